@@ -1,0 +1,58 @@
+// The problems found in a graph before it runs, each with its place, its other side and its fix.
+#pragma once
+
+#include <stdio.h>
+
+#include "base/arena.h"
+
+// Lines and columns count from 1. Line 0 is the file as a whole; a null file is no place at all.
+struct lw_position {
+    const char *file;
+    int line, column;
+};
+
+enum lw_severity {
+    LW_SEVERITY_WARNING,
+    LW_SEVERITY_DATA,  // the graph may be right, but a data file is missing or damaged
+    LW_SEVERITY_ERROR, // the graph, or the way it was called, cannot be right
+};
+
+struct lw_note {
+    struct lw_position at;
+    const char *message;
+};
+
+struct lw_diagnostic {
+    enum lw_severity severity;
+    int code; // for the report's cluster
+    struct lw_position at;
+    const char *message;
+    LW_LIST(struct lw_note) notes;
+    const char *fix;
+};
+
+// Start with {.arena = arena}.
+struct lw_diagnostics {
+    struct lw_arena *arena;
+    LW_LIST(struct lw_diagnostic) list;
+    size_t errors, data_errors;
+};
+
+// Messages start in lower case, put names in 'quotes' and have no full stop.
+LW_PRINTF(3)
+void lw_diagnose(struct lw_diagnostics *diagnostics, struct lw_position at, const char *format,
+                 ...);
+void lw_diagnose_as(struct lw_diagnostics *diagnostics, enum lw_severity severity, int code,
+                    struct lw_position at, const char *message);
+
+// These add to the latest diagnostic: the other side of a conflict, and what to do.
+LW_PRINTF(3)
+void lw_diagnose_note(struct lw_diagnostics *diagnostics, struct lw_position at, const char *format,
+                      ...);
+LW_PRINTF(2) void lw_diagnose_fix(struct lw_diagnostics *diagnostics, const char *format, ...);
+
+// Puts the list in the order of the file and drops repeats.
+void lw_diagnostics_sort(struct lw_diagnostics *diagnostics);
+
+// "file:line:column: error: message" and a line for each note and the fix.
+void lw_diagnostic_print(const struct lw_diagnostic *diagnostic, FILE *stream);

@@ -1,0 +1,1 @@
+common_sources += files('arena.c', 'array.c', 'cancel.c', 'diagnostics.c', 'dtype.c', 'error.c', 'names.c', 'pool.c', 'text.c')

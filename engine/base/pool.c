@@ -1,0 +1,176 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    NANOSECONDS = 1000000000
+};
+
+struct lw_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t posted, done;
+    struct lw_job *waiting; // jobs with an index not yet started, oldest first
+    bool closing;
+    size_t thread_count;
+    pthread_t threads[];
+};
+
+size_t lw_core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+static struct lw_job **link_to(struct lw_pool *pool, const struct lw_job *job)
+{
+    struct lw_job **link = &pool->waiting;
+    while (*link && *link != job)
+        link = &(*link)->next;
+    return link;
+}
+
+// Called, and returns, with the lock held.
+static void run_next_index(struct lw_pool *pool, struct lw_job *job)
+{
+    size_t index = job->started++;
+    if (job->started == job->count)
+        *link_to(pool, job) = job->next;
+    pthread_mutex_unlock(&pool->lock);
+    job->run(job->context, index);
+    pthread_mutex_lock(&pool->lock);
+    if (++job->finished == job->count)
+        pthread_cond_broadcast(&pool->done);
+}
+
+static void *work(void *argument)
+{
+    struct lw_pool *pool = argument;
+    pthread_mutex_lock(&pool->lock);
+    while (pool->waiting || !pool->closing) {
+        if (pool->waiting)
+            run_next_index(pool, pool->waiting);
+        else
+            pthread_cond_wait(&pool->posted, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+// Zero, or why a thread did not start.
+static int start_threads(struct lw_pool *pool, size_t threads)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = 0;
+    while (pool->thread_count < threads && !failure) {
+        failure = pthread_create(&pool->threads[pool->thread_count], NULL, work, pool);
+        pool->thread_count += !failure;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}
+
+struct lw_pool *lw_pool_create(size_t threads, struct lw_error *error)
+{
+    struct lw_pool *pool = calloc(1, sizeof *pool + threads * sizeof pool->threads[0]);
+    if (!pool) {
+        (void)lw_fail_memory(error);
+        return NULL;
+    }
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->posted, NULL);
+    pthread_cond_init(&pool->done, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+
+    int failure = start_threads(pool, threads);
+    if (failure) {
+        lw_error_set_errno(error, failure, "cannot start a thread");
+        error->code = LW_CODE_OUT_OF_MEMORY;
+        lw_pool_destroy(pool);
+        return NULL;
+    }
+    return pool;
+}
+
+void lw_pool_destroy(struct lw_pool *pool)
+{
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->posted);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->thread_count; i++)
+        pthread_join(pool->threads[i], NULL);
+    pthread_cond_destroy(&pool->done);
+    pthread_cond_destroy(&pool->posted);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+void lw_pool_post(struct lw_pool *pool, struct lw_job *job)
+{
+    job->started = job->finished = 0;
+    job->next = NULL;
+    if (job->count == 0)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    *link_to(pool, NULL) = job;
+    pthread_mutex_unlock(&pool->lock);
+    if (job->count == 1)
+        pthread_cond_signal(&pool->posted);
+    else
+        pthread_cond_broadcast(&pool->posted);
+}
+
+static struct timespec from_now(int64_t nanoseconds)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    nanoseconds += time.tv_nsec;
+    time.tv_sec += nanoseconds / NANOSECONDS;
+    time.tv_nsec = nanoseconds % NANOSECONDS;
+    return time;
+}
+
+bool lw_pool_wait(struct lw_pool *pool, struct lw_job *job, int64_t nanoseconds)
+{
+    struct timespec deadline = nanoseconds > 0 ? from_now(nanoseconds) : (struct timespec){0};
+    bool in_time = nanoseconds != 0;
+    pthread_mutex_lock(&pool->lock);
+    while (job->finished < job->count && in_time) {
+        if (nanoseconds < 0)
+            pthread_cond_wait(&pool->done, &pool->lock);
+        else
+            in_time = pthread_cond_timedwait(&pool->done, &pool->lock, &deadline) == 0;
+    }
+    bool done = job->finished == job->count;
+    pthread_mutex_unlock(&pool->lock);
+    return done;
+}
+
+void lw_pool_for(struct lw_pool *pool, size_t count, void (*run)(void *context, size_t index),
+                 void *context)
+{
+    if (!pool || pool->thread_count == 0 || count < 2) {
+        for (size_t index = 0; index < count; index++)
+            run(context, index);
+        return;
+    }
+    struct lw_job job = {.run = run, .context = context, .count = count};
+    lw_pool_post(pool, &job);
+    pthread_mutex_lock(&pool->lock);
+    while (job.started < job.count)
+        run_next_index(pool, &job);
+    pthread_mutex_unlock(&pool->lock);
+    lw_pool_wait(pool, &job, -1);
+}

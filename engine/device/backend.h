@@ -1,0 +1,94 @@
+// The table that a back-end module fills. A module is labwire-NAME.so and exports lw_backend.
+//
+// The engine validates above the table (device/device.h), calls one device from one thread at a
+// time, and destroys everything made on a device, after its work is done, before closing it.
+// A failed call leaves nothing to clean up. A module never prints or exits.
+#pragma once
+
+#include "op/op.h"
+
+enum {
+    LW_BACKEND_VERSION = 1,
+    LW_ALIGNMENT = 256
+};
+
+struct lw_device_info {
+    char name[256];
+    char uuid[48];       // empty if it has none
+    char capability[16]; // "9.0"; empty if it has none
+    char driver[64];     // empty if it has none
+    char libraries[256]; // "cuFFT 12.0.0, cuBLAS 13.1.0"
+    size_t memory;
+
+    // Its memory is the host's: any aligned host memory serves as its own, so nothing need be
+    // copied to or from it.
+    bool shares_host_memory;
+};
+
+enum lw_memory_kind {
+    LW_MEMORY_DEVICE,
+    LW_MEMORY_MANAGED,
+    LW_MEMORY_PINNED, // on the host, and copied without blocking
+};
+
+// A handle and, through a view, an offset. Ordinary host memory has no handle.
+struct lw_memory {
+    void *handle;
+    void *host; // where the host can reach it, or NULL; aligned to LW_ALIGNMENT
+    size_t bytes;
+    enum lw_memory_kind kind;
+};
+
+// The memory for one call of a prepared op.
+struct lw_bindings {
+    const struct lw_memory *output;
+    const struct lw_memory *inputs[LW_MAX_INPUTS];
+    const struct lw_memory *scratch; // device memory, if prepare asked for any
+    int64_t iterations;              // from 1 to the op's; memory is there for all of the op's
+};
+
+struct lw_backend {
+    int version; // LW_BACKEND_VERSION
+
+    // Describes device `index`, and says how many there are. With none, it fails and says why.
+    bool (*enumerate)(size_t index, struct lw_device_info *info, size_t *count,
+                      struct lw_error *error);
+
+    bool (*open)(size_t index, void **device, struct lw_error *error);
+
+    // Frees the device even when it reports a failure.
+    bool (*close)(void *device, struct lw_error *error);
+
+    // Fills `handle` and `host` for the `bytes` (never 0) and `kind` given. Contents are undefined.
+    bool (*alloc)(void *device, struct lw_memory *memory, struct lw_error *error);
+    void (*free)(void *device, struct lw_memory *memory);
+
+    // A queue runs its work in order. Queues are ordered among themselves by events alone.
+    bool (*queue_create)(void *device, void **queue, struct lw_error *error);
+    void (*queue_destroy)(void *device, void *queue);
+
+    // Waits for all its work. Even after a failure, none of it touches memory any more.
+    bool (*queue_drain)(void *device, void *queue, struct lw_error *error);
+
+    // An event stands for the work on a queue when it was last recorded; for none before that.
+    bool (*event_create)(void *device, void **event, struct lw_error *error);
+    void (*event_destroy)(void *device, void *event);
+    bool (*event_record)(void *device, void *event, void *queue, struct lw_error *error);
+    bool (*queue_wait)(void *device, void *queue, void *event, struct lw_error *error);
+
+    // Says, without waiting, whether the event's work is done.
+    bool (*event_poll)(void *device, void *event, bool *done, struct lw_error *error);
+
+    // Plans and compiles an op for one queue, and says how much scratch memory its calls need.
+    // The op and the queue outlive what is prepared.
+    bool (*prepare)(void *device, const struct lw_op *op, void *queue, void **prepared,
+                    size_t *scratch_bytes, struct lw_error *error);
+    void (*unprepare)(void *device, void *prepared);
+
+    // Queues one call. It allocates, plans and compiles nothing, and keeps no pointer to `bindings`
+    // or to a struct lw_memory.
+    bool (*submit)(void *device, void *prepared, const struct lw_bindings *bindings,
+                   struct lw_error *error);
+};
+
+__attribute__((visibility("default"))) extern const struct lw_backend lw_backend;

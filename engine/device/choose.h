@@ -1,0 +1,23 @@
+// Finds the back-end modules, and the device that a list of specs asks for. Opens nothing.
+#pragma once
+
+#include "device/backend.h"
+#include "op/device_spec.h"
+
+struct lw_device_choice {
+    const char *backend_name;
+    const struct lw_backend *backend;
+    size_t index;
+    struct lw_device_info info;
+    char passed_over[1024]; // why it was not an earlier candidate, or empty
+};
+
+// The back ends that `auto` tries, in order, ending with NULL.
+extern const char *const lw_auto_backends[];
+
+// Loads a module for the life of the process. NULL on failure, with the reason and the cure.
+const struct lw_backend *lw_backend_load(const char *name, struct lw_error *error);
+
+// Takes the first spec that a device meets. A failure has the reason for each.
+bool lw_device_choose(const struct lw_device_spec *specs, size_t count,
+                      struct lw_device_choice *choice, struct lw_error *error);

@@ -1,0 +1,49 @@
+// An open device: the back end's table behind wrappers that validate, count and hold the memory
+// limit. See device/backend.h for what each call means. Whatever destroys also takes NULL, and
+// whatever creates leaves NULL on failure.
+#pragma once
+
+#include "device/choose.h"
+
+// What is allocated, prepared and open. Several devices may share one.
+struct lw_live {
+    size_t buffers, libraries, devices;
+};
+
+struct lw_device;
+struct lw_queue;
+struct lw_event;
+struct lw_prepared;
+
+// `memory_limit` bounds device and managed memory, scratch included; 0 is no limit.
+bool lw_device_open(const struct lw_device_choice *choice, size_t memory_limit,
+                    struct lw_live *live, struct lw_device **device, struct lw_error *error);
+bool lw_device_close(struct lw_device *device, struct lw_error *error);
+
+// A null device gives ordinary host memory. `bytes` may be 0. Free zeroes `memory`, and takes a
+// zeroed one; allocated memory has a handle or a host address.
+bool lw_memory_alloc(struct lw_device *device, enum lw_memory_kind kind, size_t bytes,
+                     struct lw_memory *memory, struct lw_error *error);
+void lw_memory_free(struct lw_device *device, struct lw_memory *memory);
+
+bool lw_queue_create(struct lw_device *device, struct lw_queue **queue, struct lw_error *error);
+void lw_queue_destroy(struct lw_device *device, struct lw_queue *queue);
+bool lw_queue_drain(struct lw_device *device, struct lw_queue *queue, struct lw_error *error);
+bool lw_queue_wait(struct lw_device *device, struct lw_queue *queue, struct lw_event *event,
+                   struct lw_error *error);
+
+bool lw_event_create(struct lw_device *device, struct lw_event **event, struct lw_error *error);
+void lw_event_destroy(struct lw_device *device, struct lw_event *event);
+bool lw_event_record(struct lw_device *device, struct lw_event *event, struct lw_queue *queue,
+                     struct lw_error *error);
+bool lw_event_poll(struct lw_device *device, struct lw_event *event, bool *done,
+                   struct lw_error *error);
+
+// What is prepared owns its scratch memory.
+bool lw_op_prepare(struct lw_device *device, const struct lw_op *op, struct lw_queue *queue,
+                   struct lw_prepared **prepared, struct lw_error *error);
+void lw_op_unprepare(struct lw_device *device, struct lw_prepared *prepared);
+
+// Refuses memory that a view would overrun. `bindings->scratch` is filled in here.
+bool lw_op_submit(struct lw_device *device, struct lw_prepared *prepared,
+                  struct lw_bindings *bindings, struct lw_error *error);

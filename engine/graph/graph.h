@@ -1,0 +1,58 @@
+// A graph with its controls substituted, its parameters typed and its wires joined.
+#pragma once
+
+#include "base/names.h"
+#include "node/infer.h"
+
+enum {
+    LW_MAX_NODES = 100000
+};
+
+struct lw_node;
+
+struct lw_wire {
+    const struct lw_port *port;
+    struct lw_node *from;
+    struct lw_position at;
+};
+
+typedef LW_LIST(struct lw_node *) lw_node_list;
+
+struct lw_node {
+    const char *id;
+    const char *doc; // or NULL
+    struct lw_position at;
+    size_t index; // in the graph's list
+
+    const struct lw_node_type *type; // NULL if the graph names none that exists
+    void *config;
+    struct lw_position *param_at; // for each parameter; line 0 if the graph leaves it out
+
+    // In the order of the type's ports, then error wires as listed. Each has both its ends.
+    LW_LIST(struct lw_wire) wires;
+
+    struct lw_node *loop; // the Loop that holds it, or NULL
+    bool inserted;        // by the engine; `at` is that of the node that needed it
+
+    // An error was reported for it, so its config or wires may be incomplete. Passes say no more
+    // about it or its result.
+    bool broken;
+
+    // From the infer pass.
+    struct lw_inferred inferred;
+    struct lw_node *device; // the InitDevice that it runs on or belongs to, or NULL
+    struct lw_node *buffer; // the Allocate that holds its result, or NULL
+    bool on_device;         // whether its result is
+};
+
+struct lw_graph {
+    struct lw_arena *arena;
+    const struct lw_registry *registry;
+    const char *name, *description; // or NULL
+    lw_node_list nodes;             // of every loop too
+    struct lw_names ids;
+};
+
+// Adds a node with its defaults and no wires. The id must be new; `type` may be NULL.
+struct lw_node *lw_graph_add(struct lw_graph *graph, const char *id,
+                             const struct lw_node_type *type, struct lw_position at);

@@ -1,0 +1,17 @@
+// Reads a graph file: YAML, controls, parameters and wires.
+#pragma once
+
+#include "graph/graph.h"
+
+struct lw_load {
+    const char *path;
+    const char *text; // if not NULL, the file's contents, and `path` only names them
+
+    struct lw_strings settings; // each NAME=VALUE, as for --set; a later one wins
+    const struct lw_registry *registry;
+};
+
+// Reports every problem that it finds and goes on, marking the nodes concerned as broken.
+// NULL if there is no graph to check any further. Call under a guard of the diagnostics' arena,
+// in which the graph lives.
+struct lw_graph *lw_graph_load(const struct lw_load *load, struct lw_diagnostics *diagnostics);

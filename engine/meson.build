@@ -1,0 +1,29 @@
+engine_includes = include_directories('.')
+
+# The rooms that back-end modules link too.
+common_sources = []
+subdir('base')
+subdir('formula')
+subdir('op')
+subdir('codegen')
+common_dep = declare_dependency(
+  link_with: static_library('common', common_sources, dependencies: system_deps),
+  include_directories: engine_includes,
+  dependencies: system_deps,
+)
+
+engine_sources = []
+engine_args = []
+modules = []
+subdir('node')
+subdir('device')
+subdir('graph')
+subdir('compile')
+subdir('run')
+engine_deps = [common_dep, dependency('yaml-0.1'), dependency('jansson'), dependency('dl')]
+engine_dep = declare_dependency(
+  link_with: static_library(
+    'engine', engine_sources, c_args: engine_args, dependencies: engine_deps,
+  ),
+  dependencies: engine_deps,
+)

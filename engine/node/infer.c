@@ -1,0 +1,77 @@
+#include "node/infer.h"
+
+#include <string.h>
+
+const struct lw_argument *lw_infer_argument(const struct lw_infer *infer, const char *port)
+{
+    for (size_t i = 0; i < infer->argument_count; i++)
+        if (strcmp(infer->arguments[i].port->key, port) == 0)
+            return &infer->arguments[i];
+    return NULL;
+}
+
+bool lw_infer_given(const struct lw_infer *infer, const char *key)
+{
+    const struct lw_param *param = lw_type_param(infer->type, key);
+    return param && infer->param_at[param - infer->type->params].line > 0;
+}
+
+struct lw_position lw_infer_position(const struct lw_infer *infer, const char *key)
+{
+    if (!key)
+        return infer->at;
+    if (lw_infer_given(infer, key))
+        return infer->param_at[lw_type_param(infer->type, key) - infer->type->params];
+    const struct lw_argument *argument = lw_infer_argument(infer, key);
+    return argument ? argument->at : infer->at;
+}
+
+void lw_infer_result(struct lw_infer *infer, const struct lw_array *array)
+{
+    if (!lw_shape_fits(&array->shape, array->dtype)) {
+        lw_infer_error(infer, NULL, "the size of %s in bytes overflows 63 bits",
+                       lw_array_phrase(array).text);
+        return;
+    }
+    infer->result->known = true;
+    infer->result->array = *array;
+}
+
+static void report(struct lw_infer *infer, enum lw_severity severity, int code, const char *key,
+                   const char *message)
+{
+    lw_diagnose_as(
+        infer->diagnostics, severity, code, lw_infer_position(infer, key),
+        lw_arena_format(infer->arena, "%s '%s': %s", infer->type->name, infer->id, message));
+}
+
+void lw_infer_error(struct lw_infer *infer, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = lw_arena_vformat(infer->arena, format, arguments);
+    va_end(arguments);
+    report(infer, LW_SEVERITY_ERROR, LW_CODE_BAD_ARGUMENT, key, message);
+}
+
+void lw_infer_warning(struct lw_infer *infer, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = lw_arena_vformat(infer->arena, format, arguments);
+    va_end(arguments);
+    report(infer, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, key, message);
+}
+
+void lw_infer_unavailable(struct lw_infer *infer, const char *key, const struct lw_error *error)
+{
+    infer->result->unavailable = lw_arena_copy(infer->arena, error, sizeof *error);
+    report(infer, LW_SEVERITY_DATA, error->code, key, error->message);
+}
+
+void lw_infer_file(struct lw_infer *infer, const char *key, const char *path, bool writes)
+{
+    infer->result->path = path;
+    infer->result->path_at = lw_infer_position(infer, key);
+    infer->result->writes_path = writes;
+}

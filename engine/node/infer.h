@@ -1,0 +1,69 @@
+// What a node type sees and says while a graph is checked. No device is open.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "node/type.h"
+
+// A wire into the node, other than an error wire.
+struct lw_argument {
+    const struct lw_port *port;
+    const char *from;           // the id at its other end
+    struct lw_position at;      // of the wire
+    struct lw_position from_at; // of that node
+    struct lw_array array;      // of a value or a buffer
+    const struct lw_library *library;
+};
+
+// What a node says of itself. Start from zero.
+struct lw_inferred {
+    bool known; // false while `array` or `library` cannot be told, as after an error
+    struct lw_array array;
+    const struct lw_library *library; // that it provides or needs
+
+    // A data file is missing or damaged: the node is not lowered, and raises this when it runs.
+    const struct lw_error *unavailable;
+
+    // The file that it reads or writes, so that no output lands on another file of the graph.
+    const char *path;
+    struct lw_position path_at;
+    bool writes_path;
+};
+
+struct lw_infer {
+    struct lw_arena *arena; // lives until the run has ended
+    struct lw_diagnostics *diagnostics;
+    const struct lw_node_type *type;
+    const char *id;
+    struct lw_position at;
+    void *config;
+    const struct lw_position *param_at; // for each parameter; line 0 if the graph leaves it out
+    const struct lw_argument *arguments;
+    size_t argument_count;
+    bool in_loop;
+    bool will_run; // false for a mere check, which must not consume a pipe
+    struct lw_inferred *result;
+};
+
+// NULL if nothing is wired to that port.
+const struct lw_argument *lw_infer_argument(const struct lw_infer *infer, const char *port);
+
+// Whether the graph sets this parameter.
+bool lw_infer_given(const struct lw_infer *infer, const char *key);
+
+// Where the graph has this port or parameter; the node's own place if it has not, or for NULL.
+struct lw_position lw_infer_position(const struct lw_infer *infer, const char *key);
+
+// States the result. A node that gives no value need not call it.
+void lw_infer_result(struct lw_infer *infer, const struct lw_array *array);
+
+// These report at `key`, and put the node's id before the message. Add the other side and the fix
+// with lw_diagnose_note and lw_diagnose_fix.
+LW_PRINTF(3) void lw_infer_error(struct lw_infer *infer, const char *key, const char *format, ...);
+LW_PRINTF(3)
+void lw_infer_warning(struct lw_infer *infer, const char *key, const char *format, ...);
+
+// The file at `key` is missing or damaged, which is no fault of the graph.
+void lw_infer_unavailable(struct lw_infer *infer, const char *key, const struct lw_error *error);
+
+// The node reads or writes the file at `key`; "-" is standard input or output.
+void lw_infer_file(struct lw_infer *infer, const char *key, const char *path, bool writes);

@@ -1,0 +1,51 @@
+#include "node/type.h"
+
+#include <string.h>
+#include <strings.h>
+
+const struct lw_port lw_error_port = {
+    .key = "error",
+    .kind = LW_PORT_ERROR,
+    .optional = true,
+    .help = "Run after these nodes, and only if they hold no error.",
+};
+
+const struct lw_node_type *lw_registry_find(const struct lw_registry *registry, const char *name)
+{
+    const struct lw_node_type *const *type = registry->types;
+    while (*type && strcasecmp((*type)->name, name) != 0)
+        type++;
+    return *type;
+}
+
+const struct lw_node_type *lw_registry_role(const struct lw_registry *registry, enum lw_role role)
+{
+    const struct lw_node_type *const *type = registry->types;
+    while (*type && (*type)->role != role)
+        type++;
+    return *type;
+}
+
+const struct lw_port *lw_type_port(const struct lw_node_type *type, const char *key)
+{
+    for (const struct lw_port *port = type->ports; port && port->key; port++)
+        if (strcmp(port->key, key) == 0)
+            return port;
+    return strcmp(lw_error_port.key, key) == 0 ? &lw_error_port : NULL;
+}
+
+const struct lw_param *lw_type_param(const struct lw_node_type *type, const char *key)
+{
+    for (const struct lw_param *param = type->params; param && param->key; param++)
+        if (strcmp(param->key, key) == 0)
+            return param;
+    return NULL;
+}
+
+size_t lw_type_param_count(const struct lw_node_type *type)
+{
+    size_t count = 0;
+    while (type->params && type->params[count].key)
+        count++;
+    return count;
+}

@@ -1,0 +1,168 @@
+// The descriptor of a node type. One row describes a port or a parameter for parsing, checking and
+// documentation alike.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/arena.h"
+#include "base/array.h"
+
+struct lw_infer;
+struct lw_builder;
+struct lw_operand;
+
+enum lw_port_kind {
+    LW_PORT_VALUE,
+    LW_PORT_DEVICE,
+    LW_PORT_LIBRARY,
+    LW_PORT_BUFFER,
+    LW_PORT_ERROR, // the only kind that takes a list of wires
+};
+
+struct lw_port {
+    const char *key; // NULL ends a table
+    enum lw_port_kind kind;
+    bool optional;
+    bool floating; // an integer value is converted first, unless a library or buffer is wired
+    const char *help;
+};
+
+// The port that every node has. A type may list its own to make it required.
+extern const struct lw_port lw_error_port;
+
+// The rows for a node that makes a device array.
+#define LW_RESULT_PORTS                                            \
+    {.key = "buffer",                                              \
+     .kind = LW_PORT_BUFFER,                                       \
+     .optional = true,                                             \
+     .help = "The Allocate that receives the result."},            \
+    {                                                              \
+        .key = "device", .kind = LW_PORT_DEVICE, .optional = true, \
+        .help = "The InitDevice to run on."                        \
+    }
+
+struct lw_strings {
+    const char *const *items;
+    size_t count;
+};
+
+// Text with the loop's iteration between each two pieces: "block $(iteration)" has two.
+struct lw_template {
+    struct lw_strings pieces;
+};
+
+// Each kind's field in the node's config has the type named here.
+enum lw_param_kind {
+    LW_PARAM_BOOL,     // bool
+    LW_PARAM_INT,      // int64_t from `min` to `max`
+    LW_PARAM_BYTES,    // int64_t from `min`; written 1000, 64MiB or 2 GB
+    LW_PARAM_POSITIVE, // double, finite and above 0
+    LW_PARAM_NUMBER,   // struct lw_number; written 2, -0.5 or 1+2j
+    LW_PARAM_CHOICE,   // int, or an enum: the index into `choices`
+    LW_PARAM_DTYPE,    // enum lw_dtype
+    LW_PARAM_SHAPE,    // struct lw_shape: a length, or a list of up to `max`, each from `min`
+    LW_PARAM_STRING,   // const char *, not empty
+    LW_PARAM_STRINGS,  // struct lw_strings: one text or a list, not empty
+    LW_PARAM_TEMPLATE, // struct lw_template
+};
+
+struct lw_param {
+    const char *key; // NULL ends a table
+    enum lw_param_kind kind;
+    size_t offset;              // of its field in the config
+    const char *const *choices; // ends with NULL
+    int64_t min, max;           // a `max` of 0 is no limit but the type's
+    bool required;
+    const char *preset; // the default, as a graph would write it; without one the field is zero
+    const char *help;
+};
+
+#define LW_FIELD(param_kind, config, field) .kind = (param_kind), .offset = offsetof(config, field)
+
+// What the engine may ask of the registry, since it never compares a type's name.
+enum lw_role {
+    LW_ROLE_NONE,
+    LW_ROLE_INIT_DEVICE,
+    LW_ROLE_INIT_LIBRARY,
+    LW_ROLE_ALLOCATE,
+    LW_ROLE_FREE,
+    LW_ROLE_RELEASE_LIBRARY,
+    LW_ROLE_RELEASE_DEVICE,
+    LW_ROLE_DOWNLOAD,
+    LW_ROLE_UPLOAD,
+    LW_ROLE_CONVERT,
+    LW_ROLE_LOOP, // takes the key `nodes`
+};
+
+// Where a node takes its values and leaves its result.
+enum lw_site {
+    LW_SITE_NONE,      // it has no values
+    LW_SITE_HOST,      // host to host
+    LW_SITE_DEVICE,    // on one device
+    LW_SITE_TO_DEVICE, // host to device
+    LW_SITE_TO_HOST,   // device to host
+    LW_SITE_ACROSS,    // any device to any device
+    LW_SITE_THROUGH,   // hands its input on, wherever that is
+};
+
+enum lw_library_kind {
+    LW_LIBRARY_FFT,
+    LW_LIBRARY_BLAS
+};
+
+// What an InitLibrary provides and a compute node needs. The rest is for an FFT only.
+struct lw_library {
+    enum lw_library_kind kind;
+    enum lw_dtype from, to;
+    struct lw_shape size;
+    int64_t batch;
+};
+
+// What a node that the engine inserts is to provide.
+struct lw_request {
+    const struct lw_array *array;     // to allocate, or to convert to
+    const struct lw_library *library; // to initialise
+};
+
+struct lw_node_type {
+    const char *name;
+    const char *summary;
+    const struct lw_port *ports;   // may be NULL
+    const struct lw_param *params; // may be NULL
+    size_t config_size;            // the parameters' fields, and whatever infer leaves for lower
+    enum lw_role role;
+    enum lw_site site;
+    bool gives_value;    // whether a value wire may start here
+    bool outermost_only; // never in a nested loop
+
+    // Whether it gives a block each iteration, and so drives a loop. NULL for never.
+    bool (*is_block_source)(const void *config);
+
+    // For a type with a role: sets the parameters of an inserted node. NULL if it has none to set.
+    void (*provide)(void *config, const struct lw_request *request);
+
+    // Checks the node and states its result (node/infer.h). Called only when every input is known:
+    // once for a node with no inputs, else perhaps again. NULL if there is nothing to say.
+    void (*infer)(struct lw_infer *infer);
+
+    // Emits its ops and gives its result, if it has one (node/builder.h).
+    struct lw_operand (*lower)(struct lw_builder *builder);
+};
+
+struct lw_registry {
+    const struct lw_node_type *const *types; // ends with NULL
+
+    // What a Read with only this path would give, for rate() and shape() in a graph.
+    bool (*describe_file)(struct lw_arena *arena, const char *path, struct lw_array *array,
+                          struct lw_error *error);
+};
+
+// Any letter case. NULL if there is none.
+const struct lw_node_type *lw_registry_find(const struct lw_registry *registry, const char *name);
+const struct lw_node_type *lw_registry_role(const struct lw_registry *registry, enum lw_role role);
+
+// NULL if the type has none with that key. Every type has the port `error`.
+const struct lw_port *lw_type_port(const struct lw_node_type *type, const char *key);
+const struct lw_param *lw_type_param(const struct lw_node_type *type, const char *key);
+
+size_t lw_type_param_count(const struct lw_node_type *type);

@@ -1,0 +1,1 @@
+common_sources += files('device_spec.c', 'view.c')

@@ -1,0 +1,52 @@
+// Where data enters and leaves a run. Sources and sinks move ranges of items: an item is one
+// iteration's array, dense and as it is stored. Decoding and encoding are map ops beside them.
+#pragma once
+
+#include "base/cancel.h"
+#include "base/pool.h"
+
+// What the run lends to an open stream.
+struct lw_io {
+    struct lw_pool *pool;           // to split a large range over; may be NULL
+    const struct lw_cancel *cancel; // ends a wait for a source's data; may be NULL
+};
+
+struct lw_source {
+    const void *settings;
+    bool blocks;   // gives an item an iteration until it runs out; otherwise it has the one item 0
+    bool seekable; // ranges may be read in any order and from several threads at once
+
+    // On failure nothing is left to close.
+    bool (*open)(const void *settings, const struct lw_io *io, void **state,
+                 struct lw_error *error);
+
+    // Fills `into` with up to `count` items and says how many in `got`, also on failure. None
+    // means that the source has run out or was cancelled. A live source waits for the first item
+    // only. Unless seekable, calls come one at a time, each starting where the last one ended.
+    bool (*read)(void *state, int64_t first, int64_t count, void *into, int64_t *got,
+                 struct lw_error *error);
+
+    // Called when this or another source has run out, or after the one item. True, with a warning,
+    // if there is data that the first `used` items did not cover.
+    bool (*leftover)(void *state, int64_t used, struct lw_error *warning);
+
+    void (*close)(void *state);
+};
+
+struct lw_sink {
+    const void *settings;
+
+    // Changes nothing that exists. On failure nothing is left to close.
+    bool (*open)(const void *settings, const struct lw_io *io, void **state,
+                 struct lw_error *error);
+
+    // Adds `count` items after the `first` that it has. On failure it keeps whole items only.
+    bool (*write)(void *state, int64_t first, int64_t count, const void *from,
+                  struct lw_error *error);
+
+    // The run went well: makes what was written, even nothing, the result.
+    bool (*publish)(void *state, struct lw_error *error);
+
+    // If not published, whatever was written stays as a partial result.
+    void (*close)(void *state);
+};

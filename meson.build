@@ -1,0 +1,26 @@
+project(
+  'labwire', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-fvisibility=hidden',
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+  language: 'c',
+)
+
+system_deps = [dependency('threads'), cc.find_library('m')]
+module_dir = get_option('libdir') / 'labwire'
+
+subdir('engine')
+subdir('nodes')
+subdir('tools/labwire')
+
+check_dep = dependency('check', required: get_option('tests'))
+if check_dep.found()
+  subdir('tests')
+endif

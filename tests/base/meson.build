@@ -1,0 +1,1 @@
+suites += {'name': 'base', 'sources': files('test_base.c')}
