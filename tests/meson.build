@@ -19,7 +19,7 @@ foreach suite : suites
       dependencies: [support_dep, nodes_dep, suite.get('dependencies', [])],
       build_by_default: false,
     ),
-    env: suite.get('env', {}),
+    env: module_env + suite.get('env', {}),
     depends: modules,
     timeout: 600,
   )
