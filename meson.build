@@ -19,6 +19,7 @@ module_dir = get_option('libdir') / 'labwire'
 subdir('engine')
 subdir('nodes')
 subdir('tools/labwire')
+subdir('graphs')
 
 check_dep = dependency('check', required: get_option('tests'))
 if check_dep.found()
