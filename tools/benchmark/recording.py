@@ -1,0 +1,51 @@
+"""A raw file of random c64 blocks, and the spectra that it should give."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmark.programs import CORES
+from benchmark.results import checked_error
+
+TOLERANCE = 2e-6
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    blocks: int
+    channels: int
+    size: int
+
+    @property
+    def block_bytes(self) -> int:
+        return self.channels * self.size * np.dtype(np.complex64).itemsize
+
+    def create(self) -> None:
+        """Leaves the file cached and clean, so that no write-back disturbs a measurement."""
+        with self.path.open("wb") as file, ThreadPoolExecutor(CORES) as pool:
+            list(pool.map(self._write_block, range(self.blocks)))
+            os.fsync(file.fileno())
+
+    def _write_block(self, block: int) -> None:
+        parts = np.random.default_rng(block).random((self.channels, 2 * self.size), np.float32)
+        parts -= 0.5
+        with self.path.open("r+b") as file:
+            file.seek(block * self.block_bytes)
+            file.write(parts.data)
+
+    def load_block(self, path: Path, block: int = 0) -> NDArray[np.complex64]:
+        """One block of any file that is laid out like this one."""
+        values = np.fromfile(
+            path, np.complex64, self.channels * self.size, offset=block * self.block_bytes
+        )
+        return values.reshape(self.channels, self.size)
+
+    def check_spectra(self, block: int, spectra: NDArray[np.complex64]) -> float:
+        """The relative error of the spectra of a block. Raises if they are wrong."""
+        signals = self.load_block(self.path, block).astype(np.complex128)
+        return checked_error(spectra, np.fft.fft(signals), TOLERANCE)

@@ -1,0 +1,102 @@
+"""Takes the samples of a workload and holds them against its targets."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class UnavailableError(Exception):
+    """A peer cannot run on this machine, which is no failure."""
+
+
+class Sample(NamedTuple):
+    figure: str
+    value: float
+    unit: str
+
+
+Contender = Callable[[], list[Sample]]
+
+
+@dataclass
+class Figure:
+    unit: str
+    samples: list[float] = field(default_factory=list)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.samples)
+
+
+@dataclass
+class Comparison:
+    peer: str
+    ratio: float
+    target: float
+    met: bool | None  # None where the target does not apply
+
+
+@dataclass
+class Results:
+    workload: str
+    judged: bool
+    description: str = ""
+    figures: dict[str, Figure] = field(default_factory=dict)
+    comparisons: list[Comparison] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+
+    def progress(self, step: str) -> None:
+        print(f"[{time.strftime('%X')}] {self.workload}: {step}", file=sys.stderr, flush=True)
+
+    def add(self, *samples: Sample) -> None:
+        for name, value, unit in samples:
+            self.figures.setdefault(name, Figure(unit)).samples.append(value)
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        """Records why a step stopped, so that it does not cost the others' figures."""
+        try:
+            yield
+        except UnavailableError as reason:
+            self.skipped[name] = str(reason)
+        except Exception as error:  # noqa: BLE001 - a peer's library may raise anything
+            self.failed[name] = f"{type(error).__name__}: {error}"
+
+    def race(self, contenders: Mapping[str, Contender], rounds: int) -> None:
+        """Runs all in turn, reversing the order each round so that heat favours nobody."""
+        order = list(contenders)
+        for number in range(rounds + 1):
+            self.progress(f"round {number} of {rounds}" if number else "warming up")
+            for name in order:
+                if name in self.skipped or name in self.failed:
+                    continue
+                with self.attempt(name):
+                    samples = contenders[name]()
+                    if number > 0:
+                        self.add(*samples)
+            order.reverse()
+
+    def compare(self, ours: str, peer: str, target: float) -> None:
+        """Holds the ratio of two median rates against its target, if both were measured."""
+        if ours in self.figures and peer in self.figures:
+            ratio = self.figures[ours].median / self.figures[peer].median
+            met = ratio >= target if self.judged else None
+            self.comparisons.append(Comparison(peer, ratio, target, met))
+
+
+def checked_error(got: NDArray[Any], want: NDArray[Any], tolerance: float) -> float:
+    """The relative L2 error. Raises if it is over the tolerance, or NaN."""
+    if got.shape != want.shape:
+        raise RuntimeError(f"wrong result: the shape is {got.shape}, not {want.shape}")
+    error = float(np.sqrt(np.sum(np.abs(got - want) ** 2) / np.sum(np.abs(want) ** 2)))
+    if not error <= tolerance:
+        raise RuntimeError(f"wrong result: the relative error is {error:.2g}, over {tolerance:.2g}")
+    return error
