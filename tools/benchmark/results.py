@@ -3,7 +3,7 @@
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -70,23 +70,21 @@ class Results:
         except Exception as error:  # noqa: BLE001 - a peer's library may raise anything
             self.failed[name] = f"{type(error).__name__}: {error}"
 
-    def race(self, contenders: Mapping[str, Contender], rounds: int) -> None:
+    def race(self, contenders: dict[str, Contender], rounds: int) -> None:
         """Runs all in turn, reversing the order each round so that heat favours nobody."""
-        order = list(contenders)
         for number in range(rounds + 1):
             self.progress(f"round {number} of {rounds}" if number else "warming up")
-            for name in order:
+            for name in contenders if number % 2 else reversed(contenders):
                 if name in self.skipped or name in self.failed:
                     continue
                 with self.attempt(name):
                     samples = contenders[name]()
                     if number > 0:
                         self.add(*samples)
-            order.reverse()
 
     def compare(self, ours: str, peer: str, target: float) -> None:
-        """Holds the ratio of two median rates against its target, if both were measured."""
-        if ours in self.figures and peer in self.figures:
+        """Holds the ratio of two median rates against its target, if both ran and were right."""
+        if all(name in self.figures and name not in self.failed for name in (ours, peer)):
             ratio = self.figures[ours].median / self.figures[peer].median
             met = ratio >= target if self.judged else None
             self.comparisons.append(Comparison(peer, ratio, target, met))

@@ -119,7 +119,7 @@ def run(setup: Setup, results: Results) -> None:
     results.race(contenders, setup.rounds)
 
     results.progress("checking")
-    with results.attempt("Labwire's spectra"):
+    with results.attempt(LABWIRE):
         results.add(stream.memory_on_a_tenth(), stream.worst_error())
     results.compare(LABWIRE, LINK, target=0.7)
     results.compare(LABWIRE, BLOCKING, target=8)
