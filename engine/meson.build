@@ -2,12 +2,15 @@ engine_includes = include_directories('.')
 
 # The rooms that back-end modules link too.
 common_sources = []
+common_args = []
 subdir('base')
 subdir('formula')
 subdir('op')
 subdir('codegen')
 common_dep = declare_dependency(
-  link_with: static_library('common', common_sources, dependencies: system_deps),
+  link_with: static_library(
+    'common', common_sources, c_args: common_args, dependencies: system_deps,
+  ),
   include_directories: engine_includes,
   dependencies: system_deps,
 )

@@ -1,0 +1,65 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "op/loops.h"
+
+enum {
+    SHORT_RUN = 8 // elements; a loop over fewer is mostly overhead
+};
+
+// A rectangle as lines of elements. Steps are in bytes.
+struct walk {
+    int64_t lines, length;
+    int64_t to_line, to_step, from_line, from_step;
+};
+
+// Inlined for each constant size, so that an element is one move.
+__attribute__((always_inline)) static inline void copy_elements(char *to, const char *from,
+                                                                struct walk walk, size_t size)
+{
+    for (int64_t line = 0; line < walk.lines; line++) {
+        char *out = to + line * walk.to_line;
+        const char *in = from + line * walk.from_line;
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < walk.length; i++)
+            memcpy(out + i * walk.to_step, in + i * walk.from_step, size);
+    }
+}
+
+static void copy_lines(char *to, const char *from, struct walk walk, size_t size)
+{
+    if (walk.to_step == (int64_t)size && walk.from_step == (int64_t)size) {
+        for (int64_t line = 0; line < walk.lines; line++)
+            memcpy(to + line * walk.to_line, from + line * walk.from_line,
+                   (size_t)walk.length * size);
+    } else if (size == 1) {
+        copy_elements(to, from, walk, 1);
+    } else if (size == 2) {
+        copy_elements(to, from, walk, 2);
+    } else if (size == 4) {
+        copy_elements(to, from, walk, 4);
+    } else if (size == 8) {
+        copy_elements(to, from, walk, 8);
+    } else {
+        copy_elements(to, from, walk, 16);
+    }
+}
+
+// Reads the way the source lies, unless that makes the inner loop short.
+static bool goes_down_columns(struct lw_pitch pitch, int64_t rows, int64_t columns)
+{
+    if (rows < SHORT_RUN || columns < SHORT_RUN)
+        return rows > columns;
+    return pitch.row != 0 && llabs(pitch.row) < llabs(pitch.column);
+}
+
+void lw_copy_rectangle(void *to, int64_t to_row, const void *from, struct lw_pitch from_pitch,
+                       int64_t rows, int64_t columns, size_t size)
+{
+    int64_t step = (int64_t)size;
+    int64_t row = from_pitch.row * step;
+    int64_t column = from_pitch.column * step;
+    struct walk across = {rows, columns, to_row * step, step, row, column};
+    struct walk down = {columns, rows, step, to_row * step, column, row};
+    copy_lines(to, from, goes_down_columns(from_pitch, rows, columns) ? down : across, size);
+}
