@@ -1,0 +1,175 @@
+// The CPU back end. Work is done when it is submitted, so queues and events hold nothing.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "device/cpu/work.h"
+#include "device/host_memory.h"
+
+struct cpu {
+    struct lw_pool *pool;
+    size_t threads; // the pool's and the caller
+    size_t memory_used;
+};
+
+// Leaves the name alone where the kernel gives none, as on ARM.
+static void read_model_name(struct lw_device_info *info)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file)
+        return;
+    char line[sizeof info->name];
+    while (fgets(line, sizeof line, file))
+        if (sscanf(line, "model name : %255[^\n]", info->name) == 1)
+            break;
+    fclose(file);
+}
+
+static bool enumerate(size_t index, struct lw_device_info *info, size_t *count,
+                      struct lw_error *error)
+{
+    *count = 1;
+    if (index > 0)
+        return lw_fail(error, LW_CODE_DEVICE, "the only CPU device is cpu:0");
+    *info = (struct lw_device_info){
+        .name = "CPU", .memory = lw_host_memory(), .shares_host_memory = true};
+    read_model_name(info);
+    struct lw_phrase libraries = {""};
+    cpu_fft_describe(&libraries);
+    lw_phrase_add(&libraries, ", ");
+    cpu_gemm_describe(&libraries);
+    snprintf(info->libraries, sizeof info->libraries, "%s", libraries.text);
+    return true;
+}
+
+static bool open_device(size_t index, void **device, struct lw_error *error)
+{
+    (void)index;
+    struct cpu *cpu = calloc(1, sizeof *cpu);
+    if (!cpu)
+        return lw_fail_memory(error);
+    cpu->threads = lw_core_count();
+    cpu->pool = lw_pool_create(cpu->threads - 1, error);
+    if (!cpu->pool) {
+        free(cpu);
+        return false;
+    }
+    *device = cpu;
+    return true;
+}
+
+static bool close_device(void *device, struct lw_error *error)
+{
+    (void)error;
+    struct cpu *cpu = device;
+    lw_pool_destroy(cpu->pool);
+    free(cpu);
+    return true;
+}
+
+static bool alloc_memory(void *device, struct lw_memory *memory, struct lw_error *error)
+{
+    struct cpu *cpu = device;
+    if (memory->bytes > lw_host_memory() - cpu->memory_used)
+        return lw_fail(error, LW_CODE_OUT_OF_MEMORY,
+                       "out of memory: %s was asked for, %s is in use and the machine has %s",
+                       lw_bytes_phrase(memory->bytes).text, lw_bytes_phrase(cpu->memory_used).text,
+                       lw_bytes_phrase(lw_host_memory()).text);
+    memory->handle = memory->host = lw_host_alloc(memory->bytes, error);
+    if (!memory->host)
+        return false;
+    cpu->memory_used += memory->bytes;
+    return true;
+}
+
+static void free_memory(void *device, struct lw_memory *memory)
+{
+    struct cpu *cpu = device;
+    cpu->memory_used -= memory->bytes;
+    free(memory->handle);
+}
+
+static bool create_nothing(void *device, void **object, struct lw_error *error)
+{
+    (void)error;
+    *object = device;
+    return true;
+}
+
+static void destroy_nothing(void *device, void *object)
+{
+    (void)device, (void)object;
+}
+
+static bool drain(void *device, void *queue, struct lw_error *error)
+{
+    (void)device, (void)queue, (void)error;
+    return true;
+}
+
+static bool order(void *device, void *first, void *second, struct lw_error *error)
+{
+    (void)device, (void)first, (void)second, (void)error;
+    return true;
+}
+
+static bool poll_event(void *device, void *event, bool *done, struct lw_error *error)
+{
+    (void)device, (void)event, (void)error;
+    *done = true;
+    return true;
+}
+
+static bool prepare(void *device, const struct lw_op *op, void *queue, void **prepared,
+                    size_t *scratch_bytes, struct lw_error *error)
+{
+    (void)queue;
+    const struct cpu *cpu = device;
+    struct cpu_work *work = cpu_work_create(op, cpu->threads, error);
+    if (!work)
+        return false;
+    *prepared = work;
+    *scratch_bytes = work->scratch_bytes;
+    return true;
+}
+
+static void unprepare(void *device, void *prepared)
+{
+    (void)device;
+    struct cpu_work *work = prepared;
+    work->destroy(work);
+}
+
+static bool submit(void *device, void *prepared, const struct lw_bindings *bindings,
+                   struct lw_error *error)
+{
+    (void)error;
+    const struct cpu *cpu = device;
+    const struct cpu_work *work = prepared;
+    struct cpu_call call = {.output = bindings->output->host,
+                            .scratch = bindings->scratch ? bindings->scratch->host : NULL,
+                            .iterations = bindings->iterations};
+    for (size_t i = 0; i < work->op->input_count; i++)
+        call.inputs[i] = bindings->inputs[i]->host;
+    work->run(work, cpu->pool, &call);
+    return true;
+}
+
+const struct lw_backend lw_backend = {
+    .version = LW_BACKEND_VERSION,
+    .enumerate = enumerate,
+    .open = open_device,
+    .close = close_device,
+    .alloc = alloc_memory,
+    .free = free_memory,
+    .queue_create = create_nothing,
+    .queue_destroy = destroy_nothing,
+    .queue_drain = drain,
+    .event_create = create_nothing,
+    .event_destroy = destroy_nothing,
+    .event_record = order,
+    .queue_wait = order,
+    .event_poll = poll_event,
+    .prepare = prepare,
+    .unprepare = unprepare,
+    .submit = submit,
+};

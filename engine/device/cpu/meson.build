@@ -1,0 +1,28 @@
+cpu_libraries = [
+  dependency('fftw3', required: get_option('cpu')),
+  dependency('fftw3f', required: get_option('cpu')),
+  cc.find_library('fftw3_threads', required: get_option('cpu')),
+  cc.find_library('fftw3f_threads', required: get_option('cpu')),
+  dependency('openblas', required: get_option('cpu'), include_type: 'system'),
+]
+have_cpu = true
+foreach library : cpu_libraries
+  have_cpu = have_cpu and library.found()
+endforeach
+if not have_cpu
+  subdir_done()
+endif
+
+# The test back end computes with this too.
+cpu_work_dep = declare_dependency(
+  link_with: static_library(
+    'cpu_work', files('../host_memory.c', 'fft.c', 'gemm.c', 'plan.c', 'work.c'),
+    dependencies: [common_dep, cpu_libraries],
+  ),
+  dependencies: [common_dep, cpu_libraries],
+)
+
+modules += shared_module(
+  'labwire-cpu', files('backend.c'),
+  name_prefix: '', dependencies: cpu_work_dep, install: true, install_dir: module_dir,
+)

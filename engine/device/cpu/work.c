@@ -1,0 +1,84 @@
+#include "device/cpu/work.h"
+
+#include <stdlib.h>
+
+#include "op/evaluate.h"
+
+enum {
+    TASK_COST = 500000 // arithmetic operations; fewer are not worth waking a thread for
+};
+
+struct map {
+    struct cpu_work work;
+    struct lw_evaluator *evaluator;
+    struct lw_op op;
+    struct lw_expr identity;
+};
+
+static void run_map(const struct cpu_work *work, struct lw_pool *pool, const struct cpu_call *call)
+{
+    const struct map *map = (const struct map *)work;
+    lw_evaluator_run(map->evaluator, pool, call->output, call->inputs, call->iterations);
+}
+
+static void destroy_map(struct cpu_work *work)
+{
+    struct map *map = (struct map *)work;
+    lw_evaluator_destroy(map->evaluator);
+    free(map);
+}
+
+// A copy is the map that changes nothing.
+static void map_from_copy(struct map *map)
+{
+    const struct lw_view *input = map->op.inputs;
+    map->identity = (struct lw_expr){.kind = LW_EXPR_INPUT, .dtype = input->dtype};
+    map->op.kind = LW_OP_MAP;
+    map->op.map = &map->identity;
+    map->op.output = lw_view_dense(input->dtype, &input->shape);
+}
+
+static struct cpu_work *create_map(const struct lw_op *op, struct lw_error *error)
+{
+    struct map *map = malloc(sizeof *map);
+    if (!map) {
+        (void)lw_fail_memory(error);
+        return NULL;
+    }
+    *map = (struct map){.work = {.run = run_map, .destroy = destroy_map, .op = op}, .op = *op};
+    if (op->kind == LW_OP_COPY)
+        map_from_copy(map);
+    map->evaluator = lw_evaluator_create(&map->op, error);
+    if (!map->evaluator) {
+        free(map);
+        return NULL;
+    }
+    return &map->work;
+}
+
+struct cpu_work *cpu_work_create(const struct lw_op *op, size_t threads, struct lw_error *error)
+{
+    switch (op->kind) {
+    case LW_OP_FFT:
+        return cpu_fft_create(op, threads, error);
+    case LW_OP_BLAS:
+        return cpu_gemm_create(op, threads, error);
+    case LW_OP_COPY:
+    case LW_OP_MAP:
+        break;
+    }
+    return create_map(op, error);
+}
+
+size_t cpu_task_count(int64_t items, double cost, size_t threads)
+{
+    size_t most = (size_t)items < threads ? (size_t)items : threads;
+    double worthwhile = 1 + (double)items * cost / TASK_COST;
+    return worthwhile < (double)most ? (size_t)worthwhile : most;
+}
+
+int64_t cpu_task_start(int64_t items, size_t task, size_t tasks)
+{
+    size_t extra = (size_t)items % tasks;
+    return (int64_t)((size_t)items / tasks * task + (task < extra ? task : extra));
+}

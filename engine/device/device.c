@@ -1,0 +1,203 @@
+// Queues and events are the back end's own objects under a distinct type.
+#include "device/device.h"
+
+#include <stdlib.h>
+
+#include "device/host_memory.h"
+#include "device/validate.h"
+
+struct lw_device {
+    const struct lw_backend *backend;
+    void *handle;
+    bool shares_host_memory;
+    size_t memory_limit, memory_used;
+    struct lw_live *live;
+};
+
+struct lw_prepared {
+    const struct lw_op *op;
+    void *handle;
+    struct lw_memory scratch;
+};
+
+bool lw_device_open(const struct lw_device_choice *choice, size_t memory_limit,
+                    struct lw_live *live, struct lw_device **device, struct lw_error *error)
+{
+    *device = NULL;
+    struct lw_device *opened = malloc(sizeof *opened);
+    if (!opened)
+        return lw_fail_memory(error);
+    *opened = (struct lw_device){.backend = choice->backend,
+                                 .shares_host_memory = choice->info.shares_host_memory,
+                                 .memory_limit = memory_limit,
+                                 .live = live};
+    if (!choice->backend->open(choice->index, &opened->handle, error)) {
+        free(opened);
+        return false;
+    }
+    live->devices++;
+    *device = opened;
+    return true;
+}
+
+bool lw_device_close(struct lw_device *device, struct lw_error *error)
+{
+    if (!device)
+        return true;
+    bool closed = device->backend->close(device->handle, error);
+    device->live->devices--;
+    free(device);
+    return closed;
+}
+
+static size_t limited_bytes(const struct lw_memory *memory)
+{
+    return memory->kind == LW_MEMORY_PINNED ? 0 : memory->bytes;
+}
+
+// No back end is asked for 0 bytes.
+static struct lw_memory never_empty(struct lw_memory memory)
+{
+    memory.bytes += memory.bytes == 0;
+    return memory;
+}
+
+static bool within_limit(const struct lw_device *device, size_t bytes, struct lw_error *error)
+{
+    if (device->memory_limit == 0 || bytes <= device->memory_limit - device->memory_used)
+        return true;
+    return lw_fail(
+        error, LW_CODE_OUT_OF_MEMORY,
+        "out of device memory: %s was asked for, %s is in use and memory_limit allows %s",
+        lw_bytes_phrase(bytes).text, lw_bytes_phrase(device->memory_used).text,
+        lw_bytes_phrase(device->memory_limit).text);
+}
+
+bool lw_memory_alloc(struct lw_device *device, enum lw_memory_kind kind, size_t bytes,
+                     struct lw_memory *memory, struct lw_error *error)
+{
+    *memory = (struct lw_memory){0};
+    struct lw_memory asked = {.bytes = bytes, .kind = kind};
+    struct lw_memory given = never_empty(asked);
+    if (device) {
+        if (!within_limit(device, limited_bytes(&asked), error) ||
+            !device->backend->alloc(device->handle, &given, error))
+            return false;
+        device->memory_used += limited_bytes(&asked);
+        device->live->buffers++;
+    } else {
+        given.host = lw_host_alloc(given.bytes, error);
+        if (!given.host)
+            return false;
+    }
+    *memory = given;
+    memory->bytes = bytes;
+    return true;
+}
+
+void lw_memory_free(struct lw_device *device, struct lw_memory *memory)
+{
+    if (memory->handle) {
+        struct lw_memory given = never_empty(*memory);
+        device->backend->free(device->handle, &given);
+        device->memory_used -= limited_bytes(memory);
+        device->live->buffers--;
+    } else {
+        free(memory->host);
+    }
+    *memory = (struct lw_memory){0};
+}
+
+bool lw_queue_create(struct lw_device *device, struct lw_queue **queue, struct lw_error *error)
+{
+    void *handle = NULL;
+    bool created = device->backend->queue_create(device->handle, &handle, error);
+    *queue = created ? handle : NULL;
+    return created;
+}
+
+void lw_queue_destroy(struct lw_device *device, struct lw_queue *queue)
+{
+    if (queue)
+        device->backend->queue_destroy(device->handle, queue);
+}
+
+bool lw_queue_drain(struct lw_device *device, struct lw_queue *queue, struct lw_error *error)
+{
+    return device->backend->queue_drain(device->handle, queue, error);
+}
+
+bool lw_queue_wait(struct lw_device *device, struct lw_queue *queue, struct lw_event *event,
+                   struct lw_error *error)
+{
+    return device->backend->queue_wait(device->handle, queue, event, error);
+}
+
+bool lw_event_create(struct lw_device *device, struct lw_event **event, struct lw_error *error)
+{
+    void *handle = NULL;
+    bool created = device->backend->event_create(device->handle, &handle, error);
+    *event = created ? handle : NULL;
+    return created;
+}
+
+void lw_event_destroy(struct lw_device *device, struct lw_event *event)
+{
+    if (event)
+        device->backend->event_destroy(device->handle, event);
+}
+
+bool lw_event_record(struct lw_device *device, struct lw_event *event, struct lw_queue *queue,
+                     struct lw_error *error)
+{
+    return device->backend->event_record(device->handle, event, queue, error);
+}
+
+bool lw_event_poll(struct lw_device *device, struct lw_event *event, bool *done,
+                   struct lw_error *error)
+{
+    *done = false;
+    return device->backend->event_poll(device->handle, event, done, error);
+}
+
+bool lw_op_prepare(struct lw_device *device, const struct lw_op *op, struct lw_queue *queue,
+                   struct lw_prepared **prepared, struct lw_error *error)
+{
+    *prepared = NULL;
+    if (!lw_op_validate(op, error))
+        return false;
+    struct lw_prepared *made = calloc(1, sizeof *made);
+    if (!made)
+        return lw_fail_memory(error);
+    made->op = op;
+    size_t scratch = 0;
+    if (!device->backend->prepare(device->handle, op, queue, &made->handle, &scratch, error)) {
+        free(made);
+        return false;
+    }
+    device->live->libraries++;
+    if (scratch > 0 && !lw_memory_alloc(device, LW_MEMORY_DEVICE, scratch, &made->scratch, error)) {
+        lw_op_unprepare(device, made);
+        return false;
+    }
+    *prepared = made;
+    return true;
+}
+
+void lw_op_unprepare(struct lw_device *device, struct lw_prepared *prepared)
+{
+    if (!prepared)
+        return;
+    device->backend->unprepare(device->handle, prepared->handle);
+    device->live->libraries--;
+    lw_memory_free(device, &prepared->scratch);
+    free(prepared);
+}
+
+bool lw_op_submit(struct lw_device *device, struct lw_prepared *prepared,
+                  struct lw_bindings *bindings, struct lw_error *error)
+{
+    bindings->scratch = prepared->scratch.handle ? &prepared->scratch : NULL;
+    return lw_bindings_validate(prepared->op, bindings, device->shares_host_memory, error) &&
+           device->backend->submit(device->handle, prepared->handle, bindings, error);
+}

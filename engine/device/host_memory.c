@@ -1,0 +1,33 @@
+#include "device/host_memory.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "device/backend.h"
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
+size_t lw_host_memory(void)
+{
+    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *lw_host_alloc(size_t bytes, struct lw_error *error)
+{
+    // Linux may grant more than it has, and kill the process when that is used.
+    bool possible = bytes <= lw_host_memory();
+    bool huge = bytes >= HUGE_PAGE;
+    void *memory = NULL;
+    if (!possible || posix_memalign(&memory, huge ? HUGE_PAGE : LW_ALIGNMENT, bytes) != 0) {
+        lw_error_set(error, LW_CODE_OUT_OF_MEMORY,
+                     "the host is out of memory: %s was asked for, and it has %s in all",
+                     lw_bytes_phrase(bytes).text, lw_bytes_phrase(lw_host_memory()).text);
+        return NULL;
+    }
+    if (huge)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}

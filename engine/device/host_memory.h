@@ -1,0 +1,12 @@
+// Ordinary host memory, for the engine and for back ends that compute in it.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+// The machine's physical memory in bytes.
+size_t lw_host_memory(void);
+
+// Aligned to LW_ALIGNMENT and not yet touched; release it with free. NULL on failure.
+void *lw_host_alloc(size_t bytes, struct lw_error *error);

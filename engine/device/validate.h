@@ -1,0 +1,11 @@
+// Holds ops and their memory to the contracts in op/op.h and device/backend.h, so that no back end
+// has to. A breach is the engine's fault, never the graph's.
+#pragma once
+
+#include "device/backend.h"
+
+bool lw_op_validate(const struct lw_op *op, struct lw_error *error);
+
+// For a valid op.
+bool lw_bindings_validate(const struct lw_op *op, const struct lw_bindings *bindings,
+                          bool shares_host_memory, struct lw_error *error);

@@ -1,0 +1,66 @@
+// Each check gives the rule that is broken, or NULL.
+#include "device/validate.h"
+
+static const char *check_memory(const struct lw_op *op, const struct lw_view *view,
+                                const struct lw_memory *memory, bool on_host)
+{
+    if (!memory)
+        return "an operand has no memory";
+    if (on_host && !memory->host)
+        return "an operand is not where the host can reach it";
+    if (!on_host && (!memory->handle || memory->kind == LW_MEMORY_PINNED))
+        return "an operand is not on the device";
+    if (op->kind != LW_OP_COPY && (uintptr_t)memory->host % LW_ALIGNMENT != 0)
+        return "an operand's memory is not aligned";
+    if (lw_view_reach(view, op->iterations) > memory->bytes)
+        return "a view would overrun its memory";
+    return NULL;
+}
+
+static bool same_memory(const struct lw_memory *a, const struct lw_memory *b)
+{
+    return a->host ? a->host == b->host : a->handle == b->handle;
+}
+
+static bool may_be_replaced(const struct lw_op *op, size_t input)
+{
+    const struct lw_view *view = &op->inputs[input];
+    return op->in_place && (op->kind != LW_OP_BLAS || input == 2) &&
+           lw_view_coincides(view, &op->output) &&
+           (op->iterations == 1 || view->iteration_stride == op->output.iteration_stride);
+}
+
+static const char *check_sharing(const struct lw_op *op, const struct lw_bindings *bindings)
+{
+    bool shared = false;
+    for (size_t i = 0; i < op->input_count; i++) {
+        if (!same_memory(bindings->inputs[i], bindings->output))
+            continue;
+        if (!may_be_replaced(op, i))
+            return "the output would overwrite an input";
+        shared = true;
+    }
+    return op->in_place && !shared ? "an op in place was given other memory for its output" : NULL;
+}
+
+static const char *check_bindings(const struct lw_op *op, const struct lw_bindings *bindings,
+                                  bool shares_host_memory)
+{
+    if (bindings->iterations < 1 || bindings->iterations > op->iterations)
+        return "the iterations are not from 1 to those prepared";
+    bool copies = op->kind == LW_OP_COPY;
+    bool to_host = shares_host_memory || (copies && op->copy == LW_COPY_TO_HOST);
+    bool from_host = shares_host_memory || (copies && op->copy == LW_COPY_TO_DEVICE);
+    const char *broken = check_memory(op, &op->output, bindings->output, to_host);
+    for (size_t i = 0; i < op->input_count && !broken; i++)
+        broken = check_memory(op, &op->inputs[i], bindings->inputs[i], from_host);
+    return broken ? broken : check_sharing(op, bindings);
+}
+
+bool lw_bindings_validate(const struct lw_op *op, const struct lw_bindings *bindings,
+                          bool shares_host_memory, struct lw_error *error)
+{
+    const char *broken = check_bindings(op, bindings, shares_host_memory);
+    return !broken ||
+           lw_fail(error, LW_CODE_BAD_ARGUMENT, "internal error: misuse of an op: %s", broken);
+}

@@ -1,0 +1,190 @@
+// Each check gives the rule that is broken, or NULL.
+#include "device/validate.h"
+
+// Moves the lowest or the highest element reached to the far end of an axis. False on overflow.
+static bool extend(int64_t extent, int64_t stride, int64_t *lowest, int64_t *highest)
+{
+    int64_t span = 0;
+    int64_t *end = stride < 0 ? lowest : highest;
+    return !__builtin_mul_overflow(extent - 1, stride, &span) &&
+           !__builtin_add_overflow(*end, span, end);
+}
+
+static const char *check_view(const struct lw_view *view, int64_t iterations)
+{
+    if ((unsigned)view->dtype >= LW_DTYPE_COUNT || (unsigned)view->shape.rank > LW_MAX_RANK)
+        return "a view has no valid dtype or rank";
+    int64_t lowest = view->offset;
+    int64_t highest = view->offset;
+    bool fits = extend(iterations, view->iteration_stride, &lowest, &highest);
+    for (int axis = 0; axis < view->shape.rank; axis++) {
+        if (view->shape.extent[axis] < 1)
+            return "a view is empty";
+        fits = fits && extend(view->shape.extent[axis], view->stride[axis], &lowest, &highest);
+    }
+    if (!fits || !lw_shape_fits(&view->shape, view->dtype) ||
+        highest >= INT64_MAX / (int64_t)lw_dtype_size(view->dtype))
+        return "a view's size overflows";
+    return lowest < 0 || view->iteration_stride < 0 ? "a view starts before its memory" : NULL;
+}
+
+static const char *check_views(const struct lw_op *op)
+{
+    if (op->iterations < 1)
+        return "it has no iterations";
+    if (op->input_count > LW_MAX_INPUTS)
+        return "it has too many inputs";
+    const char *broken = check_view(&op->output, op->iterations);
+    for (size_t i = 0; i < op->input_count && !broken; i++)
+        broken = check_view(&op->inputs[i], op->iterations);
+    if (broken)
+        return broken;
+    const struct lw_view *output = &op->output;
+    if (!lw_view_is_dense(output) || output->offset != 0 ||
+        (op->iterations > 1 && output->iteration_stride != lw_shape_count(&output->shape)))
+        return "the output is not dense from the start of its memory";
+    return NULL;
+}
+
+static const char *check_copy(const struct lw_op *op)
+{
+    const struct lw_view *input = op->inputs;
+    if (op->input_count != 1 || !lw_view_is_dense(input) || op->in_place)
+        return "a copy takes one dense input in other memory";
+    if (lw_shape_bytes(&input->shape, input->dtype) !=
+        lw_shape_bytes(&op->output.shape, op->output.dtype))
+        return "a copy's two sides differ in size";
+    return NULL;
+}
+
+static bool has_argument(const struct lw_expr *expr, size_t index, enum lw_dtype dtype)
+{
+    return expr->args[index] && expr->args[index]->dtype == dtype;
+}
+
+static bool is_typed(const struct lw_op *op, const struct lw_expr *expr)
+{
+    for (size_t i = 0; i < LW_COUNT(expr->args); i++)
+        if (expr->args[i] && !is_typed(op, expr->args[i]))
+            return false;
+    enum lw_dtype dtype = expr->dtype;
+    enum lw_dtype real = lw_dtype_real(dtype);
+    bool floating = lw_dtype_is_floating(dtype);
+    switch (expr->kind) {
+    case LW_EXPR_INPUT:
+        return expr->input < op->input_count && op->inputs[expr->input].dtype == dtype;
+    case LW_EXPR_CONSTANT:
+        return true;
+    case LW_EXPR_CAST:
+        return expr->args[0] != NULL;
+    case LW_EXPR_SWAP_BYTES:
+        return has_argument(expr, 0, dtype);
+    case LW_EXPR_COMPLEX:
+        return lw_dtype_kind(dtype) == LW_COMPLEX && has_argument(expr, 0, real) &&
+               has_argument(expr, 1, real);
+    case LW_EXPR_ADD:
+        return floating && has_argument(expr, 0, dtype) && has_argument(expr, 1, dtype);
+    case LW_EXPR_SCALE:
+        return floating && has_argument(expr, 0, dtype) && has_argument(expr, 1, real);
+    }
+    return false;
+}
+
+static const char *check_map(const struct lw_op *op)
+{
+    for (size_t i = 0; i < op->input_count; i++)
+        if (!lw_shape_equal(&op->inputs[i].shape, &op->output.shape))
+            return "a map's input differs from its output in shape";
+    if (!op->map || op->map->dtype != op->output.dtype || !is_typed(op, op->map))
+        return "a map's expression is wrongly typed";
+    return NULL;
+}
+
+// Whether a side has the transform's lengths, the last one halved if it faces a real side.
+static bool is_fft_side(const struct lw_op *op, const struct lw_view *side,
+                        const struct lw_view *other)
+{
+    struct lw_shape expected = other->shape;
+    int leading = expected.rank - op->fft.size.rank;
+    for (int axis = leading; axis < expected.rank; axis++)
+        expected.extent[axis] = op->fft.size.extent[axis - leading];
+    if (lw_dtype_kind(other->dtype) == LW_REAL)
+        expected.extent[expected.rank - 1] = expected.extent[expected.rank - 1] / 2 + 1;
+    return lw_shape_equal(&side->shape, &expected);
+}
+
+static const char *check_fft(const struct lw_op *op)
+{
+    const struct lw_view *input = op->inputs;
+    const struct lw_view *output = &op->output;
+    if (op->input_count != 1 || !lw_view_is_dense(input) || input->offset != 0)
+        return "an FFT takes one dense input at offset 0";
+    enum lw_dtype signal = op->fft.inverse ? output->dtype : input->dtype;
+    enum lw_dtype spectrum = op->fft.inverse ? input->dtype : output->dtype;
+    if (!lw_dtype_is_floating(signal) || spectrum != lw_dtype_complex(signal))
+        return "an FFT's dtypes do not suit each other and its direction";
+    int rank = op->fft.size.rank;
+    if (rank < 1 || rank > 3 || rank > input->shape.rank || rank > output->shape.rank ||
+        !is_fft_side(op, input, output) || !is_fft_side(op, output, input))
+        return "an FFT's shapes do not suit its size";
+    return NULL;
+}
+
+// Whether it is a batch of dense matrices that are `rows` by `columns` once `how` is applied.
+static bool is_operand(const struct lw_op *op, const struct lw_view *view, enum lw_blas_operand how,
+                       int64_t rows, int64_t columns)
+{
+    int64_t batch = op->output.shape.extent[0];
+    bool as_is = how == LW_BLAS_AS_IS;
+    struct lw_shape expected = {3, {batch, as_is ? rows : columns, as_is ? columns : rows}};
+    if (view->dtype != op->output.dtype || !lw_shape_equal(&view->shape, &expected))
+        return false;
+    struct lw_view distinct = *view;
+    if (view->stride[0] == 0)
+        distinct.shape.extent[0] = 1;
+    return lw_view_is_dense(&distinct);
+}
+
+static const char *check_blas(const struct lw_op *op)
+{
+    const struct lw_blas *blas = &op->blas;
+    bool has_c = blas->beta.real != 0 || blas->beta.imag != 0;
+    if (op->input_count != (has_c ? 3U : 2U))
+        return "GEMM takes a, b and, unless beta is 0, c";
+    if (!lw_dtype_is_floating(op->output.dtype) || op->output.shape.rank != 3)
+        return "GEMM gives a floating [batch, rows, columns]";
+    int64_t rows = op->output.shape.extent[1];
+    int64_t columns = op->output.shape.extent[2];
+    int64_t inner = op->inputs[0].shape.extent[blas->op_a == LW_BLAS_AS_IS ? 2 : 1];
+    if (!is_operand(op, &op->inputs[0], blas->op_a, rows, inner) ||
+        !is_operand(op, &op->inputs[1], blas->op_b, inner, columns))
+        return "GEMM's a and b are not dense matrices that suit its output";
+    if (has_c && !(is_operand(op, &op->inputs[2], LW_BLAS_AS_IS, rows, columns) &&
+                   lw_view_is_dense(&op->inputs[2])))
+        return "GEMM's c is not laid out as its output is";
+    return NULL;
+}
+
+static const char *check_kind(const struct lw_op *op)
+{
+    switch (op->kind) {
+    case LW_OP_COPY:
+        return check_copy(op);
+    case LW_OP_MAP:
+        return check_map(op);
+    case LW_OP_FFT:
+        return check_fft(op);
+    case LW_OP_BLAS:
+        return check_blas(op);
+    }
+    return "its kind is unknown";
+}
+
+bool lw_op_validate(const struct lw_op *op, struct lw_error *error)
+{
+    const char *broken = check_views(op);
+    if (!broken)
+        broken = check_kind(op);
+    return !broken ||
+           lw_fail(error, LW_CODE_BAD_ARGUMENT, "internal error: invalid op: %s", broken);
+}
