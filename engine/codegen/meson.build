@@ -1,0 +1,1 @@
+common_sources += files('dialect.c', 'expression.c', 'hermitian.c', 'layout.c', 'map.c', 'source.c')

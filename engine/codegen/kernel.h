@@ -1,0 +1,34 @@
+// Ops as kernel source that needs no headers. Everything is made in an arena, under its guard.
+//
+// A kernel is called with its output, its inputs and the number of iterations (a 64-bit integer),
+// on a one-dimensional grid. Shapes and strides are constants in the source. Compile it without
+// contracting multiplies and adds, so that it rounds as the CPU does.
+#pragma once
+
+#include "op/op.h"
+
+#define LW_KERNEL_ENTRY "labwire"
+
+enum {
+    LW_GROUP_THREADS = 256
+};
+
+// Each iteration adds `slices`. They are taken `slices_per_band` at a time, by `groups_per_band`.
+struct lw_grid {
+    int64_t slices, slices_per_band, groups_per_band;
+};
+
+struct lw_kernel {
+    const char *source;
+    size_t input_count;
+    struct lw_grid grid;
+};
+
+// How many groups of LW_GROUP_THREADS a call needs.
+int64_t lw_grid_groups(const struct lw_grid *grid, int64_t iterations);
+
+struct lw_kernel lw_kernel_map(struct lw_arena *arena, const struct lw_op *map);
+
+// Copies the input of a complex-to-real FFT, and makes it the Hermitian spectrum that has the
+// result of numpy.fft.irfftn. The dense output has rows of `bins`: half a spectrum or a whole one.
+struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op *fft, int64_t bins);
