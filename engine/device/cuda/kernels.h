@@ -1,0 +1,27 @@
+// Generated kernels on a device. Each source is compiled once, and stays until the device closes.
+#pragma once
+
+#include <cuda.h>
+
+#include "codegen/kernel.h"
+#include "device/cuda/state.h"
+
+// Zeroed is none. Needs no release.
+struct cuda_kernel {
+    CUfunction function;
+    size_t input_count;
+    struct lw_grid grid;
+};
+
+typedef struct lw_kernel cuda_generator(struct lw_arena *arena, const struct lw_op *op);
+
+bool cuda_kernel_prepare(struct cuda_device *device, cuda_generator *generate,
+                         const struct lw_op *op, struct cuda_kernel *kernel,
+                         struct lw_error *error);
+
+// `arrays` are the output and then the inputs.
+bool cuda_kernel_launch(const struct cuda_prepared *prepared, const struct cuda_kernel *kernel,
+                        void **arrays, int64_t iterations, struct lw_error *error);
+
+// Frees everything even when it gives a failure. Takes NULL.
+cudaError_t cuda_kernels_destroy(struct cuda_kernels *kernels);

@@ -1,0 +1,45 @@
+#include <math.h>
+
+#include "device/cuda/kernels.h"
+#include "device/cuda/status.h"
+
+static bool is_zero_bytes(double number)
+{
+    return number == 0 && !signbit(number);
+}
+
+// Most graphs have no other map, and so compile nothing.
+static bool is_zero_fill(const struct lw_expr *expr)
+{
+    return expr->kind == LW_EXPR_CONSTANT && is_zero_bytes(expr->constant.real) &&
+           is_zero_bytes(expr->constant.imag);
+}
+
+static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
+{
+    return is_zero_fill(prepared->op->map) ||
+           cuda_kernel_prepare(prepared->device, lw_kernel_map, prepared->op, prepared->state,
+                               error);
+}
+
+static bool submit(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
+                   struct lw_error *error)
+{
+    const struct lw_op *op = prepared->op;
+    void *arrays[1 + LW_MAX_INPUTS] = {bindings->output->handle};
+    if (is_zero_fill(op->map)) {
+        size_t bytes =
+            lw_shape_bytes(&op->output.shape, op->output.dtype) * (size_t)bindings->iterations;
+        return cuda_check(cudaMemsetAsync(arrays[0], 0, bytes, prepared->queue->stream),
+                          "fill a buffer", error);
+    }
+    for (size_t i = 0; i < op->input_count; i++)
+        arrays[1 + i] = bindings->inputs[i]->handle;
+    return cuda_kernel_launch(prepared, prepared->state, arrays, bindings->iterations, error);
+}
+
+const struct cuda_op_kind cuda_map_kind = {
+    .state_bytes = sizeof(struct cuda_kernel),
+    .prepare = prepare,
+    .submit = submit,
+};

@@ -1,0 +1,53 @@
+// What the files of the CUDA back end share. backend.c makes the device current for the calling
+// thread before it calls any of them.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "device/backend.h"
+
+struct cuda_kernels;
+struct cuda_blas;
+
+struct cuda_device {
+    int index;
+    int architecture;             // 90 for compute capability 9.0
+    struct cuda_kernels *kernels; // NULL until one is needed
+};
+
+struct cuda_queue {
+    cudaStream_t stream;
+    struct cuda_blas *blas; // NULL until a BLAS op is prepared
+};
+
+struct cuda_prepared {
+    const struct lw_op *op;
+    struct cuda_device *device;
+    struct cuda_queue *queue;
+    size_t scratch_bytes;
+    void *state; // the op kind's own: `state_bytes` of it, zeroed
+};
+
+// One kind of op. `prepare` and `release` may be NULL. Release follows a failed prepare too.
+struct cuda_op_kind {
+    size_t state_bytes;
+    bool (*prepare)(struct cuda_prepared *prepared, struct lw_error *error);
+    bool (*submit)(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
+                   struct lw_error *error);
+    void (*release)(struct cuda_prepared *prepared);
+};
+
+extern const struct cuda_op_kind cuda_copy_kind, cuda_map_kind, cuda_fft_kind, cuda_blas_kind;
+
+bool cuda_enumerate(size_t index, struct lw_device_info *info, size_t *count,
+                    struct lw_error *error);
+
+// Takes NULL.
+void cuda_blas_destroy(struct cuda_blas *blas);
+
+// Where a view's iteration starts.
+char *cuda_address(const struct lw_memory *memory, const struct lw_view *view, int64_t iteration);
+
+// Queues a copy of a dense input to the output.
+bool cuda_copy_input(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
+                     size_t input, struct lw_error *error);

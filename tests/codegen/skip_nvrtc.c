@@ -1,0 +1,7 @@
+#include "support/suite.h"
+
+void add_tests(TCase *tests)
+{
+    (void)tests;
+    skip_suite("this build has no CUDA toolkit");
+}

@@ -1,0 +1,171 @@
+// Generated source compiles, with no GPU. The op suite checks what it computes.
+#include <math.h>
+#include <stdlib.h>
+
+#include "codegen/kernel.h"
+#include "device/cuda/compile.h"
+#include "support/random.h"
+#include "support/suite.h"
+
+enum {
+    ARCHITECTURE = 80, // known to every toolkit from 12.0
+    RANDOM_MAPS = 16,
+};
+
+static void assert_compiles(struct lw_kernel kernel)
+{
+    struct lw_error error = {0};
+    void *cubin = cuda_compile(kernel.source, ARCHITECTURE, &error);
+    ck_assert_msg(cubin, "%s\n%s", error.message, kernel.source);
+    ck_assert_mem_eq(cubin, "\177ELF", 4);
+    free(cubin);
+}
+
+static struct lw_kernel generate(const struct lw_expr *expr, const struct lw_view *inputs,
+                                 size_t input_count, int64_t iterations)
+{
+    struct lw_op map = {
+        .kind = LW_OP_MAP,
+        .output = lw_view_dense(expr->dtype, &inputs[0].shape),
+        .inputs = inputs,
+        .input_count = input_count,
+        .iterations = iterations,
+        .map = expr,
+    };
+    return lw_kernel_map(test_arena, &map);
+}
+
+static const struct lw_expr *add(const struct lw_expr *a, const struct lw_expr *b)
+{
+    struct lw_expr *sum = LW_NEW(test_arena, struct lw_expr);
+    *sum = (struct lw_expr){
+        .kind = LW_EXPR_ADD,
+        .dtype = LW_C128,
+        .args = {lw_expr_cast(test_arena, a, LW_C128), lw_expr_cast(test_arena, b, LW_C128)},
+    };
+    return sum;
+}
+
+START_TEST(every_cast_swap_and_constant_compiles)
+{
+    enum lw_dtype dtype = (enum lw_dtype)_i;
+    const struct lw_expr *x = lw_expr_swap_bytes(test_arena, lw_expr_input(test_arena, 0, dtype));
+    const struct lw_expr *sum =
+        lw_expr_constant(test_arena, (struct lw_number){-INFINITY, NAN}, dtype);
+    for (int to = 0; to < LW_DTYPE_COUNT; to++)
+        sum = add(sum, lw_expr_cast(test_arena, x, (enum lw_dtype)to));
+    struct lw_view input = lw_view_dense(dtype, &(struct lw_shape){1, {1000}});
+    assert_compiles(generate(lw_expr_cast(test_arena, sum, dtype), &input, 1, 1));
+}
+
+// Dense in some order of its axes, with some of them repeated or reversed.
+static struct lw_view random_view(uint64_t *seed, const struct lw_shape *shape)
+{
+    struct lw_view view = {
+        .dtype = (enum lw_dtype)random_below(seed, LW_DTYPE_COUNT),
+        .shape = *shape,
+        .iteration_stride = 1,
+    };
+    int64_t fastest = random_below(seed, LW_MAX_RANK);
+    for (int i = 0; i < shape->rank; i++) {
+        int64_t axis = (fastest + i) % shape->rank;
+        static const int directions[] = {1, 1, 1, 0, -1};
+        view.stride[axis] =
+            view.iteration_stride * directions[random_below(seed, LW_COUNT(directions))];
+        if (view.stride[axis] < 0)
+            view.offset -= view.stride[axis] * (shape->extent[axis] - 1);
+        view.iteration_stride *= shape->extent[axis];
+    }
+    return view;
+}
+
+static const struct lw_expr *random_term(uint64_t *seed, const struct lw_expr *x)
+{
+    x = lw_expr_cast(test_arena, x, lw_dtype_floating(x->dtype));
+    x = lw_expr_scale(test_arena, x, random_signed(seed));
+    x = lw_expr_offset(test_arena, x, (struct lw_number){.real = random_signed(seed)});
+    return lw_dtype_kind(x->dtype) == LW_REAL ? lw_expr_complex(test_arena, x, x) : x;
+}
+
+START_TEST(random_maps_compile)
+{
+    static const int64_t extents[] = {1, 2, 3, 33, 64, 1000};
+    uint64_t seed = (uint64_t)_i;
+    struct lw_shape shape = {.rank = _i % 5};
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.extent[axis] = extents[random_below(&seed, LW_COUNT(extents))];
+
+    struct lw_view inputs[3];
+    const struct lw_expr *sum = lw_expr_constant(test_arena, (struct lw_number){1, 2}, LW_C64);
+    size_t input_count = (size_t)random_below(&seed, LW_COUNT(inputs)) + 1;
+    for (size_t i = 0; i < input_count; i++) {
+        inputs[i] = random_view(&seed, &shape);
+        sum = add(sum, random_term(&seed, lw_expr_input(test_arena, i, inputs[i].dtype)));
+    }
+    sum = lw_expr_cast(test_arena, sum, (enum lw_dtype)random_below(&seed, LW_DTYPE_COUNT));
+    assert_compiles(generate(sum, inputs, input_count, 1 + random_below(&seed, 3)));
+}
+
+START_TEST(the_most_transposed_inputs_fit_shared_memory)
+{
+    struct lw_view stored = lw_view_dense(LW_C128, &(struct lw_shape){2, {1 << 16, 1 << 16}});
+    struct lw_view inputs[LW_MAX_INPUTS];
+    const struct lw_expr *sum = lw_expr_constant(test_arena, (struct lw_number){0}, LW_C128);
+    for (size_t i = 0; i < LW_MAX_INPUTS; i++) {
+        inputs[i] = lw_view_transpose(&stored, (int[]){1, 0});
+        sum = add(sum, lw_expr_input(test_arena, i, LW_C128));
+    }
+    struct lw_kernel kernel = generate(sum, inputs, LW_MAX_INPUTS, 1);
+    assert_contains(kernel.source, "typedef u64 index_t");
+    assert_compiles(kernel);
+}
+
+START_TEST(a_fill_compiles)
+{
+    struct lw_view shape_only = lw_view_dense(LW_U64, &(struct lw_shape){1, {7}});
+    struct lw_number huge = {.real = 1e30};
+    assert_compiles(generate(lw_expr_constant(test_arena, huge, LW_U64), &shape_only, 0, 2));
+}
+
+START_TEST(the_hermitian_copy_compiles)
+{
+    enum lw_dtype dtype = _i % 2 ? LW_C128 : LW_C64;
+    struct lw_shape size = {3, {4, 5, 6}};
+    struct lw_view spectrum = lw_view_dense(dtype, &(struct lw_shape){3, {4, 5, 4}});
+    struct lw_op fft = {
+        .kind = LW_OP_FFT,
+        .output = lw_view_dense(lw_dtype_real(dtype), &size),
+        .inputs = &spectrum,
+        .input_count = 1,
+        .iterations = 2,
+        .fft = {.size = lw_shape_slice(&size, _i, 3), .inverse = true},
+    };
+    assert_compiles(lw_kernel_hermitian(test_arena, &fft, _i ? 4 : 6));
+}
+
+START_TEST(bad_source_gives_the_log)
+{
+    struct lw_error error = {0};
+    ck_assert_ptr_null(cuda_compile("\nint x = missing;", ARCHITECTURE, &error));
+    ck_assert_int_eq(error.code, LW_CODE_DEVICE);
+    assert_contains(error.message, "NVRTC_ERROR_COMPILATION");
+    assert_contains(error.message, "kernel.cu(2)");
+}
+
+START_TEST(an_unknown_gpu_is_named)
+{
+    struct lw_error error = {0};
+    ck_assert_ptr_null(cuda_compile("", 11, &error));
+    assert_contains(error.message, "compute capability 1.1");
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, every_cast_swap_and_constant_compiles, 0, LW_DTYPE_COUNT);
+    tcase_add_loop_test(tests, random_maps_compile, 0, RANDOM_MAPS);
+    tcase_add_test(tests, the_most_transposed_inputs_fit_shared_memory);
+    tcase_add_test(tests, a_fill_compiles);
+    tcase_add_loop_test(tests, the_hermitian_copy_compiles, 0, 3);
+    tcase_add_test(tests, bad_source_gives_the_log);
+    tcase_add_test(tests, an_unknown_gpu_is_named);
+}
