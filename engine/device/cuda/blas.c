@@ -1,6 +1,7 @@
 // cuBLAS takes over 0.1 s to load, so it is loaded for the first op that needs it.
 #include <cublas_v2.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "device/cuda/state.h"
 #include "device/cuda/status.h"
@@ -71,8 +72,8 @@ static bool load(struct cuda_blas *blas, struct lw_error *error)
         CUDA_SYMBOL(blas, cublasGetStatusName), CUDA_SYMBOL(blas, cublasGetStatusString),
         CUDA_SYMBOL(blas, cublasGemmEx_64),     CUDA_SYMBOL(blas, cublasGemmStridedBatchedEx_64),
     };
-    return cuda_load_symbols("libcublas.so." CUDA_TEXT(CUBLAS_VER_MAJOR), symbols,
-                             LW_COUNT(symbols), error);
+    void *library = cuda_load_library(error, "libcublas.so.%d", CUBLAS_VER_MAJOR);
+    return library && cuda_find_symbols(library, symbols, LW_COUNT(symbols), error);
 }
 
 // Setting the stream discards the workspace, so it comes first.
@@ -103,16 +104,23 @@ static bool create_for_queue(const struct cuda_prepared *prepared, struct lw_err
     return true;
 }
 
-// Only the pedantic modes overrule these variables, and they also rule out fast exact kernels.
-static bool environment_sets_precision(void)
+static bool is_switched_on(const char *variable)
 {
-    return getenv("NVIDIA_TF32_OVERRIDE") || getenv("CUBLAS_EMULATE_SINGLE_PRECISION") ||
-           getenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
+    const char *value = getenv(variable);
+    return value && strcmp(value, "0") != 0;
+}
+
+// Only the pedantic modes overrule these variables, and they also rule out fast exact kernels.
+static bool environment_lowers_precision(void)
+{
+    return is_switched_on("NVIDIA_TF32_OVERRIDE") ||
+           is_switched_on("CUBLAS_EMULATE_SINGLE_PRECISION") ||
+           is_switched_on("CUBLAS_EMULATE_DOUBLE_PRECISION");
 }
 
 static cublasComputeType_t compute_type(enum lw_dtype dtype, bool tf32)
 {
-    bool pedantic = environment_sets_precision();
+    bool pedantic = environment_lowers_precision();
     if (lw_dtype_real(dtype) == LW_F64)
         return pedantic ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
     if (tf32)

@@ -1,7 +1,6 @@
 // Describes the GPUs without creating a context on any.
 #include <cublas_v2.h>
 #include <cufft.h>
-#include <nvrtc.h>
 #include <stdio.h>
 
 #include "device/cuda/state.h"
@@ -54,15 +53,12 @@ static void describe_libraries(struct lw_device_info *info)
 {
     int runtime = 0;
     int fft = 0;
-    int compiler_major = 0;
-    int compiler_minor = 0;
     cuda_ignore(cudaRuntimeGetVersion(&runtime));
     (void)cufftGetVersion(&fft);
-    (void)nvrtcVersion(&compiler_major, &compiler_minor);
     snprintf(info->libraries, sizeof info->libraries,
-             "CUDA runtime %.16s, cuFFT %d.%d.%d, NVRTC %d.%d, built for cuBLAS %d.%d.%d",
-             version_phrase(runtime).text, fft / 1000, fft % 1000 / 100, fft % 100, compiler_major,
-             compiler_minor, CUBLAS_VER_MAJOR, CUBLAS_VER_MINOR, CUBLAS_VER_PATCH);
+             "CUDA runtime %.16s, cuFFT %d.%d.%d, built for cuBLAS %d.%d.%d",
+             version_phrase(runtime).text, fft / 1000, fft % 1000 / 100, fft % 100,
+             CUBLAS_VER_MAJOR, CUBLAS_VER_MINOR, CUBLAS_VER_PATCH);
 }
 
 bool cuda_enumerate(size_t index, struct lw_device_info *info, size_t *count,

@@ -39,7 +39,8 @@ static bool create_kernels(struct cuda_device *device, struct lw_error *error)
         CUDA_SYMBOL(kernels, cuModuleUnload),
         CUDA_SYMBOL(kernels, cuLaunchKernel),
     };
-    if (!cuda_load_symbols("libcuda.so.1", symbols, LW_COUNT(symbols), error)) {
+    void *driver = cuda_load_library(error, "libcuda.so.1");
+    if (!driver || !cuda_find_symbols(driver, symbols, LW_COUNT(symbols), error)) {
         free(kernels);
         return false;
     }

@@ -9,7 +9,7 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the second `name` is declared here
 #define CUDA_FUNCTION(name) __typeof__(name) *name
 
-// A row for cuda_load_symbols. Headers rename some functions by macros; this follows them.
+// A row for cuda_find_symbols. Headers rename some functions by macros; this follows them.
 #define CUDA_SYMBOL(table, name) ((struct cuda_symbol){CUDA_TEXT(name), &(table)->name})
 #define CUDA_TEXT(token) CUDA_QUOTE(token)
 #define CUDA_QUOTE(token) #token
@@ -19,6 +19,8 @@ struct cuda_symbol {
     void *member;
 };
 
-// The library stays loaded for the life of the process.
-bool cuda_load_symbols(const char *file, const struct cuda_symbol *symbols, size_t count,
+// The library stays loaded for the life of the process. NULL on failure.
+LW_PRINTF(2) void *cuda_load_library(struct lw_error *error, const char *file_format, ...);
+
+bool cuda_find_symbols(void *library, const struct cuda_symbol *symbols, size_t count,
                        struct lw_error *error);
