@@ -61,11 +61,12 @@ static int64_t line_count(const struct lw_op *op)
     return lw_shape_count(&whole->shape) / last_length(op);
 }
 
-// Whether a complex transform runs within the stage, whatever the op's dtypes.
+// Whether a complex transform runs within the stage, whatever the op's dtypes. cuFFT runs real rows
+// of odd length in pairs, so that one row's NaN or rounding error would reach the other.
 static bool runs_in_stage(const struct lw_op *op)
 {
     if (is_real(&op->inputs[0]) || is_real(&op->output))
-        return last_length(op) == 1;
+        return last_length(op) % 2 == 1;
     return lw_shape_count(&op->fft.size) == 1;
 }
 
