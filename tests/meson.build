@@ -7,6 +7,7 @@ subdir('formula')
 subdir('op')
 subdir('codegen')
 subdir('device')
+subdir('device/cuda')
 subdir('graph')
 subdir('nodes/data')
 

@@ -1,0 +1,1 @@
+suites += {'name': 'cuda', 'sources': files('test_cuda.c')}
