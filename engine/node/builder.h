@@ -3,6 +3,7 @@
 #pragma once
 
 #include "node/type.h"
+#include "op/device_spec.h"
 #include "op/op.h"
 #include "op/stream.h"
 
@@ -17,6 +18,24 @@ struct lw_builder {
     const void *config;
     const struct lw_array *result; // as inferred
     bool in_loop;
+    struct lw_lowering *lowering; // the engine's
+};
+
+// The devices to try, in order.
+struct lw_device_request {
+    const struct lw_device_spec *specs;
+    size_t count;
+    size_t memory_limit; // 0 for none
+};
+
+// An error or a warning that a node raises whenever it runs.
+struct lw_alarm {
+    const void *settings;
+    bool warning;
+
+    // `item` is the operand's elements in row-major order, or NULL if there is no operand.
+    void (*describe)(const void *settings, int64_t iteration, const void *item,
+                     struct lw_error *error);
 };
 
 // No value if nothing is wired to that port.
@@ -37,3 +56,28 @@ struct lw_operand lw_build_source(struct lw_builder *builder, const struct lw_so
 
 // Hands the sink the operand's elements in row-major order. The builder keeps a copy of `sink`.
 void lw_build_sink(struct lw_builder *builder, const struct lw_sink *sink, struct lw_operand item);
+
+// A copy of the input, brought from wherever it is.
+struct lw_operand lw_build_copy(struct lw_builder *builder, struct lw_operand input);
+
+// These two use the node's library. See op/op.h for what they ask of shapes and dtypes.
+struct lw_operand lw_build_fft(struct lw_builder *builder, const struct lw_fft *fft,
+                               struct lw_operand input, enum lw_dtype dtype,
+                               const struct lw_shape *shape);
+struct lw_operand lw_build_blas(struct lw_builder *builder, const struct lw_blas *blas,
+                                const struct lw_operand *inputs, size_t input_count,
+                                const struct lw_shape *shape);
+
+// For the types with these roles. A buffer has the size of the node's result.
+void lw_build_acquire_device(struct lw_builder *builder, const struct lw_device_request *request);
+void lw_build_acquire_library(struct lw_builder *builder);
+void lw_build_acquire_buffer(struct lw_builder *builder, bool managed);
+void lw_build_release(struct lw_builder *builder);
+void lw_build_loop(struct lw_builder *builder, int64_t most_iterations);
+
+// `item` may be no value.
+void lw_build_alarm(struct lw_builder *builder, const struct lw_alarm *alarm,
+                    struct lw_operand item);
+
+// Makes the node run after an error too, and clear it if it has this code; 0 is any.
+void lw_build_clear(struct lw_builder *builder, int code);

@@ -1,1 +1,1 @@
-engine_sources += files('infer.c', 'type.c')
+engine_sources += files('builder.c', 'infer.c', 'program.c', 'type.c')

@@ -1,0 +1,236 @@
+#include "node/builder.h"
+
+#include <string.h>
+
+#include "node/lowering.h"
+
+static struct lw_instruction *append(struct lw_lowering *lowering, enum lw_action action,
+                                     const struct lw_operand *inputs, size_t input_count)
+{
+    struct lw_arena *arena = lowering->program->arena;
+    struct lw_instruction *instruction = LW_NEW(arena, struct lw_instruction);
+    instruction->action = action;
+    instruction->step = lowering->step;
+    instruction->inputs = LW_NEW_ARRAY(arena, struct lw_value *, input_count);
+    instruction->input_count = input_count;
+    for (size_t i = 0; i < input_count; i++)
+        instruction->inputs[i] = inputs[i].value;
+    LW_PUSH(arena, lowering->step->instructions, instruction);
+    return instruction;
+}
+
+static void give_output(struct lw_lowering *lowering, struct lw_instruction *instruction,
+                        const struct lw_view *view)
+{
+    instruction->output = LW_NEW(lowering->program->arena, struct lw_value);
+    instruction->output->bytes = lw_shape_bytes(&view->shape, view->dtype);
+    instruction->output->buffer = lowering->buffer;
+    instruction->output->maker = instruction;
+}
+
+struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const struct lw_op *op,
+                                           const struct lw_operand *inputs, size_t input_count)
+{
+    struct lw_instruction *instruction = append(lowering, LW_ACTION_COMPUTE, inputs, input_count);
+    struct lw_view *views = LW_NEW_ARRAY(lowering->program->arena, struct lw_view, input_count);
+    for (size_t i = 0; i < input_count; i++)
+        views[i] = inputs[i].view;
+    instruction->op = *op;
+    instruction->op.inputs = views;
+    instruction->op.input_count = input_count;
+    instruction->op.iterations = 1;
+    give_output(lowering, instruction, &op->output);
+
+    bool to_host = op->kind == LW_OP_COPY && op->copy == LW_COPY_TO_HOST;
+    const struct lw_resource *buffer = to_host ? inputs[0].value->buffer : lowering->buffer;
+    instruction->device = buffer ? buffer->device : NULL;
+    return instruction;
+}
+
+static struct lw_operand result_of(const struct lw_instruction *instruction)
+{
+    return (struct lw_operand){instruction->output, instruction->op.output};
+}
+
+static struct lw_operand map(struct lw_lowering *lowering, const struct lw_shape *shape,
+                             const struct lw_expr *expr, const struct lw_operand *inputs,
+                             size_t input_count)
+{
+    struct lw_operand wide[LW_MAX_INPUTS];
+    for (size_t i = 0; i < input_count; i++)
+        wide[i] = (struct lw_operand){inputs[i].value, lw_view_broadcast(&inputs[i].view, shape)};
+    struct lw_op op = {.kind = LW_OP_MAP, .output = lw_view_dense(expr->dtype, shape), .map = expr};
+    return result_of(lw_lowering_compute(lowering, &op, wide, input_count));
+}
+
+static struct lw_operand gather(struct lw_lowering *lowering, struct lw_operand input)
+{
+    const struct lw_expr *itself = lw_expr_input(lowering->program->arena, 0, input.view.dtype);
+    return map(lowering, &input.view.shape, itself, &input, 1);
+}
+
+// The same elements, row-major from the start of their memory, on the side where they are.
+static struct lw_operand packed(struct lw_lowering *lowering, struct lw_operand input)
+{
+    if (lw_view_is_dense(&input.view) && input.view.offset == 0)
+        return input;
+    struct lw_lowering beside_input = *lowering;
+    beside_input.buffer = input.value->buffer;
+    return gather(&beside_input, input);
+}
+
+static struct lw_operand copy(struct lw_lowering *lowering, struct lw_operand input,
+                              enum lw_copy direction)
+{
+    input = packed(lowering, input);
+    struct lw_op op = {.kind = LW_OP_COPY,
+                       .output = lw_view_dense(input.view.dtype, &input.view.shape),
+                       .copy = direction};
+    return result_of(lw_lowering_compute(lowering, &op, &input, 1));
+}
+
+struct lw_operand lw_lowering_copy(struct lw_lowering *lowering, struct lw_operand input)
+{
+    const struct lw_resource *from = input.value->buffer;
+    const struct lw_resource *to = lowering->buffer;
+    if (!from)
+        return to ? copy(lowering, input, LW_COPY_TO_DEVICE) : gather(lowering, input);
+    if (!to)
+        return copy(lowering, input, LW_COPY_TO_HOST);
+    if (from->device == to->device)
+        return copy(lowering, input, LW_COPY_WITHIN);
+    struct lw_lowering on_host = *lowering;
+    on_host.buffer = NULL;
+    return copy(lowering, copy(&on_host, input, LW_COPY_TO_HOST), LW_COPY_TO_DEVICE);
+}
+
+struct lw_operand lw_build_input(struct lw_builder *builder, const char *port)
+{
+    LW_EACH (input, builder->lowering->inputs)
+        if (strcmp(input->port, port) == 0)
+            return input->operand;
+    return (struct lw_operand){0};
+}
+
+struct lw_operand lw_build_map(struct lw_builder *builder, const struct lw_shape *shape,
+                               const struct lw_expr *expr, const struct lw_operand *inputs,
+                               size_t input_count)
+{
+    return map(builder->lowering, shape, expr, inputs, input_count);
+}
+
+struct lw_operand lw_build_apply(struct lw_builder *builder, const struct lw_expr *expr,
+                                 struct lw_operand input)
+{
+    if (expr->kind == LW_EXPR_INPUT && lw_view_is_dense(&input.view))
+        return input;
+    return map(builder->lowering, &input.view.shape, expr, &input, 1);
+}
+
+struct lw_operand lw_build_copy(struct lw_builder *builder, struct lw_operand input)
+{
+    return lw_lowering_copy(builder->lowering, input);
+}
+
+static struct lw_operand call_library(struct lw_lowering *lowering, const struct lw_op *op,
+                                      const struct lw_operand *inputs, size_t input_count)
+{
+    struct lw_instruction *instruction = lw_lowering_compute(lowering, op, inputs, input_count);
+    instruction->library = lowering->library;
+    return result_of(instruction);
+}
+
+struct lw_operand lw_build_fft(struct lw_builder *builder, const struct lw_fft *fft,
+                               struct lw_operand input, enum lw_dtype dtype,
+                               const struct lw_shape *shape)
+{
+    input = packed(builder->lowering, input);
+    struct lw_op op = {.kind = LW_OP_FFT, .output = lw_view_dense(dtype, shape), .fft = *fft};
+    return call_library(builder->lowering, &op, &input, 1);
+}
+
+struct lw_operand lw_build_blas(struct lw_builder *builder, const struct lw_blas *blas,
+                                const struct lw_operand *inputs, size_t input_count,
+                                const struct lw_shape *shape)
+{
+    struct lw_op op = {
+        .kind = LW_OP_BLAS, .output = lw_view_dense(inputs[0].view.dtype, shape), .blas = *blas};
+    return call_library(builder->lowering, &op, inputs, input_count);
+}
+
+struct lw_operand lw_build_source(struct lw_builder *builder, const struct lw_source *source,
+                                  enum lw_dtype dtype, const struct lw_shape *shape)
+{
+    struct lw_view view = lw_view_dense(dtype, shape);
+    struct lw_instruction *instruction = append(builder->lowering, LW_ACTION_READ, NULL, 0);
+    instruction->source = *source;
+    give_output(builder->lowering, instruction, &view);
+    return (struct lw_operand){instruction->output, view};
+}
+
+// Whatever prepares an effect waits with it, so that it never holds up the work that runs ahead.
+static struct lw_instruction *append_effect(struct lw_lowering *lowering, enum lw_action action,
+                                            struct lw_operand item)
+{
+    if (item.value)
+        item = packed(lowering, item);
+    struct lw_instruction *effect = append(lowering, action, &item, item.value ? 1 : 0);
+    LW_EACH (instruction, lowering->step->instructions)
+        (*instruction)->is_effect = true;
+    return effect;
+}
+
+void lw_build_sink(struct lw_builder *builder, const struct lw_sink *sink, struct lw_operand item)
+{
+    append_effect(builder->lowering, LW_ACTION_WRITE, item)->sink = *sink;
+}
+
+void lw_build_alarm(struct lw_builder *builder, const struct lw_alarm *alarm,
+                    struct lw_operand item)
+{
+    append_effect(builder->lowering, LW_ACTION_ALARM, item)->alarm = *alarm;
+}
+
+static struct lw_resource *acquire(struct lw_lowering *lowering, enum lw_resource_kind kind)
+{
+    append(lowering, LW_ACTION_ACQUIRE, NULL, 0)->resource = lowering->resource;
+    lowering->resource->kind = kind;
+    return lowering->resource;
+}
+
+void lw_build_acquire_device(struct lw_builder *builder, const struct lw_device_request *request)
+{
+    acquire(builder->lowering, LW_RESOURCE_DEVICE)->request = *request;
+}
+
+void lw_build_acquire_library(struct lw_builder *builder)
+{
+    acquire(builder->lowering, LW_RESOURCE_LIBRARY);
+}
+
+void lw_build_acquire_buffer(struct lw_builder *builder, bool managed)
+{
+    struct lw_resource *buffer = acquire(builder->lowering, LW_RESOURCE_BUFFER);
+    buffer->bytes = lw_shape_bytes(&builder->result->shape, builder->result->dtype);
+    buffer->managed = managed;
+}
+
+void lw_build_release(struct lw_builder *builder)
+{
+    struct lw_lowering *lowering = builder->lowering;
+    lowering->step->kind = LW_STEP_RELEASE;
+    lowering->resource->release = append(lowering, LW_ACTION_RELEASE, NULL, 0);
+    lowering->resource->release->resource = lowering->resource;
+}
+
+void lw_build_loop(struct lw_builder *builder, int64_t most_iterations)
+{
+    builder->lowering->step->kind = LW_STEP_LOOP;
+    builder->lowering->step->most_iterations = most_iterations;
+}
+
+void lw_build_clear(struct lw_builder *builder, int code)
+{
+    builder->lowering->step->kind = LW_STEP_CLEAR;
+    builder->lowering->step->clears = code;
+}

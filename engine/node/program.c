@@ -1,0 +1,90 @@
+#include "node/program.h"
+
+const struct lw_step *lw_step_outermost(const struct lw_step *step)
+{
+    const struct lw_step *loop = step->loop;
+    while (loop && loop->loop)
+        loop = loop->loop;
+    return loop;
+}
+
+bool lw_step_within(const struct lw_step *step, const struct lw_step *loop)
+{
+    return loop->index <= step->index && step->index < loop->end;
+}
+
+static bool may_overwrite_input(const struct lw_op *op, size_t input)
+{
+    if (!lw_view_coincides(&op->inputs[input], &op->output))
+        return false;
+    switch (op->kind) {
+    case LW_OP_MAP:
+        return true;
+    case LW_OP_FFT:
+        return op->inputs[input].dtype == op->output.dtype;
+    case LW_OP_BLAS:
+        return input == 2;
+    case LW_OP_COPY:
+        break;
+    }
+    return false;
+}
+
+bool lw_instruction_may_overwrite(const struct lw_instruction *instruction,
+                                  const struct lw_value *input)
+{
+    for (size_t i = 0; i < instruction->input_count; i++)
+        if (instruction->inputs[i] == input && !may_overwrite_input(&instruction->op, i))
+            return false;
+    return true;
+}
+
+static void number_instructions(struct lw_program *program)
+{
+    program->instructions.count = 0;
+    for (size_t i = 0; i < program->step_count; i++) {
+        struct lw_step *step = &program->steps[i];
+        step->first_position = program->instructions.count;
+        LW_EACH (instruction, step->instructions) {
+            (*instruction)->position = program->instructions.count;
+            LW_PUSH(program->arena, program->instructions, *instruction);
+        }
+        for (struct lw_step *holder = step; holder; holder = holder->loop)
+            holder->end_position = program->instructions.count;
+    }
+}
+
+static void start_life(struct lw_value *value)
+{
+    const struct lw_step *loop = lw_step_outermost(value->maker->step);
+    bool outlives_iteration = loop && value->lifetime != LW_LIFETIME_LOCAL;
+    value->readers.count = 0;
+    value->born = outlives_iteration ? loop->first_position : value->maker->position;
+    value->dies = outlives_iteration ? loop->end_position : value->maker->position;
+}
+
+// A loop needs what is wired into it to its end, and an effect may come after all other work.
+static size_t needed_until(const struct lw_value *value, const struct lw_instruction *reader)
+{
+    size_t until = reader->position;
+    for (const struct lw_step *loop = reader->step->loop; loop; loop = loop->loop)
+        if (reader->is_effect || !lw_step_within(value->maker->step, loop))
+            until = loop->end_position;
+    return until;
+}
+
+void lw_program_index(struct lw_program *program)
+{
+    number_instructions(program);
+    LW_EACH (item, program->instructions) {
+        struct lw_instruction *instruction = *item;
+        for (size_t i = 0; i < instruction->input_count; i++) {
+            struct lw_value *input = instruction->inputs[i];
+            size_t until = needed_until(input, instruction);
+            input->dies = until > input->dies ? until : input->dies;
+            LW_PUSH(program->arena, input->readers, instruction);
+        }
+        if (instruction->output)
+            start_life(instruction->output);
+    }
+}

@@ -1,0 +1,134 @@
+// What a graph is lowered to: a step for each node, and in it instructions over single-assignment
+// values. Optimisation rewrites instructions only. The steps and their links decide what counts as
+// run, skipped or failed, and stay as the graph has them.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "node/builder.h"
+
+struct lw_instruction;
+struct lw_step;
+
+typedef LW_LIST(struct lw_instruction *) lw_instruction_list;
+
+enum lw_resource_kind {
+    LW_RESOURCE_DEVICE,
+    LW_RESOURCE_LIBRARY,
+    LW_RESOURCE_BUFFER
+};
+
+// What one node acquires. It owns whatever memory or plans the engine chooses for it.
+struct lw_resource {
+    enum lw_resource_kind kind;
+    size_t index;               // in the program's list
+    struct lw_resource *device; // itself, for a device
+    struct lw_instruction *release;
+
+    struct lw_device_request request; // of a device
+    size_t bytes;                     // of a buffer
+    bool managed;
+};
+
+enum lw_lifetime {
+    LW_LIFETIME_LOCAL,    // one iteration, so each iteration in flight has its own
+    LW_LIFETIME_EXPORTED, // the latest is read after its loop
+    LW_LIFETIME_CARRIED,  // read by the next iteration, and so always in its buffer's own memory
+};
+
+struct lw_value {
+    size_t bytes;
+    struct lw_resource *buffer; // NULL on the host
+    enum lw_lifetime lifetime;
+    struct lw_instruction *maker;
+
+    // From lw_program_index.
+    lw_instruction_list readers;
+    size_t born, dies; // the positions between which its memory is taken
+
+    size_t storage; // from the place pass
+};
+
+enum lw_action {
+    LW_ACTION_COMPUTE,
+    LW_ACTION_READ,
+    LW_ACTION_WRITE,
+    LW_ACTION_ALARM,
+    LW_ACTION_ACQUIRE,
+    LW_ACTION_RELEASE,
+};
+
+struct lw_instruction {
+    enum lw_action action;
+    struct lw_step *step;
+    struct lw_resource *device;  // NULL for the host
+    struct lw_resource *library; // that owns its plan, or NULL
+    struct lw_value *output;     // or NULL
+    struct lw_value **inputs;
+    size_t input_count;
+    bool is_effect;  // waits until its iteration is known to count
+    size_t position; // from lw_program_index
+
+    union {
+        struct lw_op op;
+        struct lw_source source;
+        struct lw_sink sink;
+        struct lw_alarm alarm;
+        struct lw_resource *resource;
+    };
+};
+
+enum lw_step_kind {
+    LW_STEP_WORK,
+    LW_STEP_RELEASE, // runs even after an error, as does the next
+    LW_STEP_CLEAR,
+    LW_STEP_LOOP,
+};
+
+// A wire into a step.
+struct lw_link {
+    const struct lw_step *from;
+    enum lw_port_kind kind;
+};
+
+struct lw_step {
+    enum lw_step_kind kind;
+    const char *id, *type_name;
+    struct lw_position at;
+    struct lw_step *loop;          // that holds it, or NULL
+    LW_LIST(struct lw_link) links; // error wires first
+    lw_instruction_list instructions;
+    const struct lw_error *unavailable; // raised in place of any work
+
+    // A loop's steps follow it, up to but not including `end`; likewise for positions.
+    size_t index, end;
+    size_t first_position, end_position;
+
+    int64_t most_iterations; // of a loop
+    int clears;              // the code, or 0 for any
+};
+
+struct lw_program {
+    struct lw_arena *arena;
+    struct lw_step *steps; // in the order that they run
+    size_t step_count;
+    LW_LIST(struct lw_resource *) resources;
+    lw_instruction_list instructions; // by position, from lw_program_index
+};
+
+// Numbers the instructions and finds each value's readers and life. Call after any rewriting.
+void lw_program_index(struct lw_program *program);
+
+// The outermost loop round a step, or NULL.
+const struct lw_step *lw_step_outermost(const struct lw_step *step);
+
+// Whether `step` is `loop` or is inside it.
+bool lw_step_within(const struct lw_step *step, const struct lw_step *loop);
+
+// Whether the instruction gives the same result if its output has the memory of this input.
+bool lw_instruction_may_overwrite(const struct lw_instruction *instruction,
+                                  const struct lw_value *input);
+
+static inline bool lw_instruction_is(const struct lw_instruction *instruction, enum lw_op_kind kind)
+{
+    return instruction->action == LW_ACTION_COMPUTE && instruction->op.kind == kind;
+}
