@@ -5,11 +5,11 @@
 // A failed call leaves nothing to clean up. A module never prints or exits.
 #pragma once
 
+#include "base/host_memory.h"
 #include "op/op.h"
 
 enum {
-    LW_BACKEND_VERSION = 1,
-    LW_ALIGNMENT = 256
+    LW_BACKEND_VERSION = 1
 };
 
 struct lw_device_info {

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "device/host_memory.h"
+#include "base/host_memory.h"
 #include "device/validate.h"
 
 struct lw_device {

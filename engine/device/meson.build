@@ -1,5 +1,5 @@
 engine_sources += files(
-  'choose.c', 'device.c', 'host_memory.c', 'module.c', 'validate_bindings.c', 'validate_op.c',
+  'choose.c', 'device.c', 'module.c', 'validate_bindings.c', 'validate_op.c',
 )
 
 # The way from the installed program to the modules, so that the tree can be moved.
@@ -26,4 +26,5 @@ module_env = {'LABWIRE_MODULE_PATH': ':'.join(module_build_path)}
 #     name_prefix: '', dependencies: [common_dep, ...], install: true, install_dir: module_dir,
 #   )
 subdir('cpu')
+subdir('test')
 subdir('cuda')

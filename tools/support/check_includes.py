@@ -32,6 +32,8 @@ def rooms_up_to(last: str) -> list[str]:
 def visible_from(source: Path) -> list[str]:
     """The folders and files of the project that a source file may include."""
     match source.parts:
+        case ("engine", "device", "test", *_):
+            return [*visible_from(Path("engine/device/cpu/work.h")), "engine/device/test"]
         case ("engine", "device", back_end, _, *_):
             return [*rooms_up_to("codegen"), "engine/device/backend.h", f"engine/device/{back_end}"]
         case ("engine", "api", *_):

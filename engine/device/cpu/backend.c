@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/host_memory.h"
 #include "device/cpu/work.h"
-#include "device/host_memory.h"
 
 struct cpu {
     struct lw_pool *pool;
@@ -33,11 +33,7 @@ static bool enumerate(size_t index, struct lw_device_info *info, size_t *count,
     *info = (struct lw_device_info){
         .name = "CPU", .memory = lw_host_memory(), .shares_host_memory = true};
     read_model_name(info);
-    struct lw_phrase libraries = {""};
-    cpu_fft_describe(&libraries);
-    lw_phrase_add(&libraries, ", ");
-    cpu_gemm_describe(&libraries);
-    snprintf(info->libraries, sizeof info->libraries, "%s", libraries.text);
+    cpu_work_describe(info);
     return true;
 }
 

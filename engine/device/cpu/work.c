@@ -1,5 +1,6 @@
 #include "device/cpu/work.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "op/evaluate.h"
@@ -68,6 +69,15 @@ struct cpu_work *cpu_work_create(const struct lw_op *op, size_t threads, struct 
         break;
     }
     return create_map(op, error);
+}
+
+void cpu_work_describe(struct lw_device_info *info)
+{
+    struct lw_phrase libraries = {""};
+    cpu_fft_describe(&libraries);
+    lw_phrase_add(&libraries, ", ");
+    cpu_gemm_describe(&libraries);
+    snprintf(info->libraries, sizeof info->libraries, "%s", libraries.text);
 }
 
 size_t cpu_task_count(int64_t items, double cost, size_t threads)

@@ -34,6 +34,9 @@ size_t cpu_task_count(int64_t items, double cost, size_t threads);
 // The first of the items that fall to a task; for task number `tasks`, their end.
 int64_t cpu_task_start(int64_t items, size_t task, size_t tasks);
 
+// Fills in `libraries`.
+void cpu_work_describe(struct lw_device_info *info);
+
 // Add "FFTW 3.3.10" and "OpenBLAS 0.3.21".
 void cpu_fft_describe(struct lw_phrase *phrase);
 void cpu_gemm_describe(struct lw_phrase *phrase);

@@ -5,6 +5,10 @@
 
 #include "base/error.h"
 
+enum {
+    LW_ALIGNMENT = 256
+};
+
 // The machine's physical memory in bytes.
 size_t lw_host_memory(void);
 

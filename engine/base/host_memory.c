@@ -1,10 +1,10 @@
-#include "device/host_memory.h"
+#include "base/host_memory.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "device/backend.h"
+#include "base/text.h"
 
 enum {
     HUGE_PAGE = 2 << 20

@@ -1,0 +1,6 @@
+if have_cpu
+  modules += shared_module(
+    'labwire-test', files('backend.c', 'objects.c', 'schedule.c', 'settings.c'),
+    name_prefix: '', dependencies: cpu_work_dep,
+  )
+endif

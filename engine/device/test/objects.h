@@ -1,0 +1,48 @@
+// A test device and what is made on it. It keeps every object on record, so that misuse is reported
+// when the device is closed and never becomes a crash or a leak.
+#pragma once
+
+#include "device/test/schedule.h"
+#include "device/test/settings.h"
+
+enum test_kind {
+    TEST_MEMORY,
+    TEST_QUEUE,
+    TEST_EVENT,
+    TEST_OP
+};
+
+struct test_object {
+    enum test_kind kind;
+    struct test_object *next;
+    uint64_t queue;             // a queue's own number, or that of an op's queue
+    void *storage;              // memory's
+    size_t device_bytes;        // what that takes of the device's memory
+    struct test_point recorded; // an event's
+    struct cpu_work *work;      // an op's
+};
+
+struct test_device {
+    struct test_settings settings;
+    struct test_schedule schedule;
+    struct test_object *objects;
+    uint64_t calls, queues, memory_used;
+    struct lw_phrase misuse; // the first, or empty
+};
+
+// NULL on failure.
+struct test_object *test_object_create(struct test_device *device, enum test_kind kind,
+                                       struct lw_error *error);
+
+// NULL unless the handle is a live object of that kind on this device.
+struct test_object *test_object_find(const struct test_device *device, enum test_kind kind,
+                                     const void *handle);
+
+// The same where anything else is misuse.
+struct test_object *test_object_require(struct test_device *device, enum test_kind kind,
+                                        const void *handle, struct lw_error *error);
+
+void test_object_destroy(struct test_device *device, enum test_kind kind, const void *handle);
+
+// Destroys what the engine has left behind. False if there was any misuse, that included.
+bool test_objects_close(struct test_device *device, struct lw_error *error);
