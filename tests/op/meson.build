@@ -1,0 +1,17 @@
+op_cases_dep = declare_dependency(
+  link_with: static_library(
+    'op_cases',
+    files('../device/fixture.c', 'copy.c', 'element.c', 'fft.c', 'gemm.c', 'map.c', 'trial.c'),
+    dependencies: support_dep,
+    build_by_default: false,
+  ),
+)
+
+foreach device : ['cpu', 'test', 'cuda']
+  suites += {
+    'name': 'op-' + device,
+    'sources': files('test_op.c'),
+    'c_args': ['-DDEVICE="@0@"'.format(device)],
+    'dependencies': op_cases_dep,
+  }
+endforeach

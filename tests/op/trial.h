@@ -1,0 +1,59 @@
+// Runs one op on the device under test and holds it to the contract in op/op.h.
+#pragma once
+
+#include "device/fixture.h"
+#include "op/element.h"
+#include "support/random.h"
+
+#define SHAPE(...) \
+    (&(struct lw_shape){sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), {__VA_ARGS__}})
+
+struct trial {
+    struct lw_op op;
+    struct lw_view views[LW_MAX_INPUTS];
+    void *inputs[LW_MAX_INPUTS];
+    size_t replaced; // the input whose memory an op in place writes
+    void *expected;  // the output of all iterations
+
+    // Of the error's norm in each iteration, relative to the result's. With 0, every element must
+    // be equal, though any NaN will do for another unless `bitwise`.
+    double tolerance;
+    bool bitwise;
+
+    bool managed; // the device's side
+    bool pinned;  // a copy's host side
+};
+
+extern const char *const device_under_test;
+extern uint64_t trial_random;
+
+// Around each test.
+void trials_begin(void);
+void trials_end(void);
+
+// Everything is in test_arena.
+struct trial *trial_create(enum lw_op_kind kind, enum lw_dtype dtype, const struct lw_shape *shape,
+                           int64_t iterations);
+
+// Returns the input's data: random bits for integers, and numbers from -1 to 1 for the rest.
+void *trial_add_input(struct trial *trial, struct lw_view view);
+
+// The elements in all iterations of the output.
+int64_t trial_count(const struct trial *trial);
+
+// Element number `flat` of an input, counted as in element_index.
+number trial_input(const struct trial *trial, size_t input, int64_t flat);
+
+void trial_expect(struct trial *trial, int64_t flat, number value);
+
+// What a library's sums of many products may lose in the dtype.
+double rounding_tolerance(enum lw_dtype dtype);
+
+// Runs all iterations and then fewer, each time into a poisoned output. The inputs, and the memory
+// after the output, must stay as they were.
+void trial_check(const struct trial *trial);
+
+void add_copy_tests(TCase *tests);
+void add_map_tests(TCase *tests);
+void add_fft_tests(TCase *tests);
+void add_gemm_tests(TCase *tests);
