@@ -1,4 +1,11 @@
-node_sources = []
+node_sources = files(
+  'array/convert.c',
+  'blas/gemm.c',
+  'control/clear_error.c', 'control/fail.c', 'control/loop.c',
+  'fft/fft.c', 'fft/transform.c',
+  'resource/allocate.c', 'resource/init_device.c', 'resource/init_library.c',
+  'resource/release.c', 'resource/transfer.c',
+)
 node_args = []
 node_deps = [engine_dep]
 subdir('data')

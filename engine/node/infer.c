@@ -26,6 +26,18 @@ struct lw_position lw_infer_position(const struct lw_infer *infer, const char *k
     return argument ? argument->at : infer->at;
 }
 
+bool lw_infer_library_is(struct lw_infer *infer, enum lw_library_kind kind)
+{
+    const struct lw_argument *library = lw_infer_argument(infer, "library");
+    if (!library || library->library->kind == kind)
+        return true;
+    lw_infer_error(infer, "library", "it needs a library of kind %s, but '%s' is of kind %s",
+                   lw_library_kind_names[kind], library->from,
+                   lw_library_kind_names[library->library->kind]);
+    lw_diagnose_note(infer->diagnostics, library->from_at, "'%s' is here", library->from);
+    return false;
+}
+
 void lw_infer_result(struct lw_infer *infer, const struct lw_array *array)
 {
     if (!lw_shape_fits(&array->shape, array->dtype)) {

@@ -53,6 +53,9 @@ bool lw_infer_given(const struct lw_infer *infer, const char *key);
 // Where the graph has this port or parameter; the node's own place if it has not, or for NULL.
 struct lw_position lw_infer_position(const struct lw_infer *infer, const char *key);
 
+// False, with an error, if a library of another kind is wired.
+bool lw_infer_library_is(struct lw_infer *infer, enum lw_library_kind kind);
+
 // States the result. A node that gives no value need not call it.
 void lw_infer_result(struct lw_infer *infer, const struct lw_array *array);
 

@@ -10,6 +10,9 @@ const struct lw_port lw_error_port = {
     .help = "Run after these nodes, and only if they hold no error.",
 };
 
+const char *const lw_library_kind_names[] = {
+    [LW_LIBRARY_FFT] = "fft", [LW_LIBRARY_BLAS] = "blas", NULL};
+
 const struct lw_node_type *lw_registry_find(const struct lw_registry *registry, const char *name)
 {
     const struct lw_node_type *const *type = registry->types;
@@ -32,6 +35,14 @@ const struct lw_port *lw_type_port(const struct lw_node_type *type, const char *
         if (strcmp(port->key, key) == 0)
             return port;
     return strcmp(lw_error_port.key, key) == 0 ? &lw_error_port : NULL;
+}
+
+const struct lw_port *lw_type_port_of_kind(const struct lw_node_type *type, enum lw_port_kind kind)
+{
+    for (const struct lw_port *port = type->ports; port && port->key; port++)
+        if (port->kind == kind)
+            return port;
+    return NULL;
 }
 
 const struct lw_param *lw_type_param(const struct lw_node_type *type, const char *key)

@@ -109,6 +109,7 @@ enum lw_library_kind {
     LW_LIBRARY_FFT,
     LW_LIBRARY_BLAS
 };
+extern const char *const lw_library_kind_names[]; // ends with NULL
 
 // What an InitLibrary provides and a compute node needs. The rest is for an FFT only.
 struct lw_library {
@@ -164,5 +165,8 @@ const struct lw_node_type *lw_registry_role(const struct lw_registry *registry, 
 // NULL if the type has none with that key. Every type has the port `error`.
 const struct lw_port *lw_type_port(const struct lw_node_type *type, const char *key);
 const struct lw_param *lw_type_param(const struct lw_node_type *type, const char *key);
+
+// The first port of this kind, or NULL.
+const struct lw_port *lw_type_port_of_kind(const struct lw_node_type *type, enum lw_port_kind kind);
 
 size_t lw_type_param_count(const struct lw_node_type *type);

@@ -1,0 +1,55 @@
+#include "node/builder.h"
+#include "node/infer.h"
+#include "nodes/nodes.h"
+
+struct convert {
+    enum lw_dtype dtype;
+};
+
+static void provide(void *config, const struct lw_request *request)
+{
+    ((struct convert *)config)->dtype = request->array->dtype;
+}
+
+static void infer(struct lw_infer *infer)
+{
+    const struct convert *config = infer->config;
+    struct lw_array result = lw_infer_argument(infer, "in")->array;
+    enum lw_dtype_kind to = lw_dtype_kind(config->dtype);
+    if (lw_dtype_kind(result.dtype) == LW_COMPLEX && to != LW_COMPLEX && to != LW_BOOLEAN)
+        lw_infer_warning(infer, "dtype", "going from %s to %s drops the imaginary part",
+                         lw_dtype_name(result.dtype), lw_dtype_name(config->dtype));
+    result.dtype = config->dtype;
+    lw_infer_result(infer, &result);
+}
+
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    struct lw_operand input = lw_build_input(builder, "in");
+    const struct lw_expr *x = lw_expr_input(builder->arena, 0, input.view.dtype);
+    return lw_build_apply(builder, lw_expr_cast(builder->arena, x, builder->result->dtype), input);
+}
+
+static const struct lw_port ports[] = {{.key = "in", .help = "The array."}, LW_RESULT_PORTS, {0}};
+
+static const struct lw_param params[] = {
+    {.key = "dtype",
+     LW_FIELD(LW_PARAM_DTYPE, struct convert, dtype),
+     .required = true,
+     .help = "To an integer it rounds half to even and saturates, and NaN gives 0."},
+    {0},
+};
+
+const struct lw_node_type lw_node_convert = {
+    .name = "Convert",
+    .summary = "Changes the type of the elements.",
+    .ports = ports,
+    .params = params,
+    .config_size = sizeof(struct convert),
+    .role = LW_ROLE_CONVERT,
+    .site = LW_SITE_DEVICE,
+    .gives_value = true,
+    .provide = provide,
+    .infer = infer,
+    .lower = lower,
+};

@@ -1,0 +1,300 @@
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "node/builder.h"
+#include "node/infer.h"
+#include "nodes/fft/transform.h"
+#include "nodes/nodes.h"
+
+enum norm {
+    NORM_BACKWARD,
+    NORM_ORTHO,
+    NORM_FORWARD,
+    NORM_NONE
+};
+
+struct fft {
+    bool inverse, real;
+    struct lw_shape size;
+    int64_t dims;
+    enum norm norm;
+
+    // What the keys, the input and the library come to.
+    struct lw_library plan;
+    bool backwards;
+};
+
+static bool is_real(enum lw_dtype dtype)
+{
+    return lw_dtype_kind(dtype) == LW_REAL;
+}
+
+static struct lw_phrase plan_phrase(const struct lw_library *plan)
+{
+    struct lw_phrase phrase = {""};
+    lw_phrase_add(&phrase, "%s (%s to %s), size %s, batch %" PRId64,
+                  lw_transform_names[lw_transform_of(plan)], lw_dtype_name(plan->from),
+                  lw_dtype_name(plan->to), lw_shape_phrase(&plan->size).text, plan->batch);
+    return phrase;
+}
+
+// The other side of an error that was just reported.
+static void note_plan(struct lw_infer *infer, const struct lw_argument *library)
+{
+    lw_diagnose_note(infer->diagnostics, library->from_at, "'%s' plans %s", library->from,
+                     plan_phrase(library->library).text);
+}
+
+static bool agrees(struct lw_infer *infer, const char *key, bool same)
+{
+    if (same || !lw_infer_given(infer, key))
+        return true;
+    const struct lw_argument *library = lw_infer_argument(infer, "library");
+    lw_infer_error(infer, key, "'%s' contradicts the library '%s'", key, library->from);
+    note_plan(infer, library);
+    lw_diagnose_fix(infer->diagnostics, "leave '%s' out, since the library sets it", key);
+    return false;
+}
+
+static bool plan_from_library(struct lw_infer *infer, const struct lw_library *library)
+{
+    struct fft *config = infer->config;
+    bool real = library->from != library->to;
+    config->plan = *library;
+    config->backwards = real ? is_real(library->to) : config->inverse;
+    return agrees(infer, "real", config->real == real) &&
+           agrees(infer, "inverse", config->inverse == config->backwards) &&
+           agrees(infer, "size", lw_shape_equal(&config->size, &library->size)) &&
+           agrees(infer, "dims", config->dims == library->size.rank);
+}
+
+static bool plan_sides(struct lw_infer *infer, const struct lw_argument *input)
+{
+    struct fft *config = infer->config;
+    enum lw_dtype dtype = input->array.dtype;
+    bool real = lw_infer_given(infer, "real") ? config->real : is_real(dtype);
+    config->backwards = config->inverse;
+    config->plan = (struct lw_library){.kind = LW_LIBRARY_FFT};
+    config->plan.from = real && !config->inverse ? lw_dtype_real(dtype) : lw_dtype_complex(dtype);
+    config->plan.to = real && config->inverse ? lw_dtype_real(dtype) : lw_dtype_complex(dtype);
+    if (is_real(config->plan.from) && lw_dtype_kind(dtype) == LW_COMPLEX) {
+        lw_infer_error(infer, "real", "a real transform takes real input, but '%s' is %s",
+                       input->from, lw_array_phrase(&input->array).text);
+        lw_diagnose_fix(infer->diagnostics, "leave 'real' out, or add 'inverse: true' and 'size'");
+        return false;
+    }
+    if (is_real(config->plan.to) && config->size.rank == 0) {
+        lw_infer_error(infer, "inverse",
+                       "a real inverse needs 'size', since an even and an odd "
+                       "length give the same number of bins");
+        lw_diagnose_fix(infer->diagnostics,
+                        "set 'size' to the signal's length, or 'real: false' for a complex result");
+        return false;
+    }
+    return true;
+}
+
+static bool plan_size(struct lw_infer *infer, const struct lw_argument *input)
+{
+    struct fft *config = infer->config;
+    const struct lw_shape *shape = &input->array.shape;
+    int dims = (int)config->dims;
+    if (config->size.rank > 0 && lw_infer_given(infer, "dims") && dims != config->size.rank) {
+        lw_infer_error(infer, "size", "'size' has %d lengths, but 'dims' is %d", config->size.rank,
+                       dims);
+        return false;
+    }
+    if (config->size.rank == 0 && dims > shape->rank) {
+        lw_infer_error(infer, "dims", "it transforms the last %d axes, but '%s' is %s", dims,
+                       input->from, lw_array_phrase(&input->array).text);
+        return false;
+    }
+    config->plan.size =
+        config->size.rank ? config->size : lw_shape_slice(shape, shape->rank - dims, shape->rank);
+    if (lw_shape_count(&config->plan.size) > 0)
+        return true;
+    lw_infer_error(infer, "in", "'%s' is %s, which has no samples to transform", input->from,
+                   lw_array_phrase(&input->array).text);
+    return false;
+}
+
+// The lengths on one side: a real signal's spectrum has only the bins up to half the last length.
+static struct lw_shape side_of(const struct lw_library *plan, enum lw_dtype other_side)
+{
+    struct lw_shape side = plan->size;
+    if (is_real(other_side))
+        side.extent[side.rank - 1] = side.extent[side.rank - 1] / 2 + 1;
+    return side;
+}
+
+static bool check_dtype(struct lw_infer *infer, const struct lw_argument *input)
+{
+    const struct fft *config = infer->config;
+    enum lw_dtype dtype = input->array.dtype;
+    const struct lw_argument *library = lw_infer_argument(infer, "library");
+    bool may_widen = !library || lw_infer_given(infer, "real") || lw_infer_given(infer, "size");
+    if (dtype == config->plan.from ||
+        (may_widen && is_real(dtype) && lw_dtype_complex(dtype) == config->plan.from))
+        return true;
+    const char *wanted = lw_dtype_name(config->plan.from);
+    lw_infer_error(infer, "in", "'%s' is %s, but %s%s%s takes %s", input->from,
+                   lw_array_phrase(&input->array).text, library ? "the plan '" : "the transform",
+                   library ? library->from : "", library ? "'" : "", wanted);
+    if (library)
+        note_plan(infer, library);
+    lw_diagnose_fix(
+        infer->diagnostics, "%sput a Convert to %s before it",
+        library && lw_dtype_is_floating(dtype) ? "change the plan's 'transform', or " : "", wanted);
+    return false;
+}
+
+static bool check_lengths(struct lw_infer *infer, const struct lw_argument *input)
+{
+    const struct fft *config = infer->config;
+    const struct lw_shape *shape = &input->array.shape;
+    struct lw_shape wanted = side_of(&config->plan, config->plan.to);
+    int first = shape->rank > wanted.rank ? shape->rank - wanted.rank : 0;
+    struct lw_shape last = lw_shape_slice(shape, first, shape->rank);
+    if (lw_shape_equal(&last, &wanted))
+        return true;
+    const struct lw_argument *library = lw_infer_argument(infer, "library");
+    lw_infer_error(infer, "in", "'%s' is %s, but a transform of size %s needs it to end in %s",
+                   input->from, lw_array_phrase(&input->array).text,
+                   lw_shape_phrase(&config->plan.size).text, lw_shape_phrase(&wanted).text);
+    if (library)
+        note_plan(infer, library);
+    lw_diagnose_fix(infer->diagnostics, "make %s'size' and the input agree; FFT never pads or cuts",
+                    library ? "the plan's " : "");
+    return false;
+}
+
+static bool check_batch(struct lw_infer *infer, const struct lw_argument *input)
+{
+    struct fft *config = infer->config;
+    const struct lw_shape *shape = &input->array.shape;
+    struct lw_shape leading = lw_shape_slice(shape, 0, shape->rank - config->plan.size.rank);
+    config->plan.batch = lw_shape_count(&leading);
+    const struct lw_argument *library = lw_infer_argument(infer, "library");
+    if (!library || library->library->batch == config->plan.batch)
+        return true;
+    lw_infer_error(infer, "in",
+                   "'%s' is %s, a batch of %" PRId64 ", but the plan '%s' has batch %" PRId64,
+                   input->from, lw_array_phrase(&input->array).text, config->plan.batch,
+                   library->from, library->library->batch);
+    note_plan(infer, library);
+    lw_diagnose_fix(infer->diagnostics, "set 'batch: %" PRId64 "' in '%s'", config->plan.batch,
+                    library->from);
+    return false;
+}
+
+// Seconds become hertz, and hertz seconds.
+static const struct lw_axis *reciprocal(struct lw_arena *arena, const struct lw_axis *axis,
+                                        int64_t length)
+{
+    bool time = axis && axis->unit && strcmp(axis->unit, "s") == 0;
+    bool frequency = axis && axis->unit && strcmp(axis->unit, "Hz") == 0;
+    if (!time && !frequency)
+        return NULL;
+    struct lw_axis turned = {.step = 1 / (axis->step * (double)length), .unit = time ? "Hz" : "s"};
+    return lw_arena_copy(arena, &turned, sizeof turned);
+}
+
+static void state_result(struct lw_infer *infer, const struct lw_argument *input)
+{
+    const struct fft *config = infer->config;
+    struct lw_array result = input->array;
+    struct lw_shape side = side_of(&config->plan, config->plan.from);
+    result.dtype = config->plan.to;
+    for (int i = 0, axis = result.shape.rank - side.rank; i < side.rank; i++, axis++) {
+        result.shape.extent[axis] = side.extent[i];
+        result.axes[axis] =
+            reciprocal(infer->arena, result.axes[axis], config->plan.size.extent[i]);
+    }
+    lw_infer_result(infer, &result);
+    infer->result->library = config->plan.batch > 0 ? &config->plan : NULL;
+}
+
+static void infer(struct lw_infer *infer)
+{
+    const struct lw_argument *input = lw_infer_argument(infer, "in");
+    const struct lw_argument *library = lw_infer_argument(infer, "library");
+    if (!lw_infer_library_is(infer, LW_LIBRARY_FFT))
+        return;
+    bool planned = library ? plan_from_library(infer, library->library)
+                           : plan_sides(infer, input) && plan_size(infer, input);
+    if (planned && check_dtype(infer, input) && check_lengths(infer, input) &&
+        check_batch(infer, input))
+        state_result(infer, input);
+}
+
+static double scale_of(const struct fft *config)
+{
+    double count = (double)lw_shape_count(&config->plan.size);
+    if (config->norm == NORM_ORTHO)
+        return 1 / sqrt(count);
+    return config->norm == (config->backwards ? NORM_BACKWARD : NORM_FORWARD) ? 1 / count : 1;
+}
+
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    const struct fft *config = builder->config;
+    struct lw_arena *arena = builder->arena;
+    struct lw_operand signal = lw_build_input(builder, "in");
+    const struct lw_expr *x = lw_expr_input(arena, 0, signal.view.dtype);
+    signal = lw_build_apply(builder, lw_expr_cast(arena, x, config->plan.from), signal);
+
+    struct lw_fft fft = {config->plan.size, config->backwards};
+    struct lw_operand unscaled =
+        lw_build_fft(builder, &fft, signal, config->plan.to, &builder->result->shape);
+    const struct lw_expr *y = lw_expr_input(arena, 0, config->plan.to);
+    return lw_build_apply(builder, lw_expr_scale(arena, y, scale_of(config)), unscaled);
+}
+
+static const struct lw_port ports[] = {
+    {.key = "in", .floating = true, .help = "The signal. Leading axes are a batch."},
+    {.key = "library", .kind = LW_PORT_LIBRARY, .optional = true, .help = "The plan to use."},
+    LW_RESULT_PORTS,
+    {0},
+};
+
+static const char *const norms[] = {"backward", "ortho", "forward", "none", NULL};
+
+static const struct lw_param params[] = {
+    {.key = "inverse",
+     LW_FIELD(LW_PARAM_BOOL, struct fft, inverse),
+     .preset = "false",
+     .help = "From a spectrum to a signal."},
+    {.key = "real",
+     LW_FIELD(LW_PARAM_BOOL, struct fft, real),
+     .help = "The signal is real, and the spectrum its first half. Default: whether the input is."},
+    {.key = "size",
+     LW_FIELD(LW_PARAM_SHAPE, struct fft, size),
+     .min = 1,
+     .max = 3,
+     .help = "The signal's lengths. A real inverse needs them."},
+    {.key = "dims",
+     LW_FIELD(LW_PARAM_INT, struct fft, dims),
+     .min = 1,
+     .max = 3,
+     .preset = "1",
+     .help = "How many of the last axes to transform."},
+    {.key = "norm",
+     LW_FIELD(LW_PARAM_CHOICE, struct fft, norm),
+     .choices = norms,
+     .preset = "backward",
+     .help = "Which direction divides by the length; ortho divides both by its root."},
+    {0},
+};
+
+const struct lw_node_type lw_node_fft = {
+    .name = "FFT",
+    .summary = "The discrete Fourier transform, of any length, as numpy.fft gives it.",
+    .ports = ports,
+    .params = params,
+    .config_size = sizeof(struct fft),
+    .site = LW_SITE_DEVICE,
+    .gives_value = true,
+    .infer = infer,
+    .lower = lower,
+};
