@@ -1,0 +1,12 @@
+node_sources += files(
+  'channels.c', 'common.c', 'cut.c', 'file.c', 'input.c', 'output.c', 'pipe.c', 'read.c',
+  'read_ahead.c', 'sink.c', 'source.c', 'storage.c', 'write.c',
+  'formats/format.c', 'formats/npy.c', 'formats/npy_header.c', 'formats/raw.c',
+)
+
+sndfile_dep = dependency('sndfile', required: get_option('wav'))
+if sndfile_dep.found()
+  node_sources += files('formats/wav.c')
+  node_args += '-DLW_HAVE_SNDFILE'
+  node_deps += sndfile_dep
+endif

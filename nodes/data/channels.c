@@ -1,0 +1,112 @@
+#include "nodes/data/channels.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "nodes/data/read_ahead.h"
+
+// The file is groups of one run for each channel.
+struct selection {
+    struct lw_reader whole;
+    const int64_t *channels;
+    int64_t count;
+    int64_t run_bytes, group_bytes;
+};
+
+static bool read_picked(void *state, int64_t position, size_t bytes, void *into,
+                        struct lw_error *error)
+{
+    const struct selection *selection = state;
+    int64_t picked_bytes = selection->count * selection->run_bytes;
+    int64_t end = position + (int64_t)bytes;
+    int64_t limit = ((end - 1) / picked_bytes + 1) * selection->group_bytes;
+    int64_t group = position / picked_bytes * selection->group_bytes;
+    int64_t pick = position % picked_bytes / selection->run_bytes;
+    int64_t skipped = position % selection->run_bytes;
+
+    struct lw_read_ahead ahead;
+    lw_read_ahead_start(&ahead, &selection->whole);
+    for (char *next = into; position < end; skipped = 0) {
+        int64_t length = MIN(selection->run_bytes - skipped, end - position);
+        int64_t from = group + selection->channels[pick] * selection->run_bytes + skipped;
+        struct lw_range useful = {group, selection->group_bytes <= LW_READ_AHEAD ? limit : group};
+        if (!lw_read_ahead_copy(&ahead, (struct lw_range){from, from + length}, useful, next,
+                                error))
+            return false;
+        next += length;
+        position += length;
+        if (++pick == selection->count) {
+            pick = 0;
+            group += selection->group_bytes;
+        }
+    }
+    return true;
+}
+
+// -1 if there is none. A name comes before a number.
+static int64_t find_channel(const char *const *names, int64_t count, const char *wanted)
+{
+    for (int64_t i = 0; names && i < count; i++)
+        if (strcmp(names[i], wanted) == 0)
+            return i;
+    if (!wanted[0] || wanted[strspn(wanted, "0123456789")])
+        return -1;
+    int64_t number = strtoll(wanted, NULL, 10);
+    return number < count ? number : -1;
+}
+
+static const struct lw_axis *picked_names(struct lw_arena *arena, const char *const *names,
+                                          const struct selection *selection)
+{
+    const char **picked = LW_NEW_ARRAY(arena, const char *, (size_t)selection->count);
+    for (int64_t i = 0; i < selection->count; i++)
+        picked[i] = names[selection->channels[i]];
+    return lw_arena_copy(arena, &(struct lw_axis){.names = picked}, sizeof(struct lw_axis));
+}
+
+static bool check_axis(const struct lw_reader *reader, struct lw_error *error)
+{
+    const struct lw_shape *shape = &reader->array.shape;
+    if (shape->rank < 2)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT, "%s holds %s, which has no axis of channels",
+                       reader->name, lw_array_phrase(&reader->array).text);
+    return !reader->pipe ||
+           lw_stored_axis(reader->storage.order, shape->rank, shape->rank - 2) != 0 ||
+           lw_fail(error, LW_CODE_BAD_ARGUMENT, "the frames of %s have no axis of channels",
+                   reader->name);
+}
+
+bool lw_reader_pick_channels(struct lw_arena *arena, struct lw_reader *reader,
+                             const struct lw_strings *wanted, struct lw_error *error)
+{
+    if (!check_axis(reader, error))
+        return false;
+    struct lw_array *array = &reader->array;
+    int axis = array->shape.rank - 2;
+    int64_t present = array->shape.extent[axis];
+    const char *const *names = array->axes[axis] ? array->axes[axis]->names : NULL;
+    int64_t *channels = LW_NEW_ARRAY(arena, int64_t, wanted->count);
+    for (size_t i = 0; i < wanted->count; i++) {
+        channels[i] = find_channel(names, present, wanted->items[i]);
+        if (channels[i] < 0)
+            return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                           "%s has no channel '%s': it has %" PRId64 ", numbered from 0",
+                           reader->name, wanted->items[i], present);
+    }
+
+    struct selection *selection = LW_NEW(arena, struct selection);
+    int64_t run_bytes = lw_storage_nesting(reader->storage.order, &array->shape, axis).inner *
+                        lw_storage_size(&reader->storage);
+    *selection = (struct selection){.whole = *reader,
+                                    .channels = channels,
+                                    .count = (int64_t)wanted->count,
+                                    .run_bytes = run_bytes,
+                                    .group_bytes = run_bytes * present};
+    array->shape.extent[axis] = selection->count;
+    array->axes[axis] = names ? picked_names(arena, names, selection) : NULL;
+    reader->read = read_picked;
+    reader->state = selection;
+    return true;
+}

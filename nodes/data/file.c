@@ -1,0 +1,119 @@
+#include "nodes/data/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/cancel.h"
+
+bool lw_path_is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+const char *lw_path_extension(const char *path)
+{
+    const char *name = basename(path);
+    const char *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : name + strlen(name);
+}
+
+bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/labwire-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    file->descriptor = mkostemp(path, O_CLOEXEC);
+    if (file->descriptor < 0)
+        return lw_fail_errno(error, errno, "cannot create '%s' to hold %s", path, file->name);
+    unlink(path);
+    return true;
+}
+
+void lw_file_close(struct lw_file *file)
+{
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    file->descriptor = -1;
+}
+
+bool lw_file_read(const struct lw_file *file, int64_t position, size_t bytes, void *into,
+                  struct lw_error *error)
+{
+    for (size_t done = 0; done < bytes;) {
+        int64_t at = file->start + position + (int64_t)done;
+        ssize_t got = pread(file->descriptor, (char *)into + done, bytes - done, at);
+        if (got > 0)
+            done += (size_t)got;
+        else if (got == 0)
+            return lw_fail(error, LW_CODE_END_OF_FILE,
+                           "%s has shrunk since it was opened: byte %" PRId64 " is gone",
+                           file->name, at);
+        else if (errno != EINTR)
+            return lw_fail_errno(error, errno, "cannot read %s", file->name);
+    }
+    return true;
+}
+
+// Zero, or why not everything was written.
+static int write_all(struct lw_file *file, int64_t position, size_t bytes, const char *from)
+{
+    while (bytes > 0) {
+        ssize_t put = file->sequential ? write(file->descriptor, from, bytes)
+                                       : pwrite(file->descriptor, from, bytes, position);
+        if (put < 0 && errno == EAGAIN)
+            lw_cancel_wait(NULL, file->descriptor, POLLOUT);
+        else if (put < 0 && errno != EINTR)
+            return errno;
+        if (put <= 0)
+            continue;
+        from += put;
+        bytes -= (size_t)put;
+        position += put;
+        if (file->size < position)
+            file->size = position;
+    }
+    return 0;
+}
+
+// Signal handlers belong to the host program, so the two signals are held back and then discarded.
+bool lw_file_write(struct lw_file *file, int64_t position, size_t bytes, const void *from,
+                   struct lw_error *error)
+{
+    sigset_t fatal;
+    sigset_t before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    int failure = write_all(file, position, bytes, from);
+    if (failure == EPIPE || failure == EFBIG)
+        sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return !failure || lw_fail_errno(error, failure, "cannot write %s", file->name);
+}
+
+bool lw_file_append(struct lw_file *file, int64_t count, size_t item_bytes, const void *from,
+                    int64_t *kept, struct lw_error *error)
+{
+    int64_t before = file->size;
+    *kept = count;
+    if (item_bytes == 0 || lw_file_write(file, before, (size_t)count * item_bytes, from, error))
+        return true;
+    *kept = (file->size - before) / (int64_t)item_bytes;
+    lw_file_truncate(file, before + *kept * (int64_t)item_bytes);
+    return false;
+}
+
+void lw_file_truncate(struct lw_file *file, int64_t size)
+{
+    if (!file->sequential && ftruncate(file->descriptor, size) == 0)
+        file->size = size;
+}

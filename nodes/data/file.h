@@ -1,0 +1,41 @@
+// An open file, pipe or device, and the transfers that formats are built from.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+struct lw_file {
+    const char *name; // as messages show it
+    int descriptor;
+    bool sequential; // has no positions, so only lw_file_append can write it
+    int64_t start;   // where position 0 lies: standard input may be part way through a file
+    int64_t size;
+};
+
+// "-", which stands for standard input or output.
+bool lw_path_is_standard(const char *path);
+
+// From the last dot of the file's name on; the empty end of `path` if there is none.
+const char *lw_path_extension(const char *path);
+
+// Opens a nameless file in $TMPDIR, to hold what a pipe cannot go back to.
+bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error);
+
+// Takes a file that is closed already.
+void lw_file_close(struct lw_file *file);
+
+// Fails unless every byte is there. Safe in several threads at once.
+bool lw_file_read(const struct lw_file *file, int64_t position, size_t bytes, void *into,
+                  struct lw_error *error);
+
+// No write raises SIGPIPE or SIGXFSZ. Even on failure, `size` covers what was written.
+bool lw_file_write(struct lw_file *file, int64_t position, size_t bytes, const void *from,
+                   struct lw_error *error);
+
+// Adds `count` items at the end. On failure, `kept` of them stay and no part of another.
+bool lw_file_append(struct lw_file *file, int64_t count, size_t item_bytes, const void *from,
+                    int64_t *kept, struct lw_error *error);
+
+// Drops whatever lies past `size`, where the file allows it.
+void lw_file_truncate(struct lw_file *file, int64_t size);

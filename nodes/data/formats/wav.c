@@ -1,0 +1,364 @@
+// WAV files, and RF64 past 4 GiB, through libsndfile. PCM stays integer, to be scaled by a map.
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <sndfile.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "nodes/data/formats/format.h"
+
+enum {
+    MOST_CHANNELS = 1024, // libsndfile's
+    LARGEST_FRAME = MOST_CHANNELS * sizeof(double),
+};
+
+// libsndfile works through `callbacks` on one of these, so its failures keep their causes.
+struct sound {
+    SNDFILE *handle;
+    SF_INFO info;
+    struct lw_file *file;
+    int64_t position;
+    bool failed;
+    struct lw_error failure;
+};
+
+static sf_count_t on_length(void *context)
+{
+    const struct sound *sound = context;
+    return sound->file->size;
+}
+
+static sf_count_t on_tell(void *context)
+{
+    const struct sound *sound = context;
+    return sound->position;
+}
+
+static sf_count_t on_seek(sf_count_t offset, int whence, void *context)
+{
+    struct sound *sound = context;
+    int64_t origin = whence == SEEK_CUR ? sound->position : 0;
+    if (whence == SEEK_END)
+        origin = sound->file->size;
+    int64_t position;
+    if (__builtin_add_overflow(origin, offset, &position) || position < 0)
+        return -1;
+    sound->position = position;
+    return position;
+}
+
+static sf_count_t moved(struct sound *sound, bool succeeded, sf_count_t bytes)
+{
+    sound->failed |= !succeeded;
+    sound->position += succeeded ? bytes : 0;
+    return succeeded ? bytes : 0;
+}
+
+static sf_count_t on_read(void *into, sf_count_t bytes, void *context)
+{
+    struct sound *sound = context;
+    bytes = MAX(MIN(bytes, sound->file->size - sound->position), 0);
+    return moved(sound,
+                 lw_file_read(sound->file, sound->position, (size_t)bytes, into, &sound->failure),
+                 bytes);
+}
+
+static sf_count_t on_write(const void *from, sf_count_t bytes, void *context)
+{
+    struct sound *sound = context;
+    return moved(sound,
+                 lw_file_write(sound->file, sound->position, (size_t)bytes, from, &sound->failure),
+                 bytes);
+}
+
+// The outcome of the calls to libsndfile since the last check.
+static bool check(struct sound *sound, bool succeeded, struct lw_error *error)
+{
+    if (sound->failed) {
+        sound->failed = false;
+        *error = sound->failure;
+        return false;
+    }
+    return succeeded || lw_fail(error, LW_CODE_FILE_IO, "%s is not a usable WAV file [%s]",
+                                sound->file->name, sf_strerror(sound->handle));
+}
+
+static bool open_sound(struct sound *sound, int mode, struct lw_error *error)
+{
+    SF_VIRTUAL_IO callbacks = {on_length, on_seek, on_read, on_write, on_tell};
+    sound->position = 0;
+    sound->handle = sf_open_virtual(&callbacks, mode, &sound->info, sound);
+    return check(sound, sound->handle != NULL, error);
+}
+
+static void close_sound(void *object)
+{
+    struct sound *sound = object;
+    if (sound->handle)
+        sf_close(sound->handle);
+    sound->handle = NULL;
+}
+
+static const struct encoding {
+    int subtype;
+    int bytes;             // of a sample in the file
+    enum lw_dtype read_as; // libsndfile shifts PCM up to fill it
+    enum lw_dtype written; // from this dtype; the first row that has it counts
+} encodings[] = {
+    {SF_FORMAT_PCM_U8, 1, LW_I16, LW_U8},  {SF_FORMAT_PCM_16, 2, LW_I16, LW_I16},
+    {SF_FORMAT_PCM_32, 4, LW_I32, LW_I32}, {SF_FORMAT_PCM_24, 3, LW_I32, LW_I32},
+    {SF_FORMAT_FLOAT, 4, LW_F32, LW_F32},  {SF_FORMAT_DOUBLE, 8, LW_F64, LW_F64},
+};
+
+// NULL for a compressed one.
+static const struct encoding *encoding_of(const SF_INFO *info)
+{
+    for (size_t i = 0; i < LW_COUNT(encodings); i++)
+        if (encodings[i].subtype == (info->format & SF_FORMAT_SUBMASK))
+            return &encodings[i];
+    return NULL;
+}
+
+// 0 if WAV has no such samples.
+static int subtype_for(enum lw_dtype dtype)
+{
+    for (size_t i = 0; i < LW_COUNT(encodings); i++)
+        if (encodings[i].written == dtype)
+            return encodings[i].subtype;
+    return 0;
+}
+
+static double full_scale(enum lw_dtype dtype)
+{
+    return lw_dtype_is_floating(dtype) ? 0 : ldexp(1, CHAR_BIT * (int)lw_dtype_size(dtype) - 1);
+}
+
+struct wav_input {
+    struct sound sound;
+    struct lw_file file;
+    enum lw_dtype dtype;
+    int64_t next_frame; // some codecs cannot seek, even to where they are
+};
+
+static sf_count_t decode_frames(struct wav_input *input, sf_count_t frames, void *into)
+{
+    switch (input->dtype) {
+    case LW_I16:
+        return sf_readf_short(input->sound.handle, into, frames);
+    case LW_I32:
+        return sf_readf_int(input->sound.handle, into, frames);
+    case LW_F32:
+        return sf_readf_float(input->sound.handle, into, frames);
+    default:
+        return sf_readf_double(input->sound.handle, into, frames);
+    }
+}
+
+static bool read_frames(struct wav_input *input, int64_t first, int64_t frames, void *into,
+                        struct lw_error *error)
+{
+    bool read =
+        (first == input->next_frame || sf_seek(input->sound.handle, first, SEEK_SET) == first) &&
+        decode_frames(input, frames, into) == frames;
+    input->next_frame = read ? first + frames : -1;
+    return check(&input->sound, read, error);
+}
+
+// libsndfile gives whole frames only, so a range's ragged ends go through a frame of their own.
+static bool read_bytes(void *state, int64_t position, size_t bytes, void *into,
+                       struct lw_error *error)
+{
+    struct wav_input *input = state;
+    int64_t frame_bytes = input->sound.info.channels * (int64_t)lw_dtype_size(input->dtype);
+    char *next = into;
+    for (int64_t end = position + (int64_t)bytes; position < end;) {
+        _Alignas(double) char frame[LARGEST_FRAME];
+        int64_t skipped = position % frame_bytes;
+        int64_t whole = skipped ? 0 : (end - position) / frame_bytes;
+        int64_t length = whole ? whole * frame_bytes : MIN(frame_bytes - skipped, end - position);
+        if (!read_frames(input, position / frame_bytes, MAX(whole, 1), whole ? next : frame, error))
+            return false;
+        if (!whole)
+            memcpy(next, frame + skipped, (size_t)length);
+        next += length;
+        position += length;
+    }
+    return true;
+}
+
+// The frames that the header promises, or 0 if it does not say. libsndfile counts those present.
+static int64_t promised_frames(const struct sound *sound)
+{
+    const struct encoding *encoding = encoding_of(&sound->info);
+    SF_CHUNK_INFO data = {.id = "data", .id_size = 4};
+    SF_CHUNK_ITERATOR *chunk = sf_get_chunk_iterator(sound->handle, &data);
+    if (!encoding || !chunk || sf_get_chunk_size(chunk, &data) != 0 || data.datalen == UINT32_MAX)
+        return 0;
+    return data.datalen / ((int64_t)encoding->bytes * sound->info.channels);
+}
+
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
+                        const struct lw_read_options *options, struct lw_reader *reader,
+                        struct lw_error *error)
+{
+    (void)options;
+    struct wav_input *input = LW_NEW(arena, struct wav_input);
+    input->file = *file;
+    input->sound.file = &input->file;
+    lw_arena_defer(arena, close_sound, &input->sound);
+    if (!open_sound(&input->sound, SFM_READ, error))
+        return false;
+
+    const SF_INFO *info = &input->sound.info;
+    const struct encoding *encoding = encoding_of(info);
+    input->dtype = encoding ? encoding->read_as : LW_F32;
+    reader->array = (struct lw_array){
+        .dtype = LW_F32, .shape = {.rank = 2, .extent = {info->channels, info->frames}}};
+    if (!lw_shape_fits(&reader->array.shape, LW_F64))
+        return lw_fail(error, LW_CODE_FILE_IO, "%s does not tell its length", file->name);
+    lw_label_time(arena, &reader->array, 0, info->samplerate);
+    reader->storage = (struct lw_storage){
+        .dtype = input->dtype, .order = LW_INTERLEAVED, .full_scale = full_scale(input->dtype)};
+    reader->read = read_bytes;
+    reader->state = input;
+
+    int64_t promised = promised_frames(&input->sound);
+    if (promised > info->frames)
+        reader->damage = lw_arena_format(
+            arena, "%s is cut short: it has %" PRId64 " of the %" PRId64 " samples in its header",
+            file->name, (int64_t)info->frames, promised);
+    return true;
+}
+
+struct wav_output {
+    struct sound sound;
+    int64_t item_bytes;
+    int64_t size_limit;
+};
+
+static int64_t channel_count(const struct lw_shape *shape)
+{
+    return lw_storage_nesting(LW_INTERLEAVED, shape, shape->rank - 1).inner;
+}
+
+static bool check_rate(double rate, struct lw_error *error)
+{
+    if (rate == 0)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "a WAV file needs a sample rate, but the input's last axis is not known to "
+                       "be time; give its Read a 'rate'");
+    return (rate < INT_MAX && fabs(rate - round(rate)) <= 1e-9 * rate) ||
+           lw_fail(
+               error, LW_CODE_BAD_ARGUMENT,
+               "a WAV file's sample rate is a whole number below 2^31, but the input's is %.12g",
+               rate);
+}
+
+static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
+{
+    struct lw_storage *storage = &plan->storage;
+    const struct lw_shape *shape = &plan->item.shape;
+    if (storage->paired || lw_dtype_kind(storage->dtype) == LW_COMPLEX)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT, "a WAV file cannot hold complex samples");
+    if (!subtype_for(storage->dtype))
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "a WAV file cannot hold %s; set 'stored' to u8, i16, i32, f32 or f64",
+                       lw_dtype_name(storage->dtype));
+    if (channel_count(shape) < 1 || channel_count(shape) > MOST_CHANNELS)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "a WAV file has 1 to %d channels, but %s makes %" PRId64, MOST_CHANNELS,
+                       lw_shape_phrase(shape).text, channel_count(shape));
+    storage->order = LW_INTERLEAVED;
+    storage->swapped = LW_HOST_IS_BIG_ENDIAN;
+    if (lw_dtype_is_floating(plan->item.dtype)) {
+        storage->full_scale = full_scale(storage->dtype);
+        storage->zero = storage->dtype == LW_U8 ? storage->full_scale : 0;
+    }
+    return check_rate(lw_array_rate(&plan->item), error);
+}
+
+static bool update_header(struct sound *sound, struct lw_error *error)
+{
+    sf_command(sound->handle, SFC_UPDATE_HEADER_NOW, NULL, 0);
+    return check(sound, true, error);
+}
+
+// Only reads: libsndfile rewrites the header of a file that it opens for writing.
+static bool resume(struct wav_output *output, const SF_INFO *wanted, struct lw_error *error)
+{
+    struct sound *sound = &output->sound;
+    if (!open_sound(sound, SFM_READ, error))
+        return false;
+    close_sound(sound);
+    const SF_INFO *held = &sound->info;
+    if ((held->format & SF_FORMAT_TYPEMASK) != SF_FORMAT_RF64)
+        output->size_limit = UINT32_MAX;
+    if (held->channels != wanted->channels || held->samplerate != wanted->samplerate)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "cannot append %d channels at %d Hz to %s, which has %d at %d Hz",
+                       wanted->channels, wanted->samplerate, sound->file->name, held->channels,
+                       held->samplerate);
+    return (encoding_of(held) == encoding_of(wanted) && !(held->format & SF_ENDIAN_BIG)) ||
+           lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                   "cannot append %s samples to %s, which stores another kind; see 'stored'",
+                   lw_dtype_name(encoding_of(wanted)->written), sound->file->name);
+}
+
+static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
+                        struct lw_error *error)
+{
+    struct wav_output *output = state;
+    struct sound *sound = &output->sound;
+    SF_INFO info = {.samplerate = (int)lround(lw_array_rate(&plan->item)),
+                    .channels = (int)channel_count(&plan->item.shape),
+                    .format = SF_FORMAT_RF64 | subtype_for(plan->storage.dtype)};
+    sound->file = file;
+    output->item_bytes = (int64_t)lw_plan_item_bytes(plan);
+    output->size_limit = INT64_MAX;
+    if (file->size > 0)
+        return resume(output, &info, error);
+
+    sound->info = info;
+    if (!open_sound(sound, SFM_WRITE, error))
+        return false;
+    sf_command(sound->handle, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+    return update_header(sound, error);
+}
+
+static bool add(void *state, int64_t count, const void *from, struct lw_error *error)
+{
+    struct wav_output *output = state;
+    struct sound *sound = &output->sound;
+    int64_t bytes = count * output->item_bytes;
+    if (bytes == 0)
+        return true;
+    if (bytes > output->size_limit - sound->file->size)
+        return lw_fail(error, LW_CODE_DISK_FULL, "%s is plain WAV, which cannot grow past 4 GiB",
+                       sound->file->name);
+    if (!sound->handle && !open_sound(sound, SFM_RDWR, error))
+        return false;
+
+    if (check(sound, sf_write_raw(sound->handle, from, bytes) == bytes, error))
+        return update_header(sound, error);
+    lw_file_truncate(sound->file, sound->position); // a failed write leaves it where it began
+    return false;
+}
+
+static bool close_writer(void *state, struct lw_error *error)
+{
+    struct wav_output *output = state;
+    close_sound(&output->sound);
+    return check(&output->sound, true, error);
+}
+
+const struct lw_format lw_format_wav = {
+    .extensions = (const char *const[]){".wav", NULL},
+    .open = open_reader,
+    .writer = {.plan = plan_writing,
+               .open = open_writer,
+               .add = add,
+               .close = close_writer,
+               .state_size = sizeof(struct wav_output),
+               .always_joins = true},
+};

@@ -1,0 +1,83 @@
+#include "nodes/data/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/cancel.h"
+
+enum {
+    SPOOL_BYTES = 64 * 1024
+};
+
+static void close_file(void *file)
+{
+    lw_file_close(file);
+}
+
+bool lw_input_connect(struct lw_file *file, const char *path, struct lw_error *error)
+{
+    file->descriptor = lw_path_is_standard(path)
+                           ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                           : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return file->descriptor >= 0 || lw_fail_errno(error, errno, "cannot open %s", file->name);
+}
+
+static bool look_at(struct lw_file *file, const char *path, struct lw_error *error)
+{
+    struct stat status;
+    if ((lw_path_is_standard(path) ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
+        return lw_fail_errno(error, errno, "cannot open %s", file->name);
+    if (S_ISDIR(status.st_mode))
+        return lw_fail_errno(error, EISDIR, "cannot open %s", file->name);
+    file->sequential = !S_ISREG(status.st_mode);
+    if (file->sequential)
+        return true;
+    if (!lw_input_connect(file, path, error))
+        return false;
+    file->start = lseek(file->descriptor, 0, SEEK_CUR);
+    file->size = status.st_size > file->start ? status.st_size - file->start : 0;
+    return true;
+}
+
+struct lw_file *lw_input_find(struct lw_arena *arena, const char *path, struct lw_error *error)
+{
+    struct lw_file *file = LW_NEW(arena, struct lw_file);
+    file->name =
+        lw_path_is_standard(path) ? "standard input" : lw_arena_format(arena, "'%s'", path);
+    file->descriptor = -1;
+    lw_arena_defer(arena, close_file, file);
+    return look_at(file, path, error) ? file : NULL;
+}
+
+static bool copy_to_end(const struct lw_file *from, struct lw_file *to, struct lw_error *error)
+{
+    char bytes[SPOOL_BYTES];
+    for (;;) {
+        lw_cancel_wait(NULL, from->descriptor, POLLIN);
+        ssize_t got = read(from->descriptor, bytes, sizeof bytes);
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR && errno != EAGAIN)
+            return lw_fail_errno(error, errno, "cannot read %s", from->name);
+        if (got > 0 && !lw_file_write(to, to->size, (size_t)got, bytes, error))
+            return false;
+    }
+}
+
+bool lw_input_spool(struct lw_file *file, struct lw_error *error)
+{
+    struct stat status;
+    if (fstat(file->descriptor, &status) == 0 && S_ISCHR(status.st_mode))
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "%s is a device, which may never end, so it can only be read as raw blocks",
+                       file->name);
+
+    struct lw_file copy = {.name = file->name};
+    bool copied = lw_file_open_temporary(&copy, error) && copy_to_end(file, &copy, error);
+    lw_file_close(file);
+    *file = copy;
+    return copied;
+}

@@ -1,0 +1,14 @@
+// Opens what a Read names.
+#pragma once
+
+#include "nodes/data/file.h"
+
+// Looks at `path` and takes nothing from it. The file is open unless it is `sequential`, and is
+// closed with the arena. NULL on failure.
+struct lw_file *lw_input_find(struct lw_arena *arena, const char *path, struct lw_error *error);
+
+// Opens a sequential input, without waiting for its writer.
+bool lw_input_connect(struct lw_file *file, const char *path, struct lw_error *error);
+
+// Reads a connected pipe to its end, and leaves in `file` a copy that has positions.
+bool lw_input_spool(struct lw_file *file, struct lw_error *error);

@@ -1,0 +1,212 @@
+#include "nodes/data/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    NEW_FILE_MODE = 0666,
+    PERMISSIONS = 0777,
+    COPY_BYTES = 64 * 1024
+};
+
+static bool fail_to_write(const struct lw_output *output, int number, struct lw_error *error)
+{
+    return lw_fail_errno(error, number, "cannot write %s", output->destination->name);
+}
+
+static bool fail_as_existing(const struct lw_output *output, struct lw_error *error)
+{
+    return lw_fail(error, LW_CODE_FILE_IO, "%s exists already, and 'exists' is fail",
+                   output->destination->name);
+}
+
+static bool is_standard_output(const char *path)
+{
+    return lw_path_is_standard(path) || strcmp(path, "/dev/stdout") == 0;
+}
+
+// Standard output counts as a pipe even when it is a file: others may be writing there too.
+static bool open_direct(struct lw_output *output, struct lw_error *error)
+{
+    const struct lw_destination *destination = output->destination;
+    bool standard = is_standard_output(destination->path);
+    struct lw_file *file = &output->file;
+    file->descriptor = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                                : open(destination->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    if (file->descriptor < 0)
+        return fail_to_write(output, errno, error);
+    file->sequential = standard || lseek(file->descriptor, 0, SEEK_CUR) < 0;
+    if (!file->sequential || !destination->needs_positions)
+        return true;
+    output->pipe = *file;
+    file->sequential = false;
+    return lw_file_open_temporary(file, error);
+}
+
+static int folder_length(const char *path)
+{
+    return (int)(basename(path) - path);
+}
+
+// Writing through a link replaces the file at its end, which need not exist yet, and not the link.
+static bool follow_links(struct lw_output *output, struct lw_error *error)
+{
+    char link[PATH_MAX];
+    ssize_t length = snprintf(link, sizeof link, "%s", output->destination->path);
+    for (int hops = 0; length >= 0; hops++) {
+        int kept = link[0] == '/' ? 0 : folder_length(output->target);
+        if (hops > MAXSYMLINKS || kept + length >= PATH_MAX)
+            return fail_to_write(output, hops > MAXSYMLINKS ? ELOOP : ENAMETOOLONG, error);
+        memcpy(output->target + kept, link, (size_t)length);
+        output->target[kept + length] = '\0';
+        length = readlink(output->target, link, sizeof link);
+    }
+    return true;
+}
+
+// False, with errno set, if it exists or cannot be made.
+static bool create(struct lw_output *output, const char *path)
+{
+    output->file.descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+    if (output->file.descriptor < 0)
+        return false;
+    snprintf(output->created, sizeof output->created, "%s", path);
+    return true;
+}
+
+static bool create_partial(struct lw_output *output, struct lw_error *error)
+{
+    const char *extension = lw_path_extension(output->target);
+    for (unsigned number = 1;; number++) {
+        char suffix[16] = "";
+        char path[PATH_MAX];
+        if (number > 1)
+            snprintf(suffix, sizeof suffix, "-%u", number);
+        if (snprintf(path, sizeof path, "%.*s.partial%s%s", (int)(extension - output->target),
+                     output->target, suffix, extension) >= PATH_MAX)
+            return fail_to_write(output, ENAMETOOLONG, error);
+        if (create(output, path))
+            return true;
+        if (errno != EEXIST)
+            return fail_to_write(output, errno, error);
+    }
+}
+
+static bool open_replacement(struct lw_output *output, const struct stat *old,
+                             struct lw_error *error)
+{
+    if (old && output->destination->exists == LW_EXISTS_FAIL)
+        return fail_as_existing(output, error);
+    if (old && faccessat(AT_FDCWD, output->target, W_OK, AT_EACCESS) != 0)
+        return fail_to_write(output, errno, error); // a rename would ignore the protection
+    if (!create_partial(output, error))
+        return false;
+    if (old)
+        fchmod(output->file.descriptor, old->st_mode & PERMISSIONS);
+    return true;
+}
+
+static bool open_in_place(struct lw_output *output, struct lw_error *error)
+{
+    struct lw_file *file = &output->file;
+    if (!create(output, output->target) && errno == EEXIST)
+        file->descriptor = open(output->target, O_RDWR | O_CLOEXEC);
+    if (file->descriptor < 0)
+        return fail_to_write(output, errno, error);
+    if (flock(file->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        output->created[0] = '\0';
+        return lw_fail(error, LW_CODE_FILE_IO, "another run is appending to %s", file->name);
+    }
+    file->size = lseek(file->descriptor, 0, SEEK_END);
+    return true;
+}
+
+bool lw_output_open(struct lw_output *output, const struct lw_destination *destination,
+                    struct lw_error *error)
+{
+    *output = (struct lw_output){.file = {.name = destination->name, .descriptor = -1},
+                                 .destination = destination,
+                                 .pipe.descriptor = -1};
+    struct stat old;
+    bool exists = stat(destination->path, &old) == 0;
+    if (is_standard_output(destination->path) || (exists && !S_ISREG(old.st_mode)))
+        return open_direct(output, error);
+    if (!follow_links(output, error))
+        return false;
+    if (destination->exists == LW_EXISTS_APPEND)
+        return open_in_place(output, error);
+    return open_replacement(output, exists ? &old : NULL, error);
+}
+
+static bool send_copy(struct lw_output *output, struct lw_error *error)
+{
+    struct lw_file *pipe = &output->pipe;
+    bool sent = true;
+    while (sent && pipe->size < output->file.size) {
+        char bytes[COPY_BYTES];
+        size_t count = (size_t)MIN(output->file.size - pipe->size, COPY_BYTES);
+        sent = lw_file_read(&output->file, pipe->size, count, bytes, error) &&
+               lw_file_write(pipe, pipe->size, count, bytes, error);
+    }
+    lw_file_close(pipe);
+    return sent;
+}
+
+// Another program may have made the target since it was looked for. Some file systems cannot
+// refuse that in the same step as the rename.
+static bool rename_partial(const struct lw_output *output, struct lw_error *error)
+{
+    if (output->destination->exists == LW_EXISTS_FAIL) {
+        if (renameat2(AT_FDCWD, output->created, AT_FDCWD, output->target, RENAME_NOREPLACE) == 0)
+            return true;
+        if (access(output->target, F_OK) == 0)
+            return fail_as_existing(output, error);
+    }
+    return rename(output->created, output->target) == 0 ||
+           lw_fail_errno(error, errno, "cannot rename '%s' to %s", output->created,
+                         output->destination->name);
+}
+
+// Makes the new name last. The data is safe under one name or the other, so this cannot fail.
+static void sync_folder(const char *path)
+{
+    char folder[PATH_MAX + 1];
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    fsync(descriptor);
+    close(descriptor);
+}
+
+bool lw_output_publish(struct lw_output *output, struct lw_error *error)
+{
+    if (output->pipe.descriptor >= 0)
+        return send_copy(output, error);
+    if (!output->target[0])
+        return true;
+    if (fsync(output->file.descriptor) != 0)
+        return fail_to_write(output, errno, error);
+    if (output->destination->exists != LW_EXISTS_APPEND && !rename_partial(output, error))
+        return false;
+    output->created[0] = '\0';
+    sync_folder(output->target);
+    return true;
+}
+
+void lw_output_close(struct lw_output *output, bool worthless)
+{
+    struct lw_error unheard; // the run has failed already
+    if (output->pipe.descriptor >= 0 && !worthless)
+        send_copy(output, &unheard);
+    if (output->created[0] && worthless)
+        unlink(output->created);
+    lw_file_close(&output->pipe);
+    lw_file_close(&output->file);
+}

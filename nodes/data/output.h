@@ -1,0 +1,40 @@
+// The life of an output file, whatever its format. An old file stays untouched until the new one is
+// complete and on the disk.
+#pragma once
+
+#include <limits.h>
+
+#include "nodes/data/file.h"
+
+enum lw_exists {
+    LW_EXISTS_REPLACE,
+    LW_EXISTS_FAIL,
+    LW_EXISTS_APPEND
+};
+
+struct lw_destination {
+    const char *path;
+    const char *name; // as messages show it
+    enum lw_exists exists;
+    bool needs_positions; // the format goes back to its header
+};
+
+struct lw_output {
+    struct lw_file file; // what the format writes
+
+    // The rest is private.
+    const struct lw_destination *destination;
+    struct lw_file pipe;    // open if `file` is a temporary copy of what is to go there
+    char target[PATH_MAX];  // the path with its links followed; empty for a pipe or a device
+    char created[PATH_MAX]; // the file that this output made, if it made one
+};
+
+// Changes nothing that exists. lw_output_close follows even on failure.
+bool lw_output_open(struct lw_output *output, const struct lw_destination *destination,
+                    struct lw_error *error);
+
+// Makes `file` the result.
+bool lw_output_publish(struct lw_output *output, struct lw_error *error);
+
+// If not published, what `file` holds stays as a partial result, unless it is `worthless`.
+void lw_output_close(struct lw_output *output, bool worthless);

@@ -1,0 +1,263 @@
+#include <inttypes.h>
+
+#include "nodes/data/channels.h"
+#include "nodes/data/common.h"
+#include "nodes/data/data.h"
+#include "nodes/data/input.h"
+#include "nodes/data/source.h"
+
+// Far above any block that fits in memory, and far enough below 2^63 that sums of them are safe.
+#define MOST_SAMPLES (INT64_C(1) << 48)
+
+struct read {
+    const char *path;
+    int format;
+    enum lw_dtype dtype;
+    struct lw_strings channels;
+    double rate;
+    struct lw_read_options options;
+    struct lw_blocking blocking;
+
+    struct lw_reader reader;
+};
+
+static const struct lw_param params[] = {
+    {.key = "path",
+     LW_FIELD(LW_PARAM_STRING, struct read, path),
+     .required = true,
+     .help = "The file or pipe; - is standard input."},
+    {.key = "format",
+     LW_FIELD(LW_PARAM_CHOICE, struct read, format),
+     .choices = lw_format_choices,
+     .help = "The file's format, if its extension does not tell."},
+    {.key = "dtype",
+     LW_FIELD(LW_PARAM_DTYPE, struct read, dtype),
+     .help = "Convert the values to this."},
+    {.key = "channels",
+     LW_FIELD(LW_PARAM_STRINGS, struct read, channels),
+     .help = "The channels to keep, by name or by number from 0."},
+    {.key = "rate",
+     LW_FIELD(LW_PARAM_POSITIVE, struct read, rate),
+     .help = "Samples a second along the last axis, in place of the file's."},
+    {.key = "block",
+     LW_FIELD(LW_PARAM_INT, struct read, options.block),
+     .min = 1,
+     .max = MOST_SAMPLES,
+     .help = "Give so many samples of the last axis in each iteration."},
+    {.key = "overlap",
+     LW_FIELD(LW_PARAM_INT, struct read, blocking.overlap),
+     .help = "The samples that a block shares with the one before."},
+    {.key = "lead",
+     LW_FIELD(LW_PARAM_INT, struct read, blocking.lead),
+     .max = MOST_SAMPLES,
+     .help = "The zeros before the first sample."},
+    {.key = "frames",
+     LW_FIELD(LW_PARAM_INT, struct read, options.frames),
+     .min = 1,
+     .max = MOST_SAMPLES,
+     .help = "Give so many entries of the first axis in each iteration."},
+    {.key = "tail",
+     LW_FIELD(LW_PARAM_CHOICE, struct read, blocking.tail),
+     .choices = (const char *const[]){"drop", "pad", "error", NULL},
+     .preset = "drop",
+     .help = "What to do with a remainder that fills no block."},
+    {.key = "stored",
+     LW_FIELD(LW_PARAM_CHOICE, struct read, options.stored),
+     .choices = lw_stored_choices,
+     .help = "Raw: the type of the file's numbers."},
+    {.key = "byte_order",
+     LW_FIELD(LW_PARAM_CHOICE, struct read, options.big_endian),
+     .choices = (const char *const[]){"little", "big", NULL},
+     .preset = "little",
+     .help = "Raw: the order of a number's bytes."},
+    {.key = "offset",
+     LW_FIELD(LW_PARAM_BYTES, struct read, options.offset),
+     .help = "Raw: the bytes before the first number."},
+    {.key = "interleaved",
+     LW_FIELD(LW_PARAM_INT, struct read, options.interleaved),
+     .min = 1,
+     .preset = "1",
+     .help = "Raw: the number of channels, stored sample by sample."},
+    {.key = "shape",
+     LW_FIELD(LW_PARAM_SHAPE, struct read, options.shape),
+     .min = 1,
+     .max = LW_MAX_RANK - 1,
+     .help = "Raw: the shape of one frame, for a file of frames."},
+    {0},
+};
+
+static bool is_block_source(const void *config)
+{
+    const struct read *read = config;
+    return read->options.block || read->options.frames;
+}
+
+static void refuse_both(struct lw_infer *infer, const char *key, const char *other)
+{
+    if (!lw_infer_given(infer, key) || !lw_infer_given(infer, other))
+        return;
+    lw_infer_error(infer, key, "'%s' and '%s' exclude each other", key, other);
+    lw_diagnose_note(infer->diagnostics, lw_infer_position(infer, other), "'%s' is set here",
+                     other);
+}
+
+static void refuse_unless(struct lw_infer *infer, const char *key, bool met, const char *condition)
+{
+    if (lw_infer_given(infer, key) && !met)
+        lw_infer_error(infer, key, "'%s' has no meaning without %s", key, condition);
+}
+
+static void refuse_keys_of_others(struct lw_infer *infer, const struct lw_format *format)
+{
+    for (size_t other = 0; lw_formats[other]; other++) {
+        const char *condition =
+            lw_arena_format(infer->arena, "'format: %s'", lw_format_choices[other]);
+        for (const char *const *key = lw_formats[other]->read_keys; key && *key; key++)
+            refuse_unless(infer, *key, lw_formats[other] == format, condition);
+    }
+}
+
+static bool check_keys(struct lw_infer *infer, const struct lw_format *format)
+{
+    const struct read *read = infer->config;
+    int64_t block = read->options.block;
+    size_t errors_before = infer->diagnostics->errors;
+    refuse_both(infer, "frames", "block");
+    refuse_both(infer, "shape", "interleaved");
+    refuse_unless(infer, "overlap", block || !read->blocking.overlap, "'block'");
+    refuse_unless(infer, "lead", block || !read->blocking.lead, "'block'");
+    refuse_unless(infer, "tail", is_block_source(read), "'block' or 'frames'");
+    refuse_keys_of_others(infer, format);
+    if (block && read->blocking.overlap >= block)
+        lw_infer_error(infer, "overlap",
+                       "'overlap' is %" PRId64 ", but must be less than 'block', which is %" PRId64,
+                       read->blocking.overlap, block);
+    return infer->diagnostics->errors == errors_before;
+}
+
+static bool open_reader(struct lw_infer *infer, const struct lw_format *format)
+{
+    struct read *read = infer->config;
+    read->options.has_stored = lw_infer_given(infer, "stored");
+    read->options.pads = read->blocking.lead || read->blocking.tail == LW_TAIL_PAD;
+
+    struct lw_error error;
+    struct lw_file *file = lw_input_find(infer->arena, read->path, &error);
+    bool sequential = file && file->sequential;
+    bool spooled = sequential && !(format->streams && format->streams(&read->options));
+    if (spooled && !infer->will_run) {
+        lw_infer_warning(infer, "path",
+                         "the shape of %s is unknown until it is read, so the nodes that depend "
+                         "on it are not checked",
+                         file->name);
+        return false;
+    }
+    read->reader = (struct lw_reader){.name = file ? file->name : NULL};
+    bool opened = file &&
+                  (!sequential || !infer->will_run || lw_input_connect(file, read->path, &error)) &&
+                  (!spooled || lw_input_spool(file, &error)) &&
+                  format->open(infer->arena, file, &read->options, &read->reader, &error);
+    if (!opened)
+        lw_infer_failure(infer, "path", &error);
+    return opened;
+}
+
+static bool pick_channels(struct lw_infer *infer)
+{
+    struct read *read = infer->config;
+    struct lw_error error;
+    if (read->channels.count == 0 ||
+        lw_reader_pick_channels(infer->arena, &read->reader, &read->channels, &error))
+        return true;
+    lw_infer_failure(infer, "channels", &error);
+    return false;
+}
+
+// Gives the axis its block's length. Names cannot follow, since each block would need its own.
+static void cut_axis(struct lw_arena *arena, struct read *read, struct lw_array *array)
+{
+    struct lw_blocking *blocking = &read->blocking;
+    bool framed = read->options.frames > 0;
+    blocking->size = framed ? read->options.frames : read->options.block;
+    blocking->axis = framed ? 0 : array->shape.rank - 1;
+    blocking->noun = framed ? "frame" : "sample";
+    array->shape.extent[blocking->axis] = blocking->size;
+
+    const struct lw_axis *labels = array->axes[blocking->axis];
+    struct lw_axis *shifted = NULL;
+    if (labels && !labels->names) {
+        shifted = lw_arena_copy(arena, labels, sizeof *labels);
+        shifted->start -= (double)blocking->lead * labels->step;
+    }
+    array->axes[blocking->axis] = shifted;
+}
+
+static void state_result(struct lw_infer *infer)
+{
+    struct read *read = infer->config;
+    struct lw_array array = read->reader.array;
+    if (array.shape.rank == 0 && (is_block_source(read) || read->rate > 0)) {
+        lw_infer_error(infer, "path", "%s holds a lone number, with no axis to cut or give a rate",
+                       read->reader.name);
+        return;
+    }
+    if (read->rate > 0)
+        lw_label_time(infer->arena, &array, 0, read->rate);
+    if (is_block_source(read))
+        cut_axis(infer->arena, read, &array);
+    if (!lw_shape_fits(&array.shape, LW_C128)) {
+        lw_infer_error(infer, NULL, "the size of %s in bytes overflows 63 bits",
+                       lw_shape_phrase(&array.shape).text);
+        return;
+    }
+    if (lw_infer_given(infer, "dtype"))
+        array.dtype = read->dtype;
+    lw_infer_result(infer, &array);
+}
+
+static void infer_read(struct lw_infer *infer)
+{
+    const struct read *read = infer->config;
+    lw_infer_file(infer, "path", read->path, false);
+    const struct lw_format *format = lw_infer_format(infer, read->format, read->path);
+    if (format && check_keys(infer, format) && open_reader(infer, format) && pick_channels(infer))
+        state_result(infer);
+}
+
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    const struct read *read = builder->config;
+    struct lw_source source = lw_reader_source(builder->arena, &read->reader, &read->blocking);
+    return lw_build_decoded(builder, &source, &read->reader.storage);
+}
+
+bool lw_describe_file(struct lw_arena *arena, const char *path, struct lw_array *array,
+                      struct lw_error *error)
+{
+    const struct lw_format *format = lw_format_find(LW_FORMAT_BY_EXTENSION, path, error);
+    struct lw_file *file = format ? lw_input_find(arena, path, error) : NULL;
+    if (!file)
+        return false;
+    if (file->sequential)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "%s is a pipe or a device, and looking into it would use it up", file->name);
+    struct lw_reader reader = {.name = file->name};
+    bool opened =
+        format->open(arena, file, &(struct lw_read_options){.interleaved = 1}, &reader, error);
+    lw_file_close(file);
+    *array = reader.array;
+    return opened;
+}
+
+const struct lw_node_type lw_node_read = {
+    .name = "Read",
+    .summary = "The array in a file or a pipe, whole or a block each iteration.",
+    .params = params,
+    .config_size = sizeof(struct read),
+    .site = LW_SITE_HOST,
+    .gives_value = true,
+    .outermost_only = true,
+    .is_block_source = is_block_source,
+    .infer = infer_read,
+    .lower = lower,
+};

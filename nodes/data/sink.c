@@ -1,0 +1,91 @@
+#include "nodes/data/sink.h"
+
+#include <stdlib.h>
+
+#include "nodes/data/input.h"
+
+struct file_sink {
+    const struct lw_writer *writer; // NULL unless it is open
+    struct lw_output output;
+    int64_t empty_size; // of the file before any item
+    bool has_items;
+    max_align_t state[];
+};
+
+static bool close_writer(struct file_sink *sink, struct lw_error *error)
+{
+    const struct lw_writer *writer = sink->writer;
+    sink->writer = NULL;
+    return !writer || !writer->close || writer->close(sink->state, error);
+}
+
+static void close_sink(void *state)
+{
+    struct file_sink *sink = state;
+    struct lw_error unheard; // the run has failed already
+    close_writer(sink, &unheard);
+    lw_output_close(&sink->output, !sink->has_items);
+    free(sink);
+}
+
+static bool open_sink(const void *settings, const struct lw_io *io, void **state,
+                      struct lw_error *error)
+{
+    (void)io;
+    const struct lw_writing *writing = settings;
+    struct file_sink *sink = calloc(1, sizeof *sink + writing->writer->state_size);
+    if (!sink)
+        return lw_fail_memory(error);
+    if (lw_output_open(&sink->output, &writing->destination, error))
+        sink->writer = writing->writer;
+    if (!sink->writer ||
+        !sink->writer->open(sink->state, &writing->plan, &sink->output.file, error)) {
+        close_sink(sink);
+        return false;
+    }
+    sink->empty_size = sink->output.file.size;
+    *state = sink;
+    return true;
+}
+
+static bool write_items(void *state, int64_t first, int64_t count, const void *from,
+                        struct lw_error *error)
+{
+    (void)first;
+    struct file_sink *sink = state;
+    bool added = sink->writer->add(sink->state, count, from, error);
+    sink->has_items = sink->output.file.size > sink->empty_size;
+    return added;
+}
+
+static bool publish(void *state, struct lw_error *error)
+{
+    struct file_sink *sink = state;
+    return close_writer(sink, error) && lw_output_publish(&sink->output, error);
+}
+
+struct lw_sink lw_writer_sink(const struct lw_writing *writing)
+{
+    return (struct lw_sink){.settings = writing,
+                            .open = open_sink,
+                            .write = write_items,
+                            .publish = publish,
+                            .close = close_sink};
+}
+
+bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,
+                          struct lw_error *error)
+{
+    const struct lw_writer *writer = writing->writer;
+    const char *path = writing->destination.path;
+    struct lw_error unheard; // if the file cannot be opened, the run will say so
+    struct lw_file *file = lw_path_is_standard(path) ? NULL : lw_input_find(arena, path, &unheard);
+    if (!file || file->size == 0)
+        return true;
+    void *state = lw_arena_alloc(arena, 1, writer->state_size);
+    bool fits = writer->open(state, &writing->plan, file, error);
+    if (writer->close)
+        writer->close(state, &unheard);
+    lw_file_close(file);
+    return fits;
+}

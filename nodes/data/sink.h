@@ -1,0 +1,18 @@
+// A format's writer and an output file as a sink.
+#pragma once
+
+#include "nodes/data/formats/format.h"
+#include "nodes/data/output.h"
+
+struct lw_writing {
+    const struct lw_writer *writer;
+    struct lw_write_plan plan;
+    struct lw_destination destination;
+};
+
+// `writing` must outlive the sink.
+struct lw_sink lw_writer_sink(const struct lw_writing *writing);
+
+// Whether the plan's items can be added to the file, if there is one. It writes nothing.
+bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,
+                          struct lw_error *error);

@@ -1,0 +1,22 @@
+// A reader as a source: the whole array, or its blocks.
+#pragma once
+
+#include "nodes/data/formats/format.h"
+
+enum lw_tail {
+    LW_TAIL_DROP,
+    LW_TAIL_PAD,
+    LW_TAIL_ERROR
+};
+
+struct lw_blocking {
+    int64_t size; // 0 for the whole array as one item
+    int axis;
+    int64_t overlap, lead;
+    enum lw_tail tail;
+    const char *noun; // for what lies along the axis: "sample"
+};
+
+// The reader must outlive the source. Of a pipe, only the axis of its records can be cut.
+struct lw_source lw_reader_source(struct lw_arena *arena, const struct lw_reader *reader,
+                                  const struct lw_blocking *blocking);

@@ -1,0 +1,131 @@
+#include "nodes/data/common.h"
+#include "nodes/data/data.h"
+#include "nodes/data/sink.h"
+
+struct write {
+    int format;
+    int stored;
+    bool join;
+    struct lw_writing writing;
+};
+
+static const struct lw_port ports[] = {
+    {.key = "in", .kind = LW_PORT_VALUE, .help = "The array to store."},
+    {0},
+};
+
+static const struct lw_param params[] = {
+    {.key = "path",
+     LW_FIELD(LW_PARAM_STRING, struct write, writing.destination.path),
+     .required = true,
+     .help = "The file, pipe or device; - is standard output."},
+    {.key = "format",
+     LW_FIELD(LW_PARAM_CHOICE, struct write, format),
+     .choices = lw_format_choices,
+     .help = "The file's format, if its extension does not tell."},
+    {.key = "stored",
+     LW_FIELD(LW_PARAM_CHOICE, struct write, stored),
+     .choices = lw_stored_choices,
+     .help = "The type of the file's numbers, if not the input's."},
+    {.key = "exists",
+     LW_FIELD(LW_PARAM_CHOICE, struct write, writing.destination.exists),
+     .choices = (const char *const[]){"replace", "fail", "append", NULL},
+     .preset = "replace",
+     .help = "What to do if the file is there already."},
+    {.key = "join",
+     LW_FIELD(LW_PARAM_BOOL, struct write, join),
+     .preset = "false",
+     .help = "Join the iterations along the last axis, and not stack them along a new first one."},
+    {0},
+};
+
+static struct lw_array with_new_first_axis(const struct lw_array *array)
+{
+    struct lw_array stack = {.dtype = array->dtype,
+                             .shape = {.rank = array->shape.rank + 1, .extent = {1}}};
+    for (int axis = 0; axis < array->shape.rank; axis++) {
+        stack.shape.extent[axis + 1] = array->shape.extent[axis];
+        stack.axes[axis + 1] = array->axes[axis];
+    }
+    return stack;
+}
+
+static bool plan_items(struct lw_infer *infer, const struct lw_array *input)
+{
+    struct write *write = infer->config;
+    struct lw_write_plan *plan = &write->writing.plan;
+    plan->joined = write->join || write->writing.writer->always_joins;
+    bool stacked = infer->in_loop && !plan->joined;
+    bool grows = plan->joined || write->writing.destination.exists == LW_EXISTS_APPEND;
+    if (stacked && input->shape.rank == LW_MAX_RANK) {
+        lw_infer_error(infer, "in", "a stack of %s would have more than %d axes",
+                       lw_array_phrase(input).text, LW_MAX_RANK);
+        lw_diagnose_fix(infer->diagnostics, "set 'join: true'");
+        return false;
+    }
+    plan->item = stacked || (grows && input->shape.rank == 0) ? with_new_first_axis(input) : *input;
+    return true;
+}
+
+static bool plan_storage(struct lw_infer *infer, const struct lw_array *input)
+{
+    struct write *write = infer->config;
+    struct lw_write_plan *plan = &write->writing.plan;
+    bool chosen = lw_infer_given(infer, "stored");
+    plan->storage =
+        chosen ? lw_storage_of_choice(write->stored) : (struct lw_storage){.dtype = input->dtype};
+    if (lw_dtype_kind(input->dtype) == LW_COMPLEX && !plan->storage.paired &&
+        lw_dtype_kind(plan->storage.dtype) != LW_COMPLEX) {
+        lw_infer_error(infer, "stored", "storing %s as %s would lose its imaginary parts",
+                       lw_array_phrase(input).text, lw_dtype_name(plan->storage.dtype));
+        return false;
+    }
+    struct lw_error error;
+    if (write->writing.writer->plan(plan, &error))
+        return true;
+    lw_infer_failure(infer, chosen ? "stored" : "in", &error);
+    return false;
+}
+
+static void infer_write(struct lw_infer *infer)
+{
+    struct write *write = infer->config;
+    struct lw_destination *destination = &write->writing.destination;
+    lw_infer_file(infer, "path", destination->path, true);
+    const struct lw_format *format = lw_infer_format(infer, write->format, destination->path);
+    if (!format)
+        return;
+    write->writing.writer = &format->writer;
+    destination->needs_positions = !format->writer.streams;
+    destination->name = lw_path_is_standard(destination->path)
+                            ? "standard output"
+                            : lw_arena_format(infer->arena, "'%s'", destination->path);
+
+    const struct lw_array *input = &lw_infer_argument(infer, "in")->array;
+    struct lw_error error;
+    if (plan_items(infer, input) && plan_storage(infer, input) &&
+        destination->exists == LW_EXISTS_APPEND &&
+        !lw_writer_can_append(infer->arena, &write->writing, &error))
+        lw_infer_failure(infer, "exists", &error);
+}
+
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    const struct write *write = builder->config;
+    struct lw_sink sink = lw_writer_sink(&write->writing);
+    struct lw_operand values = lw_build_input(builder, "in");
+    lw_build_sink(builder, &sink, lw_build_encoded(builder, values, &write->writing.plan.storage));
+    return (struct lw_operand){0};
+}
+
+const struct lw_node_type lw_node_write = {
+    .name = "Write",
+    .summary = "Stores an array, or every iteration's, in a file or a pipe.",
+    .ports = ports,
+    .params = params,
+    .config_size = sizeof(struct write),
+    .site = LW_SITE_HOST,
+    .outermost_only = true,
+    .infer = infer_write,
+    .lower = lower,
+};
