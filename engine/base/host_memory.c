@@ -10,6 +10,11 @@ enum {
     HUGE_PAGE = 2 << 20
 };
 
+size_t lw_aligned_size(size_t bytes)
+{
+    return (bytes + LW_ALIGNMENT - 1) / LW_ALIGNMENT * LW_ALIGNMENT;
+}
+
 size_t lw_host_memory(void)
 {
     return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);

@@ -9,6 +9,9 @@ enum {
     LW_ALIGNMENT = 256
 };
 
+// The next multiple of LW_ALIGNMENT.
+size_t lw_aligned_size(size_t bytes);
+
 // The machine's physical memory in bytes.
 size_t lw_host_memory(void);
 

@@ -33,9 +33,9 @@ struct run {
     size_t tasks;
 };
 
-static struct side measure(const struct lw_view *view, int64_t batch)
+static struct side measure(const struct lw_op *op, const struct lw_view *view)
 {
-    return (struct side){.transform = lw_shape_bytes(&view->shape, view->dtype) / (size_t)batch,
+    return (struct side){.transform = cpu_plan_bytes(op, view),
                          .iteration = (size_t)view->iteration_stride * lw_dtype_size(view->dtype)};
 }
 
@@ -85,7 +85,7 @@ static void destroy_fft(struct cpu_work *work)
 }
 
 // Alignments repeat after SKEWS transforms and after SKEWS iterations.
-static bool make_plans(struct fft *fft, size_t threads)
+static bool make_plans(struct fft *fft, size_t threads, struct lw_error *error)
 {
     for (int64_t iteration = 0; iteration < SKEWS && iteration < fft->work.op->iterations;
          iteration++)
@@ -94,7 +94,8 @@ static bool make_plans(struct fft *fft, size_t threads)
             size_t to = skew_of(offset_of(fft->output, iteration, transform));
             struct cpu_plan **plan = &fft->plans[from][to];
             if (!*plan)
-                *plan = cpu_plan_create(fft->work.op, from * SKEW_STEP, to * SKEW_STEP, threads);
+                *plan =
+                    cpu_plan_create(fft->work.op, from * SKEW_STEP, to * SKEW_STEP, threads, error);
             if (!*plan)
                 return false;
         }
@@ -109,12 +110,12 @@ static size_t lay_out(struct fft *fft, size_t threads)
         lw_shape_slice(&op->output.shape, 0, op->output.shape.rank - op->fft.size.rank);
     double length = (double)lw_shape_count(&op->fft.size);
     fft->batch = lw_shape_count(&leading);
-    fft->input = measure(op->inputs, fft->batch);
-    fft->output = measure(&op->output, fft->batch);
+    fft->input = measure(op, op->inputs);
+    fft->output = measure(op, &op->output);
     fft->cost = 5 * length * log2(2 * length);
     fft->tasks = cpu_task_count(op->iterations * fft->batch, fft->cost, threads);
     if (cpu_plan_spoils_input(op))
-        fft->spare = (fft->input.transform + LW_ALIGNMENT - 1) / LW_ALIGNMENT * LW_ALIGNMENT;
+        fft->spare = lw_aligned_size(fft->input.transform);
     fft->work.scratch_bytes = fft->tasks * fft->spare;
     return length >= HUGE_TRANSFORM ? threads / fft->tasks : 1;
 }
@@ -127,9 +128,7 @@ struct cpu_work *cpu_fft_create(const struct lw_op *op, size_t threads, struct l
         return NULL;
     }
     *fft = (struct fft){.work = {.run = run_fft, .destroy = destroy_fft, .op = op}};
-    if (!make_plans(fft, lay_out(fft, threads))) {
-        lw_error_set(error, LW_CODE_FFT, "FFTW cannot plan a transform of size %s",
-                     lw_shape_phrase(&op->fft.size).text);
+    if (!make_plans(fft, lay_out(fft, threads), error)) {
         destroy_fft(&fft->work);
         return NULL;
     }

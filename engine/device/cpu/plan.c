@@ -2,7 +2,7 @@
 
 #include <fftw3.h>
 #include <pthread.h>
-#include <stdalign.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "device/cpu/work.h"
@@ -66,21 +66,39 @@ static void *estimate(const struct lw_op *op, void *input, void *output)
     return FFTW_PLAN(op, plan_guru64_dft, rank, axes, 0, NULL, input, output, sign, flags);
 }
 
-struct cpu_plan *cpu_plan_create(const struct lw_op *op, size_t input_skew, size_t output_skew,
-                                 size_t threads)
+static void *plan_alone(const struct lw_op *op, void *input, void *output, size_t threads)
 {
-    // An estimate looks at the arrays' addresses and never at their contents.
-    alignas(LW_ALIGNMENT) char stand_ins[2][LW_ALIGNMENT];
-    char *input = stand_ins[0] + input_skew;
-    char *output = op->in_place ? input : stand_ins[1] + output_skew;
-
     pthread_once(&planner_set_up, set_up_planner);
     pthread_mutex_lock(&planner_lock);
     FFTW(op, plan_with_nthreads, (int)threads);
-    void *made = estimate(op, input, output);
+    void *plan = estimate(op, input, output);
     FFTW(op, plan_with_nthreads, 1);
     pthread_mutex_unlock(&planner_lock);
-    return made;
+    return plan;
+}
+
+size_t cpu_plan_bytes(const struct lw_op *op, const struct lw_view *side)
+{
+    int rank = side->shape.rank;
+    struct lw_shape one = lw_shape_slice(&side->shape, rank - op->fft.size.rank, rank);
+    return lw_shape_bytes(&one, side->dtype);
+}
+
+struct cpu_plan *cpu_plan_create(const struct lw_op *op, size_t input_skew, size_t output_skew,
+                                 size_t threads, struct lw_error *error)
+{
+    // An estimate compares addresses within the arrays, so stand-ins need their full size, but it
+    // never touches them. They also stop a transform beyond the machine, on which FFTW would abort.
+    size_t apart = op->in_place ? 0 : lw_aligned_size(input_skew + cpu_plan_bytes(op, op->inputs));
+    char *stand_ins = lw_host_alloc(apart + output_skew + cpu_plan_bytes(op, &op->output), error);
+    if (!stand_ins)
+        return NULL;
+    void *plan = plan_alone(op, stand_ins + input_skew, stand_ins + apart + output_skew, threads);
+    free(stand_ins);
+    if (!plan)
+        lw_error_set(error, LW_CODE_FFT, "FFTW cannot plan a transform of size %s",
+                     lw_shape_phrase(&op->fft.size).text);
+    return plan;
 }
 
 void cpu_plan_destroy(const struct lw_op *op, struct cpu_plan *plan)

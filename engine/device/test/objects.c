@@ -60,10 +60,8 @@ static void abandon_work(struct test_device *device)
     test_schedule_finish(&device->schedule);
 }
 
-static void release(struct test_device *device, struct test_object **link)
+static void release(struct test_device *device, struct test_object *object)
 {
-    struct test_object *object = *link;
-    *link = object->next;
     if (object->work)
         object->work->destroy(object->work);
     device->memory_used -= object->device_bytes;
@@ -76,25 +74,29 @@ void test_object_destroy(struct test_device *device, enum test_kind kind, const 
     struct test_object **link = &device->objects;
     while (*link && *link != handle)
         link = &(*link)->next;
-    if (!*link || (*link)->kind != kind) {
+    struct test_object *object = *link;
+    if (!object || object->kind != kind) {
         note_misuse(device, kind, "was destroyed twice, or on another device");
         return;
     }
+    *link = object->next;
     if (test_schedule_uses(&device->schedule, handle)) {
         note_misuse(device, kind, "was destroyed while queued work needed it");
         abandon_work(device);
     }
-    if (kind == TEST_QUEUE && has_ops(device, *link))
+    if (kind == TEST_QUEUE && has_ops(device, object))
         note_misuse(device, kind, "was destroyed before its ops and their work");
-    release(device, link);
+    release(device, object);
 }
 
 bool test_objects_close(struct test_device *device, struct lw_error *error)
 {
     abandon_work(device);
     while (device->objects) {
-        note_misuse(device, device->objects->kind, "was still there when the device was closed");
-        release(device, &device->objects);
+        struct test_object *object = device->objects;
+        device->objects = object->next;
+        note_misuse(device, object->kind, "was still there when the device was closed");
+        release(device, object);
     }
     return !device->misuse.text[0] ||
            lw_fail(error, LW_CODE_BAD_REFERENCE, "%s", device->misuse.text);
