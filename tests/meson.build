@@ -1,6 +1,7 @@
 subdir('support')
 
-# Each folder adds {'name': …, 'sources': …} and perhaps 'dependencies', 'c_args' and 'env'.
+# Each folder adds {'name': …, 'sources': …} and perhaps 'dependencies', 'c_args', 'env' and
+# 'depends'.
 suites = []
 subdir('base')
 subdir('formula')
@@ -21,7 +22,7 @@ foreach suite : suites
       build_by_default: false,
     ),
     env: module_env + suite.get('env', {}),
-    depends: modules,
+    depends: modules + suite.get('depends', []),
     timeout: 600,
   )
 endforeach

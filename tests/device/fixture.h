@@ -4,6 +4,9 @@
 #include "device/device.h"
 #include "support/suite.h"
 
+#define SHAPE(...) \
+    (&(struct lw_shape){sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), {__VA_ARGS__}})
+
 struct fixture {
     struct lw_device_choice choice;
     struct lw_live live;

@@ -156,17 +156,28 @@ START_TEST(fft_reads_iterations_that_repeat_overlap_or_leave_gaps)
         }
 }
 
+static void keep_few_values(struct trial *trial)
+{
+    for (int64_t i = 0; i < lw_shape_count(&trial->views->shape); i++)
+        if (i % 16381 != 1)
+            element_store(trial->views->dtype, trial->inputs[0], i, 0);
+}
+
 START_TEST(long_fft_is_accurate)
 {
     static const int64_t lengths[] = {65537, 1 << 17};
     for (size_t i = 0; i < LW_COUNT(lengths); i++) {
         struct trial *trial = dense(&transforms[_i], SHAPE(lengths[i]), 1, 1);
-        const struct lw_view *view = trial->views;
-        for (int64_t j = 0; j < view->shape.extent[0]; j++)
-            if (j % 16384 != 1)
-                element_store(view->dtype, trial->inputs[0], j, 0);
+        keep_few_values(trial);
         check_fft(trial);
     }
+}
+
+START_TEST(large_fft_of_two_dimensions_is_accurate)
+{
+    struct trial *trial = dense(&transforms[_i], SHAPE(64, 2048), 2, 1);
+    keep_few_values(trial);
+    check_fft(trial);
 }
 
 START_TEST(complex_fft_works_in_place)
@@ -186,5 +197,6 @@ void add_fft_tests(TCase *tests)
     tcase_add_loop_test(tests, fft_reads_iterations_that_repeat_overlap_or_leave_gaps, 0,
                         LW_COUNT(transforms));
     tcase_add_loop_test(tests, long_fft_is_accurate, 0, LW_COUNT(transforms));
+    tcase_add_loop_test(tests, large_fft_of_two_dimensions_is_accurate, 0, LW_COUNT(transforms));
     tcase_add_loop_test(tests, complex_fft_works_in_place, 0, COMPLEX_TRANSFORMS);
 }

@@ -1,7 +1,10 @@
 op_cases_dep = declare_dependency(
   link_with: static_library(
     'op_cases',
-    files('../device/fixture.c', 'copy.c', 'element.c', 'fft.c', 'gemm.c', 'map.c', 'trial.c'),
+    files(
+      '../device/fixture.c', '../device/relay.c', 'copy.c', 'element.c', 'fft.c', 'gemm.c', 'map.c',
+      'queue.c', 'trial.c',
+    ),
     dependencies: support_dep,
     build_by_default: false,
   ),

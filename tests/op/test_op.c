@@ -30,6 +30,7 @@ void add_tests(TCase *tests)
     skip_without_device();
     tcase_add_checked_fixture(tests, trials_begin, trials_end);
     add_copy_tests(tests);
+    add_queue_tests(tests);
     add_map_tests(tests);
     add_fft_tests(tests);
     add_gemm_tests(tests);

@@ -5,9 +5,6 @@
 #include "op/element.h"
 #include "support/random.h"
 
-#define SHAPE(...) \
-    (&(struct lw_shape){sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), {__VA_ARGS__}})
-
 struct trial {
     struct lw_op op;
     struct lw_view views[LW_MAX_INPUTS];
@@ -54,6 +51,7 @@ double rounding_tolerance(enum lw_dtype dtype);
 void trial_check(const struct trial *trial);
 
 void add_copy_tests(TCase *tests);
+void add_queue_tests(TCase *tests);
 void add_map_tests(TCase *tests);
 void add_fft_tests(TCase *tests);
 void add_gemm_tests(TCase *tests);
