@@ -1,5 +1,9 @@
 #include "device/fixture.h"
 
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 struct lw_error last_error;
 
 bool choose_device(const char *spec, struct lw_device_choice *choice)
@@ -7,6 +11,23 @@ bool choose_device(const char *spec, struct lw_device_choice *choice)
     struct lw_device_spec parsed;
     return lw_device_spec_parse(spec, &parsed, &last_error) &&
            lw_device_choose(&parsed, 1, choice, &last_error);
+}
+
+// Looks in a child, since CUDA is unusable after a fork from a process that has used it.
+void skip_without_device(const char *spec)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        struct lw_device_choice choice;
+        if (!choose_device(spec, &choice))
+            skip_suite(last_error.message);
+        _exit(EXIT_SUCCESS);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status))
+        _exit(EXIT_FAILURE);
+    if (WEXITSTATUS(status) != EXIT_SUCCESS)
+        _exit(WEXITSTATUS(status));
 }
 
 void fixture_open(struct fixture *fixture, const char *spec, size_t memory_limit)

@@ -27,6 +27,9 @@ extern struct lw_error last_error;
 // Leaves a failure in last_error.
 bool choose_device(const char *spec, struct lw_device_choice *choice);
 
+// For add_tests.
+void skip_without_device(const char *spec);
+
 void fixture_open(struct fixture *fixture, const char *spec, size_t memory_limit);
 
 // Also checks that nothing is left.

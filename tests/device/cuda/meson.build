@@ -1,1 +1,1 @@
-suites += {'name': 'cuda', 'sources': files('test_cuda.c')}
+suites += {'name': 'cuda', 'sources': files('../fixture.c', 'test_cuda.c')}
