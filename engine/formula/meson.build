@@ -1,1 +1,1 @@
-common_sources += files('expr.c')
+common_sources += files('arithmetic.c', 'expr.c', 'literal.c', 'syntax.c')
