@@ -1,0 +1,198 @@
+#include "graph/controls.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "formula/literal.h"
+
+struct bound {
+    const struct lw_yaml *written; // NULL for no bound
+    struct lw_scalar number;
+};
+
+struct control {
+    const char *name, *subject, *help;
+    struct lw_position at;
+    const struct lw_yaml *value; // NULL while it has none
+    bool set;                    // by a setting, not by its default
+    struct bound min, max;
+};
+
+static const struct lw_yaml *invalid(const struct control *control,
+                                     struct lw_diagnostics *diagnostics)
+{
+    return lw_yaml_new(diagnostics->arena, LW_YAML_INVALID, control->at);
+}
+
+static const char *subject_of_key(const struct control *control, const char *key,
+                                  struct lw_arena *arena)
+{
+    return lw_arena_format(arena, "'%s' of %s", key, control->subject);
+}
+
+static struct bound read_bound(const struct control *control, const struct lw_keys *found,
+                               const char *key, struct lw_diagnostics *diagnostics)
+{
+    struct bound bound = {.written = lw_key_value(found, key)};
+    if (!bound.written ||
+        (lw_parse_scalar(bound.written->text, &bound.number) && !isnan(bound.number.real)))
+        return bound;
+    lw_refuse(diagnostics, bound.written, subject_of_key(control, key, diagnostics->arena),
+              "a number");
+    return (struct bound){0};
+}
+
+static void read_description(struct control *control, const struct lw_yaml *map,
+                             struct lw_diagnostics *diagnostics)
+{
+    static const char *const keys[] = {"default", "help", "min", "max"};
+    struct lw_keys found = lw_match_keys(diagnostics, control->subject, map, LW_VOCABULARY(keys));
+    control->value = lw_key_value(&found, "default");
+    const struct lw_yaml *help = lw_key_value(&found, "help");
+    if (help && lw_expect(diagnostics, help, LW_YAML_SCALAR,
+                          subject_of_key(control, "help", diagnostics->arena), "text"))
+        control->help = help->text;
+    control->min = read_bound(control, &found, "min", diagnostics);
+    control->max = read_bound(control, &found, "max", diagnostics);
+    if (control->min.written && control->max.written &&
+        lw_scalar_less(control->max.number, control->min.number)) {
+        lw_diagnose(diagnostics, control->min.written->at, "'min' of %s is above its 'max'",
+                    control->subject);
+        control->min = control->max = (struct bound){0};
+    }
+}
+
+static void declare(struct lw_controls *controls, const struct lw_yaml_entry *entry,
+                    struct lw_diagnostics *diagnostics)
+{
+    struct lw_arena *arena = diagnostics->arena;
+    struct control *control = LW_NEW(arena, struct control);
+    *control = (struct control){.name = entry->key, .at = entry->at, .value = entry->value};
+    control->subject = lw_arena_format(arena, "the control %s", lw_quoted(entry->key).text);
+    lw_names_add(&controls->by_name, arena, control->name, control);
+    LW_PUSH(arena, controls->names, control->name);
+
+    if (entry->value->kind == LW_YAML_INVALID)
+        return;
+    if (!*entry->key || entry->key[lw_name_length(entry->key)])
+        lw_diagnose(diagnostics, entry->at,
+                    "the name of %s must be letters, digits and '_', and not start with a digit",
+                    control->subject);
+    else if (strcmp(entry->key, "iteration") == 0)
+        lw_diagnose(diagnostics, entry->at,
+                    "a control cannot be called 'iteration', which is a loop's own count");
+    if (entry->value->kind == LW_YAML_MAP)
+        read_description(control, entry->value, diagnostics);
+}
+
+// NULL after an error.
+static const struct lw_yaml *read_setting(const struct control *control, const char *text,
+                                          struct lw_diagnostics *diagnostics)
+{
+    struct lw_diagnostics own = {.arena = diagnostics->arena};
+    const struct lw_yaml *value = lw_yaml_read_value(text, &own);
+    const char *problem = NULL;
+    if (!value || own.errors)
+        problem = own.list.items[0].message;
+    else if (value->kind == LW_YAML_MAP)
+        problem = "a setting is a scalar or a list, not a map";
+    else if (value->plain && !*value->text)
+        problem = "there is no value after the '='";
+    if (!problem)
+        return value;
+    lw_diagnose(diagnostics, control->at, "cannot set %s to %s: %s", control->subject,
+                lw_quoted(text).text, problem);
+    lw_diagnose_fix(diagnostics, "give a value such as 8, take.wav or [2, 3]; text that starts "
+                                 "with a bracket or a quote needs YAML's quotes round it");
+    return NULL;
+}
+
+static void apply_setting(struct lw_controls *controls, const char *setting, struct lw_position at,
+                          struct lw_diagnostics *diagnostics)
+{
+    size_t length = strcspn(setting, "=");
+    const char *name = lw_arena_string(diagnostics->arena, setting, length);
+    struct control *control = lw_names_find(&controls->by_name, name);
+    const struct lw_yaml *value = NULL;
+    if (!setting[length]) {
+        lw_diagnose(diagnostics, at, "--set takes NAME=VALUE, not %s", lw_quoted(setting).text);
+    } else if (!control) {
+        lw_diagnose(diagnostics, at, "--set: the graph has no control %s", lw_quoted(name).text);
+        const char *meant = lw_suggest(diagnostics, name, &controls->names, NULL);
+        control = meant ? lw_names_find(&controls->by_name, meant) : NULL;
+    } else {
+        value = read_setting(control, setting + length + 1, diagnostics);
+    }
+    if (control) {
+        control->value = value ? value : invalid(control, diagnostics);
+        control->set = true;
+    }
+}
+
+// The bounds hold for each number of a list.
+static bool check_bounds(const struct control *control, const struct lw_yaml *value,
+                         struct lw_diagnostics *diagnostics)
+{
+    if (value->kind == LW_YAML_LIST) {
+        LW_EACH (item, value->items)
+            if (!check_bounds(control, *item, diagnostics))
+                return false;
+        return true;
+    }
+    struct lw_scalar number;
+    struct lw_phrase what = {""};
+    if (!lw_parse_scalar(value->text, &number) || isnan(number.real))
+        lw_phrase_add(&what, "a number");
+    else if (control->min.written && lw_scalar_less(number, control->min.number))
+        lw_phrase_add(&what, "at least %s", control->min.written->text);
+    else if (control->max.written && lw_scalar_less(control->max.number, number))
+        lw_phrase_add(&what, "at most %s", control->max.written->text);
+    else
+        return true;
+
+    struct lw_yaml placed = *value;
+    placed.at = control->set ? control->at : value->at;
+    return lw_refuse(diagnostics, &placed, control->subject, what.text);
+}
+
+static void settle(struct control *control, struct lw_diagnostics *diagnostics)
+{
+    if (!control->value) {
+        lw_diagnose(diagnostics, control->at, "%s has no default and was not set",
+                    control->subject);
+        lw_diagnose_fix(diagnostics, "add --set %s=VALUE%s%s", control->name,
+                        control->help ? ": " : "", control->help ? control->help : "");
+    }
+    bool bounded = control->min.written || control->max.written;
+    if (!control->value || (bounded && !check_bounds(control, control->value, diagnostics)))
+        control->value = invalid(control, diagnostics);
+}
+
+struct lw_controls lw_controls_read(const struct lw_yaml *map, struct lw_strings settings,
+                                    const char *file, struct lw_diagnostics *diagnostics)
+{
+    struct lw_controls controls = {0};
+    if (map && lw_expect(diagnostics, map, LW_YAML_MAP, "'controls'", "a map of names to defaults"))
+        LW_EACH (entry, map->entries)
+            declare(&controls, entry, diagnostics);
+    for (size_t i = 0; i < settings.count; i++)
+        apply_setting(&controls, settings.items[i], (struct lw_position){.file = file},
+                      diagnostics);
+    LW_EACH (name, controls.names)
+        settle(lw_names_find(&controls.by_name, *name), diagnostics);
+    return controls;
+}
+
+const struct lw_yaml *lw_control_value(const struct lw_controls *controls, const char *name)
+{
+    const struct control *control = lw_names_find(&controls->by_name, name);
+    return control ? control->value : NULL;
+}
+
+void lw_control_unknown(const struct lw_controls *controls, const char *name, struct lw_position at,
+                        struct lw_diagnostics *diagnostics)
+{
+    lw_diagnose(diagnostics, at, "the graph has no control %s", lw_quoted(name).text);
+    lw_diagnose_fix(diagnostics, "declare it under 'controls', or write $$ for a dollar sign");
+    lw_suggest(diagnostics, name, &controls->names, NULL);
+}

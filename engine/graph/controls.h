@@ -1,0 +1,21 @@
+// A graph's controls: the values that whoever runs it may set.
+#pragma once
+
+#include "base/names.h"
+#include "graph/vocabulary.h"
+
+struct lw_controls {
+    struct lw_names by_name;
+    lw_vocabulary names;
+};
+
+// Reads the `controls` map, which may be NULL, and applies each NAME=VALUE of `settings`.
+struct lw_controls lw_controls_read(const struct lw_yaml *map, struct lw_strings settings,
+                                    const char *file, struct lw_diagnostics *diagnostics);
+
+// NULL if there is no such control. The value is invalid if the control has no usable one.
+const struct lw_yaml *lw_control_value(const struct lw_controls *controls, const char *name);
+
+// Reports that there is none of that name.
+void lw_control_unknown(const struct lw_controls *controls, const char *name, struct lw_position at,
+                        struct lw_diagnostics *diagnostics);

@@ -1,0 +1,23 @@
+// Replaces $name, $(expression) and $$ in the values of a graph.
+#pragma once
+
+#include "graph/controls.h"
+
+// What substitution draws on.
+struct lw_scope {
+    struct lw_diagnostics *diagnostics;
+    const struct lw_registry *registry;
+    struct lw_controls controls;
+    struct lw_names files;    // the data files described so far, by path
+    struct lw_yaml_size size; // of the graph, as far as it is expanded
+};
+
+// The value with its controls in place, or an invalid one.
+const struct lw_yaml *lw_substitute(struct lw_scope *scope, const struct lw_yaml *value);
+
+// The same, but $(iteration) may stand in a text, and cuts it into `pieces`.
+const struct lw_yaml *lw_substitute_template(struct lw_scope *scope, const struct lw_yaml *value);
+
+// For a key that takes only text: NULL if `subject` is anything else, or after an error.
+const char *lw_substitute_text(struct lw_scope *scope, const struct lw_yaml *value,
+                               const char *subject);

@@ -1,0 +1,98 @@
+#include "graph/vocabulary.h"
+
+#include <string.h>
+
+enum {
+    MOST_LISTED = 24,
+
+    // Every search compares every name, so a huge graph that is wrong throughout gets suggestions
+    // for its first errors only.
+    SEARCH_EFFORT = 500000,
+};
+
+static const char *listing(struct lw_arena *arena, const lw_vocabulary *names, const char *except)
+{
+    const char *text = "";
+    LW_EACH (name, *names)
+        if (*name != except)
+            text = lw_arena_format(arena, "%s%s%.64s", text, *text ? ", " : "", *name);
+    return text;
+}
+
+const char *lw_suggest(struct lw_diagnostics *diagnostics, const char *typed,
+                       const lw_vocabulary *names, const char *except)
+{
+    if (diagnostics->list.count * names->count > SEARCH_EFFORT)
+        return NULL;
+    struct lw_spelling spelling = {.typed = typed};
+    LW_EACH (name, *names)
+        if (*name != except)
+            lw_spelling_offer(&spelling, *name);
+    if (!spelling.best)
+        return NULL;
+
+    struct lw_phrase best = lw_quoted(spelling.best);
+    if (lw_spelling_is_close(&spelling)) {
+        lw_diagnose_fix(diagnostics, "did you mean %s?", best.text);
+        return spelling.best;
+    }
+    if (names->count <= MOST_LISTED)
+        lw_diagnose_fix(diagnostics, "the nearest is %s, of: %s", best.text,
+                        listing(diagnostics->arena, names, except));
+    else
+        lw_diagnose_fix(diagnostics, "the nearest is %s", best.text);
+    return NULL;
+}
+
+// The vocabulary's count if the name is not in it.
+static size_t index_of(const lw_vocabulary *names, const char *name)
+{
+    size_t index = 0;
+    while (index < names->count && strcmp(names->items[index], name) != 0)
+        index++;
+    return index;
+}
+
+struct lw_keys lw_match_keys(struct lw_diagnostics *diagnostics, const char *subject,
+                             const struct lw_yaml *map, const lw_vocabulary *keys)
+{
+    struct lw_keys found = {.names = *keys, .sound = true};
+    found.values = LW_NEW_ARRAY(diagnostics->arena, const struct lw_yaml *, keys->count);
+    LW_EACH (entry, map->entries) {
+        size_t index = index_of(keys, entry->key);
+        if (index < keys->count) {
+            found.values[index] = entry->value;
+            continue;
+        }
+        found.sound = false;
+        if (entry->value->kind == LW_YAML_INVALID)
+            continue;
+        lw_diagnose(diagnostics, entry->at, "%s has no key %s", subject,
+                    lw_quoted(entry->key).text);
+        const char *meant = lw_suggest(diagnostics, entry->key, keys, NULL);
+        if (meant && !found.values[index_of(keys, meant)])
+            found.values[index_of(keys, meant)] = entry->value;
+    }
+    return found;
+}
+
+const struct lw_yaml *lw_key_value(const struct lw_keys *keys, const char *key)
+{
+    size_t index = index_of(&keys->names, key);
+    return index < keys->names.count ? keys->values[index] : NULL;
+}
+
+bool lw_refuse(struct lw_diagnostics *diagnostics, const struct lw_yaml *value, const char *subject,
+               const char *what)
+{
+    if (value->kind != LW_YAML_INVALID)
+        lw_diagnose(diagnostics, value->at, "%s must be %s, not %s", subject, what,
+                    lw_yaml_phrase(value).text);
+    return false;
+}
+
+bool lw_expect(struct lw_diagnostics *diagnostics, const struct lw_yaml *value,
+               enum lw_yaml_kind kind, const char *subject, const char *what)
+{
+    return value->kind == kind || lw_refuse(diagnostics, value, subject, what);
+}

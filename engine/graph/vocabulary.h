@@ -1,0 +1,37 @@
+// The valid names for some place in a graph, and the answer to a name that is not among them.
+#pragma once
+
+#include "graph/document.h"
+
+typedef LW_LIST(const char *) lw_vocabulary;
+
+// Makes the nearest name the latest diagnostic's fix. Returns it if it is close enough to be what
+// was meant, else NULL. `except` is one of the vocabulary's own pointers, or NULL.
+const char *lw_suggest(struct lw_diagnostics *diagnostics, const char *typed,
+                       const lw_vocabulary *names, const char *except);
+
+// A map, sorted by the keys that it may have.
+struct lw_keys {
+    lw_vocabulary names;
+    const struct lw_yaml **values; // for each name, or NULL
+    bool sound;                    // whether every key was spelt right
+};
+
+// Reports unknown keys as those of `subject`. One that is close to a key left out stands for it.
+struct lw_keys lw_match_keys(struct lw_diagnostics *diagnostics, const char *subject,
+                             const struct lw_yaml *map, const lw_vocabulary *keys);
+
+// NULL if the map leaves the key out, or may not have it.
+const struct lw_yaml *lw_key_value(const struct lw_keys *keys, const char *key);
+
+// Whether the value is of that kind. If not, says that `subject` must be `what`.
+bool lw_expect(struct lw_diagnostics *diagnostics, const struct lw_yaml *value,
+               enum lw_yaml_kind kind, const char *subject, const char *what);
+
+// Says that `subject` must be `what` and not this value, unless that is invalid. Returns false.
+bool lw_refuse(struct lw_diagnostics *diagnostics, const struct lw_yaml *value, const char *subject,
+               const char *what);
+
+// A vocabulary of a constant array, which must not be pushed to.
+#define LW_VOCABULARY(array) \
+    (&(const lw_vocabulary){.items = (const char **)(array), .count = LW_COUNT(array)})
