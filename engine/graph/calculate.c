@@ -1,6 +1,5 @@
 #include "graph/calculate.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 

@@ -102,8 +102,9 @@ static const struct lw_yaml *read_setting(const struct control *control, const c
         return value;
     lw_diagnose(diagnostics, control->at, "cannot set %s to %s: %s", control->subject,
                 lw_quoted(text).text, problem);
-    lw_diagnose_fix(diagnostics, "give a value such as 8, take.wav or [2, 3]; text that starts "
-                                 "with a bracket or a quote needs YAML's quotes round it");
+    lw_diagnose_fix(diagnostics,
+                    "give a value such as 8, take.wav or [2, 3]; text that is empty or starts "
+                    "with a bracket or a quote needs YAML's quotes round it");
     return NULL;
 }
 

@@ -12,6 +12,7 @@ struct lw_load {
 };
 
 // Reports every problem that it finds and goes on, marking the nodes concerned as broken.
+// A node is also broken, with only a data error, if its rate() or shape() cannot read the file.
 // NULL if there is no graph to check any further. Call under a guard of the diagnostics' arena,
 // in which the graph lives.
 struct lw_graph *lw_graph_load(const struct lw_load *load, struct lw_diagnostics *diagnostics);

@@ -26,6 +26,7 @@ struct reader {
 struct draft {
     struct lw_node *node;
     const char *subject; // "FFT 'spectrum'"
+    const struct lw_yaml *map;
     struct lw_keys keys;
 };
 
@@ -144,6 +145,8 @@ static bool read_param(struct reader *reader, const struct draft *draft,
     const struct lw_yaml *value = lw_key_value(&draft->keys, param->key);
     if (!value)
         return !param->required || report_missing(reader, draft, param->key, param->help);
+    if (!lw_yaml_find(draft->map, param->key))
+        return false; // the key was misspelt, and its value may be meant for another
     node->param_at[param - node->type->params] = value->at;
     value = param->kind == LW_PARAM_TEMPLATE ? lw_substitute_template(reader->scope, value)
                                              : lw_substitute(reader->scope, value);
@@ -166,7 +169,7 @@ static const struct lw_yaml *read_keys(struct reader *reader, struct lw_node *no
 {
     const struct lw_node_type *type = node->type;
     const lw_vocabulary keys = keys_of(reader->arena, type);
-    struct draft draft = {.node = node};
+    struct draft draft = {.node = node, .map = entry->value};
     draft.subject = lw_arena_format(reader->arena, "%s %s", type->name, lw_quoted(entry->key).text);
     draft.keys = lw_match_keys(reader->diagnostics, draft.subject, entry->value, &keys);
 

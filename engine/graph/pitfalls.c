@@ -47,7 +47,8 @@ static const char *syntax_fix(const struct lw_yaml_source *source, const yaml_pa
         return backslash_fix;
     if (line[strspn(line, " ")] == '\t')
         return "this line is indented with a tab; YAML takes only spaces";
-    if (strstr(line, NO_BREAK_SPACE))
+    if (strstr(line, NO_BREAK_SPACE) ||
+        strstr(line_text(source, parser->context_mark.line), NO_BREAK_SPACE))
         return no_break_fix;
     if (strstr(line, "${"))
         return "a control is written $name or $(name)";
