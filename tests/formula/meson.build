@@ -1,0 +1,4 @@
+suites += [
+  {'name': 'formula-literal', 'sources': files('test_literal.c')},
+  {'name': 'formula-syntax', 'sources': files('test_syntax.c')},
+]

@@ -1,0 +1,118 @@
+#include "loading.h"
+
+static const struct probe *probe_with(const char *keys)
+{
+    return probe_of(load(probe_text(keys, ""), NULL));
+}
+
+START_TEST(presets_fill_what_is_left_out)
+{
+    struct loaded loaded = load(probe_text("flag: true", ""), NULL);
+    const struct lw_node *given = node_of(&loaded, "p");
+    ck_assert_int_eq(given->param_at[0].line, 2);
+    ck_assert_int_eq(given->param_at[0].column, 32);
+    ck_assert_int_eq(given->param_at[1].line, 0);
+
+    const struct lw_node *added = lw_graph_add(loaded.graph, "q", given->type, given->at);
+    const struct probe *probe = added->config;
+    ck_assert(!added->broken && added->index == 1 && node_of(&loaded, "q") == added);
+    ck_assert(!probe->flag && probe->count == 3 && probe->gain.real == 1 && !probe->text);
+    ck_assert(lw_shape_equal(&probe->shape, &(struct lw_shape){2, {2, 5}}));
+    ck_assert_str_eq(probe->names.items[0], "auto");
+}
+
+START_TEST(a_scalar_is_typed_by_its_parameter)
+{
+    const struct probe *probe =
+        probe_with("flag: Yes, count: 1e6, rate: '44.1e3', gain: 1-2j, mode: ORTHO, dtype: cdb, "
+                   "text: 010, names: [no, 1e3, null], message: true");
+    ck_assert(probe->flag && probe->count == 1000000 && probe->rate == 44100);
+    ck_assert(probe->gain.real == 1 && probe->gain.imag == -2);
+    ck_assert(probe->mode == 1 && probe->dtype == LW_C128);
+    ck_assert_str_eq(probe->text, "010");
+    ck_assert_uint_eq(probe->names.count, 3);
+    ck_assert_str_eq(probe->names.items[0], "no");
+    ck_assert_str_eq(probe->names.items[1], "1e3");
+    ck_assert_uint_eq(probe->message.pieces.count, 1);
+    ck_assert_str_eq(probe->message.pieces.items[0], "true");
+}
+
+START_TEST(a_shape_is_a_length_or_a_list)
+{
+    ck_assert(lw_shape_equal(&probe_with("shape: 7")->shape, &(struct lw_shape){1, {7}}));
+    ck_assert_int_eq(probe_with("shape: []")->shape.rank, 0);
+    ck_assert_int_eq(probe_with("shape: [1, 2, 3, 4, 5, 6, 7, 0]")->shape.rank, 8);
+}
+
+START_TEST(bytes_take_units)
+{
+    ck_assert_int_eq(probe_with("limit: 1000")->limit, 1000);
+    ck_assert_int_eq(probe_with("limit: 64MiB")->limit, 64 << 20);
+    ck_assert_int_eq(probe_with("limit: 2 GB")->limit, 2000000000);
+    ck_assert_int_eq(probe_with("limit: 1.5kib")->limit, 1536);
+}
+
+static const struct {
+    const char *keys, *words;
+} mistakes[] = {
+    {"flag: 2", "g.yaml:2:32: error: Probe 'p': 'flag' must be true or false, not '2'"},
+    {"count: 2.5", "a whole number, not '2.5'"},
+    {"count: 0", "from 1 to 1000000, not '0'"},
+    {"count: 1000001", "from 1 to 1000000"},
+    {"count: 010", "drop the leading 0"},
+    {"count: 2*8", "inside $( )"},
+    {"count: [1]", "not a list of 1"},
+    {"count: {a: 1}", "not a map"},
+    {"count: 9223372036854775808", "overflow 63 bits"},
+    {"limit: 64M", "such as 1000, 64MiB or 2 GB"},
+    {"limit: -1GB", "at least 1"},
+    {"limit: 1e9 TiB", "overflow 63 bits"},
+    {"rate: 0", "above 0"},
+    {"rate: .inf", "finite"},
+    {"rate: '44,1'", "decimal point"},
+    {"gain: 1+2i", "1+2j"},
+    {"mode: orhto", "did you mean 'ortho'?"},
+    {"mode: unitary", "of: backward, ortho, none"},
+    {"mode: [ortho]", "cannot be a list"},
+    {"dtype: c46", "did you mean 'c64'?"},
+    {"dtype: complex128", "did you mean 'c128'?"},
+    {"shape: [1, 1, 1, 1, 1, 1, 1, 1, 1]", "rank 0 to 8, not a list of 9"},
+    {"shape: [4, -1]", "2:37: error: Probe 'p': 'shape' must be at least 0"},
+    {"shape: [4294967296, 4294967296]", "overflows 63 bits"},
+    {"shape: [[1]]", "not a list"},
+    {"size: []", "rank 1 to 3"},
+    {"size: [1, 2, 3, 4]", "rank 1 to 3"},
+    {"text: ''", "some text"},
+    {"names: []", "a list of texts"},
+    {"names: [a, [b]]", "not a list"},
+    {"message: [a]", "some text"},
+    {"doc: [a]", "'doc' must be text"},
+};
+
+START_TEST(a_bad_value_breaks_its_node)
+{
+    struct loaded loaded = load(probe_text(mistakes[_i].keys, ""), NULL);
+    assert_one_error(loaded, mistakes[_i].words);
+    ck_assert(node_of(&loaded, "p")->broken);
+}
+
+START_TEST(a_reported_value_is_not_reported_again)
+{
+    struct loaded sound = load(probe_text("", ""), NULL);
+    for (const struct lw_param *param = node_of(&sound, "p")->type->params; param->key; param++) {
+        const char *keys = lw_arena_format(test_arena, "%s: $unset", param->key);
+        struct loaded loaded = load(probe_text(keys, "unset: {}"), NULL);
+        assert_one_error(loaded, "--set unset=VALUE");
+        ck_assert(node_of(&loaded, "p")->broken);
+    }
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, presets_fill_what_is_left_out);
+    tcase_add_test(tests, a_scalar_is_typed_by_its_parameter);
+    tcase_add_test(tests, a_shape_is_a_length_or_a_list);
+    tcase_add_test(tests, bytes_take_units);
+    tcase_add_loop_test(tests, a_bad_value_breaks_its_node, 0, LW_COUNT(mistakes));
+    tcase_add_test(tests, a_reported_value_is_not_reported_again);
+}
