@@ -30,9 +30,10 @@ bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error)
     const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/labwire-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    file->descriptor = mkostemp(path, O_CLOEXEC);
+    *file = (struct lw_file){.name = "the temporary copy of a pipe",
+                             .descriptor = mkostemp(path, O_CLOEXEC)};
     if (file->descriptor < 0)
-        return lw_fail_errno(error, errno, "cannot create '%s' to hold %s", path, file->name);
+        return lw_fail_errno(error, errno, "cannot create '%s', %s", path, file->name);
     unlink(path);
     return true;
 }

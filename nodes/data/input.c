@@ -75,9 +75,10 @@ bool lw_input_spool(struct lw_file *file, struct lw_error *error)
                        "%s is a device, which may never end, so it can only be read as raw blocks",
                        file->name);
 
-    struct lw_file copy = {.name = file->name};
+    struct lw_file copy;
     bool copied = lw_file_open_temporary(&copy, error) && copy_to_end(file, &copy, error);
     lw_file_close(file);
+    copy.name = file->name;
     *file = copy;
     return copied;
 }

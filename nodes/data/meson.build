@@ -6,7 +6,7 @@ node_sources += files(
 
 sndfile_dep = dependency('sndfile', required: get_option('wav'))
 if sndfile_dep.found()
-  node_sources += files('formats/wav.c')
+  node_sources += files('formats/riff.c', 'formats/sound.c', 'formats/wav.c')
   node_args += '-DLW_HAVE_SNDFILE'
   node_deps += sndfile_dep
 endif

@@ -45,7 +45,6 @@ static bool open_direct(struct lw_output *output, struct lw_error *error)
     if (!file->sequential || !destination->needs_positions)
         return true;
     output->pipe = *file;
-    file->sequential = false;
     return lw_file_open_temporary(file, error);
 }
 

@@ -2,103 +2,17 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
-#include <sndfile.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "nodes/data/formats/format.h"
+#include "nodes/data/formats/riff.h"
+#include "nodes/data/formats/sound.h"
 
 enum {
     MOST_CHANNELS = 1024, // libsndfile's
     LARGEST_FRAME = MOST_CHANNELS * sizeof(double),
 };
-
-// libsndfile works through `callbacks` on one of these, so its failures keep their causes.
-struct sound {
-    SNDFILE *handle;
-    SF_INFO info;
-    struct lw_file *file;
-    int64_t position;
-    bool failed;
-    struct lw_error failure;
-};
-
-static sf_count_t on_length(void *context)
-{
-    const struct sound *sound = context;
-    return sound->file->size;
-}
-
-static sf_count_t on_tell(void *context)
-{
-    const struct sound *sound = context;
-    return sound->position;
-}
-
-static sf_count_t on_seek(sf_count_t offset, int whence, void *context)
-{
-    struct sound *sound = context;
-    int64_t origin = whence == SEEK_CUR ? sound->position : 0;
-    if (whence == SEEK_END)
-        origin = sound->file->size;
-    int64_t position;
-    if (__builtin_add_overflow(origin, offset, &position) || position < 0)
-        return -1;
-    sound->position = position;
-    return position;
-}
-
-static sf_count_t moved(struct sound *sound, bool succeeded, sf_count_t bytes)
-{
-    sound->failed |= !succeeded;
-    sound->position += succeeded ? bytes : 0;
-    return succeeded ? bytes : 0;
-}
-
-static sf_count_t on_read(void *into, sf_count_t bytes, void *context)
-{
-    struct sound *sound = context;
-    bytes = MAX(MIN(bytes, sound->file->size - sound->position), 0);
-    return moved(sound,
-                 lw_file_read(sound->file, sound->position, (size_t)bytes, into, &sound->failure),
-                 bytes);
-}
-
-static sf_count_t on_write(const void *from, sf_count_t bytes, void *context)
-{
-    struct sound *sound = context;
-    return moved(sound,
-                 lw_file_write(sound->file, sound->position, (size_t)bytes, from, &sound->failure),
-                 bytes);
-}
-
-// The outcome of the calls to libsndfile since the last check.
-static bool check(struct sound *sound, bool succeeded, struct lw_error *error)
-{
-    if (sound->failed) {
-        sound->failed = false;
-        *error = sound->failure;
-        return false;
-    }
-    return succeeded || lw_fail(error, LW_CODE_FILE_IO, "%s is not a usable WAV file [%s]",
-                                sound->file->name, sf_strerror(sound->handle));
-}
-
-static bool open_sound(struct sound *sound, int mode, struct lw_error *error)
-{
-    SF_VIRTUAL_IO callbacks = {on_length, on_seek, on_read, on_write, on_tell};
-    sound->position = 0;
-    sound->handle = sf_open_virtual(&callbacks, mode, &sound->info, sound);
-    return check(sound, sound->handle != NULL, error);
-}
-
-static void close_sound(void *object)
-{
-    struct sound *sound = object;
-    if (sound->handle)
-        sf_close(sound->handle);
-    sound->handle = NULL;
-}
 
 static const struct encoding {
     int subtype;
@@ -135,7 +49,7 @@ static double full_scale(enum lw_dtype dtype)
 }
 
 struct wav_input {
-    struct sound sound;
+    struct lw_sound sound;
     struct lw_file file;
     enum lw_dtype dtype;
     int64_t next_frame; // some codecs cannot seek, even to where they are
@@ -162,7 +76,7 @@ static bool read_frames(struct wav_input *input, int64_t first, int64_t frames, 
         (first == input->next_frame || sf_seek(input->sound.handle, first, SEEK_SET) == first) &&
         decode_frames(input, frames, into) == frames;
     input->next_frame = read ? first + frames : -1;
-    return check(&input->sound, read, error);
+    return lw_sound_check(&input->sound, read, error);
 }
 
 // libsndfile gives whole frames only, so a range's ragged ends go through a frame of their own.
@@ -188,7 +102,7 @@ static bool read_bytes(void *state, int64_t position, size_t bytes, void *into,
 }
 
 // The frames that the header promises, or 0 if it does not say. libsndfile counts those present.
-static int64_t promised_frames(const struct sound *sound)
+static int64_t promised_frames(const struct lw_sound *sound)
 {
     const struct encoding *encoding = encoding_of(&sound->info);
     SF_CHUNK_INFO data = {.id = "data", .id_size = 4};
@@ -196,6 +110,11 @@ static int64_t promised_frames(const struct sound *sound)
     if (!encoding || !chunk || sf_get_chunk_size(chunk, &data) != 0 || data.datalen == UINT32_MAX)
         return 0;
     return data.datalen / ((int64_t)encoding->bytes * sound->info.channels);
+}
+
+static void close_reader(void *sound)
+{
+    lw_sound_close(sound);
 }
 
 static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
@@ -206,8 +125,8 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     struct wav_input *input = LW_NEW(arena, struct wav_input);
     input->file = *file;
     input->sound.file = &input->file;
-    lw_arena_defer(arena, close_sound, &input->sound);
-    if (!open_sound(&input->sound, SFM_READ, error))
+    lw_arena_defer(arena, close_reader, &input->sound);
+    if (!lw_sound_open(&input->sound, SFM_READ, error))
         return false;
 
     const SF_INFO *info = &input->sound.info;
@@ -232,9 +151,9 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
 }
 
 struct wav_output {
-    struct sound sound;
-    int64_t item_bytes;
-    int64_t size_limit;
+    struct lw_sound sound; // open for a new file
+    struct lw_riff riff;   // of an old one
+    size_t item_bytes;
 };
 
 static int64_t channel_count(const struct lw_shape *shape)
@@ -278,78 +197,73 @@ static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
     return check_rate(lw_array_rate(&plan->item), error);
 }
 
-static bool update_header(struct sound *sound, struct lw_error *error)
+static bool update_header(struct lw_sound *sound, struct lw_error *error)
 {
     sf_command(sound->handle, SFC_UPDATE_HEADER_NOW, NULL, 0);
-    return check(sound, true, error);
+    return lw_sound_check(sound, true, error);
 }
 
-// Only reads: libsndfile rewrites the header of a file that it opens for writing.
 static bool resume(struct wav_output *output, const SF_INFO *wanted, struct lw_error *error)
 {
-    struct sound *sound = &output->sound;
-    if (!open_sound(sound, SFM_READ, error))
-        return false;
-    close_sound(sound);
+    struct lw_sound *sound = &output->sound;
     const SF_INFO *held = &sound->info;
-    if ((held->format & SF_FORMAT_TYPEMASK) != SF_FORMAT_RF64)
-        output->size_limit = UINT32_MAX;
+    if (!lw_sound_open(sound, SFM_READ, error))
+        return false;
+    sf_seek(sound->handle, 0, SEEK_SET);
+    int64_t data_start = sound->position;
+    lw_sound_close(sound);
+
+    const struct encoding *encoding = encoding_of(wanted);
     if (held->channels != wanted->channels || held->samplerate != wanted->samplerate)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "cannot append %d channels at %d Hz to %s, which has %d at %d Hz",
                        wanted->channels, wanted->samplerate, sound->file->name, held->channels,
                        held->samplerate);
-    return (encoding_of(held) == encoding_of(wanted) && !(held->format & SF_ENDIAN_BIG)) ||
-           lw_fail(error, LW_CODE_BAD_ARGUMENT,
-                   "cannot append %s samples to %s, which stores another kind; see 'stored'",
-                   lw_dtype_name(encoding_of(wanted)->written), sound->file->name);
+    if (encoding_of(held) != encoding)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "cannot append %s samples to %s, which stores another kind; see 'stored'",
+                       lw_dtype_name(encoding->written), sound->file->name);
+    return lw_riff_resume(&output->riff, sound->file, data_start, held->frames,
+                          (int64_t)held->channels * encoding->bytes, error);
 }
 
 static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
                         struct lw_error *error)
 {
     struct wav_output *output = state;
-    struct sound *sound = &output->sound;
+    struct lw_sound *sound = &output->sound;
     SF_INFO info = {.samplerate = (int)lround(lw_array_rate(&plan->item)),
                     .channels = (int)channel_count(&plan->item.shape),
                     .format = SF_FORMAT_RF64 | subtype_for(plan->storage.dtype)};
     sound->file = file;
-    output->item_bytes = (int64_t)lw_plan_item_bytes(plan);
-    output->size_limit = INT64_MAX;
+    output->item_bytes = lw_plan_item_bytes(plan);
     if (file->size > 0)
         return resume(output, &info, error);
 
     sound->info = info;
-    if (!open_sound(sound, SFM_WRITE, error))
+    if (!lw_sound_open(sound, SFM_WRITE, error))
         return false;
     sf_command(sound->handle, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
     return update_header(sound, error);
 }
 
+// The items are encoded already, and libsndfile counts the samples from the size of the file.
 static bool add(void *state, int64_t count, const void *from, struct lw_error *error)
 {
     struct wav_output *output = state;
-    struct sound *sound = &output->sound;
-    int64_t bytes = count * output->item_bytes;
-    if (bytes == 0)
-        return true;
-    if (bytes > output->size_limit - sound->file->size)
-        return lw_fail(error, LW_CODE_DISK_FULL, "%s is plain WAV, which cannot grow past 4 GiB",
-                       sound->file->name);
-    if (!sound->handle && !open_sound(sound, SFM_RDWR, error))
-        return false;
-
-    if (check(sound, sf_write_raw(sound->handle, from, bytes) == bytes, error))
-        return update_header(sound, error);
-    lw_file_truncate(sound->file, sound->position); // a failed write leaves it where it began
-    return false;
+    struct lw_sound *sound = &output->sound;
+    if (!sound->handle)
+        return lw_riff_append(&output->riff, count, output->item_bytes, from, error);
+    int64_t kept;
+    bool added = lw_file_append(sound->file, count, output->item_bytes, from, &kept, error);
+    return update_header(sound, error) && added;
 }
 
 static bool close_writer(void *state, struct lw_error *error)
 {
     struct wav_output *output = state;
-    close_sound(&output->sound);
-    return check(&output->sound, true, error);
+    lw_sound_close(&output->sound);
+    return lw_sound_check(&output->sound, true, error);
 }
 
 const struct lw_format lw_format_wav = {

@@ -1,0 +1,78 @@
+#include "nodes/data/formats/sound.h"
+
+#include <sys/param.h>
+
+static sf_count_t on_length(void *context)
+{
+    const struct lw_sound *sound = context;
+    return sound->file->size;
+}
+
+static sf_count_t on_tell(void *context)
+{
+    const struct lw_sound *sound = context;
+    return sound->position;
+}
+
+static sf_count_t on_seek(sf_count_t offset, int whence, void *context)
+{
+    struct lw_sound *sound = context;
+    int64_t origin = whence == SEEK_CUR ? sound->position : 0;
+    if (whence == SEEK_END)
+        origin = sound->file->size;
+    int64_t position;
+    if (__builtin_add_overflow(origin, offset, &position) || position < 0)
+        return -1;
+    sound->position = position;
+    return position;
+}
+
+static sf_count_t moved(struct lw_sound *sound, bool succeeded, sf_count_t bytes)
+{
+    sound->failed |= !succeeded;
+    sound->position += succeeded ? bytes : 0;
+    return succeeded ? bytes : 0;
+}
+
+static sf_count_t on_read(void *into, sf_count_t bytes, void *context)
+{
+    struct lw_sound *sound = context;
+    bytes = MAX(MIN(bytes, sound->file->size - sound->position), 0);
+    return moved(sound,
+                 lw_file_read(sound->file, sound->position, (size_t)bytes, into, &sound->failure),
+                 bytes);
+}
+
+static sf_count_t on_write(const void *from, sf_count_t bytes, void *context)
+{
+    struct lw_sound *sound = context;
+    return moved(sound,
+                 lw_file_write(sound->file, sound->position, (size_t)bytes, from, &sound->failure),
+                 bytes);
+}
+
+bool lw_sound_check(struct lw_sound *sound, bool succeeded, struct lw_error *error)
+{
+    if (sound->failed) {
+        sound->failed = false;
+        *error = sound->failure;
+        return false;
+    }
+    return succeeded || lw_fail(error, LW_CODE_FILE_IO, "%s is not a usable WAV file [%s]",
+                                sound->file->name, sf_strerror(sound->handle));
+}
+
+bool lw_sound_open(struct lw_sound *sound, int mode, struct lw_error *error)
+{
+    SF_VIRTUAL_IO callbacks = {on_length, on_seek, on_read, on_write, on_tell};
+    sound->position = 0;
+    sound->handle = sf_open_virtual(&callbacks, mode, &sound->info, sound);
+    return lw_sound_check(sound, sound->handle != NULL, error);
+}
+
+void lw_sound_close(struct lw_sound *sound)
+{
+    if (sound->handle)
+        sf_close(sound->handle);
+    sound->handle = NULL;
+}
