@@ -2,7 +2,7 @@ project(
   'labwire', 'c',
   version: '0.1.0',
   license: 'MIT',
-  meson_version: '>= 0.61',
+  meson_version: '>= 0.62',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'],
 )
 

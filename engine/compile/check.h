@@ -1,0 +1,30 @@
+// Everything that can be told of a graph without a device.
+#pragma once
+
+#include "graph/load.h"
+
+struct lw_check {
+    struct lw_load load;
+    bool will_run;           // false for a mere check, which must not consume a pipe
+    const char *report_path; // or NULL
+};
+
+// How an Allocate's buffer is used.
+struct lw_buffer_use {
+    size_t writers;
+    bool carried; // a loop reads what its previous iteration left there
+};
+
+struct lw_checked {
+    struct lw_graph *graph;        // written out; NULL if it could not be loaded
+    lw_node_list order;            // in which the nodes run; a loop's own follow it
+    struct lw_buffer_use *buffers; // by node index
+
+    // It has no error. A data file that is missing for a node fails only that node, when it runs.
+    bool can_run;
+    bool report_collides; // writing the report would cost a file of the graph
+};
+
+// Reports every problem that it finds. Call under a guard of the diagnostics' arena.
+void lw_check(const struct lw_check *check, struct lw_diagnostics *diagnostics,
+              struct lw_checked *checked);

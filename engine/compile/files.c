@@ -1,0 +1,94 @@
+#include <libgen.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "compile/passes.h"
+#include "compile/relations.h"
+
+struct use {
+    const char *path;
+    bool writes;
+    const char *user; // "Write 'write'"
+    struct lw_position at;
+};
+
+struct files {
+    struct lw_diagnostics *diagnostics;
+    struct lw_names uses; // the first use of each file, by identity
+};
+
+// A name that is the same for every path to one file, whether it exists yet or not. NULL for what
+// any number may use, such as /dev/null.
+static const char *identity_of(struct lw_arena *arena, const struct use *use, bool *is_stream)
+{
+    struct stat status;
+    bool standard = strcmp(use->path, "-") == 0;
+    if ((standard ? fstat(use->writes ? STDOUT_FILENO : STDIN_FILENO, &status)
+                  : stat(use->path, &status)) == 0) {
+        *is_stream = standard || S_ISFIFO(status.st_mode);
+        if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode) && !S_ISBLK(status.st_mode))
+            return standard ? (use->writes ? "standard output" : "standard input") : NULL;
+        return lw_arena_format(arena, "%ju %ju", (uintmax_t)status.st_dev,
+                               (uintmax_t)status.st_ino);
+    }
+    size_t length = strlen(use->path);
+    if (stat(dirname(lw_arena_string(arena, use->path, length)), &status) != 0)
+        return use->path;
+    return lw_arena_format(arena, "%ju %ju/%s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
+                           basename(lw_arena_string(arena, use->path, length)));
+}
+
+static void report(struct lw_diagnostics *diagnostics, const struct use *use,
+                   const struct use *first)
+{
+    lw_diagnose(diagnostics, use->at, "%s %s '%s', the same file that %s %s", use->user,
+                use->writes ? "writes" : "reads", use->path, first->user,
+                first->writes ? "writes" : "reads");
+    if (first->at.line)
+        lw_diagnose_note(diagnostics, first->at, "'%s' is named here", first->path);
+    lw_diagnose_fix(diagnostics, use->writes ? "give each output a file of its own"
+                                             : "read a stream once, and branch the wire");
+}
+
+static bool claim(struct files *files, struct use use)
+{
+    struct lw_arena *arena = files->diagnostics->arena;
+    bool is_stream = false;
+    const char *identity = identity_of(arena, &use, &is_stream);
+    if (!identity)
+        return true;
+    const struct use *first =
+        lw_names_add(&files->uses, arena, identity, lw_arena_copy(arena, &use, sizeof use));
+    if (!first || !(use.writes || is_stream))
+        return true;
+    report(files->diagnostics, &use, first);
+    return false;
+}
+
+static void claim_for_nodes(struct files *files, const struct lw_graph *graph, bool writers)
+{
+    LW_EACH (item, graph->nodes) {
+        const struct lw_inferred *inferred = &(*item)->inferred;
+        if (inferred->path && inferred->writes_path == writers) {
+            const char *user = lw_arena_format(graph->arena, "%s", lw_node_phrase(*item).text);
+            claim(files, (struct use){inferred->path, writers, user, inferred->path_at});
+        }
+    }
+}
+
+bool lw_check_files(const struct lw_pass *pass)
+{
+    const struct lw_check *check = pass->check;
+    struct files files = {.diagnostics = pass->diagnostics};
+    if (!check->load.text)
+        claim(&files, (struct use){check->load.path, .user = "the graph loader"});
+    if (pass->graph) {
+        claim_for_nodes(&files, pass->graph, false);
+        claim_for_nodes(&files, pass->graph, true);
+    }
+    return !check->report_path ||
+           claim(&files,
+                 (struct use){check->report_path, true, "the report", {.file = check->load.path}});
+}

@@ -1,0 +1,37 @@
+// Questions that the passes ask about nodes, and the one way that they add a node.
+#pragma once
+
+#include "graph/graph.h"
+
+enum lw_role lw_node_role(const struct lw_node *node);
+bool lw_node_acquires(const struct lw_node *node);
+bool lw_node_releases(const struct lw_node *node);
+bool lw_node_is_block_source(const struct lw_node *node);
+
+// Whether it computes or copies into a buffer.
+bool lw_node_writes_buffer(const struct lw_node *node);
+
+// The role that releases what this one acquires, or LW_ROLE_NONE.
+enum lw_role lw_release_role(enum lw_role acquiring);
+
+// Where its first wire of this kind starts, or NULL.
+struct lw_node *lw_node_wired(const struct lw_node *node, enum lw_port_kind kind);
+
+// For a release node, the node whose resource it gives back; else NULL.
+struct lw_node *lw_node_released(const struct lw_node *node);
+
+// Whether `node` is `loop` or is inside it. Every node is within NULL.
+bool lw_node_within(const struct lw_node *node, const struct lw_node *loop);
+
+// The innermost loop round both, or NULL.
+struct lw_node *lw_common_loop(const struct lw_node *a, const struct lw_node *b);
+
+// The node itself, or the loop round it, that stands directly in `loop`.
+struct lw_node *lw_node_lift(struct lw_node *node, const struct lw_node *loop);
+
+// "Free 'free'".
+struct lw_phrase lw_node_phrase(const struct lw_node *node);
+
+// Adds a top-level node with no wires. Its id is `name`, numbered if that is taken.
+struct lw_node *lw_insert_node(struct lw_graph *graph, enum lw_role role, const char *name,
+                               struct lw_position at);

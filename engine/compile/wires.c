@@ -1,0 +1,63 @@
+#include "compile/passes.h"
+#include "compile/relations.h"
+
+static enum lw_role role_for(enum lw_port_kind kind)
+{
+    switch (kind) {
+    case LW_PORT_DEVICE:
+        return LW_ROLE_INIT_DEVICE;
+    case LW_PORT_LIBRARY:
+        return LW_ROLE_INIT_LIBRARY;
+    case LW_PORT_BUFFER:
+        return LW_ROLE_ALLOCATE;
+    default:
+        return LW_ROLE_NONE;
+    }
+}
+
+static bool suits(const struct lw_wire *wire)
+{
+    const struct lw_node_type *from = wire->from->type;
+    if (!from || wire->port->kind == LW_PORT_ERROR)
+        return true;
+    return wire->port->kind == LW_PORT_VALUE ? from->gives_value
+                                             : from->role == role_for(wire->port->kind);
+}
+
+static void report(const struct lw_pass *pass, const struct lw_node *node,
+                   const struct lw_wire *wire)
+{
+    const struct lw_registry *registry = pass->graph->registry;
+    const struct lw_node *from = wire->from;
+    bool value = wire->port->kind == LW_PORT_VALUE;
+    lw_diagnose(pass->diagnostics, wire->at, "%s: '%s' takes an %s, but it is wired to %s",
+                lw_node_phrase(node).text, wire->port->key,
+                value ? "array" : lw_registry_role(registry, role_for(wire->port->kind))->name,
+                lw_node_phrase(from).text);
+    lw_diagnose_note(pass->diagnostics, from->at, "'%s' is here", from->id);
+
+    const struct lw_node *meant = value ? NULL : lw_node_wired(from, wire->port->kind);
+    if (meant && !lw_node_releases(from))
+        lw_diagnose_fix(pass->diagnostics, "write '%s: %s'", wire->port->key, meant->id);
+    else if (value && lw_node_role(from) == LW_ROLE_LOOP)
+        lw_diagnose_fix(pass->diagnostics, "name the node inside the loop that gives the array");
+    else
+        lw_diagnose_fix(pass->diagnostics, "to run after it, write 'error: %s'", from->id);
+}
+
+void lw_check_wires(const struct lw_pass *pass)
+{
+    LW_EACH (item, pass->graph->nodes) {
+        struct lw_node *node = *item;
+        size_t kept = 0;
+        LW_EACH (wire, node->wires) {
+            if (suits(wire)) {
+                node->wires.items[kept++] = *wire;
+            } else {
+                report(pass, node, wire);
+                node->broken = true;
+            }
+        }
+        node->wires.count = kept;
+    }
+}
