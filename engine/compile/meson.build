@@ -1,4 +1,5 @@
 engine_sources += files(
-  'check.c', 'cycle.c', 'expand.c', 'files.c', 'infer.c', 'precedence.c', 'relations.c',
-  'releases.c', 'scope.c', 'wires.c', 'writes.c',
+  'check.c', 'cycle.c', 'decode.c', 'expand.c', 'files.c', 'infer.c', 'lower.c', 'place.c',
+  'plan.c', 'precedence.c', 'relations.c', 'releases.c', 'schedule.c', 'scope.c', 'share.c',
+  'wires.c', 'writes.c',
 )

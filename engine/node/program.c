@@ -13,6 +13,39 @@ bool lw_step_within(const struct lw_step *step, const struct lw_step *loop)
     return loop->index <= step->index && step->index < loop->end;
 }
 
+lw_instruction_list lw_step_instructions(const struct lw_program *program,
+                                         const struct lw_step *step)
+{
+    size_t count = step->end_position - step->first_position;
+    return (lw_instruction_list){count ? program->instructions.items + step->first_position : NULL,
+                                 count, count};
+}
+
+void lw_instruction_remove(struct lw_instruction *instruction)
+{
+    lw_instruction_list *list = &instruction->step->instructions;
+    size_t kept = 0;
+    LW_EACH (other, *list)
+        if (*other != instruction)
+            list->items[kept++] = *other;
+    list->count = kept;
+}
+
+bool lw_instruction_is(const struct lw_instruction *instruction, enum lw_op_kind kind)
+{
+    return instruction->action == LW_ACTION_COMPUTE && instruction->op.kind == kind;
+}
+
+bool lw_instruction_copies(const struct lw_instruction *instruction, enum lw_copy direction)
+{
+    return lw_instruction_is(instruction, LW_OP_COPY) && instruction->op.copy == direction;
+}
+
+bool lw_instruction_reads_blocks(const struct lw_instruction *instruction)
+{
+    return instruction->action == LW_ACTION_READ && instruction->source.blocks;
+}
+
 static bool may_overwrite_input(const struct lw_op *op, size_t input)
 {
     if (!lw_view_coincides(&op->inputs[input], &op->output))

@@ -27,6 +27,7 @@ struct lw_resource {
     struct lw_device_request request; // of a device
     size_t bytes;                     // of a buffer
     bool managed;
+    size_t storage; // the first that a buffer has, from the place pass
 };
 
 enum lw_lifetime {
@@ -68,6 +69,9 @@ struct lw_instruction {
     bool is_effect;  // waits until its iteration is known to count
     size_t position; // from lw_program_index
 
+    // From the schedule pass: the first and the last on its device to touch what iterations share.
+    bool takes_state, hands_on_state;
+
     union {
         struct lw_op op;
         struct lw_source source;
@@ -105,6 +109,10 @@ struct lw_step {
 
     int64_t most_iterations; // of a loop
     int clears;              // the code, or 0 for any
+
+    // For an outermost loop, from the schedule pass.
+    size_t slots;       // the iterations that may be in flight
+    size_t ahead_until; // the position up to which one may run before those before it commit
 };
 
 struct lw_program {
@@ -118,6 +126,13 @@ struct lw_program {
 // Numbers the instructions and finds each value's readers and life. Call after any rewriting.
 void lw_program_index(struct lw_program *program);
 
+// The instructions of a step and, for a loop, of all its steps. They are the program's own list.
+lw_instruction_list lw_step_instructions(const struct lw_program *program,
+                                         const struct lw_step *step);
+
+// Takes an instruction out of its step.
+void lw_instruction_remove(struct lw_instruction *instruction);
+
 // The outermost loop round a step, or NULL.
 const struct lw_step *lw_step_outermost(const struct lw_step *step);
 
@@ -128,7 +143,6 @@ bool lw_step_within(const struct lw_step *step, const struct lw_step *loop);
 bool lw_instruction_may_overwrite(const struct lw_instruction *instruction,
                                   const struct lw_value *input);
 
-static inline bool lw_instruction_is(const struct lw_instruction *instruction, enum lw_op_kind kind)
-{
-    return instruction->action == LW_ACTION_COMPUTE && instruction->op.kind == kind;
-}
+bool lw_instruction_is(const struct lw_instruction *instruction, enum lw_op_kind kind);
+bool lw_instruction_copies(const struct lw_instruction *instruction, enum lw_copy direction);
+bool lw_instruction_reads_blocks(const struct lw_instruction *instruction);

@@ -1,0 +1,187 @@
+#include "compile/plan.h"
+#include "compile/relations.h"
+#include "node/lowering.h"
+
+// What has become of a node.
+struct lowered {
+    struct lw_step *step;
+    struct lw_resource *resource;
+    bool is_exported; // a value wire leads from it out of its loop
+    struct lw_operand result, exported;
+};
+
+struct lowerer {
+    const struct lw_checked *checked;
+    struct lw_program *program;
+    struct lowered *nodes; // by node index
+};
+
+static struct lowered *of(const struct lowerer *lowerer, const struct lw_node *node)
+{
+    return &lowerer->nodes[node->index];
+}
+
+static struct lw_resource *resource_of(const struct lowerer *lowerer, const struct lw_node *node)
+{
+    return node ? of(lowerer, node)->resource : NULL;
+}
+
+static void link_wires(struct lowerer *lowerer, const struct lw_node *node, bool error_wires)
+{
+    LW_EACH (wire, node->wires) {
+        enum lw_port_kind kind = wire->port->kind;
+        if ((kind == LW_PORT_ERROR) != error_wires)
+            continue;
+        struct lowered *from = of(lowerer, wire->from);
+        LW_PUSH(lowerer->program->arena, of(lowerer, node)->step->links,
+                (struct lw_link){from->step, kind});
+        from->is_exported |= kind == LW_PORT_VALUE && !lw_node_within(node, wire->from->loop);
+    }
+}
+
+static void add_step(struct lowerer *lowerer, const struct lw_node *node)
+{
+    struct lw_program *program = lowerer->program;
+    struct lw_step *step = of(lowerer, node)->step = &program->steps[program->step_count];
+    *step = (struct lw_step){.id = node->id,
+                             .type_name = node->type->name,
+                             .at = node->at,
+                             .loop = node->loop ? of(lowerer, node->loop)->step : NULL,
+                             .unavailable = node->inferred.unavailable,
+                             .index = program->step_count++};
+    for (struct lw_step *holder = step; holder; holder = holder->loop)
+        holder->end = program->step_count;
+    link_wires(lowerer, node, true);
+    link_wires(lowerer, node, false);
+
+    if (lw_node_acquires(node)) {
+        struct lw_resource *resource = LW_NEW(program->arena, struct lw_resource);
+        of(lowerer, node)->resource = resource;
+        resource->index = program->resources.count;
+        resource->device = resource_of(lowerer, node->device);
+        LW_PUSH(program->arena, program->resources, resource);
+    }
+}
+
+// False if an input has no value, because a data file is missing.
+static bool wire_inputs(const struct lowerer *lowerer, const struct lw_node *node,
+                        struct lw_lowering *lowering)
+{
+    LW_EACH (wire, node->wires) {
+        if (wire->port->kind != LW_PORT_VALUE)
+            continue;
+        const struct lowered *from = of(lowerer, wire->from);
+        struct lw_operand input =
+            lw_node_within(node, wire->from->loop) ? from->result : from->exported;
+        if (!input.value)
+            return false;
+        LW_PUSH(lowerer->program->arena, lowering->inputs,
+                (struct lw_wired_operand){wire->port->key, input});
+    }
+    return true;
+}
+
+static bool is_own_value(const struct lw_lowering *lowering, struct lw_operand operand)
+{
+    const struct lw_view *view = &operand.view;
+    return operand.value->maker->step == lowering->step && lw_view_is_dense(view) &&
+           lw_shape_bytes(&view->shape, view->dtype) == operand.value->bytes;
+}
+
+// Whether the maker would spoil one of its inputs if it wrote straight into a carried buffer.
+static bool spoils_input(const struct lw_instruction *maker)
+{
+    for (size_t i = 0; i < maker->input_count; i++) {
+        const struct lw_value *input = maker->inputs[i];
+        if (input->lifetime == LW_LIFETIME_CARRIED && input->buffer == maker->output->buffer &&
+            !lw_instruction_may_overwrite(maker, input))
+            return true;
+    }
+    return false;
+}
+
+static struct lw_operand into_buffer(struct lw_lowering *lowering, struct lw_operand result,
+                                     bool carried)
+{
+    if (!is_own_value(lowering, result))
+        result = lw_lowering_copy(lowering, result);
+    if (carried && spoils_input(result.value->maker))
+        result = lw_lowering_copy(lowering, result);
+    if (carried)
+        result.value->lifetime = LW_LIFETIME_CARRIED;
+    return result;
+}
+
+// The host reads ahead, so it keeps a copy of each value that counts. A device keeps the value
+// itself, unless another node writes over it.
+static struct lw_operand export(struct lw_lowering *lowering, struct lw_operand result,
+                                size_t writers)
+{
+    bool carried = result.value->lifetime == LW_LIFETIME_CARRIED;
+    bool keeps_itself = result.value->buffer && is_own_value(lowering, result);
+    if (keeps_itself && carried && writers == 1)
+        return result;
+    if (!keeps_itself || carried) {
+        result = lw_lowering_copy(lowering, result);
+        result.value->maker->is_effect = !result.value->buffer;
+    }
+    result.value->lifetime = LW_LIFETIME_EXPORTED;
+    return result;
+}
+
+static void lower_node(struct lowerer *lowerer, const struct lw_node *node)
+{
+    struct lowered *lowered = of(lowerer, node);
+    struct lw_lowering lowering = {
+        .program = lowerer->program,
+        .step = lowered->step,
+        .buffer = resource_of(lowerer, node->buffer),
+        .library = resource_of(lowerer, lw_node_wired(node, LW_PORT_LIBRARY)),
+        .resource = resource_of(lowerer, lw_node_releases(node) ? lw_node_released(node) : node)};
+    if (!node->inferred.known || !wire_inputs(lowerer, node, &lowering))
+        return;
+    struct lw_builder builder = {lowerer->program->arena, node->config, &node->inferred.array,
+                                 node->loop != NULL, &lowering};
+    lowered->result = node->type->lower(&builder);
+
+    struct lw_buffer_use use =
+        node->buffer ? lowerer->checked->buffers[node->buffer->index] : (struct lw_buffer_use){0};
+    if (node->buffer && node->type->site != LW_SITE_THROUGH)
+        lowered->result = into_buffer(&lowering, lowered->result, use.carried);
+    if (lowered->is_exported)
+        lowered->exported = export(&lowering, lowered->result, use.writers);
+}
+
+// Even if its error is cleared, a source that cannot be read has nothing for a second iteration.
+static void end_loop_if_unavailable(struct lw_step *step, const struct lw_node *node)
+{
+    if (step->unavailable && lw_node_is_block_source(node) && step->loop->most_iterations > 1)
+        step->loop->most_iterations = 1;
+}
+
+// Most buffers are written before anything reads them.
+static void drop_unread_fills(struct lowerer *lowerer)
+{
+    LW_EACH (node, lowerer->checked->order) {
+        const struct lw_value *fill = of(lowerer, *node)->result.value;
+        if (lw_node_acquires(*node) && fill && fill->readers.count == 0)
+            lw_instruction_remove(fill->maker);
+    }
+}
+
+void lw_lower(const struct lw_checked *checked, struct lw_program *program)
+{
+    struct lw_arena *arena = checked->graph->arena;
+    size_t count = checked->order.count;
+    *program = (struct lw_program){arena, .steps = LW_NEW_ARRAY(arena, struct lw_step, count)};
+    struct lowerer lowerer = {checked, program, LW_NEW_ARRAY(arena, struct lowered, count)};
+    LW_EACH (node, checked->order)
+        add_step(&lowerer, *node);
+    LW_EACH (node, checked->order) {
+        lower_node(&lowerer, *node);
+        end_loop_if_unavailable(of(&lowerer, *node)->step, *node);
+    }
+    lw_program_index(program);
+    drop_unread_fills(&lowerer);
+    lw_program_index(program);
+}

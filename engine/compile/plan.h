@@ -1,0 +1,64 @@
+// A checked graph made ready to run: its instructions, devices, memory and overlap are all chosen.
+// Nothing is opened or allocated yet.
+#pragma once
+
+#include "compile/check.h"
+#include "device/choose.h"
+#include "node/program.h"
+
+enum {
+    LW_MAX_SLOTS = 6
+};
+
+struct lw_plan_options {
+    const struct lw_device_spec *device; // if not NULL, it replaces every InitDevice's own
+    int64_t most_iterations;             // of an outermost loop
+    bool plain;                          // one node at a time, with no optimisation
+};
+
+// The device that an InitDevice will open, or why it will fail.
+struct lw_binding {
+    bool found;
+    struct lw_device_choice choice;
+    struct lw_error error;
+};
+
+// Memory for values whose lives do not overlap. A loop has one copy of it for each slot.
+struct lw_storage {
+    size_t bytes;
+    const struct lw_resource *buffer;    // that owns it; NULL on the host
+    const struct lw_resource *pinned_by; // the device that copies it in a loop, or NULL
+    size_t next;                         // the buffer's next storage; 0 for none
+    size_t taken_until;                  // the first position at which it is free again
+};
+
+struct lw_plan {
+    struct lw_program program;
+    struct lw_plan_options options;
+    struct lw_binding **bindings; // by resource index; NULL for all but devices
+    LW_LIST(struct lw_storage) storages;
+};
+
+// Looks for the devices, and cannot fail. The graph must be able to run. Call under a guard of its
+// arena, in which the plan lives.
+struct lw_plan *lw_plan(const struct lw_checked *checked, const struct lw_plan_options *options);
+
+// Whether copying to or from this device is pointless.
+bool lw_plan_shares_host_memory(const struct lw_plan *plan, const struct lw_resource *device);
+
+// The passes of lw_plan, in order.
+
+// Turns each node into a step.
+void lw_lower(const struct lw_checked *checked, struct lw_program *program);
+
+// Decodes a file's samples on the device, where they cross the link smaller as they are stored.
+void lw_defer_decoding(struct lw_plan *plan);
+
+// Drops the copies to and from a device that has the host's memory.
+void lw_share_memory(struct lw_plan *plan);
+
+// Gives each value a storage, in place where it can.
+void lw_place(struct lw_plan *plan);
+
+// Says how far the iterations of each outermost loop overlap.
+void lw_schedule(struct lw_plan *plan);
