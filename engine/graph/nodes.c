@@ -19,6 +19,7 @@ struct reader {
     struct lw_arena *arena;
     struct lw_diagnostics *diagnostics;
     lw_vocabulary types, ids;
+    struct lw_names keys_by_type;
     LW_LIST(struct loose_wire) wires;
 };
 
@@ -95,19 +96,25 @@ static const char *claim_id(struct reader *reader, const struct lw_yaml_entry *e
     return lw_arena_format(reader->arena, "%s#%zu", id, reader->graph->nodes.count);
 }
 
-static lw_vocabulary keys_of(struct lw_arena *arena, const struct lw_node_type *type)
+static const lw_vocabulary *keys_of(struct reader *reader, const struct lw_node_type *type)
 {
-    lw_vocabulary keys = {0};
+    lw_vocabulary *keys = lw_names_find(&reader->keys_by_type, type->name);
+    if (keys)
+        return keys;
+    struct lw_arena *arena = reader->arena;
+    keys = LW_NEW(arena, lw_vocabulary);
+    lw_names_add(&reader->keys_by_type, arena, type->name, keys);
+
     for (const struct lw_port *port = type->ports; port && port->key; port++)
         if (port->kind != LW_PORT_ERROR)
-            LW_PUSH(arena, keys, port->key);
+            LW_PUSH(arena, *keys, port->key);
     for (const struct lw_param *param = type->params; param && param->key; param++)
-        LW_PUSH(arena, keys, param->key);
+        LW_PUSH(arena, *keys, param->key);
     if (type->role == LW_ROLE_LOOP)
-        LW_PUSH(arena, keys, "nodes");
-    LW_PUSH(arena, keys, lw_error_port.key);
-    LW_PUSH(arena, keys, "doc");
-    LW_PUSH(arena, keys, "type");
+        LW_PUSH(arena, *keys, "nodes");
+    LW_PUSH(arena, *keys, lw_error_port.key);
+    LW_PUSH(arena, *keys, "doc");
+    LW_PUSH(arena, *keys, "type");
     return keys;
 }
 
@@ -168,10 +175,10 @@ static const struct lw_yaml *read_keys(struct reader *reader, struct lw_node *no
                                        const struct lw_yaml_entry *entry)
 {
     const struct lw_node_type *type = node->type;
-    const lw_vocabulary keys = keys_of(reader->arena, type);
     struct draft draft = {.node = node, .map = entry->value};
     draft.subject = lw_arena_format(reader->arena, "%s %s", type->name, lw_quoted(entry->key).text);
-    draft.keys = lw_match_keys(reader->diagnostics, draft.subject, entry->value, &keys);
+    draft.keys =
+        lw_match_keys(reader->diagnostics, draft.subject, entry->value, keys_of(reader, type));
 
     bool sound = draft.keys.sound;
     for (const struct lw_port *port = type->ports; port && port->key; port++)

@@ -11,7 +11,7 @@ struct expansion {
     const struct lw_yaml *scalar;
     const char *next;
     bool takes_iteration;
-    LW_LIST(const char *) parts; // of the piece that is being made
+    LW_LIST(char) piece; // the one that is being made
     LW_LIST(const char *) pieces;
 };
 
@@ -94,23 +94,18 @@ static bool take_reference(struct expansion *expansion, struct lw_reference *ref
     return true;
 }
 
-static const char *join(struct lw_arena *arena, const char *const *parts, size_t count)
+static void append(struct expansion *expansion, const char *text, size_t length)
 {
-    size_t length = 0;
-    for (size_t i = 0; i < count; i++)
-        length += strlen(parts[i]);
-    char *text = lw_arena_alloc(arena, length + 1, 1);
-    char *end = text;
-    for (size_t i = 0; i < count; i++)
-        end = stpcpy(end, parts[i]);
-    return text;
+    for (size_t i = 0; i < length; i++)
+        LW_PUSH(expansion->arena, expansion->piece, text[i]);
 }
 
 static void end_piece(struct expansion *expansion)
 {
-    const char *piece = join(expansion->arena, expansion->parts.items, expansion->parts.count);
-    LW_PUSH(expansion->arena, expansion->pieces, piece);
-    expansion->parts.count = 0;
+    struct lw_arena *arena = expansion->arena;
+    const char *piece = lw_arena_string(arena, expansion->piece.items, expansion->piece.count);
+    LW_PUSH(arena, expansion->pieces, piece);
+    expansion->piece.count = 0;
 }
 
 // NULL after an error.
@@ -148,10 +143,11 @@ static bool expand_reference(struct expansion *expansion, const struct lw_yaml *
         return false;
     if (dollar == expansion->scalar->text && !*expansion->next)
         *whole = value;
-    else if (!lw_expect(expansion->scope->diagnostics, value, LW_YAML_SCALAR,
-                        "a value inside a text", "a number or text"))
+    else if (lw_expect(expansion->scope->diagnostics, value, LW_YAML_SCALAR,
+                       "a value inside a text", "a number or text"))
+        append(expansion, value->text, strlen(value->text));
+    else
         return false;
-    LW_PUSH(expansion->arena, expansion->parts, value->text);
     return true;
 }
 
@@ -164,7 +160,7 @@ static const struct lw_yaml *expand(struct expansion *expansion)
         bool escaped = next[0] == '$' && next[1] == '$';
         size_t length = escaped ? 1 : strcspn(next, "$");
         if (length > 0) {
-            LW_PUSH(arena, expansion->parts, lw_arena_string(arena, next, length));
+            append(expansion, next, length);
             expansion->next += length + escaped;
         } else if (!expand_reference(expansion, &whole)) {
             return invalid(expansion->scope, expansion->scalar->at);

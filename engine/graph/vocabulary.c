@@ -2,27 +2,30 @@
 
 #include <string.h>
 
+// A search compares every name. So that the work stays linear, a graph with thousands of ids gets
+// suggestions from them for its first errors only.
 enum {
-    MOST_LISTED = 24,
-
-    // Every search compares every name, so a huge graph that is wrong throughout gets suggestions
-    // for its first errors only.
+    ALWAYS_SEARCHED = 100,
     SEARCH_EFFORT = 500000,
 };
 
-static const char *listing(struct lw_arena *arena, const lw_vocabulary *names, const char *except)
+// ", of: a, b, c", or nothing if that is too long to be of help.
+static struct lw_phrase listing(const lw_vocabulary *names, const char *except)
 {
-    const char *text = "";
-    LW_EACH (name, *names)
+    struct lw_phrase phrase = {""};
+    LW_EACH (name, *names) {
         if (*name != except)
-            text = lw_arena_format(arena, "%s%s%.64s", text, *text ? ", " : "", *name);
-    return text;
+            lw_phrase_add(&phrase, "%s%s", *phrase.text ? ", " : ", of: ", *name);
+        if (strlen(phrase.text) == sizeof phrase.text - 1)
+            return (struct lw_phrase){""};
+    }
+    return phrase;
 }
 
 const char *lw_suggest(struct lw_diagnostics *diagnostics, const char *typed,
                        const lw_vocabulary *names, const char *except)
 {
-    if (diagnostics->list.count * names->count > SEARCH_EFFORT)
+    if (names->count > ALWAYS_SEARCHED && diagnostics->list.count * names->count > SEARCH_EFFORT)
         return NULL;
     struct lw_spelling spelling = {.typed = typed};
     LW_EACH (name, *names)
@@ -36,11 +39,7 @@ const char *lw_suggest(struct lw_diagnostics *diagnostics, const char *typed,
         lw_diagnose_fix(diagnostics, "did you mean %s?", best.text);
         return spelling.best;
     }
-    if (names->count <= MOST_LISTED)
-        lw_diagnose_fix(diagnostics, "the nearest is %s, of: %s", best.text,
-                        listing(diagnostics->arena, names, except));
-    else
-        lw_diagnose_fix(diagnostics, "the nearest is %s", best.text);
+    lw_diagnose_fix(diagnostics, "the nearest is %s%s", best.text, listing(names, except).text);
     return NULL;
 }
 

@@ -1,4 +1,5 @@
 #include "loading.h"
+#include "nodes/nodes.h"
 
 static const struct probe *probe_with(const char *keys)
 {
@@ -19,6 +20,17 @@ START_TEST(presets_fill_what_is_left_out)
     ck_assert(!probe->flag && probe->count == 3 && probe->gain.real == 1 && !probe->text);
     ck_assert(lw_shape_equal(&probe->shape, &(struct lw_shape){2, {2, 5}}));
     ck_assert_str_eq(probe->names.items[0], "auto");
+}
+
+#define ADDRESS(name) &lw_node_##name,
+static const struct lw_node_type *const standard_types[] = {LW_NODE_TYPES(ADDRESS)};
+
+START_TEST(every_standard_preset_suits_its_parameter)
+{
+    const struct lw_node_type *type = standard_types[_i];
+    struct lw_graph graph = {.arena = test_arena};
+    ck_assert_msg(!lw_graph_add(&graph, "n", type, (struct lw_position){0})->broken,
+                  "%s has a bad preset", type->name);
 }
 
 START_TEST(a_scalar_is_typed_by_its_parameter)
@@ -110,6 +122,8 @@ START_TEST(a_reported_value_is_not_reported_again)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, presets_fill_what_is_left_out);
+    tcase_add_loop_test(tests, every_standard_preset_suits_its_parameter, 0,
+                        LW_COUNT(standard_types));
     tcase_add_test(tests, a_scalar_is_typed_by_its_parameter);
     tcase_add_test(tests, a_shape_is_a_length_or_a_list);
     tcase_add_test(tests, bytes_take_units);
