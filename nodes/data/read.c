@@ -192,6 +192,21 @@ static void cut_axis(struct lw_arena *arena, struct read *read, struct lw_array 
     array->axes[blocking->axis] = shifted;
 }
 
+static void warn_of_loss(struct lw_infer *infer, const struct lw_reader *reader, enum lw_dtype to)
+{
+    enum lw_dtype from = reader->array.dtype;
+    if (lw_dtype_kind(to) == LW_COMPLEX || to == LW_BOOL)
+        return;
+    if (lw_dtype_kind(from) == LW_COMPLEX)
+        lw_infer_warning(infer, "dtype", "going from %s to %s drops the imaginary part",
+                         lw_dtype_name(from), lw_dtype_name(to));
+    else if (reader->storage.full_scale != 0 && !lw_dtype_is_floating(to))
+        lw_infer_warning(infer, "dtype",
+                         "the values of %s lie between -1 and 1, and as %s they are rounded to "
+                         "whole numbers",
+                         reader->name, lw_dtype_name(to));
+}
+
 static void state_result(struct lw_infer *infer)
 {
     struct read *read = infer->config;
@@ -210,8 +225,10 @@ static void state_result(struct lw_infer *infer)
                        lw_shape_phrase(&array.shape).text);
         return;
     }
-    if (lw_infer_given(infer, "dtype"))
+    if (lw_infer_given(infer, "dtype")) {
+        warn_of_loss(infer, &read->reader, read->dtype);
         array.dtype = read->dtype;
+    }
     lw_infer_result(infer, &array);
 }
 

@@ -239,7 +239,8 @@ START_TEST(a_channel_is_found_by_name_before_number)
 
     struct lw_strings wanted = {(const char *[]){"right", "2", "0"}, 3};
     assert_ok(lw_reader_pick_channels(test_arena, reader, &wanted, &error));
-    ck_assert_mem_eq(read_stored(reader), ((int32_t[]){3, 2, 1}), 12);
+    const int32_t *values = read_stored(reader);
+    ck_assert(values[0] == 3 && values[1] == 2 && values[2] == 1);
     ck_assert_str_eq(reader->array.axes[0]->names[2], "left");
 }
 END_TEST
