@@ -21,6 +21,14 @@ subdir('nodes')
 subdir('tools/labwire')
 subdir('graphs')
 
+# At the top of the build folder, from where it finds the modules.
+labwire = executable(
+  'labwire', command_sources,
+  c_args: '-DLABWIRE_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: nodes_dep,
+  install: true,
+)
+
 check_dep = dependency('check', required: get_option('tests'))
 if check_dep.found()
   subdir('tests')

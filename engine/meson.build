@@ -1,4 +1,4 @@
-engine_includes = include_directories('.')
+engine_includes = include_directories('.', '../include')
 
 # The rooms that back-end modules link too.
 common_sources = []
@@ -23,6 +23,7 @@ subdir('device')
 subdir('graph')
 subdir('compile')
 subdir('run')
+subdir('api')
 engine_deps = [common_dep, dependency('yaml-0.1'), dependency('jansson'), dependency('dl')]
 engine_dep = declare_dependency(
   link_with: static_library(

@@ -3,6 +3,7 @@ node_sources = files(
   'blas/gemm.c',
   'control/clear_error.c', 'control/fail.c', 'control/loop.c',
   'fft/fft.c', 'fft/transform.c',
+  'registry.c',
   'resource/allocate.c', 'resource/init_device.c', 'resource/init_library.c',
   'resource/release.c', 'resource/transfer.c',
 )

@@ -40,7 +40,8 @@ void *lw_arena_copy(struct lw_arena *arena, const void *from, size_t bytes);
 char *lw_arena_string(struct lw_arena *arena, const char *text, size_t length);
 
 LW_PRINTF(2) char *lw_arena_format(struct lw_arena *arena, const char *format, ...);
-char *lw_arena_vformat(struct lw_arena *arena, const char *format, va_list arguments);
+__attribute__((nonnull(2))) char *lw_arena_vformat(struct lw_arena *arena, const char *format,
+                                                   va_list arguments);
 
 // A growing array in an arena. Zeroed is empty. A push may move the items.
 #define LW_LIST(type)            \

@@ -1,0 +1,104 @@
+#include "api/front.h"
+
+#include <stdlib.h>
+
+static const char out_of_memory[] = "error: the host is out of memory\n";
+
+static void deliver(const struct labwire_options *options, enum labwire_message kind,
+                    const char *text)
+{
+    if (options->listen)
+        options->listen(options->context, kind, text);
+}
+
+void lw_tell(const struct labwire_options *options, enum labwire_message kind, const char *format,
+             ...)
+{
+    char line[2 * sizeof(struct lw_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(line, sizeof line - 1, format, arguments);
+    va_end(arguments);
+    length = length < sizeof line - 2 ? length : sizeof line - 2;
+    line[length] = '\n';
+    line[length + 1] = '\0';
+    deliver(options, kind, line);
+}
+
+static void tell_diagnostic(const struct labwire_options *options,
+                            const struct lw_diagnostic *diagnostic)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (stream)
+        lw_diagnostic_print(diagnostic, stream);
+    bool printed = stream && fclose(stream) == 0;
+    deliver(options, diagnostic->severity == LW_SEVERITY_WARNING ? LABWIRE_WARNING : LABWIRE_ERROR,
+            printed ? text : out_of_memory);
+    free(text);
+}
+
+bool lw_front_open(struct lw_front *front, const struct labwire_options *options)
+{
+    *front = (struct lw_front){.options = *options, .diagnostics = {.arena = lw_arena_create()}};
+    if (!front->diagnostics.arena)
+        deliver(options, LABWIRE_ERROR, out_of_memory);
+    return front->diagnostics.arena != NULL;
+}
+
+void lw_front_close(struct lw_front *front)
+{
+    lw_arena_destroy(front->diagnostics.arena);
+}
+
+bool lw_front_guard(struct lw_front *front, void (*body)(void *context), void *context)
+{
+    bool whole = lw_arena_guard(front->diagnostics.arena, body, context);
+    if (!whole)
+        deliver(&front->options, LABWIRE_ERROR, out_of_memory);
+    return whole;
+}
+
+struct checking {
+    struct lw_front *front;
+    bool will_run;
+};
+
+static void check(void *context)
+{
+    const struct checking *checking = context;
+    struct lw_front *front = checking->front;
+    const struct labwire_options *options = &front->options;
+    struct lw_error error;
+    if (options->device && !lw_device_spec_parse(options->device, &front->device, &error))
+        lw_diagnose(&front->diagnostics, (struct lw_position){0}, "%s", error.message);
+    struct lw_check request = {.load = {.path = options->graph,
+                                        .settings = {options->settings, options->setting_count},
+                                        .registry = options->nodes},
+                               .will_run = checking->will_run,
+                               .report_path = options->report};
+    lw_check(&request, &front->diagnostics, &front->checked);
+}
+
+enum labwire_status lw_front_check(struct lw_front *front, bool will_run)
+{
+    if (!lw_front_guard(front, check, &(struct checking){front, will_run}))
+        return LABWIRE_FAILED;
+    bool runs = will_run && front->checked.can_run;
+    LW_EACH (diagnostic, front->diagnostics.list)
+        if (!runs || diagnostic->severity != LW_SEVERITY_DATA)
+            tell_diagnostic(&front->options, diagnostic);
+    if (front->diagnostics.errors > 0)
+        return LABWIRE_REFUSED;
+    return runs || front->diagnostics.data_errors == 0 ? LABWIRE_OK : LABWIRE_FAILED;
+}
+
+enum labwire_status labwire_check(const struct labwire_options *options)
+{
+    struct lw_front front;
+    enum labwire_status status =
+        lw_front_open(&front, options) ? lw_front_check(&front, false) : LABWIRE_FAILED;
+    lw_front_close(&front);
+    return status;
+}

@@ -1,0 +1,29 @@
+// What checking and running share: the graph with its problems, and the caller's listener.
+#pragma once
+
+#include "compile/check.h"
+#include "labwire/labwire.h"
+#include "op/device_spec.h"
+
+struct lw_front {
+    struct labwire_options options;
+    struct lw_diagnostics diagnostics; // its arena is the owner of everything
+    struct lw_checked checked;
+    struct lw_device_spec device; // of the options
+};
+
+// False, having told the listener, if memory ran out.
+bool lw_front_open(struct lw_front *front, const struct labwire_options *options);
+void lw_front_close(struct lw_front *front);
+
+// Calls body(context) under the arena's guard. False, having told the listener, if memory ran out.
+bool lw_front_guard(struct lw_front *front, void (*body)(void *context), void *context);
+
+// Checks the graph and tells the listener. A run is not told of a missing data file that its node
+// will report.
+enum labwire_status lw_front_check(struct lw_front *front, bool will_run);
+
+// Adds the end of the line.
+LW_PRINTF(3)
+void lw_tell(const struct labwire_options *options, enum labwire_message kind, const char *format,
+             ...);

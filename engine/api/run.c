@@ -1,0 +1,179 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "api/front.h"
+#include "base/clock.h"
+#include "run/report.h"
+
+// More threads than this read a file no faster.
+enum {
+    MOST_THREADS = 16
+};
+
+struct labwire_run {
+    struct lw_front front;
+    struct lw_cancel stop;
+    struct lw_pool *pool;
+    double began;
+
+    bool has_started;
+    enum labwire_status start_status;
+    struct lw_run *run; // NULL if the graph was refused
+    size_t warnings_told;
+};
+
+struct labwire_run *labwire_run_create(const struct labwire_options *options)
+{
+    struct lw_error error;
+    struct labwire_run *run = calloc(1, sizeof *run);
+    if (!(run || lw_fail_memory(&error)) || !lw_cancel_open(&run->stop, &error)) {
+        lw_tell(options, LABWIRE_ERROR, "error: %s", error.message);
+        free(run);
+        return NULL;
+    }
+    size_t cores = lw_core_count();
+    run->pool = lw_pool_create((cores < MOST_THREADS ? cores : MOST_THREADS) - 1, &error);
+    if (!run->pool)
+        lw_tell(options, LABWIRE_ERROR, "error: %s", error.message);
+    if (!run->pool || !lw_front_open(&run->front, options)) {
+        labwire_run_destroy(run);
+        return NULL;
+    }
+    return run;
+}
+
+static void plan(void *context)
+{
+    struct labwire_run *run = context;
+    const struct labwire_options *options = &run->front.options;
+    struct lw_plan_options choices = {options->device ? &run->front.device : NULL,
+                                      options->iterations ? *options->iterations : INT64_MAX,
+                                      options->plain};
+    run->run = lw_run_create(lw_plan(&run->front.checked, &choices), run->pool, &run->stop);
+}
+
+static void tell_devices(const struct labwire_run *run)
+{
+    const struct lw_machine *machine = &run->run->executor.machine;
+    LW_EACH (device, machine->devices) {
+        const struct lw_binding *binding = machine->plan->bindings[(*device)->index];
+        const struct lw_device_choice *choice = &binding->choice;
+        if (binding->found)
+            lw_tell(&run->front.options, LABWIRE_NOTE, "running on %s:%zu, %s%s%s%s",
+                    choice->backend_name, choice->index, choice->info.name,
+                    *choice->passed_over ? " (" : "", choice->passed_over,
+                    *choice->passed_over ? ")" : "");
+    }
+}
+
+static void start(struct labwire_run *run)
+{
+    run->has_started = true;
+    run->began = lw_clock_seconds();
+    run->start_status = lw_front_check(&run->front, true);
+    if (run->start_status != LABWIRE_OK)
+        return;
+    if (lw_front_guard(&run->front, plan, run))
+        tell_devices(run);
+    else
+        run->start_status = LABWIRE_FAILED;
+}
+
+static void tell_cluster(const struct labwire_run *run, const struct lw_cluster *cluster)
+{
+    lw_tell(&run->front.options, cluster->status ? LABWIRE_ERROR : LABWIRE_WARNING, "%s %d: %s",
+            cluster->status ? "error" : "warning", cluster->code, lw_cluster_source(cluster));
+}
+
+bool labwire_run_step(struct labwire_run *run)
+{
+    if (!run->has_started) {
+        start(run);
+        return run->run != NULL;
+    }
+    if (!run->run || !lw_run_step(run->run))
+        return false;
+    const struct lw_ledger *ledger = &run->run->executor.ledger;
+    for (; run->warnings_told < ledger->warning_count; run->warnings_told++)
+        tell_cluster(run, &ledger->warnings[run->warnings_told]);
+    return true;
+}
+
+void labwire_run_stop(struct labwire_run *run)
+{
+    lw_cancel_request(&run->stop);
+}
+
+static void step_to_end(struct labwire_run *run)
+{
+    bool more = true;
+    while (more)
+        more = labwire_run_step(run);
+}
+
+static enum labwire_status conclude(const struct labwire_run *run, struct lw_report *report)
+{
+    const struct lw_ledger *ledger = &run->run->executor.ledger;
+    for (size_t i = 0; i < ledger->error_count; i++)
+        tell_cluster(run, ledger->errors[i]);
+    report->error = ledger->error_count ? ledger->errors[0] : NULL;
+    const char *how = report->error                     ? "failed"
+                      : lw_cancel_requested(&run->stop) ? "stopped"
+                                                        : "done";
+    int64_t iterations = lw_run_iterations(run->run);
+    lw_tell(&run->front.options, LABWIRE_NOTE, "%s after %" PRId64 " iteration%s, in %.3f s", how,
+            iterations, iterations == 1 ? "" : "s", report->seconds);
+    if (!report->error)
+        return LABWIRE_OK;
+    return ledger->device_lost ? LABWIRE_DEVICE_LOST : LABWIRE_FAILED;
+}
+
+// The first problem of the kind that kept the graph from running.
+static struct lw_cluster refusal_of(const struct labwire_run *run)
+{
+    enum lw_severity severity =
+        run->start_status == LABWIRE_REFUSED ? LW_SEVERITY_ERROR : LW_SEVERITY_DATA;
+    struct lw_cluster cluster = {.status = true, .code = LW_CODE_OUT_OF_MEMORY};
+    LW_EACH (diagnostic, run->front.diagnostics.list) {
+        if (diagnostic->severity != severity)
+            continue;
+        struct lw_position at = diagnostic->at;
+        cluster.code = diagnostic->code;
+        if ((at.line ? asprintf(&cluster.source, "%s:%d: %s", at.file, at.line, diagnostic->message)
+                     : asprintf(&cluster.source, "%s", diagnostic->message)) < 0)
+            cluster.source = NULL;
+        break;
+    }
+    return cluster;
+}
+
+enum labwire_status labwire_run_finish(struct labwire_run *run)
+{
+    step_to_end(run);
+    struct lw_cluster refusal = run->run ? (struct lw_cluster){0} : refusal_of(run);
+    struct lw_report report = {run->run, &refusal, lw_clock_seconds() - run->began};
+    enum labwire_status status = run->run ? conclude(run, &report) : run->start_status;
+
+    const char *path = run->front.options.report;
+    struct lw_error error;
+    if (path && !run->front.checked.report_collides && !lw_report_write(&report, path, &error)) {
+        lw_tell(&run->front.options, LABWIRE_ERROR, "error: %s", error.message);
+        status = status == LABWIRE_OK ? LABWIRE_FAILED : status;
+    }
+    free(refusal.source);
+    return status;
+}
+
+void labwire_run_destroy(struct labwire_run *run)
+{
+    if (!run)
+        return;
+    if (run->run) {
+        labwire_run_stop(run);
+        step_to_end(run);
+    }
+    lw_front_close(&run->front);
+    lw_pool_destroy(run->pool);
+    lw_cancel_close(&run->stop);
+    free(run);
+}

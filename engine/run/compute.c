@@ -1,0 +1,70 @@
+#include "run/compute.h"
+
+static bool await_lane(struct lw_machine *machine, const struct lw_resource *device, size_t slot,
+                       struct lw_error *error)
+{
+    struct lw_lane *lane = lw_machine_lane(machine, device, slot);
+    bool was_idle = !lane->in_use;
+    lane->in_use = NULL;
+    return was_idle || lw_queue_drain(lw_machine_device(machine, device), lane->queue, error);
+}
+
+bool lw_await_inputs(struct lw_machine *machine, const struct lw_instruction *instruction,
+                     size_t slot, struct lw_error *error)
+{
+    for (size_t i = 0; i < instruction->input_count; i++) {
+        const struct lw_resource *device = instruction->inputs[i]->maker->device;
+        if (device && device != instruction->device && !await_lane(machine, device, slot, error))
+            return false;
+    }
+    return true;
+}
+
+bool lw_await_slot(struct lw_machine *machine, size_t slot, const struct lw_step **blamed,
+                   struct lw_error *error)
+{
+    bool well = true;
+    LW_EACH (device, machine->devices) {
+        const struct lw_step *step = lw_machine_lane(machine, *device, slot)->in_use;
+        if (!await_lane(machine, *device, slot, error)) {
+            *blamed = step;
+            well = false;
+        }
+    }
+    return well;
+}
+
+static void evaluate(struct lw_machine *machine, const struct lw_instruction *instruction,
+                     size_t slot)
+{
+    const void *inputs[LW_MAX_INPUTS];
+    for (size_t i = 0; i < instruction->input_count; i++)
+        inputs[i] = lw_machine_memory(machine, instruction->inputs[i], slot)->host;
+    lw_evaluator_run(machine->equipment[instruction->position].evaluator, machine->pool,
+                     lw_machine_memory(machine, instruction->output, slot)->host, inputs, 1);
+}
+
+static bool submit(struct lw_machine *machine, const struct lw_instruction *instruction,
+                   size_t slot, struct lw_error *error)
+{
+    struct lw_bindings bindings = {.output = lw_machine_memory(machine, instruction->output, slot),
+                                   .iterations = 1};
+    for (size_t i = 0; i < instruction->input_count; i++)
+        bindings.inputs[i] = lw_machine_memory(machine, instruction->inputs[i], slot);
+    lw_machine_lane(machine, instruction->device, slot)->in_use = instruction->step;
+    return lw_op_submit(lw_machine_device(machine, instruction->device),
+                        machine->equipment[instruction->position].prepared[slot], &bindings, error);
+}
+
+bool lw_compute(struct lw_machine *machine, const struct lw_instruction *instruction, size_t slot,
+                struct lw_error *error)
+{
+    if (instruction->output->bytes == 0)
+        return true;
+    if (!lw_await_inputs(machine, instruction, slot, error))
+        return false;
+    if (instruction->device)
+        return submit(machine, instruction, slot, error);
+    evaluate(machine, instruction, slot);
+    return true;
+}

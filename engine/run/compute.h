@@ -1,0 +1,17 @@
+// Starts compute instructions on an equipped machine, and waits for them.
+#pragma once
+
+#include "run/machine.h"
+
+// Waits for the inputs that another device, or any device for the host, is still making.
+bool lw_await_inputs(struct lw_machine *machine, const struct lw_instruction *instruction,
+                     size_t slot, struct lw_error *error);
+
+// A device may do the work later; the host does it at once.
+bool lw_compute(struct lw_machine *machine, const struct lw_instruction *instruction, size_t slot,
+                struct lw_error *error);
+
+// Waits for all the slot's work on every device. On failure, `blamed` is the step that queued the
+// last of the work that was lost.
+bool lw_await_slot(struct lw_machine *machine, size_t slot, const struct lw_step **blamed,
+                   struct lw_error *error);

@@ -1,0 +1,208 @@
+#include "run/ledger.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+void lw_ledger_open(struct lw_ledger *ledger, const struct lw_program *program)
+{
+    size_t count = program->step_count;
+    *ledger = (struct lw_ledger){
+        .program = program,
+        .entries = LW_NEW_ARRAY(program->arena, struct lw_entry, count),
+        .errors = LW_NEW_ARRAY(program->arena, struct lw_cluster *, count),
+        .released = LW_NEW_ARRAY(program->arena, const struct lw_step *, program->resources.count)};
+    for (size_t i = 0; i < count; i++)
+        ledger->entries[i].iteration = -1;
+}
+
+void lw_ledger_close(struct lw_ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->program->step_count; i++)
+        free(ledger->entries[i].own.source);
+    for (size_t i = 0; i < ledger->warning_count; i++)
+        free(ledger->warnings[i].source);
+}
+
+const char *lw_cluster_source(const struct lw_cluster *cluster)
+{
+    return cluster->source ? cluster->source : "there was no memory left for the message";
+}
+
+static bool is_error(const struct lw_cluster *cluster)
+{
+    return cluster && cluster->status;
+}
+
+// The first error by position, else the first warning on an error wire. A loop is also held up by
+// an error on any wire that enters it.
+static struct lw_cluster *merge(const struct lw_ledger *ledger, const struct lw_step *step)
+{
+    struct lw_cluster *warning = NULL;
+    for (size_t i = step->index; i < step->end; i++) {
+        LW_EACH (link, ledger->program->steps[i].links) {
+            if (lw_step_within(link->from, step))
+                continue;
+            struct lw_cluster *cluster = ledger->entries[link->from->index].out;
+            if (is_error(cluster))
+                return cluster;
+            if (!warning && link->kind == LW_PORT_ERROR && i == step->index)
+                warning = cluster;
+        }
+    }
+    return warning;
+}
+
+static bool lacks_input(const struct lw_ledger *ledger, const struct lw_step *step,
+                        const struct lw_step *outside_of)
+{
+    LW_EACH (link, step->links)
+        if (link->kind == LW_PORT_VALUE && !lw_step_within(link->from, outside_of) &&
+            ledger->entries[link->from->index].absent)
+            return true;
+    return false;
+}
+
+bool lw_ledger_loop_lacks_input(const struct lw_ledger *ledger, const struct lw_step *loop)
+{
+    for (size_t i = loop->index; i < loop->end; i++)
+        if (lacks_input(ledger, &ledger->program->steps[i], loop))
+            return true;
+    return false;
+}
+
+static void skip(struct lw_ledger *ledger, const struct lw_step *step, struct lw_cluster *cluster)
+{
+    for (size_t i = step->index; i < step->end; i++) {
+        ledger->entries[i].skipped++;
+        ledger->entries[i].out = cluster;
+        ledger->entries[i].absent = true;
+    }
+}
+
+void lw_ledger_pass_over(struct lw_ledger *ledger, const struct lw_step *step)
+{
+    skip(ledger, step, NULL);
+}
+
+static void clear(struct lw_ledger *ledger, struct lw_cluster *error)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < ledger->error_count; i++)
+        if (ledger->errors[i] != error)
+            ledger->errors[kept++] = ledger->errors[i];
+    ledger->error_count = kept;
+    error->uncleared = false;
+}
+
+bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step)
+{
+    struct lw_cluster *cluster = merge(ledger, step);
+    bool regardless = step->kind == LW_STEP_RELEASE || step->kind == LW_STEP_CLEAR;
+    if (!regardless && (is_error(cluster) || lacks_input(ledger, step, step))) {
+        skip(ledger, step, cluster);
+        return false;
+    }
+    if (step->kind == LW_STEP_CLEAR && is_error(cluster) &&
+        (step->clears == 0 || step->clears == cluster->code)) {
+        clear(ledger, cluster);
+        cluster = NULL;
+    }
+    ledger->entries[step->index].runs++;
+    ledger->entries[step->index].out = cluster;
+    return true;
+}
+
+void lw_ledger_finish(struct lw_ledger *ledger, const struct lw_step *step, bool has_value)
+{
+    struct lw_entry *entry = &ledger->entries[step->index];
+    entry->absent = !has_value;
+    if (has_value)
+        entry->present_at = ledger->clock;
+}
+
+// "FFT 'fft' (g.yaml:12), iteration 3: the cause".
+static void describe(const struct lw_ledger *ledger, const struct lw_step *step, bool status,
+                     const struct lw_error *error, struct lw_cluster *cluster)
+{
+    struct lw_phrase when = {""};
+    for (const struct lw_step *loop = step->loop; loop; loop = loop->loop) {
+        int64_t iteration = ledger->entries[loop->index].iteration;
+        if (iteration >= 0)
+            lw_phrase_add(&when, ", iteration %" PRId64, iteration);
+        if (iteration >= 0 && step->loop->loop)
+            lw_phrase_add(&when, " of '%s'", loop->id);
+    }
+    free(cluster->source);
+    *cluster = (struct lw_cluster){.status = status, .code = error->code, .uncleared = status};
+    if (asprintf(&cluster->source, "%s '%s' (%s:%d)%s: %s", step->type_name, step->id,
+                 step->at.file, step->at.line, when.text, error->message) < 0)
+        cluster->source = NULL;
+}
+
+void lw_ledger_raise(struct lw_ledger *ledger, const struct lw_step *step,
+                     const struct lw_error *error)
+{
+    struct lw_entry *entry = &ledger->entries[step->index];
+    ledger->device_lost |= error->device_lost;
+    if (!entry->own.uncleared) {
+        describe(ledger, step, true, error, &entry->own);
+        ledger->errors[ledger->error_count++] = &entry->own;
+    }
+    if (!is_error(entry->out))
+        entry->out = &entry->own;
+}
+
+void lw_ledger_warn(struct lw_ledger *ledger, const struct lw_step *step,
+                    const struct lw_error *warning)
+{
+    struct lw_entry *entry = &ledger->entries[step->index];
+    if (entry->warnings++ < LW_MOST_WARNINGS_A_STEP && ledger->warning_count < LW_MOST_WARNINGS)
+        describe(ledger, step, false, warning, &ledger->warnings[ledger->warning_count++]);
+    for (const struct lw_step *holder = step; holder; holder = holder->loop) {
+        entry = &ledger->entries[holder->index];
+        if (!entry->out && !entry->own.uncleared) {
+            describe(ledger, step, false, warning, &entry->own);
+            entry->out = &entry->own;
+        }
+    }
+}
+
+void lw_ledger_begin_loop(struct lw_ledger *ledger, const struct lw_step *loop)
+{
+    ledger->entries[loop->index].began_at = ++ledger->clock;
+    ledger->entries[loop->index].errors_before = ledger->error_count;
+    for (size_t i = loop->index + 1; i < loop->end; i++)
+        ledger->entries[i].out = NULL;
+}
+
+void lw_ledger_begin_iteration(struct lw_ledger *ledger, const struct lw_step *loop,
+                               int64_t iteration)
+{
+    ledger->entries[loop->index].iteration = iteration;
+    ledger->entries[loop->index].iterations++;
+}
+
+void lw_ledger_end_iteration(struct lw_ledger *ledger, const struct lw_step *loop)
+{
+    ledger->entries[loop->index].iteration = -1;
+}
+
+bool lw_ledger_loop_failed(const struct lw_ledger *ledger, const struct lw_step *loop)
+{
+    return ledger->error_count > ledger->entries[loop->index].errors_before;
+}
+
+// From here on the entries of the loop's steps say what a wire out of the loop carries.
+void lw_ledger_end_loop(struct lw_ledger *ledger, const struct lw_step *loop)
+{
+    const struct lw_entry *whole = &ledger->entries[loop->index];
+    struct lw_cluster *error =
+        lw_ledger_loop_failed(ledger, loop) ? ledger->errors[whole->errors_before] : NULL;
+    for (size_t i = loop->index; i < loop->end; i++) {
+        struct lw_entry *entry = &ledger->entries[i];
+        entry->absent = entry->present_at < whole->began_at;
+        if (error || is_error(entry->out))
+            entry->out = error;
+    }
+}

@@ -1,0 +1,83 @@
+// The account of a run: for each step its cluster, whether it has a value, and how often it ran.
+// Entries are made in the order of a run with no overlap, whenever the work itself was done.
+#pragma once
+
+#include "node/program.h"
+
+enum {
+    LW_MOST_WARNINGS = 100,
+    LW_MOST_WARNINGS_A_STEP = 10
+};
+
+struct lw_cluster {
+    bool status; // true for an error
+    int code;
+    char *source;
+    bool uncleared;
+};
+
+struct lw_entry {
+    int64_t runs, skipped;
+    struct lw_cluster *out; // NULL for all well
+    bool absent;
+
+    struct lw_cluster own; // the latest that it raised; for a loop, its first warning
+    size_t warnings;
+    uint64_t present_at; // the ledger's clock when it last gave a value
+
+    // Of a loop.
+    int64_t iteration;  // that it is in, or -1
+    int64_t iterations; // over the whole run
+    double seconds;     // of an outermost loop, from its first read to its last commit
+    uint64_t began_at;
+    size_t errors_before;
+};
+
+struct lw_ledger {
+    const struct lw_program *program;
+    struct lw_entry *entries; // by step index
+    uint64_t clock;
+
+    struct lw_cluster **errors; // raised and not cleared, oldest first
+    size_t error_count;
+    bool device_lost;
+
+    struct lw_cluster warnings[LW_MOST_WARNINGS];
+    size_t warning_count;
+
+    const struct lw_step **released;
+    size_t released_count;
+};
+
+// Call under a guard of the program's arena.
+void lw_ledger_open(struct lw_ledger *ledger, const struct lw_program *program);
+void lw_ledger_close(struct lw_ledger *ledger);
+
+// Merges what the step's wires carry, and counts it as run or skipped. Whether it runs.
+bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step);
+
+// Skips a step, with no error and no value, whatever its wires carry.
+void lw_ledger_pass_over(struct lw_ledger *ledger, const struct lw_step *step);
+
+// What a step that runs may report.
+void lw_ledger_raise(struct lw_ledger *ledger, const struct lw_step *step,
+                     const struct lw_error *error);
+void lw_ledger_warn(struct lw_ledger *ledger, const struct lw_step *step,
+                    const struct lw_error *warning);
+void lw_ledger_finish(struct lw_ledger *ledger, const struct lw_step *step, bool has_value);
+
+// The course of a loop that was admitted.
+void lw_ledger_begin_loop(struct lw_ledger *ledger, const struct lw_step *loop);
+void lw_ledger_begin_iteration(struct lw_ledger *ledger, const struct lw_step *loop,
+                               int64_t iteration);
+void lw_ledger_end_iteration(struct lw_ledger *ledger, const struct lw_step *loop);
+void lw_ledger_end_loop(struct lw_ledger *ledger, const struct lw_step *loop);
+
+// Whether an error raised since the loop began is still uncleared.
+bool lw_ledger_loop_failed(const struct lw_ledger *ledger, const struct lw_step *loop);
+
+// Whether a value wired into the loop from outside is absent.
+bool lw_ledger_loop_lacks_input(const struct lw_ledger *ledger, const struct lw_step *loop);
+
+// Never NULL, even if there was no memory to keep the text in.
+const char *lw_cluster_source(const struct lw_cluster *cluster);

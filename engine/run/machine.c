@@ -1,0 +1,218 @@
+#include "run/machine.h"
+
+void lw_machine_init(struct lw_machine *machine, const struct lw_plan *plan, struct lw_pool *pool)
+{
+    const struct lw_program *program = &plan->program;
+    struct lw_arena *arena = program->arena;
+    *machine = (struct lw_machine){
+        .plan = plan,
+        .pool = pool,
+        .held = LW_NEW_ARRAY(arena, struct lw_held, program->resources.count),
+        .equipment = LW_NEW_ARRAY(arena, struct lw_equipment, program->instructions.count),
+        .memory = lw_arena_alloc(arena, plan->storages.count, sizeof *machine->memory)};
+    LW_EACH (resource, program->resources)
+        if ((*resource)->kind == LW_RESOURCE_DEVICE)
+            LW_PUSH(arena, machine->devices, *resource);
+    LW_EACH (instruction, program->instructions)
+        if ((*instruction)->library)
+            LW_PUSH(arena, machine->held[(*instruction)->library->index].plans, *instruction);
+}
+
+struct lw_device *lw_machine_device(const struct lw_machine *machine,
+                                    const struct lw_resource *resource)
+{
+    return resource ? machine->held[resource->device->index].device : NULL;
+}
+
+struct lw_lane *lw_machine_lane(struct lw_machine *machine, const struct lw_resource *device,
+                                size_t slot)
+{
+    return &machine->held[device->index].lanes[slot];
+}
+
+struct lw_memory *lw_machine_memory(struct lw_machine *machine, const struct lw_value *value,
+                                    size_t slot)
+{
+    bool one_a_slot = value->lifetime == LW_LIFETIME_LOCAL && value->maker->step->loop;
+    return &machine->memory[value->storage][one_a_slot ? slot : 0];
+}
+
+static struct lw_device *device_of(const struct lw_machine *machine,
+                                   const struct lw_storage *storage)
+{
+    return lw_machine_device(machine, storage->buffer ? storage->buffer : storage->pinned_by);
+}
+
+static bool allocate(struct lw_machine *machine, size_t index, struct lw_memory *memory,
+                     struct lw_error *error)
+{
+    const struct lw_storage *storage = &machine->plan->storages.items[index];
+    enum lw_memory_kind kind = !storage->buffer           ? LW_MEMORY_PINNED
+                               : storage->buffer->managed ? LW_MEMORY_MANAGED
+                                                          : LW_MEMORY_DEVICE;
+    return memory->handle || memory->host ||
+           lw_memory_alloc(device_of(machine, storage), kind, storage->bytes, memory, error);
+}
+
+static void free_storage(struct lw_machine *machine, size_t index, size_t first_slot)
+{
+    struct lw_device *device = device_of(machine, &machine->plan->storages.items[index]);
+    for (size_t slot = first_slot; slot < LW_MAX_SLOTS; slot++)
+        lw_memory_free(device, &machine->memory[index][slot]);
+}
+
+static bool open_lane(struct lw_device *device, struct lw_lane *lane, struct lw_error *error)
+{
+    return (lane->queue || lw_queue_create(device, &lane->queue, error)) &&
+           (lane->done || lw_event_create(device, &lane->done, error)) &&
+           (lane->state || lw_event_create(device, &lane->state, error));
+}
+
+static bool prepare(struct lw_machine *machine, const struct lw_instruction *instruction,
+                    size_t slot, struct lw_error *error)
+{
+    struct lw_equipment *equipment = &machine->equipment[instruction->position];
+    if (instruction->action != LW_ACTION_COMPUTE)
+        return true;
+    bool is_empty = instruction->output->bytes == 0;
+    if (!instruction->device) {
+        if (!equipment->evaluator && !is_empty)
+            equipment->evaluator = lw_evaluator_create(&instruction->op, error);
+        return equipment->evaluator || is_empty;
+    }
+    struct lw_device *device = lw_machine_device(machine, instruction->device);
+    struct lw_lane *lane = lw_machine_lane(machine, instruction->device, slot);
+    return open_lane(device, lane, error) && (equipment->prepared[slot] || is_empty ||
+                                              lw_op_prepare(device, &instruction->op, lane->queue,
+                                                            &equipment->prepared[slot], error));
+}
+
+static void unprepare(struct lw_machine *machine, const struct lw_instruction *instruction,
+                      size_t first_slot)
+{
+    struct lw_equipment *equipment = &machine->equipment[instruction->position];
+    for (size_t slot = first_slot; slot < LW_MAX_SLOTS; slot++) {
+        lw_op_unprepare(lw_machine_device(machine, instruction->device), equipment->prepared[slot]);
+        equipment->prepared[slot] = NULL;
+    }
+    if (first_slot == 0) {
+        lw_evaluator_destroy(equipment->evaluator);
+        equipment->evaluator = NULL;
+    }
+}
+
+bool lw_machine_equip(struct lw_machine *machine, const struct lw_instruction *instruction,
+                      size_t slot, struct lw_error *error)
+{
+    const struct lw_value *output = instruction->output;
+    return (!output ||
+            allocate(machine, output->storage, lw_machine_memory(machine, output, slot), error)) &&
+           prepare(machine, instruction, slot, error);
+}
+
+static void free_value(struct lw_machine *machine, const struct lw_value *value,
+                       const struct lw_step *after, size_t first_slot)
+{
+    size_t count = value->readers.count;
+    bool stays = value->buffer ||
+                 (count > 0 && value->readers.items[count - 1]->position >= after->end_position);
+    free_storage(machine, value->storage, first_slot == 0 && stays ? 1 : first_slot);
+}
+
+void lw_machine_unequip(struct lw_machine *machine, const struct lw_step *step, size_t first_slot)
+{
+    lw_instruction_list instructions = lw_step_instructions(&machine->plan->program, step);
+    LW_EACH (item, instructions) {
+        const struct lw_instruction *instruction = *item;
+        unprepare(machine, instruction, first_slot == 0 && instruction->library ? 1 : first_slot);
+        if (instruction->output)
+            free_value(machine, instruction->output, step, first_slot);
+        for (size_t i = 0; i < instruction->input_count; i++)
+            free_value(machine, instruction->inputs[i], step, first_slot);
+    }
+}
+
+static bool open_device(struct lw_machine *machine, const struct lw_resource *resource,
+                        struct lw_error *error)
+{
+    struct lw_held *held = &machine->held[resource->index];
+    const struct lw_binding *binding = machine->plan->bindings[resource->index];
+    if (!binding->found) {
+        *error = binding->error;
+        return false;
+    }
+    held->acquired = lw_device_open(&binding->choice, resource->request.memory_limit,
+                                    &machine->live, &held->device, error);
+    return held->acquired && open_lane(held->device, &held->lanes[0], error);
+}
+
+static bool close_device(struct lw_held *held, struct lw_error *error)
+{
+    struct lw_device *device = held->device;
+    for (struct lw_lane *lane = held->lanes; lane < held->lanes + LW_MAX_SLOTS; lane++) {
+        lw_event_destroy(device, lane->state);
+        lw_event_destroy(device, lane->done);
+        lw_queue_destroy(device, lane->queue);
+        *lane = (struct lw_lane){0};
+    }
+    held->device = NULL;
+    return lw_device_close(device, error);
+}
+
+static void close_library(struct lw_machine *machine, const struct lw_held *held)
+{
+    LW_EACH (instruction, held->plans)
+        unprepare(machine, *instruction, 0);
+}
+
+static bool open_library(struct lw_machine *machine, const struct lw_held *held,
+                         struct lw_error *error)
+{
+    LW_EACH (instruction, held->plans) {
+        if (!prepare(machine, *instruction, 0, error)) {
+            close_library(machine, held);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool lw_machine_acquire(struct lw_machine *machine, const struct lw_resource *resource,
+                        struct lw_error *error)
+{
+    struct lw_held *held = &machine->held[resource->index];
+    bool whole = false;
+    switch (resource->kind) {
+    case LW_RESOURCE_DEVICE:
+        whole = open_device(machine, resource, error);
+        break;
+    case LW_RESOURCE_LIBRARY:
+        whole = held->acquired = open_library(machine, held, error);
+        break;
+    case LW_RESOURCE_BUFFER:
+        whole = held->acquired =
+            allocate(machine, resource->storage, machine->memory[resource->storage], error);
+        break;
+    }
+    held->was_acquired = held->acquired;
+    return whole;
+}
+
+bool lw_machine_release(struct lw_machine *machine, const struct lw_resource *resource,
+                        struct lw_error *error)
+{
+    struct lw_held *held = &machine->held[resource->index];
+    held->acquired = false;
+    if (resource->kind == LW_RESOURCE_DEVICE)
+        return close_device(held, error);
+    if (resource->kind == LW_RESOURCE_LIBRARY) {
+        close_library(machine, held);
+        return true;
+    }
+    size_t index = resource->storage;
+    do {
+        free_storage(machine, index, 0);
+        index = machine->plan->storages.items[index].next;
+    } while (index);
+    return true;
+}

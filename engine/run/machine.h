@@ -1,0 +1,64 @@
+// What a run holds on its devices and on the host: memory, queues and prepared ops. Each slot of a
+// loop has its own; work outside any loop uses slot 0.
+#pragma once
+
+#include "compile/plan.h"
+#include "device/device.h"
+#include "op/evaluate.h"
+
+// One slot's queue on one device.
+struct lw_lane {
+    struct lw_queue *queue;
+    struct lw_event *done;        // the end of the work that ran ahead
+    struct lw_event *state;       // the last access to what iterations share
+    const struct lw_step *in_use; // the latest step to queue work, until that is waited for
+};
+
+struct lw_held {
+    bool acquired;
+    bool was_acquired;
+    struct lw_device *device;
+    struct lw_lane lanes[LW_MAX_SLOTS];
+    lw_instruction_list plans; // of a library
+};
+
+struct lw_equipment {
+    struct lw_prepared *prepared[LW_MAX_SLOTS];
+    struct lw_evaluator *evaluator; // for the host
+};
+
+struct lw_machine {
+    const struct lw_plan *plan;
+    struct lw_pool *pool;
+    struct lw_live live;
+    struct lw_held *held;                     // by resource index
+    struct lw_equipment *equipment;           // by position
+    struct lw_memory (*memory)[LW_MAX_SLOTS]; // by storage
+    LW_LIST(const struct lw_resource *) devices;
+};
+
+// Holds nothing yet. Call under a guard of the plan's arena.
+void lw_machine_init(struct lw_machine *machine, const struct lw_plan *plan, struct lw_pool *pool);
+
+// After a failure, whatever counts as `acquired` must still be released.
+bool lw_machine_acquire(struct lw_machine *machine, const struct lw_resource *resource,
+                        struct lw_error *error);
+
+// Always gives the resource back. No work may be queued.
+bool lw_machine_release(struct lw_machine *machine, const struct lw_resource *resource,
+                        struct lw_error *error);
+
+// Allocates and prepares whatever the instruction still lacks for this slot.
+bool lw_machine_equip(struct lw_machine *machine, const struct lw_instruction *instruction,
+                      size_t slot, struct lw_error *error);
+
+// Frees what a finished top-level step held for the slots from `first_slot` on, except what a
+// resource owns or a later step reads.
+void lw_machine_unequip(struct lw_machine *machine, const struct lw_step *step, size_t first_slot);
+
+struct lw_memory *lw_machine_memory(struct lw_machine *machine, const struct lw_value *value,
+                                    size_t slot);
+struct lw_lane *lw_machine_lane(struct lw_machine *machine, const struct lw_resource *device,
+                                size_t slot);
+struct lw_device *lw_machine_device(const struct lw_machine *machine,
+                                    const struct lw_resource *resource);

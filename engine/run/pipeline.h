@@ -1,0 +1,31 @@
+// An outermost loop with several iterations in flight. Each passes three stages in a slot of its
+// own: its blocks are requested, its work is issued to the devices, and it is committed. Only the
+// last has effects, and it takes the iterations strictly in order.
+#pragma once
+
+#include "run/executor.h"
+
+struct lw_pipeline {
+    struct lw_executor *executor;
+    const struct lw_step *loop;
+    struct lw_feed *feeds;
+    size_t feed_count;
+    struct lw_cancel cancel; // of the feeds
+    bool is_flowing;         // it has what it needs, and has started
+
+    struct lw_slot slots[LW_MAX_SLOTS];
+    size_t slot_count;
+    size_t ahead_until;
+
+    // The iterations that have passed each stage, and the most that will.
+    int64_t requested, issued, committed, limit;
+    bool ran_out;
+    double began;
+};
+
+// The loop must have been admitted. `feeds` are those of its block sources.
+void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executor,
+                       const struct lw_step *loop, struct lw_feed *feeds, size_t feed_count);
+
+// Commits one iteration. False if there is none left, and then the pipeline is closed.
+bool lw_pipeline_advance(struct lw_pipeline *pipeline);

@@ -1,0 +1,121 @@
+#include "run/report.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+// JSON is UTF-8, and a file name in a message may be any bytes.
+static json_t *text_of(const char *bytes)
+{
+    size_t length = strlen(bytes);
+    size_t room = length;
+    char *text = calloc(length + 1, 1);
+    char *end = text;
+    iconv_t filter = iconv_open("UTF-8//IGNORE", "UTF-8");
+    if ((intptr_t)filter != -1) {
+        if (text)
+            iconv(filter, (char **)&bytes, &length, &end, &room);
+        iconv_close(filter);
+    }
+    json_t *string = json_string(text);
+    free(text);
+    return string;
+}
+
+static json_t *cluster_of(const struct lw_cluster *cluster)
+{
+    return json_pack("{sbsiso?}", "status", cluster && cluster->status, "code",
+                     cluster ? cluster->code : 0, "source",
+                     text_of(cluster ? lw_cluster_source(cluster) : ""));
+}
+
+int64_t lw_run_iterations(const struct lw_run *run)
+{
+    const struct lw_ledger *ledger = &run->executor.ledger;
+    int64_t iterations = 0;
+    for (size_t i = 0; i < ledger->program->step_count; i = ledger->program->steps[i].end)
+        iterations += ledger->entries[i].iterations;
+    return iterations;
+}
+
+// The functions below give how many of their additions failed, negated, as Jansson's own do.
+
+static int add_devices(json_t *list, const struct lw_machine *machine)
+{
+    int failures = 0;
+    LW_EACH (device, machine->devices) {
+        const struct lw_device_choice *choice = &machine->plan->bindings[(*device)->index]->choice;
+        if (machine->held[(*device)->index].was_acquired)
+            failures +=
+                json_array_append_new(list, json_pack("{ssso?}", "backend", choice->backend_name,
+                                                      "name", text_of(choice->info.name)));
+    }
+    return failures;
+}
+
+static int add_steps(json_t *nodes, json_t *loops, const struct lw_ledger *ledger)
+{
+    int failures = 0;
+    for (size_t i = 0; i < ledger->program->step_count; i++) {
+        const struct lw_step *step = &ledger->program->steps[i];
+        const struct lw_entry *entry = &ledger->entries[i];
+        failures += json_object_set_new(nodes, step->id,
+                                        json_pack("{sIsI}", "runs", (json_int_t)entry->runs,
+                                                  "skipped", (json_int_t)entry->skipped));
+        if (step->kind == LW_STEP_LOOP && !step->loop)
+            failures +=
+                json_object_set_new(loops, step->id,
+                                    json_pack("{sIsf}", "iterations", (json_int_t)entry->iterations,
+                                              "seconds", entry->seconds));
+    }
+    return failures;
+}
+
+static int add_run(json_t *report, const struct lw_run *run)
+{
+    const struct lw_ledger *ledger = &run->executor.ledger;
+    int failures =
+        add_devices(json_object_get(report, "devices"), &run->executor.machine) +
+        add_steps(json_object_get(report, "nodes"), json_object_get(report, "loops"), ledger);
+    for (size_t i = 0; i < ledger->warning_count; i++)
+        failures += json_array_append_new(json_object_get(report, "warnings"),
+                                          cluster_of(&ledger->warnings[i]));
+    for (size_t i = 0; i < ledger->released_count; i++)
+        failures += json_array_append_new(json_object_get(report, "released"),
+                                          json_string(ledger->released[i]->id));
+    return failures;
+}
+
+static json_t *build(const struct lw_report *report)
+{
+    const struct lw_run *run = report->run;
+    struct lw_live live = run ? run->executor.machine.live : (struct lw_live){0};
+    json_t *json = json_pack(
+        "{so s[] sI sf s[] s{} s{} s[] s{sIsIsI}}", "error", cluster_of(report->error), "warnings",
+        "iterations", (json_int_t)(run ? lw_run_iterations(run) : 0), "seconds", report->seconds,
+        "devices", "nodes", "loops", "released", "live", "buffers", (json_int_t)live.buffers,
+        "libraries", (json_int_t)live.libraries, "devices", (json_int_t)live.devices);
+    if (json && run && add_run(json, run) != 0) {
+        json_decref(json);
+        return NULL;
+    }
+    return json;
+}
+
+bool lw_report_write(const struct lw_report *report, const char *path, struct lw_error *error)
+{
+    json_t *json = build(report);
+    if (!json)
+        return lw_fail_memory(error);
+    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
+    bool written = file && json_dumpf(json, file, JSON_INDENT(2) | JSON_REAL_PRECISION(9)) == 0 &&
+                   fputc('\n', file) != EOF;
+    if (file)
+        written = (file == stdout ? fflush(file) : fclose(file)) == 0 && written;
+    if (!written)
+        lw_error_set_errno(error, errno, "cannot write the report '%s'", path);
+    json_decref(json);
+    return written;
+}

@@ -1,0 +1,76 @@
+#include "run/run.h"
+
+static void close_ledger(void *ledger)
+{
+    lw_ledger_close(ledger);
+}
+
+static void create_feeds(struct lw_run *run, const struct lw_program *program)
+{
+    size_t count = 0;
+    LW_EACH (instruction, program->instructions)
+        count += lw_instruction_reads_blocks(*instruction);
+    run->feeds = LW_NEW_ARRAY(program->arena, struct lw_feed, count);
+    run->executor.feeds =
+        LW_NEW_ARRAY(program->arena, struct lw_feed *, program->instructions.count);
+    LW_EACH (instruction, program->instructions) {
+        if (lw_instruction_reads_blocks(*instruction)) {
+            struct lw_feed *feed = &run->feeds[run->feed_count++];
+            feed->instruction = *instruction;
+            run->executor.feeds[(*instruction)->position] = feed;
+        }
+    }
+}
+
+struct lw_run *lw_run_create(const struct lw_plan *plan, struct lw_pool *pool,
+                             const struct lw_cancel *stop)
+{
+    const struct lw_program *program = &plan->program;
+    struct lw_run *run = LW_NEW(program->arena, struct lw_run);
+    struct lw_executor *executor = &run->executor;
+    executor->plan = plan;
+    executor->stop = stop;
+    executor->streams = (struct lw_streams){
+        {pool, stop}, LW_NEW_ARRAY(program->arena, struct lw_stream, program->instructions.count)};
+    lw_machine_init(&executor->machine, plan, pool);
+    lw_ledger_open(&executor->ledger, program);
+    lw_arena_defer(program->arena, close_ledger, &executor->ledger);
+    create_feeds(run, program);
+    return run;
+}
+
+// After a stop request no further loop starts, so that none replaces its output with nothing.
+static bool start_loop(struct lw_run *run, const struct lw_step *loop)
+{
+    struct lw_executor *executor = &run->executor;
+    size_t first_feed = run->next_feed;
+    while (run->next_feed < run->feed_count &&
+           run->feeds[run->next_feed].instruction->position < loop->end_position)
+        run->next_feed++;
+    if (lw_cancel_requested(executor->stop)) {
+        lw_ledger_pass_over(&executor->ledger, loop);
+        return false;
+    }
+    if (!lw_ledger_admit(&executor->ledger, loop))
+        return false;
+    lw_pipeline_start(&run->pipeline, executor, loop, run->feeds + first_feed,
+                      run->next_feed - first_feed);
+    return true;
+}
+
+bool lw_run_step(struct lw_run *run)
+{
+    const struct lw_program *program = &run->executor.plan->program;
+    if (run->next_step == program->step_count)
+        return false;
+    const struct lw_step *step = &program->steps[run->next_step];
+    if (step->kind != LW_STEP_LOOP)
+        lw_execute_step(&run->executor, step);
+    else
+        run->in_loop = run->in_loop ? lw_pipeline_advance(&run->pipeline) : start_loop(run, step);
+    if (!run->in_loop) {
+        lw_machine_unequip(&run->executor.machine, step, 0);
+        run->next_step = step->end;
+    }
+    return true;
+}

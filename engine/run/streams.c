@@ -1,0 +1,81 @@
+#include "run/streams.h"
+
+bool lw_streams_read(struct lw_streams *streams, const struct lw_instruction *instruction,
+                     void *into, bool *got, struct lw_error *error)
+{
+    const struct lw_source *source = &instruction->source;
+    struct lw_stream *stream = &streams->at[instruction->position];
+    stream->is_open =
+        stream->is_open || source->open(source->settings, &streams->io, &stream->state, error);
+
+    // A stop request ends a wait for a pipe, but a file is read to its end.
+    int64_t count = 0;
+    if (!stream->is_open ||
+        !source->read(stream->state, source->seekable ? 0 : stream->items, 1, into, &count, error))
+        return false;
+    stream->items += count;
+    *got = count > 0;
+    return *got || lw_cancel_requested(streams->io.cancel) ||
+           lw_fail(error, LW_CODE_END_OF_FILE, "the stream has no more data");
+}
+
+static bool open_sink(struct lw_streams *streams, const struct lw_instruction *instruction,
+                      struct lw_error *error)
+{
+    const struct lw_sink *sink = &instruction->sink;
+    struct lw_stream *stream = &streams->at[instruction->position];
+    stream->is_open =
+        stream->is_open || sink->open(sink->settings, &streams->io, &stream->state, error);
+    return stream->is_open;
+}
+
+bool lw_streams_write(struct lw_streams *streams, const struct lw_instruction *instruction,
+                      const void *from, struct lw_error *error)
+{
+    struct lw_stream *stream = &streams->at[instruction->position];
+    if (!open_sink(streams, instruction, error) ||
+        !instruction->sink.write(stream->state, stream->items, 1, from, error))
+        return false;
+    stream->items++;
+    return true;
+}
+
+static void finish_sink(struct lw_streams *streams, struct lw_ledger *ledger,
+                        const struct lw_instruction *instruction, bool went_well)
+{
+    struct lw_stream *stream = &streams->at[instruction->position];
+    struct lw_error error;
+    if (went_well && (!open_sink(streams, instruction, &error) ||
+                      !instruction->sink.publish(stream->state, &error))) {
+        lw_ledger_raise(ledger, instruction->step, &error);
+    } else if (went_well && stream->items == 0) {
+        lw_error_set(&error, LW_CODE_END_OF_FILE, "it was given no value, so its output is empty");
+        lw_ledger_warn(ledger, instruction->step, &error);
+    }
+    if (stream->is_open)
+        instruction->sink.close(stream->state);
+}
+
+static void finish_source(struct lw_streams *streams, struct lw_ledger *ledger,
+                          const struct lw_instruction *instruction)
+{
+    struct lw_stream *stream = &streams->at[instruction->position];
+    struct lw_error warning;
+    if (!stream->is_open)
+        return;
+    if (stream->items > 0 && instruction->source.leftover(stream->state, 1, &warning))
+        lw_ledger_warn(ledger, instruction->step, &warning);
+    instruction->source.close(stream->state);
+}
+
+void lw_streams_finish(struct lw_streams *streams, struct lw_ledger *ledger,
+                       const struct lw_step *step, bool went_well)
+{
+    lw_instruction_list instructions = lw_step_instructions(ledger->program, step);
+    LW_EACH (instruction, instructions) {
+        if ((*instruction)->action == LW_ACTION_WRITE)
+            finish_sink(streams, ledger, *instruction, went_well);
+        else if ((*instruction)->action == LW_ACTION_READ)
+            finish_source(streams, ledger, *instruction);
+    }
+}

@@ -1,0 +1,27 @@
+// The sinks of a run, and its sources of a whole array. Each is opened when first used.
+#pragma once
+
+#include "run/ledger.h"
+
+struct lw_stream {
+    void *state;
+    bool is_open;
+    int64_t items;
+};
+
+struct lw_streams {
+    struct lw_io io;
+    struct lw_stream *at; // by position
+};
+
+// `got` is false after a stop request.
+bool lw_streams_read(struct lw_streams *streams, const struct lw_instruction *instruction,
+                     void *into, bool *got, struct lw_error *error);
+
+bool lw_streams_write(struct lw_streams *streams, const struct lw_instruction *instruction,
+                      const void *from, struct lw_error *error);
+
+// Closes those of a top-level step, having published its outputs if it `went_well`. What goes
+// wrong is entered in the ledger.
+void lw_streams_finish(struct lw_streams *streams, struct lw_ledger *ledger,
+                       const struct lw_step *step, bool went_well);

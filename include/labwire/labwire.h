@@ -1,0 +1,66 @@
+// Checks and runs Labwire graphs. The command is built on these functions. They are not yet
+// installed for other programs, and may change until they are.
+//
+// Nothing here prints, exits or touches a signal. A run belongs to one thread at a time.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The command's exit statuses.
+enum labwire_status {
+    LABWIRE_OK = 0,
+    LABWIRE_FAILED = 1,      // the run failed; also a missing or damaged file, or a missing device
+    LABWIRE_REFUSED = 2,     // a bad graph or bad options: nothing ran
+    LABWIRE_DEVICE_LOST = 3, // only a new process can use the device again
+};
+
+enum labwire_message {
+    LABWIRE_NOTE,
+    LABWIRE_WARNING,
+    LABWIRE_ERROR
+};
+
+// All that it points to must outlive the check or the run.
+struct labwire_options {
+    const char *graph; // the path of the file
+    const struct lw_registry *nodes;
+
+    const char *const *settings; // each NAME=VALUE, for a control
+    size_t setting_count;
+    const char *device; // replaces every InitDevice's own; may be NULL
+
+    const int64_t *iterations; // the most for each outermost loop; may be NULL
+    bool plain;                // one node at a time, with no optimisation
+    const char *report;        // where to write the JSON report; may be NULL
+
+    // Called in the caller's thread with one or more whole lines. May be NULL.
+    void (*listen)(void *context, enum labwire_message kind, const char *text);
+    void *context;
+};
+
+struct labwire_run;
+
+// The node types of the graph language.
+const struct lw_registry *labwire_standard_nodes(void);
+
+// Tells the listener of every problem. It reads file headers, needs no device and writes nothing.
+enum labwire_status labwire_check(const struct labwire_options *options);
+
+// Reads nothing yet. NULL, with a message to the listener, if the system is out of resources.
+struct labwire_run *labwire_run_create(const struct labwire_options *options);
+
+// The first call checks the graph. Each later one runs a top-level node, or an iteration of an
+// outermost loop, and may block on input. False once the run has ended.
+bool labwire_run_step(struct labwire_run *run);
+
+// Asks the run to commit what it has started, and to end. Safe in any thread and in a signal
+// handler, until the run is finished.
+void labwire_run_stop(struct labwire_run *run);
+
+// Steps to the end, writes the report and gives the outcome. Call it once.
+enum labwire_status labwire_run_finish(struct labwire_run *run);
+
+// Stops a run that has not ended, so that all it holds is released. Takes NULL.
+void labwire_run_destroy(struct labwire_run *run);

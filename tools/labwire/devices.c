@@ -1,0 +1,73 @@
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "command.h"
+#include "device/choose.h"
+
+static void print_field(const char *label, const char *text)
+{
+    if (*text)
+        printf("  %-19s %s\n", label, text);
+}
+
+static void print_device(const char *spec, const struct lw_device_info *info)
+{
+    printf("%s  %s\n", spec, info->name);
+    print_field("UUID", info->uuid);
+    print_field("compute capability", info->capability);
+    print_field("memory", lw_bytes_phrase(info->memory).text);
+    print_field("driver", info->driver);
+    print_field("libraries", info->libraries);
+}
+
+static json_t *describe(const char *backend, const char *spec, const struct lw_device_info *info)
+{
+    return json_pack("{ss ss ss ss ss sI ss ss}", "device", spec, "backend", backend, "name",
+                     info->name, "uuid", info->uuid, "capability", info->capability, "memory",
+                     (json_int_t)info->memory, "driver", info->driver, "libraries",
+                     info->libraries);
+}
+
+// Prints each device, or adds it to `json`. Gives how many there are, having said why if none.
+static size_t list_backend(const char *name, json_t *json)
+{
+    struct lw_error error;
+    const struct lw_backend *backend = lw_backend_load(name, &error);
+    size_t index = 0;
+    for (size_t count = 1; index < count; index++) {
+        struct lw_device_info info = {0};
+        if (!backend || !backend->enumerate(index, &info, &count, &error)) {
+            fprintf(stderr, "%s: %s\n", name, error.message);
+            break;
+        }
+        struct lw_phrase spec = {""};
+        lw_phrase_add(&spec, "%s:%zu", name, index);
+        if (json)
+            json_array_append_new(json, describe(name, spec.text, &info));
+        else
+            print_device(spec.text, &info);
+    }
+    return index;
+}
+
+static enum labwire_status list_devices(const struct arguments *arguments)
+{
+    json_t *json = arguments->json ? json_array() : NULL;
+    size_t found = 0;
+    for (const char *const *name = lw_auto_backends; *name; name++)
+        found += list_backend(*name, json);
+    if (json) {
+        json_dumpf(json, stdout, JSON_INDENT(2));
+        putchar('\n');
+        json_decref(json);
+    }
+    return found > 0 ? LABWIRE_OK : LABWIRE_FAILED;
+}
+
+const struct command devices_command = {
+    .name = "devices",
+    .summary = "List the devices, in the order that auto tries them.",
+    .flags = FLAG_JSON,
+    .run = list_devices,
+};
