@@ -29,6 +29,8 @@ labwire = executable(
   install: true,
 )
 
+subdir('tools/benchmark')
+
 check_dep = dependency('check', required: get_option('tests'))
 if check_dep.found()
   subdir('tests')

@@ -1,0 +1,14 @@
+if cuda_found
+  executable(
+    'peers',
+    files(
+      'c_peers/blocking.c', 'c_peers/link.c', 'c_peers/main.c', 'c_peers/peer.c', 'c_peers/read.c',
+      'c_peers/sgemm.c',
+    ),
+    c_args: cuda_args,
+    dependencies: [
+      common_dep, cuda_libraries['cudart'], cuda_libraries['cufft'], cuda_libraries['cublas'],
+    ],
+    link_args: cuda_link_args,
+  )
+endif
