@@ -69,13 +69,13 @@ static bool leftover(void *state, int64_t used, struct lw_error *warning)
     return rest.text[0] || damage;
 }
 
+// In a loop it is asked once in each iteration, and gives the same array.
 static bool read_whole(void *state, int64_t first, int64_t count, void *into, int64_t *got,
                        struct lw_error *error)
 {
+    (void)first;
+    (void)count;
     const struct reading *reading = state;
-    *got = 0;
-    if (first > 0 || count == 0)
-        return true;
     *got = lw_cut_read(&reading->cut, reading->reader, reading->io.pool, 0, 1, into, error);
     return *got == 1;
 }
