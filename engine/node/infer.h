@@ -1,6 +1,7 @@
 // What a node type sees and says while a graph is checked. No device is open.
 #pragma once
 
+#include "base/cancel.h"
 #include "base/diagnostics.h"
 #include "node/type.h"
 
@@ -40,7 +41,8 @@ struct lw_infer {
     const struct lw_argument *arguments;
     size_t argument_count;
     bool in_loop;
-    bool will_run; // false for a mere check, which must not consume a pipe
+    bool will_run;                // false for a mere check, which must not consume a pipe
+    const struct lw_cancel *stop; // ends a wait for a pipe; may be NULL
     struct lw_inferred *result;
 };
 

@@ -11,7 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/cancel.h"
+enum {
+    PATIENCE_MILLISECONDS = 2000
+};
 
 bool lw_path_is_standard(const char *path)
 {
@@ -63,16 +65,24 @@ bool lw_file_read(const struct lw_file *file, int64_t position, size_t bytes, vo
     return true;
 }
 
+// After a stop request, a reader that is merely slow still gets its data.
+static bool await_room(const struct lw_file *file)
+{
+    struct pollfd pipe = {.fd = file->descriptor, .events = POLLOUT};
+    return lw_cancel_wait(file->stop, file->descriptor, POLLOUT) ||
+           poll(&pipe, 1, PATIENCE_MILLISECONDS) != 0;
+}
+
 // Zero, or why not everything was written.
 static int write_all(struct lw_file *file, int64_t position, size_t bytes, const char *from)
 {
     while (bytes > 0) {
         ssize_t put = file->sequential ? write(file->descriptor, from, bytes)
                                        : pwrite(file->descriptor, from, bytes, position);
-        if (put < 0 && errno == EAGAIN)
-            lw_cancel_wait(NULL, file->descriptor, POLLOUT);
-        else if (put < 0 && errno != EINTR)
+        if (put < 0 && errno != EAGAIN && errno != EINTR)
             return errno;
+        if (put < 0 && !await_room(file))
+            return ECANCELED;
         if (put <= 0)
             continue;
         from += put;
@@ -98,6 +108,8 @@ bool lw_file_write(struct lw_file *file, int64_t position, size_t bytes, const v
     if (failure == EPIPE || failure == EFBIG)
         sigtimedwait(&fatal, NULL, &(struct timespec){0});
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure == ECANCELED)
+        return lw_fail(error, LW_CODE_FILE_IO, "stopped while %s was taking no data", file->name);
     return !failure || lw_fail_errno(error, failure, "cannot write %s", file->name);
 }
 

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/cancel.h"
 
 struct lw_file {
     const char *name; // as messages show it
@@ -11,6 +12,9 @@ struct lw_file {
     bool sequential; // has no positions, so only lw_file_append can write it
     int64_t start;   // where position 0 lies: standard input may be part way through a file
     int64_t size;
+
+    // Once this is requested, a write gives up on a pipe that stays full. May be NULL.
+    const struct lw_cancel *stop;
 };
 
 // "-", which stands for standard input or output.

@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/cancel.h"
-
 enum {
     SPOOL_BYTES = 64 * 1024
 };
@@ -52,11 +50,11 @@ struct lw_file *lw_input_find(struct lw_arena *arena, const char *path, struct l
     return look_at(file, path, error) ? file : NULL;
 }
 
-static bool copy_to_end(const struct lw_file *from, struct lw_file *to, struct lw_error *error)
+static bool copy_to_end(const struct lw_file *from, struct lw_file *to,
+                        const struct lw_cancel *stop, struct lw_error *error)
 {
     char bytes[SPOOL_BYTES];
-    for (;;) {
-        lw_cancel_wait(NULL, from->descriptor, POLLIN);
+    while (lw_cancel_wait(stop, from->descriptor, POLLIN)) {
         ssize_t got = read(from->descriptor, bytes, sizeof bytes);
         if (got == 0)
             return true;
@@ -65,9 +63,10 @@ static bool copy_to_end(const struct lw_file *from, struct lw_file *to, struct l
         if (got > 0 && !lw_file_write(to, to->size, (size_t)got, bytes, error))
             return false;
     }
+    return lw_fail(error, LW_CODE_END_OF_FILE, "stopped before %s had ended", from->name);
 }
 
-bool lw_input_spool(struct lw_file *file, struct lw_error *error)
+bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct lw_error *error)
 {
     struct stat status;
     if (fstat(file->descriptor, &status) == 0 && S_ISCHR(status.st_mode))
@@ -76,7 +75,7 @@ bool lw_input_spool(struct lw_file *file, struct lw_error *error)
                        file->name);
 
     struct lw_file copy;
-    bool copied = lw_file_open_temporary(&copy, error) && copy_to_end(file, &copy, error);
+    bool copied = lw_file_open_temporary(&copy, error) && copy_to_end(file, &copy, stop, error);
     lw_file_close(file);
     copy.name = file->name;
     *file = copy;

@@ -11,4 +11,4 @@ struct lw_file *lw_input_find(struct lw_arena *arena, const char *path, struct l
 bool lw_input_connect(struct lw_file *file, const char *path, struct lw_error *error);
 
 // Reads a connected pipe to its end, and leaves in `file` a copy that has positions.
-bool lw_input_spool(struct lw_file *file, struct lw_error *error);
+bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct lw_error *error);

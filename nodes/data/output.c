@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -12,7 +13,8 @@
 enum {
     NEW_FILE_MODE = 0666,
     PERMISSIONS = 0777,
-    COPY_BYTES = 64 * 1024
+    COPY_BYTES = 64 * 1024,
+    RETRY_MILLISECONDS = 10,
 };
 
 static bool fail_to_write(const struct lw_output *output, int number, struct lw_error *error)
@@ -31,14 +33,45 @@ static bool is_standard_output(const char *path)
     return lw_path_is_standard(path) || strcmp(path, "/dev/stdout") == 0;
 }
 
+static int open_without_blocking(const char *path)
+{
+    return open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+}
+
+// A pipe is opened anew, since making the inherited one non-blocking would affect its other users.
+static int open_standard_output(void)
+{
+    struct stat status;
+    bool is_pipe = fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+    int descriptor = is_pipe ? open_without_blocking("/proc/self/fd/1") : -1;
+    return descriptor >= 0 ? descriptor : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+}
+
+// Nothing tells when a named pipe gains a reader but a blocking open, which no stop request ends.
+static int open_special(const char *path, bool is_pipe, const struct lw_cancel *stop)
+{
+    for (;;) {
+        int descriptor = open_without_blocking(path);
+        if (descriptor >= 0 || errno != ENXIO || !is_pipe)
+            return descriptor;
+        if (lw_cancel_requested(stop)) {
+            errno = ECANCELED;
+            return -1;
+        }
+        poll(NULL, 0, RETRY_MILLISECONDS);
+    }
+}
+
 // Standard output counts as a pipe even when it is a file: others may be writing there too.
-static bool open_direct(struct lw_output *output, struct lw_error *error)
+static bool open_direct(struct lw_output *output, bool is_pipe, struct lw_error *error)
 {
     const struct lw_destination *destination = output->destination;
     bool standard = is_standard_output(destination->path);
     struct lw_file *file = &output->file;
-    file->descriptor = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                                : open(destination->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    file->descriptor =
+        standard ? open_standard_output() : open_special(destination->path, is_pipe, file->stop);
+    if (file->descriptor < 0 && errno == ECANCELED)
+        return lw_fail(error, LW_CODE_FILE_IO, "stopped before %s had a reader", file->name);
     if (file->descriptor < 0)
         return fail_to_write(output, errno, error);
     file->sequential = standard || lseek(file->descriptor, 0, SEEK_CUR) < 0;
@@ -127,15 +160,16 @@ static bool open_in_place(struct lw_output *output, struct lw_error *error)
 }
 
 bool lw_output_open(struct lw_output *output, const struct lw_destination *destination,
-                    struct lw_error *error)
+                    const struct lw_cancel *stop, struct lw_error *error)
 {
-    *output = (struct lw_output){.file = {.name = destination->name, .descriptor = -1},
-                                 .destination = destination,
-                                 .pipe.descriptor = -1};
+    *output =
+        (struct lw_output){.file = {.name = destination->name, .descriptor = -1, .stop = stop},
+                           .destination = destination,
+                           .pipe.descriptor = -1};
     struct stat old;
     bool exists = stat(destination->path, &old) == 0;
     if (is_standard_output(destination->path) || (exists && !S_ISREG(old.st_mode)))
-        return open_direct(output, error);
+        return open_direct(output, exists && S_ISFIFO(old.st_mode), error);
     if (!follow_links(output, error))
         return false;
     if (destination->exists == LW_EXISTS_APPEND)

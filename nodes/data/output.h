@@ -31,7 +31,7 @@ struct lw_output {
 
 // Changes nothing that exists. lw_output_close follows even on failure.
 bool lw_output_open(struct lw_output *output, const struct lw_destination *destination,
-                    struct lw_error *error);
+                    const struct lw_cancel *stop, struct lw_error *error);
 
 // Makes `file` the result.
 bool lw_output_publish(struct lw_output *output, struct lw_error *error);

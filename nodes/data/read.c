@@ -155,7 +155,7 @@ static bool open_reader(struct lw_infer *infer, const struct lw_format *format)
     read->reader = (struct lw_reader){.name = file ? file->name : NULL};
     bool opened = file &&
                   (!sequential || !infer->will_run || lw_input_connect(file, read->path, &error)) &&
-                  (!spooled || lw_input_spool(file, &error)) &&
+                  (!spooled || lw_input_spool(file, infer->stop, &error)) &&
                   format->open(infer->arena, file, &read->options, &read->reader, &error);
     if (!opened)
         lw_infer_failure(infer, "path", &error);

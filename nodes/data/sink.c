@@ -31,12 +31,11 @@ static void close_sink(void *state)
 static bool open_sink(const void *settings, const struct lw_io *io, void **state,
                       struct lw_error *error)
 {
-    (void)io;
     const struct lw_writing *writing = settings;
     struct file_sink *sink = calloc(1, sizeof *sink + writing->writer->state_size);
     if (!sink)
         return lw_fail_memory(error);
-    if (lw_output_open(&sink->output, &writing->destination, error))
+    if (lw_output_open(&sink->output, &writing->destination, io->cancel, error))
         sink->writer = writing->writer;
     if (!sink->writer ||
         !sink->writer->open(sink->state, &writing->plan, &sink->output.file, error)) {

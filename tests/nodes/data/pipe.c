@@ -4,6 +4,7 @@
 
 #include "fixture.h"
 #include "nodes/data/data.h"
+#include "nodes/data/input.h"
 
 struct live {
     const struct open_source *open;
@@ -113,6 +114,29 @@ START_TEST(a_reader_that_leaves_is_an_error_and_no_signal)
 }
 END_TEST
 
+START_TEST(a_stop_ends_every_wait_for_the_far_end)
+{
+    struct lw_cancel stop;
+    assert_ok(lw_cancel_open(&stop, &error));
+    lw_cancel_request(&stop);
+    ck_assert_int_eq(mkfifo("y.bin", 0600), 0);
+    const struct lw_destination *destination = &plan_writing("y.bin", SHAPE(1), false)->destination;
+    struct lw_output output;
+    assert_fails(lw_output_open(&output, destination, &stop, &error), LW_CODE_FILE_IO,
+                 "stopped before y.bin had a reader");
+
+    struct lw_file *input = lw_input_find(test_arena, "y.bin", &error);
+    assert_ok(lw_input_connect(input, "y.bin", &error));
+    assert_ok(lw_output_open(&output, destination, &stop, &error));
+    size_t capacity = (size_t)fcntl(input->descriptor, F_GETPIPE_SZ);
+    assert_ok(lw_file_write(&output.file, 0, capacity, ramp(capacity), &error));
+    assert_fails(lw_file_write(&output.file, 0, 1, "", &error), LW_CODE_FILE_IO, "taking no data");
+    assert_fails(lw_input_spool(input, &stop, &error), LW_CODE_END_OF_FILE, "stopped before");
+    lw_output_close(&output, false);
+    lw_cancel_close(&stop);
+}
+END_TEST
+
 START_TEST(npy_reaches_a_pipe_with_its_final_header)
 {
     int reader = open_far_end("y.npy");
@@ -132,5 +156,6 @@ void add_pipe_tests(TCase *tests)
     tcase_add_test(tests, a_pipe_that_ends_within_the_offset_fails);
     tcase_add_test(tests, a_description_leaves_a_pipe_alone);
     tcase_add_test(tests, a_reader_that_leaves_is_an_error_and_no_signal);
+    tcase_add_test(tests, a_stop_ends_every_wait_for_the_far_end);
     tcase_add_test(tests, npy_reaches_a_pipe_with_its_final_header);
 }

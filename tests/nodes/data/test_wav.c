@@ -132,7 +132,7 @@ static void save_long_wav(int64_t frames)
     const struct lw_writer *writer = writing->writer;
     void *state = lw_arena_alloc(test_arena, 1, writer->state_size);
     struct lw_output output;
-    assert_ok(lw_output_open(&output, &writing->destination, &error) &&
+    assert_ok(lw_output_open(&output, &writing->destination, NULL, &error) &&
               writer->open(state, &writing->plan, &output.file, &error));
     lw_file_truncate(&output.file, output.file.size + 4 * (frames - 1));
     assert_ok(writer->add(state, 1, ramp(2), &error) && writer->close(state, &error) &&
