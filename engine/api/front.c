@@ -62,7 +62,7 @@ bool lw_front_guard(struct lw_front *front, void (*body)(void *context), void *c
 
 struct checking {
     struct lw_front *front;
-    bool will_run;
+    const struct lw_cancel *stop;
 };
 
 static void check(void *context)
@@ -76,16 +76,17 @@ static void check(void *context)
     struct lw_check request = {.load = {.path = options->graph,
                                         .settings = {options->settings, options->setting_count},
                                         .registry = options->nodes},
-                               .will_run = checking->will_run,
+                               .will_run = checking->stop != NULL,
+                               .stop = checking->stop,
                                .report_path = options->report};
     lw_check(&request, &front->diagnostics, &front->checked);
 }
 
-enum labwire_status lw_front_check(struct lw_front *front, bool will_run)
+enum labwire_status lw_front_check(struct lw_front *front, const struct lw_cancel *stop)
 {
-    if (!lw_front_guard(front, check, &(struct checking){front, will_run}))
+    if (!lw_front_guard(front, check, &(struct checking){front, stop}))
         return LABWIRE_FAILED;
-    bool runs = will_run && front->checked.can_run;
+    bool runs = stop && front->checked.can_run;
     LW_EACH (diagnostic, front->diagnostics.list)
         if (!runs || diagnostic->severity != LW_SEVERITY_DATA)
             tell_diagnostic(&front->options, diagnostic);
@@ -98,7 +99,7 @@ enum labwire_status labwire_check(const struct labwire_options *options)
 {
     struct lw_front front;
     enum labwire_status status =
-        lw_front_open(&front, options) ? lw_front_check(&front, false) : LABWIRE_FAILED;
+        lw_front_open(&front, options) ? lw_front_check(&front, NULL) : LABWIRE_FAILED;
     lw_front_close(&front);
     return status;
 }

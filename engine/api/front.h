@@ -20,8 +20,8 @@ void lw_front_close(struct lw_front *front);
 bool lw_front_guard(struct lw_front *front, void (*body)(void *context), void *context);
 
 // Checks the graph and tells the listener. A run is not told of a missing data file that its node
-// will report.
-enum labwire_status lw_front_check(struct lw_front *front, bool will_run);
+// will report. `stop` is the run's, or NULL for a mere check.
+enum labwire_status lw_front_check(struct lw_front *front, const struct lw_cancel *stop);
 
 // Adds the end of the line.
 LW_PRINTF(3)

@@ -70,7 +70,7 @@ static void start(struct labwire_run *run)
 {
     run->has_started = true;
     run->began = lw_clock_seconds();
-    run->start_status = lw_front_check(&run->front, true);
+    run->start_status = lw_front_check(&run->front, &run->stop);
     if (run->start_status != LABWIRE_OK)
         return;
     if (lw_front_guard(&run->front, plan, run))

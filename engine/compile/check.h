@@ -5,8 +5,9 @@
 
 struct lw_check {
     struct lw_load load;
-    bool will_run;           // false for a mere check, which must not consume a pipe
-    const char *report_path; // or NULL
+    bool will_run;                // false for a mere check, which must not consume a pipe
+    const char *report_path;      // or NULL
+    const struct lw_cancel *stop; // ends a wait for a pipe; may be NULL
 };
 
 // How an Allocate's buffer is used.

@@ -141,6 +141,7 @@ static void ask_type(const struct lw_pass *pass, struct lw_node *node)
                              .param_at = node->param_at,
                              .in_loop = node->loop != NULL,
                              .will_run = pass->check->will_run,
+                             .stop = pass->check->stop,
                              .result = &node->inferred};
     if (!gather_arguments(node, &infer)) {
         // With its data file missing, the rest of a graph is still checked against its buffers.

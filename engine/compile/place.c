@@ -1,9 +1,14 @@
 #include "compile/plan.h"
 
-static size_t add_storage(struct lw_plan *plan, struct lw_storage storage)
+// Keeps the pass linear in a loop of any size.
+enum {
+    MOST_LOOKED_BACK = 64
+};
+
+static size_t add_allotment(struct lw_plan *plan, struct lw_allotment allotment)
 {
-    LW_PUSH(plan->program.arena, plan->storages, storage);
-    return plan->storages.count - 1;
+    LW_PUSH(plan->program.arena, plan->allotments, allotment);
+    return plan->allotments.count - 1;
 }
 
 // Pinning is slow, and pays only for memory that one device copies again and again.
@@ -21,6 +26,35 @@ static const struct lw_resource *pinning_device(const struct lw_plan *plan,
     return repeats && device && !lw_plan_shares_host_memory(plan, device) ? device : NULL;
 }
 
+// The host's memory is what limits a stream, so a result goes up into the pinned memory that its
+// block came down from, which is still in the cache. The device's queue keeps the two in order.
+static struct lw_allotment *spent_staging(const struct lw_plan *plan, const struct lw_value *value,
+                                          const struct lw_resource *device)
+{
+    if (!device || !value->maker->device)
+        return NULL;
+    size_t loop_start = lw_step_outermost(value->maker->step)->first_position;
+    size_t count = plan->allotments.count;
+    for (size_t i = count > MOST_LOOKED_BACK ? count - MOST_LOOKED_BACK : 0; i < count; i++) {
+        struct lw_allotment *allotment = &plan->allotments.items[i];
+        if (allotment->pinned_by == device && allotment->taken_until > loop_start &&
+            allotment->taken_until <= value->born)
+            return allotment;
+    }
+    return NULL;
+}
+
+static void place_on_host(struct lw_plan *plan, struct lw_value *value)
+{
+    const struct lw_resource *device = pinning_device(plan, value);
+    const struct lw_allotment *spent = spent_staging(plan, value, device);
+    value->allotment = spent ? (size_t)(spent - plan->allotments.items)
+                             : add_allotment(plan, (struct lw_allotment){.pinned_by = device});
+    struct lw_allotment *allotment = &plan->allotments.items[value->allotment];
+    allotment->bytes = value->bytes > allotment->bytes ? value->bytes : allotment->bytes;
+    allotment->taken_until = value->dies + 1;
+}
+
 static const struct lw_value *input_to_replace(const struct lw_instruction *maker)
 {
     const struct lw_value *output = maker->output;
@@ -35,18 +69,19 @@ static const struct lw_value *input_to_replace(const struct lw_instruction *make
     return NULL;
 }
 
-static size_t free_storage(struct lw_plan *plan, const struct lw_value *value)
+static size_t vacant_allotment(struct lw_plan *plan, const struct lw_value *value)
 {
-    size_t index = value->buffer->storage;
-    for (;; index = plan->storages.items[index].next) {
-        const struct lw_storage *storage = &plan->storages.items[index];
-        if (storage->bytes == value->bytes && storage->taken_until <= value->born)
+    size_t index = value->buffer->allotment;
+    for (;; index = plan->allotments.items[index].next) {
+        const struct lw_allotment *allotment = &plan->allotments.items[index];
+        if (allotment->bytes == value->bytes && allotment->taken_until <= value->born)
             return index;
-        if (!storage->next)
+        if (!allotment->next)
             break;
     }
-    size_t added = add_storage(plan, (struct lw_storage){value->bytes, .buffer = value->buffer});
-    plan->storages.items[index].next = added;
+    size_t added =
+        add_allotment(plan, (struct lw_allotment){value->bytes, .buffer = value->buffer});
+    plan->allotments.items[index].next = added;
     return added;
 }
 
@@ -54,19 +89,18 @@ static void place_output(struct lw_plan *plan, struct lw_instruction *maker)
 {
     struct lw_value *value = maker->output;
     if (!value->buffer) {
-        value->storage = add_storage(
-            plan, (struct lw_storage){value->bytes, .pinned_by = pinning_device(plan, value)});
+        place_on_host(plan, value);
         return;
     }
     if (value->lifetime == LW_LIFETIME_CARRIED) {
-        value->storage = value->buffer->storage;
+        value->allotment = value->buffer->allotment;
     } else {
         const struct lw_value *replaced = input_to_replace(maker);
-        value->storage = replaced ? replaced->storage : free_storage(plan, value);
-        plan->storages.items[value->storage].taken_until = value->dies + 1;
+        value->allotment = replaced ? replaced->allotment : vacant_allotment(plan, value);
+        plan->allotments.items[value->allotment].taken_until = value->dies + 1;
     }
     for (size_t i = 0; i < maker->input_count; i++)
-        maker->op.in_place |= maker->inputs[i]->storage == value->storage;
+        maker->op.in_place |= maker->inputs[i]->allotment == value->allotment;
 }
 
 void lw_place(struct lw_plan *plan)
@@ -75,13 +109,13 @@ void lw_place(struct lw_plan *plan)
     LW_EACH (item, program->resources) {
         struct lw_resource *buffer = *item;
         if (buffer->kind == LW_RESOURCE_BUFFER)
-            buffer->storage =
-                add_storage(plan, (struct lw_storage){buffer->bytes, .buffer = buffer});
+            buffer->allotment =
+                add_allotment(plan, (struct lw_allotment){buffer->bytes, .buffer = buffer});
     }
     LW_EACH (instruction, program->instructions) {
         const struct lw_value *output = (*instruction)->output;
         if (output && output->lifetime == LW_LIFETIME_CARRIED)
-            plan->storages.items[output->buffer->storage].taken_until = SIZE_MAX;
+            plan->allotments.items[output->buffer->allotment].taken_until = SIZE_MAX;
     }
     LW_EACH (instruction, program->instructions)
         if ((*instruction)->output)

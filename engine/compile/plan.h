@@ -24,11 +24,11 @@ struct lw_binding {
 };
 
 // Memory for values whose lives do not overlap. A loop has one copy of it for each slot.
-struct lw_storage {
+struct lw_allotment {
     size_t bytes;
     const struct lw_resource *buffer;    // that owns it; NULL on the host
     const struct lw_resource *pinned_by; // the device that copies it in a loop, or NULL
-    size_t next;                         // the buffer's next storage; 0 for none
+    size_t next;                         // the buffer's next allotment; 0 for none
     size_t taken_until;                  // the first position at which it is free again
 };
 
@@ -36,7 +36,7 @@ struct lw_plan {
     struct lw_program program;
     struct lw_plan_options options;
     struct lw_binding **bindings; // by resource index; NULL for all but devices
-    LW_LIST(struct lw_storage) storages;
+    LW_LIST(struct lw_allotment) allotments;
 };
 
 // Looks for the devices, and cannot fail. The graph must be able to run. Call under a guard of its
@@ -57,7 +57,7 @@ void lw_defer_decoding(struct lw_plan *plan);
 // Drops the copies to and from a device that has the host's memory.
 void lw_share_memory(struct lw_plan *plan);
 
-// Gives each value a storage, in place where it can.
+// Gives each value an allotment, in place where it can.
 void lw_place(struct lw_plan *plan);
 
 // Says how far the iterations of each outermost loop overlap.

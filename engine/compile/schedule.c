@@ -73,7 +73,7 @@ static size_t count_slots(const struct lw_plan *plan, const struct lw_step *loop
         const struct lw_value *output = (*instruction)->output;
         if (!output)
             continue;
-        if (plan->storages.items[output->storage].pinned_by)
+        if (plan->allotments.items[output->allotment].pinned_by)
             slots = SLOTS_ACROSS_A_LINK;
         if (!output->buffer || lw_plan_shares_host_memory(plan, output->buffer->device))
             host_bytes += (double)output->bytes;

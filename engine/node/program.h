@@ -27,7 +27,7 @@ struct lw_resource {
     struct lw_device_request request; // of a device
     size_t bytes;                     // of a buffer
     bool managed;
-    size_t storage; // the first that a buffer has, from the place pass
+    size_t allotment; // the first that a buffer has, from the place pass
 };
 
 enum lw_lifetime {
@@ -46,7 +46,7 @@ struct lw_value {
     lw_instruction_list readers;
     size_t born, dies; // the positions between which its memory is taken
 
-    size_t storage; // from the place pass
+    size_t allotment; // from the place pass
 };
 
 enum lw_action {

@@ -9,7 +9,7 @@ void lw_machine_init(struct lw_machine *machine, const struct lw_plan *plan, str
         .pool = pool,
         .held = LW_NEW_ARRAY(arena, struct lw_held, program->resources.count),
         .equipment = LW_NEW_ARRAY(arena, struct lw_equipment, program->instructions.count),
-        .memory = lw_arena_alloc(arena, plan->storages.count, sizeof *machine->memory)};
+        .memory = lw_arena_alloc(arena, plan->allotments.count, sizeof *machine->memory)};
     LW_EACH (resource, program->resources)
         if ((*resource)->kind == LW_RESOURCE_DEVICE)
             LW_PUSH(arena, machine->devices, *resource);
@@ -34,29 +34,29 @@ struct lw_memory *lw_machine_memory(struct lw_machine *machine, const struct lw_
                                     size_t slot)
 {
     bool one_a_slot = value->lifetime == LW_LIFETIME_LOCAL && value->maker->step->loop;
-    return &machine->memory[value->storage][one_a_slot ? slot : 0];
+    return &machine->memory[value->allotment][one_a_slot ? slot : 0];
 }
 
 static struct lw_device *device_of(const struct lw_machine *machine,
-                                   const struct lw_storage *storage)
+                                   const struct lw_allotment *allotment)
 {
-    return lw_machine_device(machine, storage->buffer ? storage->buffer : storage->pinned_by);
+    return lw_machine_device(machine, allotment->buffer ? allotment->buffer : allotment->pinned_by);
 }
 
 static bool allocate(struct lw_machine *machine, size_t index, struct lw_memory *memory,
                      struct lw_error *error)
 {
-    const struct lw_storage *storage = &machine->plan->storages.items[index];
-    enum lw_memory_kind kind = !storage->buffer           ? LW_MEMORY_PINNED
-                               : storage->buffer->managed ? LW_MEMORY_MANAGED
-                                                          : LW_MEMORY_DEVICE;
+    const struct lw_allotment *allotment = &machine->plan->allotments.items[index];
+    enum lw_memory_kind kind = !allotment->buffer           ? LW_MEMORY_PINNED
+                               : allotment->buffer->managed ? LW_MEMORY_MANAGED
+                                                            : LW_MEMORY_DEVICE;
     return memory->handle || memory->host ||
-           lw_memory_alloc(device_of(machine, storage), kind, storage->bytes, memory, error);
+           lw_memory_alloc(device_of(machine, allotment), kind, allotment->bytes, memory, error);
 }
 
-static void free_storage(struct lw_machine *machine, size_t index, size_t first_slot)
+static void free_allotment(struct lw_machine *machine, size_t index, size_t first_slot)
 {
-    struct lw_device *device = device_of(machine, &machine->plan->storages.items[index]);
+    struct lw_device *device = device_of(machine, &machine->plan->allotments.items[index]);
     for (size_t slot = first_slot; slot < LW_MAX_SLOTS; slot++)
         lw_memory_free(device, &machine->memory[index][slot]);
 }
@@ -105,8 +105,8 @@ bool lw_machine_equip(struct lw_machine *machine, const struct lw_instruction *i
                       size_t slot, struct lw_error *error)
 {
     const struct lw_value *output = instruction->output;
-    return (!output ||
-            allocate(machine, output->storage, lw_machine_memory(machine, output, slot), error)) &&
+    return (!output || allocate(machine, output->allotment,
+                                lw_machine_memory(machine, output, slot), error)) &&
            prepare(machine, instruction, slot, error);
 }
 
@@ -116,7 +116,7 @@ static void free_value(struct lw_machine *machine, const struct lw_value *value,
     size_t count = value->readers.count;
     bool stays = value->buffer ||
                  (count > 0 && value->readers.items[count - 1]->position >= after->end_position);
-    free_storage(machine, value->storage, first_slot == 0 && stays ? 1 : first_slot);
+    free_allotment(machine, value->allotment, first_slot == 0 && stays ? 1 : first_slot);
 }
 
 void lw_machine_unequip(struct lw_machine *machine, const struct lw_step *step, size_t first_slot)
@@ -191,7 +191,7 @@ bool lw_machine_acquire(struct lw_machine *machine, const struct lw_resource *re
         break;
     case LW_RESOURCE_BUFFER:
         whole = held->acquired =
-            allocate(machine, resource->storage, machine->memory[resource->storage], error);
+            allocate(machine, resource->allotment, machine->memory[resource->allotment], error);
         break;
     }
     held->was_acquired = held->acquired;
@@ -209,10 +209,10 @@ bool lw_machine_release(struct lw_machine *machine, const struct lw_resource *re
         close_library(machine, held);
         return true;
     }
-    size_t index = resource->storage;
+    size_t index = resource->allotment;
     do {
-        free_storage(machine, index, 0);
-        index = machine->plan->storages.items[index].next;
+        free_allotment(machine, index, 0);
+        index = machine->plan->allotments.items[index].next;
     } while (index);
     return true;
 }

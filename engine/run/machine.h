@@ -33,7 +33,7 @@ struct lw_machine {
     struct lw_live live;
     struct lw_held *held;                     // by resource index
     struct lw_equipment *equipment;           // by position
-    struct lw_memory (*memory)[LW_MAX_SLOTS]; // by storage
+    struct lw_memory (*memory)[LW_MAX_SLOTS]; // by allotment
     LW_LIST(const struct lw_resource *) devices;
 };
 

@@ -135,25 +135,6 @@ static union scalar scalar_of(struct lw_number number, enum lw_dtype dtype)
     return (union scalar){.in_f32 = {(float)number.real, (float)number.imag}};
 }
 
-static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
-{
-    static const cudaDataType types[LW_DTYPE_COUNT] = {
-        [LW_F32] = CUDA_R_32F,
-        [LW_F64] = CUDA_R_64F,
-        [LW_C64] = CUDA_C_32F,
-        [LW_C128] = CUDA_C_64F,
-    };
-    const struct lw_blas *blas = &prepared->op->blas;
-    enum lw_dtype dtype = prepared->op->output.dtype;
-    *(struct gemm *)prepared->state = (struct gemm){
-        .type = types[dtype],
-        .compute = compute_type(dtype, blas->tf32),
-        .alpha = scalar_of(blas->alpha, dtype),
-        .beta = scalar_of(blas->beta, dtype),
-    };
-    return prepared->queue->blas || create_for_queue(prepared, error);
-}
-
 // The distance between a view's matrices, counting on across iterations if the batch is of one.
 static int64_t matrix_stride(const struct lw_op *op, const struct lw_view *view)
 {
@@ -201,12 +182,10 @@ static cublasStatus_t multiply(const struct cuda_prepared *prepared,
         columns, rows * columns, batch, gemm->compute, CUBLAS_GEMM_DEFAULT);
 }
 
-static bool submit(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
-                   struct lw_error *error)
+static bool multiply_all(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
+                         struct lw_error *error)
 {
     const struct lw_op *op = prepared->op;
-    if (op->input_count == 3 && !op->in_place && !cuda_copy_input(prepared, bindings, 2, error))
-        return false;
     bool one_batch = is_evenly_spaced(op, &op->inputs[0]) && is_evenly_spaced(op, &op->inputs[1]);
     int64_t together = one_batch ? bindings->iterations : 1;
     for (int64_t first = 0; first < bindings->iterations; first += together)
@@ -214,6 +193,52 @@ static bool submit(const struct cuda_prepared *prepared, const struct lw_binding
                    "multiply matrices", error))
             return false;
     return true;
+}
+
+// cuBLAS chooses and loads its kernel at the first call, which would stall the loop for 0.1 s. A
+// captured call does both and runs nothing, so any aligned address stands in for the operands.
+static bool rehearse(const struct cuda_prepared *prepared, struct lw_error *error)
+{
+    const char *action = "prepare a matrix product";
+    cudaStream_t stream = prepared->queue->stream;
+    struct lw_memory any = {.handle = prepared->queue->blas->workspace};
+    struct lw_bindings bindings = {
+        .output = &any, .inputs = {&any, &any}, .iterations = prepared->op->iterations};
+    if (!cuda_check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), action, error))
+        return false;
+    bool multiplied = multiply_all(prepared, &bindings, error);
+    cudaGraph_t recorded = NULL;
+    cudaError_t status = cudaStreamEndCapture(stream, &recorded);
+    cuda_ignore(recorded ? cudaGraphDestroy(recorded) : status);
+    return multiplied && cuda_check(status, action, error);
+}
+
+static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
+{
+    static const cudaDataType types[LW_DTYPE_COUNT] = {
+        [LW_F32] = CUDA_R_32F,
+        [LW_F64] = CUDA_R_64F,
+        [LW_C64] = CUDA_C_32F,
+        [LW_C128] = CUDA_C_64F,
+    };
+    const struct lw_blas *blas = &prepared->op->blas;
+    enum lw_dtype dtype = prepared->op->output.dtype;
+    *(struct gemm *)prepared->state = (struct gemm){
+        .type = types[dtype],
+        .compute = compute_type(dtype, blas->tf32),
+        .alpha = scalar_of(blas->alpha, dtype),
+        .beta = scalar_of(blas->beta, dtype),
+    };
+    return (prepared->queue->blas || create_for_queue(prepared, error)) &&
+           rehearse(prepared, error);
+}
+
+static bool submit(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
+                   struct lw_error *error)
+{
+    const struct lw_op *op = prepared->op;
+    return (op->input_count < 3 || op->in_place || cuda_copy_input(prepared, bindings, 2, error)) &&
+           multiply_all(prepared, bindings, error);
 }
 
 const struct cuda_op_kind cuda_blas_kind = {
