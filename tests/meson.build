@@ -11,6 +11,8 @@ subdir('device')
 subdir('device/cuda')
 subdir('graph')
 subdir('nodes/data')
+subdir('compile')
+subdir('run')
 
 foreach suite : suites
   test(
@@ -24,5 +26,38 @@ foreach suite : suites
     env: module_env + suite.get('env', {}),
     depends: modules + suite.get('depends', []),
     timeout: 600,
+  )
+endforeach
+
+# These drive the command, and hold its results against NumPy.
+scripts = [
+  'nodes/data/test_files.py',
+  'tools/test_bench.py', 'tools/test_install.py', 'tools/test_scripts.py',
+]
+
+# The first on the PATH may not be the one that the distribution's packages are for.
+runner = find_program('sh')
+runner_args = ['-c', 'echo "skipped: no Python has NumPy and pytest"; exit 77']
+foreach name : ['python3', '/usr/bin/python3']
+  python = find_program(name, required: false)
+  probe = [python, '-c', 'import numpy, pytest']
+  if python.found() and run_command(probe, check: false).returncode() == 0
+    runner = python
+    runner_args = ['-B', '-m', 'pytest']
+  endif
+endforeach
+
+foreach script : scripts
+  test(
+    import('fs').stem(script).substring(5), runner,
+    args: runner_args + files(script),
+    env: module_env + {
+      'LABWIRE': labwire.full_path(),
+      'BUILD': meson.project_build_root(),
+      'PREFIX': get_option('prefix'),
+      'MODULE_DIR': module_dir,
+    },
+    depends: modules + labwire,
+    timeout: 900,
   )
 endforeach

@@ -5,9 +5,9 @@
 #include "base/clock.h"
 #include "run/report.h"
 
-// More threads than this read a file no faster.
+// More cores than this read a file no faster.
 enum {
-    MOST_THREADS = 16
+    MOST_CORES = 16
 };
 
 struct labwire_run {
@@ -22,6 +22,15 @@ struct labwire_run {
     size_t warnings_told;
 };
 
+// The caller's thread needs a core of its own and, where there are many, so do the two that start
+// the reads: a worker that is put off its core holds up a whole block.
+static size_t count_workers(void)
+{
+    size_t cores = lw_core_count();
+    cores = cores < MOST_CORES ? cores : MOST_CORES;
+    return cores - 1 - 2 * cores / MOST_CORES;
+}
+
 struct labwire_run *labwire_run_create(const struct labwire_options *options)
 {
     struct lw_error error;
@@ -31,8 +40,7 @@ struct labwire_run *labwire_run_create(const struct labwire_options *options)
         free(run);
         return NULL;
     }
-    size_t cores = lw_core_count();
-    run->pool = lw_pool_create((cores < MOST_THREADS ? cores : MOST_THREADS) - 1, &error);
+    run->pool = lw_pool_create(count_workers(), &error);
     if (!run->pool)
         lw_tell(options, LABWIRE_ERROR, "error: %s", error.message);
     if (!run->pool || !lw_front_open(&run->front, options)) {

@@ -38,7 +38,7 @@ static const char common[] =
     "#define swap_f32(x) f32_from_bits(swap_u32(f32_bits(x)))\n"
     "#define swap_f64(x) f64_from_bits(swap_u64(f64_bits(x)))\n";
 
-void lw_source_add_prelude(struct lw_source *source)
+void lw_source_add_prelude(struct lw_source_text *source)
 {
     lw_source_add(source, "%s%s", cuda, common);
 }

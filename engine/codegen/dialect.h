@@ -4,4 +4,4 @@
 
 #include "codegen/source.h"
 
-void lw_source_add_prelude(struct lw_source *source);
+void lw_source_add_prelude(struct lw_source_text *source);

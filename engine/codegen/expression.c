@@ -22,7 +22,7 @@ struct variable {
 
 // Each node becomes one variable, however often the tree refers to it.
 struct writer {
-    struct lw_source *source;
+    struct lw_source_text *source;
     LW_LIST(struct variable) variables;
 };
 
@@ -171,7 +171,7 @@ static const char *variable_of(struct writer *writer, const struct lw_expr *expr
     return declare(writer, expr, expr->dtype, value_of(writer, expr));
 }
 
-void lw_source_add_element(struct lw_source *source, const struct lw_op *map)
+void lw_source_add_element(struct lw_source_text *source, const struct lw_op *map)
 {
     lw_source_add(source, "FUNCTION %s element(", lw_source_type(map->output.dtype));
     for (size_t i = 0; i < map->input_count; i++)

@@ -5,4 +5,4 @@
 #include "op/op.h"
 
 // Defines the function `element`, from one value of each input to one of the output.
-void lw_source_add_element(struct lw_source *source, const struct lw_op *map);
+void lw_source_add_element(struct lw_source_text *source, const struct lw_op *map);

@@ -29,7 +29,7 @@ static const char body[] =
     "    }\n"
     "    out[at] = value;\n";
 
-static void add_constant(struct lw_source *source, const char *name, int64_t value)
+static void add_constant(struct lw_source_text *source, const char *name, int64_t value)
 {
     lw_source_add(source, "    const index_t %s = %" PRId64 ";\n", name, value);
 }
@@ -47,7 +47,7 @@ struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op 
     int64_t count = lw_shape_count(&fft->output.shape) / length * bins;
     int64_t widest = count > input->iteration_stride ? count : input->iteration_stride;
 
-    struct lw_source source = {.arena = arena};
+    struct lw_source_text source = {.arena = arena};
     lw_source_add_prelude(&source);
     lw_source_add(&source, "typedef %s value_t;\n", lw_source_type(input->dtype));
     lw_source_add_index_type(&source, widest * fft->iterations);

@@ -16,7 +16,7 @@ enum {
 };
 
 struct writer {
-    struct lw_source source;
+    struct lw_source_text source;
     const struct lw_op *map;
     struct lw_layout layout;
 };
@@ -81,7 +81,7 @@ static int64_t elements_for_a_thread(const struct lw_op *map)
 // the end reads the last element, so that no branch or store holds a read back.
 static struct lw_grid add_plain_body(struct writer *writer)
 {
-    struct lw_source *source = &writer->source;
+    struct lw_source_text *source = &writer->source;
     const struct lw_layout *layout = &writer->layout;
     int64_t steps = elements_for_a_thread(writer->map);
     lw_source_add(source,
@@ -124,7 +124,7 @@ static void add_tile(struct writer *writer, size_t input)
 // Finds the group's place: i0, i1, ... but first_row and first_column for the tile's two axes.
 static struct lw_grid add_tile_place(struct writer *writer)
 {
-    struct lw_source *source = &writer->source;
+    struct lw_source_text *source = &writer->source;
     const struct lw_layout *layout = &writer->layout;
     struct lw_grid grid = {.slices = layout->extent[0], .groups_per_band = 1};
     lw_source_add(source, "    index_t rest = GROUP;\n");
@@ -208,7 +208,7 @@ static struct lw_grid add_tiled_body(struct writer *writer)
 struct lw_kernel lw_kernel_map(struct lw_arena *arena, const struct lw_op *map)
 {
     struct writer writer = {.source = {.arena = arena}, .map = map, .layout = lw_layout_of(map)};
-    struct lw_source *source = &writer.source;
+    struct lw_source_text *source = &writer.source;
     lw_source_add_prelude(source);
     lw_source_add_index_type(source, writer.layout.largest_index);
     lw_source_add_element(source, map);

@@ -2,7 +2,7 @@
 
 #include "codegen/kernel.h"
 
-void lw_source_add(struct lw_source *source, const char *format, ...)
+void lw_source_add(struct lw_source_text *source, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -12,13 +12,13 @@ void lw_source_add(struct lw_source *source, const char *format, ...)
         LW_PUSH(source->arena, source->text, *piece);
 }
 
-void lw_source_add_index_type(struct lw_source *source, int64_t largest)
+void lw_source_add_index_type(struct lw_source_text *source, int64_t largest)
 {
     // The spare bit is for the threads of the last group that lie past the end.
     lw_source_add(source, "typedef %s index_t;\n\n", largest <= INT32_MAX ? "u32" : "u64");
 }
 
-void lw_source_add_entry(struct lw_source *source, enum lw_dtype output,
+void lw_source_add_entry(struct lw_source_text *source, enum lw_dtype output,
                          const struct lw_view *inputs, size_t input_count, bool in_place)
 {
     const char *aliasing = in_place ? "" : "RESTRICT ";
@@ -30,7 +30,7 @@ void lw_source_add_entry(struct lw_source *source, enum lw_dtype output,
     lw_source_add(source, "    i64 iterations)\n{\n");
 }
 
-const char *lw_source_finish(struct lw_source *source)
+const char *lw_source_finish(struct lw_source_text *source)
 {
     lw_source_add(source, "}\n");
     return lw_arena_string(source->arena, source->text.items, source->text.count);

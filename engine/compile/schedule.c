@@ -2,11 +2,12 @@
 
 #include "compile/plan.h"
 
-// Across a link, two iterations are being read, and one each is going down, computing, coming up
-// and being written. Elsewhere more would only push each other out of the cache.
+// Across a link, one iteration each is being read, going down, coming up and being written. More
+// hide the latency of small blocks, but large ones would only push each other out of the cache.
 enum {
-    SLOTS_ACROSS_A_LINK = LW_MAX_SLOTS,
-    SLOTS_OTHERWISE = 3,
+    SLOTS_ON_ONE_SIDE = 3,
+    SLOTS_ACROSS_A_LINK = 4,
+    CACHED_BYTES = 128 << 20,
     HOST_MEMORY_SHARE = 8, // the slots take no more than one part in so many
 };
 
@@ -63,25 +64,39 @@ static void order_state(const struct lw_program *program, const struct lw_step *
             latest[(*instruction)->device->index] = NULL;
 }
 
-// A device that runs out of memory says so, and the run makes do with fewer. The host may not.
-static size_t count_slots(const struct lw_plan *plan, const struct lw_step *loop)
+// What one slot takes of the host's memory, and whether any of it crosses a link.
+static double host_bytes(const struct lw_plan *plan, const struct lw_step *loop, bool *counted,
+                         bool *crosses_link)
 {
-    size_t slots = SLOTS_OTHERWISE;
-    double host_bytes = 0;
+    double bytes = 0;
     lw_instruction_list instructions = lw_step_instructions(&plan->program, loop);
     LW_EACH (instruction, instructions) {
         const struct lw_value *output = (*instruction)->output;
-        if (!output)
+        if (!output || counted[output->allotment])
             continue;
-        if (plan->allotments.items[output->allotment].pinned_by)
-            slots = SLOTS_ACROSS_A_LINK;
+        const struct lw_allotment *allotment = &plan->allotments.items[output->allotment];
+        counted[output->allotment] = true;
+        *crosses_link |= allotment->pinned_by != NULL;
         if (!output->buffer || lw_plan_shares_host_memory(plan, output->buffer->device))
-            host_bytes += (double)output->bytes;
+            bytes += (double)allotment->bytes;
     }
+    LW_EACH (instruction, instructions)
+        if ((*instruction)->output)
+            counted[(*instruction)->output->allotment] = false;
+    return bytes;
+}
+
+// A device that runs out of memory says so, and the run makes do with fewer. The host may not.
+static size_t count_slots(const struct lw_plan *plan, const struct lw_step *loop, bool *counted)
+{
+    bool crosses_link = false;
+    double bytes = host_bytes(plan, loop, counted, &crosses_link);
     double allowed =
         (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / HOST_MEMORY_SHARE;
-    while (slots > 1 &&
-           ((double)slots * host_bytes > allowed || (int64_t)slots > loop->most_iterations))
+    size_t slots = crosses_link ? LW_MAX_SLOTS : SLOTS_ON_ONE_SIDE;
+    while (slots > SLOTS_ACROSS_A_LINK && (double)slots * bytes > CACHED_BYTES)
+        slots--;
+    while (slots > 1 && ((double)slots * bytes > allowed || (int64_t)slots > loop->most_iterations))
         slots--;
     return slots;
 }
@@ -94,6 +109,7 @@ void lw_schedule(struct lw_plan *plan)
         clears_errors |= program->steps[i].kind == LW_STEP_CLEAR;
     struct lw_instruction **latest =
         LW_NEW_ARRAY(program->arena, struct lw_instruction *, program->resources.count);
+    bool *counted = LW_NEW_ARRAY(program->arena, bool, plan->allotments.count);
 
     for (size_t i = 0; i < program->step_count; i = program->steps[i].end) {
         struct lw_step *loop = &program->steps[i];
@@ -102,7 +118,7 @@ void lw_schedule(struct lw_plan *plan)
         if (loop->most_iterations > plan->options.most_iterations)
             loop->most_iterations = plan->options.most_iterations;
         bool plain = plan->options.plain;
-        loop->slots = plain ? 1 : count_slots(plan, loop);
+        loop->slots = plain ? 1 : count_slots(plan, loop, counted);
         loop->ahead_until =
             plain ? loop->first_position : ahead_until(program, loop, clears_errors);
         order_state(program, loop, latest);

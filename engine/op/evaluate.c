@@ -63,7 +63,7 @@ void lw_evaluator_destroy(struct lw_evaluator *evaluator)
 }
 
 static void *storage_of(const struct run *run, struct registers *registers,
-                        const struct lw_step *step)
+                        const struct lw_evaluator_step *step)
 {
     return registers->storage + step->result * run->steps->register_bytes;
 }
@@ -75,7 +75,7 @@ static bool is_dense(const struct lw_tile *tile, struct lw_pitch pitch)
 }
 
 // Where the input's tile is to be had densely: as it lies, or gathered `into` a place.
-static const void *load(const struct run *run, const struct lw_step *step,
+static const void *load(const struct run *run, const struct lw_evaluator_step *step,
                         const struct lw_tile *tile, void *into)
 {
     size_t input = step->expr->input;
@@ -87,8 +87,8 @@ static const void *load(const struct run *run, const struct lw_step *step,
     return into;
 }
 
-static void run_step(const struct run *run, struct registers *registers, const struct lw_step *step,
-                     const struct lw_tile *tile, void *into)
+static void run_step(const struct run *run, struct registers *registers,
+                     const struct lw_evaluator_step *step, const struct lw_tile *tile, void *into)
 {
     if (step->loop) {
         const void *args[] = {registers->value[step->args[0]], registers->value[step->args[1]]};
@@ -101,8 +101,8 @@ static void run_step(const struct run *run, struct registers *registers, const s
 
 static void run_tile(const struct run *run, struct registers *registers, const struct lw_tile *tile)
 {
-    const struct lw_step *last = &run->steps->list.items[run->steps->list.count - 1];
-    for (const struct lw_step *step = run->steps->list.items; step < last; step++)
+    const struct lw_evaluator_step *last = &run->steps->list.items[run->steps->list.count - 1];
+    for (const struct lw_evaluator_step *step = run->steps->list.items; step < last; step++)
         run_step(run, registers, step, tile, storage_of(run, registers, step));
 
     char *output = run->output + tile->start[LW_TILING_OUTPUT] * (int64_t)last->size;

@@ -11,7 +11,7 @@ static size_t add_steps(struct lw_arena *arena, struct lw_steps *steps, const st
     for (size_t i = 0; i < steps->list.count; i++)
         if (steps->list.items[i].expr == expr)
             return i;
-    struct lw_step step = {.expr = expr, .size = lw_dtype_size(expr->dtype)};
+    struct lw_evaluator_step step = {.expr = expr, .size = lw_dtype_size(expr->dtype)};
     for (size_t i = 0; i < LW_COUNT(expr->args) && expr->args[i]; i++)
         step.args[i] = add_steps(arena, steps, expr->args[i]);
     if (expr->args[0])
@@ -29,7 +29,7 @@ static size_t *find_last_readers(struct lw_arena *arena, const struct lw_steps *
 {
     size_t *last_reader = LW_NEW_ARRAY(arena, size_t, steps->list.count);
     for (size_t index = 0; index < steps->list.count; index++) {
-        const struct lw_step *step = &steps->list.items[index];
+        const struct lw_evaluator_step *step = &steps->list.items[index];
         for (size_t i = 0; i < LW_COUNT(step->args) && step->expr->args[i]; i++)
             last_reader[step->args[i]] = index;
     }
@@ -39,12 +39,12 @@ static size_t *find_last_readers(struct lw_arena *arena, const struct lw_steps *
 // Returns how many registers that takes.
 static size_t assign_registers(struct lw_arena *arena, struct lw_steps *steps)
 {
-    struct lw_step *list = steps->list.items;
+    struct lw_evaluator_step *list = steps->list.items;
     const size_t *last_reader = find_last_readers(arena, steps);
     size_t *busy_until = LW_NEW_ARRAY(arena, size_t, steps->list.count);
     size_t count = 0;
     for (size_t index = 0; index < steps->list.count; index++) {
-        struct lw_step *step = &list[index];
+        struct lw_evaluator_step *step = &list[index];
         bool constant = step->expr->kind == LW_EXPR_CONSTANT;
         step->result = constant ? count : 0;
         while (step->result < count && busy_until[step->result] >= index)

@@ -8,7 +8,7 @@ enum {
     LW_MAX_REGISTERS = 128,             // which leaves each at least 16 elements
 };
 
-struct lw_step {
+struct lw_evaluator_step {
     const struct lw_expr *expr;
     size_t size;               // of an element
     lw_loop *loop;             // NULL for an input or a constant
@@ -17,7 +17,7 @@ struct lw_step {
 };
 
 struct lw_steps {
-    LW_LIST(struct lw_step) list; // the last gives the result
+    LW_LIST(struct lw_evaluator_step) list; // the last gives the result
     size_t register_bytes;
     int64_t tile; // the elements that a register holds
 };

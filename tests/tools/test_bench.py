@@ -6,12 +6,10 @@ import subprocess
 import sys
 import tempfile
 import unittest
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 BENCH = Path(__file__).resolve().parents[2] / "tools/bench"
-EXIT_SKIP = 77
 
 # Runs labwire, then spoils one value at the end of each result.
 SPOILER = """#!/bin/sh
@@ -52,10 +50,3 @@ class Bench(unittest.TestCase):
         stream, gemm = self.bench(spoiler, status=1)
         self.assertIn("wrong result", stream["failed"]["Labwire"])
         self.assertIn("wrong result", gemm["failed"]["Labwire"])
-
-
-if __name__ == "__main__":
-    if find_spec("numpy") is None:
-        print(f"skipped: {sys.executable} has no NumPy")
-        sys.exit(EXIT_SKIP)
-    unittest.main()

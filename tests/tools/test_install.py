@@ -69,7 +69,3 @@ class MovedTree(unittest.TestCase):
         message = self.call(sys.executable, self.graphs / "make_signals.py", "mine.npy", status=1)
         self.assertIn("mine.npy", message)
         self.assertEqual((self.folder / "mine.npy").read_text(), "a night's data")
-
-
-if __name__ == "__main__":
-    unittest.main()

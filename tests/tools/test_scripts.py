@@ -62,13 +62,16 @@ class Totals(InFolder):
             ("FAIL", "57%: Checks: 7, Failures: 2, Errors: 1\n"),
             ("FAIL", "100%: Checks: 5, Failures: 0, Errors: 0\n"),
             ("TIMEOUT", ""),
-            ("OK", ""),
+            ("OK", "SKIPPED [2] tests/a.py:3: no card\n3 passed, 2 skipped in 0.10s\n"),
+            ("FAIL", "2 failed, 1 passed, 1 error in 61.00s (0:01:01)\n"),
             ("SKIP", "skipped: no GPU\n"),
         ]
         lines = [json.dumps({"name": "x", "result": end, "stdout": text}) for end, text in suites]
         log = self.save("testlog.json", "\n".join(lines))
         done = self.call(sys.executable, SUPPORT / "count_tests.py", log)
-        self.assertEqual(done.stdout, "x: skipped: no GPU\n20 passed, 5 failed, 1 skipped\n")
+        self.assertEqual(
+            done.stdout, "x: skipped: no card\nx: skipped: no GPU\n23 passed, 8 failed, 3 skipped\n"
+        )
 
 
 class Packages(InFolder):
@@ -116,7 +119,3 @@ class Packages(InFolder):
         done = self.install("gcc meson")
         self.assertEqual(done.returncode, 0)
         self.assertIn("gcc meson", done.stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

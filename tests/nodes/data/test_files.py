@@ -1,7 +1,6 @@
 """Read and Write in whole graphs, held against NumPy. LABWIRE names the program."""
 
 import io
-import json
 import os
 import struct
 import subprocess
@@ -13,15 +12,11 @@ import numpy as np
 import pytest
 from numpy.typing import NDArray
 
+from driver import LABWIRE, read_report
+
 Array = NDArray[Any]
 
-LABWIRE = Path(os.environ["LABWIRE"]).resolve()
 DTYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8", "c8", "c16", "?"]
-
-
-@pytest.fixture(autouse=True)
-def own_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.chdir(tmp_path)
 
 
 def save_graph(read: str, write: str) -> None:
@@ -45,10 +40,6 @@ def run_graph(stdin: bytes = b"", status: int = 0) -> subprocess.CompletedProces
         pytest.skip("this build has no libsndfile")
     assert done.returncode == status, done.stderr.decode()
     return done
-
-
-def report() -> dict[str, Any]:
-    return dict(json.loads(Path("report.json").read_text()))
 
 
 def noise(shape: tuple[int, ...], dtype: str) -> Array:
@@ -96,7 +87,7 @@ def test_blocks_frames_and_channels(fortran: bool) -> None:
     assert_result(blocks(np.pad(x[:, [2, 0]], [(0, 0), (0, 0), (2, 1)]), 8, 5).astype("f8"))
     run("path: x.npy, frames: 2")
     assert_result(x[:4].reshape(2, 2, 3, 50))
-    assert "1 frame" in report()["warnings"][0]["source"]
+    assert "1 frame" in read_report()["warnings"][0]["source"]
     run("path: x.npy, block: 10", "path: y.npy, join: true")
     assert_result(x)
 
@@ -104,7 +95,7 @@ def test_blocks_frames_and_channels(fortran: bool) -> None:
 def test_a_tail_can_be_an_error() -> None:
     np.save("x.npy", x := noise((10,), "f4"))
     run("path: x.npy, block: 4, tail: error", status=1)
-    assert report()["error"]["code"] == 4
+    assert read_report()["error"]["code"] == 4
     np.testing.assert_array_equal(np.load("y.partial.npy"), blocks(x, 4, 4))
     assert not Path("y.npy").exists()
 
@@ -240,6 +231,6 @@ def test_a_bad_file_fails_the_run(content: bytes | None, code: int) -> None:
     if content:
         Path("x.npy").write_bytes(content)
     assert b"'x.npy'" in run("path: x.npy, block: 2", status=1).stderr
-    assert report()["error"]["code"] == code
+    assert read_report()["error"]["code"] == code
     assert_result(old)
     assert not list(Path().glob("*partial*"))
