@@ -21,6 +21,7 @@ foreach suite : suites
       'test_' + suite['name'].underscorify(), suite['sources'],
       c_args: suite.get('c_args', []),
       dependencies: [support_dep, nodes_dep, suite.get('dependencies', [])],
+      build_rpath: cuda_rpath,
       build_by_default: false,
     ),
     env: module_env + suite.get('env', {}),

@@ -164,7 +164,7 @@ enum labwire_status labwire_run_finish(struct labwire_run *run)
 
     const char *path = run->front.options.report;
     struct lw_error error;
-    if (path && !run->front.checked.report_collides && !lw_report_write(&report, path, &error)) {
+    if (run->front.checked.can_report && path && !lw_report_write(&report, path, &error)) {
         lw_tell(&run->front.options, LABWIRE_ERROR, "error: %s", error.message);
         status = status == LABWIRE_OK ? LABWIRE_FAILED : status;
     }

@@ -8,6 +8,22 @@ static bool any_broken(const struct lw_graph *graph)
     return false;
 }
 
+// Whether a loop would run, perhaps all night, for an output that cannot be written afterwards.
+static bool wastes_a_loop(const struct lw_checked *checked)
+{
+    bool *from_loop = LW_NEW_ARRAY(checked->graph->arena, bool, checked->order.count);
+    LW_EACH (item, checked->order) {
+        const struct lw_node *node = *item;
+        from_loop[node->index] = node->loop != NULL;
+        LW_EACH (wire, node->wires)
+            from_loop[node->index] |=
+                wire->port->kind == LW_PORT_VALUE && from_loop[wire->from->index];
+        if (node->inferred.unavailable && !node->loop && from_loop[node->index])
+            return true;
+    }
+    return false;
+}
+
 static void write_out(const struct lw_pass *pass)
 {
     lw_check_wires(pass);
@@ -40,7 +56,8 @@ void lw_check(const struct lw_check *check, struct lw_diagnostics *diagnostics,
         write_out(&pass);
         put_in_order(&pass, checked);
     }
-    checked->report_collides = !lw_check_files(&pass);
-    checked->can_run = pass.graph && diagnostics->errors == 0 && !any_broken(pass.graph);
+    checked->can_report = lw_check_files(&pass);
+    checked->can_run = pass.graph && diagnostics->errors == 0 && !any_broken(pass.graph) &&
+                       !wastes_a_loop(checked);
     lw_diagnostics_sort(diagnostics);
 }

@@ -21,9 +21,10 @@ struct lw_checked {
     lw_node_list order;            // in which the nodes run; a loop's own follow it
     struct lw_buffer_use *buffers; // by node index
 
-    // It has no error. A data file that is missing for a node fails only that node, when it runs.
+    // It has no error. A data file that is missing for a node fails only that node, when it runs,
+    // unless the file is to take the result of a loop.
     bool can_run;
-    bool report_collides; // writing the report would cost a file of the graph
+    bool can_report; // without costing a file of the graph
 };
 
 // Reports every problem that it finds. Call under a guard of the diagnostics' arena.

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <libgen.h>
 #include <stdint.h>
 #include <string.h>
@@ -78,6 +79,19 @@ static void claim_for_nodes(struct files *files, const struct lw_graph *graph, b
     }
 }
 
+// The report is written last, which is too late to find out that it cannot be.
+static bool claim_for_report(struct files *files, const char *path)
+{
+    char *folder = dirname(lw_arena_string(files->diagnostics->arena, path, strlen(path)));
+    if (strcmp(path, "-") == 0 || access(path, W_OK) == 0 ||
+        (errno == ENOENT && access(folder, W_OK) == 0))
+        return claim(files, (struct use){path, true, .user = "the report"});
+    struct lw_error error;
+    lw_error_set_errno(&error, errno, "cannot write the report '%s'", path);
+    lw_diagnose(files->diagnostics, (struct lw_position){0}, "%s", error.message);
+    return false;
+}
+
 bool lw_check_files(const struct lw_pass *pass)
 {
     const struct lw_check *check = pass->check;
@@ -88,7 +102,5 @@ bool lw_check_files(const struct lw_pass *pass)
         claim_for_nodes(&files, pass->graph, false);
         claim_for_nodes(&files, pass->graph, true);
     }
-    return !check->report_path ||
-           claim(&files,
-                 (struct use){check->report_path, true, "the report", {.file = check->load.path}});
+    return !check->report_path || claim_for_report(&files, check->report_path);
 }

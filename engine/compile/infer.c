@@ -170,6 +170,6 @@ void lw_infer_node(const struct lw_pass *pass, struct lw_node *node)
         find_device(pass, node);
     if (!node->broken)
         ask_type(pass, node);
-    if (node->broken || node->inferred.unavailable)
+    if (node->broken || (node->inferred.unavailable && node->type->gives_value))
         node->inferred.known = false;
 }

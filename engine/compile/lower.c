@@ -43,12 +43,13 @@ static void add_step(struct lowerer *lowerer, const struct lw_node *node)
 {
     struct lw_program *program = lowerer->program;
     struct lw_step *step = of(lowerer, node)->step = &program->steps[program->step_count];
-    *step = (struct lw_step){.id = node->id,
-                             .type_name = node->type->name,
-                             .at = node->at,
-                             .loop = node->loop ? of(lowerer, node->loop)->step : NULL,
-                             .unavailable = node->inferred.unavailable,
-                             .index = program->step_count++};
+    *step =
+        (struct lw_step){.id = node->id,
+                         .type_name = node->type->name,
+                         .at = node->at,
+                         .loop = node->loop ? of(lowerer, node->loop)->step : NULL,
+                         .unavailable = node->inferred.known ? NULL : node->inferred.unavailable,
+                         .index = program->step_count++};
     for (struct lw_step *holder = step; holder; holder = holder->loop)
         holder->end = program->step_count;
     link_wires(lowerer, node, true);

@@ -27,8 +27,8 @@ bool lw_wire_needs_convert(const struct lw_node *node, const struct lw_wire *wir
 // node after those that it is wired to.
 void lw_expand(const struct lw_pass *pass, const lw_node_list *order);
 
-// Refuses an output that is another file of the run. False if the report is one. The graph may be
-// NULL.
+// Refuses an output that is another file of the run. False if the report is one, or has no folder
+// to go to. The graph may be NULL.
 bool lw_check_files(const struct lw_pass *pass);
 
 // Puts every reader of a buffer's value before the write that replaces it. `precedence` is sorted.

@@ -21,8 +21,10 @@ static void report_unordered(struct lw_diagnostics *diagnostics, const struct lw
                 "'%s' and '%s' both write to the buffer '%s', and no wire puts them in order",
                 first->id, second->id, first->buffer->id);
     lw_diagnose_note(diagnostics, first->at, "'%s' is here", first->id);
-    lw_diagnose_fix(diagnostics, "add 'error: %s' to '%s', or give it a buffer of its own",
-                    first->id, second->id);
+    lw_diagnose_fix(
+        diagnostics,
+        "wire one after the other, as with 'error: %s' in '%s', or give each a buffer of its own",
+        first->id, second->id);
 }
 
 static void report_replaced_constant(struct lw_diagnostics *diagnostics,

@@ -21,7 +21,8 @@ struct lw_inferred {
     struct lw_array array;
     const struct lw_library *library; // that it provides or needs
 
-    // A data file is missing or damaged: the node is not lowered, and raises this when it runs.
+    // A data file is missing or damaged. A node that would have given a value is not lowered, and
+    // raises this when it runs; any other meets the trouble for itself.
     const struct lw_error *unavailable;
 
     // The file that it reads or writes, so that no output lands on another file of the graph.

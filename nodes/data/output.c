@@ -130,14 +130,44 @@ static bool create_partial(struct lw_output *output, struct lw_error *error)
     }
 }
 
+static bool may_write(const struct lw_output *output, const char *path, struct lw_error *error)
+{
+    return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0 || fail_to_write(output, errno, error);
+}
+
+// A rename would ignore the old file's protection.
+static bool may_change_old(const struct lw_output *output, struct lw_error *error)
+{
+    return output->destination->exists == LW_EXISTS_FAIL ? fail_as_existing(output, error)
+                                                         : may_write(output, output->target, error);
+}
+
+static void name_folder(const char *path, char folder[static PATH_MAX + 1])
+{
+    snprintf(folder, PATH_MAX + 1, "%.*s.", folder_length(path), path);
+}
+
+bool lw_output_probe(const struct lw_destination *destination, struct lw_error *error)
+{
+    struct lw_output output = {.destination = destination};
+    struct stat old;
+    bool exists = stat(destination->path, &old) == 0;
+    if (is_standard_output(destination->path))
+        return true;
+    if (exists && !S_ISREG(old.st_mode))
+        return S_ISDIR(old.st_mode) ? fail_to_write(&output, EISDIR, error)
+                                    : may_write(&output, destination->path, error);
+    if (!follow_links(&output, error) || (exists && !may_change_old(&output, error)))
+        return false;
+    char folder[PATH_MAX + 1];
+    name_folder(output.target, folder);
+    return (exists && destination->exists == LW_EXISTS_APPEND) || may_write(&output, folder, error);
+}
+
 static bool open_replacement(struct lw_output *output, const struct stat *old,
                              struct lw_error *error)
 {
-    if (old && output->destination->exists == LW_EXISTS_FAIL)
-        return fail_as_existing(output, error);
-    if (old && faccessat(AT_FDCWD, output->target, W_OK, AT_EACCESS) != 0)
-        return fail_to_write(output, errno, error); // a rename would ignore the protection
-    if (!create_partial(output, error))
+    if ((old && !may_change_old(output, error)) || !create_partial(output, error))
         return false;
     if (old)
         fchmod(output->file.descriptor, old->st_mode & PERMISSIONS);
@@ -210,7 +240,7 @@ static bool rename_partial(const struct lw_output *output, struct lw_error *erro
 static void sync_folder(const char *path)
 {
     char folder[PATH_MAX + 1];
-    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
+    name_folder(path, folder);
     int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0)
         return;

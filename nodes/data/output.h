@@ -29,6 +29,9 @@ struct lw_output {
     char created[PATH_MAX]; // the file that this output made, if it made one
 };
 
+// False if it is plain already that opening will fail. Creates nothing.
+bool lw_output_probe(const struct lw_destination *destination, struct lw_error *error);
+
 // Changes nothing that exists. lw_output_close follows even on failure.
 bool lw_output_open(struct lw_output *output, const struct lw_destination *destination,
                     const struct lw_cancel *stop, struct lw_error *error);

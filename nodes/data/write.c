@@ -103,9 +103,12 @@ static void infer_write(struct lw_infer *infer)
 
     const struct lw_array *input = &lw_infer_argument(infer, "in")->array;
     struct lw_error error;
-    if (plan_items(infer, input) && plan_storage(infer, input) &&
-        destination->exists == LW_EXISTS_APPEND &&
-        !lw_writer_can_append(infer->arena, &write->writing, &error))
+    if (!plan_items(infer, input) || !plan_storage(infer, input))
+        return;
+    if (!lw_output_probe(destination, &error))
+        lw_infer_unavailable(infer, "path", &error);
+    else if (destination->exists == LW_EXISTS_APPEND &&
+             !lw_writer_can_append(infer->arena, &write->writing, &error))
         lw_infer_failure(infer, "exists", &error);
 }
 

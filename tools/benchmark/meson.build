@@ -9,6 +9,6 @@ if cuda_found
     dependencies: [
       common_dep, cuda_libraries['cudart'], cuda_libraries['cufft'], cuda_libraries['cublas'],
     ],
-    link_args: cuda_link_args,
+    build_rpath: cuda_rpath,
   )
 endif

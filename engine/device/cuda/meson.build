@@ -24,12 +24,11 @@ cuda_option = get_option('cuda').require(
 # A distribution's packages are where the compiler and the loader look anyway.
 cuda_args = []
 cuda_library_dirs = []
-cuda_link_args = []
 if cuda_root not in ['', '/usr']
   cuda_args = ['-isystem', cuda_root / 'include']
   cuda_library_dirs = [cuda_root / (fs.is_dir(cuda_root / 'lib64') ? 'lib64' : 'lib')]
-  cuda_link_args = ['-Wl,-rpath,' + cuda_library_dirs[0]]
 endif
+cuda_rpath = ':'.join(cuda_library_dirs)
 
 cuda_found = cuda_option.allowed()
 cuda_libraries = {}
@@ -49,7 +48,6 @@ if cuda_found
   nvrtc_dep = declare_dependency(
     sources: files('compile.c', 'symbols.c'),
     compile_args: cuda_args,
-    link_args: cuda_link_args,
     dependencies: dependency('dl'),
   )
   # NVRTC and cuBLAS are not linked but loaded on first use, by the same search path.
@@ -58,7 +56,8 @@ if cuda_found
     files('backend.c', 'blas.c', 'copy.c', 'enumerate.c', 'fft.c', 'kernels.c', 'map.c', 'status.c'),
     name_prefix: '',
     dependencies: [common_dep, nvrtc_dep, cuda_libraries['cudart'], cuda_libraries['cufft']],
-    install_rpath: ':'.join(cuda_library_dirs),
+    build_rpath: cuda_rpath,
+    install_rpath: cuda_rpath,
     install: true,
     install_dir: module_dir,
   )
