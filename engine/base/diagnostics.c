@@ -66,9 +66,14 @@ void lw_diagnostics_sort(struct lw_diagnostics *diagnostics)
         return;
     qsort(items, diagnostics->list.count, sizeof *items, compare);
     size_t kept = 0;
-    for (size_t i = 0; i < diagnostics->list.count; i++)
-        if (kept == 0 || compare(&items[kept - 1], &items[i]) != 0)
+    for (size_t i = 0; i < diagnostics->list.count; i++) {
+        if (kept == 0 || compare(&items[kept - 1], &items[i]) != 0) {
             items[kept++] = items[i];
+        } else {
+            diagnostics->errors -= items[i].severity == LW_SEVERITY_ERROR;
+            diagnostics->data_errors -= items[i].severity == LW_SEVERITY_DATA;
+        }
+    }
     diagnostics->list.count = kept;
 }
 

@@ -103,11 +103,13 @@ struct lw_node *lw_cut_cycle(struct lw_precedence *precedence, struct lw_node *s
     (culprit->explain ? culprit->explain : explain_wire)(diagnostics, culprit);
     note_wires(diagnostics, &cycle, culprit);
 
-    // One mistake may break the same rule for many nodes, and is reported once.
-    LW_EACH (edge, precedence->vertices[culprit->to->index].incoming)
-        if ((*edge)->explain == culprit->explain &&
-            (culprit->explain || (*edge)->from == culprit->from))
-            cut(*edge);
+    // One wire may break several rules for many nodes, and is reported once.
+    LW_EACH (item, precedence->vertices[culprit->to->index].incoming) {
+        struct lw_edge *edge = *item;
+        if (culprit->explain ? edge->explain != NULL
+                             : !edge->explain && edge->from == culprit->from)
+            cut(edge);
+    }
     return culprit->to;
 }
 

@@ -87,19 +87,27 @@ static void require(const struct releasing *releasing, struct lw_edge edge)
         lw_precedence_add(releasing->precedence, edge);
 }
 
+// The acquiring node whose resource a wire uses, or NULL.
+static const struct lw_node *used_through(const struct lw_wire *wire)
+{
+    if (wire->port->kind == LW_PORT_ERROR)
+        return NULL;
+    return wire->port->kind == LW_PORT_VALUE ? wire->from->buffer : wire->from;
+}
+
 static void order_uses(const struct releasing *releasing, struct lw_node *node)
 {
+    LW_EACH (wire, node->wires) {
+        const struct lw_node *used = used_through(wire);
+        require(releasing,
+                (struct lw_edge){node, release_of(releasing, used), used, .explain = explain_use});
+    }
     struct lw_node *library = release_of(releasing, lw_node_wired(node, LW_PORT_LIBRARY));
     LW_EACH (wire, node->wires) {
-        enum lw_port_kind kind = wire->port->kind;
-        if (kind == LW_PORT_ERROR)
-            continue;
-        const struct lw_node *used = kind == LW_PORT_VALUE ? wire->from->buffer : wire->from;
-        struct lw_node *release = release_of(releasing, used);
-        require(releasing, (struct lw_edge){node, release, used, .explain = explain_use});
-        if (kind == LW_PORT_VALUE || kind == LW_PORT_BUFFER)
-            require(releasing,
-                    (struct lw_edge){release, library, node, .explain = explain_library});
+        const struct lw_node *used = used_through(wire);
+        if (used && lw_node_role(used) == LW_ROLE_ALLOCATE)
+            require(releasing, (struct lw_edge){release_of(releasing, used), library, node,
+                                                .explain = explain_library});
     }
 }
 

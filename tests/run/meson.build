@@ -1,0 +1,1 @@
+suites += {'name': 'faults', 'sources': files('test_faults.c')}
