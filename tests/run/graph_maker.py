@@ -1,0 +1,379 @@
+"""Makes random valid graphs.
+
+Nodes are made in an order in which they could run, which is what keeps a graph valid. Their ids and
+their places in the file are random, so the engine has to find such an order for itself.
+"""
+
+import json
+import random
+from dataclasses import dataclass, field, replace
+from math import prod
+from textwrap import indent
+
+from driver import noise
+
+SIDE = 4
+SQUARE = (SIDE, SIDE)
+CODES = (5001, 5002)
+COMPLEX_OF = {"f32": "c64", "f64": "c128"}
+TRANSFORMS = {"f32": "r2c", "f64": "d2z", "c64": "c2c", "c128": "z2z"}
+
+
+@dataclass(eq=False)
+class Node:
+    id: str
+    type: str
+    ports: dict  # of nodes, `error` aside
+    params: dict
+    errors: list = field(default_factory=list)
+    body: list = field(default_factory=list)
+    implied: bool = False  # a Loop that the file leaves out
+
+    def inputs(self):
+        return [*self.errors, *self.ports.values()]
+
+    def ancestors(self):
+        found, pending = set(), self.inputs()
+        while pending:
+            if (node := pending.pop()) not in found:
+                found.add(node)
+                pending += node.inputs()
+        return found
+
+
+def walk(nodes):
+    for node in nodes:
+        yield node
+        yield from walk(node.body)
+
+
+def to_yaml(nodes, rng):
+    """The entries of a `nodes` map, shuffled."""
+    entries = []
+    for node in nodes:
+        keys = {"type": node.type} | {port: wire.id for port, wire in node.ports.items()}
+        keys |= node.params | ({"error": [e.id for e in node.errors]} if node.errors else {})
+        pairs = [f"{key}: {json.dumps(value)}".replace('"', "") for key, value in keys.items()]
+        if node.implied:
+            entries.append(to_yaml(node.body, rng))
+        elif node.type == "Loop":
+            lines = [*pairs, "nodes:", indent(to_yaml(node.body, rng), "  ")]
+            entries.append(f"{node.id}:\n" + indent("\n".join(lines), "  "))
+        else:
+            entries.append(f"{node.id}: {{{', '.join(pairs)}}}")
+    rng.shuffle(entries)
+    return "\n".join(entries)
+
+
+@dataclass(eq=False)
+class Value:
+    node: Node
+    dtype: str
+    shape: tuple
+    device: Node | None  # None on the host
+    buffer: "Buffer | None" = None
+    depth: int = 0  # how many of the open loops it was made in
+
+
+@dataclass(eq=False)
+class Buffer:
+    fill: Value
+    writer: Node | None = None
+    read_in: set = field(default_factory=set)  # the loops that its value is wired into
+    fill_is_read: bool = False
+
+
+AUTO = Node("auto", "InitDevice", {}, {})  # stands for the device that the engine adds
+
+
+class Maker:
+    """`nodes` is the graph, and `files` holds the arrays that it reads, by path."""
+
+    def __init__(self, seed, with_errors=True):
+        self.rng = random.Random(seed)
+        self.nodes, self.files = [], {}
+        self.ids = self.rng.sample(range(1000, 10000), 1000)
+        self.loops = []  # the open ones, outermost first
+        self.finished = []  # what an error wire may come from
+        self.values = []  # what may still be read
+        self.buffers, self.libraries = [], []
+        self.dtype = self.pick(["c64", "c64", "c64", "f32", "c128"])
+        self.fail_rate = self.pick([0, 1, 2, 4]) if with_errors else 0
+        count = self.pick([0, 1, 1, 1, 2, 2])
+        self.devices = [self.add("InitDevice", device=f"test:{i}") for i in range(count)]
+        self.read()
+        self.steps(self.rng.randint(2, 10))
+        self.write_results()
+        if self.chance(0.3):
+            self.loop(implied=True)
+        self.release_all()
+
+    def chance(self, probability):
+        return self.rng.random() < probability
+
+    def pick(self, choices):
+        return self.rng.choice(choices)
+
+    def pick_recent(self, choices):
+        return self.pick(choices[-2:] if self.chance(0.6) else choices)
+
+    # Wiring
+
+    def new_node(self, kind, ports, params):
+        return Node(f"n{self.ids.pop()}_{kind.lower()}", kind, ports, params)
+
+    def add(self, kind, ports=None, after=(), **params):
+        node = self.new_node(kind, ports or {}, params)
+        node.errors = list(after)
+        while kind != "InitDevice" and self.finished and self.chance(0.15):
+            node.errors.append(self.pick_recent(self.finished))
+        self.keep_in_implied_loop(node)
+        (self.loops[-1].body if self.loops else self.nodes).append(node)
+        self.finished.append(node)
+        return node
+
+    def keep_in_implied_loop(self, node):
+        """Only what depends on a block source is in the loop that the engine adds."""
+        if len(self.loops) == 1 and self.loops[0].implied and self.loops[0].body:
+            members = self.loops[0].body
+            if not set(node.inputs()) & set(members):
+                node.errors.append(self.pick(members))
+
+    def acquire(self, kind, device, /, **params):
+        """Stands before any open loop."""
+        node = self.new_node(kind, {"device": device}, params)
+        if self.chance(0.15):
+            node.errors = [self.pick(self.nodes)]
+        self.nodes.append(node)
+        return node
+
+    def give(self, node, dtype, shape, device, buffer=None):
+        self.values.append(Value(node, dtype, shape, device, buffer, len(self.loops)))
+
+    def take(self, suits=lambda value: True):
+        """A value to read, or None."""
+        choices = [value for value in self.values if suits(value)]
+        if not choices:
+            return None
+        value = self.pick_recent(choices)
+        if value.buffer and value is value.buffer.fill:
+            value.buffer.fill_is_read = True
+        elif value.buffer:
+            value.buffer.read_in.update(self.loops[value.depth :])
+        return value
+
+    # Buffers
+
+    def allocate(self, dtype=None, shape=SQUARE, device=None):
+        if not self.devices:
+            return None
+        dtype, device = dtype or self.dtype, device or self.pick(self.devices)
+        if shape == SQUARE and self.chance(0.1):
+            shape = (SIDE // 2, SIDE * 2)  # only the number of elements has to suit a result
+        fill = self.pick([0, 1, 2] if dtype == "i16" else [0, 0.5, -0.25, 1])
+        node = self.acquire("Allocate", device, dtype=dtype, shape=shape, fill=fill)
+        buffer = Buffer(Value(node, dtype, shape, device))
+        buffer.fill.buffer = buffer
+        self.buffers.append(buffer)
+        self.values.append(buffer.fill)
+        return buffer
+
+    def choose_buffer(self, dtype, shape, device, operands):
+        fitting = [
+            buffer
+            for buffer in self.buffers
+            if (buffer.fill.dtype, buffer.fill.device) == (dtype, device)
+            and prod(buffer.fill.shape) == prod(shape)
+            and not buffer.read_in & set(self.loops)
+        ]
+        in_place = [value.buffer for value in operands if value.buffer in fitting]
+        state = [buffer for buffer in fitting if buffer.fill_is_read and not buffer.writer]
+        for choices in (state, in_place, fitting):
+            if choices and self.chance(0.55):
+                return self.pick(choices)
+        return self.allocate(dtype, shape, device) if self.chance(0.3) else None
+
+    def drop_values_in(self, buffer):
+        self.values = [value for value in self.values if value.buffer is not buffer]
+
+    def compute(self, kind, operands, dtype, shape, device, library=None, /, **params):
+        """Adds a node that makes a device array, in a buffer or in the engine's storage."""
+        ports = {port: value.node for port, value in operands.items()}
+        widens = kind in ("FFT", "GEMM") and any(v.dtype == "i16" for v in operands.values())
+        buffer = None if widens else self.choose_buffer(dtype, shape, device, operands.values())
+        if library and not widens:
+            ports["library"] = library
+        if buffer:
+            ports["buffer"] = buffer.fill.node
+        elif len(self.devices) > 1 or (self.devices and self.chance(0.2)):
+            ports["device"] = device
+        node = self.add(kind, ports, **params)
+        if buffer:
+            if buffer.writer and buffer.writer not in node.ancestors():
+                node.errors.append(buffer.writer)
+            buffer.writer = node
+            self.drop_values_in(buffer)
+            shape = buffer.fill.shape if kind == "Download" else shape
+        self.give(node, dtype, shape, device, buffer)
+
+    def any_device(self):
+        return self.pick(self.devices or [AUTO])
+
+    def library(self, device, **params):
+        if device is AUTO or self.chance(0.5):
+            return None
+        for library in self.libraries:
+            if library.ports["device"] is device and library.params == params:
+                return library
+        self.libraries.append(self.acquire("InitLibrary", device, **params))
+        return self.libraries[-1]
+
+    # Steps
+
+    def steps(self, count):
+        weights = {
+            self.fft: 5, self.gemm: 5, self.copy: 4, self.convert: 1, self.download: 3,
+            self.upload: 1, self.synchronize: 1, self.allocate: 2, self.read: 1, self.write: 2,
+            self.loop: (5, 2, 1, 0)[len(self.loops)], self.free: 0.5,
+            self.fail: self.fail_rate / 2, self.clear: self.fail_rate / 4,
+        }  # fmt: skip
+        for step in self.rng.choices(list(weights), list(weights.values()), k=count):
+            step()
+
+    def read(self, samples=SIDE, **params):
+        dtype = self.dtype if self.chance(0.9) else "i16"
+        path = f"in{len(self.files)}.npy"
+        data = noise((SIDE, samples), dtype, seed=self.rng.getrandbits(32))
+        self.files[path] = data // 20 if dtype == "i16" else data
+        self.give(self.add("Read", path=path, **params), dtype, SQUARE, None)
+
+    def read_blocks(self):
+        samples = SIDE * self.pick([0, 1, 2, 3, 5, 7, 13]) + self.pick([0, 1, 1])
+        tail = self.pick(["drop", "pad"] + ["error"] * self.fail_rate)
+        self.read(samples or 1, block=SIDE, tail=tail)
+        if tail == "error" and self.chance(0.7):
+            self.clear(self.finished[-1])  # so that steps are skipped in one iteration alone
+
+    def write(self, wanted=None):
+        if len(self.loops) <= 1 and (value := self.take(lambda v: wanted in (None, v))):
+            node = self.add("Write", {"in": value.node})
+            node.params["path"] = f"{node.id}.npy"
+
+    def write_results(self):
+        """Shows most of the values that nothing reads."""
+        nodes = walk(self.nodes + self.loops)
+        used = {wire for node in nodes for wire in node.ports.values()}
+        for value in self.values:
+            if value.node not in used and self.chance(0.6):
+                self.write(value)
+
+    def download(self):
+        if x := self.take(lambda value: not value.device):
+            self.compute("Download", {"in": x}, x.dtype, x.shape, self.any_device())
+
+    def upload(self):
+        if x := self.take(lambda value: value.device):
+            self.give(self.add("Upload", {"in": x.node}), x.dtype, x.shape, None)
+
+    def synchronize(self):
+        if x := self.take(lambda value: value.device):
+            node = self.add("Synchronize", {"in": x.node})
+            self.values.append(replace(x, node=node, depth=len(self.loops)))
+
+    def copy(self):
+        if x := self.take(lambda value: value.device):
+            device = self.pick([x.device, self.any_device()])
+            self.compute("Copy", {"in": x}, x.dtype, x.shape, device)
+
+    def convert(self):
+        if x := self.take():
+            dtype = self.pick(["c64", "c128"] + ([] if x.dtype[0] == "c" else ["f32", "f64"]))
+            device = x.device or self.any_device()
+            self.compute("Convert", {"in": x}, dtype, x.shape, device, dtype=dtype)
+
+    def fft(self):
+        if not (x := self.take()):
+            return
+        device, (rows, size) = x.device or self.any_device(), x.shape
+        dtype = x.dtype.replace("i16", "f32")
+        real = dtype in COMPLEX_OF
+        library = self.library(
+            device, kind="fft", transform=TRANSFORMS[dtype], size=size, batch=rows
+        )
+        shape = (rows, size // 2 + 1) if real else x.shape
+        params = {"norm": "ortho", "inverse": not real and self.chance(0.3)}
+        dtype = COMPLEX_OF.get(dtype, dtype)
+        self.compute("FFT", {"in": x}, dtype, shape, device, library, **params)
+
+    def gemm(self):
+        if not (a := self.take()):
+            return
+        device = a.device or self.any_device()
+
+        def suits(shape):
+            return lambda v: (v.dtype, v.shape) == (a.dtype, shape) and v.device in (None, device)
+
+        shape = (a.shape[0], a.shape[0])
+        operands = {"a": a, "b": self.take(suits(a.shape))}
+        params = {"alpha": 0.25, "op_b": self.pick("nt") if a.shape == SQUARE else "t"}
+        if self.chance(0.5) and (c := self.take(suits(shape))):
+            operands["c"], params["beta"] = c, self.pick([1, -0.5])
+        library = self.library(device, kind="blas")
+        dtype = a.dtype.replace("i16", "f32")
+        self.compute("GEMM", operands, dtype, shape, device, library, **params)
+
+    def fail(self):
+        shown = self.take() if self.chance(0.5) else None
+        ports = {"in": shown.node} if shown else {}
+        node = self.add("Fail", ports, code=self.pick(CODES), warning=self.chance(0.25))
+        if self.chance(0.6):
+            self.steps(self.rng.randint(0, 2))
+            self.clear(node)
+
+    def clear(self, node=None):
+        params = {"code": self.pick(CODES)} if self.chance(0.2) else {}
+        self.add("ClearError", after=[node or self.pick_recent(self.finished)], **params)
+
+    def loop(self, implied=False):
+        sourced = implied or (not self.loops and self.chance(0.5))
+        counted = not implied and (not sourced or self.chance(0.3))
+        counts = [0, 1, 2, 3] if self.loops else [0, 1, 2, 3, 5, 9]
+        loop = self.new_node("Loop", {}, {"count": self.pick(counts)} if counted else {})
+        loop.implied = implied
+        if not implied and self.chance(0.2):
+            loop.errors.append(self.pick_recent(self.finished))
+        self.keep_in_implied_loop(loop)
+        self.loops.append(loop)
+        for _ in range(self.pick([1, 1, 1, 2]) if sourced else 0):
+            self.read_blocks()
+        if self.chance(0.6):
+            self.allocate()  # likely to be read and then written, which makes it the loop's state
+        self.steps(self.rng.randint(1, 7))
+        if not loop.body:
+            self.read()
+        self.write_results()
+        self.close_loop()
+
+    def close_loop(self):
+        loop = self.loops.pop()
+        for value in self.values:
+            value.depth = min(value.depth, len(self.loops))
+        (self.loops[-1].body if self.loops else self.nodes).append(loop)
+        if not loop.implied:
+            self.finished.append(loop)
+
+    # Releases
+
+    def free(self):
+        if self.buffers and not self.loops:
+            buffer = self.buffers.pop(self.rng.randrange(len(self.buffers)))
+            self.drop_values_in(buffer)
+            self.add("Free", {"in": buffer.fill.node})
+
+    def release_all(self):
+        while self.buffers:
+            self.free()
+        for library in self.libraries:
+            self.add("ReleaseLibrary", {"in": library})
+        for device in self.devices:
+            self.add("ReleaseDevice", {"in": device})
