@@ -1,6 +1,4 @@
 node_sources = files(
-  'array/convert.c',
-  'blas/gemm.c',
   'control/clear_error.c', 'control/fail.c', 'control/loop.c',
   'fft/fft.c', 'fft/transform.c',
   'registry.c',
@@ -9,6 +7,11 @@ node_sources = files(
 )
 node_args = []
 node_deps = [engine_dep]
+subdir('array')
+subdir('signal')
+subdir('blas')
+subdir('kernel')
+subdir('subgraph')
 subdir('data')
 
 nodes_dep = declare_dependency(

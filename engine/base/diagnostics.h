@@ -9,6 +9,13 @@
 struct lw_position {
     const char *file;
     int line, column;
+    const struct lw_call *call; // through which the file is read, if it is a subgraph
+};
+
+// A Subgraph node.
+struct lw_call {
+    const char *id;
+    struct lw_position at;
 };
 
 enum lw_severity {

@@ -14,7 +14,7 @@ struct expansion {
 static void connect(struct lw_graph *graph, struct lw_node *node, enum lw_port_kind kind,
                     struct lw_node *from)
 {
-    struct lw_wire wire = {lw_type_port_of_kind(node->type, kind), from, node->at};
+    struct lw_wire wire = {lw_type_port_of_kind(node->type, kind), from, .at = node->at};
     LW_PUSH(graph->arena, node->wires, wire);
     struct lw_wire *wires = node->wires.items;
     size_t at = node->wires.count - 1;

@@ -108,7 +108,8 @@ static bool gather_arguments(const struct lw_node *node, struct lw_infer *infer)
             return false;
         struct lw_argument *argument = &arguments[infer->argument_count++];
         *argument = (struct lw_argument){
-            wire->port, from->id, wire->at, from->at, from->inferred.array, from->inferred.library};
+            wire->port, from->id, wire->at, from->at, from->inferred.array, from->inferred.library,
+            wire->name};
         if (lw_wire_needs_convert(node, wire))
             argument->array.dtype = lw_dtype_floating(argument->array.dtype);
     }

@@ -104,7 +104,7 @@ static bool spoils_input(const struct lw_instruction *maker)
 static struct lw_operand into_buffer(struct lw_lowering *lowering, struct lw_operand result,
                                      bool carried)
 {
-    if (!is_own_value(lowering, result))
+    if (!is_own_value(lowering, result) || result.value->lifetime != LW_LIFETIME_LOCAL)
         result = lw_lowering_copy(lowering, result);
     if (carried && spoils_input(result.value->maker))
         result = lw_lowering_copy(lowering, result);

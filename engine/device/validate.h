@@ -6,6 +6,9 @@
 
 bool lw_op_validate(const struct lw_op *op, struct lw_error *error);
 
+// For a BLAS op with valid views. NULL if it breaks none.
+const char *lw_blas_broken_rule(const struct lw_op *op);
+
 // For a valid op.
 bool lw_bindings_validate(const struct lw_op *op, const struct lw_bindings *bindings,
                           bool shares_host_memory, struct lw_error *error);

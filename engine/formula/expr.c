@@ -29,6 +29,56 @@ const struct lw_expr *lw_expr_complex(struct lw_arena *arena, const struct lw_ex
     return make(arena, LW_EXPR_COMPLEX, lw_dtype_complex(real->dtype), real, imag);
 }
 
+const struct lw_expr *lw_expr_integer(struct lw_arena *arena, uint64_t bits, enum lw_dtype dtype)
+{
+    struct lw_expr *expr = make(arena, LW_EXPR_INTEGER, dtype, NULL, NULL);
+    expr->integer = bits;
+    return expr;
+}
+
+const struct lw_expr *lw_expr_index(struct lw_arena *arena, int axis)
+{
+    struct lw_expr *expr = make(arena, LW_EXPR_INDEX, LW_I64, NULL, NULL);
+    expr->axis = axis;
+    return expr;
+}
+
+const struct lw_expr *lw_expr_iteration(struct lw_arena *arena)
+{
+    return make(arena, LW_EXPR_ITERATION, LW_I64, NULL, NULL);
+}
+
+const struct lw_expr *lw_expr_gather(struct lw_arena *arena, size_t input, enum lw_dtype dtype,
+                                     const struct lw_expr *steps)
+{
+    struct lw_expr *expr = make(arena, LW_EXPR_GATHER, dtype, steps, NULL);
+    expr->input = input;
+    return expr;
+}
+
+const struct lw_expr *lw_expr_where(struct lw_arena *arena, const struct lw_expr *condition,
+                                    const struct lw_expr *then, const struct lw_expr *otherwise)
+{
+    struct lw_expr *expr = make(arena, LW_EXPR_WHERE, then->dtype, condition, then);
+    expr->args[2] = otherwise;
+    return expr;
+}
+
+const struct lw_expr *lw_expr_unary(struct lw_arena *arena, enum lw_expr_kind kind,
+                                    const struct lw_expr *x)
+{
+    bool gives_part =
+        lw_dtype_kind(x->dtype) == LW_COMPLEX && (kind == LW_EXPR_ABS || kind == LW_EXPR_IMAG);
+    return make(arena, kind, gives_part ? lw_dtype_real(x->dtype) : x->dtype, x, NULL);
+}
+
+const struct lw_expr *lw_expr_binary(struct lw_arena *arena, enum lw_expr_kind kind,
+                                     const struct lw_expr *x, const struct lw_expr *y)
+{
+    bool compares = kind >= LW_EXPR_EQUAL && kind <= LW_EXPR_AT_MOST;
+    return make(arena, kind, compares ? LW_BOOL : x->dtype, x, y);
+}
+
 const struct lw_expr *lw_expr_cast(struct lw_arena *arena, const struct lw_expr *x,
                                    enum lw_dtype dtype)
 {

@@ -14,6 +14,7 @@ struct lw_wire {
     const struct lw_port *port;
     struct lw_node *from;
     struct lw_position at;
+    const char *name; // on a port that takes a map
 };
 
 typedef LW_LIST(struct lw_node *) lw_node_list;

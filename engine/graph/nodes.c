@@ -245,7 +245,8 @@ static void join(struct reader *reader, const struct loose_wire *wire)
         from = meant ? lw_names_find(ids, meant) : NULL;
     }
     if (from)
-        LW_PUSH(reader->arena, wire->to->wires, (struct lw_wire){wire->port, from, wire->from->at});
+        LW_PUSH(reader->arena, wire->to->wires,
+                (struct lw_wire){wire->port, from, .at = wire->from->at});
 }
 
 bool lw_read_nodes(struct lw_graph *graph, const struct lw_yaml *map, struct lw_scope *scope)

@@ -238,6 +238,8 @@ bool lw_param_set(const struct lw_param *param, const struct lw_yaml *value, voi
         return read_strings(&setting, value, field);
     case LW_PARAM_TEMPLATE:
         return read_template(&setting, value, field);
+    default:
+        break;
     }
     return false;
 }

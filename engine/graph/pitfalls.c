@@ -13,7 +13,7 @@ struct lw_position lw_yaml_mark(const struct lw_yaml_source *source, yaml_mark_t
 {
     if (!source->file)
         return (struct lw_position){0};
-    return (struct lw_position){source->file, (int)mark.line + 1, (int)mark.column + 1};
+    return (struct lw_position){source->file, (int)mark.line + 1, .column = (int)mark.column + 1};
 }
 
 // libyaml places a byte that it cannot decode only by its offset.

@@ -52,18 +52,30 @@ static struct lw_operand result_of(const struct lw_instruction *instruction)
     return (struct lw_operand){instruction->output, instruction->op.output};
 }
 
+static struct lw_operand fold(struct lw_lowering *lowering, enum lw_fold_kind kind,
+                              const struct lw_shape *domain, int axes, const struct lw_expr *expr,
+                              const struct lw_operand *inputs, size_t input_count)
+{
+    struct lw_operand wide[LW_MAX_INPUTS];
+    for (size_t i = 0; i < input_count; i++)
+        wide[i] = (struct lw_operand){inputs[i].value, lw_view_broadcast(&inputs[i].view, domain)};
+    struct lw_shape kept = lw_shape_slice(domain, 0, domain->rank - axes);
+    struct lw_op op = {.kind = LW_OP_MAP,
+                       .output =
+                           lw_view_dense(kind == LW_FOLD_ARGMAX ? LW_I64 : expr->dtype, &kept),
+                       .map = expr,
+                       .fold = {kind, lw_shape_slice(domain, kept.rank, domain->rank)}};
+    return result_of(lw_lowering_compute(lowering, &op, wide, input_count));
+}
+
 static struct lw_operand map(struct lw_lowering *lowering, const struct lw_shape *shape,
                              const struct lw_expr *expr, const struct lw_operand *inputs,
                              size_t input_count)
 {
-    struct lw_operand wide[LW_MAX_INPUTS];
-    for (size_t i = 0; i < input_count; i++)
-        wide[i] = (struct lw_operand){inputs[i].value, lw_view_broadcast(&inputs[i].view, shape)};
-    struct lw_op op = {.kind = LW_OP_MAP, .output = lw_view_dense(expr->dtype, shape), .map = expr};
-    return result_of(lw_lowering_compute(lowering, &op, wide, input_count));
+    return fold(lowering, LW_FOLD_NONE, shape, 0, expr, inputs, input_count);
 }
 
-static struct lw_operand gather(struct lw_lowering *lowering, struct lw_operand input)
+static struct lw_operand write_out(struct lw_lowering *lowering, struct lw_operand input)
 {
     const struct lw_expr *itself = lw_expr_input(lowering->program->arena, 0, input.view.dtype);
     return map(lowering, &input.view.shape, itself, &input, 1);
@@ -76,7 +88,7 @@ static struct lw_operand packed(struct lw_lowering *lowering, struct lw_operand 
         return input;
     struct lw_lowering beside_input = *lowering;
     beside_input.buffer = input.value->buffer;
-    return gather(&beside_input, input);
+    return write_out(&beside_input, input);
 }
 
 static struct lw_operand copy(struct lw_lowering *lowering, struct lw_operand input,
@@ -94,7 +106,7 @@ struct lw_operand lw_lowering_copy(struct lw_lowering *lowering, struct lw_opera
     const struct lw_resource *from = input.value->buffer;
     const struct lw_resource *to = lowering->buffer;
     if (!from)
-        return to ? copy(lowering, input, LW_COPY_TO_DEVICE) : gather(lowering, input);
+        return to ? copy(lowering, input, LW_COPY_TO_DEVICE) : write_out(lowering, input);
     if (!to)
         return copy(lowering, input, LW_COPY_TO_HOST);
     if (from->device == to->device)
@@ -104,12 +116,40 @@ struct lw_operand lw_lowering_copy(struct lw_lowering *lowering, struct lw_opera
     return copy(lowering, copy(&on_host, input, LW_COPY_TO_HOST), LW_COPY_TO_DEVICE);
 }
 
+struct lw_operand lw_build_input_at(struct lw_builder *builder, const char *port, size_t index)
+{
+    const struct lw_lowering *lowering = builder->lowering;
+    size_t first = 0;
+    while (first < lowering->inputs.count && strcmp(lowering->inputs.items[first].port, port) != 0)
+        first++;
+    size_t at = first + index;
+    bool wired = at < lowering->inputs.count && strcmp(lowering->inputs.items[at].port, port) == 0;
+    return wired ? lowering->inputs.items[at].operand : (struct lw_operand){0};
+}
+
 struct lw_operand lw_build_input(struct lw_builder *builder, const char *port)
 {
-    LW_EACH (input, builder->lowering->inputs)
-        if (strcmp(input->port, port) == 0)
-            return input->operand;
-    return (struct lw_operand){0};
+    return lw_build_input_at(builder, port, 0);
+}
+
+struct lw_operand lw_build_table(struct lw_builder *builder, enum lw_dtype dtype,
+                                 const struct lw_shape *shape, const void *elements)
+{
+    struct lw_lowering *lowering = builder->lowering;
+    struct lw_view view = lw_view_dense(dtype, shape);
+    struct lw_instruction *instruction = append(lowering, LW_ACTION_RESERVE, NULL, 0);
+    instruction->contents = elements;
+    give_output(lowering, instruction, &view);
+    instruction->output->lifetime = LW_LIFETIME_FIXED;
+    instruction->device = lowering->buffer ? lowering->buffer->device : NULL;
+    return (struct lw_operand){instruction->output, view};
+}
+
+struct lw_operand lw_build_fold(struct lw_builder *builder, enum lw_fold_kind kind,
+                                const struct lw_shape *domain, int axes, const struct lw_expr *expr,
+                                const struct lw_operand *inputs, size_t input_count)
+{
+    return fold(builder->lowering, kind, domain, axes, expr, inputs, input_count);
 }
 
 struct lw_operand lw_build_map(struct lw_builder *builder, const struct lw_shape *shape,
@@ -156,6 +196,18 @@ struct lw_operand lw_build_blas(struct lw_builder *builder, const struct lw_blas
     struct lw_op op = {
         .kind = LW_OP_BLAS, .output = lw_view_dense(inputs[0].view.dtype, shape), .blas = *blas};
     return call_library(builder->lowering, &op, inputs, input_count);
+}
+
+struct lw_operand lw_build_kernel(struct lw_builder *builder, const struct lw_user_kernel *kernel,
+                                  const struct lw_operand *inputs, size_t input_count)
+{
+    struct lw_operand dense[LW_MAX_INPUTS];
+    for (size_t i = 0; i < input_count; i++)
+        dense[i] = packed(builder->lowering, inputs[i]);
+    struct lw_op op = {.kind = LW_OP_KERNEL,
+                       .output = lw_view_dense(builder->result->dtype, &builder->result->shape),
+                       .kernel = kernel};
+    return result_of(lw_lowering_compute(builder->lowering, &op, dense, input_count));
 }
 
 struct lw_operand lw_build_source(struct lw_builder *builder, const struct lw_source *source,

@@ -7,7 +7,8 @@
 #include "op/op.h"
 #include "op/stream.h"
 
-// A view of a value. To slice, transpose or broadcast, change the view. Zeroed is no value.
+// A view of a value. To slice, transpose or broadcast, change the view; a node may give any view as
+// its result, and the engine writes it out. Zeroed is no value.
 struct lw_operand {
     struct lw_value *value;
     struct lw_view view;
@@ -41,6 +42,18 @@ struct lw_alarm {
 // No value if nothing is wired to that port.
 struct lw_operand lw_build_input(struct lw_builder *builder, const char *port);
 
+// For a port that takes several wires. No value past the last.
+struct lw_operand lw_build_input_at(struct lw_builder *builder, const char *port, size_t index);
+
+// Numbers that are known before the run, row-major. They must live in the builder's arena.
+struct lw_operand lw_build_table(struct lw_builder *builder, enum lw_dtype dtype,
+                                 const struct lw_shape *shape, const void *elements);
+
+// As lw_build_map over `domain`, and folds its last `axes`, which must not be empty.
+struct lw_operand lw_build_fold(struct lw_builder *builder, enum lw_fold_kind kind,
+                                const struct lw_shape *domain, int axes, const struct lw_expr *expr,
+                                const struct lw_operand *inputs, size_t input_count);
+
 // Computes `expr` for each element of `shape`, to which the inputs broadcast.
 struct lw_operand lw_build_map(struct lw_builder *builder, const struct lw_shape *shape,
                                const struct lw_expr *expr, const struct lw_operand *inputs,
@@ -67,6 +80,10 @@ struct lw_operand lw_build_fft(struct lw_builder *builder, const struct lw_fft *
 struct lw_operand lw_build_blas(struct lw_builder *builder, const struct lw_blas *blas,
                                 const struct lw_operand *inputs, size_t input_count,
                                 const struct lw_shape *shape);
+
+// The kernel must live in the builder's arena.
+struct lw_operand lw_build_kernel(struct lw_builder *builder, const struct lw_user_kernel *kernel,
+                                  const struct lw_operand *inputs, size_t input_count);
 
 // For the types with these roles. A buffer has the size of the node's result.
 void lw_build_acquire_device(struct lw_builder *builder, const struct lw_device_request *request);

@@ -10,6 +10,14 @@ const struct lw_argument *lw_infer_argument(const struct lw_infer *infer, const 
     return NULL;
 }
 
+size_t lw_infer_wire_count(const struct lw_infer *infer, const char *port)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < infer->argument_count; i++)
+        count += strcmp(infer->arguments[i].port->key, port) == 0;
+    return count;
+}
+
 bool lw_infer_given(const struct lw_infer *infer, const char *key)
 {
     const struct lw_param *param = lw_type_param(infer->type, key);

@@ -5,7 +5,7 @@
 #include "base/diagnostics.h"
 #include "node/type.h"
 
-// A wire into the node, other than an error wire.
+// A wire that brings the node a value or a resource.
 struct lw_argument {
     const struct lw_port *port;
     const char *from;           // the id at its other end
@@ -13,6 +13,7 @@ struct lw_argument {
     struct lw_position from_at; // of that node
     struct lw_array array;      // of a value or a buffer
     const struct lw_library *library;
+    const char *name; // on a port that takes a map
 };
 
 // What a node says of itself. Start from zero.
@@ -49,6 +50,9 @@ struct lw_infer {
 
 // NULL if nothing is wired to that port.
 const struct lw_argument *lw_infer_argument(const struct lw_infer *infer, const char *port);
+
+// The port's wires lie side by side from lw_infer_argument's on, in the order written.
+size_t lw_infer_wire_count(const struct lw_infer *infer, const char *port);
 
 // Whether the graph sets this parameter.
 bool lw_infer_given(const struct lw_infer *infer, const char *key);

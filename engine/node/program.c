@@ -52,12 +52,13 @@ static bool may_overwrite_input(const struct lw_op *op, size_t input)
         return false;
     switch (op->kind) {
     case LW_OP_MAP:
-        return true;
+        return op->fold.kind == LW_FOLD_NONE;
     case LW_OP_FFT:
         return op->inputs[input].dtype == op->output.dtype;
     case LW_OP_BLAS:
         return input == 2;
     case LW_OP_COPY:
+    case LW_OP_KERNEL:
         break;
     }
     return false;

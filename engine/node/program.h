@@ -33,6 +33,7 @@ struct lw_resource {
 enum lw_lifetime {
     LW_LIFETIME_LOCAL,    // one iteration, so each iteration in flight has its own
     LW_LIFETIME_EXPORTED, // the latest is read after its loop
+    LW_LIFETIME_FIXED,    // a table, which all iterations share and none changes
     LW_LIFETIME_CARRIED,  // read by the next iteration, and so always in its buffer's own memory
 };
 
@@ -51,6 +52,7 @@ struct lw_value {
 
 enum lw_action {
     LW_ACTION_COMPUTE,
+    LW_ACTION_RESERVE, // only has its output's memory, which starts with `contents` unless NULL
     LW_ACTION_READ,
     LW_ACTION_WRITE,
     LW_ACTION_ALARM,
@@ -74,6 +76,7 @@ struct lw_instruction {
 
     union {
         struct lw_op op;
+        const void *contents;
         struct lw_source source;
         struct lw_sink sink;
         struct lw_alarm alarm;

@@ -10,6 +10,15 @@ const struct lw_port lw_error_port = {
     .help = "Run after these nodes, and only if they hold no error.",
 };
 
+const struct lw_port lw_when_port = {
+    .key = "when",
+    .kind = LW_PORT_CONDITION,
+    .optional = true,
+    .help = "Run only while this single value is true.",
+};
+
+const struct lw_port lw_gate_port = {.key = "gate", .kind = LW_PORT_GATE, .optional = true};
+
 const char *const lw_library_kind_names[] = {
     [LW_LIBRARY_FFT] = "fft", [LW_LIBRARY_BLAS] = "blas", NULL};
 
@@ -34,6 +43,9 @@ const struct lw_port *lw_type_port(const struct lw_node_type *type, const char *
     for (const struct lw_port *port = type->ports; port && port->key; port++)
         if (strcmp(port->key, key) == 0)
             return port;
+    bool holds_resource = type->role >= LW_ROLE_INIT_DEVICE && type->role <= LW_ROLE_RELEASE_DEVICE;
+    if (strcmp(lw_when_port.key, key) == 0 && !holds_resource)
+        return &lw_when_port;
     return strcmp(lw_error_port.key, key) == 0 ? &lw_error_port : NULL;
 }
 

@@ -6,6 +6,8 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "base/diagnostics.h"
+#include "formula/literal.h"
 
 struct lw_infer;
 struct lw_builder;
@@ -16,12 +18,22 @@ enum lw_port_kind {
     LW_PORT_DEVICE,
     LW_PORT_LIBRARY,
     LW_PORT_BUFFER,
-    LW_PORT_ERROR, // the only kind that takes a list of wires
+    LW_PORT_ERROR,     // always takes a list of wires
+    LW_PORT_CONDITION, // a value of one element, which the engine reads for itself
+    LW_PORT_GATE,      // the engine's: skips the node whenever its source is skipped
+};
+
+// How many wires a value port takes.
+enum lw_arity {
+    LW_ONE_WIRE,
+    LW_WIRE_LIST,
+    LW_WIRE_MAP, // each under a name
 };
 
 struct lw_port {
     const char *key; // NULL ends a table
     enum lw_port_kind kind;
+    enum lw_arity arity;
     bool optional;
     bool floating; // an integer value is converted first, unless a library or buffer is wired
     const char *help;
@@ -29,6 +41,12 @@ struct lw_port {
 
 // The port that every node has. A type may list its own to make it required.
 extern const struct lw_port lw_error_port;
+
+// The port `when`, which every node has that neither acquires nor releases.
+extern const struct lw_port lw_when_port;
+
+// A graph cannot name it.
+extern const struct lw_port lw_gate_port;
 
 // The rows for a node that makes a device array.
 #define LW_RESULT_PORTS                                            \
@@ -51,6 +69,33 @@ struct lw_template {
     struct lw_strings pieces;
 };
 
+// An array written out in the graph, as a number or as lists within lists.
+struct lw_literal_array {
+    struct lw_shape shape;
+    const struct lw_literal_element {
+        struct lw_scalar real; // exact if it is an integer
+        double imag;
+    } * elements;
+    bool is_complex; // whether any element is written so
+};
+
+// Text that has places of its own, such as a formula or a kernel's source.
+struct lw_text {
+    const char *text;
+    struct lw_position at; // of the value in the graph file
+    struct lw_position
+        start; // of its first character; line 0 if the file does not have it as it is
+};
+
+// A list of maps, each read into a struct as a node's parameters are into its config.
+struct lw_records {
+    const void *items;
+    const uint32_t *given; // for each item, a bit for each field that the graph sets
+    size_t count;
+};
+
+#define LW_ALL_AXES INT64_MAX
+
 // Each kind's field in the node's config has the type named here.
 enum lw_param_kind {
     LW_PARAM_BOOL,     // bool
@@ -64,6 +109,11 @@ enum lw_param_kind {
     LW_PARAM_STRING,   // const char *, not empty
     LW_PARAM_STRINGS,  // struct lw_strings: one text or a list, not empty
     LW_PARAM_TEMPLATE, // struct lw_template
+    LW_PARAM_REAL,     // double, finite
+    LW_PARAM_AXIS,     // int64_t: an axis from -8 to 7, or `all` for LW_ALL_AXES
+    LW_PARAM_ARRAY,    // struct lw_literal_array
+    LW_PARAM_TEXT,     // struct lw_text, not empty
+    LW_PARAM_RECORDS,  // struct lw_records: items of `record_size` bytes with these `fields`
 };
 
 struct lw_param {
@@ -72,6 +122,8 @@ struct lw_param {
     size_t offset;              // of its field in the config
     const char *const *choices; // ends with NULL
     int64_t min, max;           // a `max` of 0 is no limit but the type's
+    const struct lw_param *fields;
+    size_t record_size;
     bool required;
     const char *preset; // the default, as a graph would write it; without one the field is zero
     const char *help;
@@ -92,6 +144,9 @@ enum lw_role {
     LW_ROLE_UPLOAD,
     LW_ROLE_CONVERT,
     LW_ROLE_LOOP, // takes the key `nodes`
+    LW_ROLE_SUBGRAPH,
+    LW_ROLE_INPUT,
+    LW_ROLE_OUTPUT,
 };
 
 // Where a node takes its values and leaves its result.
@@ -162,7 +217,7 @@ struct lw_registry {
 const struct lw_node_type *lw_registry_find(const struct lw_registry *registry, const char *name);
 const struct lw_node_type *lw_registry_role(const struct lw_registry *registry, enum lw_role role);
 
-// NULL if the type has none with that key. Every type has the port `error`.
+// NULL if the type has none with that key. The ports `error` and `when` are among them.
 const struct lw_port *lw_type_port(const struct lw_node_type *type, const char *key);
 const struct lw_param *lw_type_param(const struct lw_node_type *type, const char *key);
 

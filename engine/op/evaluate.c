@@ -140,8 +140,9 @@ static void run_task(void *context, size_t task)
 }
 
 void lw_evaluator_run(const struct lw_evaluator *evaluator, struct lw_pool *pool, void *output,
-                      const void *const *inputs, int64_t iterations)
+                      const void *const *inputs, int64_t first_iteration, int64_t iterations)
 {
+    (void)first_iteration;
     const struct lw_op *op = evaluator->op;
     if (iterations == 0 || lw_shape_count(&op->output.shape) == 0)
         return;

@@ -15,4 +15,4 @@ void lw_evaluator_destroy(struct lw_evaluator *evaluator);
 
 // Allocates nothing and cannot fail. Large maps are split over the pool, which may be NULL.
 void lw_evaluator_run(const struct lw_evaluator *evaluator, struct lw_pool *pool, void *output,
-                      const void *const *inputs, int64_t iterations);
+                      const void *const *inputs, int64_t first_iteration, int64_t iterations);

@@ -7,6 +7,8 @@
 #pragma once
 
 #include "formula/expr.h"
+#include "op/blas.h"
+#include "op/kernel.h"
 #include "op/view.h"
 
 enum {
@@ -17,7 +19,8 @@ enum lw_op_kind {
     LW_OP_COPY,
     LW_OP_MAP,
     LW_OP_FFT,
-    LW_OP_BLAS
+    LW_OP_BLAS,
+    LW_OP_KERNEL
 };
 
 // One dense input of the output's size in bytes.
@@ -35,23 +38,19 @@ struct lw_fft {
     bool inverse;
 };
 
-enum lw_blas_routine {
-    LW_BLAS_GEMM
-};
-enum lw_blas_operand {
-    LW_BLAS_AS_IS,
-    LW_BLAS_TRANSPOSE,
-    LW_BLAS_ADJOINT
+enum lw_fold_kind {
+    LW_FOLD_NONE,
+    LW_FOLD_SUM, // no less exact than a pairwise sum, and the same from run to run; not of bool
+    LW_FOLD_MIN, // these three do not take complex numbers, and NaN wins
+    LW_FOLD_MAX,
+    LW_FOLD_ARGMAX, // the first such element's row-major index within the fold, as i64
 };
 
-// output = alpha * op_a(a) * op_b(b) + beta * c, all of one floating dtype.
-// Views are [batch, rows, columns] with dense matrices; a and b have a batch stride of one matrix
-// or 0. The inputs are a, b and, unless beta is 0, a dense c. The inner length is never 0.
-struct lw_blas {
-    enum lw_blas_routine routine;
-    enum lw_blas_operand op_a, op_b;
-    struct lw_number alpha, beta;
-    bool tf32; // may round f32 and c64 products to a 10-bit mantissa
+// A map's domain is its output's shape followed by the fold's, which is never empty. Every input
+// has the shape of the domain, and any strides.
+struct lw_fold {
+    enum lw_fold_kind kind;
+    struct lw_shape shape;
 };
 
 struct lw_op {
@@ -61,14 +60,19 @@ struct lw_op {
     size_t input_count;
     int64_t iterations; // the most that one call runs
 
-    // The output has the memory of an input whose view coincides with its own: a map's, a complex
-    // FFT's, or c.
+    // The output has the memory of an input whose view coincides with its own: a map's with no
+    // fold, a complex FFT's, or c.
     bool in_place;
 
     union {
         enum lw_copy copy;
-        const struct lw_expr *map; // every input has the output's shape, and any strides
+        const struct lw_expr *map; // has the output's dtype, unless the fold is LW_FOLD_ARGMAX
         struct lw_fft fft;
         struct lw_blas blas;
+        const struct lw_user_kernel *kernel;
     };
+    struct lw_fold fold; // of a map
 };
+
+// The shape over which a map's expression is evaluated.
+struct lw_shape lw_op_domain(const struct lw_op *map);

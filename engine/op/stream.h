@@ -40,11 +40,12 @@ struct lw_sink {
     bool (*open)(const void *settings, const struct lw_io *io, void **state,
                  struct lw_error *error);
 
-    // Adds `count` items after the `first` that it has. On failure it keeps whole items only.
+    // Adds the items of `count` iterations from `first` on; outside a loop that is 0. Iterations
+    // come in order, but may be left out. On failure it keeps whole items only.
     bool (*write)(void *state, int64_t first, int64_t count, const void *from,
                   struct lw_error *error);
 
-    // The run went well: makes what was written, even nothing, the result.
+    // The run went well: makes what was written, even nothing, the result. NULL if it has none.
     bool (*publish)(void *state, struct lw_error *error);
 
     // If not published, whatever was written stays as a partial result.

@@ -53,10 +53,21 @@ struct lw_view lw_view_broadcast(const struct lw_view *view, const struct lw_sha
     return wide;
 }
 
+struct lw_view lw_view_gather(const struct lw_view *view, int axis, int64_t extent)
+{
+    struct lw_view gathered = *view;
+    gathered.gather_extent = view->shape.extent[axis];
+    gathered.gather_stride = view->stride[axis];
+    gathered.shape.extent[axis] = extent;
+    gathered.stride[axis] = 0;
+    return gathered;
+}
+
 bool lw_view_coincides(const struct lw_view *a, const struct lw_view *b)
 {
     return lw_dtype_size(a->dtype) == lw_dtype_size(b->dtype) && a->offset == b->offset &&
-           lw_shape_equal(&a->shape, &b->shape) && same_strides(a, b);
+           lw_shape_equal(&a->shape, &b->shape) && same_strides(a, b) && !a->gather_extent &&
+           !b->gather_extent;
 }
 
 size_t lw_view_reach(const struct lw_view *view, int64_t iterations)
@@ -67,5 +78,7 @@ size_t lw_view_reach(const struct lw_view *view, int64_t iterations)
     for (int axis = 0; axis < view->shape.rank; axis++)
         if (view->stride[axis] > 0)
             last += (view->shape.extent[axis] - 1) * view->stride[axis];
+    if (view->gather_extent > 0 && view->gather_stride > 0)
+        last += (view->gather_extent - 1) * view->gather_stride;
     return (size_t)(last + 1) * lw_dtype_size(view->dtype);
 }

@@ -10,6 +10,9 @@ struct lw_view {
     int64_t stride[LW_MAX_RANK]; // 0 repeats an element
     int64_t iteration_stride;    // 0 for what every iteration shares
     int64_t offset;
+
+    // A further axis, along which only LW_EXPR_GATHER moves. An extent of 0 is none.
+    int64_t gather_extent, gather_stride;
 };
 
 // Row-major with no gaps, and each iteration right after the one before.
@@ -26,6 +29,10 @@ struct lw_view lw_view_transpose(const struct lw_view *view, const int *order);
 
 // Repeats the view to fill a shape that it broadcasts to.
 struct lw_view lw_view_broadcast(const struct lw_view *view, const struct lw_shape *shape);
+
+// Makes `axis` the gather axis, and leaves in its place one that repeats its first element so many
+// times. The axis must not be empty.
+struct lw_view lw_view_gather(const struct lw_view *view, int axis, int64_t extent);
 
 // Whether both views have each element at the same bytes.
 bool lw_view_coincides(const struct lw_view *a, const struct lw_view *b);

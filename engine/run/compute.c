@@ -41,7 +41,7 @@ static void evaluate(struct lw_machine *machine, const struct lw_instruction *in
     for (size_t i = 0; i < instruction->input_count; i++)
         inputs[i] = lw_machine_memory(machine, instruction->inputs[i], slot)->host;
     lw_evaluator_run(machine->equipment[instruction->position].evaluator, machine->pool,
-                     lw_machine_memory(machine, instruction->output, slot)->host, inputs, 1);
+                     lw_machine_memory(machine, instruction->output, slot)->host, inputs, 0, 1);
 }
 
 static bool submit(struct lw_machine *machine, const struct lw_instruction *instruction,

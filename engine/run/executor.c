@@ -25,9 +25,7 @@ static bool sound_alarm(struct lw_ledger *ledger, const struct lw_instruction *i
                         const void *item, struct lw_error *error)
 {
     const struct lw_alarm *alarm = &instruction->alarm;
-    const struct lw_step *loop = instruction->step->loop;
-    alarm->describe(alarm->settings, loop ? ledger->entries[loop->index].iteration : 0, item,
-                    error);
+    alarm->describe(alarm->settings, lw_ledger_iteration(ledger, instruction->step), item, error);
     if (alarm->warning)
         lw_ledger_warn(ledger, instruction->step, error);
     return alarm->warning;
@@ -43,7 +41,9 @@ static bool take_effect(struct lw_executor *executor, const struct lw_instructio
                            ? lw_machine_memory(machine, instruction->inputs[0], slot)->host
                            : NULL;
     return instruction->action == LW_ACTION_WRITE
-               ? lw_streams_write(&executor->streams, instruction, item, error)
+               ? lw_streams_write(&executor->streams, instruction,
+                                  lw_ledger_iteration(&executor->ledger, instruction->step), item,
+                                  error)
                : sound_alarm(&executor->ledger, instruction, item, error);
 }
 
@@ -62,6 +62,8 @@ enum lw_outcome lw_perform(struct lw_executor *executor, const struct lw_instruc
     switch (instruction->action) {
     case LW_ACTION_COMPUTE:
         return outcome_of(lw_compute(&executor->machine, instruction, slot, error));
+    case LW_ACTION_RESERVE:
+        return LW_OUTCOME_DONE;
     case LW_ACTION_READ:
         return take_item(executor, instruction, slot, error);
     case LW_ACTION_ACQUIRE:

@@ -188,6 +188,11 @@ void lw_ledger_end_iteration(struct lw_ledger *ledger, const struct lw_step *loo
     ledger->entries[loop->index].iteration = -1;
 }
 
+int64_t lw_ledger_iteration(const struct lw_ledger *ledger, const struct lw_step *step)
+{
+    return step->loop ? ledger->entries[step->loop->index].iteration : 0;
+}
+
 bool lw_ledger_loop_failed(const struct lw_ledger *ledger, const struct lw_step *loop)
 {
     return ledger->error_count > ledger->entries[loop->index].errors_before;

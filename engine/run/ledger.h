@@ -73,6 +73,9 @@ void lw_ledger_begin_iteration(struct lw_ledger *ledger, const struct lw_step *l
 void lw_ledger_end_iteration(struct lw_ledger *ledger, const struct lw_step *loop);
 void lw_ledger_end_loop(struct lw_ledger *ledger, const struct lw_step *loop);
 
+// That of the innermost loop round the step; 0 outside any.
+int64_t lw_ledger_iteration(const struct lw_ledger *ledger, const struct lw_step *step);
+
 // Whether an error raised since the loop began is still uncleared.
 bool lw_ledger_loop_failed(const struct lw_ledger *ledger, const struct lw_step *loop);
 

@@ -1,5 +1,7 @@
 #include "run/machine.h"
 
+#include <string.h>
+
 void lw_machine_init(struct lw_machine *machine, const struct lw_plan *plan, struct lw_pool *pool)
 {
     const struct lw_program *program = &plan->program;
@@ -101,13 +103,47 @@ static void unprepare(struct lw_machine *machine, const struct lw_instruction *i
     }
 }
 
+static bool download_now(struct lw_machine *machine, const struct lw_instruction *table,
+                         const struct lw_memory *into, struct lw_error *error)
+{
+    struct lw_device *device = lw_machine_device(machine, table->device);
+    struct lw_queue *queue = lw_machine_lane(machine, table->device, 0)->queue;
+    size_t bytes = table->output->bytes;
+    struct lw_view view = lw_view_dense(LW_U8, &(struct lw_shape){1, {(int64_t)bytes}});
+    struct lw_op copy = {LW_OP_COPY, view, &view, 1, .iterations = 1, .copy = LW_COPY_TO_DEVICE};
+    struct lw_memory from = {.host = (void *)table->contents, .bytes = bytes};
+    struct lw_bindings bindings = {into, {&from}, .iterations = 1};
+    struct lw_prepared *prepared = NULL;
+    if (!lw_op_prepare(device, &copy, queue, &prepared, error))
+        return false;
+    bool queued = lw_op_submit(device, prepared, &bindings, error);
+    struct lw_error second;
+    bool done = lw_queue_drain(device, queue, queued ? error : &second);
+    lw_op_unprepare(device, prepared);
+    return queued && done;
+}
+
+static bool fill_table(struct lw_machine *machine, const struct lw_instruction *instruction,
+                       size_t slot, struct lw_error *error)
+{
+    if (instruction->action != LW_ACTION_RESERVE || !instruction->contents || slot > 0 ||
+        instruction->output->bytes == 0)
+        return true;
+    const struct lw_memory *memory = lw_machine_memory(machine, instruction->output, 0);
+    if (instruction->device)
+        return download_now(machine, instruction, memory, error);
+    memcpy(memory->host, instruction->contents, instruction->output->bytes);
+    return true;
+}
+
 bool lw_machine_equip(struct lw_machine *machine, const struct lw_instruction *instruction,
                       size_t slot, struct lw_error *error)
 {
     const struct lw_value *output = instruction->output;
     return (!output || allocate(machine, output->allotment,
                                 lw_machine_memory(machine, output, slot), error)) &&
-           prepare(machine, instruction, slot, error);
+           prepare(machine, instruction, slot, error) &&
+           fill_table(machine, instruction, slot, error);
 }
 
 static void free_value(struct lw_machine *machine, const struct lw_value *value,

@@ -30,11 +30,11 @@ static bool open_sink(struct lw_streams *streams, const struct lw_instruction *i
 }
 
 bool lw_streams_write(struct lw_streams *streams, const struct lw_instruction *instruction,
-                      const void *from, struct lw_error *error)
+                      int64_t iteration, const void *from, struct lw_error *error)
 {
     struct lw_stream *stream = &streams->at[instruction->position];
     if (!open_sink(streams, instruction, error) ||
-        !instruction->sink.write(stream->state, stream->items, 1, from, error))
+        !instruction->sink.write(stream->state, iteration, 1, from, error))
         return false;
     stream->items++;
     return true;
@@ -45,6 +45,7 @@ static void finish_sink(struct lw_streams *streams, struct lw_ledger *ledger,
 {
     struct lw_stream *stream = &streams->at[instruction->position];
     struct lw_error error;
+    went_well = went_well && instruction->sink.publish;
     if (went_well && (!open_sink(streams, instruction, &error) ||
                       !instruction->sink.publish(stream->state, &error))) {
         lw_ledger_raise(ledger, instruction->step, &error);

@@ -19,7 +19,7 @@ bool lw_streams_read(struct lw_streams *streams, const struct lw_instruction *in
                      void *into, bool *got, struct lw_error *error);
 
 bool lw_streams_write(struct lw_streams *streams, const struct lw_instruction *instruction,
-                      const void *from, struct lw_error *error);
+                      int64_t iteration, const void *from, struct lw_error *error);
 
 // Closes those of a top-level step, having published its outputs if it `went_well`. What goes
 // wrong is entered in the ledger.

@@ -93,10 +93,10 @@ START_TEST(errno_gives_the_code)
 START_TEST(diagnostics_come_in_file_order_once)
 {
     struct lw_diagnostics diagnostics = {.arena = test_arena};
-    lw_diagnose(&diagnostics, (struct lw_position){"g.yaml", 10, 1}, "late");
-    lw_diagnose(&diagnostics, (struct lw_position){"g.yaml", 10, 1}, "late");
-    lw_diagnose(&diagnostics, (struct lw_position){"g.yaml", 9, 5}, "early");
-    lw_diagnose_note(&diagnostics, (struct lw_position){"g.yaml", 2, 3}, "other side");
+    lw_diagnose(&diagnostics, (struct lw_position){"g.yaml", 10, 1, NULL}, "late");
+    lw_diagnose(&diagnostics, (struct lw_position){"g.yaml", 10, 1, NULL}, "late");
+    lw_diagnose(&diagnostics, (struct lw_position){"g.yaml", 9, 5, NULL}, "early");
+    lw_diagnose_note(&diagnostics, (struct lw_position){"g.yaml", 2, 3, NULL}, "other side");
     lw_diagnose_fix(&diagnostics, "mend it");
     lw_diagnostics_sort(&diagnostics);
 

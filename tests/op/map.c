@@ -65,6 +65,8 @@ static number evaluate(const struct trial *trial, const struct lw_expr *expr, in
         return rounded(expr->dtype, a * creall(b));
     case LW_EXPR_SWAP_BYTES: // has no meaning for a number, so its tests say what to expect
         break;
+    default:
+        break;
     }
     return NAN;
 }

@@ -57,8 +57,10 @@ def missing_device(device):
 
 def noise(shape, dtype="f32", seed=0):
     real, imag = np.random.default_rng(seed).standard_normal((2, *shape))
+    if dtype == "bool":
+        return np.asarray(real > 0)
     if dtype[0] in "iu":
-        return (abs(real) * 30).astype(DTYPES[dtype])
+        return np.asarray(abs(real) * 30).astype(DTYPES[dtype])
     return np.asarray(real + 1j * imag if dtype[0] == "c" else real).astype(DTYPES[dtype])
 
 

@@ -1,0 +1,3 @@
+#pragma once
+
+#define LW_ARRAY_TYPES(X) X(convert)

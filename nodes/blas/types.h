@@ -1,0 +1,3 @@
+#pragma once
+
+#define LW_BLAS_TYPES(X) X(gemm)

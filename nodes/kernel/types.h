@@ -1,0 +1,3 @@
+#pragma once
+
+#define LW_KERNEL_TYPES(X)

@@ -1,0 +1,3 @@
+#pragma once
+
+#define LW_SIGNAL_TYPES(X)

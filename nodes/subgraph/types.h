@@ -1,0 +1,3 @@
+#pragma once
+
+#define LW_SUBGRAPH_TYPES(X)

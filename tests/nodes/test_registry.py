@@ -1,0 +1,65 @@
+"""Every node type on every back end. All the cases of a type run in one graph."""
+
+import json
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cases import CASES
+from driver import DTYPES, load, save, wide
+
+for module in sorted((Path(__file__).parent / "references").glob("*.py")):
+    runpy.run_path(module)
+
+NAMES = {np.dtype(code): name for name, code in DTYPES.items()}
+
+
+def renamed(value, prefix, names):
+    if isinstance(value, dict):
+        return {key: renamed(item, prefix, names) for key, item in value.items()}
+    if isinstance(value, list):
+        return [renamed(item, prefix, names) for item in value]
+    return f"{prefix}_{value}" if value in names else value
+
+
+def nodes_of(type_name, case, name):
+    """The node writes into a buffer whose fill is read first, so that the poison is really there."""
+    save(**{f"{name}_{key}": array for key, array in case.arrays.items()})
+    keys = {
+        key: value if key == "expr" else renamed(value, name, case.arrays)
+        for key, value in case.keys.items()
+    }
+    want = np.asarray(case.want)
+    poison = "nan" if want.dtype.kind in "fc" else 1 if want.dtype.kind == "b" else 101
+    room = {"dtype": NAMES[want.dtype], "shape": want.size, "fill": poison}
+    return {
+        **{f"{name}_{key}": {"type": "Read", "path": f"{name}_{key}.npy"} for key in case.arrays},
+        f"{name}_room": {"type": "Allocate", "device": "gpu", **room},
+        f"{name}_poison": {"type": "Upload", "in": f"{name}_room"},
+        name: {"type": type_name, "buffer": f"{name}_room", **keys},
+        f"{name}_write": {"type": "Write", "in": name, "path": f"{name}.npy"},
+        f"{name}_free": {"type": "Free", "in": f"{name}_room"},
+    }
+
+
+def assert_matches(got, case):
+    want = np.asarray(case.want)
+    assert (got.dtype, got.shape) == (want.dtype, want.shape), case.keys
+    rounded = np.isfinite(want) & (want.dtype.kind in "fc")
+    np.testing.assert_array_equal(got[~rounded], want[~rounded], str(case.keys))
+    tolerance = case.tolerance or (1e-12 if want.dtype in (np.float64, np.complex128) else 1e-5)
+    error = np.linalg.norm(wide(got[rounded]) - want[rounded])
+    assert error <= tolerance * np.linalg.norm(wide(want[rounded])), case.keys
+
+
+@pytest.mark.parametrize("type_name", sorted(CASES))
+def test_against_the_reference(lw, type_name):
+    all_cases = [case for generator in CASES[type_name] for case in generator()]
+    nodes = {"gpu": {"type": "InitDevice"}, "close": {"type": "ReleaseDevice", "in": "gpu"}}
+    for number, case in enumerate(all_cases):
+        nodes |= nodes_of(type_name, case, f"case{number}")
+    lw.run("\n".join(f"{name}: {json.dumps(keys)}" for name, keys in nodes.items()))
+    for number, case in enumerate(all_cases):
+        assert_matches(load(f"case{number}"), case)
