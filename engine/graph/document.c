@@ -84,6 +84,14 @@ struct lw_position lw_yaml_position(const struct lw_yaml *scalar, size_t offset)
     return at;
 }
 
+struct lw_position lw_yaml_start(const struct lw_yaml *scalar)
+{
+    struct lw_position start = scalar->at;
+    start.column = scalar->block_column ? scalar->block_column : scalar->text_column;
+    start.line = start.column ? start.line + (scalar->block_column > 0) : 0;
+    return start;
+}
+
 struct lw_phrase lw_quoted(const char *text)
 {
     size_t length = 0;

@@ -39,6 +39,7 @@ struct lw_yaml {
     const char *text; // of a scalar; else empty
     bool plain;       // a scalar with no quotes
     int text_column;  // of the text's first character, if the file has it as it is on one line
+    int block_column; // of each line of a literal block, which starts on the next line
 
     LW_LIST(const struct lw_yaml *) items; // of a list
     LW_LIST(struct lw_yaml_entry) entries; // of a map: keys are unique, and `<<` is merged
@@ -74,6 +75,9 @@ const struct lw_yaml *lw_yaml_item(const struct lw_yaml *value, size_t index);
 
 // The place of a byte in a scalar's text; the scalar's own where that cannot be told.
 struct lw_position lw_yaml_position(const struct lw_yaml *scalar, size_t offset);
+
+// The place of a scalar's first character. Line 0 if the file does not have the text as it is.
+struct lw_position lw_yaml_start(const struct lw_yaml *scalar);
 
 // "'4.5'", "a list" or "a map", and the control that it came from.
 struct lw_phrase lw_yaml_phrase(const struct lw_yaml *value);

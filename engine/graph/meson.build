@@ -1,4 +1,4 @@
 engine_sources += files(
-  'calculate.c', 'controls.c', 'document.c', 'graph.c', 'load.c', 'nodes.c', 'params.c',
+  'calculate.c', 'controls.c', 'document.c', 'graph.c', 'literal_array.c', 'load.c', 'nodes.c', 'params.c',
   'pitfalls.c', 'reader.c', 'substitute.c', 'vocabulary.c',
 )

@@ -11,6 +11,7 @@ struct loose_wire {
     const struct lw_port *port;
     const struct lw_yaml *from;
     const char *subject;
+    const char *name; // on a port that takes a map
 };
 
 struct reader {
@@ -112,6 +113,7 @@ static const lw_vocabulary *keys_of(struct reader *reader, const struct lw_node_
         LW_PUSH(arena, *keys, param->key);
     if (type->role == LW_ROLE_LOOP)
         LW_PUSH(arena, *keys, "nodes");
+    LW_PUSH(arena, *keys, lw_when_port.key);
     LW_PUSH(arena, *keys, lw_error_port.key);
     LW_PUSH(arena, *keys, "doc");
     LW_PUSH(arena, *keys, "type");
@@ -121,10 +123,26 @@ static const lw_vocabulary *keys_of(struct reader *reader, const struct lw_node_
 static bool report_missing(struct reader *reader, const struct draft *draft, const char *key,
                            const char *help)
 {
-    lw_diagnose(reader->diagnostics, draft->node->at, "%s needs '%s'", draft->subject, key);
-    if (help)
-        lw_diagnose_fix(reader->diagnostics, "add '%s'. %s", key, help);
-    return false;
+    return lw_report_missing(reader->diagnostics, draft->node->at, draft->subject, key, help);
+}
+
+static bool read_wire_map(struct reader *reader, struct loose_wire wire)
+{
+    const struct lw_yaml *map = wire.from;
+    if (!lw_expect(reader->diagnostics, map, LW_YAML_MAP, wire.subject,
+                   "a map of names to nodes, such as {a: left, b: right}"))
+        return false;
+    LW_EACH (entry, map->entries) {
+        wire.name = entry->key;
+        wire.from = entry->value;
+        LW_PUSH(reader->arena, reader->wires, wire);
+    }
+    return true;
+}
+
+static bool is_empty(const struct lw_yaml *value)
+{
+    return value->kind == LW_YAML_MAP ? value->entries.count == 0 : lw_yaml_count(value) == 0;
 }
 
 static bool read_port(struct reader *reader, const struct draft *draft, const struct lw_port *port)
@@ -132,17 +150,36 @@ static bool read_port(struct reader *reader, const struct draft *draft, const st
     const struct lw_yaml *value = lw_key_value(&draft->keys, port->key);
     if (value)
         value = lw_substitute(reader->scope, value);
-    bool takes_list = port->kind == LW_PORT_ERROR;
-    size_t count = !value ? 0 : takes_list ? lw_yaml_count(value) : 1;
-    if (count == 0)
+    bool takes_list = port->kind == LW_PORT_ERROR || port->arity == LW_WIRE_LIST;
+    bool takes_map = port->arity == LW_WIRE_MAP;
+    if (!value || ((takes_list || takes_map) && is_empty(value)))
         return port->optional || report_missing(reader, draft, port->key, port->help);
 
-    struct loose_wire wire = {draft->node, port, value, subject_of(reader, draft, port->key)};
-    for (size_t i = 0; i < count; i++) {
+    struct loose_wire wire = {draft->node, port, value,
+                              .subject = subject_of(reader, draft, port->key)};
+    if (takes_map)
+        return read_wire_map(reader, wire);
+    for (size_t i = 0; i < (takes_list ? lw_yaml_count(value) : 1); i++) {
         wire.from = takes_list ? lw_yaml_item(value, i) : value;
         LW_PUSH(reader->arena, reader->wires, wire);
     }
     return true;
+}
+
+static bool read_when(struct reader *reader, const struct draft *draft)
+{
+    const struct lw_port *port = lw_type_port(draft->node->type, lw_when_port.key);
+    if (port)
+        return read_port(reader, draft, port);
+    const struct lw_yaml *value = lw_yaml_find(draft->map, lw_when_port.key);
+    if (!value)
+        return true;
+    lw_diagnose(reader->diagnostics, value->at,
+                "%s takes no 'when': what is acquired is always released, so neither has a "
+                "condition",
+                draft->subject);
+    lw_diagnose_fix(reader->diagnostics, "put 'when' on the nodes that use the resource");
+    return false;
 }
 
 static bool read_param(struct reader *reader, const struct draft *draft,
@@ -184,6 +221,7 @@ static const struct lw_yaml *read_keys(struct reader *reader, struct lw_node *no
     for (const struct lw_port *port = type->ports; port && port->key; port++)
         if (port->kind != LW_PORT_ERROR)
             sound &= read_port(reader, &draft, port);
+    sound &= read_when(reader, &draft);
     sound &= read_port(reader, &draft, lw_type_port(type, lw_error_port.key));
     for (const struct lw_param *param = type->params; param && param->key; param++)
         sound &= read_param(reader, &draft, param);
@@ -246,7 +284,7 @@ static void join(struct reader *reader, const struct loose_wire *wire)
     }
     if (from)
         LW_PUSH(reader->arena, wire->to->wires,
-                (struct lw_wire){wire->port, from, .at = wire->from->at});
+                (struct lw_wire){wire->port, from, wire->from->at, wire->name});
 }
 
 bool lw_read_nodes(struct lw_graph *graph, const struct lw_yaml *map, struct lw_scope *scope)

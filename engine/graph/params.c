@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "formula/literal.h"
+#include "graph/literal_array.h"
 #include "graph/vocabulary.h"
 
 struct setting {
@@ -23,18 +24,7 @@ static bool refuse(const struct setting *setting, const struct lw_yaml *value, c
 static bool refuse_number(const struct setting *setting, const struct lw_yaml *value,
                           const char *what)
 {
-    if (value->kind != LW_YAML_SCALAR)
-        return refuse(setting, value, what);
-    refuse(setting, value, what);
-    if (lw_has_leading_zero(value->text))
-        lw_diagnose_fix(setting->diagnostics,
-                        "drop the leading 0, which may or may not mean octal");
-    else if (strchr(value->text, ','))
-        lw_diagnose_fix(setting->diagnostics, "write a number with a decimal point and no commas, "
-                                              "and a list in [ ]");
-    else if (strpbrk(value->text, "*/"))
-        lw_diagnose_fix(setting->diagnostics, "put arithmetic inside $( )");
-    return false;
+    return lw_refuse_number(setting->diagnostics, value, setting->subject, what);
 }
 
 static bool read_bool(const struct setting *setting, const struct lw_yaml *value, bool *truth)
@@ -104,6 +94,30 @@ static bool read_positive(const struct setting *setting, const struct lw_yaml *v
     return true;
 }
 
+static bool read_real(const struct setting *setting, const struct lw_yaml *value, double *real)
+{
+    struct lw_scalar scalar;
+    if (!lw_parse_scalar(value->text, &scalar) || !isfinite(scalar.real))
+        return refuse_number(setting, value, "a finite number");
+    *real = scalar.real;
+    return true;
+}
+
+static bool read_axis(const struct setting *setting, const struct lw_yaml *value, int64_t *axis)
+{
+    if (strcasecmp(value->text, "all") == 0) {
+        *axis = LW_ALL_AXES;
+        return true;
+    }
+    struct lw_scalar scalar;
+    if (lw_parse_scalar(value->text, &scalar) && lw_scalar_whole(scalar, axis) &&
+        *axis >= -LW_MAX_RANK && *axis < LW_MAX_RANK)
+        return true;
+    return refuse_number(setting, value,
+                         lw_arena_format(setting->arena, "an axis from %d to %d, or 'all'",
+                                         -LW_MAX_RANK, LW_MAX_RANK - 1));
+}
+
 static bool read_number(const struct setting *setting, const struct lw_yaml *value,
                         struct lw_number *number)
 {
@@ -160,6 +174,15 @@ static bool read_dtype(const struct setting *setting, const struct lw_yaml *valu
     return false;
 }
 
+// A negative number stands for a length that the node works out, or for an axis.
+static bool known_lengths_fit(struct lw_shape shape)
+{
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (shape.extent[axis] < 0)
+            shape.extent[axis] = 1;
+    return lw_shape_fits(&shape, LW_U8);
+}
+
 static bool read_shape(const struct setting *setting, const struct lw_yaml *value,
                        struct lw_shape *shape)
 {
@@ -175,7 +198,7 @@ static bool read_shape(const struct setting *setting, const struct lw_yaml *valu
     bool sound = true;
     for (size_t axis = 0; axis < rank; axis++)
         sound &= read_integer(setting, lw_yaml_item(value, axis), 0, &shape->extent[axis]);
-    if (sound && !lw_shape_fits(shape, LW_U8)) {
+    if (sound && !known_lengths_fit(*shape)) {
         lw_diagnose(setting->diagnostics, value->at, "%s is %s, whose size overflows 63 bits",
                     setting->subject, lw_shape_phrase(shape).text);
         return false;
@@ -209,6 +232,54 @@ static bool read_template(const struct setting *setting, const struct lw_yaml *v
     return *value->text || refuse(setting, value, "some text");
 }
 
+static bool read_text(const struct setting *setting, const struct lw_yaml *value,
+                      struct lw_text *text)
+{
+    *text = (struct lw_text){.at = value->at, .start = lw_yaml_start(value)};
+    return read_string(setting, value, &text->text);
+}
+
+static bool read_record(const struct setting *setting, const struct lw_yaml *map, void *record,
+                        uint32_t *given)
+{
+    struct lw_diagnostics *diagnostics = setting->diagnostics;
+    const struct lw_param *fields = setting->param->fields;
+    const char *subject = lw_arena_format(setting->arena, "%s: an item", setting->subject);
+    if (!lw_expect(diagnostics, map, LW_YAML_MAP, subject, "a map"))
+        return false;
+    lw_vocabulary names = {0};
+    for (const struct lw_param *field = fields; field->key; field++)
+        LW_PUSH(setting->arena, names, field->key);
+    struct lw_keys keys = lw_match_keys(diagnostics, subject, map, &names);
+
+    bool sound = lw_params_preset(fields, record, setting->arena) && keys.sound;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *key = fields[i].key;
+        if (lw_yaml_find(map, key)) {
+            *given |= UINT32_C(1) << i;
+            const char *name = lw_arena_format(setting->arena, "%s: '%s'", setting->subject, key);
+            sound &= lw_param_set(&fields[i], keys.values[i], record, name, diagnostics);
+        } else if (fields[i].required && !keys.values[i]) {
+            sound = lw_report_missing(diagnostics, map->at, subject, key, fields[i].help);
+        }
+    }
+    return sound;
+}
+
+static bool read_records(const struct setting *setting, const struct lw_yaml *value,
+                         struct lw_records *records)
+{
+    size_t count = lw_yaml_count(value);
+    size_t size = setting->param->record_size;
+    char *items = lw_arena_alloc(setting->arena, count, size);
+    uint32_t *given = LW_NEW_ARRAY(setting->arena, uint32_t, count);
+    *records = (struct lw_records){items, given, count};
+    bool sound = true;
+    for (size_t i = 0; i < count; i++)
+        sound &= read_record(setting, lw_yaml_item(value, i), items + i * size, &given[i]);
+    return sound;
+}
+
 // A list, a map and an invalid value have empty text, which no reader of a scalar accepts.
 bool lw_param_set(const struct lw_param *param, const struct lw_yaml *value, void *config,
                   const char *subject, struct lw_diagnostics *diagnostics)
@@ -238,8 +309,28 @@ bool lw_param_set(const struct lw_param *param, const struct lw_yaml *value, voi
         return read_strings(&setting, value, field);
     case LW_PARAM_TEMPLATE:
         return read_template(&setting, value, field);
-    default:
-        break;
+    case LW_PARAM_REAL:
+        return read_real(&setting, value, field);
+    case LW_PARAM_AXIS:
+        return read_axis(&setting, value, field);
+    case LW_PARAM_ARRAY:
+        return lw_read_literal_array(value, field, subject, diagnostics);
+    case LW_PARAM_TEXT:
+        return read_text(&setting, value, field);
+    case LW_PARAM_RECORDS:
+        return read_records(&setting, value, field);
     }
     return false;
+}
+
+bool lw_params_preset(const struct lw_param *params, void *config, struct lw_arena *arena)
+{
+    struct lw_diagnostics diagnostics = {.arena = arena};
+    for (const struct lw_param *param = params; param && param->key; param++) {
+        const struct lw_yaml *value =
+            param->preset ? lw_yaml_read_value(param->preset, &diagnostics) : NULL;
+        if (value)
+            lw_param_set(param, value, config, param->key, &diagnostics);
+    }
+    return diagnostics.errors == 0;
 }

@@ -21,6 +21,7 @@ struct reader {
     struct lw_names anchors;
     struct lw_yaml_size *size;
     int depth, deepest;
+    size_t lines_passed, line_offset; // how far line_start has come
 };
 
 static const struct lw_yaml *read_value(struct reader *reader);
@@ -61,6 +62,24 @@ static bool reach(struct reader *reader, int depth)
     return true;
 }
 
+// The offset of a line, counted from 0, that is no earlier than the last one asked for.
+static size_t line_start(struct reader *reader, size_t line)
+{
+    while (reader->lines_passed < line && reader->line_offset < reader->source.length)
+        reader->lines_passed += reader->source.text[reader->line_offset++] == '\n';
+    return reader->line_offset;
+}
+
+// libyaml does not tell a block's indentation: it is what the file has more than the text.
+static int block_column(struct reader *reader, const char *text)
+{
+    size_t blank_lines = strspn(text, "\n");
+    size_t offset = line_start(reader, reader->event.start_mark.line + 1 + blank_lines);
+    size_t in_file = strspn(reader->source.text + offset, " ");
+    size_t in_text = strspn(text + blank_lines, " ");
+    return in_file > in_text ? (int)(in_file - in_text) + 1 : 0;
+}
+
 static const struct lw_yaml *read_scalar(struct reader *reader)
 {
     const yaml_event_t *event = &reader->event;
@@ -76,6 +95,8 @@ static const struct lw_yaml *read_scalar(struct reader *reader)
     if (event->end_mark.line == event->start_mark.line &&
         width == lw_columns(text, length) + 2 * quote)
         scalar->text_column = reader->at.column + quote;
+    if (event->data.scalar.style == YAML_LITERAL_SCALAR_STYLE)
+        scalar->block_column = block_column(reader, text);
     lw_check_scalar(scalar, length, reader->diagnostics);
     return scalar;
 }

@@ -36,7 +36,10 @@ static const struct lw_yaml *place(struct lw_scope *scope, const struct lw_yaml 
     struct lw_yaml *copy = lw_yaml_new(arena, value->kind, at);
     copy->text = value->text;
     copy->control = control;
-    copy->entries = value->entries;
+    LW_EACH (entry, value->entries) {
+        const struct lw_yaml *placed = place(scope, entry->value, control, at);
+        LW_PUSH(arena, copy->entries, (struct lw_yaml_entry){entry->key, at, placed});
+    }
     LW_EACH (item, value->items) {
         const struct lw_yaml *placed = place(scope, *item, control, at);
         if (placed->kind == LW_YAML_INVALID)
@@ -151,6 +154,14 @@ static bool expand_reference(struct expansion *expansion, const struct lw_yaml *
     return true;
 }
 
+static size_t count_lines(const char *text)
+{
+    size_t lines = 1;
+    for (; *text; text++)
+        lines += *text == '\n';
+    return lines;
+}
+
 static const struct lw_yaml *expand(struct expansion *expansion)
 {
     struct lw_arena *arena = expansion->arena;
@@ -174,6 +185,8 @@ static const struct lw_yaml *expand(struct expansion *expansion)
     end_piece(expansion);
     struct lw_yaml *result =
         lw_yaml_scalar(arena, expansion->pieces.items[0], expansion->scalar->at);
+    if (count_lines(result->text) == count_lines(expansion->scalar->text))
+        result->block_column = expansion->scalar->block_column;
     if (expansion->pieces.count > 1) {
         result->text = expansion->scalar->text;
         result->pieces = (struct lw_strings){expansion->pieces.items, expansion->pieces.count};
@@ -194,11 +207,25 @@ static const struct lw_yaml *substitute_list(struct lw_scope *scope, const struc
     return result;
 }
 
+// It stays a map if a value is invalid, so that its other entries are checked.
+static const struct lw_yaml *substitute_map(struct lw_scope *scope, const struct lw_yaml *map)
+{
+    struct lw_arena *arena = scope->diagnostics->arena;
+    struct lw_yaml *result = lw_yaml_new(arena, LW_YAML_MAP, map->at);
+    LW_EACH (entry, map->entries) {
+        const struct lw_yaml *value = lw_substitute(scope, entry->value);
+        LW_PUSH(arena, result->entries, (struct lw_yaml_entry){entry->key, entry->at, value});
+    }
+    return result;
+}
+
 static const struct lw_yaml *substitute(struct lw_scope *scope, const struct lw_yaml *value,
                                         bool takes_iteration)
 {
     if (value->kind == LW_YAML_LIST)
         return substitute_list(scope, value);
+    if (value->kind == LW_YAML_MAP)
+        return substitute_map(scope, value);
     if (!strchr(value->text, '$'))
         return value;
     struct expansion expansion = {

@@ -90,6 +90,29 @@ bool lw_refuse(struct lw_diagnostics *diagnostics, const struct lw_yaml *value, 
     return false;
 }
 
+bool lw_refuse_number(struct lw_diagnostics *diagnostics, const struct lw_yaml *value,
+                      const char *subject, const char *what)
+{
+    lw_refuse(diagnostics, value, subject, what);
+    if (lw_has_leading_zero(value->text))
+        lw_diagnose_fix(diagnostics, "drop the leading 0, which may or may not mean octal");
+    else if (strchr(value->text, ','))
+        lw_diagnose_fix(diagnostics, "write a number with a decimal point and no commas, "
+                                     "and a list in [ ]");
+    else if (strpbrk(value->text, "*/"))
+        lw_diagnose_fix(diagnostics, "put arithmetic inside $( )");
+    return false;
+}
+
+bool lw_report_missing(struct lw_diagnostics *diagnostics, struct lw_position at,
+                       const char *subject, const char *key, const char *help)
+{
+    lw_diagnose(diagnostics, at, "%s needs '%s'", subject, key);
+    if (help)
+        lw_diagnose_fix(diagnostics, "add '%s'. %s", key, help);
+    return false;
+}
+
 bool lw_expect(struct lw_diagnostics *diagnostics, const struct lw_yaml *value,
                enum lw_yaml_kind kind, const char *subject, const char *what)
 {

@@ -32,6 +32,14 @@ bool lw_expect(struct lw_diagnostics *diagnostics, const struct lw_yaml *value,
 bool lw_refuse(struct lw_diagnostics *diagnostics, const struct lw_yaml *value, const char *subject,
                const char *what);
 
+// The same where a number is wanted, with a fix for the usual slips.
+bool lw_refuse_number(struct lw_diagnostics *diagnostics, const struct lw_yaml *value,
+                      const char *subject, const char *what);
+
+// Says that `subject` needs the key, whose `help` may be NULL. Returns false.
+bool lw_report_missing(struct lw_diagnostics *diagnostics, struct lw_position at,
+                       const char *subject, const char *key, const char *help);
+
 // A vocabulary of a constant array, which must not be pushed to.
 #define LW_VOCABULARY(array) \
     (&(const lw_vocabulary){.items = (const char **)(array), .count = LW_COUNT(array)})
