@@ -1,5 +1,4 @@
-#include "node/builder.h"
-#include "node/infer.h"
+#include "nodes/array/axes.h"
 #include "nodes/nodes.h"
 
 struct convert {
@@ -30,8 +29,6 @@ static struct lw_operand lower(struct lw_builder *builder)
     return lw_build_apply(builder, lw_expr_cast(builder->arena, x, builder->result->dtype), input);
 }
 
-static const struct lw_port ports[] = {{.key = "in", .help = "The array."}, LW_RESULT_PORTS, {0}};
-
 static const struct lw_param params[] = {
     {.key = "dtype",
      LW_FIELD(LW_PARAM_DTYPE, struct convert, dtype),
@@ -43,7 +40,7 @@ static const struct lw_param params[] = {
 const struct lw_node_type lw_node_convert = {
     .name = "Convert",
     .summary = "Changes the type of the elements.",
-    .ports = ports,
+    .ports = lw_array_ports,
     .params = params,
     .config_size = sizeof(struct convert),
     .role = LW_ROLE_CONVERT,

@@ -1,0 +1,47 @@
+// What the nodes that rearrange an array share: finding an axis, and moving its labels.
+#pragma once
+
+#include "node/builder.h"
+#include "node/infer.h"
+
+// The row for the `axis` of a node that works along a single one.
+#define LW_AXIS_PARAM(config)                                                     \
+    {                                                                             \
+        .key = "axis", LW_FIELD(LW_PARAM_INT, config, axis), .min = -LW_MAX_RANK, \
+        .max = LW_MAX_RANK - 1, .preset = "-1",                                   \
+        .help = "The axis to work along. A negative one counts from the end."     \
+    }
+
+// `in` and the result's ports, for a node with no other.
+extern const struct lw_port lw_array_ports[];
+
+// The index from 0 of an axis of the input, which may be counted from the end. If there is no such
+// axis, -1 and an error at `key`.
+int lw_find_axis(struct lw_infer *infer, const char *key, const struct lw_argument *input,
+                 int64_t axis);
+
+// False, with an error, if the length overflows.
+bool lw_lengthen_axis(struct lw_infer *infer, struct lw_array *array, int axis, int64_t more);
+
+// Points an error that was just reported at the node that makes the input.
+void lw_note_input(struct lw_infer *infer, const struct lw_argument *input);
+
+// The coordinates of the elements first, first + step, ..., which may lie outside the axis. NULL if
+// `labels` is, or holds names.
+const struct lw_axis *lw_stepped_coordinates(struct lw_arena *arena, const struct lw_axis *labels,
+                                             int64_t first, int64_t step);
+
+// The names must live in the arena.
+const struct lw_axis *lw_named_axis(struct lw_arena *arena, const char *const *names);
+
+// The same elements, row-major with no gaps, under a shape of as many.
+struct lw_operand lw_reshaped(struct lw_builder *builder, struct lw_operand input,
+                              const struct lw_shape *shape);
+
+// The element's index along an axis of the domain, less `origin`.
+const struct lw_expr *lw_index_from(struct lw_arena *arena, int axis, int64_t origin);
+
+// Whether the element's index along an axis of the domain is below `end`.
+const struct lw_expr *lw_index_below(struct lw_arena *arena, int axis, int64_t end);
+
+const struct lw_expr *lw_index_constant(struct lw_arena *arena, int64_t value);

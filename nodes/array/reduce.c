@@ -1,0 +1,160 @@
+#include "nodes/array/axes.h"
+#include "nodes/nodes.h"
+
+enum op {
+    OP_SUM,
+    OP_MEAN,
+    OP_MIN,
+    OP_MAX,
+    OP_ARGMAX
+};
+
+static const char *const ops[] = {"sum", "mean", "min", "max", "argmax", NULL};
+
+static const enum lw_fold_kind folds[] = {[OP_SUM] = LW_FOLD_SUM,
+                                          [OP_MEAN] = LW_FOLD_SUM,
+                                          [OP_MIN] = LW_FOLD_MIN,
+                                          [OP_MAX] = LW_FOLD_MAX,
+                                          [OP_ARGMAX] = LW_FOLD_ARGMAX};
+
+struct reduce {
+    enum op op;
+    int64_t axis;
+    bool keep;
+    int first, end; // the axes that are reduced
+};
+
+static int64_t reduced_count(const struct reduce *config, const struct lw_shape *input)
+{
+    struct lw_shape reduced = lw_shape_slice(input, config->first, config->end);
+    return lw_shape_count(&reduced);
+}
+
+static bool can_compare(struct lw_infer *infer, const struct lw_argument *input)
+{
+    const struct reduce *config = infer->config;
+    bool is_complex = lw_dtype_kind(input->array.dtype) == LW_COMPLEX;
+    if (!is_complex && reduced_count(config, &input->array.shape) > 0)
+        return true;
+    lw_infer_error(infer, "op", "'%s' is %s, and there is no %s of %s", input->from,
+                   lw_array_phrase(&input->array).text, ops[config->op],
+                   is_complex ? "complex numbers" : "an empty axis");
+    lw_note_input(infer, input);
+    lw_diagnose_fix(infer->diagnostics, "%s",
+                    is_complex ? "put a Magnitude before it" : "reduce an axis that has elements");
+    return false;
+}
+
+// The dtype in which the elements are folded.
+static enum lw_dtype working_dtype(enum op op, enum lw_dtype input)
+{
+    if (folds[op] != LW_FOLD_SUM || lw_dtype_is_floating(input))
+        return input;
+    if (op == OP_MEAN)
+        return LW_F64;
+    return lw_dtype_kind(input) == LW_UNSIGNED ? LW_U64 : LW_I64;
+}
+
+static struct lw_array result_of(const struct reduce *config, const struct lw_array *input)
+{
+    struct lw_array result = {
+        .dtype = config->op == OP_ARGMAX ? LW_I64 : working_dtype(config->op, input->dtype)};
+    for (int axis = 0; axis < input->shape.rank; axis++) {
+        bool intact = axis < config->first || axis >= config->end;
+        if (!intact && !config->keep)
+            continue;
+        result.axes[result.shape.rank] = intact ? input->axes[axis] : NULL;
+        result.shape.extent[result.shape.rank++] = intact ? input->shape.extent[axis] : 1;
+    }
+    return result;
+}
+
+static void infer(struct lw_infer *infer)
+{
+    struct reduce *config = infer->config;
+    const struct lw_argument *input = lw_infer_argument(infer, "in");
+    bool all = config->axis == LW_ALL_AXES;
+    config->first = all ? 0 : lw_find_axis(infer, "axis", input, config->axis);
+    config->end = all ? input->array.shape.rank : config->first + 1;
+    if (config->first < 0 || (folds[config->op] != LW_FOLD_SUM && !can_compare(infer, input)))
+        return;
+    struct lw_array result = result_of(config, &input->array);
+    lw_infer_result(infer, &result);
+}
+
+// Any reduction is one of the middle axis of [before, reduced, after].
+static struct lw_operand fold(struct lw_builder *builder, struct lw_operand input, int64_t count)
+{
+    const struct reduce *config = builder->config;
+    struct lw_arena *arena = builder->arena;
+    enum lw_dtype dtype = working_dtype(config->op, input.view.dtype);
+    if (count == 0) {
+        const struct lw_expr *zero = lw_expr_constant(arena, (struct lw_number){0}, dtype);
+        return lw_build_map(builder, &builder->result->shape, zero, NULL, 0);
+    }
+    struct lw_shape before = lw_shape_slice(&input.view.shape, 0, config->first);
+    struct lw_shape after = lw_shape_slice(&input.view.shape, config->end, input.view.shape.rank);
+    struct lw_shape grouped = {3, {lw_shape_count(&before), count, lw_shape_count(&after)}};
+    input = lw_reshaped(builder, input, &grouped);
+    input.view = lw_view_transpose(&input.view, (const int[]){0, 2, 1});
+    const struct lw_expr *x = lw_expr_cast(arena, lw_expr_input(arena, 0, input.view.dtype), dtype);
+    struct lw_operand folded =
+        lw_build_fold(builder, folds[config->op], &input.view.shape, 1, x, &input, 1);
+    return lw_reshaped(builder, folded, &builder->result->shape);
+}
+
+// A true division keeps the mean of equal numbers exact, which a factor of 1 / count would not.
+static const struct lw_expr *divided(struct lw_arena *arena, const struct lw_expr *x, int64_t count)
+{
+    enum lw_dtype real = lw_dtype_real(x->dtype);
+    const struct lw_expr *divisor =
+        lw_expr_constant(arena, (struct lw_number){.real = (double)count}, real);
+    const struct lw_expr *quotient =
+        lw_expr_binary(arena, LW_EXPR_DIVIDE, lw_expr_cast(arena, x, real), divisor);
+    if (x->dtype == real)
+        return quotient;
+    const struct lw_expr *imag = lw_expr_unary(arena, LW_EXPR_IMAG, x);
+    return lw_expr_complex(arena, quotient, lw_expr_binary(arena, LW_EXPR_DIVIDE, imag, divisor));
+}
+
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    const struct reduce *config = builder->config;
+    struct lw_operand input = lw_build_input(builder, "in");
+    int64_t count = reduced_count(config, &input.view.shape);
+    struct lw_operand folded = fold(builder, input, count);
+    if (config->op != OP_MEAN)
+        return folded;
+    const struct lw_expr *sum = lw_expr_input(builder->arena, 0, folded.view.dtype);
+    return lw_build_apply(builder, divided(builder->arena, sum, count), folded);
+}
+
+static const struct lw_param params[] = {
+    {.key = "op",
+     LW_FIELD(LW_PARAM_CHOICE, struct reduce, op),
+     .choices = ops,
+     .preset = "sum",
+     .help =
+         "Integers sum in 64 bits and average in f64. argmax is the first largest one's index."},
+    {.key = "axis",
+     LW_FIELD(LW_PARAM_AXIS, struct reduce, axis),
+     .preset = "-1",
+     .help = "The axis to reduce, or all. A negative one counts from the end."},
+    {.key = "keep",
+     LW_FIELD(LW_PARAM_BOOL, struct reduce, keep),
+     .preset = "false",
+     .help = "Leave an axis of length 1, so that the result broadcasts with the input."},
+    {0},
+};
+
+const struct lw_node_type lw_node_reduce = {
+    .name = "Reduce",
+    .summary = "The sum, the mean or an extreme along one axis, or of all elements.",
+    .ports = lw_array_ports,
+    .params = params,
+    .config_size = sizeof(struct reduce),
+    .site = LW_SITE_DEVICE,
+    .gives_value = true,
+    .infer = infer,
+    .lower = lower,
+};

@@ -1,0 +1,202 @@
+#include "nodes/array/axes.h"
+#include "nodes/nodes.h"
+
+enum method {
+    METHOD_LINEAR,
+    METHOD_CUBIC
+};
+
+struct resample {
+    enum method method;
+};
+
+enum {
+    SIGNAL,
+    POSITIONS,
+    MOST_TAPS = 4
+};
+
+// A weighted sum of neighbouring samples. Each weight is a polynomial in the position's fraction,
+// with as many coefficients as there are taps, the highest power first.
+struct interpolator {
+    int taps;
+    int first; // the first tap's distance from the sample at or before the position
+    double weights[MOST_TAPS][MOST_TAPS];
+};
+
+static const struct interpolator interpolators[] = {
+    [METHOD_LINEAR] = {2, 0, {{-1, 1}, {1, 0}}},
+    [METHOD_CUBIC] =
+        {4, -1, {{-0.5, 1, -0.5, 0}, {1.5, -2.5, 0, 1}, {-1.5, 2, 0.5, 0}, {0.5, -0.5, 0, 0}}},
+};
+
+static bool can_resample(struct lw_infer *infer, const struct lw_argument *signal,
+                         const struct lw_argument *positions)
+{
+    if (lw_dtype_kind(positions->array.dtype) == LW_COMPLEX) {
+        lw_infer_error(infer, "positions", "positions are sample numbers, but '%s' is %s",
+                       positions->from, lw_array_phrase(&positions->array).text);
+        lw_note_input(infer, positions);
+        lw_diagnose_fix(infer->diagnostics, "take its real part with a Formula");
+        return false;
+    }
+    int last = lw_find_axis(infer, "in", signal, -1);
+    if (last < 0)
+        return false;
+    if (signal->array.shape.extent[last] > 0)
+        return true;
+    lw_infer_error(infer, "in", "'%s' is %s, which has no samples to interpolate", signal->from,
+                   lw_array_phrase(&signal->array).text);
+    lw_note_input(infer, signal);
+    return false;
+}
+
+// Gives the input's labels to the axes that have none yet and that broadcasting leaves intact.
+static void adopt_labels(struct lw_array *result, const struct lw_array *input)
+{
+    int added = result->shape.rank - input->shape.rank;
+    for (int axis = added; axis < result->shape.rank; axis++)
+        if (!result->axes[axis] && result->shape.extent[axis] == input->shape.extent[axis - added])
+            result->axes[axis] = input->axes[axis - added];
+}
+
+static void infer(struct lw_infer *infer)
+{
+    const struct lw_argument *signal = lw_infer_argument(infer, "in");
+    const struct lw_argument *positions = lw_infer_argument(infer, "positions");
+    if (!can_resample(infer, signal, positions))
+        return;
+    struct lw_array rows = signal->array;
+    rows.shape.extent[rows.shape.rank - 1] = 1;
+    rows.axes[rows.shape.rank - 1] = NULL;
+    struct lw_array result = {.dtype = lw_dtype_floating(rows.dtype)};
+    if (!lw_shape_broadcast(&rows.shape, &positions->array.shape, &result.shape)) {
+        lw_infer_error(infer, "positions",
+                       "'%s' is %s and '%s' is %s, whose leading axes do not broadcast",
+                       signal->from, lw_array_phrase(&signal->array).text, positions->from,
+                       lw_array_phrase(&positions->array).text);
+        lw_note_input(infer, positions);
+        lw_diagnose_fix(infer->diagnostics,
+                        "give one row of positions, or one for each row of the signal");
+        return;
+    }
+    adopt_labels(&result, &rows);
+    adopt_labels(&result, &positions->array);
+    lw_infer_result(infer, &result);
+}
+
+static const struct lw_expr *real_constant(struct lw_arena *arena, double value,
+                                           enum lw_dtype dtype)
+{
+    return lw_expr_constant(arena, (struct lw_number){.real = value}, dtype);
+}
+
+static const struct lw_expr *polynomial(struct lw_arena *arena, const double *coefficients,
+                                        int count, const struct lw_expr *x)
+{
+    const struct lw_expr *sum = real_constant(arena, coefficients[0], x->dtype);
+    for (int i = 1; i < count; i++)
+        sum = lw_expr_offset(arena, lw_expr_binary(arena, LW_EXPR_MULTIPLY, sum, x),
+                             (struct lw_number){.real = coefficients[i]});
+    return sum;
+}
+
+// The gather holds the index to the ends, so the first and the last sample repeat beyond them.
+static const struct lw_expr *sample(struct lw_arena *arena, enum lw_dtype stored,
+                                    const struct lw_expr *index, int distance)
+{
+    if (distance != 0)
+        index = lw_expr_binary(arena, LW_EXPR_ADD, index, lw_index_constant(arena, distance));
+    return lw_expr_cast(arena, lw_expr_gather(arena, SIGNAL, stored, index),
+                        lw_dtype_floating(stored));
+}
+
+// `anchor` is the sample at `index`, which the caller needs too.
+static const struct lw_expr *blend(struct lw_builder *builder, enum lw_dtype stored,
+                                   const struct lw_expr *index, const struct lw_expr *fraction,
+                                   const struct lw_expr *anchor)
+{
+    const struct resample *config = builder->config;
+    const struct interpolator *interpolator = &interpolators[config->method];
+    struct lw_arena *arena = builder->arena;
+    fraction = lw_expr_cast(arena, fraction, lw_dtype_real(stored));
+    const struct lw_expr *sum = NULL;
+    for (int tap = 0; tap < interpolator->taps; tap++) {
+        int distance = interpolator->first + tap;
+        const struct lw_expr *term = lw_expr_binary(
+            arena, LW_EXPR_SCALE, distance ? sample(arena, stored, index, distance) : anchor,
+            polynomial(arena, interpolator->weights[tap], interpolator->taps, fraction));
+        sum = sum ? lw_expr_binary(arena, LW_EXPR_ADD, sum, term) : term;
+    }
+    return sum;
+}
+
+// The far end is held as an integer, since a float cannot tell the samples of a long signal apart.
+// A position on a sample is not blended, so that a NaN beside it stays out.
+static const struct lw_expr *interpolate(struct lw_builder *builder, const struct lw_view *signal,
+                                         const struct lw_expr *position)
+{
+    struct lw_arena *arena = builder->arena;
+    const struct lw_expr *zero = real_constant(arena, 0, position->dtype);
+    const struct lw_expr *last = lw_index_constant(arena, signal->gather_extent - 1);
+    position = lw_expr_binary(arena, LW_EXPR_MAX, position, zero);
+    const struct lw_expr *whole = lw_expr_unary(arena, LW_EXPR_FLOOR, position);
+    const struct lw_expr *index =
+        lw_expr_binary(arena, LW_EXPR_MIN, lw_expr_cast(arena, whole, LW_I64), last);
+    const struct lw_expr *fraction = lw_expr_binary(arena, LW_EXPR_SUBTRACT, position, whole);
+
+    const struct lw_expr *is_number = lw_expr_binary(arena, LW_EXPR_EQUAL, position, position);
+    const struct lw_expr *on_sample =
+        lw_expr_where(arena, lw_expr_binary(arena, LW_EXPR_EQUAL, index, last), is_number,
+                      lw_expr_binary(arena, LW_EXPR_EQUAL, fraction, zero));
+    const struct lw_expr *anchor = sample(arena, signal->dtype, index, 0);
+    return lw_expr_where(arena, on_sample, anchor,
+                         blend(builder, signal->dtype, index, fraction, anchor));
+}
+
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    struct lw_arena *arena = builder->arena;
+    struct lw_operand inputs[] = {[SIGNAL] = lw_build_input(builder, "in"),
+                                  [POSITIONS] = lw_build_input(builder, "positions")};
+    struct lw_view *signal = &inputs[SIGNAL].view;
+    *signal = lw_view_gather(signal, signal->shape.rank - 1, 1);
+    const struct lw_expr *position = lw_expr_input(arena, POSITIONS, inputs[POSITIONS].view.dtype);
+    const struct lw_expr *value =
+        lw_dtype_is_floating(position->dtype)
+            ? interpolate(builder, signal, position)
+            : sample(arena, signal->dtype, lw_expr_cast(arena, position, LW_I64), 0);
+    return lw_build_map(builder, &builder->result->shape, value, inputs, LW_COUNT(inputs));
+}
+
+static const struct lw_port ports[] = {
+    {.key = "in", .help = "The signal. Leading axes are a batch."},
+    {.key = "positions",
+     .help =
+         "Fractional sample numbers, held to the ends. Leading axes broadcast with the signal's."},
+    LW_RESULT_PORTS,
+    {0},
+};
+
+static const char *const methods[] = {"linear", "cubic", NULL};
+
+static const struct lw_param params[] = {
+    {.key = "method",
+     LW_FIELD(LW_PARAM_CHOICE, struct resample, method),
+     .choices = methods,
+     .preset = "linear",
+     .help = "Between two samples, or along the Catmull-Rom spline through four."},
+    {0},
+};
+
+const struct lw_node_type lw_node_resample = {
+    .name = "Resample",
+    .summary = "Reads a signal between its samples.",
+    .ports = ports,
+    .params = params,
+    .config_size = sizeof(struct resample),
+    .site = LW_SITE_DEVICE,
+    .gives_value = true,
+    .infer = infer,
+    .lower = lower,
+};

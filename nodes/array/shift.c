@@ -1,0 +1,107 @@
+#include <inttypes.h>
+
+#include "nodes/array/axes.h"
+#include "nodes/nodes.h"
+
+struct shift {
+    bool inverse;
+    int64_t dims;
+};
+
+// Where along an axis the first element lands.
+static int64_t roll_of(const struct shift *config, int64_t extent)
+{
+    return config->inverse ? extent - extent / 2 : extent / 2;
+}
+
+// Coordinates are periodic, as a transform's are: what moves to the front lies before the start.
+static const struct lw_axis *shifted_labels(struct lw_infer *infer, const struct lw_axis *labels,
+                                            int64_t extent)
+{
+    const struct shift *config = infer->config;
+    int64_t half = extent / 2;
+    if (!labels || !labels->names)
+        return lw_stepped_coordinates(infer->arena, labels, config->inverse ? half : -half, 1);
+    const char **names = LW_NEW_ARRAY(infer->arena, const char *, (size_t)extent);
+    for (int64_t i = 0; i < extent; i++)
+        names[(i + roll_of(config, extent)) % extent] = labels->names[i];
+    return lw_named_axis(infer->arena, names);
+}
+
+static void infer(struct lw_infer *infer)
+{
+    const struct shift *config = infer->config;
+    const struct lw_argument *input = lw_infer_argument(infer, "in");
+    struct lw_array result = input->array;
+    int rank = result.shape.rank;
+    if (config->dims > rank) {
+        lw_infer_error(infer, "dims", "'dims' is %" PRId64 ", but '%s' is %s, of rank %d",
+                       config->dims, input->from, lw_array_phrase(&result).text, rank);
+        lw_note_input(infer, input);
+        lw_diagnose_fix(infer->diagnostics, "shift no more axes than the input has");
+        return;
+    }
+    for (int axis = rank - (int)config->dims; axis < rank; axis++)
+        result.axes[axis] = shifted_labels(infer, result.axes[axis], result.shape.extent[axis]);
+    lw_infer_result(infer, &result);
+}
+
+// The index that the element had before the roll.
+static const struct lw_expr *unrolled(struct lw_arena *arena, int axis, int64_t extent,
+                                      int64_t roll)
+{
+    return lw_expr_where(arena, lw_index_below(arena, axis, roll),
+                         lw_index_from(arena, axis, roll - extent),
+                         lw_index_from(arena, axis, roll));
+}
+
+// The shifted axes, flattened, are one gather axis, so a single pass moves them all.
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    const struct shift *config = builder->config;
+    struct lw_arena *arena = builder->arena;
+    const struct lw_shape *shape = &builder->result->shape;
+    struct lw_operand input = lw_reshaped(builder, lw_build_input(builder, "in"), shape);
+    input.view.gather_extent = input.view.gather_stride = 1;
+    const struct lw_expr *steps = NULL;
+    for (int axis = shape->rank - (int)config->dims; axis < shape->rank; axis++) {
+        int64_t extent = shape->extent[axis];
+        const struct lw_expr *index = unrolled(arena, axis, extent, roll_of(config, extent));
+        if (steps) {
+            steps =
+                lw_expr_binary(arena, LW_EXPR_MULTIPLY, steps, lw_index_constant(arena, extent));
+            index = lw_expr_binary(arena, LW_EXPR_ADD, steps, index);
+        }
+        steps = index;
+        input.view.gather_extent *= extent;
+        input.view.stride[axis] = 0;
+    }
+    const struct lw_expr *moved = lw_expr_gather(arena, 0, input.view.dtype, steps);
+    return lw_build_map(builder, shape, moved, &input, 1);
+}
+
+static const struct lw_param params[] = {
+    {.key = "inverse",
+     LW_FIELD(LW_PARAM_BOOL, struct shift, inverse),
+     .preset = "false",
+     .help = "From the middle back to the front, as ifftshift."},
+    {.key = "dims",
+     LW_FIELD(LW_PARAM_INT, struct shift, dims),
+     .min = 1,
+     .max = LW_MAX_RANK,
+     .preset = "1",
+     .help = "How many of the last axes to shift."},
+    {0},
+};
+
+const struct lw_node_type lw_node_shift = {
+    .name = "Shift",
+    .summary = "Moves a spectrum's zero frequency to the middle, as numpy.fft.fftshift does.",
+    .ports = lw_array_ports,
+    .params = params,
+    .config_size = sizeof(struct shift),
+    .site = LW_SITE_DEVICE,
+    .gives_value = true,
+    .infer = infer,
+    .lower = lower,
+};

@@ -1,0 +1,106 @@
+#include "nodes/array/axes.h"
+#include "nodes/nodes.h"
+
+struct slice {
+    int64_t axis, start, stop, step;
+
+    // What they come to on the input.
+    int along;
+    int64_t first;
+};
+
+// Python's rule: a negative index counts from the end, and one outside the axis is held to it.
+// Going backwards, -1 stands for the place before the first element.
+static int64_t bound(int64_t index, int64_t extent, bool backwards)
+{
+    if (index < -extent)
+        return backwards ? -1 : 0;
+    if (index >= extent)
+        return backwards ? extent - 1 : extent;
+    return index < 0 ? index + extent : index;
+}
+
+// Sets `first`, and gives how many elements are kept.
+static int64_t resolve(struct lw_infer *infer, int64_t extent)
+{
+    struct slice *config = infer->config;
+    bool backwards = config->step < 0;
+    int64_t far = backwards ? -INT64_MAX : INT64_MAX;
+    config->first = bound(lw_infer_given(infer, "start") ? config->start : -far, extent, backwards);
+    int64_t end = bound(lw_infer_given(infer, "stop") ? config->stop : far, extent, backwards);
+    int64_t span = backwards ? config->first - end : end - config->first;
+    return span > 0 ? (span - 1) / (backwards ? -config->step : config->step) + 1 : 0;
+}
+
+static const struct lw_axis *kept_labels(struct lw_infer *infer, const struct lw_axis *labels,
+                                         int64_t count)
+{
+    const struct slice *config = infer->config;
+    if (!labels || !labels->names)
+        return lw_stepped_coordinates(infer->arena, labels, config->first, config->step);
+    const char **names = LW_NEW_ARRAY(infer->arena, const char *, (size_t)count);
+    for (int64_t i = 0; i < count; i++)
+        names[i] = labels->names[config->first + i * config->step];
+    return lw_named_axis(infer->arena, names);
+}
+
+static void infer(struct lw_infer *infer)
+{
+    struct slice *config = infer->config;
+    const struct lw_argument *input = lw_infer_argument(infer, "in");
+    if (config->step == 0) {
+        lw_infer_error(infer, "step", "'step' must not be 0");
+        lw_diagnose_fix(infer->diagnostics, "use 1 for every element, or -1 to reverse them");
+        return;
+    }
+    int axis = config->along = lw_find_axis(infer, "axis", input, config->axis);
+    if (axis < 0)
+        return;
+    struct lw_array result = input->array;
+    result.shape.extent[axis] = resolve(infer, result.shape.extent[axis]);
+    result.axes[axis] = kept_labels(infer, result.axes[axis], result.shape.extent[axis]);
+    lw_infer_result(infer, &result);
+}
+
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    const struct slice *config = builder->config;
+    struct lw_operand kept = lw_build_input(builder, "in");
+    struct lw_view *view = &kept.view;
+    view->shape = builder->result->shape;
+    if (lw_shape_count(&view->shape) > 0)
+        view->offset += config->first * view->stride[config->along];
+    if (view->shape.extent[config->along] > 1) // else the step may be vast
+        view->stride[config->along] *= config->step;
+    return kept;
+}
+
+static const struct lw_param params[] = {
+    LW_AXIS_PARAM(struct slice),
+    {.key = "start",
+     LW_FIELD(LW_PARAM_INT, struct slice, start),
+     .min = -INT64_MAX,
+     .help = "The first index to keep; a negative one counts from the end. Default: the first."},
+    {.key = "stop",
+     LW_FIELD(LW_PARAM_INT, struct slice, stop),
+     .min = -INT64_MAX,
+     .help = "The index at which to stop, which is not kept. Default: past the last."},
+    {.key = "step",
+     LW_FIELD(LW_PARAM_INT, struct slice, step),
+     .min = -INT64_MAX,
+     .preset = "1",
+     .help = "From one index to the next. A negative step goes backwards."},
+    {0},
+};
+
+const struct lw_node_type lw_node_slice = {
+    .name = "Slice",
+    .summary = "Keeps a part of one axis, as Python's start:stop:step does.",
+    .ports = lw_array_ports,
+    .params = params,
+    .config_size = sizeof(struct slice),
+    .site = LW_SITE_DEVICE,
+    .gives_value = true,
+    .infer = infer,
+    .lower = lower,
+};
