@@ -1,5 +1,6 @@
 node_sources = files(
-  'control/clear_error.c', 'control/fail.c', 'control/loop.c',
+  'control/accumulate.c', 'control/clear_error.c', 'control/fail.c', 'control/feedback.c',
+  'control/loop.c', 'control/select.c',
   'fft/fft.c', 'fft/transform.c',
   'registry.c',
   'resource/allocate.c', 'resource/init_device.c', 'resource/init_library.c',

@@ -23,6 +23,9 @@
     X(fft)               \
     X(loop)              \
     X(fail)              \
+    X(feedback)          \
+    X(select)            \
+    X(accumulate)        \
     X(clear_error)       \
     LW_ARRAY_TYPES(X)    \
     LW_SIGNAL_TYPES(X)   \

@@ -34,7 +34,7 @@ endforeach
 scripts = [
   'nodes/test_convert.py', 'nodes/test_fft.py', 'nodes/test_gemm.py', 'nodes/test_resources.py',
   'nodes/test_registry.py', 'nodes/data/test_files.py',
-  'run/test_errors.py', 'run/test_loops.py', 'run/test_random_graphs.py', 'run/test_stop.py',
+  'run/test_control.py', 'run/test_errors.py', 'run/test_loops.py', 'run/test_random_graphs.py', 'run/test_stop.py',
   'tools/test_command.py',
   'tools/test_bench.py', 'tools/test_install.py', 'tools/test_scripts.py',
 ]

@@ -119,18 +119,41 @@ static void step_to_end(struct labwire_run *run)
         more = labwire_run_step(run);
 }
 
+// An old file that was left alone could be taken for the result.
+static void tell_unwritten(const struct labwire_run *run)
+{
+    const struct lw_ledger *ledger = &run->run->executor.ledger;
+    LW_EACH (item, ledger->program->instructions) {
+        const struct lw_step *step = (*item)->step;
+        if ((*item)->action == LW_ACTION_WRITE && (*item)->sink.publish && !step->loop &&
+            ledger->entries[step->index].runs == 0)
+            lw_tell(&run->front.options, LABWIRE_NOTE,
+                    "%s '%s' was skipped, so any file at its path is not from this run",
+                    step->type_name, step->id);
+    }
+}
+
+static void tell_summary(const struct labwire_run *run, const struct lw_report *report)
+{
+    struct lw_phrase summary = {""};
+    lw_phrase_add(&summary, report->error                     ? "failed"
+                            : lw_cancel_requested(&run->stop) ? "stopped"
+                                                              : "done");
+    int64_t iterations = lw_run_iterations(run->run);
+    if (iterations > 0)
+        lw_phrase_add(&summary, " after %" PRId64 " iteration%s,", iterations,
+                      iterations == 1 ? "" : "s");
+    lw_tell(&run->front.options, LABWIRE_NOTE, "%s in %.3f s", summary.text, report->seconds);
+}
+
 static enum labwire_status conclude(const struct labwire_run *run, struct lw_report *report)
 {
     const struct lw_ledger *ledger = &run->run->executor.ledger;
     for (size_t i = 0; i < ledger->error_count; i++)
         tell_cluster(run, ledger->errors[i]);
     report->error = ledger->error_count ? ledger->errors[0] : NULL;
-    const char *how = report->error                     ? "failed"
-                      : lw_cancel_requested(&run->stop) ? "stopped"
-                                                        : "done";
-    int64_t iterations = lw_run_iterations(run->run);
-    lw_tell(&run->front.options, LABWIRE_NOTE, "%s after %" PRId64 " iteration%s, in %.3f s", how,
-            iterations, iterations == 1 ? "" : "s", report->seconds);
+    tell_unwritten(run);
+    tell_summary(run, report);
     if (!report->error)
         return LABWIRE_OK;
     return ledger->device_lost ? LABWIRE_DEVICE_LOST : LABWIRE_FAILED;

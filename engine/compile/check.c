@@ -33,6 +33,7 @@ static void write_out(const struct lw_pass *pass)
     LW_EACH (node, wired->order)
         lw_infer_node(pass, *node);
     lw_expand(pass, &wired->order);
+    lw_check_loop_ends(pass);
 }
 
 static void put_in_order(const struct lw_pass *pass, struct lw_checked *checked)

@@ -75,7 +75,10 @@ static void explain_wire(struct lw_diagnostics *diagnostics, const struct lw_edg
         lw_diagnose(diagnostics, edge->at, "a cycle: %s waits for %s, which waits for it",
                     end_phrase(edge->after, edge->to).text,
                     end_phrase(edge->before, edge->from).text);
-    lw_diagnose_fix(diagnostics, "remove a wire of the cycle");
+    lw_diagnose_fix(diagnostics, edge->from == edge->to && edge->before != edge->after
+                                     ? "remove the wire"
+                                     : "remove a wire of the cycle; to use a value of the previous "
+                                       "iteration, pass it through a Feedback");
 }
 
 static void cut(struct lw_edge *edge)

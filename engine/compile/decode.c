@@ -8,16 +8,24 @@ static struct lw_instruction *decoder_of(const struct lw_instruction *download)
         return NULL;
     const struct lw_value *decoded = download->inputs[0];
     struct lw_instruction *map = decoded->maker;
-    bool movable = lw_instruction_is(map, LW_OP_MAP) && map->input_count > 0 &&
-                   decoded->lifetime == LW_LIFETIME_LOCAL &&
+    bool movable = lw_instruction_is(map, LW_OP_MAP) && decoded->lifetime == LW_LIFETIME_LOCAL &&
                    decoded->bytes == download->output->bytes &&
                    map->step->loop == download->step->loop;
     for (size_t i = 0; movable && i < map->input_count; i++)
         movable = map->inputs[i] == map->inputs[0];
-    return movable && map->inputs[0]->bytes <= decoded->bytes ? map : NULL;
+    return movable && (map->input_count == 0 || map->inputs[0]->bytes <= decoded->bytes) ? map
+                                                                                         : NULL;
 }
 
-// Puts a download of the stored bytes and a device map in the place of `download`.
+static struct lw_value *download_bytes(struct lw_lowering *lowering, struct lw_value *stored)
+{
+    struct lw_shape bytes = {1, {(int64_t)stored->bytes}};
+    return lw_lowering_copy(lowering, (struct lw_operand){stored, lw_view_dense(LW_U8, &bytes)})
+        .value;
+}
+
+// Puts a download of the stored bytes, if there are any, and a device map in the place of
+// `download`.
 static void swap(struct lw_program *program, struct lw_instruction *download,
                  const struct lw_instruction *map)
 {
@@ -30,9 +38,8 @@ static void swap(struct lw_program *program, struct lw_instruction *download,
             LW_PUSH(program->arena, step->instructions, *instruction);
             continue;
         }
-        struct lw_shape bytes = {1, {(int64_t)map->inputs[0]->bytes}};
-        struct lw_operand stored = {map->inputs[0], lw_view_dense(LW_U8, &bytes)};
-        struct lw_value *staged = lw_lowering_copy(&lowering, stored).value;
+        struct lw_value *staged =
+            map->input_count ? download_bytes(&lowering, map->inputs[0]) : NULL;
         struct lw_operand inputs[LW_MAX_INPUTS];
         for (size_t i = 0; i < map->input_count; i++)
             inputs[i] = (struct lw_operand){staged, map->op.inputs[i]};

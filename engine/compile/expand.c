@@ -11,6 +11,15 @@ struct expansion {
     struct lw_names made;   // inserted nodes that others can share, by what they provide
 };
 
+static bool comes_before(const struct lw_node_type *type, const struct lw_port *first,
+                         const struct lw_port *second)
+{
+    const struct lw_port *port = type->ports;
+    while (port != first && port != second)
+        port++;
+    return port == first;
+}
+
 static void connect(struct lw_graph *graph, struct lw_node *node, enum lw_port_kind kind,
                     struct lw_node *from)
 {
@@ -18,8 +27,7 @@ static void connect(struct lw_graph *graph, struct lw_node *node, enum lw_port_k
     LW_PUSH(graph->arena, node->wires, wire);
     struct lw_wire *wires = node->wires.items;
     size_t at = node->wires.count - 1;
-    for (; at > 0 && (wires[at - 1].port->kind == LW_PORT_ERROR || wires[at - 1].port > wire.port);
-         at--)
+    for (; at > 0 && !comes_before(node->type, wires[at - 1].port, wire.port); at--)
         wires[at] = wires[at - 1];
     wires[at] = wire;
 }
@@ -29,7 +37,7 @@ static struct lw_node *insert(struct expansion *expansion, enum lw_role role,
 {
     struct lw_graph *graph = expansion->graph;
     const char *name = lw_arena_format(graph->arena, "%s_%s", namesake->id, suffix);
-    return lw_insert_node(graph, role, name, namesake->at);
+    return lw_insert_node(graph, lw_registry_role(graph->registry, role), name, namesake->at);
 }
 
 // Completes an inserted acquiring node, and inserts its release.
@@ -51,8 +59,9 @@ static struct lw_node *acquire(struct expansion *expansion, struct lw_node *node
 static struct lw_node *device_for(struct expansion *expansion, const struct lw_node *node)
 {
     if (!node->device && !expansion->device) {
-        struct lw_node *device =
-            lw_insert_node(expansion->graph, LW_ROLE_INIT_DEVICE, "device", node->at);
+        struct lw_node *device = lw_insert_node(
+            expansion->graph, lw_registry_role(expansion->graph->registry, LW_ROLE_INIT_DEVICE),
+            "device", node->at);
         expansion->device = acquire(expansion, device, NULL, (struct lw_request){0});
     }
     return node->device ? node->device : expansion->device;
@@ -94,20 +103,24 @@ static bool can_take_over(const struct lw_node *node, const struct lw_node *inpu
 }
 
 // A Download, an Upload or a Convert of `from` on its way to `reader`. It stands as far outside as
-// it can, except that what an Allocate gives changes from one iteration to the next.
-static struct lw_node *adapter(struct expansion *expansion, enum lw_role role, struct lw_node *from,
-                               const struct lw_node *reader, struct lw_node *device)
+// it can, and readers share it. What an Allocate gives depends on when it is read, so then it takes
+// the reader's own place.
+static struct lw_node *adapter(struct expansion *expansion, enum lw_role role, struct lw_wire *wire,
+                               struct lw_node *reader, struct lw_node *device)
 {
     struct lw_graph *graph = expansion->graph;
-    struct lw_node *loop =
-        lw_node_role(from) == LW_ROLE_ALLOCATE ? reader->loop : lw_common_loop(from, reader);
+    struct lw_node *from = wire->from;
+    bool is_private = lw_node_role(from) == LW_ROLE_ALLOCATE;
+    struct lw_node *loop = lw_wire_ends_loop(reader, wire) ? reader
+                           : is_private                    ? reader->loop
+                                                           : lw_common_loop(from, reader);
     const char *verb = role == LW_ROLE_DOWNLOAD ? "download"
                        : role == LW_ROLE_UPLOAD ? "upload"
                                                 : "convert";
     const char *key = lw_arena_format(graph->arena, "%s %s %s %s", verb, from->id,
                                       loop ? loop->id : "", device ? device->id : "");
     struct lw_node *node = lw_names_find(&expansion->made, key);
-    if (node)
+    if (node && !is_private)
         return node;
 
     node = insert(expansion, role, from, verb);
@@ -115,6 +128,10 @@ static struct lw_node *adapter(struct expansion *expansion, enum lw_role role, s
     node->loop = loop;
     lw_names_add(&expansion->made, graph->arena, key, node);
     connect(graph, node, LW_PORT_VALUE, from);
+    LW_EACH (order, reader->wires)
+        if (is_private && order->port->kind == LW_PORT_ERROR)
+            LW_PUSH(graph->arena, node->wires,
+                    (struct lw_wire){&lw_error_port, order->from, .at = order->at});
     if (node->type->provide) {
         struct lw_array floating = {.dtype = lw_dtype_floating(from->inferred.array.dtype)};
         node->type->provide(node->config, &(struct lw_request){.array = &floating});
@@ -132,16 +149,17 @@ static void adapt_input(struct expansion *expansion, struct lw_node *node, struc
 {
     enum lw_site site = node->type->site;
     if (site == LW_SITE_HOST && wire->from->on_device)
-        wire->from = adapter(expansion, LW_ROLE_UPLOAD, wire->from, node, NULL);
+        wire->from = adapter(expansion, LW_ROLE_UPLOAD, wire, node, NULL);
     if ((site == LW_SITE_DEVICE || site == LW_SITE_ACROSS) && !wire->from->on_device)
-        wire->from = adapter(expansion, LW_ROLE_DOWNLOAD, wire->from, node, device);
+        wire->from = adapter(expansion, LW_ROLE_DOWNLOAD, wire, node, device);
     if (lw_wire_needs_convert(node, wire))
-        wire->from = adapter(expansion, LW_ROLE_CONVERT, wire->from, node, device);
+        wire->from = adapter(expansion, LW_ROLE_CONVERT, wire, node, device);
 }
 
 static void expand_node(struct expansion *expansion, struct lw_node *node)
 {
-    struct lw_node *device = lw_node_writes_buffer(node) ? device_for(expansion, node) : NULL;
+    bool writes = lw_node_writes_buffer(node);
+    struct lw_node *device = writes || node->head ? device_for(expansion, node) : NULL;
     size_t shared = 0; // the wires from this node's inputs, to it or to others
     LW_EACH (wire, node->wires) {
         if (wire->port->kind == LW_PORT_VALUE) {
@@ -149,7 +167,7 @@ static void expand_node(struct expansion *expansion, struct lw_node *node)
             adapt_input(expansion, node, wire, device);
         }
     }
-    if (!device)
+    if (!writes)
         return;
     give_library(expansion, node, device);
     if (node->buffer)
@@ -159,6 +177,21 @@ static void expand_node(struct expansion *expansion, struct lw_node *node)
         connect(expansion->graph, node, LW_PORT_BUFFER, input->buffer);
     else
         give_new_buffer(expansion, node, device);
+}
+
+static void adapt_condition(struct expansion *expansion, struct lw_node *node, struct lw_wire *wire)
+{
+    const struct lw_node *from = wire->from;
+    struct lw_diagnostics *diagnostics = expansion->pass->diagnostics;
+    if (lw_shape_count(&from->inferred.array.shape) != 1) {
+        lw_diagnose(diagnostics, wire->at, "%s: '%s' takes a single value, but '%s' is %s",
+                    lw_node_phrase(node).text, wire->port->key, from->id,
+                    lw_array_phrase(&from->inferred.array).text);
+        lw_diagnose_fix(diagnostics, "put a Reduce with 'axis: all' between them: 'op: max' asks "
+                                     "whether any is true, and 'op: min' whether all are");
+    } else if (from->on_device) {
+        wire->from = adapter(expansion, LW_ROLE_UPLOAD, wire, node, NULL);
+    }
 }
 
 static bool has_inputs(const struct lw_node *node)
@@ -186,7 +219,8 @@ void lw_expand(const struct lw_pass *pass, const lw_node_list *order)
                                   .device = only_device(graph)};
     LW_EACH (node, *order)
         LW_EACH (wire, (*node)->wires)
-            expansion.readers[wire->from->index] += wire->port->kind == LW_PORT_VALUE;
+            expansion.readers[wire->from->index] +=
+                wire->port->kind == LW_PORT_VALUE || wire->port->kind == LW_PORT_CONDITION;
 
     LW_EACH (item, *order) {
         struct lw_node *node = *item;
@@ -198,4 +232,8 @@ void lw_expand(const struct lw_pass *pass, const lw_node_list *order)
             lw_infer_node(pass, node);
         }
     }
+    LW_EACH (node, *order)
+        LW_EACH (wire, (*node)->wires)
+            if (wire->port->kind == LW_PORT_CONDITION && wire->from->inferred.known)
+                adapt_condition(&expansion, *node, wire);
 }

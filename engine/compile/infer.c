@@ -3,20 +3,22 @@
 #include "compile/passes.h"
 #include "compile/relations.h"
 
-static bool is_input_site(const struct lw_node *node, const struct lw_wire *wire)
+// Whether the wire brings the node's type anything to infer from.
+static bool is_argument(const struct lw_node *node, const struct lw_wire *wire)
 {
-    enum lw_site site = node->type->site;
-    return wire->port->kind == LW_PORT_VALUE && site != LW_SITE_ACROSS && site != LW_SITE_HOST;
+    enum lw_port_kind kind = wire->port->kind;
+    return kind == LW_PORT_GATE ? wire->from == node->head
+                                : kind != LW_PORT_ERROR && kind != LW_PORT_CONDITION;
 }
 
 // The device that a wire ties the node to, or NULL.
 static struct lw_node *device_through(const struct lw_node *node, const struct lw_wire *wire)
 {
-    if (wire->port->kind == LW_PORT_ERROR)
-        return NULL;
-    if (wire->port->kind == LW_PORT_VALUE && !(is_input_site(node, wire) && wire->from->on_device))
-        return NULL;
-    return wire->from->device;
+    enum lw_site site = node->type->site;
+    bool crosses = site == LW_SITE_ACROSS || site == LW_SITE_HOST || !wire->from->on_device;
+    return is_argument(node, wire) && !(wire->port->kind == LW_PORT_VALUE && crosses)
+               ? wire->from->device
+               : NULL;
 }
 
 static void report_two_devices(const struct lw_pass *pass, const struct lw_node *node,
@@ -63,6 +65,8 @@ static void find_site(struct lw_node *node)
     } else if (node->type->role == LW_ROLE_ALLOCATE) {
         node->on_device = true;
         node->buffer = node;
+    } else if (node->head) {
+        node->buffer = node->head->buffer;
     } else if (lw_node_writes_buffer(node)) {
         node->on_device = true;
         node->buffer = lw_node_wired(node, LW_PORT_BUFFER);
@@ -102,7 +106,7 @@ static bool gather_arguments(const struct lw_node *node, struct lw_infer *infer)
     infer->arguments = arguments;
     LW_EACH (wire, node->wires) {
         const struct lw_node *from = wire->from;
-        if (wire->port->kind == LW_PORT_ERROR)
+        if (!is_argument(node, wire))
             continue;
         if (wire->port->kind != LW_PORT_DEVICE && !from->inferred.known)
             return false;
@@ -126,8 +130,11 @@ static void check_buffer(struct lw_infer *infer, const struct lw_node *buffer)
     lw_infer_error(infer, "buffer", "its result is %s, but the buffer '%s' is %s",
                    lw_array_phrase(result).text, buffer->id, lw_array_phrase(room).text);
     lw_diagnose_note(infer->diagnostics, buffer->at, "'%s' is allocated here", buffer->id);
+    bool may_be_uncut = infer->type->site == LW_SITE_TO_DEVICE && result->dtype == room->dtype &&
+                        lw_shape_count(&result->shape) > lw_shape_count(&room->shape);
     lw_diagnose_fix(infer->diagnostics,
-                    "give '%s' a buffer with 'dtype: %s, shape: %s', or leave 'buffer' out",
+                    "%sgive '%s' a buffer with 'dtype: %s, shape: %s', or leave 'buffer' out",
+                    may_be_uncut ? "cut the input to fit with Read's 'block' or 'frames', " : "",
                     infer->id, lw_dtype_name(result->dtype), lw_shape_phrase(&result->shape).text);
 }
 
@@ -136,7 +143,7 @@ static void ask_type(const struct lw_pass *pass, struct lw_node *node)
     struct lw_infer infer = {.arena = pass->graph->arena,
                              .diagnostics = pass->diagnostics,
                              .type = node->type,
-                             .id = node->id,
+                             .id = node->head ? node->head->id : node->id,
                              .at = node->at,
                              .config = node->config,
                              .param_at = node->param_at,

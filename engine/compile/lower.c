@@ -7,7 +7,8 @@ struct lowered {
     struct lw_step *step;
     struct lw_resource *resource;
     bool is_exported; // a value wire leads from it out of its loop
-    struct lw_operand result, exported;
+    bool is_tested;   // a condition's wire leads from it
+    struct lw_operand result, exported, state;
 };
 
 struct lowerer {
@@ -26,6 +27,22 @@ static struct lw_resource *resource_of(const struct lowerer *lowerer, const stru
     return node ? of(lowerer, node)->resource : NULL;
 }
 
+static enum lw_link_kind link_kind(const struct lw_port *port)
+{
+    switch (port->kind) {
+    case LW_PORT_ERROR:
+        return LW_LINK_ERROR;
+    case LW_PORT_VALUE:
+        return LW_LINK_VALUE;
+    case LW_PORT_GATE:
+        return LW_LINK_GATE;
+    case LW_PORT_CONDITION:
+        return port == &lw_when_port ? LW_LINK_WHEN : LW_LINK_UNTIL;
+    default:
+        return LW_LINK_REFERENCE;
+    }
+}
+
 static void link_wires(struct lowerer *lowerer, const struct lw_node *node, bool error_wires)
 {
     LW_EACH (wire, node->wires) {
@@ -34,8 +51,9 @@ static void link_wires(struct lowerer *lowerer, const struct lw_node *node, bool
             continue;
         struct lowered *from = of(lowerer, wire->from);
         LW_PUSH(lowerer->program->arena, of(lowerer, node)->step->links,
-                (struct lw_link){from->step, kind});
+                (struct lw_link){from->step, link_kind(wire->port)});
         from->is_exported |= kind == LW_PORT_VALUE && !lw_node_within(node, wire->from->loop);
+        from->is_tested |= kind == LW_PORT_CONDITION;
     }
 }
 
@@ -52,9 +70,6 @@ static void add_step(struct lowerer *lowerer, const struct lw_node *node)
                          .index = program->step_count++};
     for (struct lw_step *holder = step; holder; holder = holder->loop)
         holder->end = program->step_count;
-    link_wires(lowerer, node, true);
-    link_wires(lowerer, node, false);
-
     if (lw_node_acquires(node)) {
         struct lw_resource *resource = LW_NEW(program->arena, struct lw_resource);
         of(lowerer, node)->resource = resource;
@@ -69,24 +84,19 @@ static bool wire_inputs(const struct lowerer *lowerer, const struct lw_node *nod
                         struct lw_lowering *lowering)
 {
     LW_EACH (wire, node->wires) {
-        if (wire->port->kind != LW_PORT_VALUE)
+        bool brings_state = wire->port->kind == LW_PORT_GATE && wire->from == node->head;
+        if (wire->port->kind != LW_PORT_VALUE && !brings_state)
             continue;
         const struct lowered *from = of(lowerer, wire->from);
-        struct lw_operand input =
-            lw_node_within(node, wire->from->loop) ? from->result : from->exported;
+        struct lw_operand input = brings_state                             ? from->state
+                                  : lw_node_within(node, wire->from->loop) ? from->result
+                                                                           : from->exported;
         if (!input.value)
             return false;
         LW_PUSH(lowerer->program->arena, lowering->inputs,
                 (struct lw_wired_operand){wire->port->key, input});
     }
     return true;
-}
-
-static bool is_own_value(const struct lw_lowering *lowering, struct lw_operand operand)
-{
-    const struct lw_view *view = &operand.view;
-    return operand.value->maker->step == lowering->step && lw_view_is_dense(view) &&
-           lw_shape_bytes(&view->shape, view->dtype) == operand.value->bytes;
 }
 
 // Whether the maker would spoil one of its inputs if it wrote straight into a carried buffer.
@@ -104,7 +114,7 @@ static bool spoils_input(const struct lw_instruction *maker)
 static struct lw_operand into_buffer(struct lw_lowering *lowering, struct lw_operand result,
                                      bool carried)
 {
-    if (!is_own_value(lowering, result) || result.value->lifetime != LW_LIFETIME_LOCAL)
+    if (!lw_lowering_owns(lowering, result) || result.value->lifetime != LW_LIFETIME_LOCAL)
         result = lw_lowering_copy(lowering, result);
     if (carried && spoils_input(result.value->maker))
         result = lw_lowering_copy(lowering, result);
@@ -119,7 +129,7 @@ static struct lw_operand export(struct lw_lowering *lowering, struct lw_operand 
                                 size_t writers)
 {
     bool carried = result.value->lifetime == LW_LIFETIME_CARRIED;
-    bool keeps_itself = result.value->buffer && is_own_value(lowering, result);
+    bool keeps_itself = result.value->buffer && lw_lowering_owns(lowering, result);
     if (keeps_itself && carried && writers == 1)
         return result;
     if (!keeps_itself || carried) {
@@ -144,11 +154,14 @@ static void lower_node(struct lowerer *lowerer, const struct lw_node *node)
     struct lw_builder builder = {lowerer->program->arena, node->config, &node->inferred.array,
                                  node->loop != NULL, &lowering};
     lowered->result = node->type->lower(&builder);
+    lowered->state = lowering.state;
 
     struct lw_buffer_use use =
         node->buffer ? lowerer->checked->buffers[node->buffer->index] : (struct lw_buffer_use){0};
-    if (node->buffer && node->type->site != LW_SITE_THROUGH)
+    if (lw_node_writes_buffer(node) || node->buffer == node)
         lowered->result = into_buffer(&lowering, lowered->result, use.carried);
+    if (lowered->is_tested)
+        lw_lowering_test(&lowering, lowered->result);
     if (lowered->is_exported)
         lowered->exported = export(&lowering, lowered->result, use.writers);
 }
@@ -158,6 +171,28 @@ static void end_loop_if_unavailable(struct lw_step *step, const struct lw_node *
 {
     if (step->unavailable && lw_node_is_block_source(node) && step->loop->most_iterations > 1)
         step->loop->most_iterations = 1;
+}
+
+static bool is_harmless(const struct lw_instruction *instruction)
+{
+    const struct lw_value *output = instruction->output;
+    if (!output)
+        return instruction->action == LW_ACTION_TEST;
+    return output->lifetime != LW_LIFETIME_CARRIED && output->lifetime != LW_LIFETIME_EXPORTED &&
+           (instruction->action != LW_ACTION_READ || instruction->source.seekable);
+}
+
+static bool is_steady(const struct lw_step *step, const struct lw_node *node)
+{
+    bool steady = step->loop && (step->kind == LW_STEP_WORK || step->kind == LW_STEP_SELECT) &&
+                  !step->group && !node->head && !lw_node_is_block_source(node);
+    LW_EACH (link, step->links)
+        steady =
+            steady && (link->kind == LW_LINK_ERROR || !lw_step_within(link->from, step->loop) ||
+                       (link->from->is_steady && link->from->loop == step->loop));
+    LW_EACH (instruction, step->instructions)
+        steady = steady && is_harmless(*instruction);
+    return steady;
 }
 
 // Most buffers are written before anything reads them.
@@ -179,8 +214,14 @@ void lw_lower(const struct lw_checked *checked, struct lw_program *program)
     LW_EACH (node, checked->order)
         add_step(&lowerer, *node);
     LW_EACH (node, checked->order) {
+        link_wires(&lowerer, *node, true);
+        link_wires(&lowerer, *node, false);
+    }
+    LW_EACH (node, checked->order) {
         lower_node(&lowerer, *node);
-        end_loop_if_unavailable(of(&lowerer, *node)->step, *node);
+        struct lw_step *step = of(&lowerer, *node)->step;
+        end_loop_if_unavailable(step, *node);
+        step->is_steady = is_steady(step, *node);
     }
     lw_program_index(program);
     drop_unread_fills(&lowerer);

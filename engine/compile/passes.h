@@ -14,7 +14,8 @@ struct lw_pass {
 // Removes each wire that starts at the wrong kind of node.
 void lw_check_wires(const struct lw_pass *pass);
 
-// Adds the Loop that block sources imply, and checks what may stand in a loop.
+// Adds the Loop that block sources imply and the tails that close cycles, and checks what may stand
+// in a loop.
 void lw_scope(const struct lw_pass *pass);
 
 // Finds the node's result, device and buffer, from those of the nodes that it is wired to.
@@ -26,6 +27,9 @@ bool lw_wire_needs_convert(const struct lw_node *node, const struct lw_wire *wir
 // Inserts what the short form leaves out, and infers again what that changes. `order` has every
 // node after those that it is wired to.
 void lw_expand(const struct lw_pass *pass, const lw_node_list *order);
+
+// Warns of each loop that nothing ends.
+void lw_check_loop_ends(const struct lw_pass *pass);
 
 // Refuses an output that is another file of the run. False if the report is one, or has no folder
 // to go to. The graph may be NULL.

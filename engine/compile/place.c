@@ -94,7 +94,7 @@ static void place_output(struct lw_plan *plan, struct lw_instruction *maker)
     }
     if (value->lifetime == LW_LIFETIME_CARRIED) {
         value->allotment = value->buffer->allotment;
-    } else {
+    } else if (value->maker == maker) {
         const struct lw_value *replaced = input_to_replace(maker);
         value->allotment = replaced ? replaced->allotment : vacant_allotment(plan, value);
         plan->allotments.items[value->allotment].taken_until = value->dies + 1;

@@ -28,7 +28,8 @@ struct lw_precedence *lw_precedence_of_wires(struct lw_graph *graph)
     precedence->vertices = LW_NEW_ARRAY(graph->arena, struct lw_vertex, graph->nodes.count);
     LW_EACH (node, graph->nodes)
         LW_EACH (wire, (*node)->wires)
-            lw_precedence_add(precedence, (struct lw_edge){wire->from, *node, .at = wire->at});
+            if (!lw_wire_ends_loop(*node, wire))
+                lw_precedence_add(precedence, (struct lw_edge){wire->from, *node, .at = wire->at});
     return precedence;
 }
 

@@ -36,6 +36,17 @@ bool lw_node_is_block_source(const struct lw_node *node)
     return node->type && node->type->is_block_source && node->type->is_block_source(node->config);
 }
 
+bool lw_node_is_final(const struct lw_node *node)
+{
+    return node->type && node->type->is_final && node->type->is_final(node->config);
+}
+
+bool lw_wire_ends_loop(const struct lw_node *node, const struct lw_wire *wire)
+{
+    return wire->port->kind == LW_PORT_CONDITION && wire->port != &lw_when_port &&
+           lw_node_within(wire->from->loop, node);
+}
+
 bool lw_node_writes_buffer(const struct lw_node *node)
 {
     return node->type && node->type->gives_value &&
@@ -85,13 +96,13 @@ struct lw_phrase lw_node_phrase(const struct lw_node *node)
     return phrase;
 }
 
-struct lw_node *lw_insert_node(struct lw_graph *graph, enum lw_role role, const char *name,
-                               struct lw_position at)
+struct lw_node *lw_insert_node(struct lw_graph *graph, const struct lw_node_type *type,
+                               const char *name, struct lw_position at)
 {
     const char *id = name;
     for (size_t number = 2; lw_names_find(&graph->ids, id); number++)
         id = lw_arena_format(graph->arena, "%s_%zu", name, number);
-    struct lw_node *node = lw_graph_add(graph, id, lw_registry_role(graph->registry, role), at);
+    struct lw_node *node = lw_graph_add(graph, id, type, at);
     node->inserted = true;
     return node;
 }

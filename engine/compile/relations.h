@@ -8,6 +8,11 @@ bool lw_node_acquires(const struct lw_node *node);
 bool lw_node_releases(const struct lw_node *node);
 bool lw_node_is_block_source(const struct lw_node *node);
 
+bool lw_node_is_final(const struct lw_node *node);
+
+// Whether the wire is a loop's own end condition from inside that loop, and so orders nothing.
+bool lw_wire_ends_loop(const struct lw_node *node, const struct lw_wire *wire);
+
 // Whether it computes or copies into a buffer.
 bool lw_node_writes_buffer(const struct lw_node *node);
 
@@ -33,5 +38,5 @@ struct lw_node *lw_node_lift(struct lw_node *node, const struct lw_node *loop);
 struct lw_phrase lw_node_phrase(const struct lw_node *node);
 
 // Adds a top-level node with no wires. Its id is `name`, numbered if that is taken.
-struct lw_node *lw_insert_node(struct lw_graph *graph, enum lw_role role, const char *name,
-                               struct lw_position at);
+struct lw_node *lw_insert_node(struct lw_graph *graph, const struct lw_node_type *type,
+                               const char *name, struct lw_position at);

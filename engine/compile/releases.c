@@ -90,9 +90,10 @@ static void require(const struct releasing *releasing, struct lw_edge edge)
 // The acquiring node whose resource a wire uses, or NULL.
 static const struct lw_node *used_through(const struct lw_wire *wire)
 {
-    if (wire->port->kind == LW_PORT_ERROR)
+    if (wire->port->kind == LW_PORT_ERROR || wire->port->kind == LW_PORT_CONDITION)
         return NULL;
-    return wire->port->kind == LW_PORT_VALUE ? wire->from->buffer : wire->from;
+    bool brings_array = wire->port->kind == LW_PORT_VALUE || wire->port->kind == LW_PORT_GATE;
+    return brings_array ? wire->from->buffer : wire->from;
 }
 
 static void order_uses(const struct releasing *releasing, struct lw_node *node)

@@ -13,7 +13,7 @@ enum {
 
 static bool is_state(const struct lw_value *value, const struct lw_step *loop)
 {
-    return value->lifetime == LW_LIFETIME_CARRIED ||
+    return value->lifetime == LW_LIFETIME_CARRIED || value->lifetime == LW_LIFETIME_STATE ||
            (value->lifetime == LW_LIFETIME_EXPORTED && lw_step_within(value->maker->step, loop));
 }
 
@@ -25,16 +25,39 @@ static bool touches_state(const struct lw_instruction *instruction, const struct
     return touches && instruction->device;
 }
 
+// Whether a step of the loop may be skipped, or an iteration be its last, with no error.
+static bool is_conditional(const struct lw_program *program, const struct lw_step *loop)
+{
+    bool conditional = false;
+    for (const struct lw_step *step = loop; step < program->steps + loop->end; step++) {
+        conditional |= step->kind == LW_STEP_SELECT || (step->group && step->group < INT64_MAX);
+        LW_EACH (link, step->links)
+            conditional |=
+                link->kind == LW_LINK_UNTIL || (link->kind == LW_LINK_WHEN && step != loop);
+    }
+    return conditional;
+}
+
+// What never runs on a guess: an inner loop, and the user's kernel.
+static size_t first_barrier(const struct lw_program *program, const struct lw_step *loop)
+{
+    for (const struct lw_step *step = loop + 1; step < program->steps + loop->end; step++) {
+        if (step->kind == LW_STEP_LOOP)
+            return step->first_position;
+        LW_EACH (instruction, step->instructions)
+            if (lw_instruction_is(*instruction, LW_OP_KERNEL))
+                return (*instruction)->position;
+    }
+    return loop->end_position;
+}
+
 // Work that runs ahead may turn out to have been skipped. That does no harm to shared state only
-// if the whole loop then ends with an error, so not if errors are cleared.
+// if the whole loop then ends with an error, and so not if errors are cleared.
 static size_t ahead_until(const struct lw_program *program, const struct lw_step *loop,
                           bool clears_errors)
 {
-    size_t until = loop->end_position;
-    for (size_t i = loop->end - 1; i > loop->index; i--)
-        if (program->steps[i].kind == LW_STEP_LOOP)
-            until = program->steps[i].first_position;
-    if (!clears_errors && until == loop->end_position)
+    size_t until = first_barrier(program, loop);
+    if (!clears_errors && until == loop->end_position && !is_conditional(program, loop))
         return until;
     size_t position = loop->first_position;
     while (position < until && !touches_state(program->instructions.items[position], loop))

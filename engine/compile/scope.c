@@ -14,28 +14,69 @@ static lw_node_list *find_dependants(struct lw_graph *graph)
     return dependants;
 }
 
-static void add_implied_loop(struct lw_graph *graph)
+// Marks all that depends on the nodes in `found`, as far as any release, and adds it to them.
+static void spread(struct lw_arena *arena, const lw_node_list *dependants, lw_node_list *found,
+                   bool *marked)
 {
-    lw_node_list members = {0};
-    LW_EACH (node, graph->nodes)
-        if (!(*node)->loop && lw_node_is_block_source(*node))
-            LW_PUSH(graph->arena, members, *node);
-    if (members.count == 0)
-        return;
-
-    const lw_node_list *dependants = find_dependants(graph);
-    struct lw_node *loop = lw_insert_node(graph, LW_ROLE_LOOP, "loop", members.items[0]->at);
-    LW_EACH (source, members)
-        (*source)->loop = loop;
-    for (size_t next = 0; next < members.count; next++) {
-        const lw_node_list *fed = &dependants[members.items[next]->index];
+    for (size_t next = 0; next < found->count; next++) {
+        const lw_node_list *fed = &dependants[found->items[next]->index];
         LW_EACH (dependant, *fed) {
-            if (!(*dependant)->loop && !lw_node_releases(*dependant)) {
-                (*dependant)->loop = loop;
-                LW_PUSH(graph->arena, members, *dependant);
+            if (!marked[(*dependant)->index] && !lw_node_releases(*dependant)) {
+                marked[(*dependant)->index] = true;
+                LW_PUSH(arena, *found, *dependant);
             }
         }
     }
+}
+
+static void add_implied_loop(struct lw_graph *graph)
+{
+    struct lw_arena *arena = graph->arena;
+    lw_node_list members = {0};
+    bool *is_member = LW_NEW_ARRAY(arena, bool, graph->nodes.count);
+    LW_EACH (node, graph->nodes) {
+        is_member[(*node)->index] = !(*node)->loop && lw_node_is_block_source(*node);
+        if (is_member[(*node)->index])
+            LW_PUSH(arena, members, *node);
+    }
+    if (members.count == 0)
+        return;
+    const lw_node_list *dependants = find_dependants(graph);
+    spread(arena, dependants, &members, is_member);
+
+    lw_node_list finals = {0};
+    bool *comes_after = LW_NEW_ARRAY(arena, bool, graph->nodes.count);
+    LW_EACH (member, members)
+        if (lw_node_is_final(*member))
+            LW_PUSH(arena, finals, *member);
+    spread(arena, dependants, &finals, comes_after);
+
+    struct lw_node *loop = lw_insert_node(graph, lw_registry_role(graph->registry, LW_ROLE_LOOP),
+                                          "loop", members.items[0]->at);
+    LW_EACH (member, members)
+        if (!comes_after[(*member)->index] || lw_node_is_block_source(*member))
+            (*member)->loop = loop;
+}
+
+static void add_tail(struct lw_graph *graph, struct lw_node *head)
+{
+    const struct lw_node_type *type = head->type->tail;
+    struct lw_node *tail =
+        lw_insert_node(graph, type, lw_arena_format(graph->arena, "%s_store", head->id), head->at);
+    tail->head = head;
+    tail->loop = head->loop;
+    size_t kept = 0;
+    LW_EACH (wire, head->wires) {
+        if (wire->port->delayed)
+            LW_PUSH(
+                graph->arena, tail->wires,
+                (struct lw_wire){lw_type_port(type, wire->port->key), wire->from, .at = wire->at});
+        else
+            head->wires.items[kept++] = *wire;
+    }
+    head->wires.count = kept;
+    tail->broken = head->broken;
+    LW_PUSH(graph->arena, tail->wires, (struct lw_wire){&lw_gate_port, head, .at = head->at});
 }
 
 static void note_loop(struct lw_diagnostics *diagnostics, const struct lw_node *loop)
@@ -76,10 +117,59 @@ static void check_place(struct lw_diagnostics *diagnostics, struct lw_node *node
     }
 }
 
+static void check_final_inputs(struct lw_diagnostics *diagnostics, struct lw_node *node)
+{
+    LW_EACH (wire, node->wires) {
+        const struct lw_node *from = wire->from;
+        if (wire->port->kind == LW_PORT_ERROR || !lw_node_is_final(from) || !from->loop ||
+            !lw_node_within(node, from->loop))
+            continue;
+        lw_diagnose(diagnostics, wire->at,
+                    "%s needs '%s' in the loop '%s', but that has no value until the loop ends",
+                    lw_node_phrase(node).text, from->id, from->loop->id);
+        lw_diagnose_note(diagnostics, from->at, "'%s' is here", from->id);
+        lw_diagnose_fix(diagnostics, "move '%s' after the loop, or give '%s' an 'every'", node->id,
+                        from->id);
+        node->broken = true;
+    }
+}
+
 void lw_scope(const struct lw_pass *pass)
 {
-    add_implied_loop(pass->graph);
-    LW_EACH (node, pass->graph->nodes)
-        if ((*node)->loop)
-            check_place(pass->diagnostics, *node);
+    struct lw_graph *graph = pass->graph;
+    add_implied_loop(graph);
+    for (size_t i = 0, count = graph->nodes.count; i < count; i++) {
+        struct lw_node *node = graph->nodes.items[i];
+        if (node->loop)
+            check_place(pass->diagnostics, node);
+        check_final_inputs(pass->diagnostics, node);
+        if (node->type && node->type->tail)
+            add_tail(graph, node);
+    }
+}
+
+void lw_check_loop_ends(const struct lw_pass *pass)
+{
+    struct lw_graph *graph = pass->graph;
+    bool *ends = LW_NEW_ARRAY(graph->arena, bool, graph->nodes.count);
+    LW_EACH (item, graph->nodes) {
+        const struct lw_node *node = *item;
+        if (node->loop && (node->broken || lw_node_is_block_source(node)))
+            ends[node->loop->index] = true;
+        LW_EACH (wire, node->wires)
+            ends[node->index] |=
+                wire->port->kind == LW_PORT_CONDITION && wire->port != &lw_when_port;
+    }
+    LW_EACH (item, graph->nodes) {
+        const struct lw_node *loop = *item;
+        if (lw_node_role(loop) != LW_ROLE_LOOP || !loop->inferred.known ||
+            loop->inferred.is_counted || ends[loop->index])
+            continue;
+        lw_diagnose_as(pass->diagnostics, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, loop->at,
+                       lw_arena_format(graph->arena,
+                                       "%s has no end of its own, and runs until it is stopped",
+                                       lw_node_phrase(loop).text));
+        lw_diagnose_fix(pass->diagnostics,
+                        "give it 'count' or 'until', or give a Read in it 'block' or 'frames'");
+    }
 }

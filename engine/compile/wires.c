@@ -15,13 +15,17 @@ static enum lw_role role_for(enum lw_port_kind kind)
     }
 }
 
+static bool takes_array(const struct lw_wire *wire)
+{
+    return wire->port->kind == LW_PORT_VALUE || wire->port->kind == LW_PORT_CONDITION;
+}
+
 static bool suits(const struct lw_wire *wire)
 {
     const struct lw_node_type *from = wire->from->type;
-    if (!from || wire->port->kind == LW_PORT_ERROR)
-        return true;
-    return wire->port->kind == LW_PORT_VALUE ? from->gives_value
-                                             : from->role == role_for(wire->port->kind);
+    enum lw_role role = role_for(wire->port->kind);
+    return !from ||
+           (takes_array(wire) ? from->gives_value : role == LW_ROLE_NONE || from->role == role);
 }
 
 static void report(const struct lw_pass *pass, const struct lw_node *node,
@@ -29,7 +33,7 @@ static void report(const struct lw_pass *pass, const struct lw_node *node,
 {
     const struct lw_registry *registry = pass->graph->registry;
     const struct lw_node *from = wire->from;
-    bool value = wire->port->kind == LW_PORT_VALUE;
+    bool value = takes_array(wire);
     lw_diagnose(pass->diagnostics, wire->at, "%s: '%s' takes an %s, but it is wired to %s",
                 lw_node_phrase(node).text, wire->port->key,
                 value ? "array" : lw_registry_role(registry, role_for(wire->port->kind))->name,

@@ -10,8 +10,26 @@ static void explain_replaced(struct lw_diagnostics *diagnostics, const struct lw
                 lw_node_phrase(reader).text, edge->subject->id, writer->id, writer->buffer->id);
     lw_diagnose_note(diagnostics, writer->at, "'%s' writes to '%s' here", writer->id,
                      writer->buffer->id);
-    lw_diagnose_fix(diagnostics, "give '%s' another buffer, or read a Copy of '%s'", writer->id,
-                    edge->subject->id);
+    if (edge->subject == writer->buffer)
+        lw_diagnose_fix(diagnostics, "to read what a node wrote, wire from that node, such as '%s'",
+                        writer->id);
+    else
+        lw_diagnose_fix(diagnostics, "give '%s' another buffer, or read a Copy of '%s'", writer->id,
+                        edge->subject->id);
+}
+
+// Those who know CUDA expect a buffer's name to give what was last written to it.
+static void warn_of_stale_read(struct lw_diagnostics *diagnostics, const struct lw_node *reader,
+                               const struct lw_node *writer, bool in_loop)
+{
+    const char *message = lw_arena_format(
+        diagnostics->arena, "a wire from the buffer '%s' gives %s, and not what '%s' writes",
+        writer->buffer->id, in_loop ? "what the previous iteration left" : "its fill", writer->id);
+    lw_diagnose_as(diagnostics, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, reader->at, message);
+    lw_diagnose_fix(
+        diagnostics,
+        "wire from '%s' instead; or, if this is meant, give '%s' an 'error' wire from the reader",
+        writer->id, writer->id);
 }
 
 static void report_unordered(struct lw_diagnostics *diagnostics, const struct lw_node *first,
@@ -94,9 +112,13 @@ static void order_reader(const struct lw_pass *pass, struct lw_precedence *prece
         }
         use->carried = true;
     }
-    if (reader != writer)
-        lw_precedence_add(precedence, (struct lw_edge){reader, writer, origin.maker,
-                                                       .explain = explain_replaced});
+    if (reader == writer)
+        return;
+    if (origin.maker == writer->buffer && !lw_precedence_is_wired(precedence, reader, writer) &&
+        !lw_precedence_is_wired(precedence, writer, reader))
+        warn_of_stale_read(pass->diagnostics, reader, writer, loop != NULL);
+    lw_precedence_add(precedence,
+                      (struct lw_edge){reader, writer, origin.maker, .explain = explain_replaced});
 }
 
 void lw_order_writes(const struct lw_pass *pass, struct lw_precedence *precedence,

@@ -82,9 +82,11 @@ const struct lw_backend *lw_backend_load(const char *name, struct lw_error *erro
 {
     struct path path;
     if (!find_by_environment(name, &path) && !find_by_program(name, &path)) {
-        lw_error_set(error, LW_CODE_DEVICE,
-                     "the %s back end was not built (there is no labwire-%s.so); %s", name, name,
-                     cure(name));
+        lw_error_set(
+            error, LW_CODE_DEVICE,
+            "the %s back end is missing: there is no labwire-%s.so in " LW_MODULES_FROM_PROGRAM
+            " from the program, or on LABWIRE_MODULE_PATH; if it was not built, %s",
+            name, name, cure(name));
         return NULL;
     }
     const struct lw_backend *backend = NULL;

@@ -33,6 +33,7 @@ struct lw_node {
     LW_LIST(struct lw_wire) wires;
 
     struct lw_node *loop; // the Loop that holds it, or NULL
+    struct lw_node *head; // the node whose tail it is, or NULL
     bool inserted;        // by the engine; `at` is that of the node that needed it
 
     // An error was reported for it, so its config or wires may be incomplete. Passes say no more

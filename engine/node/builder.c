@@ -11,6 +11,8 @@ static struct lw_instruction *append(struct lw_lowering *lowering, enum lw_actio
     struct lw_instruction *instruction = LW_NEW(arena, struct lw_instruction);
     instruction->action = action;
     instruction->step = lowering->step;
+    instruction->phase = lowering->phase;
+    instruction->choice = lowering->choice;
     instruction->inputs = LW_NEW_ARRAY(arena, struct lw_value *, input_count);
     instruction->input_count = input_count;
     for (size_t i = 0; i < input_count; i++)
@@ -132,17 +134,63 @@ struct lw_operand lw_build_input(struct lw_builder *builder, const char *port)
     return lw_build_input_at(builder, port, 0);
 }
 
+static struct lw_operand reserve(struct lw_lowering *lowering, enum lw_lifetime lifetime,
+                                 struct lw_view view, const void *contents)
+{
+    struct lw_instruction *instruction = append(lowering, LW_ACTION_RESERVE, NULL, 0);
+    instruction->contents = contents;
+    give_output(lowering, instruction, &view);
+    instruction->output->lifetime = lifetime;
+    instruction->device = lowering->buffer ? lowering->buffer->device : NULL;
+    return (struct lw_operand){instruction->output, view};
+}
+
 struct lw_operand lw_build_table(struct lw_builder *builder, enum lw_dtype dtype,
                                  const struct lw_shape *shape, const void *elements)
 {
+    return reserve(builder->lowering, LW_LIFETIME_FIXED, lw_view_dense(dtype, shape), elements);
+}
+
+struct lw_operand lw_build_state(struct lw_builder *builder, enum lw_dtype dtype,
+                                 const struct lw_shape *shape)
+{
     struct lw_lowering *lowering = builder->lowering;
-    struct lw_view view = lw_view_dense(dtype, shape);
-    struct lw_instruction *instruction = append(lowering, LW_ACTION_RESERVE, NULL, 0);
-    instruction->contents = elements;
-    give_output(lowering, instruction, &view);
-    instruction->output->lifetime = LW_LIFETIME_FIXED;
-    instruction->device = lowering->buffer ? lowering->buffer->device : NULL;
-    return (struct lw_operand){instruction->output, view};
+    lowering->state = reserve(lowering, LW_LIFETIME_STATE, lw_view_dense(dtype, shape), NULL);
+    return lowering->state;
+}
+
+bool lw_lowering_owns(const struct lw_lowering *lowering, struct lw_operand operand)
+{
+    const struct lw_view *view = &operand.view;
+    return operand.value->maker->step == lowering->step && lw_view_is_dense(view) &&
+           lw_shape_bytes(&view->shape, view->dtype) == operand.value->bytes;
+}
+
+// The instruction that makes the new value writes it straight into the state, if it can.
+void lw_build_update(struct lw_builder *builder, struct lw_operand state, struct lw_operand value)
+{
+    struct lw_lowering *lowering = builder->lowering;
+    if (!lw_lowering_owns(lowering, value) || value.value->lifetime != LW_LIFETIME_LOCAL ||
+        !lw_instruction_may_overwrite(value.value->maker, state.value))
+        value = lw_lowering_copy(lowering, value);
+    value.value->maker->output = state.value;
+}
+
+void lw_build_phase(struct lw_builder *builder, enum lw_phase phase)
+{
+    builder->lowering->phase = phase;
+}
+
+void lw_build_group(struct lw_builder *builder, int64_t runs)
+{
+    builder->lowering->step->group = runs;
+}
+
+void lw_build_choice(struct lw_builder *builder, size_t input)
+{
+    builder->lowering->step->kind = LW_STEP_SELECT;
+    builder->lowering->phase = LW_PHASE_CHOSEN;
+    builder->lowering->choice = input;
 }
 
 struct lw_operand lw_build_fold(struct lw_builder *builder, enum lw_fold_kind kind,
@@ -241,6 +289,15 @@ void lw_build_alarm(struct lw_builder *builder, const struct lw_alarm *alarm,
                     struct lw_operand item)
 {
     append_effect(builder->lowering, LW_ACTION_ALARM, item)->alarm = *alarm;
+}
+
+void lw_lowering_test(struct lw_lowering *lowering, struct lw_operand result)
+{
+    struct lw_arena *arena = lowering->program->arena;
+    const struct lw_expr *x = lw_expr_input(arena, 0, result.view.dtype);
+    result = map(lowering, &result.view.shape, lw_expr_cast(arena, x, LW_BOOL), &result, 1);
+    result.value->maker->is_effect = true;
+    append(lowering, LW_ACTION_TEST, &result, 1)->is_effect = true;
 }
 
 static struct lw_resource *acquire(struct lw_lowering *lowering, enum lw_resource_kind kind)

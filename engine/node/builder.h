@@ -85,6 +85,33 @@ struct lw_operand lw_build_blas(struct lw_builder *builder, const struct lw_blas
 struct lw_operand lw_build_kernel(struct lw_builder *builder, const struct lw_user_kernel *kernel,
                                   const struct lw_operand *inputs, size_t input_count);
 
+// Which of a node's runs an instruction belongs to. Runs count from the start of the node's loop,
+// or of its group.
+enum lw_phase {
+    LW_PHASE_ALWAYS,
+    LW_PHASE_FIRST,
+    LW_PHASE_LATER,
+    LW_PHASE_COMPLETE, // the group's last; LW_EXPR_ITERATION then gives the number of runs in it
+    LW_PHASE_CHOSEN,   // see lw_build_choice
+};
+
+// Applies to the instructions from here on. Only an update may be in a phase that the result is
+// not.
+void lw_build_phase(struct lw_builder *builder, enum lw_phase phase);
+
+// The node has a value only when so many runs are complete, or its loop ends after fewer.
+void lw_build_group(struct lw_builder *builder, int64_t runs);
+
+// The node runs if any of its inputs is present. The instructions from here on apply if this one is
+// the first of those.
+void lw_build_choice(struct lw_builder *builder, size_t input);
+
+// The one kind of value that changes. It lasts from one iteration to the next, and starts
+// undefined.
+struct lw_operand lw_build_state(struct lw_builder *builder, enum lw_dtype dtype,
+                                 const struct lw_shape *shape);
+void lw_build_update(struct lw_builder *builder, struct lw_operand state, struct lw_operand value);
+
 // For the types with these roles. A buffer has the size of the node's result.
 void lw_build_acquire_device(struct lw_builder *builder, const struct lw_device_request *request);
 void lw_build_acquire_library(struct lw_builder *builder);

@@ -46,6 +46,22 @@ bool lw_infer_library_is(struct lw_infer *infer, enum lw_library_kind kind)
     return false;
 }
 
+bool lw_infer_alike(struct lw_infer *infer, const char *key, const struct lw_argument *a,
+                    const struct lw_argument *b)
+{
+    bool same_shape = lw_shape_equal(&a->array.shape, &b->array.shape);
+    if (same_shape && a->array.dtype == b->array.dtype)
+        return true;
+    lw_infer_error(infer, key, "'%s' is %s, but '%s' is %s", a->from,
+                   lw_array_phrase(&a->array).text, b->from, lw_array_phrase(&b->array).text);
+    lw_diagnose_note(infer->diagnostics, b->from_at, "'%s' is here", b->from);
+    lw_diagnose_fix(infer->diagnostics, "give them one %s",
+                    same_shape
+                        ? "dtype"
+                        : "dtype and shape; a Formula with 'shape' makes an array of any size");
+    return false;
+}
+
 void lw_infer_result(struct lw_infer *infer, const struct lw_array *array)
 {
     if (!lw_shape_fits(&array->shape, array->dtype)) {

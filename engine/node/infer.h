@@ -22,6 +22,8 @@ struct lw_inferred {
     struct lw_array array;
     const struct lw_library *library; // that it provides or needs
 
+    bool is_counted; // of a loop
+
     // A data file is missing or damaged. A node that would have given a value is not lowered, and
     // raises this when it runs; any other meets the trouble for itself.
     const struct lw_error *unavailable;
@@ -62,6 +64,10 @@ struct lw_position lw_infer_position(const struct lw_infer *infer, const char *k
 
 // False, with an error, if a library of another kind is wired.
 bool lw_infer_library_is(struct lw_infer *infer, enum lw_library_kind kind);
+
+// False, with an error at `key`, unless the two have one dtype and one shape.
+bool lw_infer_alike(struct lw_infer *infer, const char *key, const struct lw_argument *a,
+                    const struct lw_argument *b);
 
 // States the result. A node that gives no value need not call it.
 void lw_infer_result(struct lw_infer *infer, const struct lw_array *array);

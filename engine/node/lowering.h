@@ -15,6 +15,10 @@ struct lw_lowering {
     struct lw_resource *buffer;   // that holds the new values; NULL puts them on the host
     struct lw_resource *library;  // or NULL
     struct lw_resource *resource; // that the node acquires or releases, or NULL
+
+    enum lw_phase phase;
+    size_t choice;
+    struct lw_operand state; // the node's, for its tail
 };
 
 // Appends an op to the step, with a new value for its output. It runs where the value is, unless it
@@ -24,3 +28,9 @@ struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const s
 
 // As lw_build_copy.
 struct lw_operand lw_lowering_copy(struct lw_lowering *lowering, struct lw_operand input);
+
+// Whether the operand is all of a value that this step makes.
+bool lw_lowering_owns(const struct lw_lowering *lowering, struct lw_operand operand);
+
+// Enters in the ledger whether the step's result, one element on the host, is true.
+void lw_lowering_test(struct lw_lowering *lowering, struct lw_operand result);

@@ -118,7 +118,7 @@ void lw_program_index(struct lw_program *program)
             input->dies = until > input->dies ? until : input->dies;
             LW_PUSH(program->arena, input->readers, instruction);
         }
-        if (instruction->output)
+        if (instruction->output && instruction->output->maker == instruction)
             start_life(instruction->output);
     }
 }

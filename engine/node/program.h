@@ -34,6 +34,7 @@ enum lw_lifetime {
     LW_LIFETIME_LOCAL,    // one iteration, so each iteration in flight has its own
     LW_LIFETIME_EXPORTED, // the latest is read after its loop
     LW_LIFETIME_FIXED,    // a table, which all iterations share and none changes
+    LW_LIFETIME_STATE,    // the output of its maker and of each update too
     LW_LIFETIME_CARRIED,  // read by the next iteration, and so always in its buffer's own memory
 };
 
@@ -56,6 +57,7 @@ enum lw_action {
     LW_ACTION_READ,
     LW_ACTION_WRITE,
     LW_ACTION_ALARM,
+    LW_ACTION_TEST, // enters its input, a bool, in the ledger as the step's truth
     LW_ACTION_ACQUIRE,
     LW_ACTION_RELEASE,
 };
@@ -68,6 +70,8 @@ struct lw_instruction {
     struct lw_value *output;     // or NULL
     struct lw_value **inputs;
     size_t input_count;
+    enum lw_phase phase;
+    size_t choice;
     bool is_effect;  // waits until its iteration is known to count
     size_t position; // from lw_program_index
 
@@ -88,13 +92,23 @@ enum lw_step_kind {
     LW_STEP_WORK,
     LW_STEP_RELEASE, // runs even after an error, as does the next
     LW_STEP_CLEAR,
+    LW_STEP_SELECT, // needs only one of its values
     LW_STEP_LOOP,
 };
 
-// A wire into a step.
+// What a wire brings besides its errors.
+enum lw_link_kind {
+    LW_LINK_ERROR, // warnings
+    LW_LINK_REFERENCE,
+    LW_LINK_VALUE, // absence, as does the next
+    LW_LINK_GATE,
+    LW_LINK_WHEN, // truth, as does the next
+    LW_LINK_UNTIL,
+};
+
 struct lw_link {
     const struct lw_step *from;
-    enum lw_port_kind kind;
+    enum lw_link_kind kind;
 };
 
 struct lw_step {
@@ -111,7 +125,9 @@ struct lw_step {
     size_t first_position, end_position;
 
     int64_t most_iterations; // of a loop
-    int clears;              // the code, or 0 for any
+    int64_t group;           // the runs that make one value, or 0 if each gives its own
+    bool is_steady; // may run once more, to no effect, for the readers of a group that ends short
+    int clears;     // the code, or 0 for any
 
     // For an outermost loop, from the schedule pass.
     size_t slots;       // the iterations that may be in flight

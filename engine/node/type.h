@@ -35,6 +35,7 @@ struct lw_port {
     enum lw_port_kind kind;
     enum lw_arity arity;
     bool optional;
+    bool delayed;  // brings what the previous iteration gave, and so belongs to the type's tail
     bool floating; // an integer value is converted first, unless a library or buffer is wired
     const char *help;
 };
@@ -193,6 +194,13 @@ struct lw_node_type {
 
     // Whether it gives a block each iteration, and so drives a loop. NULL for never.
     bool (*is_block_source)(const void *config);
+
+    // Whether it gives its value only when its loop ends. NULL for never.
+    bool (*is_final)(const void *config);
+
+    // The type of a second node that the engine adds to take the delayed wire, and so break the
+    // cycle. It has the first one's result as the argument "gate", and its state as that input.
+    const struct lw_node_type *tail;
 
     // For a type with a role: sets the parameters of an inserted node. NULL if it has none to set.
     void (*provide)(void *config, const struct lw_request *request);

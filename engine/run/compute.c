@@ -35,19 +35,21 @@ bool lw_await_slot(struct lw_machine *machine, size_t slot, const struct lw_step
 }
 
 static void evaluate(struct lw_machine *machine, const struct lw_instruction *instruction,
-                     size_t slot)
+                     size_t slot, int64_t iteration)
 {
     const void *inputs[LW_MAX_INPUTS];
     for (size_t i = 0; i < instruction->input_count; i++)
         inputs[i] = lw_machine_memory(machine, instruction->inputs[i], slot)->host;
     lw_evaluator_run(machine->equipment[instruction->position].evaluator, machine->pool,
-                     lw_machine_memory(machine, instruction->output, slot)->host, inputs, 0, 1);
+                     lw_machine_memory(machine, instruction->output, slot)->host, inputs, iteration,
+                     1);
 }
 
 static bool submit(struct lw_machine *machine, const struct lw_instruction *instruction,
-                   size_t slot, struct lw_error *error)
+                   size_t slot, int64_t iteration, struct lw_error *error)
 {
     struct lw_bindings bindings = {.output = lw_machine_memory(machine, instruction->output, slot),
+                                   .first_iteration = iteration,
                                    .iterations = 1};
     for (size_t i = 0; i < instruction->input_count; i++)
         bindings.inputs[i] = lw_machine_memory(machine, instruction->inputs[i], slot);
@@ -57,14 +59,14 @@ static bool submit(struct lw_machine *machine, const struct lw_instruction *inst
 }
 
 bool lw_compute(struct lw_machine *machine, const struct lw_instruction *instruction, size_t slot,
-                struct lw_error *error)
+                int64_t iteration, struct lw_error *error)
 {
     if (instruction->output->bytes == 0)
         return true;
     if (!lw_await_inputs(machine, instruction, slot, error))
         return false;
     if (instruction->device)
-        return submit(machine, instruction, slot, error);
-    evaluate(machine, instruction, slot);
+        return submit(machine, instruction, slot, iteration, error);
+    evaluate(machine, instruction, slot, iteration);
     return true;
 }

@@ -9,7 +9,7 @@ bool lw_await_inputs(struct lw_machine *machine, const struct lw_instruction *in
 
 // A device may do the work later; the host does it at once.
 bool lw_compute(struct lw_machine *machine, const struct lw_instruction *instruction, size_t slot,
-                struct lw_error *error);
+                int64_t iteration, struct lw_error *error);
 
 // Waits for all the slot's work on every device. On failure, `blamed` is the step that queued the
 // last of the work that was lost.

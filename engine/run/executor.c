@@ -1,97 +1,60 @@
 #include "run/executor.h"
 
-static enum lw_outcome outcome_of(bool well)
+// One run of a step.
+struct turn {
+    const struct lw_step *step;
+    const struct lw_slot *slot;
+    bool takes_input; // false when it only closes its group
+    bool completes;   // its group
+};
+
+static struct lw_entry *entry_of(struct lw_executor *executor, const struct lw_step *step)
 {
-    return well ? LW_OUTCOME_DONE : LW_OUTCOME_FAILED;
+    return &executor->ledger.entries[step->index];
 }
 
-static enum lw_outcome take_item(struct lw_executor *executor,
-                                 const struct lw_instruction *instruction, size_t slot,
-                                 struct lw_error *error)
+bool lw_phase_applies(const struct lw_instruction *instruction, int64_t earlier_runs, size_t choice)
 {
-    const struct lw_feed *feed = executor->feeds[instruction->position];
-    if (feed && feed->readings[slot].arrival == LW_ARRIVAL_FAILURE) {
-        *error = feed->readings[slot].error;
+    switch (instruction->phase) {
+    case LW_PHASE_FIRST:
+        return earlier_runs == 0;
+    case LW_PHASE_LATER:
+        return earlier_runs > 0;
+    case LW_PHASE_CHOSEN:
+        return instruction->choice == choice;
+    default:
+        return instruction->phase == LW_PHASE_ALWAYS;
+    }
+}
+
+// Does the instruction if it belongs to this turn and did not run ahead.
+static enum lw_outcome settle(struct lw_executor *executor, const struct turn *turn,
+                              const struct lw_instruction *instruction, struct lw_error *error)
+{
+    const struct lw_slot *slot = turn->slot;
+    const struct lw_entry *entry = entry_of(executor, turn->step);
+    if (slot->has_failed && instruction->position == slot->done_until) {
+        *error = slot->failure;
         return LW_OUTCOME_FAILED;
     }
-    bool got = true;
-    void *into = lw_machine_memory(&executor->machine, instruction->output, slot)->host;
-    if (!feed && !lw_streams_read(&executor->streams, instruction, into, &got, error))
-        return LW_OUTCOME_FAILED;
-    return got ? LW_OUTCOME_DONE : LW_OUTCOME_NOTHING;
-}
-
-static bool sound_alarm(struct lw_ledger *ledger, const struct lw_instruction *instruction,
-                        const void *item, struct lw_error *error)
-{
-    const struct lw_alarm *alarm = &instruction->alarm;
-    alarm->describe(alarm->settings, lw_ledger_iteration(ledger, instruction->step), item, error);
-    if (alarm->warning)
-        lw_ledger_warn(ledger, instruction->step, error);
-    return alarm->warning;
-}
-
-static bool take_effect(struct lw_executor *executor, const struct lw_instruction *instruction,
-                        size_t slot, struct lw_error *error)
-{
-    struct lw_machine *machine = &executor->machine;
-    if (!lw_await_inputs(machine, instruction, slot, error))
-        return false;
-    const void *item = instruction->input_count
-                           ? lw_machine_memory(machine, instruction->inputs[0], slot)->host
-                           : NULL;
-    return instruction->action == LW_ACTION_WRITE
-               ? lw_streams_write(&executor->streams, instruction,
-                                  lw_ledger_iteration(&executor->ledger, instruction->step), item,
-                                  error)
-               : sound_alarm(&executor->ledger, instruction, item, error);
-}
-
-static bool release(struct lw_executor *executor, const struct lw_instruction *instruction,
-                    struct lw_error *error)
-{
-    if (!executor->machine.held[instruction->resource->index].acquired)
-        return true;
-    executor->ledger.released[executor->ledger.released_count++] = instruction->step;
-    return lw_machine_release(&executor->machine, instruction->resource, error);
-}
-
-enum lw_outcome lw_perform(struct lw_executor *executor, const struct lw_instruction *instruction,
-                           size_t slot, struct lw_error *error)
-{
-    switch (instruction->action) {
-    case LW_ACTION_COMPUTE:
-        return outcome_of(lw_compute(&executor->machine, instruction, slot, error));
-    case LW_ACTION_RESERVE:
+    bool completing = instruction->phase == LW_PHASE_COMPLETE;
+    if (completing
+            ? !turn->completes
+            : !turn->takes_input || !lw_phase_applies(instruction, entry->tally, entry->choice))
         return LW_OUTCOME_DONE;
-    case LW_ACTION_READ:
-        return take_item(executor, instruction, slot, error);
-    case LW_ACTION_ACQUIRE:
-        return outcome_of(lw_machine_acquire(&executor->machine, instruction->resource, error));
-    case LW_ACTION_RELEASE:
-        return outcome_of(release(executor, instruction, error));
-    case LW_ACTION_WRITE:
-    case LW_ACTION_ALARM:
-        break;
-    }
-    return outcome_of(take_effect(executor, instruction, slot, error));
-}
 
-static enum lw_outcome complete(struct lw_executor *executor,
-                                const struct lw_instruction *instruction,
-                                const struct lw_slot *slot, struct lw_error *error)
-{
     bool ran_ahead = !instruction->is_effect && instruction->position < slot->done_until;
-    if (ran_ahead ? slot->work_is_lost && instruction->device
-                  : slot->has_failed && instruction->position == slot->done_until) {
+    if (ran_ahead && slot->work_is_lost && instruction->device) {
         *error = slot->failure;
         return LW_OUTCOME_FAILED;
     }
     if (ran_ahead)
         return LW_OUTCOME_DONE;
-    if (!instruction->step->loop && !lw_machine_equip(&executor->machine, instruction, 0, error))
+    if (!turn->step->loop && !lw_machine_equip(&executor->machine, instruction, 0, error))
         return LW_OUTCOME_FAILED;
-    return lw_perform(executor, instruction, slot->number, error);
+    int64_t number = completing ? entry->tally + turn->takes_input
+                                : lw_ledger_iteration(&executor->ledger, turn->step);
+    return lw_perform(executor, instruction, slot->number, number, error);
 }
 
 static bool finish_queued(struct lw_executor *executor, const struct lw_slot *slot)
@@ -104,21 +67,24 @@ static bool finish_queued(struct lw_executor *executor, const struct lw_slot *sl
     return well;
 }
 
-// Whether it went well.
-static bool run_instructions(struct lw_executor *executor, const struct lw_step *step,
-                             const struct lw_slot *slot)
+// Whether it went well. A user's kernel is waited for, so that a fault in it is laid at its door.
+static bool take_turn(struct lw_executor *executor, const struct turn *turn)
 {
+    const struct lw_step *step = turn->step;
     struct lw_error error;
-    enum lw_outcome outcome = outcome_of(!step->unavailable);
-    LW_EACH (instruction, step->instructions)
+    enum lw_outcome outcome = step->unavailable ? LW_OUTCOME_FAILED : LW_OUTCOME_DONE;
+    bool waits = !step->loop || executor->plan->options.plain;
+    LW_EACH (instruction, step->instructions) {
         if (outcome == LW_OUTCOME_DONE)
-            outcome = complete(executor, *instruction, slot, &error);
+            outcome = settle(executor, turn, *instruction, &error);
+        waits |= lw_instruction_is(*instruction, LW_OP_KERNEL);
+    }
     if (outcome == LW_OUTCOME_FAILED)
         lw_ledger_raise(&executor->ledger, step, step->unavailable ? step->unavailable : &error);
-    bool well = outcome == LW_OUTCOME_DONE;
-    if (!step->loop || executor->plan->options.plain)
-        well = finish_queued(executor, slot) && well;
-    lw_ledger_finish(&executor->ledger, step, well);
+    bool well = (!waits || finish_queued(executor, turn->slot)) && outcome == LW_OUTCOME_DONE;
+    struct lw_entry *entry = entry_of(executor, step);
+    entry->tally = turn->completes ? 0 : entry->tally + well;
+    lw_ledger_finish(&executor->ledger, step, well && (turn->completes || !step->group));
     return well;
 }
 
@@ -128,13 +94,27 @@ static void run_inner_loop(struct lw_executor *executor, const struct lw_step *l
 {
     struct lw_ledger *ledger = &executor->ledger;
     bool is_endless = loop->most_iterations == INT64_MAX;
+    int64_t done = 0;
     lw_ledger_begin_loop(ledger, loop);
-    for (int64_t i = 0; i < loop->most_iterations && !lw_ledger_loop_failed(ledger, loop); i++) {
-        if (is_endless && lw_cancel_requested(executor->stop))
+    while (done < loop->most_iterations && !(is_endless && lw_cancel_requested(executor->stop))) {
+        lw_execute_iteration(executor, loop, done++, slot);
+        if (lw_ledger_loop_is_over(ledger, loop))
             break;
-        lw_execute_iteration(executor, loop, i, slot);
     }
+    lw_execute_closing(executor, loop, done, slot->number);
     lw_ledger_end_loop(ledger, loop);
+}
+
+static void run_in_loop(struct lw_executor *executor, const struct lw_step *step,
+                        const struct lw_slot *slot, bool closing)
+{
+    if (!lw_ledger_admit(&executor->ledger, step))
+        return;
+    bool completes = step->group && (closing || entry_of(executor, step)->tally + 1 == step->group);
+    if (step->kind == LW_STEP_LOOP)
+        run_inner_loop(executor, step, slot);
+    else
+        take_turn(executor, &(struct turn){step, slot, true, completes});
 }
 
 void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *loop,
@@ -142,22 +122,73 @@ void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *lo
 {
     const struct lw_step *steps = executor->plan->program.steps;
     lw_ledger_begin_iteration(&executor->ledger, loop, iteration);
-    for (size_t i = loop->index + 1; i < loop->end; i = steps[i].end) {
-        if (!lw_ledger_admit(&executor->ledger, &steps[i]))
-            continue;
-        if (steps[i].kind == LW_STEP_LOOP)
-            run_inner_loop(executor, &steps[i], slot);
-        else
-            run_instructions(executor, &steps[i], slot);
-    }
+    for (size_t i = loop->index + 1; i < loop->end; i = steps[i].end)
+        run_in_loop(executor, &steps[i], slot, false);
     finish_queued(executor, slot);
+    lw_ledger_end_iteration(&executor->ledger, loop);
+}
+
+static bool is_fed(struct lw_executor *executor, const struct lw_step *step)
+{
+    for (const struct lw_step *part = step; part < step + (step->end - step->index); part++)
+        LW_EACH (link, part->links)
+            if (link->kind != LW_LINK_ERROR && lw_step_within(link->from, step->loop) &&
+                !lw_step_within(link->from, step) && entry_of(executor, link->from)->is_fed)
+                return true;
+    return false;
+}
+
+// A step runs if a short group has reached it. A steady one runs too, uncounted, since such a step
+// may need its value as well.
+static void close_step(struct lw_executor *executor, const struct lw_step *step,
+                       const struct lw_slot *slot, bool with_steady)
+{
+    struct lw_entry *entry = entry_of(executor, step);
+    struct lw_entry before = *entry;
+    bool fed = is_fed(executor, step);
+    for (struct lw_entry *part = entry; part < entry + (step->end - step->index); part++) {
+        part->absent = true;
+        part->out = fed || (part->out && part->out->status) ? NULL : part->out;
+    }
+    if (fed || (with_steady && step->is_steady))
+        run_in_loop(executor, step, slot, true);
+    if (!fed) {
+        entry->runs = before.runs;
+        entry->skipped = before.skipped;
+    }
+    if (step->group && entry->tally > 0 && !(entry->out && entry->out->status))
+        take_turn(executor, &(struct turn){step, slot, .completes = true});
+    for (struct lw_entry *part = entry; part < entry + (step->end - step->index); part++)
+        part->is_fed = (fed || step->group) && !part->absent;
+}
+
+void lw_execute_closing(struct lw_executor *executor, const struct lw_step *loop,
+                        int64_t iterations, size_t slot_number)
+{
+    const struct lw_step *steps = executor->plan->program.steps;
+    bool has_open_group = false;
+    bool has_readers_inside = false;
+    for (size_t i = loop->index + 1; i < loop->end; i = steps[i].end) {
+        bool is_open = steps[i].group && entry_of(executor, &steps[i])->tally > 0;
+        has_open_group |= is_open;
+        has_readers_inside |= is_open && steps[i].group < INT64_MAX;
+    }
+    if (!has_open_group || lw_ledger_loop_failed(&executor->ledger, loop))
+        return;
+
+    struct lw_slot slot = {.number = slot_number};
+    entry_of(executor, loop)->iteration = iterations - 1;
+    for (size_t i = loop->index + 1; i < loop->end; i = steps[i].end)
+        close_step(executor, &steps[i], &slot, has_readers_inside);
+    finish_queued(executor, &slot);
     lw_ledger_end_iteration(&executor->ledger, loop);
 }
 
 void lw_execute_step(struct lw_executor *executor, const struct lw_step *step)
 {
     if (lw_ledger_admit(&executor->ledger, step)) {
-        bool well = run_instructions(executor, step, &(struct lw_slot){0});
+        bool well =
+            take_turn(executor, &(struct turn){step, &(struct lw_slot){0}, true, step->group > 0});
         lw_streams_finish(&executor->streams, &executor->ledger, step, well);
     }
 }

@@ -33,7 +33,11 @@ enum lw_outcome {
 
 // Does one instruction, with no regard to the ledger unless it is an effect.
 enum lw_outcome lw_perform(struct lw_executor *executor, const struct lw_instruction *instruction,
-                           size_t slot, struct lw_error *error);
+                           size_t slot, int64_t iteration, struct lw_error *error);
+
+// For all but the phase that completes a group.
+bool lw_phase_applies(const struct lw_instruction *instruction, int64_t earlier_runs,
+                      size_t choice);
 
 // Runs a top-level step that is no loop.
 void lw_execute_step(struct lw_executor *executor, const struct lw_step *step);
@@ -41,3 +45,7 @@ void lw_execute_step(struct lw_executor *executor, const struct lw_step *step);
 // Runs one iteration of a loop, and leaves no work queued in the slot.
 void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *loop,
                           int64_t iteration, const struct lw_slot *slot);
+
+// After a loop's last iteration: unless it failed, gives each group that is short to its readers.
+void lw_execute_closing(struct lw_executor *executor, const struct lw_step *loop,
+                        int64_t iterations, size_t slot_number);

@@ -46,29 +46,59 @@ static struct lw_cluster *merge(const struct lw_ledger *ledger, const struct lw_
             struct lw_cluster *cluster = ledger->entries[link->from->index].out;
             if (is_error(cluster))
                 return cluster;
-            if (!warning && link->kind == LW_PORT_ERROR && i == step->index)
+            if (!warning && link->kind == LW_LINK_ERROR && i == step->index)
                 warning = cluster;
         }
     }
     return warning;
 }
 
-static bool lacks_input(const struct lw_ledger *ledger, const struct lw_step *step,
-                        const struct lw_step *outside_of)
+static bool is_met(const struct lw_ledger *ledger, const struct lw_link *link)
 {
-    LW_EACH (link, step->links)
-        if (link->kind == LW_PORT_VALUE && !lw_step_within(link->from, outside_of) &&
-            ledger->entries[link->from->index].absent)
-            return true;
-    return false;
+    const struct lw_entry *from = &ledger->entries[link->from->index];
+    switch (link->kind) {
+    case LW_LINK_VALUE:
+    case LW_LINK_GATE:
+        return !from->absent;
+    case LW_LINK_WHEN:
+    case LW_LINK_UNTIL:
+        return !from->absent && from->truth;
+    default:
+        return true;
+    }
+}
+
+// Whether the step has the values that it needs, and is wanted. Notes the first value that it has.
+static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step)
+{
+    size_t values = 0;
+    size_t present = 0;
+    LW_EACH (link, step->links) {
+        bool met = is_met(ledger, link);
+        if (link->kind != LW_LINK_VALUE && link->kind != LW_LINK_UNTIL && !met)
+            return false;
+        if (link->kind == LW_LINK_VALUE && met && present++ == 0)
+            ledger->entries[step->index].choice = values;
+        values += link->kind == LW_LINK_VALUE;
+    }
+    return step->kind == LW_STEP_SELECT ? present > 0 : present == values;
 }
 
 bool lw_ledger_loop_lacks_input(const struct lw_ledger *ledger, const struct lw_step *loop)
 {
-    for (size_t i = loop->index; i < loop->end; i++)
-        if (lacks_input(ledger, &ledger->program->steps[i], loop))
-            return true;
+    for (size_t i = loop->index + 1; i < loop->end; i++)
+        LW_EACH (link, ledger->program->steps[i].links)
+            if (!lw_step_within(link->from, loop) && !is_met(ledger, link))
+                return true;
     return false;
+}
+
+bool lw_ledger_loop_is_over(const struct lw_ledger *ledger, const struct lw_step *loop)
+{
+    LW_EACH (link, loop->links)
+        if (link->kind == LW_LINK_UNTIL && is_met(ledger, link))
+            return true;
+    return lw_ledger_loop_failed(ledger, loop);
 }
 
 static void skip(struct lw_ledger *ledger, const struct lw_step *step, struct lw_cluster *cluster)
@@ -99,7 +129,7 @@ bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step)
 {
     struct lw_cluster *cluster = merge(ledger, step);
     bool regardless = step->kind == LW_STEP_RELEASE || step->kind == LW_STEP_CLEAR;
-    if (!regardless && (is_error(cluster) || lacks_input(ledger, step, step))) {
+    if ((is_error(cluster) && !regardless) || !is_ready(ledger, step)) {
         skip(ledger, step, cluster);
         return false;
     }
@@ -133,6 +163,8 @@ static void describe(const struct lw_ledger *ledger, const struct lw_step *step,
         if (iteration >= 0 && step->loop->loop)
             lw_phrase_add(&when, " of '%s'", loop->id);
     }
+    for (const struct lw_call *call = step->at.call; call; call = call->at.call)
+        lw_phrase_add(&when, ", called by '%s' (%s:%d)", call->id, call->at.file, call->at.line);
     free(cluster->source);
     *cluster = (struct lw_cluster){.status = status, .code = error->code, .uncleared = status};
     if (asprintf(&cluster->source, "%s '%s' (%s:%d)%s: %s", step->type_name, step->id,
@@ -172,8 +204,10 @@ void lw_ledger_begin_loop(struct lw_ledger *ledger, const struct lw_step *loop)
 {
     ledger->entries[loop->index].began_at = ++ledger->clock;
     ledger->entries[loop->index].errors_before = ledger->error_count;
-    for (size_t i = loop->index + 1; i < loop->end; i++)
+    for (size_t i = loop->index + 1; i < loop->end; i++) {
         ledger->entries[i].out = NULL;
+        ledger->entries[i].tally = 0;
+    }
 }
 
 void lw_ledger_begin_iteration(struct lw_ledger *ledger, const struct lw_step *loop,

@@ -20,6 +20,10 @@ struct lw_entry {
     int64_t runs, skipped;
     struct lw_cluster *out; // NULL for all well
     bool absent;
+    bool truth;    // of its latest value, if that is a condition
+    size_t choice; // the first of its values that is present
+    int64_t tally; // its runs since its loop, or its group, began
+    bool is_fed;   // in a closing pass: it has a value that comes from a group that ended short
 
     struct lw_cluster own; // the latest that it raised; for a loop, its first warning
     size_t warnings;
@@ -78,6 +82,9 @@ int64_t lw_ledger_iteration(const struct lw_ledger *ledger, const struct lw_step
 
 // Whether an error raised since the loop began is still uncleared.
 bool lw_ledger_loop_failed(const struct lw_ledger *ledger, const struct lw_step *loop);
+
+// After an iteration: whether the loop has failed or its `until` is true.
+bool lw_ledger_loop_is_over(const struct lw_ledger *ledger, const struct lw_step *loop);
 
 // Whether a value wired into the loop from outside is absent.
 bool lw_ledger_loop_lacks_input(const struct lw_ledger *ledger, const struct lw_step *loop);

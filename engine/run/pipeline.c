@@ -122,13 +122,22 @@ static bool await_blocks(struct lw_pipeline *pipeline, int64_t nanoseconds)
     return !pending;
 }
 
+// With no step skipped, each has run as often as there have been iterations.
 static enum lw_outcome issue_instruction(struct lw_pipeline *pipeline,
                                          const struct lw_instruction *instruction,
-                                         struct lw_slot *slot)
+                                         struct lw_slot *slot, int64_t iteration)
 {
-    if (!instruction->takes_state && !instruction->hands_on_state)
-        return lw_perform(pipeline->executor, instruction, slot->number, &slot->failure);
+    bool applies = !instruction->is_effect && lw_phase_applies(instruction, iteration, 0);
+    return applies ? lw_perform(pipeline->executor, instruction, slot->number, iteration,
+                                &slot->failure)
+                   : LW_OUTCOME_DONE;
+}
 
+// The same, in its turn among the iterations in flight.
+static enum lw_outcome issue_on_state(struct lw_pipeline *pipeline,
+                                      const struct lw_instruction *instruction,
+                                      struct lw_slot *slot, int64_t iteration)
+{
     struct lw_machine *machine = &pipeline->executor->machine;
     size_t previous = (slot->number + pipeline->slot_count - 1) % pipeline->slot_count;
     struct lw_event *taken = lw_machine_lane(machine, instruction->device, previous)->state;
@@ -137,7 +146,7 @@ static enum lw_outcome issue_instruction(struct lw_pipeline *pipeline,
     lane->in_use = instruction->step;
     bool well =
         (!instruction->takes_state || lw_queue_wait(device, lane->queue, taken, &slot->failure)) &&
-        lw_compute(machine, instruction, slot->number, &slot->failure) &&
+        issue_instruction(pipeline, instruction, slot, iteration) == LW_OUTCOME_DONE &&
         (!instruction->hands_on_state ||
          lw_event_record(device, lane->state, lane->queue, &slot->failure));
     return well ? LW_OUTCOME_DONE : LW_OUTCOME_FAILED;
@@ -148,15 +157,16 @@ static void issue(struct lw_pipeline *pipeline)
 {
     struct lw_machine *machine = &pipeline->executor->machine;
     const lw_instruction_list *instructions = &machine->plan->program.instructions;
-    struct lw_slot *slot = slot_of(pipeline, pipeline->issued++);
+    int64_t iteration = pipeline->issued++;
+    struct lw_slot *slot = slot_of(pipeline, iteration);
     slot->number = (size_t)(slot - pipeline->slots);
     slot->has_failed = slot->work_is_lost = false;
     for (slot->done_until = pipeline->loop->first_position;
          slot->done_until < pipeline->ahead_until; slot->done_until++) {
         const struct lw_instruction *instruction = instructions->items[slot->done_until];
-        enum lw_outcome outcome = instruction->is_effect
-                                      ? LW_OUTCOME_DONE
-                                      : issue_instruction(pipeline, instruction, slot);
+        enum lw_outcome outcome = instruction->takes_state || instruction->hands_on_state
+                                      ? issue_on_state(pipeline, instruction, slot, iteration)
+                                      : issue_instruction(pipeline, instruction, slot, iteration);
         slot->has_failed = outcome == LW_OUTCOME_FAILED;
         if (outcome != LW_OUTCOME_DONE)
             return;
@@ -205,8 +215,10 @@ static void commit(struct lw_pipeline *pipeline)
     if (!lw_await_slot(&executor->machine, slot->number, &blamed, &slot->failure))
         slot->work_is_lost = true;
     lw_execute_iteration(executor, pipeline->loop, pipeline->committed++, slot);
-    if (lw_ledger_loop_failed(&executor->ledger, pipeline->loop))
+    if (lw_ledger_loop_is_over(&executor->ledger, pipeline->loop)) {
         end_before(pipeline, pipeline->committed);
+        pipeline->ran_out = false; // reading ahead may have met the end
+    }
 }
 
 static bool commit_next(struct lw_pipeline *pipeline)
@@ -235,21 +247,21 @@ static void halt(struct lw_pipeline *pipeline)
     ledger->entries[pipeline->loop->index].seconds = lw_clock_seconds() - pipeline->began;
     lw_cancel_request(&pipeline->cancel);
 
-    // What is still in flight comes after a failed iteration, so its own failure adds nothing.
+    // What is still in flight comes after the last iteration, so a failure in it does not count.
     struct lw_error error;
     const struct lw_step *blamed = NULL;
     for (size_t slot = 0; slot < pipeline->slot_count; slot++)
         lw_await_slot(&executor->machine, slot, &blamed, &error);
 
-    bool ran_out = pipeline->ran_out && !lw_ledger_loop_failed(ledger, pipeline->loop);
     for (struct lw_feed *feed = pipeline->feeds; feed < pipeline->feeds + pipeline->feed_count;
          feed++) {
         lw_feed_halt(feed);
-        if (ran_out && lw_feed_leftover(feed, pipeline->committed, &error))
+        if (pipeline->ran_out && lw_feed_leftover(feed, pipeline->committed, &error))
             lw_ledger_warn(ledger, feed->instruction->step, &error);
         lw_feed_close(feed);
     }
     lw_cancel_close(&pipeline->cancel);
+    lw_execute_closing(executor, pipeline->loop, pipeline->committed, 0);
 }
 
 bool lw_pipeline_advance(struct lw_pipeline *pipeline)

@@ -9,7 +9,8 @@ struct loop {
 
 static void infer(struct lw_infer *infer)
 {
-    ((struct loop *)infer->config)->counted = lw_infer_given(infer, "count");
+    struct loop *config = infer->config;
+    config->counted = infer->result->is_counted = lw_infer_given(infer, "count");
 }
 
 static struct lw_operand lower(struct lw_builder *builder)
@@ -19,6 +20,14 @@ static struct lw_operand lower(struct lw_builder *builder)
     return (struct lw_operand){0};
 }
 
+static const struct lw_port ports[] = {
+    {.key = "until",
+     .kind = LW_PORT_CONDITION,
+     .optional = true,
+     .help = "End after the iteration in which this single value is true."},
+    {0},
+};
+
 static const struct lw_param params[] = {
     {.key = "count", LW_FIELD(LW_PARAM_INT, struct loop, count), .help = "The most iterations."},
     {0},
@@ -26,8 +35,8 @@ static const struct lw_param params[] = {
 
 const struct lw_node_type lw_node_loop = {
     .name = "Loop",
-    .summary =
-        "Repeats its nodes until the count, the end of a source, an error or a stop request.",
+    .summary = "Repeats its nodes until a count, a condition, the end of a source or an error.",
+    .ports = ports,
     .params = params,
     .config_size = sizeof(struct loop),
     .role = LW_ROLE_LOOP,

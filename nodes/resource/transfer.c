@@ -8,6 +8,29 @@ static void infer_same(struct lw_infer *infer)
     lw_infer_result(infer, &lw_infer_argument(infer, "in")->array);
 }
 
+// The extents other than 1, in their order.
+static struct lw_shape squeezed(const struct lw_shape *shape)
+{
+    struct lw_shape kept = {0};
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (shape->extent[axis] != 1)
+            kept.extent[kept.rank++] = shape->extent[axis];
+    return kept;
+}
+
+// [samples, channels] in a buffer of [channels, samples] is not transposed, but scrambled.
+static void warn_if_swapped(struct lw_infer *infer, const struct lw_shape *from,
+                            const struct lw_shape *to)
+{
+    struct lw_shape a = squeezed(from);
+    struct lw_shape b = squeezed(to);
+    if (a.rank != 2 || b.rank != 2 || a.extent[0] != b.extent[1] || a.extent[0] == b.extent[0])
+        return;
+    lw_infer_warning(infer, "buffer", "%s goes into %s row by row, and is not transposed",
+                     lw_shape_phrase(from).text, lw_shape_phrase(to).text);
+    lw_diagnose_fix(infer->diagnostics, "give the buffer the input's shape, and add a Transpose");
+}
+
 static void infer_download(struct lw_infer *infer)
 {
     struct lw_array result = lw_infer_argument(infer, "in")->array;
@@ -15,6 +38,7 @@ static void infer_download(struct lw_infer *infer)
     const struct lw_shape *shape = buffer ? &buffer->array.shape : &result.shape;
     if (!lw_shape_equal(shape, &result.shape) &&
         lw_shape_count(shape) == lw_shape_count(&result.shape)) {
+        warn_if_swapped(infer, &result.shape, shape);
         struct lw_array reshaped = {.dtype = result.dtype, .shape = *shape};
         int from = result.shape.rank - 1;
         int to = shape->rank - 1;

@@ -41,6 +41,25 @@ static const struct {
      "Read 'x' stands in the inner loop 'i'"},
     {"f: {type: Fail, message: at $(iteration)}", "no value outside a loop"},
 
+    // Conditions and state.
+    {READ_X "f: {type: FFT, in: x, when: x}", "'when' takes a single value, but 'x' is c64 [8, 8]"},
+    {"l: {type: Loop, until: f, nodes: {f: {type: Fail}}}", "'until' takes an array"},
+    {READ_X "l: {type: Loop, count: 2, when: f, nodes: {f: {type: Reduce, in: x, axis: all}}}",
+     "one holds the other"},
+    {READ_X "l: {type: Loop, count: 2, nodes: {f: {type: GEMM, a: x, b: f}}}",
+     "pass it through a Feedback"},
+    {READ_X "f: {type: Feedback, in: g, initial: x}\ng: {type: FFT, in: f}",
+     "it stands in no loop"},
+    {READ_X "l: {type: Loop, count: 2, nodes: {f: {type: Feedback, in: g, initial: x}, g: {type: "
+            "Convert, in: f, dtype: c128}}}",
+     "Feedback 'f': 'g' is c128 [8, 8], but 'initial' is c64 [8, 8]"},
+    {READ_X "y: {type: Convert, in: x, dtype: c128}\ns: {type: Select, in: [x, y]}",
+     "give them one dtype"},
+    {READ_X
+     "l: {type: Loop, count: 2, nodes: {a: {type: Accumulate, in: x}, f: {type: FFT, in: a}}}",
+     "no value until the loop ends"},
+    {READ_BLOCKS "a: {type: Accumulate, in: x, op: max}", "complex numbers have no order"},
+
     // Devices.
     {INTO_B SECOND_DEVICE "f: {type: FFT, in: down, device: gpu2}", "'f' has two devices"},
     {READ_X DEVICE SECOND_DEVICE "f: {type: FFT, in: x}\ng: {type: FFT, in: f, device: gpu}",
@@ -57,6 +76,8 @@ static const struct {
     {INTO_B "s: {type: Synchronize, in: down}\nf: {type: FFT, in: s, buffer: b}\n"
             "g: {type: GEMM, a: s, b: f}",
      "needs the value of 'down'"},
+    {INTO_B "w: {type: Write, in: b, error: down, path: y.npy}",
+     "wire from that node, such as 'down'"},
     {INTO_B "f: {type: FFT, in: b, error: down}", "needs the value of 'b'"},
     {INTO_B "l: {type: Loop, count: 2, nodes: {f: {type: FFT, in: down, buffer: b}}}",
      "wired into that loop from outside"},
@@ -134,6 +155,28 @@ START_TEST(a_mistake_is_reported_once)
     ck_assert_msg(errors == 1, "%s", result.messages);
 }
 
+static const struct {
+    const char *nodes, *message;
+} doubts[] = {
+    {INTO_B "w: {type: Write, in: b, path: y.npy}", "gives its fill, and not what 'down' writes"},
+    {READ_X DEVICE BUFFER("b", "64") "l: {type: Loop, count: 2, nodes: {down: {type: Download, in: "
+                                     "x, buffer: b}, up: {type: Upload, in: b}}}",
+     "gives what the previous iteration left"},
+    {"x: {type: Read, path: x.bin, stored: c64, shape: 2}\n" DEVICE BUFFER(
+         "b", "[2, 32]") "down: {type: Download, in: x, buffer: b}",
+     "is not transposed"},
+    {READ_X "l: {type: Loop, nodes: {w: {type: Write, in: x, path: y.npy}}}",
+     "has no end of its own"},
+};
+
+START_TEST(a_likely_slip_is_warned_of)
+{
+    struct result result = check_nodes(doubts[_i].nodes);
+    assert_contains(result.messages, doubts[_i].message);
+    ck_assert(result.checked.can_run);
+    ck_assert_uint_eq(result.diagnostics.list.count, 1);
+}
+
 START_TEST(unrelated_mistakes_are_all_reported_in_the_order_of_the_file)
 {
     struct result result = check_nodes(READ_X "z: {type: FFT, in: x, size: 3}\n"
@@ -206,6 +249,9 @@ static const struct {
                              "w: {type: Write, in: b, path: y.npy}}}",
      "InitDevice Allocate Loop .Upload .Copy .Write Free ReleaseDevice"},
     {READ_BLOCKS "w: {type: Write, in: x, path: y.npy}", "Loop .Read .Write"},
+    {READ_BLOCKS "a: {type: Accumulate, in: x}\nb: {type: Accumulate, in: a}",
+     "InitDevice Allocate Allocate Loop .Read .Download .Accumulate Accumulate Free Free "
+     "ReleaseDevice"},
     {READ_BLOCKS "gpu: {type: InitDevice}\nclose: {type: ReleaseDevice, in: gpu, error: x}\n"
                  "after: {type: ClearError, error: close}\n"
                  "l: {type: Loop, count: 2, nodes: {f: {type: Fail, in: x}}}",
@@ -243,6 +289,7 @@ START_TEST(fft_turns_seconds_into_hertz_and_back)
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_mistake_is_reported_once, 0, LW_COUNT(mistakes));
+    tcase_add_loop_test(tests, a_likely_slip_is_warned_of, 0, LW_COUNT(doubts));
     tcase_add_test(tests, unrelated_mistakes_are_all_reported_in_the_order_of_the_file);
     tcase_add_test(tests, a_link_to_an_input_is_the_same_file);
     tcase_add_test(tests, a_plan_is_held_against_its_buffer_without_the_data);

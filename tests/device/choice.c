@@ -102,7 +102,7 @@ START_TEST(later_spec_is_taken_with_the_reasons)
     struct lw_device_choice choice;
     must(lw_device_choose(specs, LW_COUNT(specs), &choice, &last_error));
     ck_assert_str_eq(choice.backend_name, "cpu");
-    assert_contains(choice.passed_over, "the opencl back end was not built");
+    assert_contains(choice.passed_over, "the opencl back end is missing");
     assert_contains(choice.passed_over, "; test:7: no such device");
 }
 

@@ -38,7 +38,7 @@ def nodes_of(type_name, case, name):
         **{f"{name}_{key}": {"type": "Read", "path": f"{name}_{key}.npy"} for key in case.arrays},
         f"{name}_room": {"type": "Allocate", "device": "gpu", **room},
         f"{name}_poison": {"type": "Upload", "in": f"{name}_room"},
-        name: {"type": type_name, "buffer": f"{name}_room", **keys},
+        name: {"type": type_name, "buffer": f"{name}_room", "error": f"{name}_poison", **keys},
         f"{name}_write": {"type": "Write", "in": name, "path": f"{name}.npy"},
         f"{name}_free": {"type": "Free", "in": f"{name}_room"},
     }

@@ -27,6 +27,7 @@ def graph(own_folder):
         ("run g.yaml size=3", "'--set size=3'"),
         ("run g.yaml --repot=r.json", "did you mean '--report'"),
         ("run g.yaml --report", "--report needs a value"),
+        ("run g.yaml --report --quiet", "--report needs a value before --quiet"),
         ("run g.yaml --report absent/r.json", "cannot write the report"),
         ("run g.yaml --report x.npy", "the same file that Read 'x' reads"),
         ("run g.yaml --report ./g.yaml", "the same file"),

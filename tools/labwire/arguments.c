@@ -129,7 +129,9 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
     for (int at = 1, found = 0;
          well && (found = getopt_long(argc, argv, "-:h", options, NULL)) != -1; at = optind) {
         *helped = found == 'h';
-        if (found >= FIRST_ROW)
+        if (found >= FIRST_ROW && optarg == argv[at + 1] && optarg && strncmp(optarg, "--", 2) == 0)
+            well = refuse(command, "%s needs a value before %s", argv[at], optarg);
+        else if (found >= FIRST_ROW)
             well = take(command, arguments, settings, flag_rows[found - FIRST_ROW].flag, optarg);
         else if (found == 1)
             well = take_operand(command, arguments, optarg);

@@ -1,0 +1,63 @@
+// The shift register. Its head gives what is stored, and its tail stores the next value.
+#include "node/builder.h"
+#include "node/infer.h"
+#include "nodes/nodes.h"
+
+static void infer_head(struct lw_infer *infer)
+{
+    if (infer->in_loop) {
+        lw_infer_result(infer, &lw_infer_argument(infer, "initial")->array);
+        return;
+    }
+    lw_infer_error(infer, NULL, "it stands in no loop, so there is no previous iteration");
+    lw_diagnose_fix(infer->diagnostics, "put it and its cycle in a Loop with 'count' or 'until'");
+}
+
+static void infer_tail(struct lw_infer *infer)
+{
+    struct lw_argument initial = *lw_infer_argument(infer, "gate");
+    initial.from = "initial";
+    lw_infer_alike(infer, "in", lw_infer_argument(infer, "in"), &initial);
+}
+
+static struct lw_operand lower_head(struct lw_builder *builder)
+{
+    struct lw_operand stored =
+        lw_build_state(builder, builder->result->dtype, &builder->result->shape);
+    lw_build_phase(builder, LW_PHASE_FIRST);
+    lw_build_update(builder, stored, lw_build_input(builder, "initial"));
+    lw_build_phase(builder, LW_PHASE_ALWAYS);
+    return stored;
+}
+
+static struct lw_operand lower_tail(struct lw_builder *builder)
+{
+    lw_build_update(builder, lw_build_input(builder, "gate"), lw_build_input(builder, "in"));
+    return (struct lw_operand){0};
+}
+
+static const struct lw_node_type tail = {
+    .name = "Feedback",
+    .ports = (const struct lw_port[]){{.key = "in"}, {0}},
+    .site = LW_SITE_DEVICE,
+    .infer = infer_tail,
+    .lower = lower_tail,
+};
+
+static const struct lw_port ports[] = {
+    {.key = "in", .delayed = true, .help = "The value for the next iteration."},
+    {.key = "initial", .help = "The value for the first iteration."},
+    LW_RESULT_PORTS,
+    {0},
+};
+
+const struct lw_node_type lw_node_feedback = {
+    .name = "Feedback",
+    .summary = "Gives its input of the previous iteration. It is the only way to close a cycle.",
+    .ports = ports,
+    .site = LW_SITE_DEVICE,
+    .gives_value = true,
+    .tail = &tail,
+    .infer = infer_head,
+    .lower = lower_head,
+};
