@@ -6,6 +6,9 @@
 
 bool lw_op_validate(const struct lw_op *op, struct lw_error *error);
 
+// For a map that is otherwise valid. `broken` is NULL if it breaks none. False if memory ran out.
+bool lw_expr_find_broken_rule(const struct lw_op *map, const char **broken);
+
 // For a BLAS op with valid views. NULL if it breaks none.
 const char *lw_blas_broken_rule(const struct lw_op *op);
 

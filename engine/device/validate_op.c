@@ -22,6 +22,10 @@ static const char *check_view(const struct lw_view *view, int64_t iterations)
             return "a view is empty";
         fits = fits && extend(view->shape.extent[axis], view->stride[axis], &lowest, &highest);
     }
+    if (view->gather_extent < 0)
+        return "a view's gather axis has a negative extent";
+    if (view->gather_extent > 0)
+        fits = fits && extend(view->gather_extent, view->gather_stride, &lowest, &highest);
     if (!fits || !lw_shape_fits(&view->shape, view->dtype) ||
         highest >= INT64_MAX / (int64_t)lw_dtype_size(view->dtype))
         return "a view's size overflows";
@@ -40,7 +44,7 @@ static const char *check_views(const struct lw_op *op)
     if (broken)
         return broken;
     const struct lw_view *output = &op->output;
-    if (!lw_view_is_dense(output) || output->offset != 0 ||
+    if (!lw_view_is_dense(output) || output->offset != 0 || output->gather_extent ||
         (op->iterations > 1 && output->iteration_stride != lw_shape_count(&output->shape)))
         return "the output is not dense from the start of its memory";
     return NULL;
@@ -57,49 +61,48 @@ static const char *check_copy(const struct lw_op *op)
     return NULL;
 }
 
-static bool has_argument(const struct lw_expr *expr, size_t index, enum lw_dtype dtype)
+static const char *check_fold(const struct lw_op *op)
 {
-    return expr->args[index] && expr->args[index]->dtype == dtype;
-}
-
-static bool is_typed(const struct lw_op *op, const struct lw_expr *expr)
-{
-    for (size_t i = 0; i < LW_COUNT(expr->args); i++)
-        if (expr->args[i] && !is_typed(op, expr->args[i]))
-            return false;
-    enum lw_dtype dtype = expr->dtype;
-    enum lw_dtype real = lw_dtype_real(dtype);
-    bool floating = lw_dtype_is_floating(dtype);
-    switch (expr->kind) {
-    case LW_EXPR_INPUT:
-        return expr->input < op->input_count && op->inputs[expr->input].dtype == dtype;
-    case LW_EXPR_CONSTANT:
-        return true;
-    case LW_EXPR_CAST:
-        return expr->args[0] != NULL;
-    case LW_EXPR_SWAP_BYTES:
-        return has_argument(expr, 0, dtype);
-    case LW_EXPR_COMPLEX:
-        return lw_dtype_kind(dtype) == LW_COMPLEX && has_argument(expr, 0, real) &&
-               has_argument(expr, 1, real);
-    case LW_EXPR_ADD:
-        return floating && has_argument(expr, 0, dtype) && has_argument(expr, 1, dtype);
-    case LW_EXPR_SCALE:
-        return floating && has_argument(expr, 0, dtype) && has_argument(expr, 1, real);
-    default:
-        break;
-    }
-    return false;
+    const struct lw_fold *fold = &op->fold;
+    if (fold->kind == LW_FOLD_NONE)
+        return fold->shape.rank ? "a map with no fold has a fold's shape" : NULL;
+    if ((unsigned)fold->kind > LW_FOLD_ARGMAX || fold->shape.rank < 0 ||
+        fold->shape.rank > LW_MAX_RANK - op->output.shape.rank)
+        return "a fold has no valid kind or rank";
+    int64_t count = op->iterations * lw_shape_count(&op->output.shape);
+    for (int axis = 0; axis < fold->shape.rank; axis++)
+        if (fold->shape.extent[axis] < 1 ||
+            __builtin_mul_overflow(count, fold->shape.extent[axis], &count))
+            return "a fold is empty, or its size overflows";
+    if (op->in_place)
+        return "a fold is in place";
+    enum lw_dtype_kind refused = fold->kind == LW_FOLD_SUM ? LW_BOOLEAN : LW_COMPLEX;
+    return lw_dtype_kind(op->map->dtype) == refused ? "a fold does not take its dtype" : NULL;
 }
 
 static const char *check_map(const struct lw_op *op)
 {
-    for (size_t i = 0; i < op->input_count; i++)
-        if (!lw_shape_equal(&op->inputs[i].shape, &op->output.shape))
-            return "a map's input differs from its output in shape";
-    if (!op->map || op->map->dtype != op->output.dtype || !is_typed(op, op->map))
+    if (!op->map || (unsigned)op->map->dtype >= LW_DTYPE_COUNT ||
+        op->output.dtype != (op->fold.kind == LW_FOLD_ARGMAX ? LW_I64 : op->map->dtype))
         return "a map's expression is wrongly typed";
+    const char *broken = check_fold(op);
+    if (broken)
+        return broken;
+    struct lw_shape domain = lw_op_domain(op);
+    for (size_t i = 0; i < op->input_count; i++)
+        if (!lw_shape_equal(&op->inputs[i].shape, &domain))
+            return "a map's input differs from its domain in shape";
     return NULL;
+}
+
+static const char *check_kernel(const struct lw_op *op)
+{
+    for (size_t i = 0; i < op->input_count; i++)
+        if (!lw_view_is_dense(&op->inputs[i]) || op->inputs[i].offset != 0)
+            return "a kernel takes dense inputs at offset 0";
+    if (op->in_place)
+        return "a kernel is in place";
+    return op->kernel ? NULL : "a kernel has no source";
 }
 
 // Whether a side has the transform's lengths, the last one halved if it faces a real side.
@@ -134,6 +137,8 @@ static const char *check_fft(const struct lw_op *op)
 
 static const char *check_kind(const struct lw_op *op)
 {
+    if (op->kind != LW_OP_MAP && op->fold.kind != LW_FOLD_NONE)
+        return "only a map may fold";
     switch (op->kind) {
     case LW_OP_COPY:
         return check_copy(op);
@@ -144,7 +149,7 @@ static const char *check_kind(const struct lw_op *op)
     case LW_OP_BLAS:
         return lw_blas_broken_rule(op);
     case LW_OP_KERNEL:
-        break;
+        return check_kernel(op);
     }
     return "its kind is unknown";
 }
@@ -154,6 +159,8 @@ bool lw_op_validate(const struct lw_op *op, struct lw_error *error)
     const char *broken = check_views(op);
     if (!broken)
         broken = check_kind(op);
+    if (!broken && op->kind == LW_OP_MAP && !lw_expr_find_broken_rule(op, &broken))
+        return lw_fail_memory(error);
     return !broken ||
            lw_fail(error, LW_CODE_BAD_ARGUMENT, "internal error: invalid op: %s", broken);
 }

@@ -1,27 +1,129 @@
 #include "op/evaluator_steps.h"
 
+#include <string.h>
+
+#include "op/terms.h"
+
 enum {
-    CACHE_LINE = 64
+    CACHE_BYTES = 32 * 1024, // about a first-level cache, for the registers to share
+    MOST_PINNED = 12,        // more would leave the registers too short
 };
 
-// Adds the steps of a tree, arguments first and shared branches once. Until registers are
-// assigned, `args` are step numbers.
-static size_t add_steps(struct lw_arena *arena, struct lw_steps *steps, const struct lw_expr *expr)
+// Until registers are assigned, a step's `args` are step numbers.
+struct compilation {
+    struct lw_steps *steps;
+    lw_terms terms;
+    size_t *need;    // for each term, about how many registers it takes to compute
+    size_t *step_of; // for each term, its step's number plus one
+    size_t pinned;
+};
+
+static void list_operands(struct lw_operands *operands, const struct lw_op *map)
 {
-    for (size_t i = 0; i < steps->list.count; i++)
-        if (steps->list.items[i].expr == expr)
+    for (size_t i = 0; i < map->input_count; i++)
+        operands->views[operands->count++] = map->inputs[i];
+    operands->output = operands->count++;
+    operands->views[operands->output] = lw_view_dense(map->output.dtype, &map->output.shape);
+}
+
+static size_t add_counter(struct lw_operands *operands, const struct lw_view *counter)
+{
+    for (size_t i = operands->output + 1; i < operands->count; i++)
+        if (operands->views[i].iteration_stride == counter->iteration_stride &&
+            memcmp(operands->views[i].stride, counter->stride, sizeof counter->stride) == 0)
             return i;
-    struct lw_evaluator_step step = {.expr = expr, .size = lw_dtype_size(expr->dtype)};
-    for (size_t i = 0; i < LW_COUNT(expr->args) && expr->args[i]; i++)
-        step.args[i] = add_steps(arena, steps, expr->args[i]);
-    if (expr->args[0])
-        step.loop = lw_operator_loop(expr);
-    if (expr->kind == LW_EXPR_CONSTANT) {
-        const void *args[LW_COUNT(expr->args)] = {&expr->constant};
-        lw_cast_loop(LW_C128, expr->dtype)(&step.constant, args, 1);
+    operands->views[operands->count] = *counter;
+    return operands->count++;
+}
+
+static size_t add_fold_counter(struct lw_operands *operands, const struct lw_op *map)
+{
+    struct lw_view dense = lw_view_dense(LW_I64, &map->fold.shape);
+    struct lw_view counter = {0};
+    for (int axis = 0; axis < dense.shape.rank; axis++)
+        counter.stride[map->output.shape.rank + axis] = dense.stride[axis];
+    return add_counter(operands, &counter);
+}
+
+static void set_constant(struct lw_evaluator_step *step)
+{
+    const struct lw_expr *expr = step->expr;
+    const void *args[LW_COUNT(expr->args)] = {&expr->constant};
+    if (expr->kind == LW_EXPR_CONSTANT)
+        lw_cast_loop(LW_C128, expr->dtype)(&step->constant, args, 1);
+    else if (step->size == 1)
+        step->constant.u8 = (uint8_t)expr->integer;
+    else if (step->size == 2)
+        step->constant.u16 = (uint16_t)expr->integer;
+    else if (step->size == 4)
+        step->constant.u32 = (uint32_t)expr->integer;
+    else
+        step->constant.u64 = expr->integer;
+}
+
+static void choose_action(struct compilation *compilation, struct lw_evaluator_step *step)
+{
+    const struct lw_expr *expr = step->expr;
+    struct lw_operands *operands = &compilation->steps->operands;
+    if (expr->kind == LW_EXPR_CONSTANT || expr->kind == LW_EXPR_INTEGER) {
+        set_constant(step);
+        step->pinned = compilation->pinned++ < MOST_PINNED;
+    } else if (expr->kind == LW_EXPR_INPUT || expr->kind == LW_EXPR_GATHER) {
+        step->operand = expr->input;
+    } else if (expr->kind == LW_EXPR_ITERATION) {
+        step->operand = add_counter(operands, &(struct lw_view){.iteration_stride = 1});
+    } else if (expr->kind == LW_EXPR_INDEX) {
+        struct lw_view counter = {0};
+        counter.stride[expr->axis] = 1;
+        step->operand = add_counter(operands, &counter);
+    } else {
+        step->loop = lw_expr_loop(expr);
     }
-    LW_PUSH(arena, steps->list, step);
-    return steps->list.count - 1;
+}
+
+// Sethi and Ullman's order: with the neediest argument first, few results wait in registers.
+static void order_args(const struct lw_term *term, const size_t *need, size_t *order)
+{
+    for (size_t i = 0; i < term->arg_count; i++) {
+        size_t at = i;
+        for (; at > 0 && need[order[at - 1]] < need[term->args[i]]; at--)
+            order[at] = order[at - 1];
+        order[at] = term->args[i];
+    }
+}
+
+static size_t *estimate_needs(struct lw_arena *arena, lw_terms terms)
+{
+    size_t *need = LW_NEW_ARRAY(arena, size_t, terms.count);
+    for (size_t index = 0; index < terms.count; index++) {
+        size_t order[LW_COUNT(terms.items->args)];
+        order_args(&terms.items[index], need, order);
+        for (size_t i = 0; i < terms.items[index].arg_count; i++)
+            if (need[order[i]] + i + 1 > need[index])
+                need[index] = need[order[i]] + i + 1;
+    }
+    return need;
+}
+
+static void add_steps(struct compilation *compilation, size_t place)
+{
+    if (compilation->step_of[place])
+        return;
+    const struct lw_term *term = &compilation->terms.items[place];
+    size_t order[LW_COUNT(term->args)];
+    order_args(term, compilation->need, order);
+    for (size_t i = 0; i < term->arg_count; i++)
+        add_steps(compilation, order[i]);
+
+    struct lw_steps *steps = compilation->steps;
+    struct lw_evaluator_step *step = &steps->list.items[steps->list.count++];
+    step->expr = term->expr;
+    step->size = lw_dtype_size(term->expr->dtype);
+    step->arg_count = term->arg_count;
+    for (size_t i = 0; i < term->arg_count; i++)
+        step->args[i] = compilation->step_of[term->args[i]] - 1;
+    choose_action(compilation, step);
+    compilation->step_of[place] = steps->list.count;
 }
 
 // For each step, the last one that reads its result.
@@ -30,7 +132,7 @@ static size_t *find_last_readers(struct lw_arena *arena, const struct lw_steps *
     size_t *last_reader = LW_NEW_ARRAY(arena, size_t, steps->list.count);
     for (size_t index = 0; index < steps->list.count; index++) {
         const struct lw_evaluator_step *step = &steps->list.items[index];
-        for (size_t i = 0; i < LW_COUNT(step->args) && step->expr->args[i]; i++)
+        for (size_t i = 0; i < step->arg_count; i++)
             last_reader[step->args[i]] = index;
     }
     return last_reader;
@@ -45,37 +147,53 @@ static size_t assign_registers(struct lw_arena *arena, struct lw_steps *steps)
     size_t count = 0;
     for (size_t index = 0; index < steps->list.count; index++) {
         struct lw_evaluator_step *step = &list[index];
-        bool constant = step->expr->kind == LW_EXPR_CONSTANT;
-        step->result = constant ? count : 0;
+        step->result = step->pinned ? count : 0;
         while (step->result < count && busy_until[step->result] >= index)
             step->result++;
         count += step->result == count;
-        busy_until[step->result] = constant ? SIZE_MAX : last_reader[index];
-        for (size_t i = 0; i < LW_COUNT(step->args); i++)
+        busy_until[step->result] = step->pinned ? SIZE_MAX : last_reader[index];
+        for (size_t i = 0; i < step->arg_count; i++)
             step->args[i] = list[step->args[i]].result;
     }
     return count;
 }
 
-bool lw_steps_compile(struct lw_arena *arena, const struct lw_expr *expr, struct lw_steps *steps,
-                      struct lw_error *error)
+static bool size_registers(struct lw_steps *steps, size_t registers, struct lw_error *error)
 {
-    *steps = (struct lw_steps){0};
-    add_steps(arena, steps, expr);
     size_t widest = 1;
     LW_EACH (step, steps->list) {
-        if (step->expr->args[0] && !step->loop)
+        if (step->arg_count && !step->loop && step->expr->kind != LW_EXPR_GATHER)
             return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                            "internal error: an operator cannot take %s",
                            lw_dtype_name(step->expr->args[0]->dtype));
         widest = step->size > widest ? step->size : widest;
     }
-    size_t registers = assign_registers(arena, steps);
     if (registers == 0 || registers > LW_MAX_REGISTERS)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "the expression holds %zu values at once and the limit is %d; split it",
                        registers, LW_MAX_REGISTERS);
-    steps->register_bytes = LW_REGISTER_FILE_BYTES / registers / CACHE_LINE * CACHE_LINE;
+    size_t lines = CACHE_BYTES / registers / LW_MIN_REGISTER_BYTES;
+    steps->register_bytes = (lines ? lines : 1) * LW_MIN_REGISTER_BYTES;
     steps->tile = (int64_t)(steps->register_bytes / widest);
     return true;
+}
+
+bool lw_steps_compile(struct lw_arena *arena, const struct lw_op *map, struct lw_steps *steps,
+                      struct lw_error *error)
+{
+    *steps = (struct lw_steps){0};
+    list_operands(&steps->operands, map);
+    if (map->fold.kind == LW_FOLD_ARGMAX)
+        steps->fold_counter = add_fold_counter(&steps->operands, map);
+
+    lw_terms terms = lw_terms_of(arena, map->map);
+    struct compilation compilation = {.steps = steps,
+                                      .terms = terms,
+                                      .need = estimate_needs(arena, terms),
+                                      .step_of = LW_NEW_ARRAY(arena, size_t, terms.count)};
+    steps->list.items = LW_NEW_ARRAY(arena, struct lw_evaluator_step, terms.count);
+    steps->list.capacity = terms.count;
+    add_steps(&compilation, terms.count - 1);
+    steps->spare = assign_registers(arena, steps);
+    return size_registers(steps, steps->spare + (map->fold.kind != LW_FOLD_NONE), error);
 }

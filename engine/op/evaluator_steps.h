@@ -1,27 +1,39 @@
-// An expression as a flat list of steps over registers, each of which holds a tile of elements.
+// A map as a flat list of steps over registers, each of which holds a tile of elements.
 #pragma once
 
-#include "op/loops.h"
+#include "op/tiling.h"
 
 enum {
-    LW_REGISTER_FILE_BYTES = 32 * 1024, // about a first-level cache
-    LW_MAX_REGISTERS = 128,             // which leaves each at least 16 elements
+    LW_MAX_REGISTERS = 1024,
+    LW_MIN_REGISTER_BYTES = 64, // a cache line
 };
 
 struct lw_evaluator_step {
     const struct lw_expr *expr;
-    size_t size;               // of an element
-    lw_loop *loop;             // NULL for an input or a constant
-    size_t result, args[2];    // registers; a constant has its own, filled once
-    struct lw_number constant; // room for one element of any dtype
+    size_t size;   // of an element
+    lw_loop *loop; // NULL for a constant, or for what reads an operand
+    size_t operand;
+    size_t arg_count;
+    size_t result, args[3]; // registers
+    bool pinned;            // a constant with a register of its own, which is filled once
+    union {
+        uint8_t u8;
+        uint16_t u16;
+        uint32_t u32;
+        uint64_t u64;
+        struct lw_number widest;
+    } constant;
 };
 
 struct lw_steps {
     LW_LIST(struct lw_evaluator_step) list; // the last gives the result
+    struct lw_operands operands;
+    size_t fold_counter; // the operand that counts the elements of an LW_FOLD_ARGMAX
+    size_t spare;        // a register that a fold has to itself
     size_t register_bytes;
     int64_t tile; // the elements that a register holds
 };
 
 // Allocates in the arena, so it needs a guard.
-bool lw_steps_compile(struct lw_arena *arena, const struct lw_expr *expr, struct lw_steps *steps,
+bool lw_steps_compile(struct lw_arena *arena, const struct lw_op *map, struct lw_steps *steps,
                       struct lw_error *error);

@@ -24,10 +24,42 @@ typedef void lw_loop(void *result, const void *const *args, size_t count);
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
+// A family of dtypes lists its operators as X(dtype, type of the arguments, kind, type of the
+// result, statement). These two turn such a list into loops and into the entries of their table.
+#define LW_DEFINE_OPERATOR(dtype, In, kind, Out, ...) \
+    LW_LOOP(loop_##kind##_##dtype, Out, In, __VA_ARGS__)
+#define LW_LIST_OPERATOR(dtype, In, kind, ...) [LW_EXPR_##kind][LW_##dtype] = loop_##kind##_##dtype,
+
+// The two parts of element `i` of complex numbers.
+#define LW_RE(array) (array)[2 * i]
+#define LW_IM(array) (array)[2 * i + 1]
+
+// By kind and the dtype of the first argument.
+typedef lw_loop *const lw_operator_table[LW_EXPR_IMAG + 1][LW_DTYPE_COUNT];
+extern lw_operator_table lw_integer_operators, lw_real_operators, lw_complex_operators;
+
 lw_loop *lw_cast_loop(enum lw_dtype from, enum lw_dtype to);
 
-// For an expression with arguments. NULL if its operator does not take their dtype.
-lw_loop *lw_operator_loop(const struct lw_expr *expr);
+// For the kinds from LW_EXPR_ADD on. NULL if the kind does not take the dtype.
+lw_loop *lw_operator_loop(enum lw_expr_kind kind, enum lw_dtype argument);
+
+// For any expression with arguments but a gather. NULL if it does not take their dtype.
+lw_loop *lw_expr_loop(const struct lw_expr *expr);
+
+// Rows of values that challenge the greatest so far in each column.
+struct lw_challenge {
+    const void *rows;
+    const void *maxima; // of each column
+    int64_t columns;
+    const int64_t *first_index; // of column c's first row, at c * index_stride
+    int64_t index_stride;
+};
+
+// Where a column's maximum beats `best`, it replaces that, and its first row's index `index`.
+typedef void lw_argmax_loop(void *best, int64_t *index, const struct lw_challenge *challenge);
+
+// NULL for complex numbers.
+lw_argmax_loop *lw_argmax_loop_of(enum lw_dtype dtype);
 
 // Where a rectangle's rows and columns lie, in elements.
 struct lw_pitch {
@@ -37,3 +69,21 @@ struct lw_pitch {
 // Copies a rectangle of elements of `size` bytes to rows that are dense and `to_row` apart.
 void lw_copy_rectangle(void *to, int64_t to_row, const void *from, struct lw_pitch from_pitch,
                        int64_t rows, int64_t columns, size_t size);
+
+// Like a copy to a dense rectangle, but each element comes from `steps` further along an axis.
+struct lw_gather {
+    const void *from;
+    struct lw_pitch pitch;
+    const int64_t *steps; // held to the extent
+    int64_t extent, stride;
+};
+
+void lw_gather_rectangle(void *to, const struct lw_gather *gather, int64_t rows, int64_t columns,
+                         size_t size);
+
+// Fills a dense rectangle with the places of another's elements.
+void lw_count_rectangle(int64_t *to, int64_t first, struct lw_pitch pitch, int64_t rows,
+                        int64_t columns);
+
+// Repeats one element.
+void lw_fill(void *to, const void *element, int64_t count, size_t size);

@@ -63,3 +63,58 @@ void lw_copy_rectangle(void *to, int64_t to_row, const void *from, struct lw_pit
     struct walk down = {columns, rows, step, to_row * step, column, row};
     copy_lines(to, from, goes_down_columns(from_pitch, rows, columns) ? down : across, size);
 }
+
+__attribute__((always_inline)) static inline void
+gather_elements(char *to, struct lw_gather gather, int64_t rows, int64_t columns, size_t size)
+{
+    const char *from = gather.from;
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t column = 0; column < columns; column++, to += size) {
+            int64_t steps = *gather.steps++;
+            steps = steps < 0 ? 0 : steps;
+            steps = steps < gather.extent ? steps : gather.extent - 1;
+            int64_t at =
+                row * gather.pitch.row + column * gather.pitch.column + steps * gather.stride;
+            memcpy(to, from + at * (int64_t)size, size);
+        }
+}
+
+void lw_gather_rectangle(void *to, const struct lw_gather *gather, int64_t rows, int64_t columns,
+                         size_t size)
+{
+    if (size == 1)
+        gather_elements(to, *gather, rows, columns, 1);
+    else if (size == 2)
+        gather_elements(to, *gather, rows, columns, 2);
+    else if (size == 4)
+        gather_elements(to, *gather, rows, columns, 4);
+    else if (size == 8)
+        gather_elements(to, *gather, rows, columns, 8);
+    else
+        gather_elements(to, *gather, rows, columns, 16);
+}
+
+static void count_line(int64_t *to, int64_t first, int64_t step, int64_t length)
+{
+#pragma omp simd
+    for (int64_t i = 0; i < length; i++)
+        to[i] = first + i * step;
+}
+
+void lw_count_rectangle(int64_t *to, int64_t first, struct lw_pitch pitch, int64_t rows,
+                        int64_t columns)
+{
+    if (columns == 1)
+        count_line(to, first, pitch.row, rows);
+    else
+        for (int64_t row = 0; row < rows; row++)
+            count_line(to + row * columns, first + row * pitch.row, pitch.column, columns);
+}
+
+void lw_fill(void *to, const void *element, int64_t count, size_t size)
+{
+    size_t bytes = (size_t)count * size;
+    memcpy(to, element, size);
+    for (size_t done = size; done < bytes; done *= 2)
+        memcpy((char *)to + done, to, done < bytes - done ? done : bytes - done);
+}

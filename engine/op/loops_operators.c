@@ -1,55 +1,67 @@
-// An operator is one row for each family of dtypes that its first argument may have.
+// The loops that see any dtype as bits, and the choice of a loop for an expression.
 #include "op/loops.h"
 
-#define RE(array) (array)[2 * i]
-#define IM(array) (array)[2 * i + 1]
+LW_LOOP(swap_2, uint16_t, uint16_t, out[i] = __builtin_bswap16(a[i]))
+LW_LOOP(swap_4, uint32_t, uint32_t, out[i] = __builtin_bswap32(a[i]))
+LW_LOOP(swap_8, uint64_t, uint64_t, out[i] = __builtin_bswap64(a[i]))
 
-#define REAL_OPERATORS(X, ...)                  \
-    X(__VA_ARGS__, ADD, out[i] = a[i] + b[i])   \
-    X(__VA_ARGS__, SCALE, out[i] = a[i] * b[i]) \
-    X(__VA_ARGS__, COMPLEX, RE(out) = a[i], IM(out) = b[i])
+static void swap_c64(void *result, const void *const *args, size_t count)
+{
+    swap_4(result, args, 2 * count);
+}
 
-#define COMPLEX_OPERATORS(X, ...)                                         \
-    X(__VA_ARGS__, ADD, RE(out) = RE(a) + RE(b), IM(out) = IM(a) + IM(b)) \
-    X(__VA_ARGS__, SCALE, RE(out) = RE(a) * b[i], IM(out) = IM(a) * b[i])
+static void swap_c128(void *result, const void *const *args, size_t count)
+{
+    swap_8(result, args, 2 * count);
+}
 
-// These see any dtype as bits.
-#define BIT_OPERATORS(X, ...) X(__VA_ARGS__, SWAP_BYTES, out[i] = SWAP(a[i]))
-#define BIT_PAIR_OPERATORS(X, ...) \
-    X(__VA_ARGS__, SWAP_BYTES, RE(out) = SWAP(RE(a)), IM(out) = SWAP(IM(a)))
+static lw_loop *const swaps[LW_DTYPE_COUNT] = {
+    [LW_I16] = swap_2,   [LW_U16] = swap_2,     [LW_I32] = swap_4, [LW_U32] = swap_4,
+    [LW_F32] = swap_4,   [LW_I64] = swap_8,     [LW_U64] = swap_8, [LW_F64] = swap_8,
+    [LW_C64] = swap_c64, [LW_C128] = swap_c128,
+};
 
-#define SWAP(x)                            \
-    _Generic((x), uint16_t                 \
-             : __builtin_bswap16, uint32_t \
-             : __builtin_bswap32, uint64_t \
-             : __builtin_bswap64)(x)
+// Chooses by a mask, since a branch on data is mispredicted.
+// NOLINTBEGIN(bugprone-macro-parentheses): `Word` is a type
+#define DEFINE_WHERE(name, Word, words)                                   \
+    static void name(void *result, const void *const *args, size_t count) \
+    {                                                                     \
+        Word *out = result;                                               \
+        const uint8_t *condition = args[0];                               \
+        const Word *then = args[1];                                       \
+        const Word *otherwise = args[2];                                  \
+        _Pragma("omp simd") for (size_t i = 0; i < count * (words); i++)  \
+        {                                                                 \
+            Word mask = (Word)(0 - (Word)(condition[i / (words)] != 0));  \
+            out[i] = (Word)((then[i] & mask) | (otherwise[i] & ~mask));   \
+        }                                                                 \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+DEFINE_WHERE(where_1, uint8_t, 1)
+DEFINE_WHERE(where_2, uint16_t, 1)
+DEFINE_WHERE(where_4, uint32_t, 1)
+DEFINE_WHERE(where_8, uint64_t, 1)
+DEFINE_WHERE(where_16, uint64_t, 2)
 
-#define OPERATORS(X)                     \
-    REAL_OPERATORS(X, F32, float)        \
-    REAL_OPERATORS(X, F64, double)       \
-    COMPLEX_OPERATORS(X, C64, float)     \
-    COMPLEX_OPERATORS(X, C128, double)   \
-    BIT_OPERATORS(X, I16, uint16_t)      \
-    BIT_OPERATORS(X, U16, uint16_t)      \
-    BIT_OPERATORS(X, I32, uint32_t)      \
-    BIT_OPERATORS(X, U32, uint32_t)      \
-    BIT_OPERATORS(X, F32, uint32_t)      \
-    BIT_OPERATORS(X, I64, uint64_t)      \
-    BIT_OPERATORS(X, U64, uint64_t)      \
-    BIT_OPERATORS(X, F64, uint64_t)      \
-    BIT_PAIR_OPERATORS(X, C64, uint32_t) \
-    BIT_PAIR_OPERATORS(X, C128, uint64_t)
+static lw_loop *const wheres_by_size[] = {
+    [1] = where_1, [2] = where_2, [4] = where_4, [8] = where_8, [16] = where_16};
 
-#define DEFINE(dtype, Type, kind, ...) LW_LOOP(loop_##kind##_##dtype, Type, Type, __VA_ARGS__)
-OPERATORS(DEFINE)
+lw_loop *lw_operator_loop(enum lw_expr_kind kind, enum lw_dtype argument)
+{
+    if (!lw_dtype_is_floating(argument))
+        return lw_integer_operators[kind][argument];
+    return lw_dtype_kind(argument) == LW_REAL ? lw_real_operators[kind][argument]
+                                              : lw_complex_operators[kind][argument];
+}
 
-#define LIST(dtype, Type, kind, ...) [LW_EXPR_##kind][LW_##dtype] = loop_##kind##_##dtype,
-static lw_loop *const operators[][LW_DTYPE_COUNT] = {OPERATORS(LIST)};
-
-lw_loop *lw_operator_loop(const struct lw_expr *expr)
+lw_loop *lw_expr_loop(const struct lw_expr *expr)
 {
     enum lw_dtype argument = expr->args[0]->dtype;
     if (expr->kind == LW_EXPR_CAST)
         return lw_cast_loop(argument, expr->dtype);
-    return expr->kind < LW_COUNT(operators) ? operators[expr->kind][argument] : NULL;
+    if (expr->kind == LW_EXPR_SWAP_BYTES)
+        return swaps[argument];
+    if (expr->kind == LW_EXPR_WHERE)
+        return wheres_by_size[lw_dtype_size(expr->dtype)];
+    return lw_operator_loop(expr->kind, argument);
 }

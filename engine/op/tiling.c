@@ -3,11 +3,10 @@
 #include <stdlib.h>
 
 enum {
-    COLUMNS,
-    ROWS
-};
-enum {
-    SMALL_TILE = 64 // elements; a tile of fewer is mostly overhead
+    ITERATION_AXIS = -1,
+    SMALL_TILE = 64, // elements; a tile of fewer is mostly overhead
+    LONG_FOLD = 128, // elements; a shorter run is folded sooner beside its neighbours than alone
+    FEW_ROWS = 4,
 };
 
 static int64_t smaller(int64_t a, int64_t b)
@@ -15,51 +14,49 @@ static int64_t smaller(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-static int64_t pieces(int64_t whole, int64_t piece)
-{
-    return (whole + piece - 1) / piece;
-}
-
-// The output is dense, so only an input can keep two axes apart.
-static bool continues(const struct lw_op *op, const struct lw_tiling_axis *inner,
+static bool continues(const struct lw_operands *operands, const struct lw_tiling_axis *inner,
                       const struct lw_tiling_axis *outer)
 {
-    for (size_t i = 0; i < op->input_count; i++)
+    for (size_t i = 0; i < operands->count; i++)
         if (outer->stride[i] != inner->stride[i] * inner->extent)
             return false;
     return true;
 }
 
-// Drops axes of one element and merges those that every operand crosses in even steps.
-static void collect_axes(struct lw_tiling *tiling, int64_t iterations)
+// Adds the domain's axes from `inner` out to `outer`, and at least `fewest`. Drops those of one
+// element, and merges those that every operand crosses in even steps.
+static void add_axes(struct lw_tiling *tiling, const struct lw_shape *domain, int64_t iterations,
+                     int inner, int outer, int fewest)
 {
-    const struct lw_op *op = tiling->op;
-    int64_t inside = 1;
-    for (int index = op->output.shape.rank - 1; index >= -1; index--) {
+    const struct lw_operands *operands = tiling->operands;
+    int first = tiling->axis_count;
+    for (int index = inner; index >= outer; index--) {
         struct lw_tiling_axis *axis = &tiling->axes[tiling->axis_count];
-        axis->extent = index < 0 ? iterations : op->output.shape.extent[index];
-        axis->stride[LW_TILING_OUTPUT] = inside;
-        for (size_t i = 0; i < op->input_count; i++)
-            axis->stride[i] =
-                index < 0 ? op->inputs[i].iteration_stride : op->inputs[i].stride[index];
-        inside *= axis->extent;
+        axis->extent = index == ITERATION_AXIS ? iterations : domain->extent[index];
+        axis->piece = 1;
         if (axis->extent == 1)
             continue;
-        if (tiling->axis_count > 0 && continues(op, axis - 1, axis))
+        for (size_t i = 0; i < operands->count; i++) {
+            const struct lw_view *view = &operands->views[i];
+            axis->stride[i] =
+                index == ITERATION_AXIS ? view->iteration_stride : view->stride[index];
+        }
+        if (tiling->axis_count > first && continues(operands, axis - 1, axis))
             axis[-1].extent *= axis->extent;
         else
             tiling->axis_count++;
     }
-    while (tiling->axis_count <= ROWS)
-        tiling->axes[tiling->axis_count++] = (struct lw_tiling_axis){.extent = 1};
+    while (tiling->axis_count < first + fewest)
+        tiling->axes[tiling->axis_count++] = (struct lw_tiling_axis){.extent = 1, .piece = 1};
 }
 
-// The axis along which some input lies more closely than along the columns, or COLUMNS.
-static int find_transposed_axis(const struct lw_tiling *tiling)
+// The axis from `first` up to `end` along which some input lies most closely, if that is closer
+// than along `other`; else `other`.
+static int closer_axis(const struct lw_tiling *tiling, int first, int end, int other)
 {
-    int best = COLUMNS;
-    for (size_t i = 0; i < tiling->op->input_count && best == COLUMNS; i++)
-        for (int axis = ROWS; axis < tiling->axis_count; axis++) {
+    int best = other;
+    for (size_t i = 0; i < tiling->operands->output && best == other; i++)
+        for (int axis = first; axis < end; axis++) {
             int64_t stride = llabs(tiling->axes[axis].stride[i]);
             if (stride != 0 && stride < llabs(tiling->axes[best].stride[i]))
                 best = axis;
@@ -67,16 +64,18 @@ static int find_transposed_axis(const struct lw_tiling *tiling)
     return best;
 }
 
-static void choose_rows(struct lw_tiling *tiling, int preferred)
+// Moves an axis of those from `first` up to `end` to their front: the preferred one, or the longest
+// if that would make small tiles with a side of `across`.
+static void lead_with(struct lw_tiling *tiling, int first, int end, int preferred, int64_t across)
 {
     struct lw_tiling_axis *axes = tiling->axes;
     int best = preferred;
-    if (axes[best].extent * axes[COLUMNS].extent < SMALL_TILE)
-        for (int axis = ROWS; axis < tiling->axis_count; axis++)
+    if (axes[best].extent * across < SMALL_TILE)
+        for (int axis = first; axis < end; axis++)
             best = axes[axis].extent > axes[best].extent ? axis : best;
-    struct lw_tiling_axis rows = axes[best];
-    axes[best] = axes[ROWS];
-    axes[ROWS] = rows;
+    struct lw_tiling_axis leader = axes[best];
+    axes[best] = axes[first];
+    axes[first] = leader;
 }
 
 // The largest power of two whose square is no more than `area`.
@@ -88,47 +87,88 @@ static int64_t square_side(int64_t area)
     return side;
 }
 
-void lw_tiling_plan(struct lw_tiling *tiling, const struct lw_op *map, int64_t iterations,
-                    int64_t capacity)
+// As wide as it may be with room for `fewest_rows`, and then as high.
+static void shape_tile(struct lw_tiling *tiling, int64_t area, int64_t most_columns,
+                       int64_t fewest_rows)
 {
-    tiling->op = map;
-    tiling->axis_count = 0;
-    collect_axes(tiling, iterations);
-    int transposed = find_transposed_axis(tiling);
-    choose_rows(tiling, transposed == COLUMNS ? ROWS : transposed);
+    struct lw_tiling_axis *rows = &tiling->axes[tiling->row_axis];
+    struct lw_tiling_axis *columns = &tiling->axes[tiling->column_axis];
+    fewest_rows = smaller(smaller(fewest_rows, rows->extent), area);
+    columns->piece = smaller(smaller(columns->extent, most_columns), area / fewest_rows);
+    rows->piece = smaller(rows->extent, area / columns->piece);
+    tiling->area = rows->piece * columns->piece;
+}
 
-    int64_t width = tiling->axes[COLUMNS].extent;
-    int64_t height = tiling->axes[ROWS].extent;
-    int64_t fewest_rows = transposed == COLUMNS ? 1 : smaller(height, square_side(capacity));
-    tiling->columns = smaller(width, capacity / fewest_rows);
-    tiling->rows = smaller(height, capacity / tiling->columns);
-    tiling->count = pieces(width, tiling->columns) * pieces(height, tiling->rows);
-    for (int axis = ROWS + 1; axis < tiling->axis_count; axis++)
-        tiling->count *= tiling->axes[axis].extent;
+static void plan_map(struct lw_tiling *tiling, int64_t area)
+{
+    tiling->column_axis = 0;
+    tiling->row_axis = 1;
+    int transposed = closer_axis(tiling, 1, tiling->axis_count, 0);
+    lead_with(tiling, 1, tiling->axis_count, transposed ? transposed : 1, tiling->axes[0].extent);
+    shape_tile(tiling, area, area, transposed ? square_side(area) : 1);
+}
+
+static void plan_fold(struct lw_tiling *tiling, int folded, bool in_order,
+                      struct lw_tile_limits limits)
+{
+    const struct lw_tiling_axis *axes = tiling->axes;
+    tiling->row_axis = 0;
+    tiling->column_axis = folded;
+    if (!in_order)
+        lead_with(tiling, 0, folded, closer_axis(tiling, 0, folded, 0), axes[folded].extent);
+    lead_with(tiling, folded, tiling->axis_count,
+              closer_axis(tiling, folded, tiling->axis_count, folded), axes[0].extent);
+    bool lies_across = closer_axis(tiling, folded, folded + 1, 0) == folded;
+    int64_t columns = lies_across || axes[0].extent < LONG_FOLD ? limits.fold_columns : 1;
+    shape_tile(tiling, limits.area, columns, lies_across ? FEW_ROWS : LONG_FOLD);
+}
+
+void lw_tiling_plan(struct lw_tiling *tiling, const struct lw_op *map,
+                    const struct lw_operands *operands, int64_t iterations,
+                    struct lw_tile_limits limits)
+{
+    struct lw_shape domain = lw_op_domain(map);
+    int kept = map->output.shape.rank;
+    bool folds = map->fold.kind != LW_FOLD_NONE;
+    tiling->operands = operands;
+    tiling->axis_count = 0;
+    add_axes(tiling, &domain, iterations, domain.rank - 1, kept, folds ? 1 : 0);
+    int folded = tiling->axis_count;
+    add_axes(tiling, &domain, iterations, kept - 1, ITERATION_AXIS, folds ? 1 : 2);
+    if (folds)
+        plan_fold(tiling, folded, map->fold.kind == LW_FOLD_ARGMAX, limits);
+    else
+        plan_map(tiling, limits.area);
+
+    tiling->count = tiling->fold_count = 1;
+    for (int number = 0; number < tiling->axis_count; number++) {
+        struct lw_tiling_axis *axis = &tiling->axes[number];
+        axis->pieces = (axis->extent - 1) / axis->piece + 1;
+        tiling->count *= axis->pieces;
+        tiling->fold_count *= number < folded ? axis->pieces : 1;
+    }
 }
 
 void lw_tiling_locate(const struct lw_tiling *tiling, int64_t index, struct lw_tile *tile)
 {
-    const struct lw_op *op = tiling->op;
-    tile->start[LW_TILING_OUTPUT] = 0;
-    for (size_t i = 0; i < op->input_count; i++)
-        tile->start[i] = op->inputs[i].offset;
+    const struct lw_operands *operands = tiling->operands;
+    for (size_t i = 0; i < operands->count; i++)
+        tile->start[i] = operands->views[i].offset;
     for (int number = 0; number < tiling->axis_count; number++) {
         const struct lw_tiling_axis *axis = &tiling->axes[number];
-        int64_t piece = number == COLUMNS ? tiling->columns : number == ROWS ? tiling->rows : 1;
-        int64_t count = pieces(axis->extent, piece);
-        int64_t first = index % count * piece;
-        index /= count;
-        if (number <= ROWS)
-            *(number == ROWS ? &tile->rows : &tile->columns) = smaller(piece, axis->extent - first);
-        tile->start[LW_TILING_OUTPUT] += first * axis->stride[LW_TILING_OUTPUT];
-        for (size_t i = 0; i < op->input_count; i++)
+        int64_t first = index % axis->pieces * axis->piece;
+        index /= axis->pieces;
+        if (number == tiling->row_axis)
+            tile->rows = smaller(axis->piece, axis->extent - first);
+        if (number == tiling->column_axis)
+            tile->columns = smaller(axis->piece, axis->extent - first);
+        for (size_t i = 0; i < operands->count; i++)
             tile->start[i] += first * axis->stride[i];
     }
 }
 
 struct lw_pitch lw_tiling_pitch(const struct lw_tiling *tiling, size_t operand)
 {
-    return (struct lw_pitch){.row = tiling->axes[ROWS].stride[operand],
-                             .column = tiling->axes[COLUMNS].stride[operand]};
+    return (struct lw_pitch){.row = tiling->axes[tiling->row_axis].stride[operand],
+                             .column = tiling->axes[tiling->column_axis].stride[operand]};
 }

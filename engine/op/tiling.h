@@ -1,36 +1,52 @@
-// Cuts a map's elements into rectangular tiles. Columns run along the output's last axis. Rows run
-// along the axis in which a transposed input lies, so that both sides use whole cache lines.
+// Cuts a map's domain into rectangular tiles. Columns run along an axis of the output, as a rule
+// its last. In a fold, rows run along a folded axis. Otherwise they run along the axis in which a
+// transposed input lies, so that both sides use whole cache lines.
 #pragma once
 
 #include "op/loops.h"
 #include "op/op.h"
 
 enum {
-    LW_TILING_OUTPUT = LW_MAX_INPUTS, // the output's place among the operands
-    LW_TILING_OPERANDS
+    // The inputs, the output, and counters of each axis, of the iteration and of the fold.
+    LW_MAX_OPERANDS = LW_MAX_INPUTS + 1 + LW_MAX_RANK + 2
+};
+
+// Whatever has a place that moves with the element: the inputs, the output, and then counters. A
+// counter has no memory and its place is its value, so axes can be merged and reordered under it.
+struct lw_operands {
+    struct lw_view views[LW_MAX_OPERANDS];
+    size_t output, count;
 };
 
 struct lw_tiling_axis {
     int64_t extent;
-    int64_t stride[LW_TILING_OPERANDS];
+    int64_t piece, pieces; // a tile's share of the extent, and how many such there are
+    int64_t stride[LW_MAX_OPERANDS];
 };
 
 struct lw_tiling {
-    const struct lw_op *op;
-    struct lw_tiling_axis axes[LW_MAX_RANK + 2]; // columns, rows, then the rest from the inside out
-    int axis_count;
-    int64_t rows, columns; // of a whole tile
+    const struct lw_operands *operands;
+    struct lw_tiling_axis axes[LW_MAX_RANK + 3]; // the first changes fastest from tile to tile
+    int axis_count, row_axis, column_axis;
+    int64_t area; // of a whole tile
     int64_t count;
+    int64_t fold_count; // so many tiles in a row give the same elements of the output
 };
 
 struct lw_tile {
     int64_t rows, columns;
-    int64_t start[LW_TILING_OPERANDS]; // each operand's first element
+    int64_t start[LW_MAX_OPERANDS]; // each operand's first element
 };
 
-// No tile has more than `capacity` elements.
-void lw_tiling_plan(struct lw_tiling *tiling, const struct lw_op *map, int64_t iterations,
-                    int64_t capacity);
+struct lw_tile_limits {
+    int64_t area;
+    int64_t fold_columns;
+};
+
+// The tiles of an LW_FOLD_ARGMAX, and their rows, come in the fold's row-major order.
+void lw_tiling_plan(struct lw_tiling *tiling, const struct lw_op *map,
+                    const struct lw_operands *operands, int64_t iterations,
+                    struct lw_tile_limits limits);
 
 void lw_tiling_locate(const struct lw_tiling *tiling, int64_t index, struct lw_tile *tile);
 

@@ -19,7 +19,8 @@ struct map {
 static void run_map(const struct cpu_work *work, struct lw_pool *pool, const struct cpu_call *call)
 {
     const struct map *map = (const struct map *)work;
-    lw_evaluator_run(map->evaluator, pool, call->output, call->inputs, 0, call->iterations);
+    lw_evaluator_run(map->evaluator, pool, call->output, call->inputs, call->first_iteration,
+                     call->iterations);
 }
 
 static void destroy_map(struct cpu_work *work)
@@ -65,7 +66,9 @@ struct cpu_work *cpu_work_create(const struct lw_op *op, size_t threads, struct 
     case LW_OP_BLAS:
         return cpu_gemm_create(op, threads, error);
     case LW_OP_KERNEL:
-        lw_error_set(error, LW_CODE_DEVICE, "the CPU cannot run a kernel; it needs a CUDA device");
+        lw_error_set(
+            error, LW_CODE_DEVICE,
+            "a kernel written in CUDA cannot run on the CPU; use a CUDA device, such as cuda:0");
         return NULL;
     case LW_OP_COPY:
     case LW_OP_MAP:

@@ -221,6 +221,7 @@ static bool bind_memory(struct test_device *device, const struct lw_bindings *bi
                         struct test_command *command, struct lw_error *error)
 {
     struct cpu_call *call = &command->call;
+    call->first_iteration = bindings->first_iteration;
     call->iterations = bindings->iterations;
     for (size_t i = 0; i < command->work->op->input_count; i++) {
         call->inputs[i] = use_memory(device, bindings->inputs[i], command, error);

@@ -1,0 +1,175 @@
+// A tile is folded by combining its halves until one row is left. Tiles are combined by halves too,
+// which makes the whole a pairwise sum whose every step is a loop over dense elements.
+#include "op/evaluator_fold.h"
+
+#include <string.h>
+
+enum {
+    ROW_BYTES = 4096,
+    WAYS = 8, // into which a long fold is split for other threads, again and again
+};
+
+// The fold of some tiles, for each of their columns.
+struct partial {
+    alignas(LW_MIN_REGISTER_BYTES) char value[ROW_BYTES];
+    int64_t index[ROW_BYTES / sizeof(int64_t)]; // of LW_FOLD_ARGMAX
+};
+
+struct fold {
+    const struct lw_evaluation *evaluation;
+    lw_loop *combine;
+    lw_argmax_loop *challenge; // NULL but for LW_FOLD_ARGMAX
+    int64_t columns;
+    size_t row_bytes;
+};
+
+struct split {
+    const struct fold *fold;
+    int64_t first, count;
+    struct partial parts[WAYS];
+};
+
+int64_t lw_fold_columns(const struct lw_op *map)
+{
+    return ROW_BYTES / (int64_t)lw_dtype_size(map->output.dtype);
+}
+
+static void combine(const struct fold *fold, void *into, const void *a, const void *b, int64_t rows)
+{
+    fold->combine(into, (const void *[]){a, b}, (size_t)(rows * fold->columns));
+}
+
+// Where the one row that is left lies. The values are not changed.
+static const void *fold_rows(const struct fold *fold, struct lw_registers *registers,
+                             const char *values, int64_t rows)
+{
+    char *spare = lw_register_storage(registers, fold->evaluation->steps->spare);
+    for (; rows > 1; rows -= rows / 2, values = spare) {
+        size_t middle = (size_t)(rows / 2) * fold->row_bytes;
+        size_t upper = (size_t)(rows - rows / 2) * fold->row_bytes;
+        combine(fold, spare, values, values + upper, rows / 2);
+        if (rows % 2 && values != spare)
+            memcpy(spare + middle, values + middle, fold->row_bytes);
+    }
+    return values;
+}
+
+static void merge(const struct fold *fold, struct partial *earlier, const struct partial *later)
+{
+    if (!fold->challenge) {
+        combine(fold, earlier->value, earlier->value, later->value, 1);
+        return;
+    }
+    struct lw_challenge challenge = {.rows = later->value,
+                                     .maxima = later->value,
+                                     .columns = fold->columns,
+                                     .first_index = later->index,
+                                     .index_stride = 1};
+    fold->challenge(earlier->value, earlier->index, &challenge);
+}
+
+static void fold_by_halves(const struct fold *fold, struct lw_registers *registers, int64_t first,
+                           int64_t count, struct partial *result)
+{
+    if (count == 1) {
+        struct lw_tile tile;
+        lw_tiling_locate(&fold->evaluation->tiling, first, &tile);
+        const void *values = lw_evaluate_tile(registers, &tile, NULL);
+        memcpy(result->value, fold_rows(fold, registers, values, tile.rows), fold->row_bytes);
+        return;
+    }
+    struct partial later;
+    fold_by_halves(fold, registers, first, count / 2, result);
+    fold_by_halves(fold, registers, first + count / 2, count - count / 2, &later);
+    merge(fold, result, &later);
+}
+
+static void find_maxima(const struct fold *fold, struct lw_registers *registers, int64_t first,
+                        int64_t count, struct partial *result)
+{
+    for (int64_t number = first; number < first + count; number++) {
+        struct lw_tile tile;
+        lw_tiling_locate(&fold->evaluation->tiling, number, &tile);
+        struct lw_challenge challenge = {.rows = lw_evaluate_tile(registers, &tile, NULL),
+                                         .columns = fold->columns,
+                                         .first_index =
+                                             &tile.start[fold->evaluation->steps->fold_counter]};
+        if (number == first) {
+            memcpy(result->value, challenge.rows, fold->row_bytes);
+            lw_fill(result->index, challenge.first_index, fold->columns, sizeof *result->index);
+        }
+        challenge.maxima = fold_rows(fold, registers, challenge.rows, tile.rows);
+        fold->challenge(result->value, result->index, &challenge);
+    }
+}
+
+static void fold_range(const struct fold *fold, struct lw_registers *registers, int64_t first,
+                       int64_t count, struct partial *result);
+
+static void fold_part(void *context, size_t way)
+{
+    struct split *split = context;
+    int64_t start = split->count * (int64_t)way / WAYS;
+    int64_t end = split->count * (int64_t)(way + 1) / WAYS;
+    struct lw_registers registers;
+    lw_registers_init(&registers, split->fold->evaluation);
+    fold_range(split->fold, &registers, split->first + start, end - start, &split->parts[way]);
+}
+
+static void fold_in_parts(const struct fold *fold, int64_t first, int64_t count,
+                          struct partial *result)
+{
+    struct split split;
+    split.fold = fold;
+    split.first = first;
+    split.count = count;
+    lw_pool_for(fold->evaluation->pool, WAYS, fold_part, &split);
+    for (size_t apart = 1; apart < WAYS; apart *= 2)
+        for (size_t way = 0; way < WAYS; way += 2 * apart)
+            merge(fold, &split.parts[way], &split.parts[way + apart]);
+    *result = split.parts[0];
+}
+
+static void fold_range(const struct fold *fold, struct lw_registers *registers, int64_t first,
+                       int64_t count, struct partial *result)
+{
+    if (count >= WAYS && count >= WAYS / 2 * fold->evaluation->tiles_per_task)
+        fold_in_parts(fold, first, count, result);
+    else if (fold->challenge)
+        find_maxima(fold, registers, first, count, result);
+    else
+        fold_by_halves(fold, registers, first, count, result);
+}
+
+static struct fold describe(const struct lw_evaluation *evaluation, int64_t columns)
+{
+    static const enum lw_expr_kind operators[] = {[LW_FOLD_SUM] = LW_EXPR_ADD,
+                                                  [LW_FOLD_MIN] = LW_EXPR_MIN,
+                                                  [LW_FOLD_MAX] = LW_EXPR_MAX,
+                                                  [LW_FOLD_ARGMAX] = LW_EXPR_MAX};
+    enum lw_fold_kind kind = evaluation->op->fold.kind;
+    enum lw_dtype dtype = evaluation->op->map->dtype;
+    return (struct fold){.evaluation = evaluation,
+                         .combine = lw_operator_loop(operators[kind], dtype),
+                         .challenge = kind == LW_FOLD_ARGMAX ? lw_argmax_loop_of(dtype) : NULL,
+                         .columns = columns,
+                         .row_bytes = (size_t)columns * lw_dtype_size(dtype)};
+}
+
+void lw_fold_tiles(struct lw_registers *registers, int64_t first)
+{
+    const struct lw_evaluation *evaluation = registers->evaluation;
+    struct lw_tile tile;
+    lw_tiling_locate(&evaluation->tiling, first, &tile);
+    struct fold fold = describe(evaluation, tile.columns);
+    struct partial result;
+    fold_range(&fold, registers, first, evaluation->tiling.fold_count, &result);
+
+    // Each column is a row of the copy, since they may lie apart in the output.
+    size_t output = evaluation->steps->operands.output;
+    size_t size = lw_dtype_size(evaluation->op->output.dtype);
+    lw_copy_rectangle(evaluation->output + tile.start[output] * (int64_t)size,
+                      lw_tiling_pitch(&evaluation->tiling, output).column,
+                      fold.challenge ? (const void *)result.index : result.value,
+                      (struct lw_pitch){.row = 1}, tile.columns, 1, size);
+}

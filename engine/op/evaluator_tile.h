@@ -1,0 +1,36 @@
+// Evaluates a map's expression over one tile.
+#pragma once
+
+#include <stdalign.h>
+
+#include "base/pool.h"
+#include "op/evaluator_steps.h"
+
+// One call, shared by its tasks.
+struct lw_evaluation {
+    const struct lw_op *op;
+    const struct lw_steps *steps;
+    struct lw_tiling tiling;
+    struct lw_pool *pool;
+    int64_t tiles_per_task; // fewer are not worth waking a thread for
+    char *output;
+    const void *const *inputs;
+    int64_t first_iteration;
+};
+
+// One task's, on its stack.
+struct lw_registers {
+    alignas(LW_MIN_REGISTER_BYTES) char storage[LW_MAX_REGISTERS * LW_MIN_REGISTER_BYTES];
+    const void *value[LW_MAX_REGISTERS]; // in the storage, or in an input that needs no copy
+    const struct lw_evaluation *evaluation;
+};
+
+void lw_registers_init(struct lw_registers *registers, const struct lw_evaluation *evaluation);
+
+void *lw_register_storage(struct lw_registers *registers, size_t number);
+
+// Where the tile's values lie, densely. That may be `wanted`, which is NULL or has room for them.
+const void *lw_evaluate_tile(struct lw_registers *registers, const struct lw_tile *tile,
+                             void *wanted);
+
+bool lw_tile_is_dense(const struct lw_tile *tile, struct lw_pitch pitch);
