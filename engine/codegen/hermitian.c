@@ -1,8 +1,6 @@
 // numpy.fft.irfftn transforms the leading axes, then ignores the imaginary parts of the last axis's
 // bin 0 and Nyquist bin. That is to replace those two planes by their Hermitian parts,
 // (X[k] + conj X[-k]) / 2. FFT libraries may give anything for other input.
-#include <inttypes.h>
-
 #include "codegen/dialect.h"
 #include "codegen/kernel.h"
 
@@ -29,11 +27,6 @@ static const char body[] =
     "    }\n"
     "    out[at] = value;\n";
 
-static void add_constant(struct lw_source_text *source, const char *name, int64_t value)
-{
-    lw_source_add(source, "    const index_t %s = %" PRId64 ";\n", name, value);
-}
-
 static int64_t length_from_last(const struct lw_shape *size, int axes_before_last)
 {
     return axes_before_last < size->rank ? size->extent[size->rank - 1 - axes_before_last] : 1;
@@ -51,14 +44,17 @@ struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op 
     lw_source_add_prelude(&source);
     lw_source_add(&source, "typedef %s value_t;\n", lw_source_type(input->dtype));
     lw_source_add_index_type(&source, widest * fft->iterations);
-    lw_source_add_entry(&source, input->dtype, input, 1, false);
-    add_constant(&source, "threads", LW_GROUP_THREADS);
-    add_constant(&source, "planes", length_from_last(size, 2));
-    add_constant(&source, "rows", length_from_last(size, 1));
-    add_constant(&source, "length", length);
-    add_constant(&source, "bins", bins);
-    add_constant(&source, "count", count);
-    add_constant(&source, "iteration_stride", input->iteration_stride);
+    lw_source_add_entry(&source,
+                        &(struct lw_entry){LW_KERNEL_ENTRY, "value_t", {"value_t"}, 1, false});
+    lw_source_add_constant(&source, "threads", LW_GROUP_THREADS);
+    lw_source_add_constant(&source, "planes", length_from_last(size, 2));
+    lw_source_add_constant(&source, "rows", length_from_last(size, 1));
+    lw_source_add_constant(&source, "length", length);
+    lw_source_add_constant(&source, "bins", bins);
+    lw_source_add_constant(&source, "count", count);
+    lw_source_add_constant(&source, "iteration_stride", input->iteration_stride);
     lw_source_add(&source, "%s", body);
-    return (struct lw_kernel){lw_source_finish(&source), 1, {count, LW_GROUP_THREADS, 1}};
+    return (struct lw_kernel){.source = lw_source_finish(&source),
+                              .input_count = 1,
+                              .grid = {count, LW_GROUP_THREADS, 1}};
 }

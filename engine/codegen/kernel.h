@@ -1,13 +1,14 @@
 // Ops as kernel source that needs no headers. Everything is made in an arena, under its guard.
 //
-// A kernel is called with its output, its inputs and the number of iterations (a 64-bit integer),
-// on a one-dimensional grid. Shapes and strides are constants in the source. Compile it without
-// contracting multiplies and adds, so that it rounds as the CPU does.
+// A kernel is called with its output, its inputs, the number of iterations and the first of them
+// (64-bit integers), on a one-dimensional grid. Shapes and strides are constants in the source.
+// Compile it without contracting multiplies and adds, so that it rounds as the CPU does.
 #pragma once
 
 #include "op/op.h"
 
 #define LW_KERNEL_ENTRY "labwire"
+#define LW_KERNEL_FINISH "labwire_finish"
 
 enum {
     LW_GROUP_THREADS = 256
@@ -22,6 +23,10 @@ struct lw_kernel {
     const char *source;
     size_t input_count;
     struct lw_grid grid;
+
+    // If it needs scratch memory, that is its output, and then the one input of LW_KERNEL_FINISH.
+    size_t scratch_bytes;
+    struct lw_grid finish_grid;
 };
 
 // How many groups of LW_GROUP_THREADS a call needs.

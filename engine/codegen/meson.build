@@ -1,1 +1,4 @@
-common_sources += files('dialect.c', 'expression.c', 'hermitian.c', 'layout.c', 'map.c', 'source.c')
+common_sources += files(
+  'cast.c', 'dialect.c', 'expression.c', 'fold.c', 'functions.c', 'hermitian.c', 'layout.c',
+  'map.c', 'needs.c', 'operators.c', 'source.c', 'split.c', 'writer.c',
+)

@@ -1,5 +1,7 @@
 #include "codegen/source.h"
 
+#include <inttypes.h>
+
 #include "codegen/kernel.h"
 
 void lw_source_add(struct lw_source_text *source, const char *format, ...)
@@ -18,16 +20,20 @@ void lw_source_add_index_type(struct lw_source_text *source, int64_t largest)
     lw_source_add(source, "typedef %s index_t;\n\n", largest <= INT32_MAX ? "u32" : "u64");
 }
 
-void lw_source_add_entry(struct lw_source_text *source, enum lw_dtype output,
-                         const struct lw_view *inputs, size_t input_count, bool in_place)
+void lw_source_add_entry(struct lw_source_text *source, const struct lw_entry *entry)
 {
-    const char *aliasing = in_place ? "" : "RESTRICT ";
-    lw_source_add(source, "KERNEL(%d) " LW_KERNEL_ENTRY "(GLOBAL %s *%sout,\n", LW_GROUP_THREADS,
-                  lw_source_type(output), aliasing);
-    for (size_t i = 0; i < input_count; i++)
-        lw_source_add(source, "    GLOBAL const %s *%sin%zu,\n", lw_source_type(inputs[i].dtype),
-                      aliasing, i);
-    lw_source_add(source, "    i64 iterations)\n{\n");
+    const char *aliasing = entry->in_place ? "" : "RESTRICT ";
+    lw_source_add(source, "KERNEL(%d) %s(GLOBAL %s *%sout,\n", LW_GROUP_THREADS, entry->name,
+                  entry->output_type, aliasing);
+    for (size_t i = 0; i < entry->input_count; i++)
+        lw_source_add(source, "    GLOBAL const %s *%sin%zu,\n", entry->input_types[i], aliasing,
+                      i);
+    lw_source_add(source, "    i64 iterations, i64 first_iteration)\n{\n");
+}
+
+void lw_source_add_constant(struct lw_source_text *source, const char *name, int64_t value)
+{
+    lw_source_add(source, "    const index_t %s = %" PRId64 ";\n", name, value);
 }
 
 const char *lw_source_finish(struct lw_source_text *source)
@@ -39,4 +45,9 @@ const char *lw_source_finish(struct lw_source_text *source)
 const char *lw_source_type(enum lw_dtype dtype)
 {
     return lw_dtype_name(dtype == LW_BOOL ? LW_U8 : dtype);
+}
+
+const char *lw_source_wrapping_type(enum lw_dtype dtype)
+{
+    return lw_source_type(lw_dtype_size(dtype) == 8 ? LW_U64 : LW_U32);
 }

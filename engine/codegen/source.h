@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
-#include "op/view.h"
+#include "op/op.h"
 
 // Start with {.arena = arena}.
 struct lw_source_text {
@@ -17,12 +17,23 @@ LW_PRINTF(2) void lw_source_add(struct lw_source_text *source, const char *forma
 // Defines index_t: unsigned, and 32 bits wide if it need not count past `largest`.
 void lw_source_add_index_type(struct lw_source_text *source, int64_t largest);
 
-// Opens the kernel's function, with the parameters out, in0, in1, ... and iterations.
-void lw_source_add_entry(struct lw_source_text *source, enum lw_dtype output,
-                         const struct lw_view *inputs, size_t input_count, bool in_place);
+// Opens a kernel's function, with the parameters out, in0, in1, ..., iterations and
+// first_iteration. The types are those of the arrays' elements.
+struct lw_entry {
+    const char *name, *output_type, *input_types[LW_MAX_INPUTS];
+    size_t input_count;
+    bool in_place;
+};
+void lw_source_add_entry(struct lw_source_text *source, const struct lw_entry *entry);
 
-// Closes the kernel's function and gives the whole text.
+// Defines a constant index_t within a function.
+void lw_source_add_constant(struct lw_source_text *source, const char *name, int64_t value);
+
+// Closes the last function and gives the whole text.
 const char *lw_source_finish(struct lw_source_text *source);
 
 // A dtype's name in kernel source.
 const char *lw_source_type(enum lw_dtype dtype);
+
+// For an integer dtype: an unsigned type at least as wide, which C does not promote.
+const char *lw_source_wrapping_type(enum lw_dtype dtype);

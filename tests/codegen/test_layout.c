@@ -24,7 +24,7 @@ START_TEST(dense_axes_and_iterations_merge)
 {
     struct lw_view input = lw_view_dense(LW_F32, &(struct lw_shape){3, {5, 1, 7}});
     struct lw_op map = copy_of(&input, 4);
-    struct lw_layout layout = lw_layout_of(&map);
+    struct lw_layout layout = lw_layout_of(test_arena, &map);
     ck_assert_int_eq(layout.rank, 1);
     ck_assert_int_eq(layout.extent[0], 35);
     ck_assert_int_eq(layout.inputs[0].stride[0], 1);
@@ -36,7 +36,7 @@ START_TEST(a_shared_input_keeps_the_iteration_axis)
     struct lw_view input = lw_view_dense(LW_F32, &(struct lw_shape){2, {5, 7}});
     input.iteration_stride = 0;
     struct lw_op map = copy_of(&input, 4);
-    struct lw_layout layout = lw_layout_of(&map);
+    struct lw_layout layout = lw_layout_of(test_arena, &map);
     ck_assert_int_eq(layout.rank, 2);
     ck_assert_int_eq(layout.extent[0], 1);
     ck_assert_int_eq(layout.extent[1], 35);
@@ -48,7 +48,7 @@ START_TEST(interleaved_channels_fill_their_tiles)
     int64_t channels = (int64_t)1 << _i;
     struct lw_view input = interleaved(channels, 8192);
     struct lw_op map = copy_of(&input, 3);
-    struct lw_layout layout = lw_layout_of(&map);
+    struct lw_layout layout = lw_layout_of(test_arena, &map);
     ck_assert(layout.tiled && layout.inputs[0].staged);
     struct lw_grid grid = lw_kernel_map(test_arena, &map).grid;
     ck_assert_int_eq(lw_grid_groups(&grid, 2) * layout.tile_rows * layout.tile_columns,
@@ -59,7 +59,7 @@ START_TEST(small_matrices_are_not_tiled)
 {
     struct lw_view input = interleaved(3, 3);
     struct lw_op map = copy_of(&input, 1000);
-    struct lw_layout layout = lw_layout_of(&map);
+    struct lw_layout layout = lw_layout_of(test_arena, &map);
     ck_assert(!layout.tiled && !layout.inputs[0].staged);
 }
 

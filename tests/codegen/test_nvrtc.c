@@ -37,13 +37,8 @@ static struct lw_kernel generate(const struct lw_expr *expr, const struct lw_vie
 
 static const struct lw_expr *add(const struct lw_expr *a, const struct lw_expr *b)
 {
-    struct lw_expr *sum = LW_NEW(test_arena, struct lw_expr);
-    *sum = (struct lw_expr){
-        .kind = LW_EXPR_ADD,
-        .dtype = LW_C128,
-        .args = {lw_expr_cast(test_arena, a, LW_C128), lw_expr_cast(test_arena, b, LW_C128)},
-    };
-    return sum;
+    return lw_expr_binary(test_arena, LW_EXPR_ADD, lw_expr_cast(test_arena, a, LW_C128),
+                          lw_expr_cast(test_arena, b, LW_C128));
 }
 
 START_TEST(every_cast_swap_and_constant_compiles)
@@ -56,6 +51,90 @@ START_TEST(every_cast_swap_and_constant_compiles)
         sum = add(sum, lw_expr_cast(test_arena, x, (enum lw_dtype)to));
     struct lw_view input = lw_view_dense(dtype, &(struct lw_shape){1, {1000}});
     assert_compiles(generate(lw_expr_cast(test_arena, sum, dtype), &input, 1, 1));
+}
+
+static bool takes(enum lw_expr_kind kind, enum lw_dtype dtype)
+{
+    bool complex = lw_dtype_kind(dtype) == LW_COMPLEX;
+    bool floating = lw_dtype_is_floating(dtype);
+    const struct {
+        enum lw_expr_kind last;
+        bool takes;
+    } ranges[] = {
+        {LW_EXPR_ABS, dtype != LW_BOOL},
+        {LW_EXPR_MODULO, dtype != LW_BOOL && !complex},
+        {LW_EXPR_MAX, !complex},
+        {LW_EXPR_BIT_XOR, !floating},
+        {LW_EXPR_SHIFT_RIGHT, dtype != LW_BOOL && !floating},
+        {LW_EXPR_UNEQUAL, true},
+        {LW_EXPR_AT_MOST, !complex},
+        {LW_EXPR_TANH, floating},
+        {LW_EXPR_ROUND, floating && !complex},
+    };
+    for (size_t i = 0; i < LW_COUNT(ranges); i++)
+        if (kind <= ranges[i].last)
+            return ranges[i].takes;
+    return complex;
+}
+
+static bool is_unary(enum lw_expr_kind kind)
+{
+    return kind == LW_EXPR_NEGATE || kind == LW_EXPR_ABS ||
+           (kind >= LW_EXPR_SQRT && kind != LW_EXPR_ATAN2);
+}
+
+START_TEST(every_operator_compiles)
+{
+    enum lw_dtype dtype = (enum lw_dtype)_i;
+    struct lw_view dense = lw_view_dense(dtype, &(struct lw_shape){2, {3, 50}});
+    struct lw_view input = lw_view_gather(&dense, 1, 70);
+    const struct lw_expr *x = lw_expr_input(test_arena, 0, dtype);
+    const struct lw_expr *y = lw_expr_gather(test_arena, 0, dtype, lw_expr_index(test_arena, 1));
+    const struct lw_expr *late =
+        lw_expr_binary(test_arena, LW_EXPR_LESS, lw_expr_integer(test_arena, UINT64_MAX, LW_I64),
+                       lw_expr_iteration(test_arena));
+    const struct lw_expr *sum = lw_expr_where(test_arena, late, x, y);
+    for (enum lw_expr_kind kind = LW_EXPR_ADD; kind <= LW_EXPR_IMAG; kind++)
+        if (takes(kind, dtype))
+            sum = add(sum, is_unary(kind) ? lw_expr_unary(test_arena, kind, x)
+                                          : lw_expr_binary(test_arena, kind, x, y));
+    assert_compiles(generate(sum, &input, 1, 2));
+}
+
+START_TEST(a_shared_subtree_is_written_once)
+{
+    struct lw_view input = lw_view_dense(LW_C128, &(struct lw_shape){1, {10}});
+    const struct lw_expr *doubled = lw_expr_input(test_arena, 0, LW_C128);
+    for (int i = 0; i < 60; i++)
+        doubled = add(doubled, doubled);
+    struct lw_kernel kernel = generate(doubled, &input, 1, 1);
+    assert_contains(kernel.source, "return v60;");
+    assert_compiles(kernel);
+}
+
+// Every kind in every dtype, and between them short and long rows that run either way.
+START_TEST(every_fold_compiles)
+{
+    static const struct lw_shape stored[] = {{2, {1000, 3}}, {2, {5, 100003}}, {2, {1, 1}}};
+    enum lw_dtype dtype = (enum lw_dtype)_i;
+    for (enum lw_fold_kind kind = LW_FOLD_SUM; kind <= LW_FOLD_ARGMAX; kind++) {
+        if (kind == LW_FOLD_SUM ? dtype == LW_BOOL : lw_dtype_kind(dtype) == LW_COMPLEX)
+            continue;
+        struct lw_view input = lw_view_dense(dtype, &stored[(_i + kind) % LW_COUNT(stored)]);
+        if (_i % 2)
+            input = lw_view_transpose(&input, (int[]){1, 0});
+        struct lw_shape kept = lw_shape_slice(&input.shape, 0, 1);
+        struct lw_op fold = {
+            .kind = LW_OP_MAP,
+            .output = lw_view_dense(kind == LW_FOLD_ARGMAX ? LW_I64 : dtype, &kept),
+            .inputs = &input,
+            .input_count = 1,
+            .iterations = 2,
+            .map = lw_expr_input(test_arena, 0, dtype),
+            .fold = {kind, lw_shape_slice(&input.shape, 1, 2)},
+        };
+        assert_compiles(lw_kernel_map(test_arena, &fold));
+    }
 }
 
 // Dense in some order of its axes, with some of them repeated or reversed.
@@ -162,6 +241,9 @@ START_TEST(an_unknown_gpu_is_named)
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_cast_swap_and_constant_compiles, 0, LW_DTYPE_COUNT);
+    tcase_add_loop_test(tests, every_operator_compiles, 0, LW_DTYPE_COUNT);
+    tcase_add_test(tests, a_shared_subtree_is_written_once);
+    tcase_add_loop_test(tests, every_fold_compiles, 0, LW_DTYPE_COUNT);
     tcase_add_loop_test(tests, random_maps_compile, 0, RANDOM_MAPS);
     tcase_add_test(tests, the_most_transposed_inputs_fit_shared_memory);
     tcase_add_test(tests, a_fill_compiles);

@@ -215,15 +215,14 @@ static bool submit(const struct cuda_prepared *prepared, const struct lw_binding
     void *input = bindings->inputs[0]->handle;
     void *output = bindings->output->handle;
     void *stage = prepared->scratch_bytes ? bindings->scratch->handle : NULL;
-    if (fft->load.function && !cuda_kernel_launch(prepared, &fft->load, (void *[]){stage, input},
-                                                  bindings->iterations, error))
+    if (fft->load.function &&
+        !cuda_kernel_launch(prepared, &fft->load, (void *[]){stage, input}, bindings, error))
         return false;
     if (fft->has_plan && !transform(prepared, fft->load.function ? stage : input,
                                     fft->store.function ? stage : output, stage, error))
         return false;
     return !fft->store.function ||
-           cuda_kernel_launch(prepared, &fft->store, (void *[]){output, stage},
-                              bindings->iterations, error);
+           cuda_kernel_launch(prepared, &fft->store, (void *[]){output, stage}, bindings, error);
 }
 
 static void release(struct cuda_prepared *prepared)

@@ -96,6 +96,13 @@ static bool find_module(struct cuda_device *device, const char *source, CUmodule
     return true;
 }
 
+static bool find_function(const struct cuda_device *device, CUmodule module, const char *name,
+                          CUfunction *function, struct lw_error *error)
+{
+    return check(device->kernels->cuModuleGetFunction(function, module, name), "load a kernel",
+                 error);
+}
+
 struct generation {
     struct lw_arena *arena;
     cuda_generator *generate;
@@ -114,14 +121,18 @@ static bool generate_and_load(struct cuda_device *device, struct generation *gen
 {
     if (!generation->arena || !lw_arena_guard(generation->arena, run_generator, generation))
         return lw_fail_memory(error);
-    kernel->input_count = generation->kernel.input_count;
-    kernel->grid = generation->kernel.grid;
+    const struct lw_kernel *generated = &generation->kernel;
+    *kernel = (struct cuda_kernel){.grid = generated->grid,
+                                   .finish_grid = generated->finish_grid,
+                                   .input_count = generated->input_count,
+                                   .scratch_bytes = generated->scratch_bytes};
     if (lw_grid_groups(&kernel->grid, generation->op->iterations) > INT32_MAX)
         return lw_fail(error, LW_CODE_OUT_OF_MEMORY, "the array is too large for the GPU");
     CUmodule module = NULL;
-    return find_module(device, generation->kernel.source, &module, error) &&
-           check(device->kernels->cuModuleGetFunction(&kernel->function, module, LW_KERNEL_ENTRY),
-                 "load a kernel", error);
+    return find_module(device, generated->source, &module, error) &&
+           find_function(device, module, LW_KERNEL_ENTRY, &kernel->function, error) &&
+           (!kernel->scratch_bytes ||
+            find_function(device, module, LW_KERNEL_FINISH, &kernel->finish, error));
 }
 
 bool cuda_kernel_prepare(struct cuda_device *device, cuda_generator *generate,
@@ -135,16 +146,33 @@ bool cuda_kernel_prepare(struct cuda_device *device, cuda_generator *generate,
     return ok;
 }
 
-bool cuda_kernel_launch(const struct cuda_prepared *prepared, const struct cuda_kernel *kernel,
-                        void **arrays, int64_t iterations, struct lw_error *error)
+static bool launch(const struct cuda_prepared *prepared, CUfunction function,
+                   const struct lw_grid *grid, void **arrays, size_t array_count,
+                   const struct lw_bindings *bindings, struct lw_error *error)
 {
-    void *arguments[1 + LW_MAX_INPUTS + 1];
-    for (size_t i = 0; i <= kernel->input_count; i++)
+    int64_t iterations = bindings->iterations;
+    int64_t first_iteration = bindings->first_iteration;
+    void *arguments[1 + LW_MAX_INPUTS + 2];
+    for (size_t i = 0; i < array_count; i++)
         arguments[i] = &arrays[i];
-    arguments[1 + kernel->input_count] = &iterations;
-    unsigned groups = (unsigned)lw_grid_groups(&kernel->grid, iterations);
-    return check(prepared->device->kernels->cuLaunchKernel(
-                     kernel->function, groups, 1, 1, LW_GROUP_THREADS, 1, 1, 0,
-                     prepared->queue->stream, arguments, NULL),
+    arguments[array_count] = &iterations;
+    arguments[array_count + 1] = &first_iteration;
+    unsigned groups = (unsigned)lw_grid_groups(grid, iterations);
+    return check(prepared->device->kernels->cuLaunchKernel(function, groups, 1, 1, LW_GROUP_THREADS,
+                                                           1, 1, 0, prepared->queue->stream,
+                                                           arguments, NULL),
                  "launch a kernel", error);
+}
+
+bool cuda_kernel_launch(const struct cuda_prepared *prepared, const struct cuda_kernel *kernel,
+                        void **arrays, const struct lw_bindings *bindings, struct lw_error *error)
+{
+    size_t count = 1 + kernel->input_count;
+    if (!kernel->finish)
+        return launch(prepared, kernel->function, &kernel->grid, arrays, count, bindings, error);
+    void *first[1 + LW_MAX_INPUTS] = {bindings->scratch->handle};
+    memcpy(first + 1, arrays + 1, kernel->input_count * sizeof *first);
+    void *second[] = {arrays[0], first[0]};
+    return launch(prepared, kernel->function, &kernel->grid, first, count, bindings, error) &&
+           launch(prepared, kernel->finish, &kernel->finish_grid, second, 2, bindings, error);
 }

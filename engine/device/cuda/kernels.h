@@ -8,9 +8,9 @@
 
 // Zeroed is none. Needs no release.
 struct cuda_kernel {
-    CUfunction function;
-    size_t input_count;
-    struct lw_grid grid;
+    CUfunction function, finish; // as struct lw_kernel describes them
+    struct lw_grid grid, finish_grid;
+    size_t input_count, scratch_bytes;
 };
 
 typedef struct lw_kernel cuda_generator(struct lw_arena *arena, const struct lw_op *op);
@@ -19,9 +19,10 @@ bool cuda_kernel_prepare(struct cuda_device *device, cuda_generator *generate,
                          const struct lw_op *op, struct cuda_kernel *kernel,
                          struct lw_error *error);
 
-// `arrays` are the output and then the inputs.
+// `arrays` are the output and then the inputs. The bindings give the iterations and the scratch
+// memory.
 bool cuda_kernel_launch(const struct cuda_prepared *prepared, const struct cuda_kernel *kernel,
-                        void **arrays, int64_t iterations, struct lw_error *error);
+                        void **arrays, const struct lw_bindings *bindings, struct lw_error *error);
 
 // Frees everything even when it gives a failure. Takes NULL.
 cudaError_t cuda_kernels_destroy(struct cuda_kernels *kernels);

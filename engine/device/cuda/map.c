@@ -9,17 +9,22 @@ static bool is_zero_bytes(double number)
 }
 
 // Most graphs have no other map, and so compile nothing.
-static bool is_zero_fill(const struct lw_expr *expr)
+static bool is_zero_fill(const struct lw_op *map)
 {
-    return expr->kind == LW_EXPR_CONSTANT && is_zero_bytes(expr->constant.real) &&
-           is_zero_bytes(expr->constant.imag);
+    const struct lw_expr *expr = map->map;
+    return map->fold.kind == LW_FOLD_NONE && expr->kind == LW_EXPR_CONSTANT &&
+           is_zero_bytes(expr->constant.real) && is_zero_bytes(expr->constant.imag);
 }
 
 static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
 {
-    return is_zero_fill(prepared->op->map) ||
-           cuda_kernel_prepare(prepared->device, lw_kernel_map, prepared->op, prepared->state,
-                               error);
+    struct cuda_kernel *kernel = prepared->state;
+    if (is_zero_fill(prepared->op))
+        return true;
+    if (!cuda_kernel_prepare(prepared->device, lw_kernel_map, prepared->op, kernel, error))
+        return false;
+    prepared->scratch_bytes = kernel->scratch_bytes;
+    return true;
 }
 
 static bool submit(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
@@ -27,7 +32,7 @@ static bool submit(const struct cuda_prepared *prepared, const struct lw_binding
 {
     const struct lw_op *op = prepared->op;
     void *arrays[1 + LW_MAX_INPUTS] = {bindings->output->handle};
-    if (is_zero_fill(op->map)) {
+    if (is_zero_fill(op)) {
         size_t bytes =
             lw_shape_bytes(&op->output.shape, op->output.dtype) * (size_t)bindings->iterations;
         return cuda_check(cudaMemsetAsync(arrays[0], 0, bytes, prepared->queue->stream),
@@ -35,7 +40,7 @@ static bool submit(const struct cuda_prepared *prepared, const struct lw_binding
     }
     for (size_t i = 0; i < op->input_count; i++)
         arrays[1 + i] = bindings->inputs[i]->handle;
-    return cuda_kernel_launch(prepared, prepared->state, arrays, bindings->iterations, error);
+    return cuda_kernel_launch(prepared, prepared->state, arrays, bindings, error);
 }
 
 const struct cuda_op_kind cuda_map_kind = {

@@ -1,0 +1,182 @@
+// Totals merge in a balanced tree of fixed shape: a thread's steps, then its rounds, then a row's
+// lanes and, in a second kernel, its parts. So a sum is pairwise, and the same in every run.
+//
+// In the source, a total_t stands for some elements of a row. `start` makes one of an element,
+// `merge` one of two, `finish` gives the result, and `spare` makes harmless one that is read twice.
+#include "codegen/fold.h"
+
+#include "codegen/counts.h"
+#include "codegen/split.h"
+
+enum {
+    LARGEST_TOTAL_BYTES = 16
+};
+
+static const char plain_total[] = "typedef value_t total_t;\n"
+                                  "#define start(value, at) (value)\n"
+                                  "#define finish(total) (total)\n";
+
+static const char placed_total[] = "typedef struct { value_t value; index_t at; } total_t;\n"
+                                   "FUNCTION total_t start(value_t value, index_t at)\n"
+                                   "{\n"
+                                   "    const total_t total = {value, at};\n"
+                                   "    return total;\n"
+                                   "}\n"
+                                   "#define finish(total) ((total).at)\n";
+
+static const char first_greatest[] =
+    "(a.value > b.value\n"
+    "        || (a.value != a.value ? b.value == b.value || a.at < b.at\n"
+    "                               : a.value == b.value && a.at < b.at)) ? a : b";
+
+static const char place_thread[] =
+    "    const index_t lane = THREAD / lane_gap % lanes, part = GROUP % parts;\n"
+    "    const index_t row = GROUP / parts * (threads / lanes)\n"
+    "        + THREAD / (lane_gap * lanes) + THREAD % lane_gap;\n"
+    "    const index_t all_rows = rows * iterations;\n"
+    "    index_t rest = min(row, all_rows - 1);\n";
+
+// Past the end, a thread reads the last row or element, so that no branch holds a read back.
+static const char open_reads[] =
+    "    total_t total, waiting[levels];\n"
+    "    for (index_t round = 0; round < rounds; round++) {\n"
+    "      total_t read[steps];\n"
+    "#pragma unroll\n"
+    "      for (u32 step = 0; step < steps; step++) {\n"
+    "        const index_t wanted = ((part * rounds + round) * steps + step) * lanes + lane;\n"
+    "        const index_t at = min(wanted, length - 1);\n";
+
+// waiting[n] is the total of 2^n rounds. They merge as the bits of a counter carry.
+static const char merge_thread[] =
+    "        if (wanted >= length)\n"
+    "            read[step] = spare(read[step]);\n"
+    "      }\n"
+    "#pragma unroll\n"
+    "      for (u32 gap = 1; gap < steps; gap *= 2)\n"
+    "#pragma unroll\n"
+    "        for (u32 step = 0; step + gap < steps; step += 2 * gap)\n"
+    "            read[step] = merge(read[step], read[step + gap]);\n"
+    "      total = read[0];\n"
+    "      bool carry = true;\n"
+    "#pragma unroll\n"
+    "      for (u32 level = 0; level < levels; level++) {\n"
+    "        const bool full = round >> level & 1;\n"
+    "        if (full && (carry || round == rounds - 1))\n"
+    "            total = merge(waiting[level], total);\n"
+    "        if (!full && carry)\n"
+    "            waiting[level] = total;\n"
+    "        carry = carry && full;\n"
+    "      }\n"
+    "    }\n";
+
+static const char merge_lanes[] =
+    "    SHARED total_t totals[threads];\n"
+    "#pragma unroll\n"
+    "    for (u32 reach = lanes / 2; reach > 0; reach /= 2) {\n"
+    "        if (lane >= reach && lane < 2 * reach)\n"
+    "            totals[THREAD] = total;\n"
+    "        BARRIER();\n"
+    "        if (lane < reach)\n"
+    "            total = merge(total, totals[THREAD + reach * lane_gap]);\n"
+    "    }\n"
+    "    if (lane == 0 && row < all_rows)\n";
+
+static void add_sum(struct lw_source_text *source, enum lw_dtype dtype)
+{
+    const char *type = lw_source_type(dtype);
+    if (lw_dtype_kind(dtype) == LW_COMPLEX)
+        lw_source_add(source, "%s_of(a.x + b.x, a.y + b.y); }\n#define spare(total) %s_of(0, 0)\n",
+                      type, type);
+    else
+        lw_source_add(source, "(%s)a + b; }\n#define spare(total) 0\n",
+                      lw_dtype_is_floating(dtype) ? type : lw_source_wrapping_type(dtype));
+}
+
+static void add_total(struct lw_source_text *source, enum lw_fold_kind kind, enum lw_dtype dtype)
+{
+    static const char *const choices[] = {
+        [LW_FOLD_MIN] = "a <= b || a != a ? a : b",
+        [LW_FOLD_MAX] = "a >= b || a != a ? a : b",
+        [LW_FOLD_ARGMAX] = first_greatest,
+    };
+    lw_source_add(source, "typedef %s value_t;\n%s", lw_source_type(dtype),
+                  kind == LW_FOLD_ARGMAX ? placed_total : plain_total);
+    lw_source_add(source, "FUNCTION total_t merge(total_t a, total_t b) { return ");
+    if (kind == LW_FOLD_SUM)
+        add_sum(source, dtype);
+    else
+        lw_source_add(source, "%s; }\n#define spare(total) (total)\n", choices[kind]);
+}
+
+// Leaves the thread's row in `rest`.
+static void add_split(struct lw_source_text *source, const struct lw_split *split)
+{
+    int levels = 1;
+    while ((split->rounds - 1) >> levels)
+        levels++;
+    lw_source_add_constant(source, "threads", LW_GROUP_THREADS);
+    lw_source_add_constant(source, "rows", split->rows);
+    lw_source_add_constant(source, "length", split->length);
+    lw_source_add_constant(source, "parts", split->parts);
+    lw_source_add_constant(source, "lanes", split->lanes);
+    lw_source_add_constant(source, "lane_gap", split->across ? LW_GROUP_THREADS / split->lanes : 1);
+    lw_source_add_constant(source, "steps", split->steps);
+    lw_source_add_constant(source, "rounds", split->rounds);
+    lw_source_add_constant(source, "levels", levels);
+    lw_source_add(source, "%s", place_thread);
+}
+
+static void add_merges(struct lw_source_text *source, const struct lw_split *split)
+{
+    lw_source_add(source, "%s%s        out[row * parts + part] = %s;\n", merge_thread, merge_lanes,
+                  split->parts > 1 ? "total" : "finish(total)");
+}
+
+static void add_first_stage(struct lw_writer *writer, const struct lw_split *split)
+{
+    struct lw_source_text *source = &writer->source;
+    const struct lw_layout *layout = &writer->layout;
+    lw_writer_add_entry(writer,
+                        split->parts > 1 ? "total_t" : lw_source_type(writer->map->output.dtype));
+    add_split(source, split);
+    lw_writer_add_place(writer, 0, layout->kept_rank);
+    lw_source_add(source, "%s        rest = at;\n", open_reads);
+    lw_writer_add_place(writer, layout->kept_rank, layout->rank);
+    lw_source_add(source, "        read[step] = start(");
+    lw_writer_add_element(writer);
+    lw_source_add(source, ", at);\n");
+    add_merges(source, split);
+}
+
+static void add_second_stage(struct lw_source_text *source, const struct lw_split *split,
+                             enum lw_dtype output)
+{
+    lw_source_add(source, "}\n\n");
+    lw_source_add_entry(
+        source,
+        &(struct lw_entry){LW_KERNEL_FINISH, lw_source_type(output), {"total_t"}, 1, false});
+    add_split(source, split);
+    lw_source_add(source, "%s        read[step] = in0[rest * length + at];\n", open_reads);
+    add_merges(source, split);
+}
+
+struct lw_kernel lw_writer_fold(struct lw_writer *writer)
+{
+    const struct lw_op *map = writer->map;
+    struct lw_split split = lw_split_of(&writer->layout, map);
+    int64_t totals = map->iterations * split.rows * split.parts;
+    writer->layout.largest_index = lw_most(writer->layout.largest_index, totals);
+    lw_writer_add_preamble(writer);
+    add_total(&writer->source, map->fold.kind, map->map->dtype);
+    add_first_stage(writer, &split);
+
+    struct lw_kernel kernel = {.input_count = map->input_count, .grid = lw_split_grid(&split)};
+    if (split.parts > 1) {
+        struct lw_split second = lw_split_of_parts(&split);
+        add_second_stage(&writer->source, &second, map->output.dtype);
+        kernel.scratch_bytes = (size_t)totals * LARGEST_TOTAL_BYTES;
+        kernel.finish_grid = lw_split_grid(&second);
+    }
+    kernel.source = lw_source_finish(&writer->source);
+    return kernel;
+}

@@ -1,0 +1,76 @@
+// A split depends on the op alone and not on the GPU, so sums round alike on all of them.
+#include "codegen/split.h"
+
+#include "codegen/counts.h"
+
+enum {
+    WARP_THREADS = 32,
+    ENOUGH_GROUPS = 4096, // fill the largest GPU several times, so that the last few matter little
+    LEAST_ROUNDS = 4,     // make a part worth its share of a second stage
+    PART_STEPS = 4,
+};
+
+static int64_t groups_for_a_part(const struct lw_split *split)
+{
+    return lw_divide_up(split->rows, LW_GROUP_THREADS / split->lanes);
+}
+
+// Starts from the fewest lanes with which a warp reads neighbouring elements, since each doubling
+// costs a barrier, and adds more while the GPU has too few groups.
+static void choose_lanes(struct lw_split *split, int64_t fewest, int64_t most)
+{
+    int64_t useful = lw_covering_power(lw_divide_up(split->length, split->steps), most);
+    split->lanes = lw_least(fewest, useful);
+    while (split->lanes < useful && groups_for_a_part(split) < ENOUGH_GROUPS)
+        split->lanes *= 2;
+    split->steps = lw_least(split->steps, lw_divide_up(split->length, split->lanes));
+    split->rounds = lw_divide_up(split->length, split->lanes * split->steps);
+}
+
+static void choose_parts(struct lw_split *split)
+{
+    int64_t all_rounds = split->rounds;
+    int64_t wanted = lw_divide_up(ENOUGH_GROUPS, groups_for_a_part(split));
+    split->rounds = lw_least(all_rounds, lw_most(lw_divide_up(all_rounds, wanted), LEAST_ROUNDS));
+    split->parts = lw_divide_up(all_rounds, split->rounds);
+}
+
+static bool runs_across_rows(const struct lw_layout *layout, const struct lw_op *fold)
+{
+    for (size_t i = 0; i < fold->input_count; i++)
+        if (layout->needs.read[i] && lw_layout_closest_axis(layout, i) == layout->kept_rank - 1)
+            return true;
+    return false;
+}
+
+struct lw_split lw_split_of(const struct lw_layout *layout, const struct lw_op *fold)
+{
+    struct lw_split split = {
+        .rows = lw_shape_count(&fold->output.shape),
+        .length = lw_shape_count(&fold->fold.shape),
+        .steps = layout->steps,
+        .across = runs_across_rows(layout, fold),
+    };
+    if (split.across) {
+        int64_t side_by_side = layout->extent[layout->kept_rank - 1];
+        choose_lanes(&split, LW_GROUP_THREADS / lw_covering_power(side_by_side, LW_GROUP_THREADS),
+                     LW_GROUP_THREADS / lw_covering_power(side_by_side, WARP_THREADS));
+    } else {
+        choose_lanes(&split, WARP_THREADS, LW_GROUP_THREADS);
+    }
+    choose_parts(&split);
+    return split;
+}
+
+struct lw_split lw_split_of_parts(const struct lw_split *first)
+{
+    struct lw_split split = {
+        .rows = first->rows, .length = first->parts, .parts = 1, .steps = PART_STEPS};
+    choose_lanes(&split, WARP_THREADS, LW_GROUP_THREADS);
+    return split;
+}
+
+struct lw_grid lw_split_grid(const struct lw_split *split)
+{
+    return (struct lw_grid){split->rows, LW_GROUP_THREADS / split->lanes, split->parts};
+}
