@@ -45,18 +45,91 @@ void lw_diagnose_fix(struct lw_diagnostics *diagnostics, const char *format, ...
     va_end(arguments);
 }
 
-static int compare(const void *left, const void *right)
+static int compare_places(struct lw_position a, struct lw_position b)
+{
+    int by_file = strcmp(a.file ? a.file : "", b.file ? b.file : "");
+    return by_file ? by_file : a.line != b.line ? a.line - b.line : a.column - b.column;
+}
+
+static int depth_of(struct lw_position at)
+{
+    int depth = 0;
+    for (; at.call; at = at.call->at)
+        depth++;
+    return depth;
+}
+
+// By the outermost calls, then by those inside them. A call comes before what it calls.
+static int compare_chains(struct lw_position a, struct lw_position b)
+{
+    int order = depth_of(a) - depth_of(b);
+    for (int extra = order; extra > 0; extra--)
+        a = a.call->at;
+    for (int extra = -order; extra > 0; extra--)
+        b = b.call->at;
+    for (;; a = a.call->at, b = b.call->at) {
+        int by_place = compare_places(a, b);
+        order = by_place ? by_place : order;
+        if (!a.call || !b.call)
+            return order;
+    }
+}
+
+// Steps to the message's next character, and over the call in an id such as 'call.inner'.
+static const char *advance(const char *text, const struct lw_call *call)
+{
+    if (*text++ != '\'' || !call)
+        return text;
+    size_t length = strlen(call->id);
+    return strncmp(text, call->id, length) == 0 && text[length] == '.' ? text + length + 1 : text;
+}
+
+// 0 for the same problem at the same place, through whatever calls.
+static int compare_problems(const struct lw_diagnostic *a, const struct lw_diagnostic *b)
+{
+    int by_place = compare_places(a->at, b->at);
+    if (by_place)
+        return by_place;
+    const char *left = a->message;
+    const char *right = b->message;
+    while (*left && *left == *right) {
+        left = advance(left, a->at.call);
+        right = advance(right, b->at.call);
+    }
+    return (unsigned char)*left - (unsigned char)*right;
+}
+
+static int repeats_together(const void *left, const void *right)
 {
     const struct lw_diagnostic *a = left;
     const struct lw_diagnostic *b = right;
-    int by_file = strcmp(a->at.file ? a->at.file : "", b->at.file ? b->at.file : "");
-    if (by_file)
-        return by_file;
-    if (a->at.line != b->at.line)
-        return a->at.line - b->at.line;
-    if (a->at.column != b->at.column)
-        return a->at.column - b->at.column;
-    return strcmp(a->message, b->message);
+    int by_problem = compare_problems(a, b);
+    return by_problem ? by_problem : compare_chains(a->at, b->at);
+}
+
+static int in_reading_order(const void *left, const void *right)
+{
+    const struct lw_diagnostic *a = left;
+    const struct lw_diagnostic *b = right;
+    int by_chain = compare_chains(a->at, b->at);
+    return by_chain ? by_chain : strcmp(a->message, b->message);
+}
+
+static void drop_repeats(struct lw_diagnostics *diagnostics)
+{
+    struct lw_diagnostic *items = diagnostics->list.items;
+    size_t kept = 0;
+    const struct lw_call *call = NULL; // of the one before
+    for (size_t i = 0; i < diagnostics->list.count; call = items[i++].at.call) {
+        if (kept == 0 || compare_problems(&items[kept - 1], &items[i]) != 0) {
+            items[kept++] = items[i];
+            continue;
+        }
+        items[kept - 1].other_calls += items[i].at.call != call;
+        diagnostics->errors -= items[i].severity == LW_SEVERITY_ERROR;
+        diagnostics->data_errors -= items[i].severity == LW_SEVERITY_DATA;
+    }
+    diagnostics->list.count = kept;
 }
 
 void lw_diagnostics_sort(struct lw_diagnostics *diagnostics)
@@ -64,26 +137,35 @@ void lw_diagnostics_sort(struct lw_diagnostics *diagnostics)
     struct lw_diagnostic *items = diagnostics->list.items;
     if (!items)
         return;
-    qsort(items, diagnostics->list.count, sizeof *items, compare);
-    size_t kept = 0;
-    for (size_t i = 0; i < diagnostics->list.count; i++) {
-        if (kept == 0 || compare(&items[kept - 1], &items[i]) != 0) {
-            items[kept++] = items[i];
-        } else {
-            diagnostics->errors -= items[i].severity == LW_SEVERITY_ERROR;
-            diagnostics->data_errors -= items[i].severity == LW_SEVERITY_DATA;
-        }
-    }
-    diagnostics->list.count = kept;
+    qsort(items, diagnostics->list.count, sizeof *items, repeats_together);
+    drop_repeats(diagnostics);
+    qsort(items, diagnostics->list.count, sizeof *items, in_reading_order);
 }
 
-static void print_line(FILE *stream, struct lw_position at, const char *label, const char *message)
+static void start_line(FILE *stream, struct lw_position at, const char *label)
 {
     if (at.file && at.line)
         fprintf(stream, "%s:%d:%d: ", at.file, at.line, at.column);
     else if (at.file)
         fprintf(stream, "%s: ", at.file);
-    fprintf(stream, "%s: %s\n", label, message);
+    fprintf(stream, "%s: ", label);
+}
+
+static void print_line(FILE *stream, struct lw_position at, const char *label, const char *message)
+{
+    start_line(stream, at, label);
+    fprintf(stream, "%s\n", message);
+}
+
+static void print_calls(FILE *stream, const struct lw_diagnostic *diagnostic)
+{
+    for (const struct lw_call *call = diagnostic->at.call; call; call = call->at.call) {
+        start_line(stream, call->at, "note");
+        fprintf(stream, "in the call '%s'", call->id);
+        if (call == diagnostic->at.call && diagnostic->other_calls > 0)
+            fprintf(stream, ", and in %zu more", diagnostic->other_calls);
+        fputc('\n', stream);
+    }
 }
 
 void lw_diagnostic_print(const struct lw_diagnostic *diagnostic, FILE *stream)
@@ -92,6 +174,7 @@ void lw_diagnostic_print(const struct lw_diagnostic *diagnostic, FILE *stream)
     print_line(stream, diagnostic->at, label, diagnostic->message);
     LW_EACH (note, diagnostic->notes)
         print_line(stream, note->at, "note", note->message);
+    print_calls(stream, diagnostic);
     if (diagnostic->fix)
         fprintf(stream, "  fix: %s\n", diagnostic->fix);
 }

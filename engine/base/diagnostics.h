@@ -14,7 +14,7 @@ struct lw_position {
 
 // A Subgraph node.
 struct lw_call {
-    const char *id;
+    const char *id; // in the whole graph, as `outer.inner`
     struct lw_position at;
 };
 
@@ -36,6 +36,7 @@ struct lw_diagnostic {
     const char *message;
     LW_LIST(struct lw_note) notes;
     const char *fix;
+    size_t other_calls; // of the same subgraph, whose same problem this one stands for
 };
 
 // Start with {.arena = arena}.
@@ -58,8 +59,9 @@ void lw_diagnose_note(struct lw_diagnostics *diagnostics, struct lw_position at,
                       ...);
 LW_PRINTF(2) void lw_diagnose_fix(struct lw_diagnostics *diagnostics, const char *format, ...);
 
-// Puts the list in the order of the file and drops repeats.
+// Puts the list in the order of the file, with a subgraph's problems at its call. Drops repeats,
+// also those from further calls of a subgraph.
 void lw_diagnostics_sort(struct lw_diagnostics *diagnostics);
 
-// "file:line:column: error: message" and a line for each note and the fix.
+// "file:line:column: error: message" and a line for each note, each call and the fix.
 void lw_diagnostic_print(const struct lw_diagnostic *diagnostic, FILE *stream);

@@ -14,7 +14,7 @@ struct control {
     const char *name, *subject, *help;
     struct lw_position at;
     const struct lw_yaml *value; // NULL while it has none
-    bool set;                    // by a setting, not by its default
+    bool set;                    // from outside any file, so that its value has no place
     struct bound min, max;
 };
 
@@ -156,31 +156,80 @@ static bool check_bounds(const struct control *control, const struct lw_yaml *va
     return lw_refuse(diagnostics, &placed, control->subject, what.text);
 }
 
-static void settle(struct control *control, struct lw_diagnostics *diagnostics)
+static void report_unset(const struct control *control, struct lw_diagnostics *diagnostics)
 {
-    if (!control->value) {
-        lw_diagnose(diagnostics, control->at, "%s has no default and was not set",
-                    control->subject);
-        lw_diagnose_fix(diagnostics, "add --set %s=VALUE%s%s", control->name,
-                        control->help ? ": " : "", control->help ? control->help : "");
-    }
-    bool bounded = control->min.written || control->max.written;
-    if (!control->value || (bounded && !check_bounds(control, control->value, diagnostics)))
-        control->value = invalid(control, diagnostics);
+    const struct lw_call *call = control->at.call;
+    lw_diagnose(diagnostics, call ? call->at : control->at, "%s has no default and was not set",
+                control->subject);
+    if (call)
+        lw_diagnose_note(diagnostics, control->at, "it is declared here");
+    lw_diagnose_fix(diagnostics,
+                    call ? "add 'controls: {%s: VALUE}'%s%s" : "add --set %s=VALUE%s%s",
+                    control->name, control->help ? ": " : "", control->help ? control->help : "");
 }
 
-struct lw_controls lw_controls_read(const struct lw_yaml *map, struct lw_strings settings,
-                                    const char *file, struct lw_diagnostics *diagnostics)
+static void settle_all(const struct lw_controls *controls, struct lw_diagnostics *diagnostics)
+{
+    LW_EACH (name, controls->names) {
+        struct control *control = lw_names_find(&controls->by_name, *name);
+        if (!control->value)
+            report_unset(control, diagnostics);
+        bool bounded = control->min.written || control->max.written;
+        if (!control->value || (bounded && !check_bounds(control, control->value, diagnostics)))
+            control->value = invalid(control, diagnostics);
+    }
+}
+
+static struct lw_controls declare_all(const struct lw_yaml *map, struct lw_diagnostics *diagnostics)
 {
     struct lw_controls controls = {0};
     if (map && lw_expect(diagnostics, map, LW_YAML_MAP, "'controls'", "a map of names to defaults"))
         LW_EACH (entry, map->entries)
             declare(&controls, entry, diagnostics);
+    return controls;
+}
+
+struct lw_controls lw_controls_read(const struct lw_yaml *map, struct lw_strings settings,
+                                    const char *file, struct lw_diagnostics *diagnostics)
+{
+    struct lw_controls controls = declare_all(map, diagnostics);
     for (size_t i = 0; i < settings.count; i++)
         apply_setting(&controls, settings.items[i], (struct lw_position){.file = file},
                       diagnostics);
-    LW_EACH (name, controls.names)
-        settle(lw_names_find(&controls.by_name, *name), diagnostics);
+    settle_all(&controls, diagnostics);
+    return controls;
+}
+
+static void apply_entry(struct lw_controls *controls, const struct lw_yaml_entry *entry,
+                        const char *file, struct lw_diagnostics *diagnostics)
+{
+    struct control *control = lw_names_find(&controls->by_name, entry->key);
+    if (control) {
+        control->value = entry->value;
+        return;
+    }
+    lw_diagnose(diagnostics, entry->at, "there is no control %s to set: '%s' has %s",
+                lw_quoted(entry->key).text, file,
+                lw_names_phrase(&controls->names, "control").text);
+    const char *meant = lw_suggest(diagnostics, entry->key, &controls->names, NULL);
+    control = meant ? lw_names_find(&controls->by_name, meant) : NULL;
+    if (control)
+        control->value = invalid(control, diagnostics);
+}
+
+struct lw_controls lw_controls_of_call(const struct lw_yaml *map, const struct lw_yaml *settings,
+                                       const char *file, struct lw_diagnostics *diagnostics)
+{
+    struct lw_controls controls = declare_all(map, diagnostics);
+    if (settings && settings->kind != LW_YAML_MAP) {
+        LW_EACH (name, controls.names) // any of them may have been meant
+            ((struct control *)lw_names_find(&controls.by_name, *name))->value =
+                lw_yaml_new(diagnostics->arena, LW_YAML_INVALID, settings->at);
+    } else if (settings) {
+        LW_EACH (entry, settings->entries)
+            apply_entry(&controls, entry, file, diagnostics);
+    }
+    settle_all(&controls, diagnostics);
     return controls;
 }
 

@@ -33,13 +33,15 @@ bool lw_yaml_grow(struct lw_yaml_size *size, struct lw_yaml_size more, struct lw
     size->values += more.values;
     size->bytes += more.bytes;
     if (size->values > LW_MAX_VALUES)
-        lw_diagnose(diagnostics, at,
-                    "with its aliases and controls expanded, the graph is over the limit of %d "
-                    "YAML values",
-                    LW_MAX_VALUES);
+        lw_diagnose(
+            diagnostics, at,
+            "with its aliases, controls and subgraphs expanded, the graph is over the limit of %d "
+            "YAML values",
+            LW_MAX_VALUES);
     else if (size->bytes > LW_MAX_TEXT_BYTES)
         lw_diagnose(diagnostics, at,
-                    "with its aliases and controls expanded, the graph is over the limit of %s of "
+                    "with its aliases, controls and subgraphs expanded, the graph is over the "
+                    "limit of %s of "
                     "text",
                     lw_bytes_phrase(LW_MAX_TEXT_BYTES).text);
     return lw_yaml_fits(*size);

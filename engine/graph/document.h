@@ -8,7 +8,7 @@ enum {
     LW_MAX_FILE_BYTES = 16 << 20,
     LW_MAX_NESTING = 64,
 
-    // After aliases and controls are expanded.
+    // After aliases, controls and subgraphs are expanded.
     LW_MAX_VALUES = 1000000,
     LW_MAX_TEXT_BYTES = 64 << 20,
 };

@@ -29,7 +29,8 @@ struct lw_node {
     void *config;
     struct lw_position *param_at; // for each parameter; line 0 if the graph leaves it out
 
-    // In the order of the type's ports, then error wires as listed. Each has both its ends.
+    // In the order of the type's ports, then `when`, the gate, and error wires as listed. Each has
+    // both its ends.
     LW_LIST(struct lw_wire) wires;
 
     struct lw_node *loop; // the Loop that holds it, or NULL
@@ -50,9 +51,10 @@ struct lw_node {
 struct lw_graph {
     struct lw_arena *arena;
     const struct lw_registry *registry;
-    const char *name, *description; // or NULL
-    lw_node_list nodes;             // of every loop too
-    struct lw_names ids;
+    const char *name, *description;       // or NULL
+    lw_node_list nodes;                   // of every loop too
+    struct lw_names ids;                  // a subgraph's nodes are `call.inner`
+    LW_LIST(const char *) subgraph_files; // a path to each
 };
 
 // Adds a node with its defaults and no wires. The id must be new; `type` may be NULL.

@@ -1,42 +1,23 @@
-#include "graph/nodes.h"
-
+// Makes a unit's nodes from its `nodes` map.
 #include <string.h>
 
 #include "formula/literal.h"
 #include "graph/params.h"
-
-// A wire may name a node further down, so wires are joined when every node is there.
-struct loose_wire {
-    struct lw_node *to;
-    const struct lw_port *port;
-    const struct lw_yaml *from;
-    const char *subject;
-    const char *name; // on a port that takes a map
-};
-
-struct reader {
-    struct lw_graph *graph;
-    struct lw_scope *scope;
-    struct lw_arena *arena;
-    struct lw_diagnostics *diagnostics;
-    lw_vocabulary types, ids;
-    struct lw_names keys_by_type;
-    LW_LIST(struct loose_wire) wires;
-};
+#include "graph/unit.h"
 
 // A node whose keys are being read.
 struct draft {
+    struct lw_unit *unit;
+    struct lw_member *member;
     struct lw_node *node;
     const char *subject; // "FFT 'spectrum'"
     const struct lw_yaml *map;
     struct lw_keys keys;
 };
 
-static bool read_nodes(struct reader *reader, const struct lw_yaml *map, struct lw_node *loop);
-
-static const char *subject_of(struct reader *reader, const struct draft *draft, const char *key)
+static const char *subject_of(struct lw_loader *loader, const struct draft *draft, const char *key)
 {
-    return lw_arena_format(reader->arena, "%s: '%s'", draft->subject, key);
+    return lw_arena_format(loader->arena, "%s: '%s'", draft->subject, key);
 }
 
 // The value of `type`, or of a key that is nearly that and is reported with the other keys.
@@ -55,11 +36,11 @@ static const struct lw_yaml *find_type(const struct lw_yaml *map)
 }
 
 // NULL if it cannot be told.
-static const struct lw_node_type *read_type(struct reader *reader,
+static const struct lw_node_type *read_type(struct lw_loader *loader,
                                             const struct lw_yaml_entry *entry)
 {
-    struct lw_diagnostics *diagnostics = reader->diagnostics;
-    const char *subject = lw_arena_format(reader->arena, "node %s", lw_quoted(entry->key).text);
+    struct lw_diagnostics *diagnostics = loader->diagnostics;
+    const char *subject = lw_arena_format(loader->arena, "node %s", lw_quoted(entry->key).text);
     if (!lw_expect(diagnostics, entry->value, LW_YAML_MAP, subject, "a map with a 'type'"))
         return NULL;
     const struct lw_yaml *name = find_type(entry->value);
@@ -67,52 +48,61 @@ static const struct lw_node_type *read_type(struct reader *reader,
         lw_diagnose(diagnostics, entry->at, "%s has no 'type'", subject);
         return NULL;
     }
-    name = lw_substitute(reader->scope, name);
-    const struct lw_node_type *type = lw_registry_find(reader->graph->registry, name->text);
+    name = lw_substitute(&loader->scope, name);
+    const struct lw_node_type *type = lw_registry_find(loader->graph->registry, name->text);
     if (type || name->kind == LW_YAML_INVALID)
         return type;
     lw_diagnose(diagnostics, name->at, "%s: there is no type %s", subject,
                 lw_yaml_phrase(name).text);
-    const char *meant = lw_suggest(diagnostics, name->text, &reader->types, NULL);
-    return meant ? lw_registry_find(reader->graph->registry, meant) : NULL;
+    const char *meant = lw_suggest(diagnostics, name->text, &loader->types, NULL);
+    return meant ? lw_registry_find(loader->graph->registry, meant) : NULL;
 }
 
-// The id under which the node is added: its own, unless that is taken.
-static const char *claim_id(struct reader *reader, const struct lw_yaml_entry *entry)
+// The id by which the unit knows the node: its own, unless that is taken.
+static const char *claim_id(struct lw_unit *unit, const struct lw_yaml_entry *entry)
 {
+    struct lw_loader *loader = unit->loader;
     const char *id = entry->key;
     if (entry->value->kind != LW_YAML_INVALID && (!*id || id[lw_word_length(id)]))
-        lw_diagnose(reader->diagnostics, entry->at, "the id %s must be letters, digits and '_'",
+        lw_diagnose(loader->diagnostics, entry->at, "the id %s must be letters, digits and '_'",
                     lw_quoted(id).text);
 
-    struct lw_node *first = lw_names_find(&reader->graph->ids, id);
+    const struct lw_member *first = lw_names_find(&unit->by_id, id);
     if (!first) {
-        LW_PUSH(reader->arena, reader->ids, id);
+        LW_PUSH(loader->arena, unit->ids, id);
         return id;
     }
-    lw_diagnose(reader->diagnostics, entry->at, "duplicate id %s", lw_quoted(id).text);
-    lw_diagnose_note(reader->diagnostics, first->at, "it is first used here");
-    lw_diagnose_fix(reader->diagnostics, "rename one: ids are unique in a file, loops included");
-    first->broken = true; // a wire to it may be meant for the other
-    return lw_arena_format(reader->arena, "%s#%zu", id, reader->graph->nodes.count);
+    lw_diagnose(loader->diagnostics, entry->at, "duplicate id %s", lw_quoted(id).text);
+    lw_diagnose_note(loader->diagnostics, first->node->at, "it is first used here");
+    lw_diagnose_fix(loader->diagnostics, "rename one: ids are unique in a file, loops included");
+    first->node->broken = true; // a wire to it may be meant for the other
+    return lw_arena_format(loader->arena, "%s#%zu", id, loader->graph->nodes.count);
 }
 
-static const lw_vocabulary *keys_of(struct reader *reader, const struct lw_node_type *type)
+// The call wires an Input's port, and the error port is read last.
+static bool is_own_port(const struct lw_node_type *type, const struct lw_port *port)
 {
-    lw_vocabulary *keys = lw_names_find(&reader->keys_by_type, type->name);
+    return port->kind != LW_PORT_ERROR && type->role != LW_ROLE_INPUT;
+}
+
+static const lw_vocabulary *keys_of(struct lw_loader *loader, const struct lw_node_type *type)
+{
+    lw_vocabulary *keys = lw_names_find(&loader->keys_by_type, type->name);
     if (keys)
         return keys;
-    struct lw_arena *arena = reader->arena;
+    struct lw_arena *arena = loader->arena;
     keys = LW_NEW(arena, lw_vocabulary);
-    lw_names_add(&reader->keys_by_type, arena, type->name, keys);
+    lw_names_add(&loader->keys_by_type, arena, type->name, keys);
 
     for (const struct lw_port *port = type->ports; port && port->key; port++)
-        if (port->kind != LW_PORT_ERROR)
+        if (is_own_port(type, port))
             LW_PUSH(arena, *keys, port->key);
     for (const struct lw_param *param = type->params; param && param->key; param++)
         LW_PUSH(arena, *keys, param->key);
     if (type->role == LW_ROLE_LOOP)
         LW_PUSH(arena, *keys, "nodes");
+    if (type->role == LW_ROLE_SUBGRAPH)
+        LW_PUSH(arena, *keys, "controls");
     LW_PUSH(arena, *keys, lw_when_port.key);
     LW_PUSH(arena, *keys, lw_error_port.key);
     LW_PUSH(arena, *keys, "doc");
@@ -120,22 +110,23 @@ static const lw_vocabulary *keys_of(struct reader *reader, const struct lw_node_
     return keys;
 }
 
-static bool report_missing(struct reader *reader, const struct draft *draft, const char *key,
+static bool report_missing(struct lw_loader *loader, const struct draft *draft, const char *key,
                            const char *help)
 {
-    return lw_report_missing(reader->diagnostics, draft->node->at, draft->subject, key, help);
+    return lw_report_missing(loader->diagnostics, draft->node->at, draft->subject, key, help);
 }
 
-static bool read_wire_map(struct reader *reader, struct loose_wire wire)
+static bool read_wire_map(struct lw_unit *unit, struct lw_loose_wire wire)
 {
+    struct lw_loader *loader = unit->loader;
     const struct lw_yaml *map = wire.from;
-    if (!lw_expect(reader->diagnostics, map, LW_YAML_MAP, wire.subject,
+    if (!lw_expect(loader->diagnostics, map, LW_YAML_MAP, wire.subject,
                    "a map of names to nodes, such as {a: left, b: right}"))
         return false;
     LW_EACH (entry, map->entries) {
-        wire.name = entry->key;
+        wire.entry = entry;
         wire.from = entry->value;
-        LW_PUSH(reader->arena, reader->wires, wire);
+        LW_PUSH(loader->arena, unit->wires, wire);
     }
     return true;
 }
@@ -145,157 +136,208 @@ static bool is_empty(const struct lw_yaml *value)
     return value->kind == LW_YAML_MAP ? value->entries.count == 0 : lw_yaml_count(value) == 0;
 }
 
-static bool read_port(struct reader *reader, const struct draft *draft, const struct lw_port *port)
+static bool read_port(struct lw_loader *loader, const struct draft *draft,
+                      const struct lw_port *port)
 {
     const struct lw_yaml *value = lw_key_value(&draft->keys, port->key);
     if (value)
-        value = lw_substitute(reader->scope, value);
+        value = lw_substitute(&loader->scope, value);
     bool takes_list = port->kind == LW_PORT_ERROR || port->arity == LW_WIRE_LIST;
     bool takes_map = port->arity == LW_WIRE_MAP;
     if (!value || ((takes_list || takes_map) && is_empty(value)))
-        return port->optional || report_missing(reader, draft, port->key, port->help);
+        return port->optional || report_missing(loader, draft, port->key, port->help);
 
-    struct loose_wire wire = {draft->node, port, value,
-                              .subject = subject_of(reader, draft, port->key)};
+    struct lw_loose_wire wire = {draft->member, port, value,
+                                 .subject = subject_of(loader, draft, port->key)};
     if (takes_map)
-        return read_wire_map(reader, wire);
+        return read_wire_map(draft->unit, wire);
     for (size_t i = 0; i < (takes_list ? lw_yaml_count(value) : 1); i++) {
         wire.from = takes_list ? lw_yaml_item(value, i) : value;
-        LW_PUSH(reader->arena, reader->wires, wire);
+        LW_PUSH(loader->arena, draft->unit->wires, wire);
     }
     return true;
 }
 
-static bool read_when(struct reader *reader, const struct draft *draft)
+static bool read_when(struct lw_loader *loader, const struct draft *draft)
 {
     const struct lw_port *port = lw_type_port(draft->node->type, lw_when_port.key);
     if (port)
-        return read_port(reader, draft, port);
+        return read_port(loader, draft, port);
     const struct lw_yaml *value = lw_yaml_find(draft->map, lw_when_port.key);
     if (!value)
         return true;
-    lw_diagnose(reader->diagnostics, value->at,
+    lw_diagnose(loader->diagnostics, value->at,
                 "%s takes no 'when': what is acquired is always released, so neither has a "
                 "condition",
                 draft->subject);
-    lw_diagnose_fix(reader->diagnostics, "put 'when' on the nodes that use the resource");
+    lw_diagnose_fix(loader->diagnostics, "put 'when' on the nodes that use the resource");
     return false;
 }
 
-static bool read_param(struct reader *reader, const struct draft *draft,
+static bool read_param(struct lw_loader *loader, const struct draft *draft,
                        const struct lw_param *param)
 {
     struct lw_node *node = draft->node;
     const struct lw_yaml *value = lw_key_value(&draft->keys, param->key);
     if (!value)
-        return !param->required || report_missing(reader, draft, param->key, param->help);
+        return !param->required || report_missing(loader, draft, param->key, param->help);
     if (!lw_yaml_find(draft->map, param->key))
         return false; // the key was misspelt, and its value may be meant for another
     node->param_at[param - node->type->params] = value->at;
-    value = param->kind == LW_PARAM_TEMPLATE ? lw_substitute_template(reader->scope, value)
-                                             : lw_substitute(reader->scope, value);
-    return lw_param_set(param, value, node->config, subject_of(reader, draft, param->key),
-                        reader->diagnostics);
+    value = param->kind == LW_PARAM_TEMPLATE ? lw_substitute_template(&loader->scope, value)
+                                             : lw_substitute(&loader->scope, value);
+    return lw_param_set(param, value, node->config, subject_of(loader, draft, param->key),
+                        loader->diagnostics);
 }
 
-static bool read_doc(struct reader *reader, const struct draft *draft)
+static bool read_doc(struct lw_loader *loader, const struct draft *draft)
 {
     const struct lw_yaml *value = lw_key_value(&draft->keys, "doc");
     if (value)
         draft->node->doc =
-            lw_substitute_text(reader->scope, value, subject_of(reader, draft, "doc"));
+            lw_substitute_text(&loader->scope, value, subject_of(loader, draft, "doc"));
     return !value || draft->node->doc;
 }
 
-// Returns the nodes that it holds, or NULL.
-static const struct lw_yaml *read_keys(struct reader *reader, struct lw_node *node,
-                                       const struct lw_yaml_entry *entry)
+static bool read_keys(struct lw_loader *loader, struct draft *draft)
 {
-    const struct lw_node_type *type = node->type;
-    struct draft draft = {.node = node, .map = entry->value};
-    draft.subject = lw_arena_format(reader->arena, "%s %s", type->name, lw_quoted(entry->key).text);
-    draft.keys =
-        lw_match_keys(reader->diagnostics, draft.subject, entry->value, keys_of(reader, type));
-
-    bool sound = draft.keys.sound;
+    const struct lw_node_type *type = draft->node->type;
+    draft->keys =
+        lw_match_keys(loader->diagnostics, draft->subject, draft->map, keys_of(loader, type));
+    bool sound = draft->keys.sound;
     for (const struct lw_port *port = type->ports; port && port->key; port++)
-        if (port->kind != LW_PORT_ERROR)
-            sound &= read_port(reader, &draft, port);
-    sound &= read_when(reader, &draft);
-    sound &= read_port(reader, &draft, lw_type_port(type, lw_error_port.key));
+        if (is_own_port(type, port))
+            sound &= read_port(loader, draft, port);
+    sound &= read_when(loader, draft);
+    sound &= read_port(loader, draft, lw_type_port(type, lw_error_port.key));
     for (const struct lw_param *param = type->params; param && param->key; param++)
-        sound &= read_param(reader, &draft, param);
-    sound &= read_doc(reader, &draft);
-
-    const struct lw_yaml *nodes = lw_key_value(&draft.keys, "nodes");
-    if (nodes)
-        sound &= lw_expect(reader->diagnostics, nodes, LW_YAML_MAP,
-                           subject_of(reader, &draft, "nodes"), "a map of ids to nodes");
-    else if (type->role == LW_ROLE_LOOP)
-        sound &= report_missing(reader, &draft, "nodes", "The nodes that it repeats.");
-    node->broken |= !sound;
-    return nodes;
+        sound &= read_param(loader, draft, param);
+    return read_doc(loader, draft) && sound;
 }
 
-static bool read_node(struct reader *reader, const struct lw_yaml_entry *entry,
-                      struct lw_node *loop)
+// Whether an Input or an Output may stand where it does.
+static bool add_connector(struct lw_loader *loader, const struct draft *draft)
 {
-    if (reader->graph->nodes.count == LW_MAX_NODES) {
-        lw_diagnose(reader->diagnostics, entry->at, "the graph is over the limit of %d nodes",
+    struct lw_unit *unit = draft->unit;
+    const struct lw_node *node = draft->node;
+    lw_vocabulary *connectors = node->type->role == LW_ROLE_INPUT ? &unit->inputs : &unit->outputs;
+    LW_PUSH(loader->arena, *connectors, draft->member->id);
+    if (!unit->call) {
+        lw_diagnose(loader->diagnostics, node->at,
+                    "%s is a connector of a subgraph, and no Subgraph calls this file",
+                    draft->subject);
+        lw_diagnose_fix(loader->diagnostics,
+                        "name this file in a Subgraph node of another graph, and run that");
+    } else if (node->loop != unit->call->loop) {
+        lw_diagnose(loader->diagnostics, node->at,
+                    "%s stands in a loop, but a subgraph's connectors stand outside its loops",
+                    draft->subject);
+        lw_diagnose_note(loader->diagnostics, node->loop->at, "the loop starts here");
+        lw_diagnose_fix(loader->diagnostics, "move '%s' out of the loop; its wires may cross",
+                        draft->member->id);
+    }
+    return unit->call && node->loop == unit->call->loop;
+}
+
+static bool read_loop(struct lw_loader *loader, const struct draft *draft)
+{
+    const struct lw_yaml *nodes = lw_key_value(&draft->keys, "nodes");
+    bool sound = nodes ? lw_expect(loader->diagnostics, nodes, LW_YAML_MAP,
+                                   subject_of(loader, draft, "nodes"), "a map of ids to nodes")
+                       : report_missing(loader, draft, "nodes", "The nodes that it repeats.");
+    draft->node->broken |= !sound;
+    return !nodes || lw_read_nodes(draft->unit, nodes, draft->node);
+}
+
+static bool read_call(struct lw_loader *loader, const struct draft *draft)
+{
+    struct lw_node *node = draft->node;
+    const struct lw_yaml *controls = lw_key_value(&draft->keys, "controls");
+    if (controls) {
+        controls = lw_substitute(&loader->scope, controls);
+        node->broken |=
+            !lw_expect(loader->diagnostics, controls, LW_YAML_MAP,
+                       subject_of(loader, draft, "controls"), "a map of names to values");
+    }
+    const struct lw_param *param = lw_type_param(node->type, "file");
+    const struct lw_text *file = (const void *)((char *)node->config + param->offset);
+    return !file->text || !*file->text ||
+           lw_call_subgraph(draft->unit, draft->member, file, controls);
+}
+
+static bool read_typed_node(struct lw_unit *unit, struct lw_member *member,
+                            const struct lw_yaml_entry *entry)
+{
+    struct lw_loader *loader = unit->loader;
+    const struct lw_node_type *type = member->node->type;
+    struct draft draft = {unit, member, member->node, .map = entry->value};
+    draft.subject = lw_arena_format(loader->arena, "%s %s", type->name, lw_quoted(entry->key).text);
+    if (type->role == LW_ROLE_INPUT || type->role == LW_ROLE_OUTPUT)
+        draft.node->broken |= !add_connector(loader, &draft);
+    draft.node->broken |= !read_keys(loader, &draft);
+    if (!lw_yaml_fits(loader->scope.size))
+        return false;
+    if (type->role == LW_ROLE_LOOP)
+        return read_loop(loader, &draft);
+    return type->role != LW_ROLE_SUBGRAPH || read_call(loader, &draft);
+}
+
+static bool has_room(const struct lw_unit *unit, struct lw_position at)
+{
+    struct lw_loader *loader = unit->loader;
+    if (loader->graph->nodes.count == LW_MAX_NODES) {
+        lw_diagnose(loader->diagnostics, at, "the graph is over the limit of %d nodes",
                     LW_MAX_NODES);
         return false;
     }
-    size_t errors_before = reader->diagnostics->errors;
-    const char *id = claim_id(reader, entry);
-    struct lw_node *node = lw_graph_add(reader->graph, id, read_type(reader, entry), entry->at);
-    node->loop = loop;
-    node->broken |= reader->diagnostics->errors > errors_before;
+    if (loader->depth > LW_MAX_NESTING) {
+        lw_diagnose(loader->diagnostics, at,
+                    "loops and subgraphs are nested deeper than the limit of %d", LW_MAX_NESTING);
+        return false;
+    }
+    struct lw_yaml_size prefix = {.bytes = unit->call ? strlen(unit->call->id) : 0};
+    return lw_yaml_grow(&loader->scope.size, prefix, at, loader->diagnostics);
+}
+
+static struct lw_member *add_member(struct lw_unit *unit, const struct lw_yaml_entry *entry)
+{
+    struct lw_loader *loader = unit->loader;
+    size_t errors_before = loader->diagnostics->errors;
+    struct lw_member *member = LW_NEW(loader->arena, struct lw_member);
+    member->id = claim_id(unit, entry);
+    const char *id = unit->call
+                         ? lw_arena_format(loader->arena, "%s.%s", unit->call->id, member->id)
+                         : member->id;
+    member->node = lw_graph_add(loader->graph, id, read_type(loader, entry), entry->at);
+    member->node->broken |= loader->diagnostics->errors > errors_before;
+    lw_names_add(&unit->by_id, loader->arena, member->id, member);
+    LW_PUSH(loader->arena, unit->members, member);
+    return member;
+}
+
+static bool read_node(struct lw_unit *unit, const struct lw_yaml_entry *entry, struct lw_node *loop)
+{
+    struct lw_member *member = add_member(unit, entry);
+    member->node->loop = loop;
+    if (member->node->type)
+        return read_typed_node(unit, member, entry);
 
     // Whatever a node of no known type holds is read too, since wires may lead to it.
-    const struct lw_yaml *nodes =
-        node->type ? read_keys(reader, node, entry) : lw_yaml_find(entry->value, "nodes");
-    return lw_yaml_fits(reader->scope->size) && (!nodes || read_nodes(reader, nodes, node));
+    const struct lw_yaml *nodes = lw_yaml_find(entry->value, "nodes");
+    return !nodes || lw_read_nodes(unit, nodes, member->node);
 }
 
-static bool read_nodes(struct reader *reader, const struct lw_yaml *map, struct lw_node *loop)
+bool lw_read_nodes(struct lw_unit *unit, const struct lw_yaml *map, struct lw_node *loop)
 {
-    LW_EACH (entry, map->entries)
-        if (!read_node(reader, entry, loop))
+    struct lw_loader *loader = unit->loader;
+    LW_EACH (entry, map->entries) {
+        if (!has_room(unit, entry->at))
             return false;
-    return true;
-}
-
-static void join(struct reader *reader, const struct loose_wire *wire)
-{
-    const struct lw_names *ids = &reader->graph->ids;
-    if (!lw_expect(reader->diagnostics, wire->from, LW_YAML_SCALAR, wire->subject,
-                   "the id of one node")) {
-        wire->to->broken = true;
-        return;
+        loader->depth++;
+        bool fits = read_node(unit, entry, loop);
+        loader->depth--;
+        if (!fits)
+            return false;
     }
-    struct lw_node *from = lw_names_find(ids, wire->from->text);
-    if (!from) {
-        wire->to->broken = true;
-        lw_diagnose(reader->diagnostics, wire->from->at, "%s is wired to %s, which is no node",
-                    wire->subject, lw_yaml_phrase(wire->from).text);
-        const char *meant =
-            lw_suggest(reader->diagnostics, wire->from->text, &reader->ids, wire->to->id);
-        from = meant ? lw_names_find(ids, meant) : NULL;
-    }
-    if (from)
-        LW_PUSH(reader->arena, wire->to->wires,
-                (struct lw_wire){wire->port, from, wire->from->at, wire->name});
-}
-
-bool lw_read_nodes(struct lw_graph *graph, const struct lw_yaml *map, struct lw_scope *scope)
-{
-    struct reader reader = {
-        .graph = graph, .scope = scope, .arena = graph->arena, .diagnostics = scope->diagnostics};
-    for (const struct lw_node_type *const *type = graph->registry->types; *type; type++)
-        LW_PUSH(reader.arena, reader.types, (*type)->name);
-    if (!read_nodes(&reader, map, NULL))
-        return false;
-    LW_EACH (wire, reader.wires)
-        join(&reader, wire);
-    return true;
+    return lw_yaml_fits(loader->scope.size);
 }

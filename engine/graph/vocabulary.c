@@ -43,6 +43,19 @@ const char *lw_suggest(struct lw_diagnostics *diagnostics, const char *typed,
     return NULL;
 }
 
+struct lw_phrase lw_names_phrase(const lw_vocabulary *names, const char *noun)
+{
+    struct lw_phrase phrase = {""};
+    lw_phrase_add(&phrase, "%s %s%s", names->count ? "the" : "no", noun,
+                  names->count == 1 ? "" : "s");
+    size_t listed = 0;
+    for (; listed < names->count && strlen(phrase.text) < sizeof phrase.text / 2; listed++)
+        lw_phrase_add(&phrase, "%s %s", listed ? "," : "", lw_quoted(names->items[listed]).text);
+    if (listed < names->count)
+        lw_phrase_add(&phrase, " and %zu more", names->count - listed);
+    return phrase;
+}
+
 // The vocabulary's count if the name is not in it.
 static size_t index_of(const lw_vocabulary *names, const char *name)
 {

@@ -10,6 +10,9 @@ typedef LW_LIST(const char *) lw_vocabulary;
 const char *lw_suggest(struct lw_diagnostics *diagnostics, const char *typed,
                        const lw_vocabulary *names, const char *except);
 
+// "no inputs", "the input 'x'" or "the inputs 'x', 'y'".
+struct lw_phrase lw_names_phrase(const lw_vocabulary *names, const char *noun);
+
 // A map, sorted by the keys that it may have.
 struct lw_keys {
     lw_vocabulary names;

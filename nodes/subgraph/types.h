@@ -1,3 +1,3 @@
 #pragma once
 
-#define LW_SUBGRAPH_TYPES(X)
+#define LW_SUBGRAPH_TYPES(X) X(subgraph) X(input) X(output)

@@ -1,0 +1,88 @@
+#include "graph/file.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "formula/literal.h"
+
+enum {
+    FORMAT_VERSION = 1
+};
+
+bool lw_graph_file_read(const char *path, char *buffer, size_t *length)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    *length = fread(buffer, 1, LW_MAX_FILE_BYTES + 1, file);
+    buffer[*length] = '\0';
+    int number = ferror(file) ? errno : 0;
+    fclose(file);
+    errno = number;
+    return number == 0;
+}
+
+// Keys of another version may mean anything, so it comes before all other checks.
+static bool is_other_version(const struct lw_yaml *version, struct lw_diagnostics *diagnostics)
+{
+    struct lw_scalar number;
+    if (!version || version->kind == LW_YAML_INVALID ||
+        (lw_parse_scalar(version->text, &number) && number.real == FORMAT_VERSION))
+        return false;
+    lw_diagnose(diagnostics, version->at,
+                "'labwire' gives the format version as %s, and this program reads version %d",
+                lw_yaml_phrase(version).text, FORMAT_VERSION);
+    return true;
+}
+
+const struct lw_yaml *lw_graph_file_parse(const char *path, const char *text, size_t length,
+                                          struct lw_yaml_size *size,
+                                          struct lw_diagnostics *diagnostics)
+{
+    if (length > LW_MAX_FILE_BYTES) {
+        lw_diagnose(diagnostics, (struct lw_position){.file = path},
+                    "the file is over the limit of %s for a graph",
+                    lw_bytes_phrase(LW_MAX_FILE_BYTES).text);
+        return NULL;
+    }
+    const struct lw_yaml *root = lw_yaml_read(path, text, length, size, diagnostics);
+    if (root && root->kind == LW_YAML_SCALAR && !*root->text) {
+        lw_diagnose(diagnostics, root->at, "the file is empty");
+        lw_diagnose_fix(diagnostics, "a graph has 'labwire: %d' and 'nodes'", FORMAT_VERSION);
+        return NULL;
+    }
+    bool is_map = root && lw_expect(diagnostics, root, LW_YAML_MAP, "a graph",
+                                    "a map with the keys 'labwire' and 'nodes'");
+    return is_map && !is_other_version(lw_yaml_find(root, "labwire"), diagnostics) ? root : NULL;
+}
+
+struct lw_keys lw_graph_file_keys(const struct lw_yaml *root, struct lw_diagnostics *diagnostics)
+{
+    static const char *const names[] = {"labwire", "name", "description", "controls", "nodes"};
+    struct lw_keys keys = lw_match_keys(diagnostics, "a graph", root, LW_VOCABULARY(names));
+    if (!lw_key_value(&keys, "labwire")) {
+        lw_diagnose(diagnostics, root->at, "the graph does not state its format version");
+        lw_diagnose_fix(diagnostics, "start the file with 'labwire: %d'", FORMAT_VERSION);
+    }
+    if (!lw_key_value(&keys, "nodes"))
+        lw_diagnose(diagnostics, root->at, "the graph has no 'nodes'");
+    return keys;
+}
+
+const struct lw_yaml *lw_graph_file_nodes(const struct lw_keys *keys,
+                                          struct lw_diagnostics *diagnostics)
+{
+    const struct lw_yaml *nodes = lw_key_value(keys, "nodes");
+    bool is_map =
+        nodes && lw_expect(diagnostics, nodes, LW_YAML_MAP, "'nodes'", "a map of ids to nodes");
+    return is_map ? nodes : NULL;
+}
+
+const char *lw_graph_file_identity(struct lw_arena *arena, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    return lw_arena_format(arena, "%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+}

@@ -1,0 +1,27 @@
+// One graph file: its bytes, its format version and its top-level keys.
+#pragma once
+
+#include "graph/vocabulary.h"
+
+// Room for lw_graph_file_read: the limit, one byte past it and a terminator.
+enum {
+    LW_FILE_BUFFER_BYTES = LW_MAX_FILE_BYTES + 2
+};
+
+// Reads one byte past the limit at most, so that an endless stream ends too. False sets errno.
+bool lw_graph_file_read(const char *path, char *buffer, size_t *length);
+
+// The map at the top of the file, which keeps no pointer into `text`. NULL after an error that
+// leaves nothing to check.
+const struct lw_yaml *lw_graph_file_parse(const char *path, const char *text, size_t length,
+                                          struct lw_yaml_size *size,
+                                          struct lw_diagnostics *diagnostics);
+
+struct lw_keys lw_graph_file_keys(const struct lw_yaml *root, struct lw_diagnostics *diagnostics);
+
+// The map of ids to nodes, or NULL after an error.
+const struct lw_yaml *lw_graph_file_nodes(const struct lw_keys *keys,
+                                          struct lw_diagnostics *diagnostics);
+
+// A name that is the same for every path to one file. NULL sets errno.
+const char *lw_graph_file_identity(struct lw_arena *arena, const char *path);

@@ -1,0 +1,152 @@
+// A call of a subgraph: finds its file and reads it as a unit of its own.
+#include <errno.h>
+#include <string.h>
+
+#include "graph/file.h"
+#include "graph/unit.h"
+
+// A file is parsed once, however often it is called.
+struct parsed {
+    const struct lw_yaml *root; // NULL if it has an error that leaves nothing to check
+    struct lw_yaml_size size;
+};
+
+static const char *path_beside(struct lw_arena *arena, const char *neighbour, const char *path)
+{
+    const char *slash = *path == '/' ? NULL : strrchr(neighbour, '/');
+    int folder = slash ? (int)(slash + 1 - neighbour) : 0;
+    return lw_arena_format(arena, "%.*s%s", folder, neighbour, path);
+}
+
+static void report_unreadable(const struct lw_unit *unit, const struct lw_member *call,
+                              const struct lw_text *file)
+{
+    struct lw_error error;
+    lw_error_set_errno(&error, errno, "%s %s cannot read '%s'", call->node->type->name,
+                       lw_quoted(call->id).text, unit->path);
+    lw_diagnose_as(unit->loader->diagnostics, LW_SEVERITY_ERROR, error.code, file->at,
+                   error.message);
+    if (error.code == LW_CODE_FILE_NOT_FOUND && *file->text != '/')
+        lw_diagnose_fix(unit->loader->diagnostics, "give its path from the folder of '%s'",
+                        unit->caller->path);
+}
+
+// "a.yaml -> b.yaml -> a.yaml".
+static const char *chain_of(const struct lw_unit *first, const struct lw_unit *last)
+{
+    if (last == first)
+        return first->path;
+    return lw_arena_format(last->loader->arena, "%s -> %s", chain_of(first, last->caller),
+                           last->path);
+}
+
+// The unit that is already reading the same file, or NULL.
+static const struct lw_unit *earlier_reading(const struct lw_unit *unit)
+{
+    const struct lw_unit *outer = unit->caller;
+    while (outer && !(outer->identity && strcmp(outer->identity, unit->identity) == 0))
+        outer = outer->caller;
+    return outer;
+}
+
+static void put_in_call(struct lw_diagnostics *diagnostics, size_t first,
+                        const struct lw_call *call)
+{
+    for (size_t i = first; i < diagnostics->list.count; i++) {
+        diagnostics->list.items[i].at.call = call;
+        LW_EACH (note, diagnostics->list.items[i].notes)
+            note->at.call = call;
+    }
+}
+
+// NULL, with errno, if the file cannot be read.
+static const struct parsed *parse_once(const struct lw_unit *unit, const struct lw_call *call)
+{
+    struct lw_loader *loader = unit->loader;
+    struct parsed *parsed = lw_names_find(&loader->subgraphs, unit->identity);
+    size_t length = 0;
+    if (parsed || !lw_graph_file_read(unit->path, loader->buffer, &length))
+        return parsed;
+
+    parsed = LW_NEW(loader->arena, struct parsed);
+    size_t reported = loader->diagnostics->list.count;
+    parsed->root =
+        lw_graph_file_parse(unit->path, loader->buffer, length, &parsed->size, loader->diagnostics);
+    put_in_call(loader->diagnostics, reported, call);
+    lw_names_add(&loader->subgraphs, loader->arena, unit->identity, parsed);
+    LW_PUSH(loader->arena, loader->graph->subgraph_files, unit->path);
+    return parsed;
+}
+
+static struct lw_position moved(struct lw_position at, struct lw_position to)
+{
+    return (struct lw_position){to.file, at.line, at.column, to.call};
+}
+
+// A copy of the tree whose positions have the file and the call of `to`.
+static const struct lw_yaml *copy_into(struct lw_arena *arena, const struct lw_yaml *value,
+                                       struct lw_position to)
+{
+    struct lw_yaml *copy = lw_arena_copy(arena, value, sizeof *value);
+    copy->at = moved(value->at, to);
+    copy->items.items = LW_NEW_ARRAY(arena, const struct lw_yaml *, value->items.count);
+    for (size_t i = 0; i < value->items.count; i++)
+        copy->items.items[i] = copy_into(arena, value->items.items[i], to);
+    copy->entries.items = LW_NEW_ARRAY(arena, struct lw_yaml_entry, value->entries.count);
+    for (size_t i = 0; i < value->entries.count; i++) {
+        const struct lw_yaml_entry *entry = &value->entries.items[i];
+        copy->entries.items[i] = (struct lw_yaml_entry){entry->key, moved(entry->at, to),
+                                                        copy_into(arena, entry->value, to)};
+    }
+    return copy;
+}
+
+// The file's top map, as this call sees it. NULL after an error.
+static const struct lw_yaml *open_unit(struct lw_unit *unit, const struct lw_member *member,
+                                       const struct lw_text *file)
+{
+    struct lw_loader *loader = unit->loader;
+    unit->identity = lw_graph_file_identity(loader->arena, unit->path);
+    const struct lw_unit *earlier = unit->identity ? earlier_reading(unit) : NULL;
+    if (earlier) {
+        lw_diagnose(loader->diagnostics, file->at, "a subgraph calls itself: %s",
+                    chain_of(earlier, unit));
+        lw_diagnose_fix(loader->diagnostics, "repeat with a Loop, or call another file");
+        return NULL;
+    }
+    struct lw_call *call = LW_NEW(loader->arena, struct lw_call);
+    *call = (struct lw_call){unit->call->id, unit->call->at};
+    const struct parsed *parsed = unit->identity ? parse_once(unit, call) : NULL;
+    if (!parsed) {
+        report_unreadable(unit, member, file);
+        return NULL;
+    }
+    if (!parsed->root ||
+        !lw_yaml_grow(&loader->scope.size, parsed->size, call->at, loader->diagnostics))
+        return NULL;
+    return copy_into(loader->arena, parsed->root, (struct lw_position){unit->path, .call = call});
+}
+
+bool lw_call_subgraph(struct lw_unit *caller, struct lw_member *call, const struct lw_text *file,
+                      const struct lw_yaml *controls)
+{
+    struct lw_loader *loader = caller->loader;
+    struct lw_unit *unit = LW_NEW(loader->arena, struct lw_unit);
+    *unit = (struct lw_unit){loader, path_beside(loader->arena, caller->path, file->text),
+                             .caller = caller, .call = call->node};
+    const struct lw_yaml *root = open_unit(unit, call, file);
+    struct lw_keys keys =
+        root ? lw_graph_file_keys(root, loader->diagnostics) : (struct lw_keys){0};
+    const struct lw_yaml *nodes = lw_graph_file_nodes(&keys, loader->diagnostics);
+    if (!nodes) {
+        call->node->broken = true;
+        return lw_yaml_fits(loader->scope.size);
+    }
+    struct lw_controls outer = loader->scope.controls;
+    loader->scope.controls = lw_controls_of_call(lw_key_value(&keys, "controls"), controls,
+                                                 unit->path, loader->diagnostics);
+    call->called = unit;
+    bool fits = lw_read_nodes(unit, nodes, call->node->loop);
+    loader->scope.controls = outer;
+    return fits;
+}

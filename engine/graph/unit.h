@@ -1,0 +1,63 @@
+// What the loader knows while it reads. A unit is one reading of a file: that of the graph itself,
+// or that of a subgraph for one call. Each has its own ids, and all add to one flat graph.
+#pragma once
+
+#include "graph/graph.h"
+#include "graph/substitute.h"
+
+struct lw_loader {
+    struct lw_graph *graph;
+    struct lw_arena *arena;
+    struct lw_diagnostics *diagnostics;
+    struct lw_scope scope; // with the controls of the unit that is being read
+    lw_vocabulary types;
+    struct lw_names keys_by_type;
+    struct lw_names subgraphs; // the files parsed so far, by identity
+    char *buffer;              // for each file's bytes in turn
+    int depth;                 // the loops and calls round the node that is being read
+};
+
+// A node as its own file knows it.
+struct lw_member {
+    const char *id; // with no call before it
+    struct lw_node *node;
+    struct lw_unit *called; // of a Subgraph whose file could be read
+};
+
+// A wire may name a node further down, so wires are joined when every node is there.
+struct lw_loose_wire {
+    const struct lw_member *to;
+    const struct lw_port *port;
+    const struct lw_yaml *from;
+    const char *subject;
+    const struct lw_yaml_entry *entry; // on a port that takes a map
+};
+
+struct lw_unit {
+    struct lw_loader *loader;
+    const char *path;
+    const char *identity; // NULL for a graph that is given as text
+
+    // NULL in the graph's own unit.
+    const struct lw_unit *caller;
+    struct lw_node *call;
+
+    LW_LIST(struct lw_member *) members;
+    struct lw_names by_id;
+    lw_vocabulary ids, inputs, outputs;
+    LW_LIST(struct lw_loose_wire) wires;
+    struct lw_node *end; // that waits for all the others; NULL until a wire needs it
+};
+
+// The loader's steps. Each that returns bool gives false if a limit was passed, which leaves the
+// graph incomplete.
+
+// Adds the nodes of a `nodes` map, and of the loops and subgraphs among them.
+bool lw_read_nodes(struct lw_unit *unit, const struct lw_yaml *map, struct lw_node *loop);
+
+// Reads the file that a Subgraph names. `controls` is its map of them, or NULL.
+bool lw_call_subgraph(struct lw_unit *caller, struct lw_member *call, const struct lw_text *file,
+                      const struct lw_yaml *controls);
+
+// Joins the wires of the unit and of those that it calls.
+bool lw_join_wires(struct lw_unit *unit);

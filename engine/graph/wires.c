@@ -1,0 +1,220 @@
+// Joins each wire to the node that it names, and leads wires into and out of subgraphs.
+#include <string.h>
+
+#include "graph/unit.h"
+
+static bool has_role(const struct lw_member *member, enum lw_role role)
+{
+    return member && member->node->type && member->node->type->role == role;
+}
+
+// The order of a node's wires, as struct lw_node states it.
+static int rank_of(const struct lw_port *port)
+{
+    return port->kind == LW_PORT_ERROR ? 3 : port == &lw_gate_port ? 2 : port == &lw_when_port;
+}
+
+static void connect(struct lw_arena *arena, struct lw_node *to, struct lw_wire wire)
+{
+    LW_PUSH(arena, to->wires, wire);
+    struct lw_wire *place = &to->wires.items[to->wires.count - 1];
+    for (; place > to->wires.items && rank_of(place[-1].port) > rank_of(wire.port); place--)
+        *place = place[-1];
+    *place = wire;
+}
+
+static bool stands_at_top(const struct lw_unit *unit, const struct lw_member *member)
+{
+    return member->node->loop == unit->call->loop;
+}
+
+// One node that waits for all of a call, so that many may wait for many with few wires.
+static struct lw_node *end_of(struct lw_unit *unit)
+{
+    if (unit->end)
+        return unit->end;
+    struct lw_arena *arena = unit->loader->arena;
+    struct lw_node *call = unit->call;
+    const char *id = lw_arena_format(arena, "%s.(end)", call->id);
+    unit->end = lw_graph_add(unit->loader->graph, id, call->type, call->at);
+    unit->end->loop = call->loop;
+    unit->end->inserted = true;
+    connect(arena, unit->end, (struct lw_wire){&lw_error_port, call, .at = call->at});
+    LW_EACH (member, unit->members) {
+        if (!stands_at_top(unit, *member))
+            continue;
+        struct lw_node *from = (*member)->called ? end_of((*member)->called) : (*member)->node;
+        connect(arena, unit->end, (struct lw_wire){&lw_error_port, from, .at = call->at});
+    }
+    return unit->end;
+}
+
+static struct lw_node *output_of(const struct lw_unit *unit, const struct lw_loose_wire *wire,
+                                 const char *name)
+{
+    if (!name && unit->outputs.count == 1)
+        name = unit->outputs.items[0];
+    const struct lw_member *output = name ? lw_names_find(&unit->by_id, name) : NULL;
+    if (output && (!output->node->type || has_role(output, LW_ROLE_OUTPUT)))
+        return output->node;
+
+    struct lw_diagnostics *diagnostics = unit->loader->diagnostics;
+    lw_diagnose(diagnostics, wire->from->at, "%s is wired to %s, %s: '%s' has %s", wire->subject,
+                lw_yaml_phrase(wire->from).text,
+                name ? "which is no output" : "which names no single output", unit->path,
+                lw_names_phrase(&unit->outputs, "output").text);
+    if (name)
+        lw_suggest(diagnostics, name, &unit->outputs, NULL);
+    else if (unit->outputs.count > 0)
+        lw_diagnose_fix(diagnostics, "name one, as in '%s.%s'", wire->from->text,
+                        unit->outputs.items[0]);
+    else
+        lw_diagnose_fix(diagnostics, "add an Output there or, to run after it, write 'error: %s'",
+                        wire->from->text);
+    return NULL;
+}
+
+// Goes on with the node that was probably meant, so that no second error follows from this one.
+static const struct lw_member *report_unknown(const struct lw_unit *unit,
+                                              const struct lw_loose_wire *wire, const char *id)
+{
+    struct lw_diagnostics *diagnostics = unit->loader->diagnostics;
+    wire->to->node->broken = true;
+    lw_diagnose(diagnostics, wire->from->at, "%s is wired to %s, which is no node", wire->subject,
+                lw_yaml_phrase(wire->from).text);
+    const char *meant = lw_suggest(diagnostics, id, &unit->ids, wire->to->id);
+    return meant ? lw_names_find(&unit->by_id, meant) : NULL;
+}
+
+// The node that `id` or `id.output` stands for. NULL after an error, here or in that node.
+static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loose_wire *wire)
+{
+    struct lw_loader *loader = unit->loader;
+    if (!lw_expect(loader->diagnostics, wire->from, LW_YAML_SCALAR, wire->subject,
+                   "the id of one node"))
+        return NULL;
+    const char *id = wire->from->text;
+    const char *dot = lw_names_find(&unit->by_id, id) ? NULL : strchr(id, '.');
+    if (dot)
+        id = lw_arena_string(loader->arena, id, (size_t)(dot - id));
+    const struct lw_member *from = lw_names_find(&unit->by_id, id);
+    if (!from)
+        from = report_unknown(unit, wire, id);
+    if (!from || (has_role(from, LW_ROLE_SUBGRAPH) && !from->called))
+        return NULL;
+    if (from->called && !dot && wire->port->kind == LW_PORT_ERROR)
+        return end_of(from->called);
+    if (from->called)
+        return output_of(from->called, wire, dot ? dot + 1 : NULL);
+    if (!dot || !from->node->type || strcmp(from->id, id) != 0)
+        return from->node;
+    lw_diagnose(loader->diagnostics, wire->from->at,
+                "%s is wired to %s, but %s '%s' has no named outputs", wire->subject,
+                lw_yaml_phrase(wire->from).text, from->node->type->name, from->id);
+    lw_diagnose_fix(loader->diagnostics, "write '%s'", from->id);
+    return NULL;
+}
+
+// The Input that an entry of a call's `inputs` feeds. NULL after an error.
+static struct lw_member *input_of(const struct lw_unit *called, const struct lw_loose_wire *wire)
+{
+    struct lw_member *input = lw_names_find(&called->by_id, wire->entry->key);
+    if (input && !input->node->type)
+        return NULL;
+    if (has_role(input, LW_ROLE_INPUT))
+        return input;
+    struct lw_diagnostics *diagnostics = called->loader->diagnostics;
+    lw_diagnose(diagnostics, wire->entry->at, "%s names %s, which is no input: '%s' has %s",
+                wire->subject, lw_quoted(wire->entry->key).text, called->path,
+                lw_names_phrase(&called->inputs, "input").text);
+    const char *meant = lw_suggest(diagnostics, wire->entry->key, &called->inputs, NULL);
+    input = meant ? lw_names_find(&called->by_id, meant) : NULL;
+    if (input)
+        input->node->broken = true;
+    return NULL;
+}
+
+static void join(const struct lw_unit *unit, const struct lw_loose_wire *wire)
+{
+    struct lw_wire joined = {wire->port, source_of(unit, wire), wire->from->at,
+                             wire->entry ? wire->entry->key : NULL};
+    const struct lw_member *to = wire->to;
+    if (wire->entry && has_role(to, LW_ROLE_SUBGRAPH)) {
+        to = to->called ? input_of(to->called, wire) : NULL;
+        if (!to)
+            return;
+        joined.port = lw_type_port_of_kind(to->node->type, LW_PORT_VALUE);
+        joined.name = NULL;
+    }
+    if (joined.from)
+        connect(unit->loader->arena, to->node, joined);
+    else
+        to->node->broken = true;
+}
+
+// A call that has a fault of its own may have meant to feed its inputs.
+static void check_inputs_are_fed(const struct lw_member *call)
+{
+    const struct lw_unit *unit = call->called;
+    struct lw_diagnostics *diagnostics = unit->loader->diagnostics;
+    LW_EACH (id, unit->inputs) {
+        struct lw_node *input = ((struct lw_member *)lw_names_find(&unit->by_id, *id))->node;
+        if (input->wires.count == 0 && !input->broken && !call->node->broken) {
+            lw_diagnose(diagnostics, call->node->at, "%s %s needs the input %s: '%s' has %s",
+                        call->node->type->name, lw_quoted(call->id).text, lw_quoted(*id).text,
+                        unit->path, lw_names_phrase(&unit->inputs, "input").text);
+            lw_diagnose_fix(diagnostics, "wire it, as in 'inputs: {%s: NODE}'", *id);
+        }
+        input->broken |= input->wires.count == 0;
+    }
+}
+
+// An acquiring node has no condition, so it waits only for what the calls round it wait for.
+static bool inherit_error_wires(const struct lw_unit *unit, struct lw_node *node)
+{
+    struct lw_loader *loader = unit->loader;
+    for (; unit->call; unit = unit->caller) {
+        struct lw_yaml_size size = {.values = unit->call->wires.count};
+        if (!lw_yaml_grow(&loader->scope.size, size, unit->call->at, loader->diagnostics))
+            return false;
+        LW_EACH (wire, unit->call->wires)
+            if (wire->port->kind == LW_PORT_ERROR)
+                connect(loader->arena, node, *wire);
+    }
+    return true;
+}
+
+// Holds a call's nodes back as its `error` and `when` say, and those of the calls round it.
+static bool gate(const struct lw_unit *unit)
+{
+    LW_EACH (member, unit->members) {
+        struct lw_node *node = (*member)->node;
+        if (!node->type || !stands_at_top(unit, *member))
+            continue;
+        enum lw_role role = node->type->role;
+        bool acquires =
+            role == LW_ROLE_INIT_DEVICE || role == LW_ROLE_INIT_LIBRARY || role == LW_ROLE_ALLOCATE;
+        if (acquires && !inherit_error_wires(unit, node))
+            return false;
+        if (lw_type_port(node->type, lw_when_port.key))
+            connect(unit->loader->arena, node,
+                    (struct lw_wire){&lw_gate_port, unit->call, .at = unit->call->at});
+    }
+    return true;
+}
+
+bool lw_join_wires(struct lw_unit *unit)
+{
+    LW_EACH (wire, unit->wires)
+        join(unit, wire);
+    if (unit->call && unit->call->wires.count > 0 && !gate(unit))
+        return false;
+    LW_EACH (member, unit->members) {
+        if (!(*member)->called)
+            continue;
+        check_inputs_are_fed(*member);
+        if (!lw_join_wires((*member)->called))
+            return false;
+    }
+    return true;
+}
