@@ -15,22 +15,61 @@ static bool is_operand(const struct lw_op *op, const struct lw_view *view, enum 
     return lw_view_is_dense(&distinct);
 }
 
+static bool factors_suit_output(const struct lw_op *op)
+{
+    const struct lw_blas *blas = &op->blas;
+    const struct lw_view *a = &op->inputs[0];
+    const struct lw_view *b = &op->inputs[1];
+    int64_t rows = op->output.shape.extent[1];
+    int64_t columns = op->output.shape.extent[2];
+    int64_t inner = a->shape.extent[blas->op_a == LW_BLAS_AS_IS ? 2 : 1];
+    if (blas->routine == LW_BLAS_GEMM)
+        return is_operand(op, a, blas->op_a, rows, inner) &&
+               is_operand(op, b, blas->op_b, inner, columns);
+    if (lw_blas_is_rank_update(blas))
+        return rows == columns && is_operand(op, a, blas->op_a, rows, inner) &&
+               is_operand(op, b, blas->op_a, rows, inner);
+    int64_t order = blas->side == LW_BLAS_LEFT ? rows : columns;
+    return is_operand(op, a, LW_BLAS_AS_IS, order, order) &&
+           is_operand(op, b, LW_BLAS_AS_IS, rows, columns) &&
+           (blas->routine != LW_BLAS_TRSM || lw_view_is_dense(b));
+}
+
+static bool takes_ops(const struct lw_blas *blas)
+{
+    if (blas->routine == LW_BLAS_GEMM)
+        return true;
+    return blas->op_b == LW_BLAS_AS_IS &&
+           (blas->op_a == LW_BLAS_AS_IS || lw_blas_is_triangular(blas) ||
+            (lw_blas_is_rank_update(blas) && blas->op_a == lw_blas_reflection(blas)));
+}
+
+static bool takes_scalars(const struct lw_blas *blas)
+{
+    if (lw_blas_is_triangular(blas))
+        return !lw_blas_has_c(blas);
+    if (blas->routine == LW_BLAS_HERK && blas->alpha.imag != 0)
+        return false;
+    return !(lw_blas_is_rank_update(blas) && lw_blas_is_hermitian(blas)) || blas->beta.imag == 0;
+}
+
 const char *lw_blas_broken_rule(const struct lw_op *op)
 {
     const struct lw_blas *blas = &op->blas;
-    bool has_c = blas->beta.real != 0 || blas->beta.imag != 0;
-    if (op->input_count != (has_c ? 3U : 2U))
-        return "GEMM takes a, b and, unless beta is 0, c";
-    if (!lw_dtype_is_floating(op->output.dtype) || op->output.shape.rank != 3)
-        return "GEMM gives a floating [batch, rows, columns]";
-    int64_t rows = op->output.shape.extent[1];
-    int64_t columns = op->output.shape.extent[2];
-    int64_t inner = op->inputs[0].shape.extent[blas->op_a == LW_BLAS_AS_IS ? 2 : 1];
-    if (!is_operand(op, &op->inputs[0], blas->op_a, rows, inner) ||
-        !is_operand(op, &op->inputs[1], blas->op_b, inner, columns))
-        return "GEMM's a and b are not dense matrices that suit its output";
-    if (has_c && !(is_operand(op, &op->inputs[2], LW_BLAS_AS_IS, rows, columns) &&
-                   lw_view_is_dense(&op->inputs[2])))
-        return "GEMM's c is not laid out as its output is";
+    const struct lw_view *output = &op->output;
+    if (op->input_count != (lw_blas_has_c(blas) ? 3U : 2U))
+        return "BLAS takes a, b and, unless beta is 0, c";
+    if (!lw_dtype_is_floating(output->dtype) || output->shape.rank != 3)
+        return "BLAS gives a floating [batch, rows, columns]";
+    if (lw_blas_is_hermitian(blas) && lw_dtype_kind(output->dtype) != LW_COMPLEX)
+        return "a Hermitian routine takes complex operands";
+    if (!takes_ops(blas) || !takes_scalars(blas))
+        return "the BLAS routine does not take this op, alpha or beta";
+    if (!factors_suit_output(op))
+        return "a and b are not dense matrices that suit the output";
+    if (lw_blas_has_c(blas) && !(is_operand(op, &op->inputs[2], LW_BLAS_AS_IS,
+                                            output->shape.extent[1], output->shape.extent[2]) &&
+                                 lw_view_is_dense(&op->inputs[2])))
+        return "c is not laid out as the output is";
     return NULL;
 }

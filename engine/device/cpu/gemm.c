@@ -10,45 +10,123 @@ enum {
     MOST_CALLERS = 32,     // OpenBLAS has work areas for only so many threads at once
 };
 
-struct gemm {
-    struct cpu_work work;
+// CBLAS takes a real scalar by value and a complex one by address.
+struct scalar {
+    float f32[2];
+    double f64[2];
+};
+
+// The arguments of one call.
+struct matrices {
+    enum lw_dtype dtype;
+    enum CBLAS_TRANSPOSE op_a, op_b;
+    enum CBLAS_SIDE side;
+    enum CBLAS_UPLO uplo;
+    enum CBLAS_DIAG diag;
     int m, n, k;
+    struct scalar alpha, beta;
+    const void *a, *b;
+    void *c;
+    int a_pitch, b_pitch;
+};
+
+struct blas {
+    struct cpu_work work;
+    struct matrices shared; // all but the addresses
     double multiplications; // in one product
     size_t threads;         // that share a batch
 };
 
 struct run {
-    const struct gemm *gemm;
+    const struct blas *blas;
     const struct cpu_call *call;
     size_t tasks;
 };
 
-static void multiply(const struct gemm *gemm, const void *a, const void *b, void *c)
-{
-    static const enum CBLAS_TRANSPOSE how[] = {[LW_BLAS_AS_IS] = CblasNoTrans,
-                                               [LW_BLAS_TRANSPOSE] = CblasTrans,
-                                               [LW_BLAS_ADJOINT] = CblasConjTrans};
-    const struct lw_op *op = gemm->work.op;
-    const double alpha[] = {op->blas.alpha.real, op->blas.alpha.imag};
-    const double beta[] = {op->blas.beta.real, op->blas.beta.imag};
-    const float single_alpha[] = {(float)alpha[0], (float)alpha[1]};
-    const float single_beta[] = {(float)beta[0], (float)beta[1]};
-    int a_pitch = (int)op->inputs[0].shape.extent[2];
-    int b_pitch = (int)op->inputs[1].shape.extent[2];
+#define IN_ANY_PRECISION(CALL, name)                          \
+    if (x->dtype == LW_F32)                                   \
+        CALL(cblas_s##name, x->alpha.f32[0], x->beta.f32[0]); \
+    else if (x->dtype == LW_F64)                              \
+        CALL(cblas_d##name, x->alpha.f64[0], x->beta.f64[0]); \
+    else if (x->dtype == LW_C64)                              \
+        CALL(cblas_c##name, x->alpha.f32, x->beta.f32);       \
+    else                                                      \
+        CALL(cblas_z##name, x->alpha.f64, x->beta.f64)
 
-#define GEMM(routine, alpha, beta)                                                            \
-    routine(CblasRowMajor, how[op->blas.op_a], how[op->blas.op_b], gemm->m, gemm->n, gemm->k, \
-            alpha, a, a_pitch, b, b_pitch, beta, c, gemm->n)
-    if (op->output.dtype == LW_F32)
-        GEMM(cblas_sgemm, single_alpha[0], single_beta[0]);
-    else if (op->output.dtype == LW_F64)
-        GEMM(cblas_dgemm, alpha[0], beta[0]);
-    else if (op->output.dtype == LW_C64)
-        GEMM(cblas_cgemm, single_alpha, single_beta);
-    else
-        GEMM(cblas_zgemm, alpha, beta);
-#undef GEMM
+#define GENERAL(routine, alpha, beta)                                                         \
+    routine(CblasRowMajor, x->op_a, x->op_b, x->m, x->n, x->k, alpha, x->a, x->a_pitch, x->b, \
+            x->b_pitch, beta, x->c, x->n)
+#define SYMMETRIC(routine, alpha, beta)                                                 \
+    routine(CblasRowMajor, x->side, x->uplo, x->m, x->n, alpha, x->a, x->a_pitch, x->b, \
+            x->b_pitch, beta, x->c, x->n)
+#define TRIANGULAR(routine, alpha, beta)                                                \
+    routine(CblasRowMajor, x->side, x->uplo, x->op_a, x->diag, x->m, x->n, alpha, x->a, \
+            x->a_pitch, x->c, x->n)
+#define RANK_K(routine, alpha, beta) \
+    routine(CblasRowMajor, x->uplo, x->op_a, x->n, x->k, alpha, x->a, x->a_pitch, beta, x->c, x->n)
+#define RANK_2K(routine, alpha, beta)                                                   \
+    routine(CblasRowMajor, x->uplo, x->op_a, x->n, x->k, alpha, x->a, x->a_pitch, x->b, \
+            x->b_pitch, beta, x->c, x->n)
+
+static void gemm(const struct matrices *x)
+{
+    IN_ANY_PRECISION(GENERAL, gemm);
 }
+
+static void symm(const struct matrices *x)
+{
+    IN_ANY_PRECISION(SYMMETRIC, symm);
+}
+
+static void trmm(const struct matrices *x)
+{
+    IN_ANY_PRECISION(TRIANGULAR, trmm);
+}
+
+static void trsm(const struct matrices *x)
+{
+    IN_ANY_PRECISION(TRIANGULAR, trsm);
+}
+
+static void syrk(const struct matrices *x)
+{
+    IN_ANY_PRECISION(RANK_K, syrk);
+}
+
+static void syr2k(const struct matrices *x)
+{
+    IN_ANY_PRECISION(RANK_2K, syr2k);
+}
+
+static void hemm(const struct matrices *x)
+{
+    if (x->dtype == LW_C64)
+        SYMMETRIC(cblas_chemm, x->alpha.f32, x->beta.f32);
+    else
+        SYMMETRIC(cblas_zhemm, x->alpha.f64, x->beta.f64);
+}
+
+static void herk(const struct matrices *x)
+{
+    if (x->dtype == LW_C64)
+        RANK_K(cblas_cherk, x->alpha.f32[0], x->beta.f32[0]);
+    else
+        RANK_K(cblas_zherk, x->alpha.f64[0], x->beta.f64[0]);
+}
+
+static void her2k(const struct matrices *x)
+{
+    if (x->dtype == LW_C64)
+        RANK_2K(cblas_cher2k, x->alpha.f32, x->beta.f32[0]);
+    else
+        RANK_2K(cblas_zher2k, x->alpha.f64, x->beta.f64[0]);
+}
+
+static void (*const routines[])(const struct matrices *) = {
+    [LW_BLAS_GEMM] = gemm, [LW_BLAS_SYMM] = symm,   [LW_BLAS_HEMM] = hemm,
+    [LW_BLAS_TRMM] = trmm, [LW_BLAS_TRSM] = trsm,   [LW_BLAS_SYRK] = syrk,
+    [LW_BLAS_HERK] = herk, [LW_BLAS_SYR2K] = syr2k, [LW_BLAS_HER2K] = her2k,
+};
 
 // Of matrix number `index`, counted through every iteration's batch. In bytes.
 static size_t offset_of(const struct lw_view *view, int64_t index)
@@ -62,35 +140,79 @@ static size_t offset_of(const struct lw_view *view, int64_t index)
 static const void *input_matrix(const struct run *run, size_t input, int64_t index)
 {
     return (const char *)run->call->inputs[input] +
-           offset_of(&run->gemm->work.op->inputs[input], index);
+           offset_of(&run->blas->work.op->inputs[input], index);
+}
+
+// Gives the output what the routine expects to find there, or leaves unwritten.
+static void start_output(const struct run *run, int64_t index, void *output, size_t bytes)
+{
+    const struct lw_op *op = run->blas->work.op;
+    if (op->in_place)
+        return;
+    if (lw_blas_has_c(&op->blas))
+        memcpy(output, input_matrix(run, 2, index), bytes);
+    else if (lw_blas_is_triangular(&op->blas))
+        memcpy(output, input_matrix(run, 1, index), bytes);
+    else if (lw_blas_is_rank_update(&op->blas))
+        memset(output, 0, bytes);
 }
 
 static void run_task(void *context, size_t task)
 {
     const struct run *run = context;
-    const struct lw_op *op = run->gemm->work.op;
-    size_t bytes = (size_t)run->gemm->m * (size_t)run->gemm->n * lw_dtype_size(op->output.dtype);
+    const struct lw_op *op = run->blas->work.op;
+    struct matrices matrices = run->blas->shared;
+    size_t bytes = (size_t)matrices.m * (size_t)matrices.n * lw_dtype_size(matrices.dtype);
     int64_t count = run->call->iterations * op->output.shape.extent[0];
     int64_t end = cpu_task_start(count, task + 1, run->tasks);
     for (int64_t i = cpu_task_start(count, task, run->tasks); i < end; i++) {
-        char *output = (char *)run->call->output + (size_t)i * bytes;
-        if (op->input_count == 3 && !op->in_place)
-            memcpy(output, input_matrix(run, 2, i), bytes);
-        multiply(run->gemm, input_matrix(run, 0, i), input_matrix(run, 1, i), output);
+        matrices.a = input_matrix(run, 0, i);
+        matrices.b = input_matrix(run, 1, i);
+        matrices.c = (char *)run->call->output + (size_t)i * bytes;
+        start_output(run, i, matrices.c, bytes);
+        routines[op->blas.routine](&matrices);
     }
 }
 
-static void run_gemm(const struct cpu_work *work, struct lw_pool *pool, const struct cpu_call *call)
+static void run_blas(const struct cpu_work *work, struct lw_pool *pool, const struct cpu_call *call)
 {
-    const struct gemm *gemm = (const struct gemm *)work;
-    int64_t count = call->iterations * gemm->work.op->output.shape.extent[0];
-    struct run run = {gemm, call, cpu_task_count(count, 2 * gemm->multiplications, gemm->threads)};
+    const struct blas *blas = (const struct blas *)work;
+    int64_t count = call->iterations * work->op->output.shape.extent[0];
+    struct run run = {blas, call, cpu_task_count(count, 2 * blas->multiplications, blas->threads)};
     lw_pool_for(pool, run.tasks, run_task, &run);
 }
 
-static void destroy_gemm(struct cpu_work *work)
+static void destroy_blas(struct cpu_work *work)
 {
     free(work);
+}
+
+static struct scalar scalar_of(struct lw_number number)
+{
+    return (struct scalar){{(float)number.real, (float)number.imag}, {number.real, number.imag}};
+}
+
+static struct matrices matrices_of(const struct lw_op *op, int m, int n, int k)
+{
+    static const enum CBLAS_TRANSPOSE how[] = {[LW_BLAS_AS_IS] = CblasNoTrans,
+                                               [LW_BLAS_TRANSPOSE] = CblasTrans,
+                                               [LW_BLAS_ADJOINT] = CblasConjTrans};
+    const struct lw_blas *blas = &op->blas;
+    return (struct matrices){
+        .dtype = op->output.dtype,
+        .op_a = how[blas->op_a],
+        .op_b = how[blas->op_b],
+        .side = blas->side == LW_BLAS_LEFT ? CblasLeft : CblasRight,
+        .uplo = blas->triangle == LW_BLAS_LOWER ? CblasLower : CblasUpper,
+        .diag = blas->diagonal == LW_BLAS_UNIT_DIAGONAL ? CblasUnit : CblasNonUnit,
+        .m = m,
+        .n = n,
+        .k = k,
+        .alpha = scalar_of(blas->alpha),
+        .beta = scalar_of(blas->beta),
+        .a_pitch = (int)op->inputs[0].shape.extent[2],
+        .b_pitch = (int)op->inputs[1].shape.extent[2],
+    };
 }
 
 struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct lw_error *error)
@@ -105,20 +227,18 @@ struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct 
                      INT_MAX, lw_shape_phrase(&(struct lw_shape){3, {m, k, n}}).text);
         return NULL;
     }
-    struct gemm *gemm = malloc(sizeof *gemm);
-    if (!gemm) {
+    struct blas *blas = malloc(sizeof *blas);
+    if (!blas) {
         (void)lw_fail_memory(error);
         return NULL;
     }
-    *gemm = (struct gemm){.work = {.run = run_gemm, .destroy = destroy_gemm, .op = op},
-                          .m = (int)m,
-                          .n = (int)n,
-                          .k = (int)k,
+    *blas = (struct blas){.work = {.run = run_blas, .destroy = destroy_blas, .op = op},
+                          .shared = matrices_of(op, (int)m, (int)n, (int)k),
                           .multiplications = (double)m * (double)n * (double)k,
                           .threads = 1};
-    if (gemm->multiplications <= SMALL_PRODUCT)
-        gemm->threads = threads < MOST_CALLERS ? threads : MOST_CALLERS;
-    return &gemm->work;
+    if (blas->multiplications <= SMALL_PRODUCT)
+        blas->threads = threads < MOST_CALLERS ? threads : MOST_CALLERS;
+    return &blas->work;
 }
 
 void cpu_gemm_describe(struct lw_phrase *phrase)

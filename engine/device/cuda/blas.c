@@ -1,42 +1,15 @@
 // cuBLAS takes over 0.1 s to load, so it is loaded for the first op that needs it.
-#include <cublas_v2.h>
+#include "device/cuda/blas.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/cuda/state.h"
 #include "device/cuda/status.h"
-#include "device/cuda/symbols.h"
 
 enum {
     HOPPER = 90,
     WORKSPACE_FROM_HOPPER = 32 << 20,
     WORKSPACE_BEFORE_HOPPER = 4 << 20,
-};
-
-// One for each queue, which keeps results repeatable however queues overlap.
-struct cuda_blas {
-    CUDA_FUNCTION(cublasCreate);
-    CUDA_FUNCTION(cublasDestroy);
-    CUDA_FUNCTION(cublasSetStream);
-    CUDA_FUNCTION(cublasSetWorkspace);
-    CUDA_FUNCTION(cublasGetStatusName);
-    CUDA_FUNCTION(cublasGetStatusString);
-    CUDA_FUNCTION(cublasGemmEx_64);
-    CUDA_FUNCTION(cublasGemmStridedBatchedEx_64);
-    cublasHandle_t handle;
-    void *workspace;
-};
-
-// A real number is read from the start of the complex one.
-union scalar {
-    cuFloatComplex in_f32;
-    cuDoubleComplex in_f64;
-};
-
-struct gemm {
-    cudaDataType type;
-    cublasComputeType_t compute;
-    union scalar alpha, beta;
 };
 
 static bool check(const struct cuda_blas *blas, cublasStatus_t result, const char *action,
@@ -66,14 +39,25 @@ void cuda_blas_destroy(struct cuda_blas *blas)
 
 static bool load(struct cuda_blas *blas, struct lw_error *error)
 {
-    const struct cuda_symbol symbols[] = {
-        CUDA_SYMBOL(blas, cublasCreate),        CUDA_SYMBOL(blas, cublasDestroy),
-        CUDA_SYMBOL(blas, cublasSetStream),     CUDA_SYMBOL(blas, cublasSetWorkspace),
-        CUDA_SYMBOL(blas, cublasGetStatusName), CUDA_SYMBOL(blas, cublasGetStatusString),
-        CUDA_SYMBOL(blas, cublasGemmEx_64),     CUDA_SYMBOL(blas, cublasGemmStridedBatchedEx_64),
-    };
+#define SYMBOL(name) CUDA_SYMBOL(blas, name),
+    const struct cuda_symbol symbols[] = {CUDA_BLAS_FUNCTIONS(SYMBOL)};
+#undef SYMBOL
     void *library = cuda_load_library(error, "libcublas.so.%d", CUBLAS_VER_MAJOR);
     return library && cuda_find_symbols(library, symbols, LW_COUNT(symbols), error);
+}
+
+static bool is_switched_on(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "0") != 0;
+}
+
+// Only the pedantic modes overrule these variables, and they also rule out fast exact kernels.
+static bool environment_lowers_precision(void)
+{
+    return is_switched_on("NVIDIA_TF32_OVERRIDE") ||
+           is_switched_on("CUBLAS_EMULATE_SINGLE_PRECISION") ||
+           is_switched_on("CUBLAS_EMULATE_DOUBLE_PRECISION");
 }
 
 // Setting the stream discards the workspace, so it comes first.
@@ -83,8 +67,10 @@ static bool start(struct cuda_blas *blas, const struct cuda_prepared *prepared,
     const char *action = "start cuBLAS";
     size_t bytes =
         prepared->device->architecture >= HOPPER ? WORKSPACE_FROM_HOPPER : WORKSPACE_BEFORE_HOPPER;
+    cublasMath_t math = environment_lowers_precision() ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH;
     return load(blas, error) && cuda_check(cudaMalloc(&blas->workspace, bytes), action, error) &&
            check(blas, blas->cublasCreate(&blas->handle), action, error) &&
+           check(blas, blas->cublasSetMathMode(blas->handle, math), action, error) &&
            check(blas, blas->cublasSetStream(blas->handle, prepared->queue->stream), action,
                  error) &&
            check(blas, blas->cublasSetWorkspace(blas->handle, blas->workspace, bytes), action,
@@ -104,20 +90,6 @@ static bool create_for_queue(const struct cuda_prepared *prepared, struct lw_err
     return true;
 }
 
-static bool is_switched_on(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && strcmp(value, "0") != 0;
-}
-
-// Only the pedantic modes overrule these variables, and they also rule out fast exact kernels.
-static bool environment_lowers_precision(void)
-{
-    return is_switched_on("NVIDIA_TF32_OVERRIDE") ||
-           is_switched_on("CUBLAS_EMULATE_SINGLE_PRECISION") ||
-           is_switched_on("CUBLAS_EMULATE_DOUBLE_PRECISION");
-}
-
 static cublasComputeType_t compute_type(enum lw_dtype dtype, bool tf32)
 {
     bool pedantic = environment_lowers_precision();
@@ -128,85 +100,35 @@ static cublasComputeType_t compute_type(enum lw_dtype dtype, bool tf32)
     return pedantic ? CUBLAS_COMPUTE_32F_PEDANTIC : CUBLAS_COMPUTE_32F;
 }
 
-static union scalar scalar_of(struct lw_number number, enum lw_dtype dtype)
+static union cuda_scalar scalar_of(struct lw_number number, enum lw_dtype dtype)
 {
     if (lw_dtype_real(dtype) == LW_F64)
-        return (union scalar){.in_f64 = {number.real, number.imag}};
-    return (union scalar){.in_f32 = {(float)number.real, (float)number.imag}};
+        return (union cuda_scalar){.in_f64 = {number.real, number.imag}};
+    return (union cuda_scalar){.in_f32 = {(float)number.real, (float)number.imag}};
 }
 
-// The distance between a view's matrices, counting on across iterations if the batch is of one.
-static int64_t matrix_stride(const struct lw_op *op, const struct lw_view *view)
+static bool multiply(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
+                     int64_t most_matrices, struct lw_error *error)
 {
-    return op->output.shape.extent[0] == 1 ? view->iteration_stride : view->stride[0];
-}
-
-static bool is_evenly_spaced(const struct lw_op *op, const struct lw_view *view)
-{
-    return view->iteration_stride == op->output.shape.extent[0] * matrix_stride(op, view);
-}
-
-// cuBLAS is column-major and so sees every matrix transposed: it is asked for C' = B' A'.
-static cublasStatus_t multiply(const struct cuda_prepared *prepared,
-                               const struct lw_bindings *bindings, int64_t first,
-                               int64_t iterations)
-{
-    static const cublasOperation_t operations[] = {
-        [LW_BLAS_AS_IS] = CUBLAS_OP_N,
-        [LW_BLAS_TRANSPOSE] = CUBLAS_OP_T,
-        [LW_BLAS_ADJOINT] = CUBLAS_OP_C,
-    };
-    const struct lw_op *op = prepared->op;
-    const struct cuda_blas *blas = prepared->queue->blas;
-    const struct gemm *gemm = prepared->state;
-    const struct lw_view *a = &op->inputs[0];
-    const struct lw_view *b = &op->inputs[1];
-    const void *a_start = cuda_address(bindings->inputs[0], a, first);
-    const void *b_start = cuda_address(bindings->inputs[1], b, first);
-    void *c_start = cuda_address(bindings->output, &op->output, first);
-    int64_t batch = op->output.shape.extent[0] * iterations;
-    int64_t rows = op->output.shape.extent[1];
-    int64_t columns = op->output.shape.extent[2];
-    int64_t inner = a->shape.extent[op->blas.op_a == LW_BLAS_AS_IS ? 2 : 1];
-
-    if (batch == 1)
-        return blas->cublasGemmEx_64(blas->handle, operations[op->blas.op_b],
-                                     operations[op->blas.op_a], columns, rows, inner, &gemm->alpha,
-                                     b_start, gemm->type, b->shape.extent[2], a_start, gemm->type,
-                                     a->shape.extent[2], &gemm->beta, c_start, gemm->type, columns,
-                                     gemm->compute, CUBLAS_GEMM_DEFAULT);
-    return blas->cublasGemmStridedBatchedEx_64(
-        blas->handle, operations[op->blas.op_b], operations[op->blas.op_a], columns, rows, inner,
-        &gemm->alpha, b_start, gemm->type, b->shape.extent[2], matrix_stride(op, b), a_start,
-        gemm->type, a->shape.extent[2], matrix_stride(op, a), &gemm->beta, c_start, gemm->type,
-        columns, rows * columns, batch, gemm->compute, CUBLAS_GEMM_DEFAULT);
-}
-
-static bool multiply_all(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
-                         struct lw_error *error)
-{
-    const struct lw_op *op = prepared->op;
-    bool one_batch = is_evenly_spaced(op, &op->inputs[0]) && is_evenly_spaced(op, &op->inputs[1]);
-    int64_t together = one_batch ? bindings->iterations : 1;
-    for (int64_t first = 0; first < bindings->iterations; first += together)
-        if (!check(prepared->queue->blas, multiply(prepared, bindings, first, together),
-                   "multiply matrices", error))
-            return false;
-    return true;
+    cublasStatus_t status = prepared->op->blas.routine == LW_BLAS_GEMM
+                                ? cuda_blas_general(prepared, bindings)
+                                : cuda_blas_structured(prepared, bindings, most_matrices);
+    return check(prepared->queue->blas, status, "run a BLAS routine", error);
 }
 
 // cuBLAS chooses and loads its kernel at the first call, which would stall the loop for 0.1 s. A
-// captured call does both and runs nothing, so any aligned address stands in for the operands.
+// captured call does both and runs nothing, so any aligned addresses stand in for the operands.
 static bool rehearse(const struct cuda_prepared *prepared, struct lw_error *error)
 {
-    const char *action = "prepare a matrix product";
+    const char *action = "prepare a BLAS routine";
     cudaStream_t stream = prepared->queue->stream;
     struct lw_memory any = {.handle = prepared->queue->blas->workspace};
+    struct lw_memory other = {.handle = (char *)any.handle + WORKSPACE_BEFORE_HOPPER / 2};
     struct lw_bindings bindings = {
-        .output = &any, .inputs = {&any, &any}, .iterations = prepared->op->iterations};
+        .output = &other, .inputs = {&any, &any}, .iterations = prepared->op->iterations};
     if (!cuda_check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), action, error))
         return false;
-    bool multiplied = multiply_all(prepared, &bindings, error);
+    bool multiplied = multiply(prepared, &bindings, 1, error);
     cudaGraph_t recorded = NULL;
     cudaError_t status = cudaStreamEndCapture(stream, &recorded);
     cuda_ignore(recorded ? cudaGraphDestroy(recorded) : status);
@@ -223,26 +145,45 @@ static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
     };
     const struct lw_blas *blas = &prepared->op->blas;
     enum lw_dtype dtype = prepared->op->output.dtype;
-    *(struct gemm *)prepared->state = (struct gemm){
+    struct lw_number alpha = blas->alpha;
+    if (blas->routine == LW_BLAS_HER2K) // transposing its two terms swaps alpha with its conjugate
+        alpha.imag = -alpha.imag;
+    *(struct cuda_blas_settings *)prepared->state = (struct cuda_blas_settings){
         .type = types[dtype],
         .compute = compute_type(dtype, blas->tf32),
-        .alpha = scalar_of(blas->alpha, dtype),
+        .alpha = scalar_of(alpha, dtype),
         .beta = scalar_of(blas->beta, dtype),
     };
     return (prepared->queue->blas || create_for_queue(prepared, error)) &&
            rehearse(prepared, error);
 }
 
+// Gives the output what the routine expects to find there, or leaves unwritten. Unlike the TRMM of
+// other libraries, that of cuBLAS has an output of its own.
+static bool start_output(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
+                         struct lw_error *error)
+{
+    const struct lw_op *op = prepared->op;
+    if (lw_blas_has_c(&op->blas))
+        return op->in_place || cuda_copy_input(prepared, bindings, 2, error);
+    if (op->blas.routine == LW_BLAS_TRSM)
+        return cuda_copy_input(prepared, bindings, 1, error);
+    return !lw_blas_is_rank_update(&op->blas) ||
+           cuda_check(cudaMemsetAsync(cuda_address(bindings->output, &op->output, 0), 0,
+                                      lw_view_reach(&op->output, bindings->iterations),
+                                      prepared->queue->stream),
+                      "clear a matrix", error);
+}
+
 static bool submit(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
                    struct lw_error *error)
 {
-    const struct lw_op *op = prepared->op;
-    return (op->input_count < 3 || op->in_place || cuda_copy_input(prepared, bindings, 2, error)) &&
-           multiply_all(prepared, bindings, error);
+    return start_output(prepared, bindings, error) &&
+           multiply(prepared, bindings, INT64_MAX, error);
 }
 
 const struct cuda_op_kind cuda_blas_kind = {
-    .state_bytes = sizeof(struct gemm),
+    .state_bytes = sizeof(struct cuda_blas_settings),
     .prepare = prepare,
     .submit = submit,
 };

@@ -55,6 +55,7 @@ if cuda_found
     'labwire-cuda',
     files('backend.c', 'blas.c', 'copy.c', 'enumerate.c', 'fft.c', 'kernels.c', 'map.c', 'status.c'),
     name_prefix: '',
+    sources: files('blas_general.c', 'blas_structured.c'),
     dependencies: [common_dep, nvrtc_dep, cuda_libraries['cudart'], cuda_libraries['cufft']],
     build_rpath: cuda_rpath,
     install_rpath: cuda_rpath,

@@ -1,0 +1,252 @@
+#include "nodes/blas/product.h"
+
+#include <inttypes.h>
+
+const char *const lw_blas_op_choices[] = {
+    [LW_BLAS_AS_IS] = "n", [LW_BLAS_TRANSPOSE] = "t", [LW_BLAS_ADJOINT] = "c", NULL};
+const char *const lw_blas_side_choices[] = {
+    [LW_BLAS_LEFT] = "left", [LW_BLAS_RIGHT] = "right", NULL};
+const char *const lw_blas_uplo_choices[] = {
+    [LW_BLAS_LOWER] = "lower", [LW_BLAS_UPPER] = "upper", NULL};
+
+static bool check_operand(struct lw_infer *infer, const char *port)
+{
+    const struct lw_argument *a = lw_infer_argument(infer, "a");
+    const struct lw_argument *operand = lw_infer_argument(infer, port);
+    if (!operand)
+        return true;
+    const struct lw_array *array = &operand->array;
+    const struct lw_product *product = infer->config;
+    bool hermitian = lw_blas_is_hermitian(&product->blas);
+    if (hermitian ? lw_dtype_kind(array->dtype) != LW_COMPLEX
+                  : !lw_dtype_is_floating(array->dtype)) {
+        lw_infer_error(infer, port, "'%s' is %s, but %s takes %s", operand->from,
+                       lw_array_phrase(array).text, infer->type->name,
+                       hermitian ? "c64 or c128" : "f32, f64, c64 or c128");
+    } else if (array->dtype != a->array.dtype) {
+        lw_infer_error(infer, port, "operands share a dtype, but '%s' is %s and '%s' is %s",
+                       a->from, lw_dtype_name(a->array.dtype), operand->from,
+                       lw_dtype_name(array->dtype));
+    } else {
+        return true;
+    }
+    if (hermitian && lw_dtype_kind(a->array.dtype) != LW_COMPLEX) // HEMM's real twin is SYMM
+        lw_diagnose_fix(infer->diagnostics, "use SY%s for real matrices", infer->type->name + 2);
+    else
+        lw_diagnose_fix(infer->diagnostics, "put a Convert before it");
+    return false;
+}
+
+static bool check_scalars(struct lw_infer *infer, enum lw_dtype dtype)
+{
+    const struct lw_blas *blas = &((const struct lw_product *)infer->config)->blas;
+    const char *complex_key = blas->alpha.imag != 0  ? "alpha"
+                              : blas->beta.imag != 0 ? "beta"
+                                                     : NULL;
+    if (complex_key && lw_dtype_kind(dtype) != LW_COMPLEX) {
+        lw_infer_error(infer, complex_key, "'%s' is complex, but the operands are %s", complex_key,
+                       lw_dtype_name(dtype));
+        return false;
+    }
+    if (lw_blas_has_c(blas) && !lw_infer_argument(infer, "c")) {
+        lw_infer_error(infer, "beta", "'beta' multiplies 'c', which is not wired");
+        lw_diagnose_fix(infer->diagnostics, "wire 'c', or leave 'beta' out");
+        return false;
+    }
+    return true;
+}
+
+bool lw_product_check(struct lw_infer *infer, enum lw_blas_routine routine)
+{
+    struct lw_product *product = infer->config;
+    product->blas.routine = routine;
+    return lw_infer_library_is(infer, LW_LIBRARY_BLAS) && check_operand(infer, "a") &&
+           check_operand(infer, "b") && check_operand(infer, "c") &&
+           check_scalars(infer, lw_infer_argument(infer, "a")->array.dtype);
+}
+
+static void measure(struct lw_factor *factor, const struct lw_shape *shape)
+{
+    if (shape->rank == 1) {
+        factor->batch.rank = 0;
+        factor->outer = 1;
+        factor->inner = shape->extent[0];
+        factor->outer_axis = -1;
+        return;
+    }
+    factor->batch = lw_shape_slice(shape, 0, shape->rank - 2);
+    factor->outer_axis = shape->rank - (factor->outer_first ? 2 : 1);
+    factor->outer = shape->extent[factor->outer_axis];
+    factor->inner = shape->extent[shape->rank - (factor->outer_first ? 1 : 2)];
+}
+
+static bool match_factors(struct lw_infer *infer, const struct lw_argument *left,
+                          const struct lw_argument *right)
+{
+    struct lw_product *product = infer->config;
+    const char *problem = "a single number is no matrix";
+    if (left->array.shape.rank > 0 && right->array.shape.rank > 0) {
+        measure(&product->left, &left->array.shape);
+        measure(&product->right, &right->array.shape);
+        if (product->left.inner != product->right.inner)
+            problem = lw_arena_format(
+                infer->arena,
+                "with %s, the first has %" PRId64 " columns and the second %" PRId64 " rows",
+                product->blas.routine == LW_BLAS_GEMM ? "op_a and op_b as they are"
+                                                      : "'side' as it is",
+                product->left.inner, product->right.inner);
+        else if (!lw_shape_broadcast(&product->left.batch, &product->right.batch, &product->batch))
+            problem = "their leading axes do not broadcast";
+        else
+            return true;
+    }
+    lw_infer_error(infer, "b", "cannot multiply '%s' %s by '%s' %s: %s", left->from,
+                   lw_shape_phrase(&left->array.shape).text, right->from,
+                   lw_shape_phrase(&right->array.shape).text, problem);
+    return false;
+}
+
+static void add_side(struct lw_array *result, const struct lw_factor *factor,
+                     const struct lw_array *operand, int batch_rank)
+{
+    for (int from = 0, to = batch_rank - factor->batch.rank; to < batch_rank; from++, to++)
+        if (!result->axes[to] && operand->shape.extent[from] == result->shape.extent[to])
+            result->axes[to] = operand->axes[from];
+    if (factor->outer_axis >= 0) {
+        result->axes[result->shape.rank] = operand->axes[factor->outer_axis];
+        result->shape.extent[result->shape.rank++] = factor->outer;
+    }
+}
+
+static bool check_addend(struct lw_infer *infer, const struct lw_shape *product)
+{
+    const struct lw_argument *c = lw_infer_argument(infer, "c");
+    struct lw_shape both;
+    if (!c ||
+        (lw_shape_broadcast(&c->array.shape, product, &both) && lw_shape_equal(&both, product)))
+        return true;
+    lw_infer_error(infer, "c", "'%s' is %s, but the product is %s", c->from,
+                   lw_shape_phrase(&c->array.shape).text, lw_shape_phrase(product).text);
+    return false;
+}
+
+void lw_product_infer(struct lw_infer *infer)
+{
+    static const struct lw_library blas = {.kind = LW_LIBRARY_BLAS};
+    const struct lw_product *product = infer->config;
+    const struct lw_argument *left = lw_infer_argument(infer, product->left.port);
+    const struct lw_argument *right = lw_infer_argument(infer, product->right.port);
+    if (!match_factors(infer, left, right))
+        return;
+    struct lw_array result = {.dtype = left->array.dtype, .shape = product->batch};
+    add_side(&result, &product->left, &left->array, product->batch.rank);
+    add_side(&result, &product->right, &right->array, product->batch.rank);
+    if (check_addend(infer, &result.shape))
+        lw_infer_result(infer, &result);
+    infer->result->library = &blas;
+}
+
+static bool check_square(struct lw_infer *infer)
+{
+    const struct lw_argument *a = lw_infer_argument(infer, "a");
+    const struct lw_shape *shape = &a->array.shape;
+    if (shape->rank >= 2 && shape->extent[shape->rank - 2] == shape->extent[shape->rank - 1])
+        return true;
+    lw_infer_error(infer, "a", "'a' must be square, but '%s' is %s", a->from,
+                   lw_shape_phrase(shape).text);
+    lw_diagnose_fix(infer->diagnostics, "wire the square matrix to 'a', whatever 'side' is");
+    return false;
+}
+
+void lw_product_infer_sided(struct lw_infer *infer, enum lw_blas_routine routine)
+{
+    struct lw_product *product = infer->config;
+    if (!lw_product_check(infer, routine) || !check_square(infer))
+        return;
+    // An inverse has the labels of the transpose.
+    bool turned = (product->blas.op_a != LW_BLAS_AS_IS) != (routine == LW_BLAS_TRSM);
+    bool left = product->blas.side == LW_BLAS_LEFT;
+    struct lw_factor a = {.port = "a", .outer_first = left != turned};
+    struct lw_factor b = {.port = "b", .outer_first = !left};
+    product->left = left ? a : b;
+    product->right = left ? b : a;
+    lw_product_infer(infer);
+}
+
+// The operand repeated to fill `shape`, in memory, and then seen as `flat`.
+static struct lw_operand spread(struct lw_builder *builder, struct lw_operand operand,
+                                const struct lw_shape *shape, const struct lw_shape *flat)
+{
+    operand.view = lw_view_broadcast(&operand.view, shape);
+    operand =
+        lw_build_apply(builder, lw_expr_input(builder->arena, 0, operand.view.dtype), operand);
+    operand.view = lw_view_reshape(&operand.view, flat);
+    return operand;
+}
+
+// BLAS takes one matrix for the whole batch or one for each; anything between is written out.
+static struct lw_operand batch_of(struct lw_builder *builder, const struct lw_factor *factor,
+                                  bool may_share)
+{
+    const struct lw_product *product = builder->config;
+    struct lw_operand operand = lw_build_input(builder, factor->port);
+    struct lw_shape all = {3,
+                           {lw_shape_count(&product->batch),
+                            factor->outer_first ? factor->outer : factor->inner,
+                            factor->outer_first ? factor->inner : factor->outer}};
+    struct lw_shape matrix = lw_shape_slice(&all, 1, 3);
+    if (may_share && lw_shape_count(&factor->batch) == 1) {
+        operand = spread(builder, operand, &operand.view.shape, &matrix);
+        operand.view = lw_view_broadcast(&operand.view, &all);
+        return operand;
+    }
+    struct lw_shape wide = product->batch;
+    for (int axis = factor->batch.rank; axis < operand.view.shape.rank; axis++)
+        wide.extent[wide.rank++] = operand.view.shape.extent[axis];
+    return spread(builder, operand, &wide, &all);
+}
+
+// BLAS cannot be asked for a sum over no terms, so it gets one term, which is 0.
+static struct lw_operand zeros(struct lw_builder *builder, const struct lw_factor *factor)
+{
+    const struct lw_product *product = builder->config;
+    struct lw_shape matrix = {2, {1, 1}};
+    matrix.extent[factor->outer_first ? 0 : 1] = factor->outer;
+    const struct lw_expr *zero =
+        lw_expr_constant(builder->arena, (struct lw_number){0}, builder->result->dtype);
+    struct lw_operand operand = lw_build_map(builder, &matrix, zero, NULL, 0);
+    struct lw_shape all = {3,
+                           {lw_shape_count(&product->batch), matrix.extent[0], matrix.extent[1]}};
+    operand.view = lw_view_broadcast(&operand.view, &all);
+    return operand;
+}
+
+static struct lw_operand operand_of(struct lw_builder *builder, const struct lw_factor *factor,
+                                    bool may_share)
+{
+    return factor->inner == 0 ? zeros(builder, factor) : batch_of(builder, factor, may_share);
+}
+
+struct lw_operand lw_product_build(struct lw_builder *builder, const struct lw_blas *blas)
+{
+    const struct lw_product *product = builder->config;
+    struct lw_shape flat = {
+        3, {lw_shape_count(&product->batch), product->left.outer, product->right.outer}};
+    const struct lw_factor *a = blas->side == LW_BLAS_LEFT ? &product->left : &product->right;
+    const struct lw_factor *b = blas->side == LW_BLAS_LEFT ? &product->right : &product->left;
+    struct lw_operand inputs[3] = {operand_of(builder, a, true)};
+    inputs[1] = lw_build_input(builder, "b").value
+                    ? operand_of(builder, b, blas->routine != LW_BLAS_TRSM)
+                    : inputs[0];
+    if (lw_blas_has_c(blas))
+        inputs[2] = spread(builder, lw_build_input(builder, "c"), &builder->result->shape, &flat);
+    return lw_build_blas(builder, blas, inputs, lw_blas_has_c(blas) ? 3 : 2, &flat);
+}
+
+struct lw_operand lw_product_lower(struct lw_builder *builder)
+{
+    const struct lw_product *product = builder->config;
+    struct lw_operand result = lw_product_build(builder, &product->blas);
+    result.view = lw_view_reshape(&result.view, &builder->result->shape);
+    return result;
+}
