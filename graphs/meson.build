@@ -1,4 +1,5 @@
-install_data(
-  'make_signals.py', 'multichannel_fft.yaml', 'short_fft.yaml',
+install_subdir(
+  '.',
+  exclude_files: 'meson.build', strip_directory: true,
   install_dir: get_option('datadir') / 'labwire' / 'graphs',
 )

@@ -1,0 +1,17 @@
+labwire: 1
+name: Welch's method
+description: From [..., samples] to [..., bins], the mean density of segments that overlap by half.
+
+controls:
+  size:   {default: 256, min: 2, help: The samples in a segment}
+  window: {default: hann, help: One of Spectrum's windows}
+
+nodes:
+  signal: {type: Input}
+  spectra:
+    type: Subgraph
+    file: spectrogram.yaml
+    inputs: {signal: signal}
+    controls: {size: $size, window: $window}
+  mean:    {type: Reduce, in: spectra, op: mean, axis: -2, doc: Over the segments}
+  density: {type: Output, in: mean}

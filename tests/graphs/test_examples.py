@@ -1,0 +1,196 @@
+"""Runs every graph in graphs/ as it is, and holds what it writes against NumPy or SciPy."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import interpolate, ndimage, signal
+
+from driver import assert_close, blocks, call, load, read_report, wide
+
+GRAPHS = Path(__file__).resolve().parents[2] / "graphs"
+EXAMPLES = sorted(path.stem for path in GRAPHS.glob("*.yaml"))
+
+
+class Example:
+    def __init__(self, name, device):
+        self.path = GRAPHS / f"{name}.yaml"
+        self.device = device
+
+    def run(self, path=None, status=0, **controls):
+        """Gives what it printed."""
+        settings = [word for item in controls.items() for word in ("--set", "{}={}".format(*item))]
+        options = ["--device", self.device, "--report", "report.json", *settings]
+        done = call("run", path or self.path, *options, status=status)
+        report = read_report()
+        assert not report["warnings"] and not any(report["live"].values())
+        assert "warning" not in done.stderr and "misuse" not in done.stderr
+        return done.stdout.decode()
+
+    def probe(self, wire, **controls):
+        """What a wire carries, from a copy of the graph with one more Write."""
+        copy = Path(shutil.copytree(GRAPHS, "probed", dirs_exist_ok=True)) / self.path.name
+        write = rf"\1probe: {{type: Write, in: {wire}, path: probe.npy}}\n\g<0>"
+        text, found = re.subn(rf"(?m)^( +){wire}:", write, copy.read_text())
+        assert found == 1
+        copy.write_text(text)
+        self.run(copy, **controls)
+        return wide(load("probe"))
+
+
+def numbers_in(text):
+    """Those of a Print's elements, which follow its dtype and shape."""
+    return [float(word) for word in re.findall(r"-?\d[\d.e+-]*", text.split("]", 1)[1])]
+
+
+def read_table(name):
+    header = Path(name).read_text().splitlines()[0]
+    return header.split(","), np.loadtxt(name, delimiter=",", skiprows=1).T
+
+
+def card(rows, columns):
+    y, x = np.mgrid[:rows, :columns]
+    disc = np.hypot(y - rows / 2, x - columns / 2) < rows / 4
+    return np.where(disc, 1, ((y // 16) ^ (x // 16)) % 2 / 2)
+
+
+def check_multichannel_fft(example):
+    subprocess.run([sys.executable, GRAPHS / "make_signals.py", "signals.npy"], check=True)
+    example.run()
+    assert_close(load("spectra"), np.fft.fft(blocks(load("signals"), 4096)), "c64")
+
+
+check_short_fft = check_multichannel_fft
+
+
+def check_gemm(example):
+    want = 2 * np.arange(1, 7).reshape(2, 3) @ np.arange(7, 13).reshape(3, 2) - np.eye(2)
+    assert numbers_in(example.run()) == want.ravel().tolist()
+    assert_close(load("product"), want, "f32")
+
+
+def check_image_round_trip(example):
+    [change] = numbers_in(example.run())
+    assert_close(load("round_trip"), card(240, 321), "f32")
+    assert change == pytest.approx(abs(load("round_trip") - card(240, 321)).max(), rel=1e-4)
+
+
+def check_image_smoothing(example):
+    for controls in {}, {"rows": 48, "columns": 35}, {"rows": 44, "columns": 9, "sigma": 2.5}:
+        example.run(**controls)
+        sharp = card(controls.get("rows", 240), controls.get("columns", 320))
+        blurred = ndimage.gaussian_filter(sharp, controls.get("sigma", 3), mode="wrap", truncate=8)
+        assert_close(load("sharp"), sharp, "f32")
+        assert_close(load("smooth"), blurred, "f32")
+
+
+def check_user_kernel(example):
+    if example.device != "cuda":
+        pytest.skip("a user's CUDA kernel needs a GPU")
+    want = 11 * np.arange(1, 10)
+    assert numbers_in(example.run()) == want.tolist()
+    assert_close(load("sum"), want.reshape(3, 3), "f32")
+
+
+def check_mandelbrot(example):
+    example.run()
+    steps = np.arange(256) * 2.5 / 256
+    c = (steps - 2) + 1j * (steps[:, None] - 1.25)
+    z, want = np.zeros_like(c), np.zeros(c.shape, int)
+    for _ in range(50):
+        inside = abs(z) <= 2
+        want += inside
+        z[inside] = z[inside] ** 2 + c[inside]
+    # On the set's edge, a fused multiply-add may move a point's escape.
+    assert np.count_nonzero(load("mandelbrot") != want) <= 2
+
+
+def check_welch(example):
+    x = example.probe("signal")
+    example.run()
+    header, (hertz, *density) = read_table("welch.csv")
+    want_hertz, want = signal.welch(x, 25600, nperseg=1024, detrend=False)
+    assert header[1:] == ["left", "right"]
+    assert_close(hertz, want_hertz)
+    np.testing.assert_allclose(density, want.mean(0), rtol=1e-4)
+    assert hertz[signal.find_peaks(density[0], height=1e-5)[0]].tolist() == [1000, 4500]
+
+
+def check_spectrogram(example):
+    example.run()
+    chirp = signal.chirp(np.arange(16000) / 8000, 200, 1, 1700)
+    *_, want = signal.spectrogram(chirp, 8000, "hann", 256, 128, detrend=False)
+    np.testing.assert_allclose(load("spectrogram"), 10 * np.log10(want.T.clip(1e-10)), atol=0.05)
+
+
+def check_fir_filter(example):
+    for controls in {}, {"block": 7, "length": 32}, {"block": 5, "length": 1}:
+        x = np.hstack(example.probe("signal", **controls))
+        example.run(**controls)
+        taps = signal.firwin(controls.get("length", 129), 2000, fs=48000)
+        assert_close(load("filtered"), signal.lfilter(taps, 1, x), "f32")
+
+
+def check_triggered_capture(example):
+    x = example.probe("signal")[:, 0]
+    example.run()
+    assert np.flatnonzero(x.max(-1) > 0.5).tolist() == [7, 27, 47, 67, 87]
+    want = [[block[np.argmax(block > 0.5) + np.arange(-16, 112)]] for block in x[7::20]]
+    assert_close(load("captures"), want, "f32")
+
+    example.run(limit=1.6, status=1)
+    report = read_report()
+    assert (report["error"]["code"], report["iterations"]) == (5001, 68)
+
+
+def check_beamforming(example):
+    field = np.hstack(example.probe("field"))
+    example.run()
+    _, (degrees, power) = read_table("beams.csv")
+    assert degrees.tolist() == list(range(-90, 91))
+    waves = np.exp(1j * np.pi * np.outer(np.sin(np.radians(degrees)), np.arange(16))) / 16
+    covariance = field @ field.conj().T / field.shape[1]
+    want = np.einsum("bi,ij,bj->b", waves.conj(), covariance, waves).real
+    np.testing.assert_allclose(power, want, rtol=1e-4)
+    assert degrees[signal.find_peaks(power, height=0.2)[0]].tolist() == [-35, 20]
+
+
+def check_oct(example):
+    counts = example.probe("camera")
+    example.run()
+    k = np.linspace(0, 1, 1024)
+    fringes = counts - counts.mean(0)
+    slopes = np.gradient(np.pad(fringes, [(0, 0), (1, 1)], "edge"), axis=1)[:, 1:-1]
+    spline = interpolate.CubicHermiteSpline(np.arange(1024), fringes, slopes, axis=1)
+    even = spline(10230 * k / (11 - k)) * np.exp(-60j * (k - 0.5) ** 2)
+    want = abs(np.fft.fft(even * signal.get_window("hann", 1024)))[:, :512]
+    got = load("cross_section")
+    np.testing.assert_allclose(10 ** (got / 20), want, atol=1e-4 * want.max())
+    assert abs(got.argmax(-1) - np.linspace(60, 100, 128, endpoint=False)).max() < 1
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_example(lw, name):
+    globals()[f"check_{name}"](Example(name, lw.device))
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_expanding_twice_changes_nothing(name):
+    subprocess.run([sys.executable, GRAPHS / "make_signals.py", "signals.npy"], check=True)
+    once = call("expand", GRAPHS / f"{name}.yaml").stdout
+    Path("once.yaml").write_bytes(once)
+    assert call("expand", "once.yaml").stdout == once
+
+
+def test_every_subgraph_is_called_and_every_graph_listed():
+    paths = sorted(GRAPHS.rglob("*.yaml"))
+    calls = "".join(re.findall(r"file: \S+", "".join(path.read_text() for path in paths)))
+    listing = (GRAPHS / "README.md").read_text()
+    for path in paths:
+        name = path.relative_to(GRAPHS)
+        assert f"]({name})" in listing
+        assert path.parent == GRAPHS or f"file: {name}" in calls
