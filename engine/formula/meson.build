@@ -1,1 +1,4 @@
-common_sources += files('arithmetic.c', 'expr.c', 'literal.c', 'syntax.c')
+common_sources += files(
+  'arithmetic.c', 'expr.c', 'functions.c', 'literal.c', 'operation.c', 'operators.c',
+  'promotion.c', 'syntax.c', 'typing.c',
+)

@@ -1,0 +1,40 @@
+// What the operators and functions of a formula make of their typed arguments.
+#pragma once
+
+#include "formula/promotion.h"
+#include "formula/syntax.h"
+
+enum {
+    LW_MAX_ARGUMENTS = 3
+};
+
+// One operator or call in a formula.
+struct lw_operation {
+    struct lw_arena *arena;
+    const struct lw_syntax *syntax;
+    struct lw_term args[LW_MAX_ARGUMENTS];
+    struct lw_syntax_error *error;
+};
+
+// Reports at the operator or the function's name, and gives no term.
+LW_PRINTF(2)
+struct lw_term lw_operation_fail(const struct lw_operation *operation, const char *format, ...);
+
+// Promotes two terms and applies a kind that keeps their dtype, or refuses what it does not take.
+struct lw_term lw_operation_combine(const struct lw_operation *operation, enum lw_expr_kind kind,
+                                    struct lw_term a, struct lw_term b);
+
+// Of the three arguments, the second where the first is true and else the third.
+struct lw_term lw_operation_choose(const struct lw_operation *operation);
+
+// For syntax from LW_SYNTAX_PLUS on.
+struct lw_term lw_apply_operator(const struct lw_operation *operation);
+
+struct lw_function {
+    const char *name; // NULL ends the table
+    size_t arity;
+    struct lw_term (*apply)(const struct lw_operation *call, enum lw_expr_kind kind);
+    enum lw_expr_kind kind; // for an `apply` that serves several functions
+};
+
+extern const struct lw_function lw_functions[];

@@ -1,0 +1,194 @@
+#include "formula/typing.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formula/operation.h"
+
+static const char *const values[] = {"pi", "iteration", "coord"};
+static const char *const keywords[] = {"and", "or", "not"};
+
+// It has no row among the functions, since it needs the scope.
+static const struct lw_function index_function = {.name = "index", .arity = 1};
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static const struct lw_function *find_function(const char *name)
+{
+    for (const struct lw_function *function = lw_functions; function->name; function++)
+        if (strcmp(name, function->name) == 0)
+            return function;
+    return strcmp(name, index_function.name) == 0 ? &index_function : NULL;
+}
+
+bool lw_formula_reserves(const char *name)
+{
+    return find_function(name) || is_among(name, values, LW_COUNT(values)) ||
+           is_among(name, keywords, LW_COUNT(keywords));
+}
+
+static struct lw_term weak(const struct lw_expr *expr)
+{
+    return (struct lw_term){expr, true};
+}
+
+// The parser makes a real of an integer past 63 bits, but a u64 may hold it exactly.
+static struct lw_term type_number(struct lw_arena *arena, const struct lw_syntax *syntax)
+{
+    char *end = NULL;
+    errno = 0;
+    uint64_t bits = strtoull(syntax->text, &end, 0);
+    if (!syntax->number.is_integer && !*end && errno == 0)
+        return weak(lw_expr_integer(arena, bits, LW_U64));
+    return lw_term_literal(arena, syntax->number);
+}
+
+static struct lw_term type_coord(const struct lw_operation *name,
+                                 const struct lw_formula_scope *scope)
+{
+    struct lw_arena *arena = name->arena;
+    const struct lw_axis *axis = scope->last_axis;
+    if (!axis || axis->names)
+        return lw_operation_fail(name, "'coord' needs a last axis with a rate; give it one with "
+                                       "Label, or use index(-1)");
+    const struct lw_expr *steps =
+        lw_expr_cast(arena, lw_expr_index(arena, scope->rank - 1), LW_F64);
+    return weak(lw_expr_offset(arena, lw_expr_scale(arena, steps, axis->step),
+                               (struct lw_number){.real = axis->start}));
+}
+
+static struct lw_term unknown_name(const struct lw_operation *name,
+                                   const struct lw_formula_scope *scope)
+{
+    const char *text = name->syntax->text;
+    if (find_function(text))
+        return lw_operation_fail(name, "'%s' is a function; write %s(...)", text, text);
+    if (strcmp(text, "x") == 0)
+        return lw_operation_fail(name, "'x' is the value at 'in', but nothing is wired there");
+    struct lw_spelling spelling = {.typed = text};
+    for (size_t i = 0; i < scope->input_count; i++)
+        lw_spelling_offer(&spelling, scope->inputs[i].name);
+    for (size_t i = 0; i < LW_COUNT(values); i++)
+        lw_spelling_offer(&spelling, values[i]);
+    if (lw_spelling_is_close(&spelling))
+        return lw_operation_fail(name, "unknown name '%s'; did you mean '%s'?", text,
+                                 spelling.best);
+    return lw_operation_fail(
+        name, "unknown name '%s'; wire it under 'inputs', or write $%s for a control", text, text);
+}
+
+static struct lw_term type_name(const struct lw_operation *name,
+                                const struct lw_formula_scope *scope)
+{
+    const char *text = name->syntax->text;
+    for (size_t i = 0; i < scope->input_count; i++)
+        if (strcmp(text, scope->inputs[i].name) == 0)
+            return (struct lw_term){lw_expr_input(name->arena, i, scope->inputs[i].dtype), false};
+    if (strcmp(text, "pi") == 0)
+        return lw_term_literal(name->arena, lw_scalar_real(M_PI));
+    if (strcmp(text, "coord") == 0)
+        return type_coord(name, scope);
+    if (strcmp(text, "iteration") != 0)
+        return unknown_name(name, scope);
+    return scope->in_loop ? weak(lw_expr_iteration(name->arena))
+                          : lw_operation_fail(name, "'iteration' stands outside any loop");
+}
+
+static struct lw_term type_index(const struct lw_operation *call, int rank)
+{
+    struct lw_scalar axis;
+    if (!lw_term_is_literal(call->args[0], &axis) || !axis.is_integer)
+        return lw_operation_fail(call, "'index' takes the number of an axis, such as 0 or -1");
+    if (axis.integer < -rank || axis.integer >= rank)
+        return lw_operation_fail(call, "there is no axis %s, since the result has rank %d",
+                                 lw_scalar_phrase(axis).text, rank);
+    return weak(lw_expr_index(call->arena, (int)(axis.integer + rank) % rank));
+}
+
+static struct lw_term unknown_function(const struct lw_operation *call)
+{
+    struct lw_spelling spelling = {.typed = call->syntax->text};
+    struct lw_phrase all = {""};
+    for (const struct lw_function *function = lw_functions; function->name; function++) {
+        lw_spelling_offer(&spelling, function->name);
+        lw_phrase_add(&all, "%s, ", function->name);
+    }
+    lw_spelling_offer(&spelling, index_function.name);
+    if (lw_spelling_is_close(&spelling))
+        return lw_operation_fail(call, "unknown function '%s'; did you mean '%s'?", spelling.typed,
+                                 spelling.best);
+    return lw_operation_fail(call, "unknown function '%s'; there are %sand %s", spelling.typed,
+                             all.text, index_function.name);
+}
+
+static struct lw_term type(struct lw_operation *operation, const struct lw_formula_scope *scope);
+
+static bool type_arguments(struct lw_operation *operation, const struct lw_formula_scope *scope)
+{
+    for (size_t i = 0; i < operation->syntax->args.count; i++) {
+        struct lw_operation inner = {.arena = operation->arena,
+                                     .syntax = operation->syntax->args.items[i],
+                                     .error = operation->error};
+        operation->args[i] = type(&inner, scope);
+        if (!operation->args[i].expr)
+            return false;
+    }
+    return true;
+}
+
+static struct lw_term type_call(struct lw_operation *call, const struct lw_formula_scope *scope)
+{
+    const struct lw_function *function = find_function(call->syntax->text);
+    if (!function)
+        return unknown_function(call);
+    if (call->syntax->args.count != function->arity)
+        return lw_operation_fail(call, "'%s' takes %zu argument%s, not %zu", function->name,
+                                 function->arity, function->arity == 1 ? "" : "s",
+                                 call->syntax->args.count);
+    if (!type_arguments(call, scope))
+        return (struct lw_term){0};
+    return function->apply ? function->apply(call, function->kind) : type_index(call, scope->rank);
+}
+
+static struct lw_term type(struct lw_operation *operation, const struct lw_formula_scope *scope)
+{
+    const struct lw_syntax *syntax = operation->syntax;
+    switch (syntax->kind) {
+    case LW_SYNTAX_NUMBER:
+        return type_number(operation->arena, syntax);
+    case LW_SYNTAX_IMAGINARY:
+        return weak(lw_expr_constant(operation->arena,
+                                     (struct lw_number){.imag = syntax->number.real}, LW_C128));
+    case LW_SYNTAX_TEXT:
+        return lw_operation_fail(operation, "a formula works on numbers, not on text in quotes");
+    case LW_SYNTAX_NAME:
+        return type_name(operation, scope);
+    case LW_SYNTAX_CALL:
+        return type_call(operation, scope);
+    default:
+        return type_arguments(operation, scope) ? lw_apply_operator(operation)
+                                                : (struct lw_term){0};
+    }
+}
+
+bool lw_formula_type(struct lw_arena *arena, const char *text, const struct lw_formula_scope *scope,
+                     struct lw_formula *formula, struct lw_syntax_error *error)
+{
+    struct lw_operation root = {
+        .arena = arena, .syntax = lw_syntax_parse(arena, text, error), .error = error};
+    struct lw_term term = root.syntax ? type(&root, scope) : (struct lw_term){0};
+    if (!term.expr)
+        return false;
+    *formula = (struct lw_formula){term.expr, term.expr->dtype};
+    if (term.weak && lw_dtype_is_floating(formula->dtype))
+        formula->dtype = lw_dtype_kind(formula->dtype) == LW_COMPLEX ? LW_C64 : LW_F32;
+    return true;
+}
