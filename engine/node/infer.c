@@ -73,11 +73,11 @@ void lw_infer_result(struct lw_infer *infer, const struct lw_array *array)
     infer->result->array = *array;
 }
 
-static void report(struct lw_infer *infer, enum lw_severity severity, int code, const char *key,
-                   const char *message)
+static void report(struct lw_infer *infer, enum lw_severity severity, int code,
+                   struct lw_position at, const char *message)
 {
     lw_diagnose_as(
-        infer->diagnostics, severity, code, lw_infer_position(infer, key),
+        infer->diagnostics, severity, code, at,
         lw_arena_format(infer->arena, "%s '%s': %s", infer->type->name, infer->id, message));
 }
 
@@ -87,7 +87,16 @@ void lw_infer_error(struct lw_infer *infer, const char *key, const char *format,
     va_start(arguments, format);
     const char *message = lw_arena_vformat(infer->arena, format, arguments);
     va_end(arguments);
-    report(infer, LW_SEVERITY_ERROR, LW_CODE_BAD_ARGUMENT, key, message);
+    report(infer, LW_SEVERITY_ERROR, LW_CODE_BAD_ARGUMENT, lw_infer_position(infer, key), message);
+}
+
+void lw_infer_error_at(struct lw_infer *infer, struct lw_position at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = lw_arena_vformat(infer->arena, format, arguments);
+    va_end(arguments);
+    report(infer, LW_SEVERITY_ERROR, LW_CODE_BAD_ARGUMENT, at, message);
 }
 
 void lw_infer_warning(struct lw_infer *infer, const char *key, const char *format, ...)
@@ -96,13 +105,14 @@ void lw_infer_warning(struct lw_infer *infer, const char *key, const char *forma
     va_start(arguments, format);
     const char *message = lw_arena_vformat(infer->arena, format, arguments);
     va_end(arguments);
-    report(infer, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, key, message);
+    report(infer, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, lw_infer_position(infer, key),
+           message);
 }
 
 void lw_infer_unavailable(struct lw_infer *infer, const char *key, const struct lw_error *error)
 {
     infer->result->unavailable = lw_arena_copy(infer->arena, error, sizeof *error);
-    report(infer, LW_SEVERITY_DATA, error->code, key, error->message);
+    report(infer, LW_SEVERITY_DATA, error->code, lw_infer_position(infer, key), error->message);
 }
 
 void lw_infer_file(struct lw_infer *infer, const char *key, const char *path, bool writes)

@@ -78,6 +78,10 @@ LW_PRINTF(3) void lw_infer_error(struct lw_infer *infer, const char *key, const 
 LW_PRINTF(3)
 void lw_infer_warning(struct lw_infer *infer, const char *key, const char *format, ...);
 
+// For a place that has no key of its own, such as one of several wires or a spot in a text.
+LW_PRINTF(3)
+void lw_infer_error_at(struct lw_infer *infer, struct lw_position at, const char *format, ...);
+
 // The file at `key` is missing or damaged, which is no fault of the graph.
 void lw_infer_unavailable(struct lw_infer *infer, const char *key, const struct lw_error *error);
 

@@ -1,0 +1,212 @@
+#include <string.h>
+
+#include "formula/typing.h"
+#include "node/builder.h"
+#include "node/infer.h"
+#include "nodes/nodes.h"
+
+struct formula {
+    struct lw_text text;
+    struct lw_shape shape;
+    enum lw_dtype dtype;
+
+    const struct lw_expr *expr;
+};
+
+// The value at `in`, then those at `inputs`.
+struct inputs {
+    const struct lw_argument *wires[LW_MAX_INPUTS];
+    struct lw_formula_input named[LW_MAX_INPUTS];
+    size_t count;
+};
+
+static void add_input(struct inputs *inputs, const struct lw_argument *wire, const char *name)
+{
+    inputs->wires[inputs->count] = wire;
+    inputs->named[inputs->count++] = (struct lw_formula_input){name, wire->array.dtype};
+}
+
+// NULL, or why an input cannot have this name.
+static const char *name_problem(const char *name, bool has_x)
+{
+    if (!*name || name[lw_name_length(name)])
+        return "a name is letters, digits and '_', and starts with no digit";
+    if (has_x && strcmp(name, "x") == 0)
+        return "that is the value at 'in'";
+    return lw_formula_reserves(name) ? "that is a built-in name" : NULL;
+}
+
+static bool gather_inputs(struct lw_infer *infer, struct inputs *inputs)
+{
+    const struct lw_argument *x = lw_infer_argument(infer, "in");
+    const struct lw_argument *named = lw_infer_argument(infer, "inputs");
+    size_t named_count = lw_infer_wire_count(infer, "inputs");
+    if (x)
+        add_input(inputs, x, "x");
+    if (inputs->count + named_count > LW_MAX_INPUTS) {
+        lw_infer_error(infer, "inputs", "it has %zu inputs, but a formula takes at most %d",
+                       inputs->count + named_count, LW_MAX_INPUTS);
+        lw_diagnose_fix(infer->diagnostics, "split it into two Formula nodes");
+        return false;
+    }
+    for (size_t i = 0; i < named_count; i++) {
+        const char *problem = name_problem(named[i].name, x != NULL);
+        if (problem) {
+            lw_infer_error_at(infer, named[i].at, "an input cannot be called '%s': %s",
+                              named[i].name, problem);
+            return false;
+        }
+        add_input(inputs, &named[i], named[i].name);
+    }
+    return true;
+}
+
+static bool check_pair(struct lw_infer *infer, const struct inputs *inputs, size_t i, size_t j)
+{
+    const struct lw_argument *first = inputs->wires[i];
+    const struct lw_argument *second = inputs->wires[j];
+    struct lw_shape both;
+    if (lw_shape_broadcast(&first->array.shape, &second->array.shape, &both))
+        return true;
+    lw_infer_error_at(infer, second->at,
+                      "the shapes do not broadcast: %s ('%s') is %s, but %s ('%s') is %s",
+                      inputs->named[i].name, first->from, lw_array_phrase(&first->array).text,
+                      inputs->named[j].name, second->from, lw_array_phrase(&second->array).text);
+    lw_diagnose_note(infer->diagnostics, first->from_at, "'%s' is here", first->from);
+    lw_diagnose_note(infer->diagnostics, second->from_at, "'%s' is here", second->from);
+    lw_diagnose_fix(infer->diagnostics, "counted from the last axis, lengths must be equal or 1; "
+                                        "Reshape, or 'keep: true' in a Reduce, adds an axis of 1");
+    return false;
+}
+
+static bool find_shape(struct lw_infer *infer, const struct inputs *inputs, struct lw_shape *shape)
+{
+    const struct formula *config = infer->config;
+    if (inputs->count > 0 && lw_infer_given(infer, "shape")) {
+        lw_infer_error(infer, "shape", "'shape' is for a formula with no inputs, but '%s' is wired",
+                       inputs->wires[0]->from);
+        lw_diagnose_fix(infer->diagnostics, "leave 'shape' out, or put a Reshape after it");
+        return false;
+    }
+    *shape = config->shape;
+    for (size_t j = 0; j < inputs->count; j++) {
+        for (size_t i = 0; i < j; i++)
+            if (!check_pair(infer, inputs, i, j))
+                return false;
+        struct lw_shape so_far = *shape;
+        lw_shape_broadcast(&so_far, &inputs->wires[j]->array.shape, shape);
+    }
+    return true;
+}
+
+// Each axis takes its labels from the first input that has them and is not stretched along it.
+static void inherit_labels(const struct inputs *inputs, struct lw_array *result)
+{
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct lw_array *input = &inputs->wires[i]->array;
+        int added = result->shape.rank - input->shape.rank;
+        for (int axis = 0; axis < input->shape.rank; axis++)
+            if (!result->axes[added + axis] &&
+                input->shape.extent[axis] == result->shape.extent[added + axis])
+                result->axes[added + axis] = input->axes[axis];
+    }
+}
+
+static struct lw_position position_in(const struct lw_text *text, size_t offset)
+{
+    struct lw_position at = text->start;
+    for (size_t i = 0; i < offset; i++) {
+        at.line += text->text[i] == '\n';
+        at.column = text->text[i] == '\n' ? text->start.column : at.column + 1;
+    }
+    return at;
+}
+
+static void report(struct lw_infer *infer, const struct lw_text *text,
+                   const struct lw_syntax_error *error)
+{
+    if (text->start.line > 0) {
+        lw_infer_error_at(infer, position_in(text, error->offset), "%s", error->message);
+        return;
+    }
+    // The file has it folded, escaped or with controls, so no column would be true.
+    const char *rest = text->text + error->offset;
+    lw_infer_error_at(infer, text->at, "%s", error->message);
+    if (*rest)
+        lw_diagnose_note(infer->diagnostics, text->at, "at character %zu of the formula: '%.*s'",
+                         error->offset + 1, (int)strcspn(rest, "\n"), rest);
+}
+
+static void infer(struct lw_infer *infer)
+{
+    struct formula *config = infer->config;
+    struct inputs inputs = {0};
+    struct lw_array result = {0};
+    if (!gather_inputs(infer, &inputs) || !find_shape(infer, &inputs, &result.shape))
+        return;
+    inherit_labels(&inputs, &result);
+
+    int rank = result.shape.rank;
+    struct lw_formula_scope scope = {inputs.named, inputs.count, rank,
+                                     rank ? result.axes[rank - 1] : NULL, infer->in_loop};
+    struct lw_formula formula;
+    struct lw_syntax_error error;
+    if (!lw_formula_type(infer->arena, config->text.text, &scope, &formula, &error)) {
+        report(infer, &config->text, &error);
+        return;
+    }
+    result.dtype = lw_infer_given(infer, "dtype") ? config->dtype : formula.dtype;
+    if (lw_dtype_kind(formula.dtype) == LW_COMPLEX && lw_dtype_kind(result.dtype) != LW_COMPLEX &&
+        result.dtype != LW_BOOL)
+        lw_infer_warning(infer, "dtype", "going from %s to %s drops the imaginary part",
+                         lw_dtype_name(formula.dtype), lw_dtype_name(result.dtype));
+    config->expr = lw_expr_cast(infer->arena, formula.expr, result.dtype);
+    lw_infer_result(infer, &result);
+}
+
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    const struct formula *config = builder->config;
+    struct lw_operand inputs[LW_MAX_INPUTS] = {lw_build_input(builder, "in")};
+    size_t count = inputs[0].value ? 1 : 0;
+    for (size_t i = 0; lw_build_input_at(builder, "inputs", i).value; i++)
+        inputs[count++] = lw_build_input_at(builder, "inputs", i);
+    return lw_build_map(builder, &builder->result->shape, config->expr, inputs, count);
+}
+
+static const struct lw_port ports[] = {
+    {.key = "in", .optional = true, .help = "The array that the formula calls x."},
+    {.key = "inputs",
+     .arity = LW_WIRE_MAP,
+     .optional = true,
+     .help = "More arrays, each under its name in the formula."},
+    LW_RESULT_PORTS,
+    {0},
+};
+
+static const struct lw_param params[] = {
+    {.key = "expr",
+     LW_FIELD(LW_PARAM_TEXT, struct formula, text),
+     .required = true,
+     .help = "What to compute for each element."},
+    {.key = "shape",
+     LW_FIELD(LW_PARAM_SHAPE, struct formula, shape),
+     .max = LW_MAX_RANK,
+     .help = "The result's shape, if there is no input. Default: a single number."},
+    {.key = "dtype",
+     LW_FIELD(LW_PARAM_DTYPE, struct formula, dtype),
+     .help = "Converts the result, as Convert does."},
+    {0},
+};
+
+const struct lw_node_type lw_node_formula = {
+    .name = "Formula",
+    .summary = "An expression of each element, with NumPy's broadcasting and promotion.",
+    .ports = ports,
+    .params = params,
+    .config_size = sizeof(struct formula),
+    .site = LW_SITE_DEVICE,
+    .gives_value = true,
+    .infer = infer,
+    .lower = lower,
+};

@@ -1,0 +1,218 @@
+// Every sample is a function of its channel and its number, so a block needs nothing from the one
+// before, and can be computed wherever it is wanted.
+#include <math.h>
+
+#include "node/builder.h"
+#include "node/infer.h"
+#include "nodes/nodes.h"
+
+enum {
+    MOST_TONES = 256,
+
+    // A hash's 64 bits make one draw. These set its direction; the rest reach 7.5 deviations.
+    ANGLE_BITS = 24,
+};
+
+// 2^64 over the golden ratio, whose multiples spread evenly.
+static const uint64_t golden = 0x9e3779b97f4a7c15U;
+
+struct tone {
+    double frequency, amplitude;
+};
+
+struct simulate {
+    int64_t channels, block, seed;
+    double rate, noise;
+    enum lw_dtype dtype;
+    struct lw_records tones;
+};
+
+static bool is_block_source(const void *config)
+{
+    (void)config;
+    return true;
+}
+
+static void infer(struct lw_infer *infer)
+{
+    const struct simulate *config = infer->config;
+    if (config->noise < 0)
+        lw_infer_error(infer, "noise", "'noise' is a standard deviation, so it cannot be negative");
+    if (config->tones.count > MOST_TONES)
+        lw_infer_error(infer, "tones", "it has %zu tones, but at most %d are allowed",
+                       config->tones.count, MOST_TONES);
+    struct lw_axis time = {.step = 1 / config->rate, .unit = "s"};
+    struct lw_array result = {.dtype = config->dtype,
+                              .shape = {2, {config->channels, config->block}},
+                              .axes = {NULL, lw_arena_copy(infer->arena, &time, sizeof time)}};
+    lw_infer_result(infer, &result);
+}
+
+static const struct lw_expr *with(struct lw_arena *arena, enum lw_expr_kind kind,
+                                  const struct lw_expr *x, uint64_t operand)
+{
+    return lw_expr_binary(arena, kind, x, lw_expr_integer(arena, operand, x->dtype));
+}
+
+// The cosine of `angle` times a real `radius`, with the sine as the imaginary part of a complex
+// dtype.
+static const struct lw_expr *polar(struct lw_arena *arena, const struct lw_expr *radius,
+                                   const struct lw_expr *angle, enum lw_dtype dtype)
+{
+    const struct lw_expr *real =
+        lw_expr_binary(arena, LW_EXPR_MULTIPLY, radius, lw_expr_unary(arena, LW_EXPR_COS, angle));
+    if (lw_dtype_kind(dtype) != LW_COMPLEX)
+        return real;
+    const struct lw_expr *imag =
+        lw_expr_binary(arena, LW_EXPR_MULTIPLY, radius, lw_expr_unary(arena, LW_EXPR_SIN, angle));
+    return lw_expr_complex(arena, real, imag);
+}
+
+// An integer of which 2^bits make a turn.
+static const struct lw_expr *radians(struct lw_arena *arena, const struct lw_expr *phase, int bits,
+                                     enum lw_dtype real)
+{
+    return lw_expr_scale(arena, lw_expr_cast(arena, phase, real), ldexp(2 * M_PI, -bits));
+}
+
+// What a sample adds to the phase, in 2^-64 of a turn. A double has too few digits for it.
+static uint64_t phase_step(double frequency, double rate)
+{
+    long double turns = remainderl(frequency, rate) / rate;
+    uint64_t size = (uint64_t)roundl(ldexpl(fabsl(turns), 64));
+    return turns < 0 ? -size : size;
+}
+
+// Whole turns fall off the top of the product, so a late sample is as exact as an early one.
+static const struct lw_expr *sinusoid(struct lw_arena *arena, const struct lw_expr *sample,
+                                      const struct tone *tone, double rate, enum lw_dtype dtype)
+{
+    enum lw_dtype real = lw_dtype_real(dtype);
+    const struct lw_expr *phase =
+        with(arena, LW_EXPR_MULTIPLY, sample, phase_step(tone->frequency, rate));
+    const struct lw_expr *amplitude =
+        lw_expr_constant(arena, (struct lw_number){.real = tone->amplitude}, real);
+    return polar(arena, amplitude, radians(arena, phase, 64, real), dtype);
+}
+
+static const struct lw_expr *fold_down(struct lw_arena *arena, const struct lw_expr *x,
+                                       uint64_t bits)
+{
+    return lw_expr_binary(arena, LW_EXPR_BIT_XOR, x, with(arena, LW_EXPR_SHIFT_RIGHT, x, bits));
+}
+
+// Number `counter` of the SplitMix64 sequence that starts from `state`.
+static const struct lw_expr *split_mix(struct lw_arena *arena, const struct lw_expr *state,
+                                       const struct lw_expr *counter)
+{
+    const struct lw_expr *steps = with(arena, LW_EXPR_ADD, lw_expr_cast(arena, counter, LW_U64), 1);
+    const struct lw_expr *x =
+        lw_expr_binary(arena, LW_EXPR_ADD, state, with(arena, LW_EXPR_MULTIPLY, steps, golden));
+    x = with(arena, LW_EXPR_MULTIPLY, fold_down(arena, x, 30), 0xbf58476d1ce4e5b9U);
+    x = with(arena, LW_EXPR_MULTIPLY, fold_down(arena, x, 27), 0x94d049bb133111ebU);
+    return fold_down(arena, x, 31);
+}
+
+// Box and Muller's transform. The seed's sequence gives each channel the start of its own.
+static const struct lw_expr *gaussian(struct lw_arena *arena, const struct lw_expr *sample,
+                                      const struct simulate *config, enum lw_dtype dtype)
+{
+    enum lw_dtype real = lw_dtype_real(dtype);
+    const struct lw_expr *seed = lw_expr_integer(arena, (uint64_t)config->seed, LW_U64);
+    const struct lw_expr *bits =
+        split_mix(arena, split_mix(arena, seed, lw_expr_index(arena, 0)), sample);
+    const struct lw_expr *low = with(arena, LW_EXPR_BIT_AND, bits, (1U << ANGLE_BITS) - 1);
+    const struct lw_expr *high = with(arena, LW_EXPR_SHIFT_RIGHT, bits, ANGLE_BITS);
+
+    const struct lw_expr *uniform = // above 0, and at most 1
+        lw_expr_scale(arena, lw_expr_cast(arena, with(arena, LW_EXPR_ADD, high, 1), real),
+                      ldexp(1, ANGLE_BITS - 64));
+
+    // The two parts of complex noise share the variance.
+    const struct lw_expr *square =
+        lw_expr_scale(arena, lw_expr_unary(arena, LW_EXPR_LOG, uniform), dtype == real ? -2 : -1);
+    const struct lw_expr *radius =
+        lw_expr_scale(arena, lw_expr_unary(arena, LW_EXPR_SQRT, square), config->noise);
+    return polar(arena, radius, radians(arena, low, ANGLE_BITS, real), dtype);
+}
+
+static struct lw_operand lower(struct lw_builder *builder)
+{
+    const struct simulate *config = builder->config;
+    const struct tone *tones = config->tones.items;
+    struct lw_arena *arena = builder->arena;
+    enum lw_dtype dtype = lw_dtype_floating(config->dtype);
+    const struct lw_expr *first =
+        with(arena, LW_EXPR_MULTIPLY, lw_expr_iteration(arena), (uint64_t)config->block);
+    const struct lw_expr *sample =
+        lw_expr_binary(arena, LW_EXPR_ADD, first, lw_expr_index(arena, 1));
+
+    const struct lw_expr *sum = config->noise > 0
+                                    ? gaussian(arena, sample, config, dtype)
+                                    : lw_expr_constant(arena, (struct lw_number){0}, dtype);
+    for (size_t i = 0; i < config->tones.count; i++)
+        sum = lw_expr_binary(arena, LW_EXPR_ADD, sum,
+                             sinusoid(arena, sample, &tones[i], config->rate, dtype));
+    return lw_build_map(builder, &builder->result->shape, lw_expr_cast(arena, sum, config->dtype),
+                        NULL, 0);
+}
+
+static const struct lw_param tone_fields[] = {
+    {.key = "frequency",
+     LW_FIELD(LW_PARAM_REAL, struct tone, frequency),
+     .required = true,
+     .help = "In hertz."},
+    {.key = "amplitude",
+     LW_FIELD(LW_PARAM_REAL, struct tone, amplitude),
+     .preset = "1",
+     .help = "The peak value."},
+    {0},
+};
+
+static const struct lw_param params[] = {
+    {.key = "channels",
+     LW_FIELD(LW_PARAM_INT, struct simulate, channels),
+     .min = 1,
+     .preset = "1",
+     .help = "Each has the same tones and its own noise."},
+    {.key = "block",
+     LW_FIELD(LW_PARAM_INT, struct simulate, block),
+     .min = 1,
+     .required = true,
+     .help = "Samples of each channel in an iteration."},
+    {.key = "rate",
+     LW_FIELD(LW_PARAM_POSITIVE, struct simulate, rate),
+     .required = true,
+     .help = "Samples a second."},
+    {.key = "dtype",
+     LW_FIELD(LW_PARAM_DTYPE, struct simulate, dtype),
+     .preset = "f32",
+     .help = "To an integer it rounds and saturates, as Convert does."},
+    {.key = "tones",
+     LW_FIELD(LW_PARAM_RECORDS, struct simulate, tones),
+     .fields = tone_fields,
+     .record_size = sizeof(struct tone),
+     .help = "Cosines, or complex exponentials for a complex dtype."},
+    {.key = "noise",
+     LW_FIELD(LW_PARAM_REAL, struct simulate, noise),
+     .preset = "0",
+     .help = "The standard deviation of white Gaussian noise."},
+    {.key = "seed",
+     LW_FIELD(LW_PARAM_INT, struct simulate, seed),
+     .preset = "0",
+     .help = "The same seed gives the same noise, whatever the block."},
+    {0},
+};
+
+const struct lw_node_type lw_node_simulate = {
+    .name = "Simulate",
+    .summary = "An endless source of tones and noise.",
+    .params = params,
+    .config_size = sizeof(struct simulate),
+    .site = LW_SITE_HOST,
+    .gives_value = true,
+    .outermost_only = true,
+    .is_block_source = is_block_source,
+    .infer = infer,
+    .lower = lower,
+};
