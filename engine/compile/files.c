@@ -99,6 +99,8 @@ bool lw_check_files(const struct lw_pass *pass)
     if (!check->load.text)
         claim(&files, (struct use){check->load.path, .user = "the graph loader"});
     if (pass->graph) {
+        LW_EACH (path, pass->graph->subgraph_files)
+            claim(&files, (struct use){*path, .user = "a Subgraph"});
         claim_for_nodes(&files, pass->graph, false);
         claim_for_nodes(&files, pass->graph, true);
     }

@@ -62,7 +62,8 @@ static void add_step(struct lowerer *lowerer, const struct lw_node *node)
     struct lw_program *program = lowerer->program;
     struct lw_step *step = of(lowerer, node)->step = &program->steps[program->step_count];
     *step =
-        (struct lw_step){.id = node->id,
+        (struct lw_step){.kind = lw_node_joins_call(node) ? LW_STEP_JOIN : LW_STEP_WORK,
+                         .id = node->id,
                          .type_name = node->type->name,
                          .at = node->at,
                          .loop = node->loop ? of(lowerer, node->loop)->step : NULL,

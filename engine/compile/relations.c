@@ -36,6 +36,11 @@ bool lw_node_is_block_source(const struct lw_node *node)
     return node->type && node->type->is_block_source && node->type->is_block_source(node->config);
 }
 
+bool lw_node_joins_call(const struct lw_node *node)
+{
+    return lw_node_role(node) == LW_ROLE_SUBGRAPH && node->inserted;
+}
+
 bool lw_node_is_final(const struct lw_node *node)
 {
     return node->type && node->type->is_final && node->type->is_final(node->config);

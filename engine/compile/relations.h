@@ -8,6 +8,10 @@ bool lw_node_acquires(const struct lw_node *node);
 bool lw_node_releases(const struct lw_node *node);
 bool lw_node_is_block_source(const struct lw_node *node);
 
+// Whether it is the node that an error wire from a Subgraph starts at, after all of that call's
+// own.
+bool lw_node_joins_call(const struct lw_node *node);
+
 bool lw_node_is_final(const struct lw_node *node);
 
 // Whether the wire is a loop's own end condition from inside that loop, and so orders nothing.

@@ -29,6 +29,16 @@ static void spread(struct lw_arena *arena, const lw_node_list *dependants, lw_no
     }
 }
 
+// In a loop, a call is over when the iteration's work is: its releases come after the loop.
+static void forget_releases(struct lw_node *join)
+{
+    size_t kept = 0;
+    LW_EACH (wire, join->wires)
+        if (!lw_node_releases(wire->from))
+            join->wires.items[kept++] = *wire;
+    join->wires.count = kept;
+}
+
 static void add_implied_loop(struct lw_graph *graph)
 {
     struct lw_arena *arena = graph->arena;
@@ -53,9 +63,13 @@ static void add_implied_loop(struct lw_graph *graph)
 
     struct lw_node *loop = lw_insert_node(graph, lw_registry_role(graph->registry, LW_ROLE_LOOP),
                                           "loop", members.items[0]->at);
-    LW_EACH (member, members)
-        if (!comes_after[(*member)->index] || lw_node_is_block_source(*member))
-            (*member)->loop = loop;
+    LW_EACH (member, members) {
+        if (comes_after[(*member)->index] && !lw_node_is_block_source(*member))
+            continue;
+        (*member)->loop = loop;
+        if (lw_node_joins_call(*member))
+            forget_releases(*member);
+    }
 }
 
 static void add_tail(struct lw_graph *graph, struct lw_node *head)

@@ -93,6 +93,7 @@ enum lw_step_kind {
     LW_STEP_RELEASE, // runs even after an error, as does the next
     LW_STEP_CLEAR,
     LW_STEP_SELECT, // needs only one of its values
+    LW_STEP_JOIN,   // takes no error that one of the steps wired to it has cleared
     LW_STEP_LOOP,
 };
 

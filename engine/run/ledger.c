@@ -34,6 +34,16 @@ static bool is_error(const struct lw_cluster *cluster)
     return cluster && cluster->status;
 }
 
+static bool is_settled_before(const struct lw_cluster *cluster, const struct lw_step *join)
+{
+    if (join->kind != LW_STEP_JOIN || !cluster || !cluster->cleared_by)
+        return false;
+    LW_EACH (link, join->links)
+        if (lw_step_within(cluster->cleared_by, link->from))
+            return true;
+    return false;
+}
+
 // The first error by position, else the first warning on an error wire. A loop is also held up by
 // an error on any wire that enters it.
 static struct lw_cluster *merge(const struct lw_ledger *ledger, const struct lw_step *step)
@@ -44,6 +54,8 @@ static struct lw_cluster *merge(const struct lw_ledger *ledger, const struct lw_
             if (lw_step_within(link->from, step))
                 continue;
             struct lw_cluster *cluster = ledger->entries[link->from->index].out;
+            if (is_settled_before(cluster, step))
+                continue;
             if (is_error(cluster))
                 return cluster;
             if (!warning && link->kind == LW_LINK_ERROR && i == step->index)
@@ -136,6 +148,7 @@ bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step)
     if (step->kind == LW_STEP_CLEAR && is_error(cluster) &&
         (step->clears == 0 || step->clears == cluster->code)) {
         clear(ledger, cluster);
+        cluster->cleared_by = step;
         cluster = NULL;
     }
     ledger->entries[step->index].runs++;

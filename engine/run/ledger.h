@@ -14,6 +14,7 @@ struct lw_cluster {
     int code;
     char *source;
     bool uncleared;
+    const struct lw_step *cleared_by;
 };
 
 struct lw_entry {

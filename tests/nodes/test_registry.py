@@ -1,6 +1,7 @@
 """Every node type on every back end. All the cases of a type run in one graph."""
 
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -44,8 +45,7 @@ def nodes_of(type_name, case, name):
     }
 
 
-def assert_matches(got, case):
-    want = np.asarray(case.want)
+def assert_matches(got, want, case):
     assert (got.dtype, got.shape) == (want.dtype, want.shape), case.keys
     rounded = np.isfinite(want) & (want.dtype.kind in "fc")
     np.testing.assert_array_equal(got[~rounded], want[~rounded], str(case.keys))
@@ -62,4 +62,30 @@ def test_against_the_reference(lw, type_name):
         nodes |= nodes_of(type_name, case, f"case{number}")
     lw.run("\n".join(f"{name}: {json.dumps(keys)}" for name, keys in nodes.items()))
     for number, case in enumerate(all_cases):
-        assert_matches(load(f"case{number}"), case)
+        got, want = load(f"case{number}"), np.asarray(case.want)
+        for pair in zip(got, want, strict=True) if case.by_row else [(got, want)]:
+            assert_matches(*pair, case)
+
+
+# These need a graph of their own round them.
+TESTED_ELSEWHERE = {
+    "nodes/test_resources.py": "InitDevice Allocate Synchronize Free ReleaseDevice",
+    "nodes/test_fft.py": "InitLibrary ReleaseLibrary",
+    "nodes/test_signal.py": "Constant Simulate",
+    "nodes/test_kernel.py": "Kernel",
+    "nodes/test_subgraph.py": "Subgraph Input Output",
+    "nodes/data/test_files.py": "Read Write",
+    "nodes/data/test_print.py": "Print",
+    "nodes/test_registry.py": "Upload",
+    "run/test_control.py": "Loop Feedback",
+    "run/test_errors.py": "Fail ClearError",
+}
+
+
+def test_no_type_is_left_out():
+    tests = Path(__file__).parents[1]
+    registered = re.findall(r"\bX\((\w+)\)", (tests.parent / "nodes/nodes.h").read_text())
+    covered = set(CASES)
+    for path, names in TESTED_ELSEWHERE.items():
+        covered |= {name for name in names.split() if name in (tests / path).read_text()}
+    assert {name.replace("_", "") for name in registered} == {name.lower() for name in covered}

@@ -20,6 +20,7 @@ class Case:
     arrays: dict = field(default_factory=dict)
     want: np.ndarray = None
     tolerance: float | None = None
+    by_row: bool = False  # hold each index of the first axis to the tolerance by itself
 
 
 def cases(type_name):
