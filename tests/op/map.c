@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "op/trial.h"
+#include "op/map_trial.h"
 
 static const enum lw_dtype floating[] = {LW_F32, LW_F64, LW_C64, LW_C128};
 
@@ -38,64 +38,6 @@ static const long double edges[] = {
     NAN,
     0x1p60L + 0x1p36L + 1, // to f32 by way of f64, it would round twice
 };
-
-static number rounded(enum lw_dtype dtype, number value)
-{
-    double complex element = 0;
-    element_store(dtype, &element, 0, value);
-    return element_load(dtype, &element, 0);
-}
-
-static number evaluate(const struct trial *trial, const struct lw_expr *expr, int64_t flat)
-{
-    number a = expr->args[0] ? evaluate(trial, expr->args[0], flat) : 0;
-    number b = expr->args[1] ? evaluate(trial, expr->args[1], flat) : 0;
-    switch (expr->kind) {
-    case LW_EXPR_INPUT:
-        return trial_input(trial, expr->input, flat);
-    case LW_EXPR_CONSTANT:
-        return rounded(expr->dtype, number_from(expr->constant.real, expr->constant.imag));
-    case LW_EXPR_CAST:
-        return rounded(expr->dtype, a);
-    case LW_EXPR_COMPLEX:
-        return number_from(creall(a), creall(b));
-    case LW_EXPR_ADD:
-        return rounded(expr->dtype, a + b);
-    case LW_EXPR_SCALE:
-        return rounded(expr->dtype, a * creall(b));
-    case LW_EXPR_SWAP_BYTES: // has no meaning for a number, so its tests say what to expect
-        break;
-    default:
-        break;
-    }
-    return NAN;
-}
-
-static void check_map(struct trial *trial, const struct lw_expr *expr)
-{
-    trial->op.map = expr;
-    for (int64_t i = 0; i < trial_count(trial); i++)
-        trial_expect(trial, i, evaluate(trial, expr, i));
-    trial_check(trial);
-}
-
-static const struct lw_expr *add_input(struct trial *trial, struct lw_view view)
-{
-    trial_add_input(trial, view);
-    return lw_expr_input(test_arena, trial->op.input_count - 1, view.dtype);
-}
-
-static const struct lw_expr *add_dense_input(struct trial *trial, enum lw_dtype dtype)
-{
-    return add_input(trial, lw_view_dense(dtype, &trial->op.output.shape));
-}
-
-static const struct lw_expr *binary(enum lw_expr_kind kind, const struct lw_expr *a,
-                                    const struct lw_expr *b)
-{
-    struct lw_expr expr = {.kind = kind, .dtype = a->dtype, .args = {a, b}};
-    return lw_arena_copy(test_arena, &expr, sizeof expr);
-}
 
 static void plant_edges(enum lw_dtype dtype, void *data)
 {
@@ -233,44 +175,6 @@ START_TEST(large_map_transposes_channels)
     struct lw_view stored = lw_view_dense(LW_I16, SHAPE(columns, rows));
     const struct lw_expr *x = add_input(trial, lw_view_transpose(&stored, (int[]){1, 0}));
     check_map(trial, lw_expr_cast(test_arena, x, LW_F32));
-}
-
-static struct lw_shape random_shape(void)
-{
-    static const int64_t extents[] = {1, 2, 3, 5, 8, 17, 64, 131};
-    struct lw_shape shape = {.rank = (int)random_below(&trial_random, LW_MAX_RANK + 1)};
-    int64_t room = 20000;
-    for (int axis = 0; axis < shape.rank; axis++) {
-        int64_t extent =
-            extents[random_below(&trial_random, shape.rank > 4 ? 4 : LW_COUNT(extents))];
-        shape.extent[axis] = extent <= room ? extent : 1;
-        room /= shape.extent[axis];
-    }
-    return shape;
-}
-
-// Its axes lie in any order, and each may be repeated, reversed or spread out.
-static struct lw_view random_view(enum lw_dtype dtype, const struct lw_shape *shape)
-{
-    static const int64_t steps[] = {1, 1, 1, 1, 0, -1, 2};
-    int order[LW_MAX_RANK] = {0};
-    for (int axis = 0; axis < shape->rank; axis++) {
-        int64_t place = random_below(&trial_random, axis + 1);
-        order[axis] = order[place];
-        order[place] = axis;
-    }
-    struct lw_view view = {
-        .dtype = dtype, .shape = *shape, .offset = random_below(&trial_random, 3)};
-    int64_t span = 1;
-    for (int i = 0; i < shape->rank; i++) {
-        int64_t stride = span * steps[random_below(&trial_random, LW_COUNT(steps))];
-        int64_t reach = (shape->extent[order[i]] - 1) * stride;
-        view.stride[order[i]] = stride;
-        view.offset -= reach < 0 ? reach : 0;
-        span += reach < 0 ? -reach : reach;
-    }
-    view.iteration_stride = span * random_below(&trial_random, 4) / 2;
-    return view;
 }
 
 START_TEST(map_reads_any_view)

@@ -3,6 +3,7 @@ op_cases_dep = declare_dependency(
     'op_cases',
     files(
       '../device/fixture.c', '../device/relay.c', 'copy.c', 'element.c', 'fft.c', 'gemm.c', 'map.c',
+      'fold.c', 'indices.c', 'map_trial.c', 'operators.c', 'reference.c',
       'queue.c', 'trial.c',
     ),
     dependencies: support_dep,

@@ -11,6 +11,9 @@ void add_tests(TCase *tests)
     add_copy_tests(tests);
     add_queue_tests(tests);
     add_map_tests(tests);
+    add_operator_tests(tests);
+    add_index_tests(tests);
+    add_fold_tests(tests);
     add_fft_tests(tests);
     add_gemm_tests(tests);
 }

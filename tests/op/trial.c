@@ -1,5 +1,6 @@
 #include "op/trial.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -112,8 +113,23 @@ static bool same_part(long double a, long double b)
     return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
 }
 
-static void compare_exactly(const struct trial *trial, const char *output, int64_t count,
-                            const char *what)
+static bool part_is_near(long double got, long double due, long double allowed)
+{
+    return isfinite(due) ? fabsl(got - due) <= allowed : same_part(got, due);
+}
+
+static bool will_do(const struct trial *trial, number got, number due)
+{
+    if (trial->element_tolerance == 0)
+        return same_part(creall(got), creall(due)) && same_part(cimagl(got), cimagl(due));
+    long double least_normal = lw_dtype_real(trial->op.output.dtype) == LW_F32 ? FLT_MIN : DBL_MIN;
+    long double scale = isfinite(cabsl(due)) ? fmaxl(cabsl(due), least_normal) : 1;
+    return part_is_near(creall(got), creall(due), trial->element_tolerance * scale) &&
+           part_is_near(cimagl(got), cimagl(due), trial->element_tolerance * scale);
+}
+
+static void compare_each(const struct trial *trial, const char *output, int64_t count,
+                         const char *what)
 {
     enum lw_dtype dtype = trial->op.output.dtype;
     size_t size = lw_dtype_size(dtype);
@@ -124,8 +140,7 @@ static void compare_exactly(const struct trial *trial, const char *output, int64
             continue;
         number got = element_load(dtype, output, i);
         number due = element_load(dtype, trial->expected, i);
-        ck_assert_msg(by_value && same_part(creall(got), creall(due)) &&
-                          same_part(cimagl(got), cimagl(due)),
+        ck_assert_msg(by_value && will_do(trial, got, due),
                       "element %" PRId64 " is %.20Lg%+Lgi, not %.20Lg%+Lgi; %s", i, creall(got),
                       cimagl(got), creall(due), cimagl(due), what);
     }
@@ -157,8 +172,8 @@ static void compare(const struct trial *trial, const uint8_t *output, int64_t it
                     const char *what)
 {
     if (trial->tolerance == 0)
-        compare_exactly(trial, (const char *)output,
-                        iterations * lw_shape_count(&trial->op.output.shape), what);
+        compare_each(trial, (const char *)output,
+                     iterations * lw_shape_count(&trial->op.output.shape), what);
     else
         for (int64_t iteration = 0; iteration < iterations; iteration++)
             compare_by_norm(trial, output, iteration, what);
@@ -190,7 +205,8 @@ static void check_call(const struct trial *trial, struct lw_prepared *prepared, 
     fixture_write(&fixture, &output, before);
 
     struct lw_memory inputs[LW_MAX_INPUTS];
-    struct lw_bindings bindings = {.output = &output, .iterations = iterations};
+    struct lw_bindings bindings = {
+        .output = &output, .first_iteration = trial->first_iteration, .iterations = iterations};
     for (size_t i = 0; i < op->input_count; i++) {
         inputs[i] = allocate(trial, LW_COPY_TO_DEVICE, input_bytes(trial, i));
         fixture_write(&fixture, &inputs[i], trial->inputs[i]);

@@ -17,6 +17,11 @@ struct trial {
     double tolerance;
     bool bitwise;
 
+    // Or of each element's error, relative to that element. What is not finite must be the same.
+    double element_tolerance;
+
+    int64_t first_iteration;
+
     bool managed; // the device's side
     bool pinned;  // a copy's host side
 };
@@ -53,5 +58,8 @@ void trial_check(const struct trial *trial);
 void add_copy_tests(TCase *tests);
 void add_queue_tests(TCase *tests);
 void add_map_tests(TCase *tests);
+void add_operator_tests(TCase *tests);
+void add_index_tests(TCase *tests);
+void add_fold_tests(TCase *tests);
 void add_fft_tests(TCase *tests);
 void add_gemm_tests(TCase *tests);
