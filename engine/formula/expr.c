@@ -79,6 +79,12 @@ const struct lw_expr *lw_expr_binary(struct lw_arena *arena, enum lw_expr_kind k
     return make(arena, kind, compares ? LW_BOOL : x->dtype, x, y);
 }
 
+const struct lw_expr *lw_expr_with(struct lw_arena *arena, enum lw_expr_kind kind,
+                                   const struct lw_expr *x, uint64_t integer)
+{
+    return lw_expr_binary(arena, kind, x, lw_expr_integer(arena, integer, x->dtype));
+}
+
 const struct lw_expr *lw_expr_cast(struct lw_arena *arena, const struct lw_expr *x,
                                    enum lw_dtype dtype)
 {

@@ -114,6 +114,10 @@ const struct lw_expr *lw_expr_unary(struct lw_arena *arena, enum lw_expr_kind ki
 const struct lw_expr *lw_expr_binary(struct lw_arena *arena, enum lw_expr_kind kind,
                                      const struct lw_expr *x, const struct lw_expr *y);
 
+// A binary kind whose second argument is this integer, in the dtype of `x`.
+const struct lw_expr *lw_expr_with(struct lw_arena *arena, enum lw_expr_kind kind,
+                                   const struct lw_expr *x, uint64_t integer);
+
 // These give `x` itself where they would change nothing.
 const struct lw_expr *lw_expr_cast(struct lw_arena *arena, const struct lw_expr *x,
                                    enum lw_dtype dtype);

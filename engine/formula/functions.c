@@ -5,9 +5,10 @@ static bool is_complex(const struct lw_expr *x)
     return lw_dtype_kind(x->dtype) == LW_COMPLEX;
 }
 
-static const struct lw_expr *floating(struct lw_arena *arena, const struct lw_expr *x)
+static const struct lw_expr *floating(struct lw_arena *arena, struct lw_typed x)
 {
-    return lw_expr_cast(arena, x, lw_dtype_floating(x->dtype));
+    enum lw_dtype dtype = x.expr->dtype;
+    return lw_typed_as(arena, x, x.weak ? lw_promote(dtype, LW_F64) : lw_dtype_floating(dtype));
 }
 
 static const struct lw_expr *real_part(struct lw_arena *arena, const struct lw_expr *x)
@@ -22,44 +23,41 @@ static const struct lw_expr *imaginary_part(struct lw_arena *arena, const struct
 }
 
 // The result of a function of one argument is as weak as that.
-static struct lw_term result(const struct lw_operation *call, const struct lw_expr *expr)
+static struct lw_typed result(const struct lw_operation *call, const struct lw_expr *expr)
 {
-    return (struct lw_term){expr, call->args[0].weak};
+    return (struct lw_typed){expr, call->args[0].weak};
 }
 
-static struct lw_term refuse_complex(const struct lw_operation *call)
+static struct lw_typed refuse_complex(const struct lw_operation *call)
 {
     return lw_operation_fail(call, "'%s' takes real numbers, not complex ones", call->syntax->text);
 }
 
-static struct lw_term analytic(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed analytic(const struct lw_operation *call, enum lw_expr_kind kind)
 {
-    struct lw_term x = call->args[0];
-    enum lw_dtype dtype =
-        x.weak ? lw_promote(x.expr->dtype, LW_F64) : lw_dtype_floating(x.expr->dtype);
-    return result(call, lw_expr_unary(call->arena, kind, lw_term_as(call->arena, x, dtype)));
+    return result(call, lw_expr_unary(call->arena, kind, floating(call->arena, call->args[0])));
 }
 
-static struct lw_term absolute(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed absolute(const struct lw_operation *call, enum lw_expr_kind kind)
 {
     const struct lw_expr *x = call->args[0].expr;
     return result(call, x->dtype == LW_BOOL ? x : lw_expr_unary(call->arena, kind, x));
 }
 
-static struct lw_term part(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed part(const struct lw_operation *call, enum lw_expr_kind kind)
 {
     const struct lw_expr *x = call->args[0].expr;
     return result(call, (kind == LW_EXPR_IMAG ? imaginary_part : real_part)(call->arena, x));
 }
 
-static struct lw_term angle(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed angle(const struct lw_operation *call, enum lw_expr_kind kind)
 {
     struct lw_arena *arena = call->arena;
-    const struct lw_expr *x = floating(arena, call->args[0].expr);
+    const struct lw_expr *x = floating(arena, call->args[0]);
     return result(call, lw_expr_binary(arena, kind, imaginary_part(arena, x), real_part(arena, x)));
 }
 
-static struct lw_term conjugate(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed conjugate(const struct lw_operation *call, enum lw_expr_kind kind)
 {
     struct lw_arena *arena = call->arena;
     const struct lw_expr *x = call->args[0].expr;
@@ -69,7 +67,7 @@ static struct lw_term conjugate(const struct lw_operation *call, enum lw_expr_ki
     return result(call, lw_expr_complex(arena, real_part(arena, x), imag));
 }
 
-static struct lw_term whole(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed whole(const struct lw_operation *call, enum lw_expr_kind kind)
 {
     struct lw_arena *arena = call->arena;
     const struct lw_expr *x = call->args[0].expr;
@@ -81,52 +79,52 @@ static struct lw_term whole(const struct lw_operation *call, enum lw_expr_kind k
                                         lw_expr_unary(arena, kind, imaginary_part(arena, x))));
 }
 
-static struct lw_term is_nan(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed is_nan(const struct lw_operation *call, enum lw_expr_kind kind)
 {
     return result(call, lw_expr_binary(call->arena, kind, call->args[0].expr, call->args[0].expr));
 }
 
 // Each strong integer counts as the real that holds it, so i16 and u16 meet in f32.
-static struct lw_term of_two_reals(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed of_two_reals(const struct lw_operation *call, enum lw_expr_kind kind)
 {
     struct lw_arena *arena = call->arena;
-    struct lw_term a = call->args[0];
-    struct lw_term b = call->args[1];
+    struct lw_typed a = call->args[0];
+    struct lw_typed b = call->args[1];
     if (is_complex(a.expr) || is_complex(b.expr))
         return refuse_complex(call);
-    enum lw_dtype dtype =
-        a.weak || b.weak ? lw_dtype_real(lw_term_promote(a, b))
-                         : lw_promote(lw_dtype_real(a.expr->dtype), lw_dtype_real(b.expr->dtype));
-    const struct lw_expr *x = lw_term_as(arena, a, dtype);
-    const struct lw_expr *y = lw_term_as(arena, b, dtype);
-    return (struct lw_term){kind == LW_EXPR_COMPLEX ? lw_expr_complex(arena, x, y)
-                                                    : lw_expr_binary(arena, kind, x, y),
-                            a.weak && b.weak};
+    enum lw_dtype dtype = a.weak != b.weak
+                              ? lw_dtype_real(lw_typed_promote(a, b))
+                              : lw_promote(floating(arena, a)->dtype, floating(arena, b)->dtype);
+    const struct lw_expr *x = lw_typed_as(arena, a, dtype);
+    const struct lw_expr *y = lw_typed_as(arena, b, dtype);
+    return (struct lw_typed){kind == LW_EXPR_COMPLEX ? lw_expr_complex(arena, x, y)
+                                                     : lw_expr_binary(arena, kind, x, y),
+                             a.weak && b.weak};
 }
 
-static struct lw_term extreme(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed extreme(const struct lw_operation *call, enum lw_expr_kind kind)
 {
     return lw_operation_combine(call, kind, call->args[0], call->args[1]);
 }
 
 // A bound that lies beyond the integer dtype on its own side binds nothing.
-static struct lw_term bound(const struct lw_operation *call, enum lw_expr_kind kind,
-                            struct lw_term x, struct lw_term limit)
+static struct lw_typed bound(const struct lw_operation *call, enum lw_expr_kind kind,
+                             struct lw_typed x, struct lw_typed limit)
 {
     struct lw_scalar value;
-    if (lw_term_is_literal(limit, &value) && !lw_term_fits(limit, lw_term_promote(x, limit)) &&
+    if (lw_typed_is_literal(limit, &value) && !lw_typed_fits(limit, lw_typed_promote(x, limit)) &&
         (value.real < 0) == (kind == LW_EXPR_MAX))
         return x;
     return lw_operation_combine(call, kind, x, limit);
 }
 
-static struct lw_term clip(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed clip(const struct lw_operation *call, enum lw_expr_kind kind)
 {
-    struct lw_term raised = bound(call, LW_EXPR_MAX, call->args[0], call->args[1]);
+    struct lw_typed raised = bound(call, LW_EXPR_MAX, call->args[0], call->args[1]);
     return raised.expr ? bound(call, kind, raised, call->args[2]) : raised;
 }
 
-static struct lw_term where(const struct lw_operation *call, enum lw_expr_kind kind)
+static struct lw_typed where(const struct lw_operation *call, enum lw_expr_kind kind)
 {
     (void)kind;
     return lw_operation_choose(call);

@@ -1,20 +1,20 @@
 #include "formula/operation.h"
 
-struct lw_term lw_operation_fail(const struct lw_operation *operation, const char *format, ...)
+struct lw_typed lw_operation_fail(const struct lw_operation *operation, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     operation->error->offset = operation->syntax->offset;
     operation->error->message = lw_arena_vformat(operation->arena, format, arguments);
     va_end(arguments);
-    return (struct lw_term){0};
+    return (struct lw_typed){0};
 }
 
-static bool check_fit(const struct lw_operation *operation, struct lw_term term,
+static bool check_fit(const struct lw_operation *operation, struct lw_typed term,
                       enum lw_dtype dtype)
 {
     struct lw_scalar value;
-    if (lw_term_fits(term, dtype) || !lw_term_is_literal(term, &value))
+    if (lw_typed_fits(term, dtype) || !lw_typed_is_literal(term, &value))
         return true;
     lw_operation_fail(operation,
                       "%s does not fit %s, the dtype that it meets in '%s'; put a Convert to a "
@@ -23,14 +23,14 @@ static bool check_fit(const struct lw_operation *operation, struct lw_term term,
     return false;
 }
 
-static bool is_varying_weak_integer(struct lw_term term)
+static bool is_varying_weak_integer(struct lw_typed term)
 {
     return term.weak && term.expr->dtype == LW_I64 && term.expr->kind != LW_EXPR_INTEGER;
 }
 
 // An index may outgrow the narrow integer that it meets. Then only the result wraps round, so that
 // min(x, index(0)) is right.
-static enum lw_dtype working_dtype(struct lw_term a, struct lw_term b, enum lw_dtype dtype)
+static enum lw_dtype working_dtype(struct lw_typed a, struct lw_typed b, enum lw_dtype dtype)
 {
     bool narrow = lw_dtype_is_integer(dtype) && dtype != LW_U64;
     return narrow && (is_varying_weak_integer(a) || is_varying_weak_integer(b)) ? LW_I64 : dtype;
@@ -51,12 +51,12 @@ static bool takes_bool(enum lw_expr_kind kind)
     return kind >= LW_EXPR_MIN && kind <= LW_EXPR_BIT_XOR;
 }
 
-struct lw_term lw_operation_combine(const struct lw_operation *operation, enum lw_expr_kind kind,
-                                    struct lw_term a, struct lw_term b)
+struct lw_typed lw_operation_combine(const struct lw_operation *operation, enum lw_expr_kind kind,
+                                     struct lw_typed a, struct lw_typed b)
 {
     struct lw_arena *arena = operation->arena;
     bool weak = a.weak && b.weak;
-    enum lw_dtype dtype = lw_term_promote(a, b);
+    enum lw_dtype dtype = lw_typed_promote(a, b);
     if (dtype == LW_BOOL && weak && !takes_bool(kind))
         dtype = LW_I64;
     const char *wanted = wanted_instead(kind, dtype);
@@ -71,28 +71,28 @@ struct lw_term lw_operation_combine(const struct lw_operation *operation, enum l
     if (kind == LW_EXPR_DIVIDE && !lw_dtype_is_floating(dtype))
         dtype = LW_F64;
     if (!check_fit(operation, a, dtype) || !check_fit(operation, b, dtype))
-        return (struct lw_term){0};
+        return (struct lw_typed){0};
 
     enum lw_dtype working = working_dtype(a, b, dtype);
     const struct lw_expr *result =
-        lw_expr_binary(arena, kind, lw_term_as(arena, a, working), lw_term_as(arena, b, working));
-    return (struct lw_term){lw_term_as(arena, (struct lw_term){result, weak}, dtype), weak};
+        lw_expr_binary(arena, kind, lw_typed_as(arena, a, working), lw_typed_as(arena, b, working));
+    return (struct lw_typed){lw_typed_as(arena, (struct lw_typed){result, weak}, dtype), weak};
 }
 
-struct lw_term lw_operation_choose(const struct lw_operation *operation)
+struct lw_typed lw_operation_choose(const struct lw_operation *operation)
 {
     struct lw_arena *arena = operation->arena;
-    struct lw_term condition = operation->args[0];
-    struct lw_term a = operation->args[1];
-    struct lw_term b = operation->args[2];
-    enum lw_dtype dtype = lw_term_promote(a, b);
+    struct lw_typed condition = operation->args[0];
+    struct lw_typed a = operation->args[1];
+    struct lw_typed b = operation->args[2];
+    enum lw_dtype dtype = lw_typed_promote(a, b);
     if (!check_fit(operation, a, dtype) || !check_fit(operation, b, dtype))
-        return (struct lw_term){0};
+        return (struct lw_typed){0};
     const struct lw_expr *result =
         lw_expr_where(arena, lw_expr_cast(arena, condition.expr, LW_BOOL),
-                      lw_term_as(arena, a, dtype), lw_term_as(arena, b, dtype));
+                      lw_typed_as(arena, a, dtype), lw_typed_as(arena, b, dtype));
 
     // Integers that an array picks are an array of i64. Reals stay weak, and so keep their digits.
     bool weak = a.weak && b.weak && (condition.weak || lw_dtype_is_floating(dtype));
-    return (struct lw_term){result, weak};
+    return (struct lw_typed){result, weak};
 }

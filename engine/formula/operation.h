@@ -12,28 +12,28 @@ enum {
 struct lw_operation {
     struct lw_arena *arena;
     const struct lw_syntax *syntax;
-    struct lw_term args[LW_MAX_ARGUMENTS];
+    struct lw_typed args[LW_MAX_ARGUMENTS];
     struct lw_syntax_error *error;
 };
 
 // Reports at the operator or the function's name, and gives no term.
 LW_PRINTF(2)
-struct lw_term lw_operation_fail(const struct lw_operation *operation, const char *format, ...);
+struct lw_typed lw_operation_fail(const struct lw_operation *operation, const char *format, ...);
 
 // Promotes two terms and applies a kind that keeps their dtype, or refuses what it does not take.
-struct lw_term lw_operation_combine(const struct lw_operation *operation, enum lw_expr_kind kind,
-                                    struct lw_term a, struct lw_term b);
+struct lw_typed lw_operation_combine(const struct lw_operation *operation, enum lw_expr_kind kind,
+                                     struct lw_typed a, struct lw_typed b);
 
 // Of the three arguments, the second where the first is true and else the third.
-struct lw_term lw_operation_choose(const struct lw_operation *operation);
+struct lw_typed lw_operation_choose(const struct lw_operation *operation);
 
 // For syntax from LW_SYNTAX_PLUS on.
-struct lw_term lw_apply_operator(const struct lw_operation *operation);
+struct lw_typed lw_apply_operator(const struct lw_operation *operation);
 
 struct lw_function {
     const char *name; // NULL ends the table
     size_t arity;
-    struct lw_term (*apply)(const struct lw_operation *call, enum lw_expr_kind kind);
+    struct lw_typed (*apply)(const struct lw_operation *call, enum lw_expr_kind kind);
     enum lw_expr_kind kind; // for an `apply` that serves several functions
 };
 

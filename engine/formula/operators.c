@@ -33,39 +33,40 @@ static const struct lw_expr *number(struct lw_arena *arena, double value, enum l
     return lw_expr_constant(arena, (struct lw_number){.real = value}, dtype);
 }
 
-static struct lw_term truth(struct lw_arena *arena, struct lw_term x)
+static struct lw_typed truth(struct lw_arena *arena, struct lw_typed x)
 {
-    return (struct lw_term){lw_expr_cast(arena, x.expr, LW_BOOL), x.weak};
+    return (struct lw_typed){lw_expr_cast(arena, x.expr, LW_BOOL), x.weak};
 }
 
-static struct lw_term deny(struct lw_arena *arena, struct lw_term x)
+static struct lw_typed deny(struct lw_arena *arena, struct lw_typed x)
 {
     const struct lw_expr *no = number(arena, 0, LW_BOOL);
-    return (struct lw_term){lw_expr_binary(arena, LW_EXPR_EQUAL, truth(arena, x).expr, no), x.weak};
+    return (struct lw_typed){lw_expr_binary(arena, LW_EXPR_EQUAL, truth(arena, x).expr, no),
+                             x.weak};
 }
 
-static struct lw_term negate_literal(struct lw_arena *arena, const struct lw_expr *x,
-                                     struct lw_scalar value)
+static struct lw_typed negate_literal(struct lw_arena *arena, const struct lw_expr *x,
+                                      struct lw_scalar value)
 {
     int64_t negated = 0;
     bool overflows = x->dtype == LW_U64 ? __builtin_sub_overflow(0, x->integer, &negated)
                                         : __builtin_sub_overflow(0, value.integer, &negated);
     bool is_integer = x->kind == LW_EXPR_INTEGER && !overflows;
-    return lw_term_literal(arena,
-                           is_integer ? lw_scalar_integer(negated) : lw_scalar_real(-value.real));
+    return lw_typed_literal(arena,
+                            is_integer ? lw_scalar_integer(negated) : lw_scalar_real(-value.real));
 }
 
-static struct lw_term negate(const struct lw_operation *operation, struct lw_term x)
+static struct lw_typed negate(const struct lw_operation *operation, struct lw_typed x)
 {
     struct lw_arena *arena = operation->arena;
     struct lw_scalar value;
-    if (lw_term_is_literal(x, &value))
+    if (lw_typed_is_literal(x, &value))
         return negate_literal(arena, x.expr, value);
     if (x.expr->dtype == LW_BOOL && !x.weak)
         return lw_operation_fail(operation, "'-' takes a number, not a bool; use 'not'");
     const struct lw_expr *operand =
         x.expr->dtype == LW_BOOL ? lw_expr_cast(arena, x.expr, LW_I64) : x.expr;
-    return (struct lw_term){lw_expr_unary(arena, LW_EXPR_NEGATE, operand), x.weak};
+    return (struct lw_typed){lw_expr_unary(arena, LW_EXPR_NEGATE, operand), x.weak};
 }
 
 // No dtype holds both a u64 and a signed integer, so the sign is tested apart.
@@ -81,18 +82,18 @@ static const struct lw_expr *compare_across_signs(struct lw_arena *arena, enum l
                                         lw_expr_cast(arena, b, LW_U64)));
 }
 
-static bool may_exceed(struct lw_term term, enum lw_dtype dtype)
+static bool may_exceed(struct lw_typed term, enum lw_dtype dtype)
 {
-    return term.weak && (term.expr->kind != LW_EXPR_INTEGER || !lw_term_fits(term, dtype));
+    return term.weak && (term.expr->kind != LW_EXPR_INTEGER || !lw_typed_fits(term, dtype));
 }
 
 // Integers compare by value, whatever their dtypes.
-static struct lw_term compare(const struct lw_operation *operation, enum lw_expr_kind kind,
-                              struct lw_term a, struct lw_term b)
+static struct lw_typed compare(const struct lw_operation *operation, enum lw_expr_kind kind,
+                               struct lw_typed a, struct lw_typed b)
 {
     struct lw_arena *arena = operation->arena;
     bool weak = a.weak && b.weak;
-    enum lw_dtype dtype = lw_term_promote(a, b);
+    enum lw_dtype dtype = lw_typed_promote(a, b);
     if (kind >= LW_EXPR_LESS && lw_dtype_kind(dtype) == LW_COMPLEX)
         return lw_operation_fail(operation,
                                  "'%s' cannot order complex numbers; compare their abs or real",
@@ -101,10 +102,10 @@ static struct lw_term compare(const struct lw_operation *operation, enum lw_expr
         if (may_exceed(a, dtype) || may_exceed(b, dtype))
             dtype = lw_promote(a.expr->dtype, b.expr->dtype);
         if (lw_dtype_is_floating(dtype))
-            return (struct lw_term){compare_across_signs(arena, kind, a.expr, b.expr), weak};
+            return (struct lw_typed){compare_across_signs(arena, kind, a.expr, b.expr), weak};
     }
-    return (struct lw_term){
-        lw_expr_binary(arena, kind, lw_term_as(arena, a, dtype), lw_term_as(arena, b, dtype)),
+    return (struct lw_typed){
+        lw_expr_binary(arena, kind, lw_typed_as(arena, a, dtype), lw_typed_as(arena, b, dtype)),
         weak};
 }
 
@@ -132,31 +133,32 @@ static const struct lw_expr *simplify_power(struct lw_arena *arena, const struct
     return power;
 }
 
-static struct lw_term power(const struct lw_operation *operation, struct lw_term a,
-                            struct lw_term b)
+static struct lw_typed power(const struct lw_operation *operation, struct lw_typed a,
+                             struct lw_typed b)
 {
     struct lw_scalar exponent;
-    if (!lw_term_is_literal(b, &exponent))
+    if (!lw_typed_is_literal(b, &exponent))
         return lw_operation_combine(operation, LW_EXPR_POWER, a, b);
     if (exponent.real < 0 && a.weak)
-        b = lw_term_literal(operation->arena, lw_scalar_real(exponent.real));
-    if (exponent.real < 0 && !lw_dtype_is_floating(lw_term_promote(a, b)))
+        b = lw_typed_literal(operation->arena, lw_scalar_real(exponent.real));
+    if (exponent.real < 0 && !lw_dtype_is_floating(lw_typed_promote(a, b)))
         return lw_operation_fail(operation, "an integer has no negative power; write %s.0",
                                  lw_scalar_phrase(exponent).text);
-    struct lw_term result = lw_operation_combine(operation, LW_EXPR_POWER, a, b);
+    struct lw_typed result = lw_operation_combine(operation, LW_EXPR_POWER, a, b);
     if (result.expr)
         result.expr = simplify_power(operation->arena, result.expr, exponent);
     return result;
 }
 
 // Two literals make a literal. False leaves the work to the run, where 1 / 0 is infinite.
-static bool fold(const struct lw_operation *operation, struct lw_term *result)
+static bool fold(const struct lw_operation *operation, struct lw_typed *result)
 {
     enum lw_syntax_kind kind = operation->syntax->kind;
     struct lw_scalar a;
     struct lw_scalar b;
     struct lw_scalar value;
-    if (!lw_term_is_literal(operation->args[0], &a) || !lw_term_is_literal(operation->args[1], &b))
+    if (!lw_typed_is_literal(operation->args[0], &a) ||
+        !lw_typed_is_literal(operation->args[1], &b))
         return false;
     bool integers = a.is_integer && b.is_integer;
     if (kind < LW_SYNTAX_ADD && !integers)
@@ -165,17 +167,17 @@ static bool fold(const struct lw_operation *operation, struct lw_term *result)
     if (problem && (!integers || a.integer == 0 || b.integer == 0))
         return false;
     *result = problem ? lw_operation_fail(operation, "%s", problem)
-                      : lw_term_literal(operation->arena, value);
+                      : lw_typed_literal(operation->arena, value);
     return true;
 }
 
-struct lw_term lw_apply_operator(const struct lw_operation *operation)
+struct lw_typed lw_apply_operator(const struct lw_operation *operation)
 {
     struct lw_arena *arena = operation->arena;
     enum lw_syntax_kind written = operation->syntax->kind;
     enum lw_expr_kind kind = kinds[written];
-    struct lw_term a = operation->args[0];
-    struct lw_term b = operation->args[1];
+    struct lw_typed a = operation->args[0];
+    struct lw_typed b = operation->args[1];
     switch (written) {
     case LW_SYNTAX_PLUS:
         return a;
@@ -197,7 +199,7 @@ struct lw_term lw_apply_operator(const struct lw_operation *operation)
     default:
         break;
     }
-    struct lw_term folded;
+    struct lw_typed folded;
     if (fold(operation, &folded))
         return folded;
     return kind == LW_EXPR_POWER ? power(operation, a, b)

@@ -41,7 +41,7 @@ enum lw_dtype lw_promote(enum lw_dtype a, enum lw_dtype b)
     return is_complex ? lw_dtype_complex(real) : real;
 }
 
-enum lw_dtype lw_term_promote(struct lw_term a, struct lw_term b)
+enum lw_dtype lw_typed_promote(struct lw_typed a, struct lw_typed b)
 {
     if (a.weak == b.weak)
         return lw_promote(a.expr->dtype, b.expr->dtype);
@@ -52,15 +52,15 @@ enum lw_dtype lw_term_promote(struct lw_term a, struct lw_term b)
     return lw_dtype_is_floating(weak) || strong == LW_BOOL ? weak : strong;
 }
 
-struct lw_term lw_term_literal(struct lw_arena *arena, struct lw_scalar value)
+struct lw_typed lw_typed_literal(struct lw_arena *arena, struct lw_scalar value)
 {
     const struct lw_expr *expr =
         value.is_integer ? lw_expr_integer(arena, (uint64_t)value.integer, LW_I64)
                          : lw_expr_constant(arena, (struct lw_number){.real = value.real}, LW_F64);
-    return (struct lw_term){expr, true};
+    return (struct lw_typed){expr, true};
 }
 
-bool lw_term_is_literal(struct lw_term term, struct lw_scalar *value)
+bool lw_typed_is_literal(struct lw_typed term, struct lw_scalar *value)
 {
     const struct lw_expr *expr = term.expr;
     if (term.weak && expr->kind == LW_EXPR_INTEGER)
@@ -73,19 +73,13 @@ bool lw_term_is_literal(struct lw_term term, struct lw_scalar *value)
     return true;
 }
 
-bool lw_term_fits(struct lw_term term, enum lw_dtype dtype)
+bool lw_typed_fits(struct lw_typed term, enum lw_dtype dtype)
 {
     struct lw_scalar value;
     if (term.expr->dtype == dtype || !lw_dtype_is_integer(dtype) ||
-        !lw_term_is_literal(term, &value))
+        !lw_typed_is_literal(term, &value))
         return true;
     return value.is_integer && lw_dtype_holds(dtype, value.integer);
-}
-
-static const struct lw_expr *with(struct lw_arena *arena, enum lw_expr_kind kind,
-                                  const struct lw_expr *x, uint64_t operand)
-{
-    return lw_expr_binary(arena, kind, x, lw_expr_integer(arena, operand, x->dtype));
 }
 
 // A cast saturates, so an i64 is first brought into the range of the dtype.
@@ -94,24 +88,25 @@ static const struct lw_expr *wrap(struct lw_arena *arena, const struct lw_expr *
 {
     uint64_t spare = (uint64_t)(bits_of(LW_I64) - bits_of(dtype));
     if (lw_dtype_kind(dtype) == LW_SIGNED) {
-        const struct lw_expr *raised = with(arena, LW_EXPR_SHIFT_LEFT, x, spare);
-        return lw_expr_cast(arena, with(arena, LW_EXPR_SHIFT_RIGHT, raised, spare), dtype);
+        const struct lw_expr *raised = lw_expr_with(arena, LW_EXPR_SHIFT_LEFT, x, spare);
+        return lw_expr_cast(arena, lw_expr_with(arena, LW_EXPR_SHIFT_RIGHT, raised, spare), dtype);
     }
     uint64_t mask = (UINT64_MAX >> spare) & INT64_MAX;
-    const struct lw_expr *low = lw_expr_cast(arena, with(arena, LW_EXPR_BIT_AND, x, mask), dtype);
+    const struct lw_expr *low =
+        lw_expr_cast(arena, lw_expr_with(arena, LW_EXPR_BIT_AND, x, mask), dtype);
     if (dtype != LW_U64)
         return low;
-    return lw_expr_where(arena, with(arena, LW_EXPR_LESS, x, 0),
-                         with(arena, LW_EXPR_BIT_OR, low, ~mask), low);
+    return lw_expr_where(arena, lw_expr_with(arena, LW_EXPR_LESS, x, 0),
+                         lw_expr_with(arena, LW_EXPR_BIT_OR, low, ~mask), low);
 }
 
-const struct lw_expr *lw_term_as(struct lw_arena *arena, struct lw_term term, enum lw_dtype dtype)
+const struct lw_expr *lw_typed_as(struct lw_arena *arena, struct lw_typed term, enum lw_dtype dtype)
 {
     const struct lw_expr *expr = term.expr;
     struct lw_scalar value;
     if (expr->dtype == dtype)
         return expr;
-    if (lw_term_is_literal(term, &value))
+    if (lw_typed_is_literal(term, &value))
         return lw_dtype_is_integer(dtype)
                    ? lw_expr_integer(arena, expr->integer, dtype)
                    : lw_expr_constant(arena, (struct lw_number){.real = value.real}, dtype);

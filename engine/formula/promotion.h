@@ -6,7 +6,7 @@
 
 // A weak value is like a number of Python's: it is computed in 64 bits, and takes the width of the
 // first strong value that it meets.
-struct lw_term {
+struct lw_typed {
     const struct lw_expr *expr; // NULL after an error
     bool weak;
 };
@@ -21,15 +21,16 @@ bool lw_dtype_holds(enum lw_dtype dtype, int64_t integer);
 enum lw_dtype lw_promote(enum lw_dtype a, enum lw_dtype b);
 
 // As numpy.result_type. Two weak terms stay at 64 bits.
-enum lw_dtype lw_term_promote(struct lw_term a, struct lw_term b);
+enum lw_dtype lw_typed_promote(struct lw_typed a, struct lw_typed b);
 
-struct lw_term lw_term_literal(struct lw_arena *arena, struct lw_scalar value);
+struct lw_typed lw_typed_literal(struct lw_arena *arena, struct lw_scalar value);
 
 // False unless the term is a real literal. An integer past 63 bits comes as a real.
-bool lw_term_is_literal(struct lw_term term, struct lw_scalar *value);
+bool lw_typed_is_literal(struct lw_typed term, struct lw_scalar *value);
 
 // False for an integer literal that an integer `dtype` cannot hold.
-bool lw_term_fits(struct lw_term term, enum lw_dtype dtype);
+bool lw_typed_fits(struct lw_typed term, enum lw_dtype dtype);
 
 // The term in a dtype that it was promoted to. An integer that is too wide wraps round.
-const struct lw_expr *lw_term_as(struct lw_arena *arena, struct lw_term term, enum lw_dtype dtype);
+const struct lw_expr *lw_typed_as(struct lw_arena *arena, struct lw_typed term,
+                                  enum lw_dtype dtype);

@@ -35,24 +35,24 @@ bool lw_formula_reserves(const char *name)
            is_among(name, keywords, LW_COUNT(keywords));
 }
 
-static struct lw_term weak(const struct lw_expr *expr)
+static struct lw_typed weak(const struct lw_expr *expr)
 {
-    return (struct lw_term){expr, true};
+    return (struct lw_typed){expr, true};
 }
 
 // The parser makes a real of an integer past 63 bits, but a u64 may hold it exactly.
-static struct lw_term type_number(struct lw_arena *arena, const struct lw_syntax *syntax)
+static struct lw_typed type_number(struct lw_arena *arena, const struct lw_syntax *syntax)
 {
     char *end = NULL;
     errno = 0;
     uint64_t bits = strtoull(syntax->text, &end, 0);
     if (!syntax->number.is_integer && !*end && errno == 0)
         return weak(lw_expr_integer(arena, bits, LW_U64));
-    return lw_term_literal(arena, syntax->number);
+    return lw_typed_literal(arena, syntax->number);
 }
 
-static struct lw_term type_coord(const struct lw_operation *name,
-                                 const struct lw_formula_scope *scope)
+static struct lw_typed type_coord(const struct lw_operation *name,
+                                  const struct lw_formula_scope *scope)
 {
     struct lw_arena *arena = name->arena;
     const struct lw_axis *axis = scope->last_axis;
@@ -65,8 +65,8 @@ static struct lw_term type_coord(const struct lw_operation *name,
                                (struct lw_number){.real = axis->start}));
 }
 
-static struct lw_term unknown_name(const struct lw_operation *name,
-                                   const struct lw_formula_scope *scope)
+static struct lw_typed unknown_name(const struct lw_operation *name,
+                                    const struct lw_formula_scope *scope)
 {
     const char *text = name->syntax->text;
     if (find_function(text))
@@ -85,15 +85,15 @@ static struct lw_term unknown_name(const struct lw_operation *name,
         name, "unknown name '%s'; wire it under 'inputs', or write $%s for a control", text, text);
 }
 
-static struct lw_term type_name(const struct lw_operation *name,
-                                const struct lw_formula_scope *scope)
+static struct lw_typed type_name(const struct lw_operation *name,
+                                 const struct lw_formula_scope *scope)
 {
     const char *text = name->syntax->text;
     for (size_t i = 0; i < scope->input_count; i++)
         if (strcmp(text, scope->inputs[i].name) == 0)
-            return (struct lw_term){lw_expr_input(name->arena, i, scope->inputs[i].dtype), false};
+            return (struct lw_typed){lw_expr_input(name->arena, i, scope->inputs[i].dtype), false};
     if (strcmp(text, "pi") == 0)
-        return lw_term_literal(name->arena, lw_scalar_real(M_PI));
+        return lw_typed_literal(name->arena, lw_scalar_real(M_PI));
     if (strcmp(text, "coord") == 0)
         return type_coord(name, scope);
     if (strcmp(text, "iteration") != 0)
@@ -102,10 +102,10 @@ static struct lw_term type_name(const struct lw_operation *name,
                           : lw_operation_fail(name, "'iteration' stands outside any loop");
 }
 
-static struct lw_term type_index(const struct lw_operation *call, int rank)
+static struct lw_typed type_index(const struct lw_operation *call, int rank)
 {
     struct lw_scalar axis;
-    if (!lw_term_is_literal(call->args[0], &axis) || !axis.is_integer)
+    if (!lw_typed_is_literal(call->args[0], &axis) || !axis.is_integer)
         return lw_operation_fail(call, "'index' takes the number of an axis, such as 0 or -1");
     if (axis.integer < -rank || axis.integer >= rank)
         return lw_operation_fail(call, "there is no axis %s, since the result has rank %d",
@@ -113,7 +113,7 @@ static struct lw_term type_index(const struct lw_operation *call, int rank)
     return weak(lw_expr_index(call->arena, (int)(axis.integer + rank) % rank));
 }
 
-static struct lw_term unknown_function(const struct lw_operation *call)
+static struct lw_typed unknown_function(const struct lw_operation *call)
 {
     struct lw_spelling spelling = {.typed = call->syntax->text};
     struct lw_phrase all = {""};
@@ -129,7 +129,7 @@ static struct lw_term unknown_function(const struct lw_operation *call)
                              all.text, index_function.name);
 }
 
-static struct lw_term type(struct lw_operation *operation, const struct lw_formula_scope *scope);
+static struct lw_typed type(struct lw_operation *operation, const struct lw_formula_scope *scope);
 
 static bool type_arguments(struct lw_operation *operation, const struct lw_formula_scope *scope)
 {
@@ -144,7 +144,7 @@ static bool type_arguments(struct lw_operation *operation, const struct lw_formu
     return true;
 }
 
-static struct lw_term type_call(struct lw_operation *call, const struct lw_formula_scope *scope)
+static struct lw_typed type_call(struct lw_operation *call, const struct lw_formula_scope *scope)
 {
     const struct lw_function *function = find_function(call->syntax->text);
     if (!function)
@@ -154,11 +154,11 @@ static struct lw_term type_call(struct lw_operation *call, const struct lw_formu
                                  function->arity, function->arity == 1 ? "" : "s",
                                  call->syntax->args.count);
     if (!type_arguments(call, scope))
-        return (struct lw_term){0};
+        return (struct lw_typed){0};
     return function->apply ? function->apply(call, function->kind) : type_index(call, scope->rank);
 }
 
-static struct lw_term type(struct lw_operation *operation, const struct lw_formula_scope *scope)
+static struct lw_typed type(struct lw_operation *operation, const struct lw_formula_scope *scope)
 {
     const struct lw_syntax *syntax = operation->syntax;
     switch (syntax->kind) {
@@ -175,7 +175,7 @@ static struct lw_term type(struct lw_operation *operation, const struct lw_formu
         return type_call(operation, scope);
     default:
         return type_arguments(operation, scope) ? lw_apply_operator(operation)
-                                                : (struct lw_term){0};
+                                                : (struct lw_typed){0};
     }
 }
 
@@ -184,7 +184,7 @@ bool lw_formula_type(struct lw_arena *arena, const char *text, const struct lw_f
 {
     struct lw_operation root = {
         .arena = arena, .syntax = lw_syntax_parse(arena, text, error), .error = error};
-    struct lw_term term = root.syntax ? type(&root, scope) : (struct lw_term){0};
+    struct lw_typed term = root.syntax ? type(&root, scope) : (struct lw_typed){0};
     if (!term.expr)
         return false;
     *formula = (struct lw_formula){term.expr, term.expr->dtype};

@@ -48,12 +48,6 @@ static void infer(struct lw_infer *infer)
     lw_infer_result(infer, &result);
 }
 
-static const struct lw_expr *with(struct lw_arena *arena, enum lw_expr_kind kind,
-                                  const struct lw_expr *x, uint64_t operand)
-{
-    return lw_expr_binary(arena, kind, x, lw_expr_integer(arena, operand, x->dtype));
-}
-
 // The cosine of `angle` times a real `radius`, with the sine as the imaginary part of a complex
 // dtype.
 static const struct lw_expr *polar(struct lw_arena *arena, const struct lw_expr *radius,
@@ -89,7 +83,7 @@ static const struct lw_expr *sinusoid(struct lw_arena *arena, const struct lw_ex
 {
     enum lw_dtype real = lw_dtype_real(dtype);
     const struct lw_expr *phase =
-        with(arena, LW_EXPR_MULTIPLY, sample, phase_step(tone->frequency, rate));
+        lw_expr_with(arena, LW_EXPR_MULTIPLY, sample, phase_step(tone->frequency, rate));
     const struct lw_expr *amplitude =
         lw_expr_constant(arena, (struct lw_number){.real = tone->amplitude}, real);
     return polar(arena, amplitude, radians(arena, phase, 64, real), dtype);
@@ -98,18 +92,20 @@ static const struct lw_expr *sinusoid(struct lw_arena *arena, const struct lw_ex
 static const struct lw_expr *fold_down(struct lw_arena *arena, const struct lw_expr *x,
                                        uint64_t bits)
 {
-    return lw_expr_binary(arena, LW_EXPR_BIT_XOR, x, with(arena, LW_EXPR_SHIFT_RIGHT, x, bits));
+    return lw_expr_binary(arena, LW_EXPR_BIT_XOR, x,
+                          lw_expr_with(arena, LW_EXPR_SHIFT_RIGHT, x, bits));
 }
 
 // Number `counter` of the SplitMix64 sequence that starts from `state`.
 static const struct lw_expr *split_mix(struct lw_arena *arena, const struct lw_expr *state,
                                        const struct lw_expr *counter)
 {
-    const struct lw_expr *steps = with(arena, LW_EXPR_ADD, lw_expr_cast(arena, counter, LW_U64), 1);
-    const struct lw_expr *x =
-        lw_expr_binary(arena, LW_EXPR_ADD, state, with(arena, LW_EXPR_MULTIPLY, steps, golden));
-    x = with(arena, LW_EXPR_MULTIPLY, fold_down(arena, x, 30), 0xbf58476d1ce4e5b9U);
-    x = with(arena, LW_EXPR_MULTIPLY, fold_down(arena, x, 27), 0x94d049bb133111ebU);
+    const struct lw_expr *steps =
+        lw_expr_with(arena, LW_EXPR_ADD, lw_expr_cast(arena, counter, LW_U64), 1);
+    const struct lw_expr *x = lw_expr_binary(arena, LW_EXPR_ADD, state,
+                                             lw_expr_with(arena, LW_EXPR_MULTIPLY, steps, golden));
+    x = lw_expr_with(arena, LW_EXPR_MULTIPLY, fold_down(arena, x, 30), 0xbf58476d1ce4e5b9U);
+    x = lw_expr_with(arena, LW_EXPR_MULTIPLY, fold_down(arena, x, 27), 0x94d049bb133111ebU);
     return fold_down(arena, x, 31);
 }
 
@@ -121,11 +117,11 @@ static const struct lw_expr *gaussian(struct lw_arena *arena, const struct lw_ex
     const struct lw_expr *seed = lw_expr_integer(arena, (uint64_t)config->seed, LW_U64);
     const struct lw_expr *bits =
         split_mix(arena, split_mix(arena, seed, lw_expr_index(arena, 0)), sample);
-    const struct lw_expr *low = with(arena, LW_EXPR_BIT_AND, bits, (1U << ANGLE_BITS) - 1);
-    const struct lw_expr *high = with(arena, LW_EXPR_SHIFT_RIGHT, bits, ANGLE_BITS);
+    const struct lw_expr *low = lw_expr_with(arena, LW_EXPR_BIT_AND, bits, (1U << ANGLE_BITS) - 1);
+    const struct lw_expr *high = lw_expr_with(arena, LW_EXPR_SHIFT_RIGHT, bits, ANGLE_BITS);
 
     const struct lw_expr *uniform = // above 0, and at most 1
-        lw_expr_scale(arena, lw_expr_cast(arena, with(arena, LW_EXPR_ADD, high, 1), real),
+        lw_expr_scale(arena, lw_expr_cast(arena, lw_expr_with(arena, LW_EXPR_ADD, high, 1), real),
                       ldexp(1, ANGLE_BITS - 64));
 
     // The two parts of complex noise share the variance.
@@ -143,7 +139,7 @@ static struct lw_operand lower(struct lw_builder *builder)
     struct lw_arena *arena = builder->arena;
     enum lw_dtype dtype = lw_dtype_floating(config->dtype);
     const struct lw_expr *first =
-        with(arena, LW_EXPR_MULTIPLY, lw_expr_iteration(arena), (uint64_t)config->block);
+        lw_expr_with(arena, LW_EXPR_MULTIPLY, lw_expr_iteration(arena), (uint64_t)config->block);
     const struct lw_expr *sample =
         lw_expr_binary(arena, LW_EXPR_ADD, first, lw_expr_index(arena, 1));
 

@@ -122,8 +122,8 @@ static const struct lw_expr *add_mirror_image(struct lw_arena *arena, const stru
     const struct lw_expr *bin = lw_expr_index(arena, axis);
     const struct lw_expr *above_zero =
         lw_expr_binary(arena, LW_EXPR_LESS, lw_expr_integer(arena, 0, LW_I64), bin);
-    const struct lw_expr *below_half = lw_expr_binary(
-        arena, LW_EXPR_AT_MOST, bin, lw_expr_integer(arena, (uint64_t)(length - 1) / 2, LW_I64));
+    const struct lw_expr *below_half =
+        lw_expr_with(arena, LW_EXPR_AT_MOST, bin, (uint64_t)(length - 1) / 2);
     return lw_expr_where(arena, lw_expr_binary(arena, LW_EXPR_BIT_AND, above_zero, below_half),
                          lw_expr_scale(arena, power, 2), power);
 }
