@@ -1,0 +1,153 @@
+"""Each Formula case states its dtype, since NumPy 1 promotes scalars in another way."""
+
+import numpy as np
+import scipy.signal
+
+from cases import Case, cases
+from driver import DTYPES, noise, wide
+
+WINDOWS = ["hann", "hamming", "blackman", "blackmanharris", "flattop", "kaiser", "rect"]
+FLOATING = {"i8": "f32", "u8": "f32", "i16": "f32", "u16": "f32", "bool": "f32"}
+FLOATING |= {"i32": "f64", "u32": "f64", "i64": "f64", "u64": "f64"}
+REAL = FLOATING | {"c64": "f32", "c128": "f64"}
+
+
+def as_dtype(array, name):
+    return np.asarray(array).astype(DTYPES[name])
+
+
+def formula(expr, want, dtype, **arrays):
+    keys = {"expr": expr, "inputs": {name: name for name in arrays}}
+    return Case(keys, arrays, as_dtype(want, dtype))
+
+
+def with_a_bad_channel(dtype):
+    """One channel holds a NaN, and another is loud."""
+    x = noise((4, 15), dtype)
+    x[1, 4] = np.nan
+    x[2] *= 1e3
+    return x
+
+
+@cases("Formula")
+def every_dtype():
+    for name in DTYPES:
+        x, y = noise((3, 5), name), noise((5,), name, 1)
+        yield formula("x * y + x", x * y + x, name, x=x, y=y)
+
+
+@cases("Formula")
+def integer_operators():
+    x = np.array([-32768, -7, -1, 0, 1, 7, 32767], np.int16)
+    y = np.array([[-3], [-1], [0], [2]], np.int8)
+    with np.errstate(all="ignore"):
+        yield formula("x // y", x // y, "i16", x=x, y=y)
+        yield formula("x % y", x % y, "i16", x=x, y=y)
+        yield formula("x / y", x / y.astype(float), "f64", x=x, y=y)
+    yield formula("(x >> 2 & 0xff | 1) << 7", (x >> 2 & 0xFF | 1) << 7, "i16", x=x)
+    yield formula("-x ** 3 + x ** 11 - abs(x)", -(x**3) + x**11 - abs(x), "i16", x=x)
+    yield formula("x / 32768", x / 32768, "f64", x=x)
+    want = (x > 0) & ~(y == 2) | (x <= y)
+    yield formula("x > 0 and not y == 2 or x <= y", want, "bool", x=x, y=y)
+
+
+@cases("Formula")
+def floating_functions():
+    text = "sqrt(x) + exp(x) * log(x) - log2(x) / log10(x + 9) + sin(x) * cos(x) + tan(x) - tanh(x)"
+    for name in "f32", "f64", "c64", "c128":
+        x = noise((2, 7), name) / 8 + 0.75
+        yield formula(text, eval(text, vars(np) | {"x": wide(x)}), name, x=x)
+    z, x = noise((3, 5), "c64"), noise((3, 5)) * 4
+    want = z.conj() * abs(z) + np.angle(z) + (z.imag + 1j * z.real)
+    yield formula("conj(z) * abs(z) + arg(z) + complex(imag(z), real(z))", want, "c64", z=z)
+    want = np.floor(x) + 3 * np.ceil(x) + 9 * np.round(x) + np.arctan2(x, 2)
+    yield formula("floor(x) + 3 * ceil(x) + 9 * round(x) + atan2(x, 2)", want, "f32", x=x)
+    want = x // 1.5 + x % 1.5 + abs(x) ** 0.5 + x**-1 + x**-2 + 2**x + x**0
+    text = "x // 1.5 + x % 1.5 + abs(x) ** 0.5 + x ** -1 + x ** -2 + 2 ** x + x ** 0"
+    yield formula(text, want, "f32", x=x)
+    yield formula("x * exp(1j * pi * x)", x * np.exp(1j * np.pi * wide(x)), "c64", x=x)
+
+
+@cases("Formula")
+def nan_stays_in_place():
+    x = with_a_bad_channel("f32")
+    yield formula("clip(x, -1, 1) + min(x, 0)", x.clip(-1, 1) + np.minimum(x, 0), "f32", x=x)
+    yield formula("where(isnan(x), 0, x)", np.nan_to_num(x), "f32", x=x)
+
+
+@cases("Formula")
+def shapes_and_indices():
+    rows, columns = np.indices((3, 5))
+    yield Case({"expr": "index(0) * 10 + index(-1)", "shape": [3, 5]}, {}, rows * 10 + columns)
+    yield Case({"expr": "index(1) / 3", "shape": [3, 5]}, {}, as_dtype(columns / 3, "f32"))
+    yield Case({"expr": "index(1) / 3", "shape": [3, 5], "dtype": "f64"}, {}, columns / 3)
+    yield Case({"expr": "2 + 1j"}, {}, as_dtype(2 + 1j, "c64"))
+    yield formula("x + y", np.zeros((3, 0)), "f64", x=noise((0,)), y=noise((3, 1), "i32"))
+    x = np.array([-1, 0.25, 0.75, 200, np.nan], np.float32)
+    want = as_dtype([0, 0, 2, 255, 0], "u8")
+    yield Case({"in": "x", "expr": "2 * x", "dtype": "u8"}, {"x": x}, want)
+
+
+def window_keys(name):
+    return {"in": "x", "window": name} | ({"beta": 8.6} if name == "kaiser" else {})
+
+
+def scipy_window(name):
+    return {"kaiser": ("kaiser", 8.6), "rect": "boxcar"}.get(name, name)
+
+
+def windowed(x, dtype, name="hann", periodic=True):
+    length = x.shape[-1]
+    weights = scipy.signal.get_window(scipy_window(name), length, periodic)
+    keys = window_keys(name) | {"periodic": periodic}
+    return Case(keys, {"x": x}, as_dtype(x * weights, FLOATING.get(dtype, dtype)))
+
+
+@cases("Window")
+def windows():
+    for name in WINDOWS:
+        yield windowed(noise((3, 33), "f64"), "f64", name)
+        yield windowed(noise((16,), "f64"), "f64", name, periodic=False)
+    for dtype in DTYPES:
+        yield windowed(noise((2, 3, 7), dtype), dtype)
+    for shape in (3, 1), (3, 0), (0, 4):
+        yield windowed(noise(shape), "f32")
+    yield windowed(with_a_bad_channel("f32"), "f32")
+
+
+@cases("Magnitude")
+def magnitudes():
+    forms = {"amplitude": lambda a: a, "power": np.square, "db": lambda a: 20 * np.log10(a)}
+    arrays = [(dtype, noise((3, 5), dtype)) for dtype in ("i16", "f64", "c64", "c128")]
+    arrays += [("f32", with_a_bad_channel("f32")), ("i8", np.array([-128, 0], np.int8))]
+    with np.errstate(divide="ignore"):
+        for form, function in forms.items():
+            for dtype, x in arrays:
+                want = as_dtype(function(abs(wide(x))), REAL.get(dtype, dtype))
+                yield Case({"in": "x", "form": form}, {"x": x}, want)
+    for dtype in DTYPES:
+        x = noise((7,), dtype)
+        yield Case({"in": "x"}, {"x": x}, as_dtype(abs(wide(x)), REAL.get(dtype, dtype)))
+    x = np.array([3e30 + 4e30j, 3e-30 + 4e-30j], np.complex64)
+    yield Case({"in": "x", "form": "db"}, {"x": x}, as_dtype(20 * np.log10(abs(wide(x))), "f32"))
+    yield Case({"in": "x"}, {"x": noise((2, 0), "c64")}, np.zeros((2, 0), np.float32))
+
+
+def periodogram(x, dtype, name="hann", scaling="spectrum"):
+    options = {"detrend": False, "scaling": scaling, "return_onesided": x.dtype.kind != "c"}
+    _, power = scipy.signal.periodogram(wide(x), window=scipy_window(name), **options)
+    keys = window_keys(name) | {"scaling": scaling}
+    return Case(keys, {"x": x}, as_dtype(power, REAL.get(dtype, dtype)))
+
+
+@cases("Spectrum")
+def spectra():
+    for dtype in DTYPES:
+        yield periodogram(noise((2, 16), dtype), dtype)
+    for name in WINDOWS:
+        yield periodogram(noise((2, 3, 15), "f64"), "f64", name, "density")
+    for length in 1, 2, 3, 101:
+        yield periodogram(noise((length,)), "f32")
+    for dtype in "f32", "c64":
+        yield periodogram(with_a_bad_channel(dtype), dtype)
+    yield Case({"in": "x", "scaling": "spectrum"}, {"x": noise((0, 8))}, np.zeros((0, 5), "f4"))
