@@ -5,6 +5,7 @@
 
 extern const struct lw_node_type lw_node_read;
 extern const struct lw_node_type lw_node_write;
+extern const struct lw_node_type lw_node_print;
 
 // What a Read with only this path would give. It never consumes a pipe.
 bool lw_describe_file(struct lw_arena *arena, const char *path, struct lw_array *array,

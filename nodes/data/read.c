@@ -237,7 +237,11 @@ static void infer_read(struct lw_infer *infer)
     const struct read *read = infer->config;
     lw_infer_file(infer, "path", read->path, false);
     const struct lw_format *format = lw_infer_format(infer, read->format, read->path);
-    if (format && check_keys(infer, format) && open_reader(infer, format) && pick_channels(infer))
+    struct lw_error error;
+    if (format && !lw_format_can_read(format, read->path, &error))
+        lw_infer_failure(infer, "path", &error);
+    else if (format && check_keys(infer, format) && open_reader(infer, format) &&
+             pick_channels(infer))
         state_result(infer);
 }
 
@@ -252,7 +256,9 @@ bool lw_describe_file(struct lw_arena *arena, const char *path, struct lw_array 
                       struct lw_error *error)
 {
     const struct lw_format *format = lw_format_find(LW_FORMAT_BY_EXTENSION, path, error);
-    struct lw_file *file = format ? lw_input_find(arena, path, error) : NULL;
+    struct lw_file *file = format && lw_format_can_read(format, path, error)
+                               ? lw_input_find(arena, path, error)
+                               : NULL;
     if (!file)
         return false;
     if (file->sequential)

@@ -50,9 +50,8 @@ static bool open_sink(const void *settings, const struct lw_io *io, void **state
 static bool write_items(void *state, int64_t first, int64_t count, const void *from,
                         struct lw_error *error)
 {
-    (void)first;
     struct file_sink *sink = state;
-    bool added = sink->writer->add(sink->state, count, from, error);
+    bool added = sink->writer->add(sink->state, first, count, from, error);
     sink->has_items = sink->output.file.size > sink->empty_size;
     return added;
 }

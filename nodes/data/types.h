@@ -1,3 +1,3 @@
 #pragma once
 
-#define LW_DATA_TYPES(X) X(read) X(write)
+#define LW_DATA_TYPES(X) X(read) X(write) X(print)

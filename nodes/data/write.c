@@ -55,15 +55,16 @@ static bool plan_items(struct lw_infer *infer, const struct lw_array *input)
     struct write *write = infer->config;
     struct lw_write_plan *plan = &write->writing.plan;
     plan->joined = write->join || write->writing.writer->always_joins;
-    bool stacked = infer->in_loop && !plan->joined;
+    plan->stacked = infer->in_loop && !plan->joined;
     bool grows = plan->joined || write->writing.destination.exists == LW_EXISTS_APPEND;
-    if (stacked && input->shape.rank == LW_MAX_RANK) {
+    if (plan->stacked && input->shape.rank == LW_MAX_RANK) {
         lw_infer_error(infer, "in", "a stack of %s would have more than %d axes",
                        lw_array_phrase(input).text, LW_MAX_RANK);
         lw_diagnose_fix(infer->diagnostics, "set 'join: true'");
         return false;
     }
-    plan->item = stacked || (grows && input->shape.rank == 0) ? with_new_first_axis(input) : *input;
+    plan->item =
+        plan->stacked || (grows && input->shape.rank == 0) ? with_new_first_axis(input) : *input;
     return true;
 }
 

@@ -9,8 +9,9 @@ const struct lw_format lw_format_wav = {
 };
 #endif
 
-const char *const lw_format_choices[] = {"npy", "raw", "wav", NULL};
-const struct lw_format *const lw_formats[] = {&lw_format_npy, &lw_format_raw, &lw_format_wav, NULL};
+const char *const lw_format_choices[] = {"npy", "raw", "csv", "wav", NULL};
+const struct lw_format *const lw_formats[] = {&lw_format_npy, &lw_format_raw, &lw_format_csv,
+                                              &lw_format_wav, NULL};
 _Static_assert(LW_COUNT(lw_format_choices) == LW_COUNT(lw_formats), "each format has one name");
 
 static bool claims(const struct lw_format *format, const char *path)
@@ -47,6 +48,14 @@ const struct lw_format *lw_format_find(int choice, const char *path, struct lw_e
                  "this build cannot handle %s files such as '%s'; install %s and build again",
                  lw_format_choices[choice], path, format->missing_package);
     return NULL;
+}
+
+bool lw_format_can_read(const struct lw_format *format, const char *path, struct lw_error *error)
+{
+    return format->open ||
+           lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                   "Labwire writes %s files but cannot read them; convert '%s' to npy",
+                   format->extensions[0], path);
 }
 
 int lw_plan_axis(const struct lw_write_plan *plan)

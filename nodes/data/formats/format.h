@@ -40,7 +40,8 @@ struct lw_reader {
 // What a Write will store. The file is items joined along one axis.
 struct lw_write_plan {
     struct lw_array item; // has the new first axis, of extent 1, when items are stacked
-    bool joined;          // along the last axis, and otherwise along the first
+    bool stacked;
+    bool joined; // along the last axis, and otherwise along the first
     struct lw_storage storage;
 };
 
@@ -53,8 +54,9 @@ struct lw_writer {
     bool (*open)(void *state, const struct lw_write_plan *plan, struct lw_file *file,
                  struct lw_error *error);
 
-    // Leaves a valid file of whole items, also on failure.
-    bool (*add)(void *state, int64_t count, const void *from, struct lw_error *error);
+    // `first` is the first item's iteration. Leaves a valid file of whole items, also on failure.
+    bool (*add)(void *state, int64_t first, int64_t count, const void *from,
+                struct lw_error *error);
 
     // Finishes the file and frees what `open` took. May be NULL.
     bool (*close)(void *state, struct lw_error *error);
@@ -73,6 +75,7 @@ struct lw_format {
     bool (*streams)(const struct lw_read_options *options);
 
     // Fills a zeroed reader. `file` is sequential only if the format streams, and then not open.
+    // NULL if the format can only be written.
     bool (*open)(struct lw_arena *arena, const struct lw_file *file,
                  const struct lw_read_options *options, struct lw_reader *reader,
                  struct lw_error *error);
@@ -80,7 +83,7 @@ struct lw_format {
     struct lw_writer writer;
 };
 
-extern const struct lw_format lw_format_npy, lw_format_raw, lw_format_wav;
+extern const struct lw_format lw_format_npy, lw_format_raw, lw_format_csv, lw_format_wav;
 
 // The choices of the parameter `format`, and the format for each. Both end with NULL.
 extern const char *const lw_format_choices[];
@@ -92,6 +95,9 @@ enum {
 
 // The format for an index among the choices. NULL if there is none, or this build lacks it.
 const struct lw_format *lw_format_find(int choice, const char *path, struct lw_error *error);
+
+// False if the format can only be written.
+bool lw_format_can_read(const struct lw_format *format, const char *path, struct lw_error *error);
 
 // The axis along which the file grows, and the bytes of one item.
 int lw_plan_axis(const struct lw_write_plan *plan);

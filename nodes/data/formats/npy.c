@@ -123,8 +123,9 @@ static struct lw_npy_header grown(const struct npy_output *output, int64_t items
     return header;
 }
 
-static bool add(void *state, int64_t count, const void *from, struct lw_error *error)
+static bool add(void *state, int64_t first, int64_t count, const void *from, struct lw_error *error)
 {
+    (void)first;
     struct npy_output *output = state;
     struct lw_file *file = output->file;
     struct lw_npy_header full = grown(output, count);

@@ -129,8 +129,9 @@ static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw
                    file->name, file->size, plan->joined ? "samples" : "frames", record_bytes);
 }
 
-static bool add(void *state, int64_t count, const void *from, struct lw_error *error)
+static bool add(void *state, int64_t first, int64_t count, const void *from, struct lw_error *error)
 {
+    (void)first;
     struct raw_output *output = state;
     int64_t kept;
     return lw_file_append(output->file, count, output->item_bytes, from, &kept, error);

@@ -248,8 +248,9 @@ static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw
 }
 
 // The items are encoded already, and libsndfile counts the samples from the size of the file.
-static bool add(void *state, int64_t count, const void *from, struct lw_error *error)
+static bool add(void *state, int64_t first, int64_t count, const void *from, struct lw_error *error)
 {
+    (void)first;
     struct wav_output *output = state;
     struct lw_sound *sound = &output->sound;
     if (!sound->handle)

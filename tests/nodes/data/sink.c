@@ -169,7 +169,7 @@ static void add_format_tests(TCase *tests, int format)
 void add_sink_tests(TCase *tests)
 {
     for (int format = 0; lw_formats[format]; format++)
-        if (!lw_formats[format]->missing_package)
+        if (lw_formats[format]->open) // the tests read back what they write
             add_format_tests(tests, format);
     tcase_add_test(tests, exists_fail_spares_even_a_file_that_appears_meanwhile);
     tcase_add_test(tests, a_replaced_file_keeps_its_links_and_permissions);

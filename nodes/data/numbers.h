@@ -1,0 +1,13 @@
+// Elements of arrays as the shortest text that reads back the same, in any locale.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/dtype.h"
+#include "base/text.h"
+
+// Complex elements count as two each, the real and the imaginary part. A bool is 0 or 1.
+struct lw_phrase lw_element_phrase(enum lw_dtype dtype, const void *elements, int64_t index);
+
+// start + index * step, without the digits that only rounding has put there.
+struct lw_phrase lw_coordinate_phrase(double start, double step, int64_t index);
