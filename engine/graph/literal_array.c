@@ -14,14 +14,16 @@ static bool measure(struct reader *reader, const struct lw_yaml *value)
 {
     struct lw_shape *shape = &reader->array->shape;
     reader->first[0] = value;
-    while (value && value->kind == LW_YAML_LIST) {
+    while (value->kind == LW_YAML_LIST) {
         if (shape->rank == LW_MAX_RANK) {
             lw_diagnose(reader->diagnostics, value->at, "%s is over the limit of rank %d",
                         reader->subject, LW_MAX_RANK);
             return false;
         }
         shape->extent[shape->rank++] = (int64_t)value->items.count;
-        value = value->items.count ? value->items.items[0] : NULL;
+        if (value->items.count == 0)
+            break;
+        value = value->items.items[0];
         reader->first[shape->rank] = value;
     }
     return true;

@@ -1,9 +1,18 @@
 #include "loading.h"
 
+static const struct lw_param tone_fields[] = {
+    {"level", LW_FIELD(LW_PARAM_REAL, struct tone, level), .required = true},
+    {"turns", LW_FIELD(LW_PARAM_INT, struct tone, turns), .min = INT64_MIN, .preset = "7"},
+    {0},
+};
+
 static const struct lw_node_type probe_type = {
     .name = "Probe",
     .ports = (const struct lw_port[]){{.key = "a", .optional = true},
                                       {.key = "b", .optional = true},
+                                      {.key = "list", .arity = LW_WIRE_LIST, .optional = true},
+                                      {.key = "map", .arity = LW_WIRE_MAP, .optional = true},
+                                      {.key = "until", .kind = LW_PORT_CONDITION, .optional = true},
                                       {0}},
     .params =
         (const struct lw_param[]){
@@ -21,6 +30,13 @@ static const struct lw_node_type probe_type = {
             {"text", LW_FIELD(LW_PARAM_STRING, struct probe, text)},
             {"names", LW_FIELD(LW_PARAM_STRINGS, struct probe, names), .preset = "auto"},
             {"message", LW_FIELD(LW_PARAM_TEMPLATE, struct probe, message)},
+            {"offset", LW_FIELD(LW_PARAM_REAL, struct probe, offset)},
+            {"axis", LW_FIELD(LW_PARAM_AXIS, struct probe, axis)},
+            {"axes", LW_FIELD(LW_PARAM_SHAPE, struct probe, axes), .min = -8},
+            {"array", LW_FIELD(LW_PARAM_ARRAY, struct probe, array)},
+            {"source", LW_FIELD(LW_PARAM_TEXT, struct probe, source)},
+            {"tones", LW_FIELD(LW_PARAM_RECORDS, struct probe, tones), .fields = tone_fields,
+             .record_size = sizeof(struct tone)},
             {0},
         },
     .config_size = sizeof(struct probe),
@@ -44,6 +60,8 @@ static const struct lw_node_type clear_type = {
 
 static const struct lw_node_type loop_type = {.name = "Loop", .role = LW_ROLE_LOOP};
 
+static const struct lw_node_type free_type = {.name = "Free", .role = LW_ROLE_FREE};
+
 // Only "take.wav", at 49 samples a second, and "plain.npy" exist. Both are [2, 100].
 static bool describe_file(struct lw_arena *arena, const char *path, struct lw_array *array,
                           struct lw_error *error)
@@ -60,7 +78,7 @@ static bool describe_file(struct lw_arena *arena, const char *path, struct lw_ar
 
 static const struct lw_registry registry = {
     .types = (const struct lw_node_type *const[]){&probe_type, &sink_type, &clear_type, &loop_type,
-                                                  NULL},
+                                                  &free_type, NULL},
     .describe_file = describe_file,
 };
 

@@ -1,8 +1,13 @@
-// Loads graphs over a small registry: Probe, Sink, Clear and Loop.
+// Loads graphs over a small registry: Probe, Sink, Clear, Loop and Free.
 #pragma once
 
 #include "graph/load.h"
 #include "support/suite.h"
+
+struct tone {
+    double level;
+    int64_t turns;
+};
 
 // Probe has one optional parameter of each kind.
 struct probe {
@@ -16,6 +21,12 @@ struct probe {
     const char *text;
     struct lw_strings names;
     struct lw_template message;
+    double offset;
+    int64_t axis;
+    struct lw_shape axes;
+    struct lw_literal_array array;
+    struct lw_text source;
+    struct lw_records tones;
 };
 
 struct loaded {

@@ -24,6 +24,20 @@ START_TEST(wires_are_in_port_order_with_errors_last)
     ck_assert_str_eq(node_of(&loaded, "p")->doc, "Hi");
 }
 
+START_TEST(a_port_may_take_a_list_or_a_map)
+{
+    struct loaded loaded =
+        load(graph_text(
+                 "p: {type: Probe, error: x, when: y, until: x, map: {u: $n, v: x}, list: [y, x]},"
+                 "x: {type: Probe, list: y, map: {}}, y: {type: Probe}",
+                 "n: y"),
+             NULL);
+    ck_assert_str_eq(loaded.printed, "");
+    ck_assert_str_eq(wires_of(&loaded, "p"), "list=y list=x map=y map=x until=x when=y error=x");
+    ck_assert_str_eq(node_of(&loaded, "p")->wires.items[3].name, "v");
+    ck_assert_str_eq(wires_of(&loaded, "x"), "list=y");
+}
+
 START_TEST(a_loop_holds_its_nodes)
 {
     struct loaded loaded = load(
@@ -64,6 +78,11 @@ static const struct {
     {"n: {type: Probe, a: sorce}", "'sorce', which is no node\n  fix: did you mean 'source'?"},
     {"n: {type: Probe, error: [source, m]}", "the nearest is 'source'"},
     {"n: {type: Probe, a: [source]}", "the id of one node, not a list"},
+    {"n: {type: Probe, list: [[source]]}", "the id of one node, not a list"},
+    {"n: {type: Probe, map: source}", "must be a map of names to nodes"},
+    {"n: {type: Probe, a: source.y}", "Probe 'source' has no named outputs"},
+    {"n: {type: Free, when: source}", "Free 'n' takes no 'when'"},
+    {"n: {type: Probe, gate: source}", "has no key 'gate'"},
     {"n: {type: Probe, count: 1, count: 1}", "duplicate key 'count'"},
     {"n: {type: Probe}, l: {type: Loop, nodes: {n: {type: Probe}}}", "duplicate id 'n'"},
 };
@@ -123,6 +142,7 @@ START_TEST(a_graph_has_a_name_and_a_description)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, wires_are_in_port_order_with_errors_last);
+    tcase_add_test(tests, a_port_may_take_a_list_or_a_map);
     tcase_add_test(tests, a_loop_holds_its_nodes);
     tcase_add_loop_test(tests, one_mistake_gives_one_message, 0, LW_COUNT(mistakes));
     tcase_add_test(tests, every_problem_is_listed_and_close_names_are_adopted);
