@@ -6,14 +6,12 @@ struct reader {
     const char *subject;
     struct lw_diagnostics *diagnostics;
     struct lw_literal_array *array;
-    const struct lw_yaml *first[LW_MAX_RANK + 1]; // at each depth; they set the shape
     LW_LIST(struct lw_literal_element) elements;
 };
 
 static bool measure(struct reader *reader, const struct lw_yaml *value)
 {
     struct lw_shape *shape = &reader->array->shape;
-    reader->first[0] = value;
     while (value->kind == LW_YAML_LIST) {
         if (shape->rank == LW_MAX_RANK) {
             lw_diagnose(reader->diagnostics, value->at, "%s is over the limit of rank %d",
@@ -24,7 +22,6 @@ static bool measure(struct reader *reader, const struct lw_yaml *value)
         if (value->items.count == 0)
             break;
         value = value->items.items[0];
-        reader->first[shape->rank] = value;
     }
     return true;
 }
@@ -47,9 +44,10 @@ static bool read_element(struct reader *reader, const struct lw_yaml *value)
     return true;
 }
 
-static bool read_elements(struct reader *reader, const struct lw_yaml *value, int depth)
+// `first` is the first value at the same depth, which sets the shape.
+static bool read_elements(struct reader *reader, const struct lw_yaml *value,
+                          const struct lw_yaml *first)
 {
-    const struct lw_yaml *first = reader->first[depth];
     bool is_list = value->kind == LW_YAML_LIST;
     if (is_list != (first->kind == LW_YAML_LIST) || value->items.count != first->items.count) {
         lw_diagnose(reader->diagnostics, value->at, "%s is not rectangular: here it has %s",
@@ -58,7 +56,7 @@ static bool read_elements(struct reader *reader, const struct lw_yaml *value, in
         return false;
     }
     LW_EACH (item, value->items)
-        if (!read_elements(reader, *item, depth + 1))
+        if (!read_elements(reader, *item, first->items.items[0]))
             return false;
     return is_list || read_element(reader, value);
 }
@@ -69,7 +67,7 @@ bool lw_read_literal_array(const struct lw_yaml *value, struct lw_literal_array 
     *array = (struct lw_literal_array){0};
     struct reader reader = {.subject = subject, .diagnostics = diagnostics, .array = array};
     if (value->kind == LW_YAML_INVALID || !measure(&reader, value) ||
-        !read_elements(&reader, value, 0))
+        !read_elements(&reader, value, value))
         return false;
     array->elements = reader.elements.items;
     return true;

@@ -187,8 +187,8 @@ static bool read_shape(const struct setting *setting, const struct lw_yaml *valu
                        struct lw_shape *shape)
 {
     // Only a parameter that takes any shape takes that of a single number, [].
-    size_t fewest = setting->param->max ? 1 : 0;
     size_t most = setting->param->max ? (size_t)setting->param->max : LW_MAX_RANK;
+    size_t fewest = most == LW_MAX_RANK ? 0 : 1;
     size_t rank = lw_yaml_count(value);
     if (rank < fewest || rank > most)
         return refuse(setting, value,

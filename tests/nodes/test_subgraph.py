@@ -96,6 +96,23 @@ def test_an_error_wire_from_a_call_carries_the_error_of_any_node(mock):
     assert report["nodes"]["z.inner.fail"]["runs"] == 1
 
 
+def test_a_streaming_call_may_hold_resources(mock, x):
+    inner = """
+        x:     {type: Input}
+        gpu:   {type: InitDevice}
+        fft:   {type: FFT, in: x, device: gpu}
+        write: {type: Write, in: fft, path: y.npy}
+        close: {type: ReleaseDevice, in: gpu}"""
+    subgraph("s.yaml", inner)
+    report = mock.run("""
+        read: {type: Read, path: x.npy, block: 16}
+        a:    {type: Subgraph, file: s.yaml, inputs: {x: read}}
+        done: {type: Fail, code: 5001, message: done, warning: true, error: a}""")
+    assert_close(load(), np.fft.fft(blocks(x, 16)))
+    assert report["released"][-1] == "a.close"
+    assert report["nodes"]["done"]["runs"] == 4
+
+
 def test_an_error_that_a_call_clears_stays_inside(mock, x):
     subgraph("inner.yaml", FAIL + "clear: {type: ClearError, error: fail}")
     mock.run("""
@@ -197,6 +214,14 @@ def test_faults_in_the_file(inner, words):
     Path("lib/link.yaml").symlink_to("s.yaml")
     said = call("check", save_graph(FAIL + "s: {type: Subgraph, file: lib/s.yaml}"), status=2)
     assert words in said.stderr
+
+
+def test_no_output_lands_on_a_subgraph(x):
+    said = refusal("""
+        read:  {type: Read, path: x.npy}
+        a:     {type: Subgraph, file: spectrum.yaml, inputs: {x: read}}
+        write: {type: Write, in: a, path: ./spectrum.yaml, format: raw}""")
+    assert "the same file that a Subgraph reads" in said
 
 
 def test_a_connector_needs_a_caller():
