@@ -27,6 +27,8 @@ static struct sample *valid(enum lw_op_kind kind)
         sample->op.copy = LW_COPY_WITHIN;
     if (kind == LW_OP_FFT)
         sample->op.fft.size = *SHAPE(4);
+    if (kind == LW_OP_KERNEL)
+        sample->op.kernel = lw_arena_alloc(test_arena, 1, 1); // never looked into
     size_t bytes = lw_view_reach(&view, 2);
     sample->output = (struct lw_memory){.handle = &sample->output, .bytes = bytes};
     sample->input = (struct lw_memory){.handle = &sample->input, .bytes = bytes};
@@ -75,6 +77,109 @@ START_TEST(broken_copies_and_maps_are_refused)
     REFUSED(LW_OP_MAP, s->op.map = lw_expr_input(test_arena, 1, LW_F32), "wrongly typed");
 }
 
+// An expression that no constructor would make.
+#define EXPR(expr_kind, result, ...) \
+    (&(struct lw_expr){.kind = LW_EXPR_##expr_kind, .dtype = LW_##result, .args = {__VA_ARGS__}})
+#define ANY(dtype) EXPR(CONSTANT, dtype, NULL)
+
+START_TEST(wrongly_typed_terms_are_refused_at_any_depth)
+{
+    const struct lw_expr *terms[] = {
+        EXPR(ADD, F32, ANY(F32)),
+        EXPR(ADD, F32, ANY(F32), ANY(F64)),
+        EXPR(ADD, BOOL, ANY(BOOL), ANY(BOOL)),
+        EXPR(NEGATE, F32, ANY(F32), ANY(F32)),
+        EXPR(DIVIDE, I32, ANY(I32), ANY(I32)),
+        EXPR(MODULO, C64, ANY(C64), ANY(C64)),
+        EXPR(BIT_OR, F32, ANY(F32), ANY(F32)),
+        EXPR(SHIFT_LEFT, BOOL, ANY(BOOL), ANY(BOOL)),
+        EXPR(LESS, BOOL, ANY(C64), ANY(C64)),
+        EXPR(EQUAL, F32, ANY(F32), ANY(F32)),
+        EXPR(ABS, C64, ANY(C64)),
+        EXPR(IMAG, F32, ANY(F32)),
+        EXPR(FLOOR, I32, ANY(I32)),
+        EXPR(SCALE, C64, ANY(C64), ANY(C64)),
+        EXPR(COMPLEX, C128, ANY(F32), ANY(F32)),
+        EXPR(WHERE, F32, ANY(U8), ANY(F32), ANY(F32)),
+        EXPR(WHERE, F32, ANY(BOOL), ANY(F32), ANY(F64)),
+        EXPR(GATHER, F32, ANY(I32)),
+        EXPR(INTEGER, F32, NULL),
+        EXPR(INDEX, I32, NULL),
+        EXPR(ITERATION, U64, NULL),
+        &(struct lw_expr){.kind = LW_EXPR_IMAG + 1},
+    };
+    for (size_t i = 0; i < LW_COUNT(terms); i++)
+        REFUSED(LW_OP_MAP, s->op.map = lw_expr_cast(test_arena, terms[i], LW_F32), "wrongly typed");
+}
+
+static void use_index(struct sample *sample, int axis)
+{
+    sample->op.map = lw_expr_cast(test_arena, lw_expr_index(test_arena, axis), LW_F32);
+}
+
+static void use_gather(struct sample *sample, int64_t extent, int64_t stride)
+{
+    sample->inputs[0] = lw_view_gather(sample->inputs, 2, 4);
+    sample->inputs[0].gather_extent = extent;
+    sample->inputs[0].gather_stride = stride;
+    sample->op.map = lw_expr_gather(test_arena, 0, LW_F32, lw_expr_iteration(test_arena));
+}
+
+START_TEST(indices_and_gathers_stay_in_bounds)
+{
+    REFUSED(LW_OP_MAP, use_index(s, 3), "axis that the domain lacks");
+    REFUSED(LW_OP_MAP, use_index(s, -1), "axis that the domain lacks");
+    REFUSED(LW_OP_MAP, use_gather(s, 0, 1), "no gather axis");
+    REFUSED(LW_OP_MAP, use_gather(s, -1, 1), "negative extent");
+    REFUSED(LW_OP_MAP, use_gather(s, 5, 1), "overrun");
+    REFUSED(LW_OP_MAP, use_gather(s, 4, -1), "before its memory");
+    REFUSED(LW_OP_MAP, use_gather(s, 4, INT64_MAX / 2), "overflows");
+
+    struct sample *sample = valid(LW_OP_MAP);
+    use_gather(sample, 4, 1);
+    ck_assert_str_eq(verdict(sample), "valid");
+    sample->op.in_place = true;
+    sample->bindings.output = &sample->input;
+    assert_contains(verdict(sample), "overwrite an input");
+}
+
+// Folds the last axis of a constant.
+static struct lw_op *use_fold(struct sample *sample, enum lw_fold_kind kind, enum lw_dtype dtype)
+{
+    sample->op.output = lw_view_dense(dtype, SHAPE(1, 4));
+    sample->op.fold = (struct lw_fold){kind, *SHAPE(4)};
+    sample->op.map = lw_expr_constant(test_arena, (struct lw_number){0}, dtype);
+    return &sample->op;
+}
+
+START_TEST(broken_folds_and_kernels_are_refused)
+{
+    REFUSED(LW_OP_MAP, use_fold(s, LW_FOLD_NONE, LW_F32), "no fold");
+    REFUSED(LW_OP_MAP, use_fold(s, LW_FOLD_SUM, LW_BOOL), "does not take its dtype");
+    REFUSED(LW_OP_MAP, use_fold(s, LW_FOLD_MIN, LW_C64), "does not take its dtype");
+    REFUSED(LW_OP_MAP, use_fold(s, LW_FOLD_ARGMAX, LW_F32), "wrongly typed");
+    REFUSED(LW_OP_MAP, use_fold(s, LW_FOLD_SUM, LW_F32)->in_place = true, "fold is in place");
+    REFUSED(LW_OP_MAP, use_fold(s, LW_FOLD_SUM, LW_F32)->fold.shape.extent[0] = 0, "empty");
+    REFUSED(LW_OP_MAP, use_fold(s, LW_FOLD_SUM, LW_F32)->fold.shape.extent[0] = 3, "in shape");
+    REFUSED(LW_OP_MAP, use_fold(s, LW_FOLD_SUM, LW_F32)->fold.shape.rank = 7, "rank");
+    REFUSED(LW_OP_FFT, s->op.fold.kind = LW_FOLD_SUM, "only a map");
+    REFUSED(LW_OP_KERNEL, s->inputs[0].offset = 1, "dense inputs at offset 0");
+    REFUSED(LW_OP_KERNEL, s->inputs[0].stride[1] = 5, "dense inputs at offset 0");
+    REFUSED(LW_OP_KERNEL, s->op.in_place = true, "kernel is in place");
+    REFUSED(LW_OP_KERNEL, s->op.kernel = NULL, "no source");
+}
+
+START_TEST(kernel_is_refused_on_the_host_with_the_way_out)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, _i ? "cpu" : "test", 0);
+    struct lw_prepared *prepared = NULL;
+    must_fail(lw_op_prepare(fixture.device, &valid(LW_OP_KERNEL)->op, fixture.queue, &prepared,
+                            &last_error),
+              "use a CUDA device");
+    fixture_close(&fixture);
+}
+
 START_TEST(broken_transforms_and_products_are_refused)
 {
     REFUSED(LW_OP_FFT, s->inputs[0].offset = 1, "offset 0");
@@ -114,9 +219,13 @@ START_TEST(wrappers_refuse_before_the_back_end_sees_anything)
 
 void add_validation_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, samples_are_valid, 0, LW_OP_BLAS + 1);
-    tcase_add_loop_test(tests, broken_views_are_refused, 0, LW_OP_BLAS + 1);
+    tcase_add_loop_test(tests, samples_are_valid, 0, LW_OP_KERNEL + 1);
+    tcase_add_loop_test(tests, broken_views_are_refused, 0, LW_OP_KERNEL + 1);
     tcase_add_test(tests, broken_copies_and_maps_are_refused);
+    tcase_add_test(tests, wrongly_typed_terms_are_refused_at_any_depth);
+    tcase_add_test(tests, indices_and_gathers_stay_in_bounds);
+    tcase_add_test(tests, broken_folds_and_kernels_are_refused);
+    tcase_add_loop_test(tests, kernel_is_refused_on_the_host_with_the_way_out, 0, 2);
     tcase_add_test(tests, broken_transforms_and_products_are_refused);
     tcase_add_loop_test(tests, unfit_memory_is_refused, 0, LW_OP_BLAS + 1);
     tcase_add_test(tests, wrappers_refuse_before_the_back_end_sees_anything);

@@ -2,9 +2,9 @@ op_cases_dep = declare_dependency(
   link_with: static_library(
     'op_cases',
     files(
-      '../device/fixture.c', '../device/relay.c', 'copy.c', 'element.c', 'fft.c', 'gemm.c', 'map.c',
-      'fold.c', 'indices.c', 'map_trial.c', 'operators.c', 'reference.c',
-      'queue.c', 'trial.c',
+      '../device/fixture.c', '../device/relay.c', 'copy.c', 'element.c', 'fft.c', 'fold.c',
+      'gemm.c', 'indices.c', 'map.c', 'map_trial.c', 'operators.c', 'queue.c', 'reference.c',
+      'trial.c',
     ),
     dependencies: support_dep,
     build_by_default: false,
@@ -19,3 +19,5 @@ foreach device : ['cpu', 'test', 'cuda']
     'dependencies': op_cases_dep,
   }
 endforeach
+
+suites += {'name': 'evaluator', 'sources': files('test_evaluator.c')}
