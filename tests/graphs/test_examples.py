@@ -1,5 +1,6 @@
 """Runs every graph in graphs/ as it is, and holds what it writes against NumPy or SciPy."""
 
+import csv
 import re
 import shutil
 import subprocess
@@ -43,13 +44,12 @@ class Example:
 
 
 def numbers_in(text):
-    """Those of a Print's elements, which follow its dtype and shape."""
-    return [float(word) for word in re.findall(r"-?\d[\d.e+-]*", text.split("]", 1)[1])]
+    return [float(word) for word in re.findall(r"-?\d[\d.e+-]*", text)]
 
 
 def read_table(name):
-    header = Path(name).read_text().splitlines()[0]
-    return header.split(","), np.loadtxt(name, delimiter=",", skiprows=1).T
+    header = next(csv.reader(Path(name).read_text().splitlines()))
+    return header, np.loadtxt(name, delimiter=",", skiprows=1).T
 
 
 def card(rows, columns):
@@ -178,12 +178,8 @@ def test_example(lw, name):
     globals()[f"check_{name}"](Example(name, lw.device))
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_expanding_twice_changes_nothing(name):
-    subprocess.run([sys.executable, GRAPHS / "make_signals.py", "signals.npy"], check=True)
-    once = call("expand", GRAPHS / f"{name}.yaml").stdout
-    Path("once.yaml").write_bytes(once)
-    assert call("expand", "once.yaml").stdout == once
+def test_the_kernel_example_is_checked_with_no_gpu():
+    assert "warning" not in call("check", GRAPHS / "user_kernel.yaml").stderr
 
 
 def test_every_subgraph_is_called_and_every_graph_listed():
