@@ -8,7 +8,10 @@ controls:
   block:  {default: 3968, min: 1, help: The samples in a block}
 
 nodes:
-  taps: {type: Subgraph, file: lib/lowpass.yaml, controls: {length: $length, cutoff: $(cutoff / 48000)}}
+  taps:
+    type: Subgraph
+    file: lib/lowpass.yaml
+    controls: {length: $length, cutoff: $(cutoff / 48000)}
   stream:
     type: Loop
     count: 12

@@ -9,7 +9,7 @@ controls:
 nodes:
   # The instrument. Its pixels are even in wavelength, over a band 10% wide, and so uneven in k.
   k:     {type: Formula, shape: $pixels, expr: 11 * index(0) / (10 * $(pixels - 1) + index(0))}
-  depth: {type: Formula, shape: [$lines, 1], expr: 60 + 40 * index(0) / $lines, doc: A tilted mirror}
+  depth: {type: Formula, shape: [$lines, 1], expr: 60 + 40 * index(0) / $lines, doc: A slope}
   camera:
     type: Formula
     doc: Counts, with fringes that dispersion has stretched
@@ -17,10 +17,10 @@ nodes:
     expr: 2000 + 500 * cos(2 * pi * depth * k + 60 * (k - 0.5) ** 2)
     dtype: u16
 
-  # The calibration
+  # The calibration: the pixel on which each even step of k falls, and the dispersion undone
   even_k:     {type: Formula, shape: $pixels, expr: index(0) / $(pixels - 1)}
-  pixel:      {type: Formula, in: even_k, expr: 10 * $(pixels - 1) * x / (11 - x), doc: Where each k falls}
-  correction: {type: Formula, in: even_k, expr: exp(-60j * (x - 0.5) ** 2), doc: Undoes the dispersion}
+  pixel:      {type: Formula, in: even_k, expr: 10 * $(pixels - 1) * x / (11 - x)}
+  correction: {type: Formula, in: even_k, expr: exp(-60j * (x - 0.5) ** 2)}
 
   # The reconstruction
   counts:     {type: Convert, in: camera, dtype: f32}

@@ -3,17 +3,21 @@ name: Spectrogram
 description: How the spectrum of a rising tone changes with time, as [segments, bins] in decibels.
 
 controls:
-  size: {default: 256, min: 2, help: The samples in a segment}
+  size: {default: 256, min: 2, max: 16000, help: The samples in a segment}
 
 nodes:
-  time:  {type: Formula, shape: 16000, expr: index(0), dtype: f64, doc: Two seconds of sample numbers}
+  time:  {type: Formula, shape: 16000, expr: index(0), dtype: f64, doc: In samples}
   chirp:
     type: Formula
     doc: From 200 Hz, rising by 1500 Hz a second. The phase needs double precision.
     in: time
     expr: cos(2 * pi * (200 + 750 * x / 8000) * x / 8000)
     dtype: f32
-  timed:    {type: Label, in: chirp, rate: 8000}
-  power:    {type: Subgraph, file: lib/spectrogram.yaml, inputs: {signal: timed}, controls: {size: $size}}
-  decibels: {type: Formula, in: power, expr: "10 * log10(max(x, 1e-10))", doc: With a floor of -100 dB}
+  timed: {type: Label, in: chirp, rate: 8000}
+  power:
+    type: Subgraph
+    file: lib/spectrogram.yaml
+    inputs: {signal: timed}
+    controls: {size: $size}
+  decibels: {type: Formula, in: power, expr: "10 * log10(max(x, 1e-10))", doc: At least -100}
   write:    {type: Write, in: decibels, path: spectrogram.npy}

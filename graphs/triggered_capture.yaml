@@ -30,4 +30,4 @@ nodes:
       write:     {type: Write, in: capture, path: captures.npy}
 
       too_high: {type: Formula, in: peak, expr: x > $limit}
-      test:     {type: Fail, when: too_high, in: peak, code: 5001, message: the pulse is over $limit}
+      test:     {type: Fail, when: too_high, in: peak, code: 5001, message: a pulse is over $limit}

@@ -3,7 +3,7 @@ name: Welch spectrum
 description: The power spectral density of two tones in noise, averaged over a stream.
 
 controls:
-  size:   {default: 1024, min: 2, help: The samples in a segment}
+  size:   {default: 1024, min: 2, max: 16384, help: The samples in a segment}
   blocks: {default: 16, min: 1, help: How many blocks of 16384 samples to average}
 
 nodes:
@@ -18,8 +18,12 @@ nodes:
         rate: 25600
         tones: [{frequency: 1000, amplitude: 1}, {frequency: 4500, amplitude: 0.05}]
         noise: 0.2
-      named:   {type: Label, in: signal, channels: [left, right]}
-      density: {type: Subgraph, file: lib/welch.yaml, inputs: {signal: named}, controls: {size: $size}}
+      named: {type: Label, in: signal, channels: [left, right]}
+      density:
+        type: Subgraph
+        file: lib/welch.yaml
+        inputs: {signal: named}
+        controls: {size: $size}
       average: {type: Accumulate, in: density, doc: Its readers run after the loop}
 
   write: {type: Write, in: average, path: welch.csv, doc: The first column is in hertz}

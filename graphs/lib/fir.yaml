@@ -19,8 +19,8 @@ nodes:
   tail:    {type: Slice, in: joined, start: $block}
 
   padded:   {type: Pad, in: taps, after: $(block - 1)}
-  response: {type: FFT, in: padded}
-  spectrum: {type: FFT, in: joined}
+  response: {type: FFT, in: padded, size: $(block + length - 1)}
+  spectrum: {type: FFT, in: joined, size: $(block + length - 1)}
   shaped:   {type: Formula, in: spectrum, inputs: {response: response}, expr: x * response}
   circular: {type: FFT, in: shaped, inverse: true, real: true, size: $(block + length - 1)}
   valid:    {type: Slice, in: circular, start: $(length - 1), doc: The rest has wrapped round}

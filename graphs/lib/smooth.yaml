@@ -9,7 +9,7 @@ controls:
 
 nodes:
   image:    {type: Input}
-  spectrum: {type: FFT, in: image, dims: 2}
+  spectrum: {type: FFT, in: image, size: [$rows, $columns]}
   squared_frequency:
     type: Formula
     doc: In cycles a pixel. The later rows are the negative frequencies.

@@ -3,7 +3,7 @@ name: Spectrogram
 description: From [..., samples] to [..., segments, bins], each row a power spectral density.
 
 controls:
-  size:   {default: 256, min: 2, help: "The samples in a segment, half of them shared with the next"}
+  size:   {default: 256, min: 2, help: "The samples in a segment, which overlaps by half"}
   window: {default: hann, help: One of Spectrum's windows}
 
 nodes:

@@ -16,5 +16,6 @@ nodes:
     type: Formula
     doc: The disc is half as high as the image
     in: squares
-    expr: where((2 * index(0) - $rows) ** 2 + (2 * index(1) - $columns) ** 2 < $rows ** 2 // 4, 1, x)
+    expr: >-
+      where((2 * index(0) - $rows) ** 2 + (2 * index(1) - $columns) ** 2 < $rows ** 2 / 4, 1, x)
   image: {type: Output, in: card}

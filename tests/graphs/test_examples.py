@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy import interpolate, ndimage, signal
 
-from driver import assert_close, blocks, call, load, read_report, wide
+from driver import assert_close, blocks, call, load, noise, read_report, save, save_graph, wide
 
 GRAPHS = Path(__file__).resolve().parents[2] / "graphs"
 EXAMPLES = sorted(path.stem for path in GRAPHS.glob("*.yaml"))
@@ -180,6 +180,33 @@ def test_example(lw, name):
 
 def test_the_kernel_example_is_checked_with_no_gpu():
     assert "warning" not in call("check", GRAPHS / "user_kernel.yaml").stderr
+
+
+def filtering(block, length):
+    return f"""
+        read:   {{type: Read, path: x.npy, block: 16, rate: 4}}
+        taps:   {{type: Read, path: taps.npy}}
+        filter: {{type: Subgraph, file: "{GRAPHS}/lib/fir.yaml",
+                  inputs: {{signal: read, taps: taps}},
+                  controls: {{block: {block}, length: {length}}}}}
+        write:  {{type: Write, in: filter, path: y.csv, join: true}}"""
+
+
+def test_the_filter_takes_integers_and_keeps_the_time_axis(lw):
+    save(x=(x := noise((2, 64), "i32")), taps=(taps := noise((5,), "f64")))
+    lw.run(filtering(16, 5))
+    _, (seconds, *filtered) = read_table("y.csv")
+    assert_close(seconds, np.arange(64) / 4)
+    assert_close(np.array(filtered), signal.lfilter(taps, 1, x))
+
+
+@pytest.mark.parametrize(("block", "length"), [(15, 5), (17, 5), (16, 4), (16, 6), (17, 4)])
+def test_the_filter_refuses_controls_that_do_not_match_its_inputs(block, length):
+    save(x=noise((2, 64)), taps=noise((5,)))
+    assert (
+        "in the call 'filter'"
+        in call("check", save_graph(filtering(block, length)), status=2).stderr
+    )
 
 
 def test_every_subgraph_is_called_and_every_graph_listed():
