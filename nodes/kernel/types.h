@@ -1,3 +1,3 @@
 #pragma once
 
-#define LW_KERNEL_TYPES(X)
+#define LW_KERNEL_TYPES(X) X(kernel)

@@ -4,6 +4,7 @@
 
 #include "codegen/kernel.h"
 #include "device/cuda/compile.h"
+#include "device/cuda/own_cache.h"
 #include "support/random.h"
 #include "support/suite.h"
 
@@ -12,13 +13,21 @@ enum {
     RANDOM_MAPS = 16,
 };
 
+static bool compile(const char *text, int architecture, struct cuda_binary *binary,
+                    struct lw_error *error)
+{
+    return cuda_compile(&(struct cuda_source){.text = text}, (struct cuda_target){architecture, 0},
+                        binary, error);
+}
+
 static void assert_compiles(struct lw_kernel kernel)
 {
     struct lw_error error = {0};
-    void *cubin = cuda_compile(kernel.source, ARCHITECTURE, &error);
-    ck_assert_msg(cubin, "%s\n%s", error.message, kernel.source);
-    ck_assert_mem_eq(cubin, "\177ELF", 4);
-    free(cubin);
+    struct cuda_binary binary;
+    ck_assert_msg(compile(kernel.source, ARCHITECTURE, &binary, &error), "%s\n%s", error.message,
+                  kernel.source);
+    ck_assert_mem_eq(binary.cubin, "\177ELF", 4);
+    free(binary.cubin);
 }
 
 static struct lw_kernel generate(const struct lw_expr *expr, const struct lw_view *inputs,
@@ -225,7 +234,7 @@ START_TEST(the_hermitian_copy_compiles)
 START_TEST(bad_source_gives_the_log)
 {
     struct lw_error error = {0};
-    ck_assert_ptr_null(cuda_compile("\nint x = missing;", ARCHITECTURE, &error));
+    ck_assert(!compile("\nint x = missing;", ARCHITECTURE, &(struct cuda_binary){0}, &error));
     ck_assert_int_eq(error.code, LW_CODE_DEVICE);
     assert_contains(error.message, "NVRTC_ERROR_COMPILATION");
     assert_contains(error.message, "kernel.cu(2)");
@@ -234,12 +243,13 @@ START_TEST(bad_source_gives_the_log)
 START_TEST(an_unknown_gpu_is_named)
 {
     struct lw_error error = {0};
-    ck_assert_ptr_null(cuda_compile("", 11, &error));
+    ck_assert(!compile("", 11, &(struct cuda_binary){0}, &error));
     assert_contains(error.message, "compute capability 1.1");
 }
 
 void add_tests(TCase *tests)
 {
+    tcase_add_checked_fixture(tests, use_own_cache, NULL);
     tcase_add_loop_test(tests, every_cast_swap_and_constant_compiles, 0, LW_DTYPE_COUNT);
     tcase_add_loop_test(tests, every_operator_compiles, 0, LW_DTYPE_COUNT);
     tcase_add_test(tests, a_shared_subtree_is_written_once);

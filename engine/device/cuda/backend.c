@@ -3,7 +3,7 @@
 // every call selects its own.
 #include <stdlib.h>
 
-#include "device/cuda/kernels.h"
+#include "device/cuda/driver.h"
 #include "device/cuda/status.h"
 
 static const struct cuda_op_kind *const kinds[] = {
@@ -11,6 +11,7 @@ static const struct cuda_op_kind *const kinds[] = {
     [LW_OP_MAP] = &cuda_map_kind,
     [LW_OP_FFT] = &cuda_fft_kind,
     [LW_OP_BLAS] = &cuda_blas_kind,
+    [LW_OP_KERNEL] = &cuda_user_kernel_kind,
 };
 
 static bool select_device(const struct cuda_device *device, struct lw_error *error)
@@ -38,7 +39,8 @@ static bool open_device(size_t index, void **opened, struct lw_error *error)
     int minor = 0;
     if (!select_device(&found, error) ||
         !read_attribute(&found, cudaDevAttrComputeCapabilityMajor, &major, error) ||
-        !read_attribute(&found, cudaDevAttrComputeCapabilityMinor, &minor, error))
+        !read_attribute(&found, cudaDevAttrComputeCapabilityMinor, &minor, error) ||
+        !cuda_check(cudaRuntimeGetVersion(&found.toolkit), "describe the GPU", error))
         return false;
     found.architecture = 10 * major + minor;
     struct cuda_device *device = malloc(sizeof *device);
@@ -53,7 +55,7 @@ static bool close_device(void *opened, struct lw_error *error)
 {
     struct cuda_device *device = opened;
     select_for_clean_up(device);
-    cudaError_t status = cuda_kernels_destroy(device->kernels);
+    cudaError_t status = cuda_driver_destroy(device->driver);
     free(device);
     return cuda_check(status, "release the GPU", error);
 }

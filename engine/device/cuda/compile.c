@@ -1,12 +1,14 @@
-// Most graphs compile nothing, so NVRTC is loaded for the first kernel.
+// Most graphs compile nothing, so NVRTC is loaded for the first kernel that the cache lacks.
 #include "device/cuda/compile.h"
 
 #include <cuda.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arena.h"
+#include "device/cuda/cache.h"
 #include "device/cuda/symbols.h"
 
 struct compiler {
@@ -19,6 +21,9 @@ struct compiler {
     CUDA_FUNCTION(nvrtcGetProgramLog);
     CUDA_FUNCTION(nvrtcGetErrorString);
     CUDA_FUNCTION(nvrtcVersion);
+    CUDA_FUNCTION(nvrtcAddNameExpression);
+    CUDA_FUNCTION(nvrtcGetLoweredName);
+    const struct cuda_source *source;
     nvrtcProgram program;
     int architecture;
 };
@@ -39,7 +44,8 @@ static bool load(struct compiler *compiler, struct lw_error *error)
         CUDA_SYMBOL(compiler, nvrtcCompileProgram), CUDA_SYMBOL(compiler, nvrtcGetCUBINSize),
         CUDA_SYMBOL(compiler, nvrtcGetCUBIN),       CUDA_SYMBOL(compiler, nvrtcGetProgramLogSize),
         CUDA_SYMBOL(compiler, nvrtcGetProgramLog),  CUDA_SYMBOL(compiler, nvrtcGetErrorString),
-        CUDA_SYMBOL(compiler, nvrtcVersion),
+        CUDA_SYMBOL(compiler, nvrtcVersion),        CUDA_SYMBOL(compiler, nvrtcAddNameExpression),
+        CUDA_SYMBOL(compiler, nvrtcGetLoweredName),
     };
     void *library = cuda_load_library(error, "libnvrtc.so.%d", CUDA_VERSION / 1000);
     return library && cuda_find_symbols(library, symbols, LW_COUNT(symbols), error) &&
@@ -75,39 +81,135 @@ static void set_error(const struct compiler *compiler, nvrtcResult status, struc
     free(log);
 }
 
-// Machine code and not PTX, which a driver older than the toolkit would refuse.
-static nvrtcResult build(const struct compiler *compiler, char **cubin)
+// A generated kernel rounds as the CPU does. A user's gets NVRTC's defaults, which are nvcc's, and
+// no warnings that would crowd its errors out of the message.
+static const char *option_for(const struct cuda_source *source)
 {
-    char target[32];
-    snprintf(target, sizeof target, "--gpu-architecture=sm_%d", compiler->architecture);
-    const char *options[] = {target, "--fmad=false"};
-    size_t bytes = 0;
-    nvrtcResult status =
-        compiler->nvrtcCompileProgram(compiler->program, LW_COUNT(options), options);
-    if (status == NVRTC_SUCCESS)
-        status = compiler->nvrtcGetCUBINSize(compiler->program, &bytes);
-    if (status != NVRTC_SUCCESS)
-        return status;
-    *cubin = malloc(bytes);
-    return *cubin ? compiler->nvrtcGetCUBIN(compiler->program, *cubin) : NVRTC_ERROR_OUT_OF_MEMORY;
+    return source->entry ? "--disable-warnings" : "--fmad=false";
 }
 
-void *cuda_compile(const char *source, int architecture, struct lw_error *error)
+static void drop_program(struct compiler *compiler)
 {
-    struct compiler compiler = {.architecture = architecture};
+    if (compiler->program)
+        (void)compiler->nvrtcDestroyProgram(&compiler->program);
+    compiler->program = NULL;
+}
+
+// To machine code and not PTX, which a driver older than the toolkit would refuse.
+static nvrtcResult translate(struct compiler *compiler, const char *text, const char *entry)
+{
+    const struct cuda_source *source = compiler->source;
+    char target[32];
+    snprintf(target, sizeof target, "--gpu-architecture=sm_%d", compiler->architecture);
+    const char *options[] = {target, option_for(source)};
+    drop_program(compiler);
+    nvrtcResult status = compiler->nvrtcCreateProgram(
+        &compiler->program, text, source->file ? source->file : "kernel.cu", 0, NULL, NULL);
+    if (status == NVRTC_SUCCESS && entry)
+        status = compiler->nvrtcAddNameExpression(compiler->program, entry);
+    if (status == NVRTC_SUCCESS)
+        status = compiler->nvrtcCompileProgram(compiler->program, LW_COUNT(options), options);
+    return status;
+}
+
+// Compiles a user's source again without the checks, so that any log is of the user's lines alone.
+// If that works, the fault is a failed check or else the entry.
+static void explain_user_error(struct compiler *compiler, struct lw_error *error)
+{
+    static const char mark[] = "\"labwire: ";
+    const struct cuda_source *source = compiler->source;
+    char *log = read_log(compiler);
+    const char *check = log ? strstr(log, mark) : NULL;
+    char *unchecked = strndup(source->text, source->checks_start);
+    nvrtcResult status =
+        unchecked ? translate(compiler, unchecked, NULL) : NVRTC_ERROR_OUT_OF_MEMORY;
+    if (status != NVRTC_SUCCESS) {
+        set_error(compiler, status, error);
+    } else if (check) {
+        check += strlen(mark);
+        lw_error_set(error, LW_CODE_BAD_ARGUMENT, "%.*s", (int)strcspn(check, "\""), check);
+    } else {
+        lw_error_set(error, LW_CODE_BAD_ARGUMENT,
+                     "the source in '%s' has no __global__ function '%s'; 'entry' must name one "
+                     "that is not overloaded, a template or in a namespace",
+                     source->file, source->entry);
+    }
+    free(unchecked);
+    free(log);
+}
+
+// A block is the cubin, a zero, and the entry's symbol as a string.
+static nvrtcResult take_block(const struct compiler *compiler, char **block, size_t *bytes)
+{
+    const char *entry = compiler->source->entry;
+    const char *symbol = "";
+    size_t cubin_bytes = 0;
+    nvrtcResult status = compiler->nvrtcGetCUBINSize(compiler->program, &cubin_bytes);
+    if (status == NVRTC_SUCCESS && entry)
+        status = compiler->nvrtcGetLoweredName(compiler->program, entry, &symbol);
+    if (status != NVRTC_SUCCESS)
+        return status;
+    *bytes = cubin_bytes + 1 + strlen(symbol) + 1;
+    *block = calloc(*bytes, 1);
+    if (!*block)
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    memcpy(*block + cubin_bytes + 1, symbol, strlen(symbol) + 1);
+    return compiler->nvrtcGetCUBIN(compiler->program, *block);
+}
+
+static const char *symbol_in(const char *block, size_t bytes)
+{
+    return (const char *)memrchr(block, '\0', bytes - 1) + 1;
+}
+
+static char *compile_block(const struct cuda_source *source, int architecture, size_t *bytes,
+                           struct lw_error *error)
+{
+    struct compiler compiler = {.source = source, .architecture = architecture};
     if (!load(&compiler, error))
         return NULL;
-    char *cubin = NULL;
-    nvrtcResult status =
-        compiler.nvrtcCreateProgram(&compiler.program, source, "kernel.cu", 0, NULL, NULL);
+    char *block = NULL;
+    nvrtcResult status = translate(&compiler, source->text, source->entry);
     if (status == NVRTC_SUCCESS)
-        status = build(&compiler, &cubin);
+        status = take_block(&compiler, &block, bytes);
     if (status != NVRTC_SUCCESS) {
-        set_error(&compiler, status, error);
-        free(cubin);
-        cubin = NULL;
+        if (status == NVRTC_ERROR_COMPILATION && source->entry)
+            explain_user_error(&compiler, error);
+        else
+            set_error(&compiler, status, error);
+        free(block);
+        block = NULL;
     }
-    if (compiler.program)
-        (void)compiler.nvrtcDestroyProgram(&compiler.program);
-    return cubin;
+    drop_program(&compiler);
+    return block;
+}
+
+char *cuda_source_key(const struct cuda_source *source, struct cuda_target target)
+{
+    char *key = NULL;
+    // The first number changes with the layout of a block.
+    int length = asprintf(&key, "1 CUDA %d sm_%d %s %s %s\n%s", target.toolkit, target.architecture,
+                          option_for(source), source->entry ? source->entry : "",
+                          source->file ? source->file : "", source->text);
+    return length < 0 ? NULL : key;
+}
+
+bool cuda_compile(const struct cuda_source *source, struct cuda_target target,
+                  struct cuda_binary *binary, struct lw_error *error)
+{
+    char *key = cuda_source_key(source, target);
+    if (!key)
+        return lw_fail_memory(error);
+    // The key does not cover the files that a source includes.
+    bool cached = !strstr(source->text, "include");
+    size_t bytes = 0;
+    char *block = cached ? cuda_cache_find(key, &bytes) : NULL;
+    if (!block) {
+        block = compile_block(source, target.architecture, &bytes, error);
+        if (block && cached)
+            cuda_cache_store(key, block, bytes);
+    }
+    free(key);
+    *binary = (struct cuda_binary){block, block ? symbol_in(block, bytes) : NULL};
+    return block != NULL;
 }

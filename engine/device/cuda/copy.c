@@ -27,6 +27,14 @@ bool cuda_copy_input(const struct cuda_prepared *prepared, const struct lw_bindi
     return true;
 }
 
+bool cuda_zero_output(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
+                      struct lw_error *error)
+{
+    size_t bytes = lw_view_reach(&prepared->op->output, bindings->iterations);
+    return cuda_check(cudaMemsetAsync(bindings->output->handle, 0, bytes, prepared->queue->stream),
+                      "fill a buffer", error);
+}
+
 static bool submit(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
                    struct lw_error *error)
 {

@@ -1,10 +1,8 @@
-// Generated kernels on a device. Each source is compiled once, and stays until the device closes.
+// Generated kernels on a device.
 #pragma once
 
-#include <cuda.h>
-
 #include "codegen/kernel.h"
-#include "device/cuda/state.h"
+#include "device/cuda/driver.h"
 
 // Zeroed is none. Needs no release.
 struct cuda_kernel {
@@ -23,6 +21,3 @@ bool cuda_kernel_prepare(struct cuda_device *device, cuda_generator *generate,
 // memory.
 bool cuda_kernel_launch(const struct cuda_prepared *prepared, const struct cuda_kernel *kernel,
                         void **arrays, const struct lw_bindings *bindings, struct lw_error *error);
-
-// Frees everything even when it gives a failure. Takes NULL.
-cudaError_t cuda_kernels_destroy(struct cuda_kernels *kernels);

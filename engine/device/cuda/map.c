@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "device/cuda/kernels.h"
-#include "device/cuda/status.h"
 
 static bool is_zero_bytes(double number)
 {
@@ -31,13 +30,9 @@ static bool submit(const struct cuda_prepared *prepared, const struct lw_binding
                    struct lw_error *error)
 {
     const struct lw_op *op = prepared->op;
+    if (is_zero_fill(op))
+        return cuda_zero_output(prepared, bindings, error);
     void *arrays[1 + LW_MAX_INPUTS] = {bindings->output->handle};
-    if (is_zero_fill(op)) {
-        size_t bytes =
-            lw_shape_bytes(&op->output.shape, op->output.dtype) * (size_t)bindings->iterations;
-        return cuda_check(cudaMemsetAsync(arrays[0], 0, bytes, prepared->queue->stream),
-                          "fill a buffer", error);
-    }
     for (size_t i = 0; i < op->input_count; i++)
         arrays[1 + i] = bindings->inputs[i]->handle;
     return cuda_kernel_launch(prepared, prepared->state, arrays, bindings, error);

@@ -44,16 +44,19 @@ foreach name, header : {
 endforeach
 
 if cuda_found
-  # The compiler needs no GPU, so tests link it too.
+  # These need no GPU, so tests link them too.
   nvrtc_dep = declare_dependency(
-    sources: files('compile.c', 'symbols.c'),
+    sources: files('blocks.c', 'cache.c', 'compile.c', 'signature.c', 'symbols.c'),
     compile_args: cuda_args,
     dependencies: dependency('dl'),
   )
   # NVRTC and cuBLAS are not linked but loaded on first use, by the same search path.
   modules += shared_module(
     'labwire-cuda',
-    files('backend.c', 'blas.c', 'copy.c', 'enumerate.c', 'fft.c', 'kernels.c', 'map.c', 'status.c'),
+    files(
+      'backend.c', 'blas.c', 'copy.c', 'driver.c', 'enumerate.c', 'fft.c', 'kernels.c', 'map.c',
+      'status.c', 'user_kernel.c',
+    ),
     name_prefix: '',
     sources: files('blas_general.c', 'blas_structured.c'),
     dependencies: [common_dep, nvrtc_dep, cuda_libraries['cudart'], cuda_libraries['cufft']],

@@ -6,13 +6,13 @@
 
 #include "device/backend.h"
 
-struct cuda_kernels;
+struct cuda_driver;
 struct cuda_blas;
 
 struct cuda_device {
     int index;
-    int architecture;             // 90 for compute capability 9.0
-    struct cuda_kernels *kernels; // NULL until one is needed
+    int architecture, toolkit;  // as in struct cuda_target
+    struct cuda_driver *driver; // NULL until a kernel is needed
 };
 
 struct cuda_queue {
@@ -37,7 +37,8 @@ struct cuda_op_kind {
     void (*release)(struct cuda_prepared *prepared);
 };
 
-extern const struct cuda_op_kind cuda_copy_kind, cuda_map_kind, cuda_fft_kind, cuda_blas_kind;
+extern const struct cuda_op_kind cuda_copy_kind, cuda_map_kind, cuda_fft_kind, cuda_blas_kind,
+    cuda_user_kernel_kind;
 
 bool cuda_enumerate(size_t index, struct lw_device_info *info, size_t *count,
                     struct lw_error *error);
@@ -51,3 +52,7 @@ char *cuda_address(const struct lw_memory *memory, const struct lw_view *view, i
 // Queues a copy of a dense input to the output.
 bool cuda_copy_input(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
                      size_t input, struct lw_error *error);
+
+// Queues the filling of the output with zeros.
+bool cuda_zero_output(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
+                      struct lw_error *error);

@@ -2,6 +2,7 @@
 #include <link.h>
 #include <math.h>
 
+#include "device/cuda/own_cache.h"
 #include "device/fixture.h"
 #include "support/random.h"
 
@@ -140,6 +141,7 @@ START_TEST(rows_of_real_ffts_stay_apart)
 void add_tests(TCase *tests)
 {
     skip_without_device("cuda");
+    tcase_add_checked_fixture(tests, use_own_cache, NULL);
     tcase_add_test(tests, the_gpu_is_described);
     tcase_add_test(tests, the_compiler_and_blas_wait_until_needed);
     tcase_add_loop_test(tests, more_memory_than_the_gpu_has_is_refused, 0, 2);
