@@ -1,6 +1,13 @@
+import os
+
 import pytest
 
 from driver import Driver, missing_device
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_kernel_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,8 @@
 subdir('support')
 
+# No test may touch the user's own cache of kernels.
+test_env = module_env + {'XDG_CACHE_HOME': meson.project_build_root() / 'cache'}
+
 # Each folder adds {'name': …, 'sources': …} and perhaps 'dependencies', 'c_args', 'env' and
 # 'depends'.
 suites = []
@@ -24,27 +27,29 @@ foreach suite : suites
       build_rpath: cuda_rpath,
       build_by_default: false,
     ),
-    env: module_env + suite.get('env', {}),
+    env: test_env + suite.get('env', {}),
     depends: modules + suite.get('depends', []),
     timeout: 600,
   )
 endforeach
 
-# These drive the command, and hold its results against NumPy.
+# These drive the command, and hold its results against NumPy and SciPy.
 scripts = [
-  'nodes/test_convert.py', 'nodes/test_fft.py', 'nodes/test_gemm.py', 'nodes/test_resources.py',
-  'nodes/test_registry.py', 'nodes/data/test_files.py',
-  'run/test_control.py', 'run/test_errors.py', 'run/test_loops.py', 'run/test_random_graphs.py', 'run/test_stop.py',
-  'tools/test_command.py',
-  'tools/test_bench.py', 'tools/test_install.py', 'tools/test_scripts.py',
+  'nodes/test_array.py', 'nodes/test_convert.py', 'nodes/test_fft.py', 'nodes/test_gemm.py',
+  'nodes/test_registry.py', 'nodes/test_resources.py', 'nodes/test_signal.py',
+  'nodes/test_subgraph.py',
+  'nodes/data/test_csv.py', 'nodes/data/test_files.py', 'nodes/data/test_print.py',
+  'run/test_control.py', 'run/test_errors.py', 'run/test_loops.py', 'run/test_random_graphs.py',
+  'run/test_stop.py',
+  'tools/test_bench.py', 'tools/test_command.py', 'tools/test_install.py', 'tools/test_scripts.py',
 ]
 
 # The first on the PATH may not be the one that the distribution's packages are for.
 runner = find_program('sh')
-runner_args = ['-c', 'echo "skipped: no Python has NumPy and pytest"; exit 77']
+runner_args = ['-c', 'echo "skipped: no Python has SciPy and pytest"; exit 77']
 foreach name : ['python3', '/usr/bin/python3']
   python = find_program(name, required: false)
-  probe = [python, '-c', 'import numpy, pytest']
+  probe = [python, '-c', 'import pytest, scipy']
   if python.found() and run_command(probe, check: false).returncode() == 0
     runner = python
     runner_args = ['-B', '-m', 'pytest']
@@ -55,7 +60,7 @@ foreach script : scripts
   test(
     import('fs').stem(script).substring(5), runner,
     args: runner_args + files(script),
-    env: module_env + {
+    env: test_env + {
       'LABWIRE': labwire.full_path(),
       'BUILD': meson.project_build_root(),
       'PREFIX': get_option('prefix'),

@@ -1,6 +1,7 @@
 #include "base/array.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 bool lw_shape_fits(const struct lw_shape *shape, enum lw_dtype dtype)
@@ -60,7 +61,7 @@ bool lw_shape_broadcast(const struct lw_shape *a, const struct lw_shape *b, stru
 double lw_array_rate(const struct lw_array *array)
 {
     const struct lw_axis *axis = array->shape.rank ? array->axes[array->shape.rank - 1] : NULL;
-    return axis && axis->unit && strcmp(axis->unit, "s") == 0 ? 1 / axis->step : 0;
+    return axis && axis->unit && strcmp(axis->unit, "s") == 0 ? 1 / fabs(axis->step) : 0;
 }
 
 struct lw_phrase lw_shape_phrase(const struct lw_shape *shape)

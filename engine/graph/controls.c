@@ -46,7 +46,8 @@ static void read_description(struct control *control, const struct lw_yaml *map,
                              struct lw_diagnostics *diagnostics)
 {
     static const char *const keys[] = {"default", "help", "min", "max"};
-    struct lw_keys found = lw_match_keys(diagnostics, control->subject, map, LW_VOCABULARY(keys));
+    struct lw_keys found =
+        lw_match_keys(diagnostics, control->subject, map, LW_VOCABULARY(keys), NULL);
     control->value = lw_key_value(&found, "default");
     const struct lw_yaml *help = lw_key_value(&found, "help");
     if (help && lw_expect(diagnostics, help, LW_YAML_SCALAR,

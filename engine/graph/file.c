@@ -60,7 +60,7 @@ const struct lw_yaml *lw_graph_file_parse(const char *path, const char *text, si
 struct lw_keys lw_graph_file_keys(const struct lw_yaml *root, struct lw_diagnostics *diagnostics)
 {
     static const char *const names[] = {"labwire", "name", "description", "controls", "nodes"};
-    struct lw_keys keys = lw_match_keys(diagnostics, "a graph", root, LW_VOCABULARY(names));
+    struct lw_keys keys = lw_match_keys(diagnostics, "a graph", root, LW_VOCABULARY(names), NULL);
     if (!lw_key_value(&keys, "labwire")) {
         lw_diagnose(diagnostics, root->at, "the graph does not state its format version");
         lw_diagnose_fix(diagnostics, "start the file with 'labwire: %d'", FORMAT_VERSION);

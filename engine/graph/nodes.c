@@ -54,6 +54,9 @@ static const struct lw_node_type *read_type(struct lw_loader *loader,
         return type;
     lw_diagnose(diagnostics, name->at, "%s: there is no type %s", subject,
                 lw_yaml_phrase(name).text);
+    for (const struct lw_node_type *const *other = loader->graph->registry->types; *other; other++)
+        if (lw_hint(diagnostics, name->text, (*other)->name_hints))
+            return NULL;
     const char *meant = lw_suggest(diagnostics, name->text, &loader->types, NULL);
     return meant ? lw_registry_find(loader->graph->registry, meant) : NULL;
 }
@@ -202,8 +205,8 @@ static bool read_doc(struct lw_loader *loader, const struct draft *draft)
 static bool read_keys(struct lw_loader *loader, struct draft *draft)
 {
     const struct lw_node_type *type = draft->node->type;
-    draft->keys =
-        lw_match_keys(loader->diagnostics, draft->subject, draft->map, keys_of(loader, type));
+    draft->keys = lw_match_keys(loader->diagnostics, draft->subject, draft->map,
+                                keys_of(loader, type), type->key_hints);
     bool sound = draft->keys.sound;
     for (const struct lw_port *port = type->ports; port && port->key; port++)
         if (is_own_port(type, port))

@@ -156,7 +156,9 @@ static void suggest_for_numpy(const struct setting *setting, const char *typed)
     for (enum lw_dtype dtype = 0; dtype < LW_BOOL; dtype++) {
         struct lw_phrase name = {""};
         lw_phrase_add(&name, "%s%zu", prefixes[lw_dtype_kind(dtype)], 8 * lw_dtype_size(dtype));
-        if (strcasecmp(typed, name.text) == 0)
+        struct lw_phrase code = {""};
+        lw_phrase_add(&code, "%c%zu", name.text[0], lw_dtype_size(dtype));
+        if (strcasecmp(typed, name.text) == 0 || strcasecmp(typed, code.text) == 0)
             lw_diagnose_fix(setting->diagnostics, "did you mean '%s'?", lw_dtype_name(dtype));
     }
 }
@@ -250,7 +252,7 @@ static bool read_record(const struct setting *setting, const struct lw_yaml *map
     lw_vocabulary names = {0};
     for (const struct lw_param *field = fields; field->key; field++)
         LW_PUSH(setting->arena, names, field->key);
-    struct lw_keys keys = lw_match_keys(diagnostics, subject, map, &names);
+    struct lw_keys keys = lw_match_keys(diagnostics, subject, map, &names, NULL);
 
     bool sound = lw_params_preset(fields, record, setting->arena) && keys.sound;
     for (size_t i = 0; i < names.count; i++) {

@@ -1,6 +1,7 @@
 #include "graph/vocabulary.h"
 
 #include <string.h>
+#include <strings.h>
 
 // A search compares every name. So that the work stays linear, a graph with thousands of ids gets
 // suggestions from them for its first errors only.
@@ -43,6 +44,17 @@ const char *lw_suggest(struct lw_diagnostics *diagnostics, const char *typed,
     return NULL;
 }
 
+bool lw_hint(struct lw_diagnostics *diagnostics, const char *typed, const struct lw_hint *hints)
+{
+    for (; hints && hints->word; hints++) {
+        if (strcasecmp(hints->word, typed) == 0) {
+            lw_diagnose_fix(diagnostics, "%s", hints->fix);
+            return true;
+        }
+    }
+    return false;
+}
+
 struct lw_phrase lw_names_phrase(const lw_vocabulary *names, const char *noun)
 {
     struct lw_phrase phrase = {""};
@@ -66,7 +78,8 @@ static size_t index_of(const lw_vocabulary *names, const char *name)
 }
 
 struct lw_keys lw_match_keys(struct lw_diagnostics *diagnostics, const char *subject,
-                             const struct lw_yaml *map, const lw_vocabulary *keys)
+                             const struct lw_yaml *map, const lw_vocabulary *keys,
+                             const struct lw_hint *hints)
 {
     struct lw_keys found = {.names = *keys, .sound = true};
     found.values = LW_NEW_ARRAY(diagnostics->arena, const struct lw_yaml *, keys->count);
@@ -81,6 +94,8 @@ struct lw_keys lw_match_keys(struct lw_diagnostics *diagnostics, const char *sub
             continue;
         lw_diagnose(diagnostics, entry->at, "%s has no key %s", subject,
                     lw_quoted(entry->key).text);
+        if (lw_hint(diagnostics, entry->key, hints))
+            continue;
         const char *meant = lw_suggest(diagnostics, entry->key, keys, NULL);
         if (meant && !found.values[index_of(keys, meant)])
             found.values[index_of(keys, meant)] = entry->value;

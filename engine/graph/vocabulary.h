@@ -13,6 +13,9 @@ const char *lw_suggest(struct lw_diagnostics *diagnostics, const char *typed,
 // "no inputs", "the input 'x'" or "the inputs 'x', 'y'".
 struct lw_phrase lw_names_phrase(const lw_vocabulary *names, const char *noun);
 
+// Whether there is a hint for the word, which is then the latest diagnostic's fix. Takes NULL.
+bool lw_hint(struct lw_diagnostics *diagnostics, const char *typed, const struct lw_hint *hints);
+
 // A map, sorted by the keys that it may have.
 struct lw_keys {
     lw_vocabulary names;
@@ -22,7 +25,8 @@ struct lw_keys {
 
 // Reports unknown keys as those of `subject`. One that is close to a key left out stands for it.
 struct lw_keys lw_match_keys(struct lw_diagnostics *diagnostics, const char *subject,
-                             const struct lw_yaml *map, const lw_vocabulary *keys);
+                             const struct lw_yaml *map, const lw_vocabulary *keys,
+                             const struct lw_hint *hints);
 
 // NULL if the map leaves the key out, or may not have it.
 const struct lw_yaml *lw_key_value(const struct lw_keys *keys, const char *key);

@@ -83,10 +83,15 @@ static struct lw_operand write_out(struct lw_lowering *lowering, struct lw_opera
     return map(lowering, &input.view.shape, itself, &input, 1);
 }
 
+static bool is_packed(struct lw_operand operand)
+{
+    return lw_view_is_dense(&operand.view) && operand.view.offset == 0;
+}
+
 // The same elements, row-major from the start of their memory, on the side where they are.
 static struct lw_operand packed(struct lw_lowering *lowering, struct lw_operand input)
 {
-    if (lw_view_is_dense(&input.view) && input.view.offset == 0)
+    if (is_packed(input))
         return input;
     struct lw_lowering beside_input = *lowering;
     beside_input.buffer = input.value->buffer;
@@ -112,7 +117,8 @@ struct lw_operand lw_lowering_copy(struct lw_lowering *lowering, struct lw_opera
     if (!to)
         return copy(lowering, input, LW_COPY_TO_HOST);
     if (from->device == to->device)
-        return copy(lowering, input, LW_COPY_WITHIN);
+        return is_packed(input) ? copy(lowering, input, LW_COPY_WITHIN)
+                                : write_out(lowering, input);
     struct lw_lowering on_host = *lowering;
     on_host.buffer = NULL;
     return copy(lowering, copy(&on_host, input, LW_COPY_TO_HOST), LW_COPY_TO_DEVICE);

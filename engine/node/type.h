@@ -181,12 +181,19 @@ struct lw_request {
     const struct lw_library *library; // to initialise
 };
 
+// The answer to a word that is no misspelling, though the nearest name would take it for one.
+struct lw_hint {
+    const char *word; // NULL ends a table
+    const char *fix;
+};
+
 struct lw_node_type {
     const char *name;
     const char *summary;
-    const struct lw_port *ports;   // may be NULL
-    const struct lw_param *params; // may be NULL
-    size_t config_size;            // the parameters' fields, and whatever infer leaves for lower
+    const struct lw_port *ports;                  // may be NULL
+    const struct lw_param *params;                // may be NULL
+    const struct lw_hint *name_hints, *key_hints; // may be NULL
+    size_t config_size; // the parameters' fields, and whatever infer leaves for lower
     enum lw_role role;
     enum lw_site site;
     bool gives_value;    // whether a value wire may start here

@@ -287,11 +287,20 @@ static const struct lw_param params[] = {
     {0},
 };
 
+static const struct lw_hint name_hints[] = {
+    {"IFFT", "write 'type: FFT, inverse: true'"},
+    {"IRFFT", "write 'type: FFT, inverse: true, real: true', and the signal's length as 'size'"},
+    {"FFT2", "write 'type: FFT, dims: 2'"},
+    {"IFFT2", "write 'type: FFT, dims: 2, inverse: true'"},
+    {0},
+};
+
 const struct lw_node_type lw_node_fft = {
     .name = "FFT",
     .summary = "The discrete Fourier transform, of any length, as numpy.fft gives it.",
     .ports = ports,
     .params = params,
+    .name_hints = name_hints,
     .config_size = sizeof(struct fft),
     .site = LW_SITE_DEVICE,
     .gives_value = true,

@@ -85,6 +85,10 @@ const struct lw_node_type lw_node_upload = {
     .name = "Upload",
     .summary = "Copies an array from a device to the host.",
     .ports = alone,
+    .key_hints =
+        (const struct lw_hint[]){
+            {"buffer", "Upload goes from a device to the host; Download is what fills a buffer"},
+            {0}},
     .role = LW_ROLE_UPLOAD,
     .site = LW_SITE_TO_HOST,
     .gives_value = true,

@@ -104,6 +104,11 @@ static const struct {
      "gives back 'plan' before FFT 'f'"},
     {"gpu: {type: InitDevice}\nclose: {type: ReleaseDevic, in: gpu}", "'ReleaseDevice'"},
 
+    // Words that are no misspellings.
+    {READ_X "f: {type: ifft, in: x}", "write 'type: FFT, inverse: true'"},
+    {READ_X "f: {type: Convert, in: x, dtype: f8}", "did you mean 'f64'"},
+    {INTO_B "up: {type: Upload, in: down, buffer: b}", "Download is what fills a buffer"},
+
     // FFT.
     {READ_X DEVICE PLAN("kind: blas") "f: {type: FFT, in: x, library: plan}", "is of kind blas"},
     {DEVICE PLAN("kind: blas, size: 8"), "'size' belongs to kind fft"},
