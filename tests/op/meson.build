@@ -2,8 +2,8 @@ op_cases_dep = declare_dependency(
   link_with: static_library(
     'op_cases',
     files(
-      '../device/fixture.c', '../device/relay.c', 'copy.c', 'element.c', 'fft.c', 'fold.c',
-      'gemm.c', 'indices.c', 'map.c', 'map_trial.c', 'operators.c', 'queue.c', 'reference.c',
+      '../device/fixture.c', '../device/relay.c', 'blas.c', 'copy.c', 'element.c', 'fft.c',
+      'fold.c', 'indices.c', 'map.c', 'map_trial.c', 'operators.c', 'queue.c', 'reference.c',
       'trial.c',
     ),
     dependencies: support_dep,

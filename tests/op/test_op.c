@@ -15,5 +15,5 @@ void add_tests(TCase *tests)
     add_index_tests(tests);
     add_fold_tests(tests);
     add_fft_tests(tests);
-    add_gemm_tests(tests);
+    add_blas_tests(tests);
 }

@@ -62,4 +62,4 @@ void add_operator_tests(TCase *tests);
 void add_index_tests(TCase *tests);
 void add_fold_tests(TCase *tests);
 void add_fft_tests(TCase *tests);
-void add_gemm_tests(TCase *tests);
+void add_blas_tests(TCase *tests);

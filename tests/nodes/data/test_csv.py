@@ -67,7 +67,7 @@ def test_time_runs_on_through_joins_and_appends(mock):
 def test_names_stay_text(mock):
     names = 'channels: [\'a,"b"\', "=1+1", " @x", "two\\nlines", µV], rate: 2, unit: \'m,"\''
     lines(mock, np.zeros((5, 1)), label=names)
-    with open("y.csv", newline="", encoding="utf-8") as file:
+    with Path("y.csv").open(newline="", encoding="utf-8") as file:
         header = next(csv.reader(file))
     assert header == ['x (m,")', 'a,"b"', "'=1+1", "' @x", "two\nlines", "µV"]
 
