@@ -58,21 +58,13 @@ struct lw_operand lw_reshaped(struct lw_builder *builder, struct lw_operand inpu
     return input;
 }
 
-const struct lw_expr *lw_index_constant(struct lw_arena *arena, int64_t value)
-{
-    return lw_expr_integer(arena, (uint64_t)value, LW_I64);
-}
-
 const struct lw_expr *lw_index_from(struct lw_arena *arena, int axis, int64_t origin)
 {
     const struct lw_expr *index = lw_expr_index(arena, axis);
-    if (origin == 0)
-        return index;
-    return lw_expr_binary(arena, LW_EXPR_SUBTRACT, index, lw_index_constant(arena, origin));
+    return origin ? lw_expr_with(arena, LW_EXPR_SUBTRACT, index, (uint64_t)origin) : index;
 }
 
 const struct lw_expr *lw_index_below(struct lw_arena *arena, int axis, int64_t end)
 {
-    return lw_expr_binary(arena, LW_EXPR_LESS, lw_expr_index(arena, axis),
-                          lw_index_constant(arena, end));
+    return lw_expr_with(arena, LW_EXPR_LESS, lw_expr_index(arena, axis), (uint64_t)end);
 }

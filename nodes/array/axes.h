@@ -43,5 +43,3 @@ const struct lw_expr *lw_index_from(struct lw_arena *arena, int axis, int64_t or
 
 // Whether the element's index along an axis of the domain is below `end`.
 const struct lw_expr *lw_index_below(struct lw_arena *arena, int axis, int64_t end);
-
-const struct lw_expr *lw_index_constant(struct lw_arena *arena, int64_t value);

@@ -106,7 +106,7 @@ static const struct lw_expr *sample(struct lw_arena *arena, enum lw_dtype stored
                                     const struct lw_expr *index, int distance)
 {
     if (distance != 0)
-        index = lw_expr_binary(arena, LW_EXPR_ADD, index, lw_index_constant(arena, distance));
+        index = lw_expr_with(arena, LW_EXPR_ADD, index, (uint64_t)distance);
     return lw_expr_cast(arena, lw_expr_gather(arena, SIGNAL, stored, index),
                         lw_dtype_floating(stored));
 }
@@ -138,7 +138,8 @@ static const struct lw_expr *interpolate(struct lw_builder *builder, const struc
 {
     struct lw_arena *arena = builder->arena;
     const struct lw_expr *zero = real_constant(arena, 0, position->dtype);
-    const struct lw_expr *last = lw_index_constant(arena, signal->gather_extent - 1);
+    const struct lw_expr *last =
+        lw_expr_integer(arena, (uint64_t)signal->gather_extent - 1, LW_I64);
     position = lw_expr_binary(arena, LW_EXPR_MAX, position, zero);
     const struct lw_expr *whole = lw_expr_unary(arena, LW_EXPR_FLOOR, position);
     const struct lw_expr *index =

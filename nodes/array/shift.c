@@ -68,8 +68,7 @@ static struct lw_operand lower(struct lw_builder *builder)
         int64_t extent = shape->extent[axis];
         const struct lw_expr *index = unrolled(arena, axis, extent, roll_of(config, extent));
         if (steps) {
-            steps =
-                lw_expr_binary(arena, LW_EXPR_MULTIPLY, steps, lw_index_constant(arena, extent));
+            steps = lw_expr_with(arena, LW_EXPR_MULTIPLY, steps, (uint64_t)extent);
             index = lw_expr_binary(arena, LW_EXPR_ADD, steps, index);
         }
         steps = index;
