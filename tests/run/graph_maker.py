@@ -99,10 +99,11 @@ class Maker:
         self.buffers, self.libraries = [], []
         self.dtype = self.pick(["c64", "c64", "c64", "f32", "c128"])
         self.fail_rate = self.pick([0, 1, 2, 4]) if with_errors else 0
-        count = self.pick([0, 1, 1, 1, 2, 2])
+        count = self.pick([0, 1, 1, 1, 1, 1, 2, 2])
         self.devices = [self.add("InitDevice", device=f"test:{i}") for i in range(count)]
         self.read()
-        self.steps(self.rng.randint(2, 10))
+        self.loop()
+        self.steps(self.rng.randint(0, 5))
         self.write_results()
         if self.chance(0.3):
             self.loop(implied=True)
@@ -233,7 +234,7 @@ class Maker:
     def steps(self, count):
         weights = {
             self.fft: 5, self.gemm: 5, self.copy: 4, self.convert: 1, self.download: 3,
-            self.upload: 1, self.synchronize: 1, self.allocate: 2, self.read: 1, self.write: 2,
+            self.upload: 2, self.synchronize: 1, self.allocate: 2, self.read: 1, self.write: 2,
             self.loop: (5, 2, 1, 0)[len(self.loops)], self.free: 0.5,
             self.fail: self.fail_rate / 2, self.clear: self.fail_rate / 4,
         }  # fmt: skip
@@ -260,11 +261,9 @@ class Maker:
             node.params["path"] = f"{node.id}.npy"
 
     def write_results(self):
-        """Shows most of the values that nothing reads."""
-        nodes = walk(self.nodes + self.loops)
-        used = {wire for node in nodes for wire in node.ports.values()}
+        """Shows some values in a loop, and at the end of the graph all that are left."""
         for value in self.values:
-            if value.node not in used and self.chance(0.6):
+            if not self.loops or self.chance(0.3):
                 self.write(value)
 
     def download(self):
@@ -348,7 +347,7 @@ class Maker:
             self.read_blocks()
         if self.chance(0.6):
             self.allocate()  # likely to be read and then written, which makes it the loop's state
-        self.steps(self.rng.randint(1, 7))
+        self.steps(self.rng.randint(2, 9))
         if not loop.body:
             self.read()
         self.write_results()
