@@ -1,5 +1,8 @@
+#include <ctype.h>
 #include <errno.h>
+#include <glob.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,16 +11,22 @@
 #include "compile/passes.h"
 #include "compile/relations.h"
 
+enum {
+    MOST_DIGITS = 18 // of an iteration
+};
+
 struct use {
     const char *path;
     bool writes;
     const char *user; // "Write 'write'"
     struct lw_position at;
+    bool shares;
 };
 
 struct files {
     struct lw_diagnostics *diagnostics;
     struct lw_names uses; // the first use of each file, by identity
+    LW_LIST(const char *) outputs;
 };
 
 // A name that is the same for every path to one file, whether it exists yet or not. NULL for what
@@ -62,10 +71,71 @@ static bool claim(struct files *files, struct use use)
         return true;
     const struct use *first =
         lw_names_add(&files->uses, arena, identity, lw_arena_copy(arena, &use, sizeof use));
-    if (!first || !(use.writes || is_stream))
+    if (!first || !(use.writes || is_stream) || first->user == use.user ||
+        (first->shares && use.shares))
         return true;
     report(files->diagnostics, &use, first);
     return false;
+}
+
+// Claims the file of each iteration that could be the one at `path`: it has that file's name, and
+// its number is among the path's digits.
+static bool claim_namesakes(struct files *files, struct use use, const struct lw_template *paths,
+                            const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    for (const char *digits = path; *digits; digits++) {
+        int64_t iteration = 0;
+        for (int i = 0; i < MOST_DIGITS && isdigit((unsigned char)digits[i]); i++) {
+            char own[PATH_MAX];
+            iteration = 10 * iteration + (digits[i] - '0');
+            if (!lw_template_fill(paths, iteration, own, sizeof own) ||
+                strcmp(basename(own), name) != 0)
+                continue;
+            use.path = lw_arena_string(files->diagnostics->arena, own, strlen(own));
+            if (!claim(files, use))
+                return false;
+        }
+    }
+    return true;
+}
+
+static const char *glob_pattern(struct lw_arena *arena, const struct lw_template *paths)
+{
+    const char *pattern = "";
+    for (size_t i = 0; i < paths->pieces.count; i++) {
+        const char *piece = paths->pieces.items[i];
+        char *escaped = lw_arena_alloc(arena, strlen(piece) + 1, 2);
+        for (char *end = escaped; *piece; *end++ = *piece++)
+            if (strchr("*?[\\", *piece))
+                *end++ = '\\';
+        pattern = lw_arena_format(arena, "%s%s%s", pattern, i ? "[0-9]*" : "", escaped);
+    }
+    return pattern;
+}
+
+// How far the loop will count is not known, so no iteration's file may have another use. Those
+// that exist may be an input under any name; the rest can only be another output.
+static void claim_numbered(struct files *files, struct use use, const struct lw_template *paths)
+{
+    glob_t existing = {0};
+    bool alone = true;
+    glob(glob_pattern(files->diagnostics->arena, paths), GLOB_NOSORT, NULL, &existing);
+    for (size_t i = 0; alone && i < existing.gl_pathc; i++)
+        alone = claim_namesakes(files, use, paths, existing.gl_pathv[i]);
+    globfree(&existing);
+    LW_EACH (path, files->outputs)
+        alone = alone && claim_namesakes(files, use, paths, *path);
+}
+
+static void list_outputs(struct files *files, const struct lw_graph *graph, const char *report_path)
+{
+    LW_EACH (item, graph->nodes)
+        if ((*item)->inferred.writes_path)
+            LW_PUSH(graph->arena, files->outputs, (*item)->inferred.path);
+    if (report_path)
+        LW_PUSH(graph->arena, files->outputs, report_path);
 }
 
 static void claim_for_nodes(struct files *files, const struct lw_graph *graph, bool writers)
@@ -74,7 +144,10 @@ static void claim_for_nodes(struct files *files, const struct lw_graph *graph, b
         const struct lw_inferred *inferred = &(*item)->inferred;
         if (inferred->path && inferred->writes_path == writers) {
             const char *user = lw_arena_format(graph->arena, "%s", lw_node_phrase(*item).text);
-            claim(files, (struct use){inferred->path, writers, user, inferred->path_at});
+            struct use use = {inferred->path, writers, user, inferred->path_at,
+                              inferred->shares_path};
+            if (claim(files, use) && inferred->paths)
+                claim_numbered(files, use, inferred->paths);
         }
     }
 }
@@ -101,6 +174,7 @@ bool lw_check_files(const struct lw_pass *pass)
     if (pass->graph) {
         LW_EACH (path, pass->graph->subgraph_files)
             claim(&files, (struct use){*path, .user = "a Subgraph"});
+        list_outputs(&files, pass->graph, check->report_path);
         claim_for_nodes(&files, pass->graph, false);
         claim_for_nodes(&files, pass->graph, true);
     }

@@ -32,6 +32,8 @@ struct lw_inferred {
     const char *path;
     struct lw_position path_at;
     bool writes_path;
+    bool shares_path;                // with other nodes that say so
+    const struct lw_template *paths; // if it writes a file each iteration; `path` is the first
 };
 
 struct lw_infer {

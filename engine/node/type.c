@@ -1,5 +1,7 @@
 #include "node/type.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -71,4 +73,14 @@ size_t lw_type_param_count(const struct lw_node_type *type)
     while (type->params && type->params[count].key)
         count++;
     return count;
+}
+
+bool lw_template_fill(const struct lw_template *template, int64_t iteration, char *text,
+                      size_t size)
+{
+    size_t length = (size_t)snprintf(text, size, "%s", template->pieces.items[0]);
+    for (size_t i = 1; i < template->pieces.count && length < size; i++)
+        length += (size_t)snprintf(text + length, size - length, "%" PRId64 "%s", iteration,
+                                   template->pieces.items[i]);
+    return length < size;
 }

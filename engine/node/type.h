@@ -70,6 +70,10 @@ struct lw_template {
     struct lw_strings pieces;
 };
 
+// False if the text does not fit `size` bytes.
+bool lw_template_fill(const struct lw_template *template, int64_t iteration, char *text,
+                      size_t size);
+
 // An array written out in the graph, as a number or as lists within lists.
 struct lw_literal_array {
     struct lw_shape shape;

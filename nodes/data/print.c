@@ -165,6 +165,8 @@ static void infer(struct lw_infer *infer)
     config->label = config->label ? config->label : infer->id;
     config->array = lw_infer_argument(infer, "in")->array;
     config->in_loop = infer->in_loop;
+    lw_infer_file(infer, NULL, "-", true);
+    infer->result->shares_path = true;
 }
 
 static struct lw_operand lower(struct lw_builder *builder)

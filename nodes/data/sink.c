@@ -1,5 +1,7 @@
 #include "nodes/data/sink.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "nodes/data/input.h"
@@ -69,6 +71,57 @@ struct lw_sink lw_writer_sink(const struct lw_writing *writing)
                             .write = write_items,
                             .publish = publish,
                             .close = close_sink};
+}
+
+struct numbered_sink {
+    struct lw_writing writing; // of the latest file
+    struct lw_io io;
+    char path[PATH_MAX];
+    char name[PATH_MAX + 2];
+};
+
+static bool open_numbered(const void *settings, const struct lw_io *io, void **state,
+                          struct lw_error *error)
+{
+    struct numbered_sink *sink = malloc(sizeof *sink);
+    if (!sink)
+        return lw_fail_memory(error);
+    *sink = (struct numbered_sink){.writing = *(const struct lw_writing *)settings, .io = *io};
+    sink->writing.destination.path = sink->path;
+    sink->writing.destination.name = sink->name;
+    *state = sink;
+    return true;
+}
+
+static bool write_file(struct numbered_sink *sink, int64_t iteration, const void *item,
+                       struct lw_error *error)
+{
+    if (!lw_template_fill(&sink->writing.paths, iteration, sink->path, sizeof sink->path))
+        return lw_fail_errno(error, ENAMETOOLONG, "cannot write '%.64s...'", sink->path);
+    snprintf(sink->name, sizeof sink->name, "'%s'", sink->path);
+    void *file = NULL;
+    if (!open_sink(&sink->writing, &sink->io, &file, error))
+        return false;
+    bool written = write_items(file, iteration, 1, item, error) && publish(file, error);
+    close_sink(file);
+    return written;
+}
+
+static bool write_numbered(void *state, int64_t first, int64_t count, const void *from,
+                           struct lw_error *error)
+{
+    struct numbered_sink *sink = state;
+    size_t item_bytes = lw_plan_item_bytes(&sink->writing.plan);
+    for (int64_t i = 0; i < count; i++)
+        if (!write_file(sink, first + i, (const char *)from + (size_t)i * item_bytes, error))
+            return false;
+    return true;
+}
+
+struct lw_sink lw_numbered_sink(const struct lw_writing *writing)
+{
+    return (struct lw_sink){
+        .settings = writing, .open = open_numbered, .write = write_numbered, .close = free};
 }
 
 bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,

@@ -8,10 +8,14 @@ struct lw_writing {
     const struct lw_writer *writer;
     struct lw_write_plan plan;
     struct lw_destination destination;
+    struct lw_template paths;
 };
 
 // `writing` must outlive the sink.
 struct lw_sink lw_writer_sink(const struct lw_writing *writing);
+
+// Writes each item to a complete file of its own, at `paths` for its iteration.
+struct lw_sink lw_numbered_sink(const struct lw_writing *writing);
 
 // Whether the plan's items can be added to the file, if there is one. It writes nothing.
 bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,

@@ -16,9 +16,9 @@ static const struct lw_port ports[] = {
 
 static const struct lw_param params[] = {
     {.key = "path",
-     LW_FIELD(LW_PARAM_STRING, struct write, writing.destination.path),
+     LW_FIELD(LW_PARAM_TEMPLATE, struct write, writing.paths),
      .required = true,
-     .help = "The file, pipe or device; - is standard output."},
+     .help = "The file, pipe or device; - is standard output. $(iteration) makes a file of each."},
     {.key = "format",
      LW_FIELD(LW_PARAM_CHOICE, struct write, format),
      .choices = lw_format_choices,
@@ -88,11 +88,37 @@ static bool plan_storage(struct lw_infer *infer, const struct lw_array *input)
     return false;
 }
 
+static bool is_numbered(const struct write *write)
+{
+    return write->writing.paths.pieces.count > 1;
+}
+
+// A numbered path is checked as it is in the first iteration.
+static bool plan_path(struct lw_infer *infer)
+{
+    struct write *write = infer->config;
+    const struct lw_template *paths = &write->writing.paths;
+    if (is_numbered(write) && !infer->in_loop) {
+        lw_infer_error(infer, "path", "$(iteration) has no value outside a loop");
+        return false;
+    }
+    char first[PATH_MAX];
+    if (!lw_template_fill(paths, 0, first, sizeof first)) {
+        lw_infer_error(infer, "path", "a path has at most %d bytes", PATH_MAX - 1);
+        return false;
+    }
+    write->writing.destination.path = lw_arena_format(infer->arena, "%s", first);
+    lw_infer_file(infer, "path", write->writing.destination.path, true);
+    infer->result->paths = is_numbered(write) ? paths : NULL;
+    return true;
+}
+
 static void infer_write(struct lw_infer *infer)
 {
     struct write *write = infer->config;
     struct lw_destination *destination = &write->writing.destination;
-    lw_infer_file(infer, "path", destination->path, true);
+    if (!plan_path(infer))
+        return;
     const struct lw_format *format = lw_infer_format(infer, write->format, destination->path);
     if (!format)
         return;
@@ -116,7 +142,8 @@ static void infer_write(struct lw_infer *infer)
 static struct lw_operand lower(struct lw_builder *builder)
 {
     const struct write *write = builder->config;
-    struct lw_sink sink = lw_writer_sink(&write->writing);
+    struct lw_sink sink =
+        is_numbered(write) ? lw_numbered_sink(&write->writing) : lw_writer_sink(&write->writing);
     struct lw_operand values = lw_build_input(builder, "in");
     lw_build_sink(builder, &sink, lw_build_encoded(builder, values, &write->writing.plan.storage));
     return (struct lw_operand){0};

@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 
-from driver import save
+from driver import call, save, save_graph
 
 
 def printed(lw, x, read="", keys=""):
@@ -54,3 +54,11 @@ def test_a_device_value_in_a_nested_loop(lw):
                 probe: {type: Print, in: real}""")
     want = "probe (iteration 0): [0, 1]\nprobe (iteration 1): [0, 1]\n"
     assert lw.done.stdout.decode() == 2 * want
+
+
+def test_only_prints_share_standard_output():
+    save(x=np.arange(2))
+    prints = "x: {type: Read, path: x.npy}\na: {type: Print, in: x}\nb: {type: Print, in: x}\n"
+    call("check", save_graph(prints))
+    both = save_graph(prints + "write: {type: Write, in: x, path: '-'}")
+    assert "the same file that Print 'a' writes" in call("check", both, status=2).stderr
