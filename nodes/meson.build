@@ -1,18 +1,50 @@
 node_sources = files(
-  'control/accumulate.c', 'control/clear_error.c', 'control/fail.c', 'control/feedback.c',
-  'control/loop.c', 'control/select.c',
-  'fft/fft.c', 'fft/transform.c',
+  'array/axes.c',
+  'array/concat.c',
+  'array/convert.c',
+  'array/frame.c',
+  'array/label.c',
+  'array/pad.c',
+  'array/reduce.c',
+  'array/resample.c',
+  'array/reshape.c',
+  'array/shift.c',
+  'array/slice.c',
+  'array/transpose.c',
+  'blas/gemm.c',
+  'blas/product.c',
+  'blas/rank_update.c',
+  'blas/symmetric.c',
+  'blas/triangular.c',
+  'control/accumulate.c',
+  'control/clear_error.c',
+  'control/fail.c',
+  'control/feedback.c',
+  'control/loop.c',
+  'control/select.c',
+  'fft/fft.c',
+  'fft/transform.c',
+  'kernel/args.c',
+  'kernel/kernel.c',
+  'kernel/source.c',
   'registry.c',
-  'resource/allocate.c', 'resource/init_device.c', 'resource/init_library.c',
-  'resource/release.c', 'resource/transfer.c',
+  'resource/allocate.c',
+  'resource/init_device.c',
+  'resource/init_library.c',
+  'resource/release.c',
+  'resource/transfer.c',
+  'signal/constant.c',
+  'signal/formula.c',
+  'signal/magnitude.c',
+  'signal/simulate.c',
+  'signal/spectrum.c',
+  'signal/taper.c',
+  'signal/window.c',
+  'subgraph/connectors.c',
+  'subgraph/subgraph.c',
 )
 node_args = []
 node_deps = [engine_dep]
-subdir('array')
-subdir('signal')
-subdir('blas')
-subdir('kernel')
-subdir('subgraph')
 subdir('data')
 
 nodes_dep = declare_dependency(

@@ -2,37 +2,60 @@
 #pragma once
 
 #include "node/type.h"
-#include "nodes/array/types.h"
-#include "nodes/blas/types.h"
-#include "nodes/data/types.h"
-#include "nodes/kernel/types.h"
-#include "nodes/signal/types.h"
-#include "nodes/subgraph/types.h"
 
+// clang-format off
 #define LW_NODE_TYPES(X) \
-    X(init_device)       \
-    X(init_library)      \
-    X(allocate)          \
-    X(download)          \
-    X(upload)            \
-    X(copy)              \
-    X(synchronize)       \
-    X(free)              \
-    X(release_library)   \
-    X(release_device)    \
-    X(fft)               \
-    X(loop)              \
-    X(fail)              \
-    X(feedback)          \
-    X(select)            \
-    X(accumulate)        \
-    X(clear_error)       \
-    LW_ARRAY_TYPES(X)    \
-    LW_SIGNAL_TYPES(X)   \
-    LW_BLAS_TYPES(X)     \
-    LW_KERNEL_TYPES(X)   \
-    LW_SUBGRAPH_TYPES(X) \
-    LW_DATA_TYPES(X)
+    X(init_device) \
+    X(init_library) \
+    X(allocate) \
+    X(download) \
+    X(upload) \
+    X(copy) \
+    X(synchronize) \
+    X(free) \
+    X(release_library) \
+    X(release_device) \
+    X(fft) \
+    X(loop) \
+    X(fail) \
+    X(feedback) \
+    X(select) \
+    X(accumulate) \
+    X(clear_error) \
+    X(formula) \
+    X(window) \
+    X(magnitude) \
+    X(spectrum) \
+    X(constant) \
+    X(simulate) \
+    X(convert) \
+    X(frame) \
+    X(shift) \
+    X(slice) \
+    X(pad) \
+    X(concat) \
+    X(reshape) \
+    X(transpose) \
+    X(resample) \
+    X(reduce) \
+    X(label) \
+    X(gemm) \
+    X(symm) \
+    X(hemm) \
+    X(syrk) \
+    X(herk) \
+    X(syr2k) \
+    X(her2k) \
+    X(trmm) \
+    X(trsm) \
+    X(kernel) \
+    X(subgraph) \
+    X(input) \
+    X(output) \
+    X(read) \
+    X(write) \
+    X(print)
+// clang-format on
 
 #define LW_DECLARE_NODE_TYPE(name) extern const struct lw_node_type lw_node_##name;
 LW_NODE_TYPES(LW_DECLARE_NODE_TYPE) // NOLINT(readability-redundant-declaration)

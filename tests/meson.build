@@ -35,10 +35,12 @@ endforeach
 
 # These drive the command, and hold its results against NumPy and SciPy.
 scripts = [
+  'graphs/test_examples.py',
   'nodes/test_array.py', 'nodes/test_convert.py', 'nodes/test_fft.py', 'nodes/test_gemm.py',
-  'nodes/test_registry.py', 'nodes/test_resources.py', 'nodes/test_signal.py',
+  'nodes/test_kernel.py', 'nodes/test_registry.py', 'nodes/test_resources.py', 'nodes/test_signal.py',
   'nodes/test_subgraph.py',
-  'nodes/data/test_csv.py', 'nodes/data/test_files.py', 'nodes/data/test_print.py',
+  'nodes/data/test_csv.py', 'nodes/data/test_files.py', 'nodes/data/test_numbered.py',
+  'nodes/data/test_print.py',
   'run/test_control.py', 'run/test_errors.py', 'run/test_loops.py', 'run/test_random_graphs.py',
   'run/test_stop.py',
   'tools/test_bench.py', 'tools/test_command.py', 'tools/test_install.py', 'tools/test_scripts.py',

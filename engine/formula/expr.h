@@ -108,7 +108,8 @@ const struct lw_expr *lw_expr_gather(struct lw_arena *arena, size_t input, enum 
 const struct lw_expr *lw_expr_where(struct lw_arena *arena, const struct lw_expr *condition,
                                     const struct lw_expr *then, const struct lw_expr *otherwise);
 
-// For the kinds from LW_EXPR_ADD on. The arguments must already have a dtype that the kind takes.
+// For LW_EXPR_SCALE and the kinds from LW_EXPR_ADD on. The arguments must already have a dtype that
+// the kind takes.
 const struct lw_expr *lw_expr_unary(struct lw_arena *arena, enum lw_expr_kind kind,
                                     const struct lw_expr *x);
 const struct lw_expr *lw_expr_binary(struct lw_arena *arena, enum lw_expr_kind kind,

@@ -1,1 +1,0 @@
-node_sources += files('args.c', 'kernel.c', 'source.c')

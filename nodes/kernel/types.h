@@ -1,3 +1,0 @@
-#pragma once
-
-#define LW_KERNEL_TYPES(X) X(kernel)

@@ -1,1 +1,0 @@
-node_sources += files('connectors.c', 'subgraph.c')
