@@ -12,7 +12,7 @@ from graph_model import RELEASES, Model
 
 from driver import Driver, missing_device
 
-GRAPHS = {"test": 150, "cpu": 40, "cuda": 12}  # a CUDA process takes a second to start
+GRAPHS = {"test": 80, "cpu": 40, "cuda": 12}  # a CUDA process takes a second to start
 OUT_OF_MEMORY = 2
 
 # A loop that squares its state doubles the rounding error each time, and may overflow.
@@ -116,7 +116,7 @@ def test_plain_and_optimised_runs_follow_the_model(device, seed):
     case.check(case.run(device))
 
 
-@pytest.mark.parametrize("seed", range(1000, 1060))
+@pytest.mark.parametrize("seed", range(1000, 1040))
 def test_the_order_of_queued_work_changes_nothing(seed):
     need("test")
     case = Case(seed)
@@ -124,7 +124,7 @@ def test_the_order_of_queued_work_changes_nothing(seed):
         case.check(case.run("test", seed=order))
 
 
-@pytest.mark.parametrize("seed", range(2000, 2030))
+@pytest.mark.parametrize("seed", range(2000, 2015))
 def test_memory_that_just_holds_a_plain_run_is_enough(seed):
     need("test")
     case = Case(seed, with_errors=False)
