@@ -253,6 +253,8 @@ void lw_ledger_end_loop(struct lw_ledger *ledger, const struct lw_step *loop)
         lw_ledger_loop_failed(ledger, loop) ? ledger->errors[whole->errors_before] : NULL;
     for (size_t i = loop->index; i < loop->end; i++) {
         struct lw_entry *entry = &ledger->entries[i];
+        if (error)
+            entry->present_at = 0; // or it would leave an outer loop that clears the error
         entry->absent = entry->present_at < whole->began_at;
         if (error || is_error(entry->out))
             entry->out = error;

@@ -68,6 +68,20 @@ def test_clearing_a_loop_leaves_its_second_error(mock):
     assert (report["error"]["code"], report["iterations"]) == (5002, 1)
 
 
+def test_no_value_of_a_failed_inner_loop_leaves_the_outer_one(mock):
+    save(x=noise((3,)))
+    report = mock.run("""
+        x: {type: Read, path: x.npy}
+        outer:
+          type: Loop
+          count: 2
+          nodes:
+            inner: {type: Loop, count: 1, nodes: {copy: {type: Copy, in: x}, trip: {type: Fail}}}
+            clear: {type: ClearError, error: inner}
+        write: {type: Write, in: copy, path: y.npy}""")
+    assert counts(report, "write") == (0, 1)
+
+
 def test_the_source_names_each_iteration_and_shows_the_value(mock):
     save(x=np.arange(20).reshape(2, 10), z=np.complex64(0.1 - 2j))
     report = mock.run("""

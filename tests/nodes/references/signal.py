@@ -98,7 +98,7 @@ def scipy_window(name):
 
 def windowed(x, dtype, name="hann", periodic=True):
     length = x.shape[-1]
-    weights = scipy.signal.get_window(scipy_window(name), length, periodic)
+    weights = scipy.signal.get_window(scipy_window(name), length, periodic) if length else 1
     keys = window_keys(name) | {"periodic": periodic}
     return Case(keys, {"x": x}, as_dtype(x * weights, FLOATING.get(dtype, dtype)))
 
