@@ -29,6 +29,7 @@ static const char first_greatest[] =
     "        || (a.value != a.value ? b.value == b.value || a.at < b.at\n"
     "                               : a.value == b.value && a.at < b.at)) ? a : b";
 
+// Threads past the last row read that one, and write nothing.
 static const char place_thread[] =
     "    const index_t lane = THREAD / lane_gap % lanes, part = GROUP % parts;\n"
     "    const index_t row = GROUP / parts * (threads / lanes)\n"
@@ -36,19 +37,23 @@ static const char place_thread[] =
     "    const index_t all_rows = rows * iterations;\n"
     "    index_t rest = min(row, all_rows - 1);\n";
 
-// Past the end, a thread reads the last row or element, so that no branch holds a read back.
+// No branch holds a read back. A round that would pass the row's end is moved back to end there,
+// or, if it is longer than the row, repeats the last element.
 static const char open_reads[] =
+    "    const index_t span = steps * lanes, last_start = length > span ? length - span : 0;\n"
     "    total_t total, waiting[levels];\n"
+    "#pragma unroll 1\n"
     "    for (index_t round = 0; round < rounds; round++) {\n"
+    "      const index_t unread = (part * rounds + round) * span;\n"
     "      total_t read[steps];\n"
     "#pragma unroll\n"
     "      for (u32 step = 0; step < steps; step++) {\n"
-    "        const index_t wanted = ((part * rounds + round) * steps + step) * lanes + lane;\n"
-    "        const index_t at = min(wanted, length - 1);\n";
+    "        const index_t wanted = min(unread, last_start) + lane + step * lanes;\n"
+    "        const index_t at = length < span ? min(wanted, length - 1) : wanted;\n";
 
 // waiting[n] is the total of 2^n rounds. They merge as the bits of a counter carry.
 static const char merge_thread[] =
-    "        if (wanted >= length)\n"
+    "        if (wanted < unread || wanted != at)\n"
     "            read[step] = spare(read[step]);\n"
     "      }\n"
     "#pragma unroll\n"

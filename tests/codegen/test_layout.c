@@ -1,5 +1,6 @@
 #include "codegen/kernel.h"
 #include "codegen/layout.h"
+#include "codegen/split.h"
 #include "support/suite.h"
 
 static struct lw_op copy_of(const struct lw_view *input, int64_t iterations)
@@ -81,6 +82,50 @@ START_TEST(pointers_may_alias_in_place)
     ck_assert_ptr_null(strstr(lw_kernel_map(test_arena, &map).source, "*RESTRICT"));
 }
 
+// Sums the last axis of two, which in memory is the first if `across`.
+static struct lw_split split_of(int64_t rows, int64_t length, bool across, int64_t iterations)
+{
+    struct lw_view input = across ? interleaved(rows, length)
+                                  : lw_view_dense(LW_I16, &(struct lw_shape){2, {rows, length}});
+    struct lw_op fold = copy_of(&input, iterations);
+    fold.output = lw_view_dense(LW_I16, &(struct lw_shape){1, {rows}});
+    fold.fold = (struct lw_fold){LW_FOLD_SUM, {1, {length}}};
+    struct lw_layout layout = lw_layout_of(test_arena, &fold);
+    return lw_split_of(&layout, &fold);
+}
+
+static void assert_covers(struct lw_split split)
+{
+    int64_t part = split.rounds * split.steps * split.lanes;
+    ck_assert_int_ge(split.parts * part, split.length);
+    ck_assert_int_lt((split.parts - 1) * part, split.length);
+    ck_assert_int_eq(LW_GROUP_THREADS % split.lanes, 0);
+}
+
+START_TEST(a_split_covers_its_rows_and_fills_the_gpu)
+{
+    static const int64_t counts[] = {1, 2, 3, 33, 256, 1000, 4097, 70001, 1 << 28};
+    for (size_t i = 0; i < LW_COUNT(counts) * LW_COUNT(counts); i++) {
+        int64_t rows = counts[i / LW_COUNT(counts)];
+        int64_t length = counts[i % LW_COUNT(counts)];
+        struct lw_split split = split_of(rows, length, _i, 1);
+        assert_covers(split);
+        assert_covers(lw_split_of_parts(&split));
+        struct lw_grid grid = lw_split_grid(&split);
+        ck_assert(rows * length < 1 << 26 || lw_grid_groups(&grid, 1) >= 1024);
+        ck_assert(rows == 1 || length == 1 || split.across == _i);
+    }
+}
+
+START_TEST(a_sum_rounds_alike_however_iterations_are_grouped)
+{
+    struct lw_split alone = split_of(5, 100003, _i, 1);
+    struct lw_split grouped = split_of(5, 100003, _i, 64);
+    ck_assert_int_gt(alone.parts, 1);
+    ck_assert(alone.parts == grouped.parts && alone.lanes == grouped.lanes &&
+              alone.steps == grouped.steps && alone.rounds == grouped.rounds);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, dense_axes_and_iterations_merge);
@@ -89,4 +134,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, small_matrices_are_not_tiled);
     tcase_add_test(tests, a_far_input_widens_the_indices);
     tcase_add_test(tests, pointers_may_alias_in_place);
+    tcase_add_loop_test(tests, a_split_covers_its_rows_and_fills_the_gpu, 0, 2);
+    tcase_add_loop_test(tests, a_sum_rounds_alike_however_iterations_are_grouped, 0, 2);
 }
