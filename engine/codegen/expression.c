@@ -62,8 +62,8 @@ static void add_variable(struct lw_source_text *source, const struct lw_op *map,
                          const struct lw_needs *needs, size_t place)
 {
     const struct lw_expr *node = needs->nodes.items[place];
-    const char *args[LW_COUNT(node->args)] = {0};
-    for (size_t i = 0; i < LW_COUNT(args) && node->args[i]; i++)
+    const char *args[LW_COUNT(node->args)]; // those that it lacks are never used
+    for (size_t i = 0; i < LW_COUNT(args); i++)
         args[i] = lw_arena_format(source->arena, "v%zu", lw_needs_find(needs, node->args[i]));
     lw_source_add(source, "    const %s v%zu = ", lw_source_type(node->dtype), place);
     add_value(source, map, node, args);

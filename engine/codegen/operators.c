@@ -13,10 +13,11 @@ struct patterns {
     const char *integer, *real, *complex;
 };
 
-#define SCALAR(pattern) pattern, pattern
+#define SCALAR(pattern) .integer = (pattern), .real = (pattern)
 
 static const struct patterns operators[] = {
-    [LW_EXPR_SWAP_BYTES] = {SCALAR("swap_$T($0)"), "$T_of(swap_$R($0.x), swap_$R($0.y))"},
+    [LW_EXPR_SWAP_BYTES] = {SCALAR("swap_$T($0)"),
+                            .complex = "$T_of(swap_$R($0.x), swap_$R($0.y))"},
     [LW_EXPR_COMPLEX] = {.real = "$C_of($0, $1)"},
     [LW_EXPR_SCALE] = {NULL, "$0 * $1", "$T_of($0.x * $1, $0.y * $1)"},
     [LW_EXPR_WHERE] = {.integer = "$0 ? $1 : $2"},
@@ -35,8 +36,8 @@ static const struct patterns operators[] = {
     [LW_EXPR_BIT_XOR] = {.integer = "$0 ^ $1"},
     [LW_EXPR_SHIFT_LEFT] = {.integer = "($U)$1 < $B ? ($U)$0 << $1 : 0"},
     [LW_EXPR_SHIFT_RIGHT] = {.integer = "($U)$1 < $B ? $0 >> $1 : $0 >> ($B - 1) >> 1"},
-    [LW_EXPR_EQUAL] = {SCALAR("$0 == $1"), "$0.x == $1.x && $0.y == $1.y"},
-    [LW_EXPR_UNEQUAL] = {SCALAR("$0 != $1"), "$0.x != $1.x || $0.y != $1.y"},
+    [LW_EXPR_EQUAL] = {SCALAR("$0 == $1"), .complex = "$0.x == $1.x && $0.y == $1.y"},
+    [LW_EXPR_UNEQUAL] = {SCALAR("$0 != $1"), .complex = "$0.x != $1.x || $0.y != $1.y"},
     [LW_EXPR_LESS] = {SCALAR("$0 < $1")},
     [LW_EXPR_AT_MOST] = {SCALAR("$0 <= $1")},
     [LW_EXPR_DIVIDE] = {NULL, "$0 / $1", "@divide($0, $1)"},

@@ -113,7 +113,9 @@ START_TEST(kernels_compile_where_no_cache_can_be)
 
 START_TEST(the_home_folder_serves_for_a_relative_one)
 {
-    ck_assert_int_eq(setenv("HOME", getenv("XDG_CACHE_HOME"), 1), 0);
+    char folder[PATH_MAX];
+    ck_assert_ptr_nonnull(getcwd(folder, sizeof folder));
+    ck_assert_int_eq(setenv("HOME", folder, 1), 0);
     ck_assert_int_eq(setenv("XDG_CACHE_HOME", "relative", 1), 0);
     cuda_cache_store("key", "value", sizeof "value");
     ck_assert(holds("key", "value"));
