@@ -42,7 +42,6 @@ static const char place_thread[] =
 static const char open_reads[] =
     "    const index_t span = steps * lanes, last_start = length > span ? length - span : 0;\n"
     "    total_t total, waiting[levels];\n"
-    "#pragma unroll 1\n"
     "    for (index_t round = 0; round < rounds; round++) {\n"
     "      const index_t unread = (part * rounds + round) * span;\n"
     "      total_t read[steps];\n"
