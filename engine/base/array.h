@@ -19,6 +19,7 @@ struct lw_shape {
 struct lw_axis {
     const char *const *names; // one for each index, or NULL
     double start, step;
+    double drift;     // how far the start moves with each iteration; 0 if that is not known
     const char *unit; // "s" for time, "Hz" for frequency; NULL with names
 };
 
@@ -26,6 +27,7 @@ struct lw_array {
     enum lw_dtype dtype;
     struct lw_shape shape;
     const struct lw_axis *axes[LW_MAX_RANK]; // NULL where an axis has no labels
+    int64_t half_of; // the length of the real signal whose spectrum the last axis is, or 0
 };
 
 // Whether the size in bytes, empty axes left aside, fits 63 bits. The functions below assume so.

@@ -98,6 +98,14 @@ bool lw_wire_needs_convert(const struct lw_node *node, const struct lw_wire *wir
            !lw_node_wired(node, LW_PORT_LIBRARY) && !lw_node_wired(node, LW_PORT_BUFFER);
 }
 
+// Messages name what the author wired, and not a Download on the way from it.
+static const struct lw_node *as_written(const struct lw_node *from)
+{
+    while (from->inserted && lw_node_wired(from, LW_PORT_VALUE))
+        from = lw_node_wired(from, LW_PORT_VALUE);
+    return from;
+}
+
 // False if one of them is unknown.
 static bool gather_arguments(const struct lw_node *node, struct lw_infer *infer)
 {
@@ -112,8 +120,8 @@ static bool gather_arguments(const struct lw_node *node, struct lw_infer *infer)
             return false;
         struct lw_argument *argument = &arguments[infer->argument_count++];
         *argument = (struct lw_argument){
-            wire->port, from->id, wire->at, from->at, from->inferred.array, from->inferred.library,
-            wire->name};
+            wire->port,           as_written(from)->id,   wire->at,  as_written(from)->at,
+            from->inferred.array, from->inferred.library, wire->name};
         if (lw_wire_needs_convert(node, wire))
             argument->array.dtype = lw_dtype_floating(argument->array.dtype);
     }

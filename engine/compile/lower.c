@@ -8,6 +8,7 @@ struct lowered {
     struct lw_resource *resource;
     bool is_exported; // a value wire leads from it out of its loop
     bool is_tested;   // a condition's wire leads from it
+    bool has_groups;  // a loop that may have a closing pass with readers in it
     struct lw_operand result, exported, state;
 };
 
@@ -27,15 +28,15 @@ static struct lw_resource *resource_of(const struct lowerer *lowerer, const stru
     return node ? of(lowerer, node)->resource : NULL;
 }
 
-static enum lw_link_kind link_kind(const struct lw_port *port)
+static enum lw_link_kind link_kind(const struct lw_node *node, const struct lw_port *port)
 {
     switch (port->kind) {
     case LW_PORT_ERROR:
         return LW_LINK_ERROR;
     case LW_PORT_VALUE:
-        return LW_LINK_VALUE;
+        return port->seeds ? LW_LINK_SEED : LW_LINK_VALUE;
     case LW_PORT_GATE:
-        return LW_LINK_GATE;
+        return node->head ? LW_LINK_VALUE : LW_LINK_GATE;
     case LW_PORT_CONDITION:
         return port == &lw_when_port ? LW_LINK_WHEN : LW_LINK_UNTIL;
     default:
@@ -51,7 +52,7 @@ static void link_wires(struct lowerer *lowerer, const struct lw_node *node, bool
             continue;
         struct lowered *from = of(lowerer, wire->from);
         LW_PUSH(lowerer->program->arena, of(lowerer, node)->step->links,
-                (struct lw_link){from->step, link_kind(wire->port)});
+                (struct lw_link){from->step, link_kind(node, wire->port)});
         from->is_exported |= kind == LW_PORT_VALUE && !lw_node_within(node, wire->from->loop);
         from->is_tested |= kind == LW_PORT_CONDITION;
     }
@@ -64,6 +65,7 @@ static void add_step(struct lowerer *lowerer, const struct lw_node *node)
     *step =
         (struct lw_step){.kind = lw_node_joins_call(node) ? LW_STEP_JOIN : LW_STEP_WORK,
                          .id = node->id,
+                         .is_entrance = lw_node_role(node) == LW_ROLE_INPUT,
                          .type_name = node->type->name,
                          .at = node->at,
                          .loop = node->loop ? of(lowerer, node->loop)->step : NULL,
@@ -71,6 +73,9 @@ static void add_step(struct lowerer *lowerer, const struct lw_node *node)
                          .index = program->step_count++};
     for (struct lw_step *holder = step; holder; holder = holder->loop)
         holder->end = program->step_count;
+    if (node->loop && node->type->is_final && !lw_node_is_final(node))
+        of(lowerer, node->loop)->has_groups = true;
+
     if (lw_node_acquires(node)) {
         struct lw_resource *resource = LW_NEW(program->arena, struct lw_resource);
         of(lowerer, node)->resource = resource;
@@ -125,12 +130,12 @@ static struct lw_operand into_buffer(struct lw_lowering *lowering, struct lw_ope
 }
 
 // The host reads ahead, so it keeps a copy of each value that counts. A device keeps the value
-// itself, unless another node writes over it.
+// itself, unless another node or a closing pass writes over it.
 static struct lw_operand export(struct lw_lowering *lowering, struct lw_operand result,
-                                size_t writers)
+                                size_t writers, bool may_close)
 {
     bool carried = result.value->lifetime == LW_LIFETIME_CARRIED;
-    bool keeps_itself = result.value->buffer && lw_lowering_owns(lowering, result);
+    bool keeps_itself = result.value->buffer && lw_lowering_owns(lowering, result) && !may_close;
     if (keeps_itself && carried && writers == 1)
         return result;
     if (!keeps_itself || carried) {
@@ -164,14 +169,16 @@ static void lower_node(struct lowerer *lowerer, const struct lw_node *node)
     if (lowered->is_tested)
         lw_lowering_test(&lowering, lowered->result);
     if (lowered->is_exported)
-        lowered->exported = export(&lowering, lowered->result, use.writers);
+        lowered->exported =
+            export(&lowering, lowered->result, use.writers, of(lowerer, node->loop)->has_groups);
 }
 
 // Even if its error is cleared, a source that cannot be read has nothing for a second iteration.
-static void end_loop_if_unavailable(struct lw_step *step, const struct lw_node *node)
+static void note_source(struct lw_step *source)
 {
-    if (step->unavailable && lw_node_is_block_source(node) && step->loop->most_iterations > 1)
-        step->loop->most_iterations = 1;
+    source->loop->has_source = true;
+    if (source->unavailable && source->loop->most_iterations > 1)
+        source->loop->most_iterations = 1;
 }
 
 static bool is_harmless(const struct lw_instruction *instruction)
@@ -179,7 +186,7 @@ static bool is_harmless(const struct lw_instruction *instruction)
     const struct lw_value *output = instruction->output;
     if (!output)
         return instruction->action == LW_ACTION_TEST;
-    return output->lifetime != LW_LIFETIME_CARRIED && output->lifetime != LW_LIFETIME_EXPORTED &&
+    return output->lifetime != LW_LIFETIME_CARRIED &&
            (instruction->action != LW_ACTION_READ || instruction->source.seekable);
 }
 
@@ -187,10 +194,11 @@ static bool is_steady(const struct lw_step *step, const struct lw_node *node)
 {
     bool steady = step->loop && (step->kind == LW_STEP_WORK || step->kind == LW_STEP_SELECT) &&
                   !step->group && !node->head && !lw_node_is_block_source(node);
-    LW_EACH (link, step->links)
-        steady =
-            steady && (link->kind == LW_LINK_ERROR || !lw_step_within(link->from, step->loop) ||
-                       (link->from->is_steady && link->from->loop == step->loop));
+    LW_EACH (link, step->links) {
+        bool is_needed = link->kind == LW_LINK_VALUE || link->kind == LW_LINK_WHEN;
+        if (steady && is_needed && lw_step_within(link->from, step->loop))
+            steady = link->from->is_steady && link->from->loop == step->loop;
+    }
     LW_EACH (instruction, step->instructions)
         steady = steady && is_harmless(*instruction);
     return steady;
@@ -221,7 +229,8 @@ void lw_lower(const struct lw_checked *checked, struct lw_program *program)
     LW_EACH (node, checked->order) {
         lower_node(&lowerer, *node);
         struct lw_step *step = of(&lowerer, *node)->step;
-        end_loop_if_unavailable(step, *node);
+        if (lw_node_is_block_source(*node))
+            note_source(step);
         step->is_steady = is_steady(step, *node);
     }
     lw_program_index(program);

@@ -39,7 +39,26 @@ static void forget_releases(struct lw_node *join)
     join->wires.count = kept;
 }
 
-static void add_implied_loop(struct lw_graph *graph)
+// Only the Accumulate put the node after the loop, so its author may expect every block.
+static void warn_of_last_value(struct lw_diagnostics *diagnostics, const struct lw_node *node,
+                               const struct lw_node *loop)
+{
+    LW_EACH (wire, node->wires) {
+        const struct lw_node *from = wire->from;
+        if (wire->port->kind != LW_PORT_VALUE || from->loop != loop || lw_node_is_final(from))
+            continue;
+        lw_diagnose_as(
+            diagnostics, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, wire->at,
+            lw_arena_format(
+                diagnostics->arena,
+                "%s waits for a total over all blocks, and so gets only the last block of '%s'",
+                lw_node_phrase(node).text, from->id));
+        lw_diagnose_fix(diagnostics,
+                        "to use the total on every block, write two Loops, each with its own Read");
+    }
+}
+
+static void add_implied_loop(struct lw_graph *graph, struct lw_diagnostics *diagnostics)
 {
     struct lw_arena *arena = graph->arena;
     lw_node_list members = {0};
@@ -70,6 +89,9 @@ static void add_implied_loop(struct lw_graph *graph)
         if (lw_node_joins_call(*member))
             forget_releases(*member);
     }
+    LW_EACH (member, members)
+        if (!(*member)->loop)
+            warn_of_last_value(diagnostics, *member, loop);
 }
 
 static void add_tail(struct lw_graph *graph, struct lw_node *head)
@@ -151,7 +173,7 @@ static void check_final_inputs(struct lw_diagnostics *diagnostics, struct lw_nod
 void lw_scope(const struct lw_pass *pass)
 {
     struct lw_graph *graph = pass->graph;
-    add_implied_loop(graph);
+    add_implied_loop(graph, pass->diagnostics);
     for (size_t i = 0, count = graph->nodes.count; i < count; i++) {
         struct lw_node *node = graph->nodes.items[i];
         if (node->loop)

@@ -112,3 +112,14 @@ const struct lw_expr *lw_expr_scale(struct lw_arena *arena, const struct lw_expr
     return make(arena, LW_EXPR_SCALE, x->dtype, x,
                 lw_expr_constant(arena, number, lw_dtype_real(x->dtype)));
 }
+
+const struct lw_expr *lw_expr_divide_parts(struct lw_arena *arena, const struct lw_expr *x,
+                                           const struct lw_expr *divisor)
+{
+    const struct lw_expr *real =
+        lw_expr_binary(arena, LW_EXPR_DIVIDE, lw_expr_cast(arena, x, divisor->dtype), divisor);
+    if (x->dtype == divisor->dtype)
+        return real;
+    const struct lw_expr *imag = lw_expr_unary(arena, LW_EXPR_IMAG, x);
+    return lw_expr_complex(arena, real, lw_expr_binary(arena, LW_EXPR_DIVIDE, imag, divisor));
+}

@@ -119,6 +119,10 @@ const struct lw_expr *lw_expr_binary(struct lw_arena *arena, enum lw_expr_kind k
 const struct lw_expr *lw_expr_with(struct lw_arena *arena, enum lw_expr_kind kind,
                                    const struct lw_expr *x, uint64_t integer);
 
+// Divides a floating value, or each part of it for itself, by a real of its precision.
+const struct lw_expr *lw_expr_divide_parts(struct lw_arena *arena, const struct lw_expr *x,
+                                           const struct lw_expr *divisor);
+
 // These give `x` itself where they would change nothing.
 const struct lw_expr *lw_expr_cast(struct lw_arena *arena, const struct lw_expr *x,
                                    enum lw_dtype dtype);

@@ -250,5 +250,11 @@ const struct lw_syntax *lw_syntax_parse(struct lw_arena *arena, const char *text
     struct parser parser = {.arena = arena, .text = text, .next = text, .error = error};
     advance(&parser, 0);
     const struct lw_syntax *tree = parse_from(&parser, OR);
-    return tree && *parser.next ? expected(&parser, "an operator") : tree;
+    if (!tree || !*parser.next)
+        return tree;
+    if (*parser.next == '[')
+        return expected(&parser, "an operator (a Slice node picks elements)");
+    return expected(&parser, strncmp(parser.next, "if ", 3) == 0
+                                 ? "an operator (where(condition, a, b) chooses)"
+                                 : "an operator");
 }

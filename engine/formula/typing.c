@@ -78,7 +78,10 @@ static struct lw_typed unknown_name(const struct lw_operation *name,
         lw_spelling_offer(&spelling, scope->inputs[i].name);
     for (size_t i = 0; i < LW_COUNT(values); i++)
         lw_spelling_offer(&spelling, values[i]);
-    if (lw_spelling_is_close(&spelling))
+    if (strcmp(text, "e") == 0)
+        return lw_operation_fail(name,
+                                 "unknown name 'e'; for a power of Euler's number, write exp(...)");
+    if (lw_spelling_is_close(&spelling) && spelling.distance < strlen(text))
         return lw_operation_fail(name, "unknown name '%s'; did you mean '%s'?", text,
                                  spelling.best);
     return lw_operation_fail(
@@ -115,6 +118,12 @@ static struct lw_typed type_index(const struct lw_operation *call, int rank)
 
 static struct lw_typed unknown_function(const struct lw_operation *call)
 {
+    static const char *const folds[] = {"sum", "mean", "argmax", "any", "all"};
+    for (size_t i = 0; i < LW_COUNT(folds); i++)
+        if (strcmp(call->syntax->text, folds[i]) == 0)
+            return lw_operation_fail(
+                call, "a formula works on each element by itself; for '%s', wire in a Reduce",
+                folds[i]);
     struct lw_spelling spelling = {.typed = call->syntax->text};
     struct lw_phrase all = {""};
     for (const struct lw_function *function = lw_functions; function->name; function++) {

@@ -1,6 +1,7 @@
 // Joins each wire to the node that it names, and leads wires into and out of subgraphs.
 #include <string.h>
 
+#include "formula/literal.h"
 #include "graph/unit.h"
 
 static bool has_role(const struct lw_member *member, enum lw_role role)
@@ -82,6 +83,13 @@ static const struct lw_member *report_unknown(const struct lw_unit *unit,
     wire->to->node->broken = true;
     lw_diagnose(diagnostics, wire->from->at, "%s is wired to %s, which is no node", wire->subject,
                 lw_yaml_phrase(wire->from).text);
+    struct lw_number number;
+    if (lw_parse_complex(wire->from->text, &number) || strpbrk(wire->from->text, "<>=+*/(")) {
+        lw_diagnose_fix(
+            diagnostics,
+            "a wire names a node; a Constant gives a number, and a Formula computes one");
+        return NULL;
+    }
     const char *meant = lw_suggest(diagnostics, id, &unit->ids, wire->to->id);
     return meant ? lw_names_find(&unit->by_id, meant) : NULL;
 }

@@ -101,9 +101,10 @@ enum lw_step_kind {
 enum lw_link_kind {
     LW_LINK_ERROR, // warnings
     LW_LINK_REFERENCE,
-    LW_LINK_VALUE, // absence, as does the next
-    LW_LINK_GATE,
-    LW_LINK_WHEN, // truth, as does the next
+    LW_LINK_VALUE, // absence, as do the next two
+    LW_LINK_SEED,  // only until the step has run
+    LW_LINK_GATE,  // from a subgraph's call
+    LW_LINK_WHEN,  // truth, as does the next
     LW_LINK_UNTIL,
 };
 
@@ -127,6 +128,8 @@ struct lw_step {
 
     int64_t most_iterations; // of a loop
     int64_t group;           // the runs that make one value, or 0 if each gives its own
+    bool is_entrance;        // of a subgraph
+    bool has_source;         // of a loop
     bool is_steady; // may run once more, to no effect, for the readers of a group that ends short
     int clears;     // the code, or 0 for any
 

@@ -36,6 +36,7 @@ struct lw_port {
     enum lw_arity arity;
     bool optional;
     bool delayed;  // brings what the previous iteration gave, and so belongs to the type's tail
+    bool seeds;    // is needed only for the node's first run in its loop
     bool floating; // an integer value is converted first, unless a library or buffer is wired
     const char *help;
 };

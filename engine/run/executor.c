@@ -6,6 +6,7 @@ struct turn {
     const struct lw_slot *slot;
     bool takes_input; // false when it only closes its group
     bool completes;   // its group
+    bool is_extra;    // only for others' sake in a closing pass, so nothing of it leaves the loop
 };
 
 static struct lw_entry *entry_of(struct lw_executor *executor, const struct lw_step *step)
@@ -41,6 +42,10 @@ static enum lw_outcome settle(struct lw_executor *executor, const struct turn *t
     if (completing
             ? !turn->completes
             : !turn->takes_input || !lw_phase_applies(instruction, entry->tally, entry->choice))
+        return LW_OUTCOME_DONE;
+
+    if (turn->is_extra && instruction->output &&
+        instruction->output->lifetime == LW_LIFETIME_EXPORTED)
         return LW_OUTCOME_DONE;
 
     bool ran_ahead = !instruction->is_effect && instruction->position < slot->done_until;
@@ -105,16 +110,14 @@ static void run_inner_loop(struct lw_executor *executor, const struct lw_step *l
     lw_ledger_end_loop(ledger, loop);
 }
 
-static void run_in_loop(struct lw_executor *executor, const struct lw_step *step,
-                        const struct lw_slot *slot, bool closing)
+static void run_admitted(struct lw_executor *executor, const struct lw_step *step,
+                         const struct lw_slot *slot, bool closing)
 {
-    if (!lw_ledger_admit(&executor->ledger, step))
-        return;
     bool completes = step->group && (closing || entry_of(executor, step)->tally + 1 == step->group);
     if (step->kind == LW_STEP_LOOP)
         run_inner_loop(executor, step, slot);
     else
-        take_turn(executor, &(struct turn){step, slot, true, completes});
+        take_turn(executor, &(struct turn){step, slot, true, .completes = completes});
 }
 
 void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *loop,
@@ -123,7 +126,8 @@ void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *lo
     const struct lw_step *steps = executor->plan->program.steps;
     lw_ledger_begin_iteration(&executor->ledger, loop, iteration);
     for (size_t i = loop->index + 1; i < loop->end; i = steps[i].end)
-        run_in_loop(executor, &steps[i], slot, false);
+        if (lw_ledger_admit(&executor->ledger, &steps[i]))
+            run_admitted(executor, &steps[i], slot, false);
     finish_queued(executor, slot);
     lw_ledger_end_iteration(&executor->ledger, loop);
 }
@@ -138,24 +142,33 @@ static bool is_fed(struct lw_executor *executor, const struct lw_step *step)
     return false;
 }
 
+static void run_extra(struct lw_executor *executor, const struct lw_step *step,
+                      const struct lw_slot *slot)
+{
+    struct lw_entry *entry = entry_of(executor, step);
+    struct lw_entry before = *entry;
+    if (lw_ledger_admit_closing(&executor->ledger, step, false))
+        take_turn(executor, &(struct turn){step, slot, true, .is_extra = true});
+    entry->runs = before.runs;
+    entry->skipped = before.skipped;
+    entry->present_at = before.present_at;
+}
+
 // A step runs if a short group has reached it. A steady one runs too, uncounted, since such a step
 // may need its value as well.
 static void close_step(struct lw_executor *executor, const struct lw_step *step,
                        const struct lw_slot *slot, bool with_steady)
 {
     struct lw_entry *entry = entry_of(executor, step);
-    struct lw_entry before = *entry;
     bool fed = is_fed(executor, step);
     for (struct lw_entry *part = entry; part < entry + (step->end - step->index); part++) {
         part->absent = true;
         part->out = fed || (part->out && part->out->status) ? NULL : part->out;
     }
-    if (fed || (with_steady && step->is_steady))
-        run_in_loop(executor, step, slot, true);
-    if (!fed) {
-        entry->runs = before.runs;
-        entry->skipped = before.skipped;
-    }
+    if (fed && lw_ledger_admit_closing(&executor->ledger, step, true))
+        run_admitted(executor, step, slot, true);
+    if (!fed && with_steady && step->is_steady)
+        run_extra(executor, step, slot);
     if (step->group && entry->tally > 0 && !(entry->out && entry->out->status))
         take_turn(executor, &(struct turn){step, slot, .completes = true});
     for (struct lw_entry *part = entry; part < entry + (step->end - step->index); part++)
@@ -187,8 +200,8 @@ void lw_execute_closing(struct lw_executor *executor, const struct lw_step *loop
 void lw_execute_step(struct lw_executor *executor, const struct lw_step *step)
 {
     if (lw_ledger_admit(&executor->ledger, step)) {
-        bool well =
-            take_turn(executor, &(struct turn){step, &(struct lw_slot){0}, true, step->group > 0});
+        bool well = take_turn(executor, &(struct turn){step, &(struct lw_slot){0}, true,
+                                                       .completes = step->group > 0});
         lw_streams_finish(&executor->streams, &executor->ledger, step, well);
     }
 }

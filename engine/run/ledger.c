@@ -70,6 +70,7 @@ static bool is_met(const struct lw_ledger *ledger, const struct lw_link *link)
     const struct lw_entry *from = &ledger->entries[link->from->index];
     switch (link->kind) {
     case LW_LINK_VALUE:
+    case LW_LINK_SEED:
     case LW_LINK_GATE:
         return !from->absent;
     case LW_LINK_WHEN:
@@ -81,19 +82,54 @@ static bool is_met(const struct lw_ledger *ledger, const struct lw_link *link)
 }
 
 // Whether the step has the values that it needs, and is wanted. Notes the first value that it has.
-static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step)
+static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step, bool heeds_gate)
 {
+    struct lw_entry *entry = &ledger->entries[step->index];
     size_t values = 0;
     size_t present = 0;
     LW_EACH (link, step->links) {
+        if (link->kind == LW_LINK_UNTIL || (link->kind == LW_LINK_SEED && entry->tally > 0) ||
+            (link->kind == LW_LINK_GATE && !heeds_gate))
+            continue;
         bool met = is_met(ledger, link);
-        if (link->kind != LW_LINK_VALUE && link->kind != LW_LINK_UNTIL && !met)
+        if (link->kind != LW_LINK_VALUE && !met)
             return false;
         if (link->kind == LW_LINK_VALUE && met && present++ == 0)
-            ledger->entries[step->index].choice = values;
+            entry->choice = values;
         values += link->kind == LW_LINK_VALUE;
     }
     return step->kind == LW_STEP_SELECT ? present > 0 : present == values;
+}
+
+static bool is_starved(const struct lw_ledger *ledger, const struct lw_step *step,
+                       const struct lw_step *loop)
+{
+    bool has_a_value = false;
+    LW_EACH (link, step->links) {
+        bool may_be_met = lw_step_within(link->from, loop) && link->kind != LW_LINK_ERROR
+                              ? !ledger->entries[link->from->index].absent
+                              : is_met(ledger, link);
+        if (link->kind == LW_LINK_VALUE && step->kind == LW_STEP_SELECT)
+            has_a_value |= may_be_met;
+        else if (!may_be_met && link->kind != LW_LINK_UNTIL)
+            return true;
+    }
+    return step->kind == LW_STEP_SELECT && !has_a_value;
+}
+
+// Whether only `until` can end the loop, and an absent value from outside leaves that absent for
+// good. It marks the loop's steps that can never run as absent.
+static bool would_spin(struct lw_ledger *ledger, const struct lw_step *loop)
+{
+    if (loop->kind != LW_STEP_LOOP || loop->most_iterations < INT64_MAX || loop->has_source ||
+        !lw_ledger_loop_lacks_input(ledger, loop))
+        return false;
+    for (size_t i = loop->index + 1; i < loop->end; i++)
+        ledger->entries[i].absent = is_starved(ledger, &ledger->program->steps[i], loop);
+    LW_EACH (link, loop->links)
+        if (link->kind == LW_LINK_UNTIL && ledger->entries[link->from->index].absent)
+            return true;
+    return false;
 }
 
 bool lw_ledger_loop_lacks_input(const struct lw_ledger *ledger, const struct lw_step *loop)
@@ -137,11 +173,12 @@ static void clear(struct lw_ledger *ledger, struct lw_cluster *error)
     error->uncleared = false;
 }
 
-bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step)
+static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool heeds_gate)
 {
     struct lw_cluster *cluster = merge(ledger, step);
     bool regardless = step->kind == LW_STEP_RELEASE || step->kind == LW_STEP_CLEAR;
-    if ((is_error(cluster) && !regardless) || !is_ready(ledger, step)) {
+    if ((is_error(cluster) && !regardless) || !is_ready(ledger, step, heeds_gate) ||
+        would_spin(ledger, step)) {
         skip(ledger, step, cluster);
         return false;
     }
@@ -154,6 +191,16 @@ bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step)
     ledger->entries[step->index].runs++;
     ledger->entries[step->index].out = cluster;
     return true;
+}
+
+bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step)
+{
+    return admit(ledger, step, true);
+}
+
+bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step, bool is_fed)
+{
+    return admit(ledger, step, step->is_entrance && is_fed);
 }
 
 void lw_ledger_finish(struct lw_ledger *ledger, const struct lw_step *step, bool has_value)

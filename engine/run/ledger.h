@@ -61,6 +61,10 @@ void lw_ledger_close(struct lw_ledger *ledger);
 // Merges what the step's wires carry, and counts it as run or skipped. Whether it runs.
 bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step);
 
+// The same in a closing pass, where a call's condition may be absent. What is inside the call
+// passed its gate already, so only a value that enters now is held to it.
+bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step, bool is_fed);
+
 // Skips a step, with no error and no value, whatever its wires carry.
 void lw_ledger_pass_over(struct lw_ledger *ledger, const struct lw_step *step);
 

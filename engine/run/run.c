@@ -48,7 +48,10 @@ static bool start_loop(struct lw_run *run, const struct lw_step *loop)
            run->feeds[run->next_feed].instruction->position < loop->end_position)
         run->next_feed++;
     if (lw_cancel_requested(executor->stop)) {
+        struct lw_error warning;
+        lw_error_set(&warning, LW_CODE_STOPPED, "not started, since the run was asked to stop");
         lw_ledger_pass_over(&executor->ledger, loop);
+        lw_ledger_warn(&executor->ledger, loop, &warning);
         return false;
     }
     if (!lw_ledger_admit(&executor->ledger, loop))

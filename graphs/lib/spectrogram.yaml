@@ -4,7 +4,7 @@ description: From [..., samples] to [..., segments, bins], each row a power spec
 
 controls:
   size:   {default: 256, min: 2, help: "The samples in a segment, which overlaps by half"}
-  window: {default: hann, help: One of Spectrum's windows}
+  window: {default: hann, help: Any of Spectrum's windows but kaiser}
 
 nodes:
   signal:   {type: Input}

@@ -41,6 +41,7 @@ const struct lw_axis *lw_stepped_coordinates(struct lw_arena *arena, const struc
         return NULL;
     struct lw_axis stepped = {.start = labels->start + (double)first * labels->step,
                               .step = (double)step * labels->step,
+                              .drift = labels->drift,
                               .unit = labels->unit};
     return lw_arena_copy(arena, &stepped, sizeof stepped);
 }

@@ -18,6 +18,7 @@ static const struct lw_axis *coordinates(struct lw_infer *infer, const struct lw
         axis.start = config->start;
     if (lw_infer_given(infer, "rate")) {
         axis.step = 1 / config->rate;
+        axis.drift = 0;
         axis.unit = *axis.unit ? axis.unit : "s";
     }
     if (config->unit)

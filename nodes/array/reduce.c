@@ -106,15 +106,9 @@ static struct lw_operand fold(struct lw_builder *builder, struct lw_operand inpu
 // A true division keeps the mean of equal numbers exact, which a factor of 1 / count would not.
 static const struct lw_expr *divided(struct lw_arena *arena, const struct lw_expr *x, int64_t count)
 {
-    enum lw_dtype real = lw_dtype_real(x->dtype);
-    const struct lw_expr *divisor =
-        lw_expr_constant(arena, (struct lw_number){.real = (double)count}, real);
-    const struct lw_expr *quotient =
-        lw_expr_binary(arena, LW_EXPR_DIVIDE, lw_expr_cast(arena, x, real), divisor);
-    if (x->dtype == real)
-        return quotient;
-    const struct lw_expr *imag = lw_expr_unary(arena, LW_EXPR_IMAG, x);
-    return lw_expr_complex(arena, quotient, lw_expr_binary(arena, LW_EXPR_DIVIDE, imag, divisor));
+    struct lw_number divisor = {.real = (double)count};
+    return lw_expr_divide_parts(arena, x,
+                                lw_expr_constant(arena, divisor, lw_dtype_real(x->dtype)));
 }
 
 static struct lw_operand lower(struct lw_builder *builder)

@@ -48,18 +48,6 @@ static void infer(struct lw_infer *infer)
     lw_infer_result(infer, lw_shape_fits(&total.shape, total.dtype) ? &result : &total);
 }
 
-// Each part is divided for itself, so that an infinity in one does not spoil the other.
-static const struct lw_expr *divide(struct lw_arena *arena, const struct lw_expr *total,
-                                    const struct lw_expr *count)
-{
-    const struct lw_expr *real =
-        lw_expr_binary(arena, LW_EXPR_DIVIDE, lw_expr_cast(arena, total, LW_F64), count);
-    if (total->dtype == LW_F64)
-        return real;
-    const struct lw_expr *imag = lw_expr_unary(arena, LW_EXPR_IMAG, total);
-    return lw_expr_complex(arena, real, lw_expr_binary(arena, LW_EXPR_DIVIDE, imag, count));
-}
-
 static struct lw_operand lower(struct lw_builder *builder)
 {
     static const enum lw_expr_kind steps[] = {[MEAN] = LW_EXPR_ADD,
@@ -87,7 +75,8 @@ static struct lw_operand lower(struct lw_builder *builder)
     lw_build_phase(builder, LW_PHASE_COMPLETE);
     const struct lw_expr *result = lw_expr_input(arena, 0, dtype);
     if (config->op == MEAN)
-        result = divide(arena, result, lw_expr_cast(arena, lw_expr_iteration(arena), LW_F64));
+        result = lw_expr_divide_parts(arena, result,
+                                      lw_expr_cast(arena, lw_expr_iteration(arena), LW_F64));
     return lw_build_apply(builder, lw_expr_cast(arena, result, builder->result->dtype), total);
 }
 

@@ -30,7 +30,7 @@ static void infer(struct lw_infer *infer)
         lw_infer_error(infer, "message", "$(iteration) has no value outside a loop");
     const struct lw_argument *input = lw_infer_argument(infer, "in");
     if (input) {
-        config->from = config->from ? config->from : input->from;
+        config->from = input->from;
         config->dtype = input->array.dtype;
         config->count = lw_shape_count(&input->array.shape);
     }

@@ -46,7 +46,7 @@ static const struct lw_node_type tail = {
 
 static const struct lw_port ports[] = {
     {.key = "in", .delayed = true, .help = "The value for the next iteration."},
-    {.key = "initial", .help = "The value for the first iteration."},
+    {.key = "initial", .seeds = true, .help = "The value for the first iteration."},
     LW_RESULT_PORTS,
     {0},
 };

@@ -200,12 +200,31 @@ static const struct lw_axis *reciprocal(struct lw_arena *arena, const struct lw_
     return lw_arena_copy(arena, &turned, sizeof turned);
 }
 
+static void warn_if_half(struct lw_infer *infer, const struct lw_argument *input)
+{
+    const struct fft *config = infer->config;
+    const struct lw_array *array = &input->array;
+    if (!config->backwards || is_real(config->plan.to) || lw_infer_given(infer, "real") ||
+        array->half_of <= 2 || array->half_of / 2 + 1 != array->shape.extent[array->shape.rank - 1])
+        return;
+    lw_infer_warning(infer, "inverse",
+                     "'%s' is half the spectrum of a real signal, so a complex inverse does not "
+                     "give that signal back",
+                     input->from);
+    lw_diagnose_fix(infer->diagnostics,
+                    "add 'real: true' and 'size', here %" PRId64
+                    "; or 'real: false' if this is meant",
+                    array->half_of);
+}
+
 static void state_result(struct lw_infer *infer, const struct lw_argument *input)
 {
     const struct fft *config = infer->config;
+    warn_if_half(infer, input);
     struct lw_array result = input->array;
     struct lw_shape side = side_of(&config->plan, config->plan.from);
     result.dtype = config->plan.to;
+    result.half_of = is_real(config->plan.from) ? config->plan.size.extent[side.rank - 1] : 0;
     for (int i = 0, axis = result.shape.rank - side.rank; i < side.rank; i++, axis++) {
         result.shape.extent[axis] = side.extent[i];
         result.axes[axis] =

@@ -105,6 +105,7 @@ static void inherit_labels(const struct inputs *inputs, struct lw_array *result)
     for (size_t i = 0; i < inputs->count; i++) {
         const struct lw_array *input = &inputs->wires[i]->array;
         int added = result->shape.rank - input->shape.rank;
+        result->half_of = result->half_of ? result->half_of : input->half_of;
         for (int axis = 0; axis < input->shape.rank; axis++)
             if (!result->axes[added + axis] &&
                 input->shape.extent[axis] == result->shape.extent[added + axis])

@@ -105,6 +105,12 @@ static const struct {
     {"gpu: {type: InitDevice}\nclose: {type: ReleaseDevic, in: gpu}", "'ReleaseDevice'"},
 
     // Words that are no misspellings.
+    {READ_X "f: {type: FFT, in: x, when: x > 0}", "a Formula computes one"},
+    {READ_X "f: {type: Formula, in: x, expr: x - m}", "wire it under 'inputs'"},
+    {READ_X "f: {type: Formula, in: x, expr: x - mean(x)}", "wire in a Reduce"},
+    {READ_X "f: {type: Formula, in: x, expr: e ** x}", "write exp(...)"},
+    {READ_X "f: {type: Formula, in: x, expr: 'x[0]'}", "a Slice node"},
+    {READ_X "f: {type: Formula, in: x, expr: x if x else 1}", "where(condition"},
     {READ_X "f: {type: ifft, in: x}", "write 'type: FFT, inverse: true'"},
     {READ_X "f: {type: Convert, in: x, dtype: f8}", "did you mean 'f64'"},
     {INTO_B "up: {type: Upload, in: down, buffer: b}", "Download is what fills a buffer"},
@@ -163,6 +169,13 @@ START_TEST(a_mistake_is_reported_once)
 static const struct {
     const char *nodes, *message;
 } doubts[] = {
+    {READ_BLOCKS
+     "a: {type: Accumulate, in: x}\nf: {type: Formula, in: x, inputs: {m: a}, expr: x - m}",
+     "gets only the last block of 'x'"},
+    {"x: {type: Read, path: x.bin, stored: f32}\nf: {type: FFT, in: x}\ng: {type: Formula, in: f, "
+     "expr: 2 * x}\nh: {type: FFT, in: g, inverse: true}",
+     "'size', here 128"},
+    {READ_X "f: {type: Frame, in: x, size: 16}", "'x'"},
     {INTO_B "w: {type: Write, in: b, path: y.npy}", "gives its fill, and not what 'down' writes"},
     {READ_X DEVICE BUFFER("b", "64") "l: {type: Loop, count: 2, nodes: {down: {type: Download, in: "
                                      "x, buffer: b}, up: {type: Upload, in: b}}}",

@@ -26,7 +26,7 @@ def renamed(value, prefix, names):
 
 
 def nodes_of(type_name, case, name):
-    """The node writes into a buffer whose fill is read first, so that the poison is really there."""
+    """The node writes into a buffer whose fill is read first, so that the poison is there."""
     save(**{f"{name}_{key}": array for key, array in case.arrays.items()})
     keys = {
         key: value if key == "expr" else renamed(value, name, case.arrays)

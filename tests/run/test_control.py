@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from driver import DTYPES, assert_close, load, noise, save, wide
+from driver import DTYPES, assert_close, load, noise, save, save_graph, wide
 
 ROWS = "x: {type: Read, path: x.npy, frames: 1}\nflag: {type: Read, path: flag.npy, frames: 1}\n"
 FLAGS = np.array([0, 1, 1, 0, 0, 1, 0, 1, 1, 1, 0, 0, 0, 1, 0], bool)
@@ -47,7 +47,8 @@ def test_a_skipped_node_hands_on_its_cluster_and_an_absent_condition_is_false(mo
         never:  {type: Fail, code: 5001, when: absent}
         trip:   {type: Fail, code: 5002, error: never}
         idle:   {type: ClearError, error: trip, when: no}
-        loop:   {type: Loop, count: 3, when: no, nodes: {inner: {type: Fail}}}""", status=1)  # fmt: skip
+        loop:   {type: Loop, count: 3, when: no, nodes: {inner: {type: Fail}}}
+        """, status=1)  # fmt: skip
     assert (report["error"]["code"], report["iterations"]) == (5002, 0)
 
 
@@ -171,6 +172,69 @@ def test_a_short_last_group_reaches_its_readers(lw, mode, x):
     assert (len(load("blocks")), load("gains"), report["iterations"]) == (15, 150, 15)
     runs = [report["nodes"][name]["runs"] for name in ("gain", "mean", "scaled", "peak")]
     assert runs == [15, 7, 3, 3]
+
+
+def test_a_short_group_leaves_a_guarded_call_but_enters_none(lw, mode, x):
+    save_graph("""
+        x:    {type: Input}
+        gain: {type: Input}
+        sum:  {type: Accumulate, in: x, op: sum, every: 4}
+        more: {type: Formula, in: sum, inputs: {g: gain}, expr: g * x}
+        y:    {type: Output, in: more}""", "sums.yaml")  # fmt: skip
+    lw.run(ROWS + """
+gain:  {type: Constant, value: 2}
+call:  {type: Subgraph, file: sums.yaml, inputs: {x: x, gain: gain}, when: flag}
+write: {type: Write, in: call, path: y.npy}
+late:  {type: Accumulate, in: x, every: 100}
+shut:  {type: Subgraph, file: sums.yaml, inputs: {x: late, gain: gain}, when: flag}
+none:  {type: Write, in: shut, path: none.npy}""", *mode)  # fmt: skip
+    assert_close(load()[:, 0], 2 * np.array([x[FLAGS][:4].sum(0), x[FLAGS][4:].sum(0)]))
+    assert len(load("none")) == 0
+
+
+def test_feedback_needs_its_initial_value_only_once(lw, mode, x):
+    lw.run("""
+        x:     {type: Read, path: x.npy, frames: 1}
+        group: {type: Accumulate, in: x, op: sum, every: 4}
+        zero:  {type: Formula, in: x, expr: 0 * x}
+        total: {type: Feedback, in: next, initial: zero}
+        next:  {type: Formula, in: group, inputs: {t: total}, expr: x + t}
+        write: {type: Write, in: next, path: y.npy}""", *mode)  # fmt: skip
+    assert_close(load()[:, 0], x.cumsum(0)[[3, 7, 11, 14]])
+
+
+def test_a_closing_pass_uses_values_that_leave_the_loop_and_does_not_change_them(lw, mode):
+    lw.run("""
+        loop:
+          type: Loop
+          count: 3
+          nodes:
+            gain:   {type: Constant, value: 10}
+            count:  {type: Feedback, in: next, initial: gain}
+            next:   {type: Formula, in: count, expr: x + 1}
+            sum:    {type: Accumulate, in: gain, op: sum, every: 2}
+            scaled: {type: Formula, in: sum, inputs: {g: gain, n: count}, expr: g * x + n}
+            write:  {type: Write, in: scaled, path: y.npy}
+        gains:  {type: Write, in: gain, path: gain.npy}
+        counts: {type: Write, in: count, path: count.npy}""", *mode)  # fmt: skip
+    assert (load().tolist(), load("gain"), load("count")) == ([211, 113], 10, 12)
+
+
+def test_a_loop_that_waits_on_an_absent_value_is_skipped(lw, mode):
+    save(x=np.arange(1.0, 8))
+    report = lw.run("""
+        x:     {type: Read, path: x.npy, block: 1}
+        mean:  {type: Accumulate, in: x, every: 3}
+        write: {type: Write, in: next, path: y.npy}
+        fit:
+          type: Loop
+          until: large
+          nodes:
+            guess: {type: Feedback, in: next, initial: mean}
+            next:  {type: Formula, in: guess, expr: 2 * x}
+            large: {type: Formula, in: next, expr: x > 100}""", *mode)  # fmt: skip
+    assert load().ravel().tolist() == [128, 160, 112]
+    assert report["nodes"]["fit"] == {"runs": 3, "skipped": 5}
 
 
 def test_a_failed_loop_has_no_closing_pass(lw, x):
