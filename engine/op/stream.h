@@ -48,6 +48,10 @@ struct lw_sink {
     // The run went well: makes what was written, even nothing, the result. NULL if it has none.
     bool (*publish)(void *state, struct lw_error *error);
 
+    // Called after a failure, just before `close`. True, with a warning, if some of what was
+    // written will outlast the run. May be NULL.
+    bool (*kept)(void *state, struct lw_error *warning);
+
     // If not published, whatever was written stays as a partial result.
     void (*close)(void *state);
 };

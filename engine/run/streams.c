@@ -40,21 +40,35 @@ bool lw_streams_write(struct lw_streams *streams, const struct lw_instruction *i
     return true;
 }
 
-static void finish_sink(struct lw_streams *streams, struct lw_ledger *ledger,
-                        const struct lw_instruction *instruction, bool went_well)
+static bool publish(struct lw_streams *streams, struct lw_ledger *ledger,
+                    const struct lw_instruction *instruction)
 {
     struct lw_stream *stream = &streams->at[instruction->position];
     struct lw_error error;
-    went_well = went_well && instruction->sink.publish;
-    if (went_well && (!open_sink(streams, instruction, &error) ||
-                      !instruction->sink.publish(stream->state, &error))) {
+    if (!open_sink(streams, instruction, &error) ||
+        !instruction->sink.publish(stream->state, &error)) {
         lw_ledger_raise(ledger, instruction->step, &error);
-    } else if (went_well && stream->items == 0) {
+        return false;
+    }
+    if (stream->items == 0) {
         lw_error_set(&error, LW_CODE_END_OF_FILE, "it was given no value, so its output is empty");
         lw_ledger_warn(ledger, instruction->step, &error);
     }
-    if (stream->is_open)
-        instruction->sink.close(stream->state);
+    return true;
+}
+
+static void finish_sink(struct lw_streams *streams, struct lw_ledger *ledger,
+                        const struct lw_instruction *instruction, bool went_well)
+{
+    const struct lw_sink *sink = &instruction->sink;
+    struct lw_stream *stream = &streams->at[instruction->position];
+    struct lw_error warning;
+    went_well = went_well && (!sink->publish || publish(streams, ledger, instruction));
+    if (!stream->is_open)
+        return;
+    if (!went_well && sink->kept && sink->kept(stream->state, &warning))
+        lw_ledger_warn(ledger, instruction->step, &warning);
+    sink->close(stream->state);
 }
 
 static void finish_source(struct lw_streams *streams, struct lw_ledger *ledger,

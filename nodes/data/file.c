@@ -27,6 +27,11 @@ const char *lw_path_extension(const char *path)
     return dot && dot != name ? dot : name + strlen(name);
 }
 
+const char *lw_path_pitfall(const char *path)
+{
+    return path[0] == '~' ? " ('~' is not expanded; give the full path)" : "";
+}
+
 bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error)
 {
     const char *folder = getenv("TMPDIR");

@@ -23,6 +23,9 @@ bool lw_path_is_standard(const char *path);
 // From the last dot of the file's name on; the empty end of `path` if there is none.
 const char *lw_path_extension(const char *path);
 
+// What to put after the name of a path that failed, if it was meant for a shell; otherwise "".
+const char *lw_path_pitfall(const char *path);
+
 // Opens a nameless file in $TMPDIR, to hold what a pipe cannot go back to.
 bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error);
 

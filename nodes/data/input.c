@@ -27,7 +27,7 @@ static bool look_at(struct lw_file *file, const char *path, struct lw_error *err
 {
     struct stat status;
     if ((lw_path_is_standard(path) ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
-        return lw_fail_errno(error, errno, "cannot open %s", file->name);
+        return lw_fail_errno(error, errno, "cannot open %s%s", file->name, lw_path_pitfall(path));
     if (S_ISDIR(status.st_mode))
         return lw_fail_errno(error, EISDIR, "cannot open %s", file->name);
     file->sequential = !S_ISREG(status.st_mode);

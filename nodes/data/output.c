@@ -19,7 +19,9 @@ enum {
 
 static bool fail_to_write(const struct lw_output *output, int number, struct lw_error *error)
 {
-    return lw_fail_errno(error, number, "cannot write %s", output->destination->name);
+    const struct lw_destination *destination = output->destination;
+    return lw_fail_errno(error, number, "cannot write %s%s", destination->name,
+                         lw_path_pitfall(destination->path));
 }
 
 static bool fail_as_existing(const struct lw_output *output, struct lw_error *error)
@@ -86,6 +88,17 @@ static int folder_length(const char *path)
     return (int)(basename(path) - path);
 }
 
+// Even a file that may be written is replaced by a new one, so the folder must allow that.
+static bool fail_to_create(const struct lw_output *output, int number, struct lw_error *error)
+{
+    int length = folder_length(output->target);
+    if (number != EACCES && number != EPERM)
+        return fail_to_write(output, number, error);
+    return lw_fail_errno(
+        error, number, "cannot write %s, which needs a new file in the folder '%.*s'",
+        output->destination->name, length ? length : 1, length ? output->target : ".");
+}
+
 // Writing through a link replaces the file at its end, which need not exist yet, and not the link.
 static bool follow_links(struct lw_output *output, struct lw_error *error)
 {
@@ -126,13 +139,18 @@ static bool create_partial(struct lw_output *output, struct lw_error *error)
         if (create(output, path))
             return true;
         if (errno != EEXIST)
-            return fail_to_write(output, errno, error);
+            return fail_to_create(output, errno, error);
     }
+}
+
+static bool is_writable(const char *path)
+{
+    return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
 }
 
 static bool may_write(const struct lw_output *output, const char *path, struct lw_error *error)
 {
-    return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0 || fail_to_write(output, errno, error);
+    return is_writable(path) || fail_to_write(output, errno, error);
 }
 
 // A rename would ignore the old file's protection.
@@ -161,7 +179,8 @@ bool lw_output_probe(const struct lw_destination *destination, struct lw_error *
         return false;
     char folder[PATH_MAX + 1];
     name_folder(output.target, folder);
-    return (exists && destination->exists == LW_EXISTS_APPEND) || may_write(&output, folder, error);
+    return (exists && destination->exists == LW_EXISTS_APPEND) || is_writable(folder) ||
+           fail_to_create(&output, errno, error);
 }
 
 static bool open_replacement(struct lw_output *output, const struct stat *old,
@@ -177,8 +196,11 @@ static bool open_replacement(struct lw_output *output, const struct stat *old,
 static bool open_in_place(struct lw_output *output, struct lw_error *error)
 {
     struct lw_file *file = &output->file;
-    if (!create(output, output->target) && errno == EEXIST)
+    if (!create(output, output->target)) {
+        if (errno != EEXIST)
+            return fail_to_create(output, errno, error);
         file->descriptor = open(output->target, O_RDWR | O_CLOEXEC);
+    }
     if (file->descriptor < 0)
         return fail_to_write(output, errno, error);
     if (flock(file->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -260,6 +282,20 @@ bool lw_output_publish(struct lw_output *output, struct lw_error *error)
         return false;
     output->created[0] = '\0';
     sync_folder(output->target);
+    return true;
+}
+
+bool lw_output_kept(const struct lw_output *output, const char *amount, struct lw_error *warning)
+{
+    if (!output->target[0])
+        return false;
+    if (output->destination->exists == LW_EXISTS_APPEND)
+        lw_error_set(warning, LW_CODE_FILE_IO,
+                     "added %s to %s before the failure, and another run would add the same again",
+                     amount, output->destination->name);
+    else
+        lw_error_set(warning, LW_CODE_FILE_IO, "kept %s in '%s', and did not write %s", amount,
+                     output->created, output->destination->name);
     return true;
 }
 

@@ -39,5 +39,8 @@ bool lw_output_open(struct lw_output *output, const struct lw_destination *desti
 // Makes `file` the result.
 bool lw_output_publish(struct lw_output *output, struct lw_error *error);
 
+// Says where an output that will not be published keeps the `amount` written. False for a pipe.
+bool lw_output_kept(const struct lw_output *output, const char *amount, struct lw_error *warning);
+
 // If not published, what `file` holds stays as a partial result, unless it is `worthless`.
 void lw_output_close(struct lw_output *output, bool worthless);

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "nodes/data/channels.h"
 #include "nodes/data/common.h"
@@ -83,6 +84,10 @@ static const struct lw_param params[] = {
      .min = 1,
      .max = LW_MAX_RANK - 1,
      .help = "Raw: the shape of one frame, for a file of frames."},
+    {.key = "prefixed",
+     LW_FIELD(LW_PARAM_BOOL, struct read, options.prefixed),
+     .preset = "false",
+     .help = "Raw: each frame follows its sizes as i32, which must match 'shape'."},
     {0},
 };
 
@@ -127,6 +132,8 @@ static bool check_keys(struct lw_infer *infer, const struct lw_format *format)
     refuse_unless(infer, "overlap", block || !read->blocking.overlap, "'block'");
     refuse_unless(infer, "lead", block || !read->blocking.lead, "'block'");
     refuse_unless(infer, "tail", is_block_source(read), "'block' or 'frames'");
+    refuse_unless(infer, "prefixed", read->options.shape.rank || !read->options.prefixed,
+                  "'shape'");
     refuse_keys_of_others(infer, format);
     if (block && read->blocking.overlap >= block)
         lw_infer_error(infer, "overlap",
@@ -162,7 +169,24 @@ static bool open_reader(struct lw_infer *infer, const struct lw_format *format)
     return opened;
 }
 
-static bool pick_channels(struct lw_infer *infer)
+// People take `channels` for the number of them.
+static void explain_channels(struct lw_infer *infer, const struct lw_format *format)
+{
+    const struct read *read = infer->config;
+    const char *first = read->channels.items[0];
+    bool is_count = read->channels.count == 1 && !first[strspn(first, "0123456789")];
+    if (format == &lw_format_raw && !lw_infer_given(infer, "interleaved") &&
+        !lw_infer_given(infer, "shape"))
+        lw_diagnose_fix(infer->diagnostics,
+                        "'channels' lists those to keep; to say how many the file has, set "
+                        "'interleaved: %s'",
+                        is_count ? first : "N");
+    else if (is_count)
+        lw_diagnose_fix(infer->diagnostics,
+                        "'channels' lists those to keep; leave it out to keep all");
+}
+
+static bool pick_channels(struct lw_infer *infer, const struct lw_format *format)
 {
     struct read *read = infer->config;
     struct lw_error error;
@@ -170,6 +194,7 @@ static bool pick_channels(struct lw_infer *infer)
         lw_reader_pick_channels(infer->arena, &read->reader, &read->channels, &error))
         return true;
     lw_infer_failure(infer, "channels", &error);
+    explain_channels(infer, format);
     return false;
 }
 
@@ -190,6 +215,35 @@ static void cut_axis(struct lw_arena *arena, struct read *read, struct lw_array 
         shifted->start -= (double)blocking->lead * labels->step;
     }
     array->axes[blocking->axis] = shifted;
+}
+
+static void warn_of_no_iteration(struct lw_infer *infer)
+{
+    const struct read *read = infer->config;
+    const struct lw_blocking *blocking = &read->blocking;
+    const struct lw_shape *shape = &read->reader.array.shape;
+    int64_t length = shape->extent[blocking->axis];
+    if (read->reader.pipe || blocking->lead + length >= blocking->size ||
+        (blocking->tail == LW_TAIL_PAD && length > 0))
+        return;
+    bool framed = read->options.frames > 0;
+    const char *key = framed ? "frames" : "block";
+    lw_infer_warning(infer, key,
+                     "there will be no iteration: '%s' is %" PRId64
+                     ", but %s is %s, whose %s axis has only %" PRId64,
+                     key, blocking->size, read->reader.name, lw_shape_phrase(shape).text,
+                     framed ? "first" : "last", length);
+    if (length == 0)
+        return;
+    if (shape->extent[framed ? shape->rank - 1 : 0] < blocking->size)
+        lw_diagnose_fix(infer->diagnostics, "make '%s' smaller, or set 'tail: pad'", key);
+    else if (framed)
+        lw_diagnose_fix(infer->diagnostics, "to cut the last axis, use 'block'");
+    else
+        lw_diagnose_fix(infer->diagnostics,
+                        "if the file is [samples, channels], save it transposed, or use "
+                        "'frames: %" PRId64 "' and a Transpose",
+                        blocking->size);
 }
 
 static void warn_of_loss(struct lw_infer *infer, const struct lw_reader *reader, enum lw_dtype to)
@@ -218,8 +272,10 @@ static void state_result(struct lw_infer *infer)
     }
     if (read->rate > 0)
         lw_label_time(infer->arena, &array, 0, read->rate);
-    if (is_block_source(read))
+    if (is_block_source(read)) {
         cut_axis(infer->arena, read, &array);
+        warn_of_no_iteration(infer);
+    }
     if (!lw_shape_fits(&array.shape, LW_C128)) {
         lw_infer_error(infer, NULL, "the size of %s in bytes overflows 63 bits",
                        lw_shape_phrase(&array.shape).text);
@@ -236,12 +292,9 @@ static void infer_read(struct lw_infer *infer)
 {
     const struct read *read = infer->config;
     lw_infer_file(infer, "path", read->path, false);
-    const struct lw_format *format = lw_infer_format(infer, read->format, read->path);
-    struct lw_error error;
-    if (format && !lw_format_can_read(format, read->path, &error))
-        lw_infer_failure(infer, "path", &error);
-    else if (format && check_keys(infer, format) && open_reader(infer, format) &&
-             pick_channels(infer))
+    const struct lw_format *format = lw_infer_format(infer, read->format, read->path, LW_TO_READ);
+    if (format && check_keys(infer, format) && open_reader(infer, format) &&
+        pick_channels(infer, format))
         state_result(infer);
 }
 
@@ -255,10 +308,9 @@ static struct lw_operand lower(struct lw_builder *builder)
 bool lw_describe_file(struct lw_arena *arena, const char *path, struct lw_array *array,
                       struct lw_error *error)
 {
-    const struct lw_format *format = lw_format_find(LW_FORMAT_BY_EXTENSION, path, error);
-    struct lw_file *file = format && lw_format_can_read(format, path, error)
-                               ? lw_input_find(arena, path, error)
-                               : NULL;
+    const struct lw_format *format =
+        lw_format_find(LW_FORMAT_BY_EXTENSION, path, LW_TO_READ, error);
+    struct lw_file *file = format ? lw_input_find(arena, path, error) : NULL;
     if (!file)
         return false;
     if (file->sequential)

@@ -1,6 +1,7 @@
 #include "nodes/data/sink.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,8 +10,9 @@
 struct file_sink {
     const struct lw_writer *writer; // NULL unless it is open
     struct lw_output output;
-    int64_t empty_size; // of the file before any item
-    bool has_items;
+    size_t item_bytes;
+    int64_t items; // of the writes that succeeded
+    bool has_more; // one that failed left some too
     max_align_t state[];
 };
 
@@ -21,12 +23,17 @@ static bool close_writer(struct file_sink *sink, struct lw_error *error)
     return !writer || !writer->close || writer->close(sink->state, error);
 }
 
+static bool has_items(const struct file_sink *sink)
+{
+    return (sink->items > 0 && sink->item_bytes > 0) || sink->has_more;
+}
+
 static void close_sink(void *state)
 {
     struct file_sink *sink = state;
     struct lw_error unheard; // the run has failed already
     close_writer(sink, &unheard);
-    lw_output_close(&sink->output, !sink->has_items);
+    lw_output_close(&sink->output, !has_items(sink));
     free(sink);
 }
 
@@ -44,7 +51,7 @@ static bool open_sink(const void *settings, const struct lw_io *io, void **state
         close_sink(sink);
         return false;
     }
-    sink->empty_size = sink->output.file.size;
+    sink->item_bytes = lw_plan_item_bytes(&writing->plan);
     *state = sink;
     return true;
 }
@@ -53,8 +60,12 @@ static bool write_items(void *state, int64_t first, int64_t count, const void *f
                         struct lw_error *error)
 {
     struct file_sink *sink = state;
+    int64_t size_before = sink->output.file.size;
     bool added = sink->writer->add(sink->state, first, count, from, error);
-    sink->has_items = sink->output.file.size > sink->empty_size;
+    if (added)
+        sink->items += count;
+    else if (sink->output.file.size > size_before)
+        sink->has_more = true;
     return added;
 }
 
@@ -64,12 +75,23 @@ static bool publish(void *state, struct lw_error *error)
     return close_writer(sink, error) && lw_output_publish(&sink->output, error);
 }
 
+static bool kept(void *state, struct lw_error *warning)
+{
+    const struct file_sink *sink = state;
+    int64_t items = sink->items + sink->has_more;
+    struct lw_phrase amount = {""};
+    lw_phrase_add(&amount, "%s%" PRId64 " iteration%s", sink->has_more ? "at least " : "", items,
+                  items == 1 ? "" : "s");
+    return has_items(sink) && lw_output_kept(&sink->output, amount.text, warning);
+}
+
 struct lw_sink lw_writer_sink(const struct lw_writing *writing)
 {
     return (struct lw_sink){.settings = writing,
                             .open = open_sink,
                             .write = write_items,
                             .publish = publish,
+                            .kept = kept,
                             .close = close_sink};
 }
 
@@ -78,6 +100,8 @@ struct numbered_sink {
     struct lw_io io;
     char path[PATH_MAX];
     char name[PATH_MAX + 2];
+    int64_t files, last_iteration; // that are complete
+    struct lw_error unfinished;    // what is kept of a file that failed, if it has a code
 };
 
 static bool open_numbered(const void *settings, const struct lw_io *io, void **state,
@@ -103,6 +127,12 @@ static bool write_file(struct numbered_sink *sink, int64_t iteration, const void
     if (!open_sink(&sink->writing, &sink->io, &file, error))
         return false;
     bool written = write_items(file, iteration, 1, item, error) && publish(file, error);
+    if (written) {
+        sink->files++;
+        sink->last_iteration = iteration;
+    } else {
+        kept(file, &sink->unfinished);
+    }
     close_sink(file);
     return written;
 }
@@ -118,10 +148,28 @@ static bool write_numbered(void *state, int64_t first, int64_t count, const void
     return true;
 }
 
+static bool kept_numbered(void *state, struct lw_error *warning)
+{
+    const struct numbered_sink *sink = state;
+    bool appends = sink->writing.destination.exists == LW_EXISTS_APPEND;
+    *warning = sink->unfinished;
+    if (sink->files > 0)
+        lw_error_set(warning, LW_CODE_FILE_IO,
+                     "%s %" PRId64 " file%s before the failure, up to iteration %" PRId64 "%s%s%s",
+                     appends ? "added to" : "completed", sink->files, sink->files == 1 ? "" : "s",
+                     sink->last_iteration,
+                     appends ? ", and another run would add the same again" : "",
+                     sink->unfinished.code ? "; " : "", sink->unfinished.message);
+    return warning->code != 0;
+}
+
 struct lw_sink lw_numbered_sink(const struct lw_writing *writing)
 {
-    return (struct lw_sink){
-        .settings = writing, .open = open_numbered, .write = write_numbered, .close = free};
+    return (struct lw_sink){.settings = writing,
+                            .open = open_numbered,
+                            .write = write_numbered,
+                            .kept = kept_numbered,
+                            .close = free};
 }
 
 bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,

@@ -26,7 +26,7 @@ static const struct lw_param params[] = {
     {.key = "stored",
      LW_FIELD(LW_PARAM_CHOICE, struct write, stored),
      .choices = lw_stored_choices,
-     .help = "The type of the file's numbers, if not the input's."},
+     .help = "The type of the file's numbers, if not the input's. Only WAV scales floats to fit."},
     {.key = "exists",
      LW_FIELD(LW_PARAM_CHOICE, struct write, writing.destination.exists),
      .choices = (const char *const[]){"replace", "fail", "append", NULL},
@@ -119,7 +119,8 @@ static void infer_write(struct lw_infer *infer)
     struct lw_destination *destination = &write->writing.destination;
     if (!plan_path(infer))
         return;
-    const struct lw_format *format = lw_infer_format(infer, write->format, destination->path);
+    const struct lw_format *format =
+        lw_infer_format(infer, write->format, destination->path, LW_TO_WRITE);
     if (!format)
         return;
     write->writing.writer = &format->writer;

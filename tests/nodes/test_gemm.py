@@ -89,12 +89,12 @@ def test_a_rank_update_adds_up_in_its_own_buffer(lw):
 @pytest.mark.parametrize(
     "node, header",
     [
-        ("SYRK, a: named", 'channel,"u","v"'),
-        ("SYRK, a: named, op: t", 'time (s),"ch0","ch1"'),
+        ("SYRK, a: named", '"channel","u","v"'),
+        ("SYRK, a: named, op: t", '"time (s)","ch0","ch1"'),
         ("TRMM, a: named, b: x", '"u","v"'),
         ("TRSM, a: named, b: x", '"ch0","ch1"'),
         ("TRSM, a: named, b: x, op: t", '"u","v"'),
-        ("SYMM, a: named, b: x, side: right", 'time (s),"ch0","ch1"'),
+        ("SYMM, a: named, b: x, side: right", '"time (s)","ch0","ch1"'),
     ],
 )
 def test_labels_follow_their_axes(mock, node, header):

@@ -85,6 +85,7 @@ static void put_escaped(FILE *text, const char *name, bool starts_cell)
 static void put_axis_title(FILE *text, const struct lw_axis *axis)
 {
     const char *unit = axis->unit ? axis->unit : "";
+    fputc('"', text);
     if (axis->names) {
         fputs("channel", text);
     } else if (strcmp(unit, "s") == 0) {
@@ -94,10 +95,11 @@ static void put_axis_title(FILE *text, const struct lw_axis *axis)
     } else if (!*unit) {
         fputs("x", text);
     } else {
-        fputs("\"x (", text);
+        fputs("x (", text);
         put_escaped(text, unit, false);
-        fputs(")\"", text);
+        fputc(')', text);
     }
+    fputc('"', text);
 }
 
 // Its name or number along each axis.
@@ -131,7 +133,7 @@ static void put_header(const struct csv_output *output)
     const struct table *table = &output->table;
     int64_t cells = 0;
     if (output->plan->stacked)
-        fputs("iteration", next_cell(output->text, &cells));
+        fputs("\"iteration\"", next_cell(output->text, &cells));
     if (table->axis)
         put_axis_title(next_cell(output->text, &cells), table->axis);
     for (int64_t channel = 0; channel < lw_shape_count(&table->channels.shape); channel++)

@@ -18,6 +18,7 @@ struct lw_read_options {
     int64_t offset;
     int64_t interleaved;
     struct lw_shape shape; // of rank 0 if not given
+    bool prefixed;
 };
 
 // A file as one dense array of stored numbers. It lives in an arena.
@@ -93,11 +94,14 @@ enum {
     LW_FORMAT_BY_EXTENSION = -1
 };
 
-// The format for an index among the choices. NULL if there is none, or this build lacks it.
-const struct lw_format *lw_format_find(int choice, const char *path, struct lw_error *error);
+enum lw_purpose {
+    LW_TO_READ,
+    LW_TO_WRITE
+};
 
-// False if the format can only be written.
-bool lw_format_can_read(const struct lw_format *format, const char *path, struct lw_error *error);
+// The format for an index among the choices. NULL if there is none that serves the purpose.
+const struct lw_format *lw_format_find(int choice, const char *path, enum lw_purpose purpose,
+                                       struct lw_error *error);
 
 // The axis along which the file grows, and the bytes of one item.
 int lw_plan_axis(const struct lw_write_plan *plan);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "nodes/data/formats/format.h"
+#include "nodes/data/formats/prefixed.h"
 
 struct raw_input {
     const struct lw_file *file;
@@ -24,8 +24,9 @@ static bool read_bytes(void *state, int64_t position, size_t bytes, void *into,
 static bool read_half_counts(void *state, int64_t position, size_t bytes, void *into,
                              struct lw_error *error)
 {
+    const struct lw_reader *counts = state;
     uint8_t *numbers = into;
-    if (!read_bytes(state, position / 2, bytes / 2, numbers, error))
+    if (!counts->read(counts->state, position / 2, bytes / 2, numbers, error))
         return false;
     for (size_t i = bytes / 2; i-- > 0;) {
         int16_t halves = (int16_t)(2 * numbers[i] - UINT8_MAX);
@@ -82,7 +83,8 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     reader->array.dtype = storage->paired ? LW_C64 : storage->dtype;
     reader->array.shape = record_shape(options);
 
-    int64_t record_bytes = lw_shape_count(&reader->array.shape) * lw_storage_size(storage);
+    int64_t record_bytes =
+        lw_shape_count(&reader->array.shape) * lw_storage_size(storage) + lw_prefix_bytes(options);
     int64_t data_bytes = file->sequential ? 0 : file->size - options->offset;
     reader->array.shape.extent[framed ? 0 : 1] = data_bytes / record_bytes;
     reader->spare_bytes = data_bytes % record_bytes;
@@ -93,7 +95,10 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     reader->state = lw_arena_copy(arena, &input, sizeof input);
     reader->read = read_bytes;
     reader->concurrent = true;
+    if (options->prefixed && !lw_reader_skip_prefixes(arena, reader, options, data_bytes, error))
+        return false;
     if (options->pads && storage->zero != 0) {
+        reader->state = lw_arena_copy(arena, reader, sizeof *reader);
         *storage = (struct lw_storage){
             .dtype = LW_I16, .order = storage->order, .paired = true, .full_scale = 2};
         reader->read = read_half_counts;
@@ -139,8 +144,8 @@ static bool add(void *state, int64_t first, int64_t count, const void *from, str
 
 const struct lw_format lw_format_raw = {
     .extensions = (const char *const[]){".bin", ".dat", ".raw", NULL},
-    .read_keys =
-        (const char *const[]){"stored", "byte_order", "offset", "interleaved", "shape", NULL},
+    .read_keys = (const char *const[]){"stored", "byte_order", "offset", "interleaved", "shape",
+                                       "prefixed", NULL},
     .streams = streams,
     .open = open_reader,
     .writer = {.plan = plan_writing,

@@ -8,7 +8,94 @@ enum {
     CHUNK_HEADER = 8, // a tag and a size
     RIFF_SIZE_AT = 4,
     WIDE_SIZES_AT = 20, // of the file, of the data, and in frames
+    WIDE_DATA_SIZE_AT = WIDE_SIZES_AT + 8,
+    FIRST_CHUNK_AT = 12,
 };
+
+struct chunk {
+    char tag[4];
+    uint32_t size;
+};
+
+// False at the end of the file, or if the tag is not text.
+static bool read_chunk(const struct lw_file *file, int64_t position, bool big_endian,
+                       struct chunk *chunk)
+{
+    struct lw_error none_there;
+    if (!lw_file_read(file, position, sizeof *chunk, chunk, &none_there))
+        return false;
+    chunk->size = big_endian ? be32toh(chunk->size) : le32toh(chunk->size);
+    for (size_t i = 0; i < sizeof chunk->tag; i++)
+        if (chunk->tag[i] < ' ' || chunk->tag[i] > '~')
+            return false;
+    return true;
+}
+
+static bool has_tag(const struct chunk *chunk, const char *tag)
+{
+    return memcmp(chunk->tag, tag, strlen(tag)) == 0;
+}
+
+// A chunk that fits in the file, or the ID3 tag that a music player adds.
+static bool is_metadata(const struct lw_file *file, int64_t position, bool big_endian)
+{
+    struct chunk chunk = {0};
+    return (read_chunk(file, position, big_endian, &chunk) &&
+            chunk.size <= file->size - position - CHUNK_HEADER) ||
+           has_tag(&chunk, "ID3") || has_tag(&chunk, "TAG");
+}
+
+// Where the samples start, or 0.
+static int64_t find_data(const struct lw_file *file, bool big_endian, struct chunk *data)
+{
+    for (int64_t at = FIRST_CHUNK_AT; read_chunk(file, at, big_endian, data);
+         at += CHUNK_HEADER + (int64_t)data->size + data->size % 2)
+        if (has_tag(data, "data"))
+            return at + CHUNK_HEADER;
+    return 0;
+}
+
+// Some programs leave out the byte that pads an odd chunk, so both places are tried.
+static int64_t surplus_after(const struct lw_file *file, int64_t start, uint64_t counted,
+                             bool big_endian)
+{
+    if (counted >= (uint64_t)(file->size - start))
+        return 0;
+    int64_t end = start + (int64_t)counted;
+    int64_t padded = end + (int64_t)(counted % 2);
+    return is_metadata(file, end, big_endian) || is_metadata(file, padded, big_endian)
+               ? 0
+               : file->size - padded;
+}
+
+struct lw_riff_surplus lw_riff_find_surplus(const struct lw_file *file)
+{
+    struct lw_riff_surplus surplus = {0};
+    struct chunk form;
+    struct chunk data;
+    if (!read_chunk(file, 0, false, &form))
+        return surplus;
+    bool wide = has_tag(&form, "RF64");
+    bool big_endian = has_tag(&form, "RIFX");
+    int64_t start = find_data(file, big_endian, &data);
+    uint64_t wide_size = 0;
+    struct lw_error left_to_libsndfile;
+    if (!start || (wide && !lw_file_read(file, WIDE_DATA_SIZE_AT, sizeof wide_size, &wide_size,
+                                         &left_to_libsndfile)))
+        return surplus;
+
+    uint64_t counted = wide ? le64toh(wide_size) : data.size;
+    if (!wide && counted == UINT32_MAX) // which stands for all the rest of the file
+        return surplus;
+    surplus.bytes = surplus_after(file, start, counted, big_endian);
+    if (counted == 0 && surplus.bytes > 0) {
+        uint64_t size = wide ? htole64((uint64_t)surplus.bytes) : UINT64_MAX;
+        surplus.patch_bytes = wide ? sizeof wide_size : sizeof data.size;
+        surplus.patch_at = wide ? WIDE_DATA_SIZE_AT : start - surplus.patch_bytes;
+        memcpy(surplus.patch, &size, sizeof size);
+    }
+    return surplus;
+}
 
 bool lw_riff_resume(struct lw_riff *riff, struct lw_file *file, int64_t data_start, int64_t frames,
                     int64_t frame_bytes, struct lw_error *error)

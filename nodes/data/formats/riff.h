@@ -1,8 +1,22 @@
-// Lengthens a WAV file in place and changes nothing of its header but the sizes. libsndfile would
-// write the header anew, and drop what other programs have put there.
+// What libsndfile does not do with a WAV file: find samples that the header does not count, and
+// lengthen it in place. It would write the header anew, and drop what other programs have put
+// there.
 #pragma once
 
 #include "nodes/data/file.h"
+
+// What a recorder leaves when it dies before it has brought its header up to date.
+struct lw_riff_surplus {
+    int64_t bytes; // after the samples that the header counts, and no chunk or tag
+
+    // If the header counts no samples at all, it should be read with these bytes in place.
+    int64_t patch_at;
+    int patch_bytes; // otherwise 0
+    unsigned char patch[sizeof(uint64_t)];
+};
+
+// All zero for an intact file, and for one that is no WAV file at all.
+struct lw_riff_surplus lw_riff_find_surplus(const struct lw_file *file);
 
 struct lw_riff {
     struct lw_file *file;

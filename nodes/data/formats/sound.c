@@ -34,13 +34,23 @@ static sf_count_t moved(struct lw_sound *sound, bool succeeded, sf_count_t bytes
     return succeeded ? bytes : 0;
 }
 
+static void patch(const struct lw_sound *sound, unsigned char *read, sf_count_t bytes)
+{
+    const struct lw_riff_surplus *surplus = &sound->surplus;
+    for (int i = 0; i < surplus->patch_bytes; i++) {
+        int64_t at = surplus->patch_at + i - sound->position;
+        if (at >= 0 && at < bytes)
+            read[at] = surplus->patch[i];
+    }
+}
+
 static sf_count_t on_read(void *into, sf_count_t bytes, void *context)
 {
     struct lw_sound *sound = context;
     bytes = MAX(MIN(bytes, sound->file->size - sound->position), 0);
-    return moved(sound,
-                 lw_file_read(sound->file, sound->position, (size_t)bytes, into, &sound->failure),
-                 bytes);
+    bool read = lw_file_read(sound->file, sound->position, (size_t)bytes, into, &sound->failure);
+    patch(sound, into, bytes);
+    return moved(sound, read, bytes);
 }
 
 static sf_count_t on_write(const void *from, sf_count_t bytes, void *context)
@@ -66,6 +76,8 @@ bool lw_sound_open(struct lw_sound *sound, int mode, struct lw_error *error)
 {
     SF_VIRTUAL_IO callbacks = {on_length, on_seek, on_read, on_write, on_tell};
     sound->position = 0;
+    if (mode == SFM_READ)
+        sound->surplus = lw_riff_find_surplus(sound->file);
     sound->handle = sf_open_virtual(&callbacks, mode, &sound->info, sound);
     return lw_sound_check(sound, sound->handle != NULL, error);
 }

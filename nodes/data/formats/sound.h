@@ -3,13 +3,14 @@
 
 #include <sndfile.h>
 
-#include "nodes/data/file.h"
+#include "nodes/data/formats/riff.h"
 
 // Start with `file`, and `info` too for writing. It must stay in place while open.
 struct lw_sound {
     struct lw_file *file;
     SF_INFO info;
     SNDFILE *handle;
+    struct lw_riff_surplus surplus; // found on opening to read
     int64_t position;
     bool failed;
     struct lw_error failure;

@@ -112,6 +112,28 @@ static int64_t promised_frames(const struct lw_sound *sound)
     return data.datalen / ((int64_t)encoding->bytes * sound->info.channels);
 }
 
+// NULL if the header agrees with the file.
+static const char *damage_of(struct lw_arena *arena, const struct lw_sound *sound)
+{
+    const char *name = sound->file->name;
+    int64_t frames = sound->info.frames;
+    int64_t promised = promised_frames(sound);
+    if (sound->surplus.patch_bytes)
+        return lw_arena_format(
+            arena, "%s was not finished: its header counts no samples, but %" PRId64 " follow it",
+            name, frames);
+    if (sound->surplus.bytes)
+        return lw_arena_format(arena,
+                               "%s may not have been finished: the %" PRId64
+                               " bytes after the %" PRId64 " samples in its header are left out",
+                               name, sound->surplus.bytes, frames);
+    if (promised > frames)
+        return lw_arena_format(
+            arena, "%s is cut short: it has %" PRId64 " of the %" PRId64 " samples in its header",
+            name, frames, promised);
+    return NULL;
+}
+
 static void close_reader(void *sound)
 {
     lw_sound_close(sound);
@@ -141,12 +163,7 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
         .dtype = input->dtype, .order = LW_INTERLEAVED, .full_scale = full_scale(input->dtype)};
     reader->read = read_bytes;
     reader->state = input;
-
-    int64_t promised = promised_frames(&input->sound);
-    if (promised > info->frames)
-        reader->damage = lw_arena_format(
-            arena, "%s is cut short: it has %" PRId64 " of the %" PRId64 " samples in its header",
-            file->name, (int64_t)info->frames, promised);
+    reader->damage = damage_of(arena, &input->sound);
     return true;
 }
 
@@ -223,6 +240,12 @@ static bool resume(struct wav_output *output, const SF_INFO *wanted, struct lw_e
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "cannot append %s samples to %s, which stores another kind; see 'stored'",
                        lw_dtype_name(encoding->written), sound->file->name);
+    // A killed run leaves at most an item and its pad byte uncounted, which may be written over.
+    if (!sound->surplus.patch_bytes && sound->surplus.bytes > (int64_t)output->item_bytes + 1)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "cannot append to %s without losing %" PRId64
+                       " bytes that its header does not count",
+                       sound->file->name, sound->surplus.bytes);
     return lw_riff_resume(&output->riff, sound->file, data_start, held->frames,
                           (int64_t)held->channels * encoding->bytes, error);
 }

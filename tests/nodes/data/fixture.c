@@ -16,7 +16,8 @@ struct lw_read_options raw_options(const char *stored)
 
 struct lw_reader *open_reader(const char *path, const struct lw_read_options *options)
 {
-    const struct lw_format *format = lw_format_find(LW_FORMAT_BY_EXTENSION, path, &error);
+    const struct lw_format *format =
+        lw_format_find(LW_FORMAT_BY_EXTENSION, path, LW_TO_READ, &error);
     struct lw_file *file = format ? lw_input_find(test_arena, path, &error) : NULL;
     if (!file || (file->sequential && !lw_input_connect(file, path, &error)))
         return NULL;
@@ -69,7 +70,8 @@ struct open_source *open_source(const struct lw_reader *reader, struct lw_blocki
 
 struct lw_writing *plan_writing(const char *path, struct lw_shape item, bool joined)
 {
-    const struct lw_format *format = lw_format_find(LW_FORMAT_BY_EXTENSION, path, &error);
+    const struct lw_format *format =
+        lw_format_find(LW_FORMAT_BY_EXTENSION, path, LW_TO_WRITE, &error);
     assert_ok(format);
     struct lw_writing *writing = LW_NEW(test_arena, struct lw_writing);
     *writing = (struct lw_writing){

@@ -111,7 +111,7 @@ START_TEST(a_description_is_what_a_read_would_give)
     assert_fails(lw_describe_file(test_arena, "y.npy", &array, &error), LW_CODE_FILE_NOT_FOUND,
                  "'y.npy'");
     assert_fails(lw_describe_file(test_arena, "x.txt", &array, &error), LW_CODE_BAD_ARGUMENT,
-                 "npy, raw, csv, wav");
+                 "not supported");
 }
 END_TEST
 

@@ -21,6 +21,13 @@ static void assert_items(const char *stem, int format, int64_t count)
     assert_holds(named(stem, format), SHAPE(1, 4 * count), ramp((size_t)(4 * count)));
 }
 
+static void assert_kept(const struct open_sink *open, const char *words)
+{
+    struct lw_error warning;
+    ck_assert(open->sink.kept(open->state, &warning));
+    assert_contains(warning.message, words);
+}
+
 START_TEST(the_old_file_stays_until_the_new_one_is_published)
 {
     const struct lw_writing *writing = writing_to("y", _i, LW_EXISTS_REPLACE);
@@ -75,6 +82,7 @@ START_TEST(a_full_disk_leaves_whole_items)
     limit_file_size(size + 13);
     bool written = sink_write(&open, MORE, samples + (size_t)4 * FIRST);
     limit_file_size(UINT64_MAX);
+    assert_kept(&open, "at least 20001 iterations");
     sink_close(&open);
     assert_fails(written, LW_CODE_DISK_FULL, named("y", _i));
     assert_items("y.partial", _i, FIRST + 1);
@@ -118,6 +126,7 @@ START_TEST(exists_fail_spares_even_a_file_that_appears_meanwhile)
     assert_ok(sink_write(&open, 1, ramp(4)));
     save_text("y.npy", "precious");
     assert_fails(sink_publish(&open), LW_CODE_FILE_IO, "exists already");
+    assert_kept(&open, "kept 1 iteration in 'y.partial.npy'");
     sink_close(&open);
     assert_fails(sink_open(&open, writing), LW_CODE_FILE_IO, "exists already");
     ck_assert_str_eq(load_bytes("y.npy", NULL), "precious");

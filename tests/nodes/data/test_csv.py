@@ -54,14 +54,14 @@ def test_columns(mock, x, want):
 
 def test_a_stack_starts_with_the_iteration(mock):
     got = lines(mock, np.arange(4), read="block: 2, rate: 10")
-    assert got == ['iteration,time (s),"value"', "0,0,0", "0,0.1,1", "1,0,2", "1,0.1,3"]
+    assert got == ['"iteration","time (s)","value"', "0,0,0", "0,0.1,1", "1,0,2", "1,0.1,3"]
 
 
 def test_time_runs_on_through_joins_and_appends(mock):
     keys = {"read": "block: 2, rate: 10", "write": "join: true, exists: append"}
     lines(mock, np.arange(4), **keys)
     got = lines(mock, np.arange(4, 8), **keys)
-    assert got == ['time (s),"value"', "0,0", *(f"0.{i},{i}" for i in range(1, 8))]
+    assert got == ['"time (s)","value"', "0,0", *(f"0.{i},{i}" for i in range(1, 8))]
 
 
 def test_names_stay_text(mock):
@@ -79,7 +79,7 @@ def test_one_value_a_named_channel_is_one_row(mock):
         named: {type: Label, in: x, channels: [left, right]}
         peak: {type: Reduce, in: named, op: max}
         write: {type: Write, in: peak, path: y.csv}""")
-    assert Path("y.csv").read_text() == 'iteration,"left","right"\n0,1,5\n1,3,7\n'
+    assert Path("y.csv").read_text() == '"iteration","left","right"\n0,1,5\n1,3,7\n'
 
 
 def test_append_keeps_an_editors_line_ends(mock):
@@ -121,7 +121,7 @@ def test_to_standard_output(mock):
 @pytest.mark.parametrize(
     "nodes, cause",
     [
-        ("x: {type: Read, path: x.csv}", "cannot read them"),
+        ("x: {type: Read, path: x.csv}", "not supported; convert it to npy"),
         (graph(write="stored: ci8"), "no complex integers"),
         (graph(), "at most 1048576"),
     ],

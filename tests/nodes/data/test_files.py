@@ -1,5 +1,6 @@
 """Read and Write in whole graphs, held against NumPy. LABWIRE names the program."""
 
+import ctypes
 import io
 import os
 import struct
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 from numpy.typing import NDArray
 
-from driver import LABWIRE, read_report
+from driver import LABWIRE, call, read_report
 
 Array = NDArray[Any]
 
@@ -209,7 +210,13 @@ def test_append_lengthens_an_axis(read: str, write: str, axis: int) -> None:
         ("path: x.npy, channels: 3", "path: y.npy", "no channel '3'"),
         ("path: x.npy, format: raw", "path: y.npy", "'stored' must"),
         ("path: x.npy, format: raw, stored: u8, offset: 1MiB", "path: y.npy", "has only"),
-        ("path: x.npy", "path: y.txt", "set 'format'"),
+        ("path: x.npy", "path: y.xyz", "set 'format' to one of npy, raw, csv, wav"),
+        ("path: x.xyz", "path: y.npy", "set 'format' to one of npy, raw,"),
+        ("path: x.npy", "path: y.txt", "not supported; set 'format: csv'"),
+        ("path: x.npy", "path: y.h5", "not supported; write npy"),
+        ("path: x.npy, channels: 3", "path: y.npy", "leave it out to keep all"),
+        ("path: x.npy, format: raw, stored: u8, channels: 3", "path: y.npy", "'interleaved: 3'"),
+        ("path: x.npy, format: raw, stored: u8, prefixed: true", "path: y.npy", "without 'shape'"),
         ("path: x.npy", "path: y.npy, stored: f32", "imaginary"),
         ("path: x.npy", "path: y.npy, stored: ci8", "complex integers"),
         ("path: x.npy", "path: y.npy, exists: append", "dtypes differ"),
@@ -234,3 +241,202 @@ def test_a_bad_file_fails_the_run(content: bytes | None, code: int) -> None:
     assert read_report()["error"]["code"] == code
     assert_result(old)
     assert not list(Path().glob("*partial*"))
+
+
+def warnings() -> str:
+    return "\n".join(warning["source"] for warning in read_report()["warnings"])
+
+
+def wav_bytes(pcm: Array, counted: int, riff_size: int = 36, form: bytes = b"RIFF") -> bytes:
+    """A file whose header counts so many bytes of its samples."""
+    order = ">" if form == b"RIFX" else "<"
+    frame = len(pcm) * pcm.itemsize
+    fields = (16, 1, len(pcm), 8000, 8000 * frame, frame, 8 * pcm.itemsize)
+    chunks = b"fmt " + struct.pack(order + "IHHIIHH", *fields)
+    if form == b"RF64":
+        chunks = b"ds64" + struct.pack("<IQQQI", 28, riff_size, counted, 0, 0) + chunks
+        riff_size = counted = 2**32 - 1
+    start = form + struct.pack(order + "I", riff_size) + b"WAVE"
+    samples = pcm.T.astype(pcm.dtype.newbyteorder(order)).tobytes()
+    return start + chunks + b"data" + struct.pack(order + "I", counted) + samples
+
+
+@pytest.mark.parametrize("path", ["x.wav", "'-', format: wav"])
+@pytest.mark.parametrize("riff_size", [0, 8, 36])
+@pytest.mark.parametrize("form", [b"RIFF", b"RIFX", b"RF64"])
+def test_an_unfinished_wav_gives_its_samples(path: str, riff_size: int, form: bytes) -> None:
+    pcm = noise((2, 50), "i2")
+    Path("x.wav").write_bytes(data := wav_bytes(pcm, 0, riff_size, form) + b"cut")
+    run(f"path: {path}", stdin=data)
+    assert_result((pcm / 2**15).astype("f4"))
+    assert "counts no samples, but 50 follow" in warnings()
+
+
+@pytest.mark.parametrize("samples", [bytes(9), b"samples that look like text", b"x"])
+def test_no_samples_are_taken_for_a_chunk(samples: bytes) -> None:
+    pcm = np.frombuffer(samples, "u1")[None]
+    Path("x.wav").write_bytes(wav_bytes(pcm, 0))
+    run("path: x.wav")
+    assert_result((pcm / 128 - 1).astype("f4"))
+
+
+@pytest.mark.parametrize("length", [0, 3])
+@pytest.mark.parametrize("after", [b"", b"LIST\4\0\0\0INFO", b"TAG" + bytes(125)])
+def test_what_follows_a_finished_wav_is_not_samples(length: int, after: bytes) -> None:
+    pcm = noise((1, length), "u1")
+    after = bytes(length % 2) + after
+    Path("x.wav").write_bytes(wav_bytes(pcm, length, 36 + length + len(after)) + after)
+    run("path: x.wav")
+    assert_result((pcm / 128 - 1).astype("f4"))
+    assert not warnings()
+
+
+def test_a_wav_header_that_lags_is_reported() -> None:
+    pcm = noise((1, 50), "i2")
+    Path("x.wav").write_bytes(wav_bytes(pcm, 20, 56))
+    run("path: x.wav")
+    assert_result((pcm[:, :10] / 2**15).astype("f4"))
+    assert "the 80 bytes after the 10 samples" in warnings()
+
+
+def test_append_loses_no_samples_of_an_unfinished_wav() -> None:
+    pcm = noise((1, 50), "i2")
+    np.save("x.npy", pcm[:, :4])
+    keys = ("path: x.npy, rate: 8000", "path: y.wav, exists: append")
+    Path("y.wav").write_bytes(wav_bytes(pcm, 0))
+    run(*keys)
+    assert Path("y.wav").read_bytes() == wav_bytes(np.hstack([pcm, pcm[:, :4]]), 108, 144)
+    Path("y.wav").write_bytes(old := wav_bytes(pcm, 20, 56))
+    assert b"losing 80 bytes" in run(*keys, status=2).stderr
+    assert Path("y.wav").read_bytes() == old
+
+
+@pytest.mark.parametrize(
+    "shape, keys, hint",
+    [
+        ((1203, 4), "block: 256", "[samples, channels]"),
+        ((4, 1203), "frames: 256", "use 'block'"),
+        ((4, 100), "block: 256, lead: 155", "'tail: pad'"),
+        ((4, 0), "block: 256, tail: pad", "has only 0"),
+        ((4, 100), "block: 256, lead: 156", None),
+        ((4, 100), "block: 256, tail: pad", None),
+    ],
+)
+def test_check_warns_of_no_iteration(shape: tuple[int, int], keys: str, hint: str | None) -> None:
+    np.save("x.npy", noise(shape, "f4"))
+    run(f"path: x.npy, {keys}")
+    said = call("check", "graph.yaml").stderr
+    assert ("no iteration" in said) == (len(np.load("y.npy")) == 0) == (hint is not None)
+    assert hint is None or (hint in said and str(list(shape)) in said)
+
+
+def test_a_formula_scales_between_counts_and_full_scale() -> None:
+    save_wav(pcm := np.array([[-32768, -1, 0, 12345, 32767]], "i2"))
+    Path("graph.yaml").write_text("""
+        labwire: 1
+        nodes:
+          read:   {type: Read, path: x.wav}
+          counts: {type: Formula, in: read, expr: x * 32768}
+          npy:    {type: Write, in: counts, path: y.npy, stored: i16}
+          unit:   {type: Formula, in: counts, expr: x / 32768}
+          wav:    {type: Write, in: unit, path: y.wav, stored: i16}""")
+    run_graph()
+    assert_result(pcm)
+    assert Path("y.wav").read_bytes().endswith(pcm.tobytes())
+
+
+@pytest.mark.parametrize(
+    "extension", ["csv", "lvm", "TDMS", "h5", "hdf5", "sigmf", "sigmf-meta", "sigmf-data", "png",
+                  "tif", "tiff", "mat", "txt"]
+)  # fmt: skip
+def test_an_unsupported_format_is_named_as_such(extension: str) -> None:
+    Path(path := f"x.{extension}").write_text("1,2\n")
+    said = run(f"path: {path}", status=2).stderr.decode()
+    assert "not supported" in said and "one of" not in said
+    assert ("core:datatype" if "sigmf" in extension else "convert it to npy") in said
+
+
+@pytest.mark.parametrize(
+    "write, words",
+    [
+        ("path: y.npy", "kept 2 iterations in 'y.partial-2.npy', and did not write 'y.npy'"),
+        ("path: y.csv", "kept 2 iterations in 'y.partial.csv'"),
+        ("path: y.npy, exists: append", "added 2 iterations to 'y.npy'"),
+        ("path: y$(iteration).npy", "completed 2 files before the failure, up to iteration 1"),
+        ("path: y$(iteration).npy, exists: append", "added to 2 files"),
+    ],
+)
+def test_a_failed_run_says_what_it_kept(write: str, words: str) -> None:
+    np.save("x.npy", noise((10,), "f4"))
+    Path("y.partial.npy").touch()
+    assert words in run("path: x.npy, block: 4, tail: error", write, status=1).stderr.decode()
+    assert words in warnings()
+    run("path: x.npy, block: 4, tail: pad", write)
+    assert not warnings()
+
+
+@pytest.mark.parametrize("block, write", [(4, "path: '-'"), (16, "path: y.npy")])
+def test_a_failed_run_that_kept_nothing_says_nothing(block: int, write: str) -> None:
+    np.save("x.npy", noise((10,), "f4"))
+    run(f"path: x.npy, block: {block}, tail: error", write, status=1)
+    assert "Write" not in warnings()
+
+
+@pytest.mark.parametrize("read, write", [("~/x.npy", "y.npy"), ("x.npy", "~/y.npy")])
+def test_a_tilde_is_explained(read: str, write: str) -> None:
+    np.save("x.npy", noise((3,), "f4"))
+    assert b"'~' is not expanded" in run(f"path: {read}", f"path: {write}", status=1).stderr
+
+
+def obey_permissions() -> None:
+    """Makes the next program give up root's right to write anywhere."""
+    pr_capbset_drop, cap_dac_override = 24, 1
+    ctypes.CDLL(None).prctl(pr_capbset_drop, cap_dac_override, 0, 0, 0)
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+@pytest.mark.parametrize("write", ["path: out/y.npy", "path: out/new.npy, exists: append"])
+def test_an_unwritable_folder_is_named(command: str, write: str) -> None:
+    np.save("x.npy", noise((3,), "f4"))
+    Path("out").mkdir()
+    Path("out/y.npy").touch()
+    Path("out").chmod(0o555)
+    if subprocess.run(["test", "-w", "out"], preexec_fn=obey_permissions).returncode == 0:
+        pytest.skip("this user can write in any folder")
+    save_graph("path: x.npy", write)
+    done = subprocess.run(
+        [LABWIRE, command, "graph.yaml"], preexec_fn=obey_permissions, capture_output=True
+    )
+    assert done.returncode == 1
+    assert b"needs a new file in the folder 'out/': Permission denied" in done.stderr
+
+
+def prefixed(frames: Array, order: str) -> bytes:
+    sizes = np.array(frames.shape[1:], order + "i4").tobytes()
+    return b"".join(sizes + x.astype(x.dtype.newbyteorder(order)).tobytes() for x in frames)
+
+
+@pytest.mark.parametrize("path", ["x.bin", "'-'"])
+@pytest.mark.parametrize("shape, order", [((9001, 3, 5), ">"), ((7, 3, 20001), "<")])
+def test_prefixed_frames(path: str, shape: tuple[int, ...], order: str) -> None:
+    x = noise(shape, "f8")
+    Path("x.bin").write_bytes(data := b"abc" + prefixed(x, order) + b"z")
+    keys = f"path: {path}, stored: f64, offset: 3, shape: {list(shape[1:])}, prefixed: true"
+    keys += ", byte_order: big" * (order == ">")
+    run(keys, stdin=data)
+    assert_result(x)
+    assert "1 stray byte" in warnings()
+    run(f"{keys}, frames: 2, tail: pad, channels: [2, 0]", stdin=data)
+    assert_result(np.pad(x[:, [2, 0]], [(0, 1), (0, 0), (0, 0)]).reshape(-1, 2, 2, shape[2]))
+
+
+@pytest.mark.parametrize("path", ["x.bin", "'-'"])
+def test_prefixed_sizes_must_match(path: str) -> None:
+    x = noise((4, 2, 3), "i2")
+    keys = f"path: {path}, stored: i16, shape: [2, 3], prefixed: true, frames: 1"
+    Path("x.bin").write_bytes(data := prefixed(x, "<") + prefixed(x.reshape(4, 3, 2), "<"))
+    said = run(keys, stdin=data, status=1).stderr
+    assert b"frame 4 of" in said and b"sizes [3, 2], but 'shape' is [2, 3]" in said
+    np.testing.assert_array_equal(np.load("y.partial.npy"), x[:, None])
+    done = run(f"{keys}, byte_order: big", stdin=data, status=2 if path == "x.bin" else 1)
+    assert b"match in the other 'byte_order'" in done.stderr

@@ -32,7 +32,7 @@ def test_an_iteration_with_no_value_leaves_no_file(mock):
     save(x=np.array([0, 0, 3, 4, 0, 0]))
     mock.run(graph("y$(iteration)-$(iteration).csv", "when: any", "any: {type: Reduce, in: x}"))
     assert written() == ["y1-1.csv"]
-    assert Path("y1-1.csv").read_text() == 'iteration,"value"\n1,3\n1,4\n'
+    assert Path("y1-1.csv").read_text() == '"iteration","value"\n1,3\n1,4\n'
 
 
 def test_earlier_files_outlast_a_failure(mock):
