@@ -62,6 +62,13 @@ bool lw_infer_alike(struct lw_infer *infer, const char *key, const struct lw_arg
     return false;
 }
 
+void lw_infer_conversion(struct lw_infer *infer, enum lw_dtype from, enum lw_dtype to)
+{
+    if (lw_dtype_kind(from) == LW_COMPLEX && lw_dtype_kind(to) != LW_COMPLEX && to != LW_BOOL)
+        lw_infer_warning(infer, "dtype", "going from %s to %s drops the imaginary part",
+                         lw_dtype_name(from), lw_dtype_name(to));
+}
+
 void lw_infer_result(struct lw_infer *infer, const struct lw_array *array)
 {
     if (!lw_shape_fits(&array->shape, array->dtype)) {

@@ -71,6 +71,9 @@ bool lw_infer_library_is(struct lw_infer *infer, enum lw_library_kind kind);
 bool lw_infer_alike(struct lw_infer *infer, const char *key, const struct lw_argument *a,
                     const struct lw_argument *b);
 
+// Warns at `dtype` if a conversion drops the imaginary part.
+void lw_infer_conversion(struct lw_infer *infer, enum lw_dtype from, enum lw_dtype to);
+
 // States the result. A node that gives no value need not call it.
 void lw_infer_result(struct lw_infer *infer, const struct lw_array *array);
 

@@ -14,10 +14,7 @@ static void infer(struct lw_infer *infer)
 {
     const struct convert *config = infer->config;
     struct lw_array result = lw_infer_argument(infer, "in")->array;
-    enum lw_dtype_kind to = lw_dtype_kind(config->dtype);
-    if (lw_dtype_kind(result.dtype) == LW_COMPLEX && to != LW_COMPLEX && to != LW_BOOLEAN)
-        lw_infer_warning(infer, "dtype", "going from %s to %s drops the imaginary part",
-                         lw_dtype_name(result.dtype), lw_dtype_name(config->dtype));
+    lw_infer_conversion(infer, result.dtype, config->dtype);
     result.dtype = config->dtype;
     lw_infer_result(infer, &result);
 }

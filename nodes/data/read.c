@@ -213,6 +213,7 @@ static void cut_axis(struct lw_arena *arena, struct read *read, struct lw_array 
     if (labels && !labels->names) {
         shifted = lw_arena_copy(arena, labels, sizeof *labels);
         shifted->start -= (double)blocking->lead * labels->step;
+        shifted->drift = (double)(blocking->size - blocking->overlap) * labels->step;
     }
     array->axes[blocking->axis] = shifted;
 }
@@ -248,13 +249,8 @@ static void warn_of_no_iteration(struct lw_infer *infer)
 
 static void warn_of_loss(struct lw_infer *infer, const struct lw_reader *reader, enum lw_dtype to)
 {
-    enum lw_dtype from = reader->array.dtype;
-    if (lw_dtype_kind(to) == LW_COMPLEX || to == LW_BOOL)
-        return;
-    if (lw_dtype_kind(from) == LW_COMPLEX)
-        lw_infer_warning(infer, "dtype", "going from %s to %s drops the imaginary part",
-                         lw_dtype_name(from), lw_dtype_name(to));
-    else if (reader->storage.full_scale != 0 && !lw_dtype_is_floating(to))
+    lw_infer_conversion(infer, reader->array.dtype, to);
+    if (reader->storage.full_scale != 0 && !lw_dtype_is_floating(to) && to != LW_BOOL)
         lw_infer_warning(infer, "dtype",
                          "the values of %s lie between -1 and 1, and as %s they are rounded to "
                          "whole numbers",

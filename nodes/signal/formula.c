@@ -157,10 +157,7 @@ static void infer(struct lw_infer *infer)
         return;
     }
     result.dtype = lw_infer_given(infer, "dtype") ? config->dtype : formula.dtype;
-    if (lw_dtype_kind(formula.dtype) == LW_COMPLEX && lw_dtype_kind(result.dtype) != LW_COMPLEX &&
-        result.dtype != LW_BOOL)
-        lw_infer_warning(infer, "dtype", "going from %s to %s drops the imaginary part",
-                         lw_dtype_name(formula.dtype), lw_dtype_name(result.dtype));
+    lw_infer_conversion(infer, formula.dtype, result.dtype);
     config->expr = lw_expr_cast(infer->arena, formula.expr, result.dtype);
     lw_infer_result(infer, &result);
 }

@@ -29,7 +29,7 @@ struct csv_output {
     struct table table;
     struct lw_file *file;
     const char *line_end;
-    int64_t rows_before; // along a joined axis
+    int64_t rows_before; // along a joined axis, that its drift does not account for
 
     FILE *text; // what has yet to go to the file; it fills the next two
     char *pending;
@@ -143,10 +143,12 @@ static void put_header(const struct csv_output *output)
         }
 }
 
-static void put_label(FILE *text, const struct lw_axis *axis, int64_t row, int64_t rows_before)
+static void put_label(FILE *text, const struct csv_output *output, int64_t iteration, int64_t row)
 {
+    const struct lw_axis *axis = output->table.axis;
     if (!axis->names) {
-        fputs(lw_coordinate_phrase(axis->start, axis->step, rows_before + row).text, text);
+        double start = axis->start + (output->plan->joined ? (double)iteration * axis->drift : 0);
+        fputs(lw_coordinate_phrase(start, axis->step, output->rows_before + row).text, text);
         return;
     }
     fputc('"', text);
@@ -162,7 +164,7 @@ static void put_row(const struct csv_output *output, int64_t iteration, const vo
     if (output->plan->stacked)
         fprintf(next_cell(output->text, &cells), "%" PRId64, iteration);
     if (table->axis)
-        put_label(next_cell(output->text, &cells), table->axis, row, output->rows_before);
+        put_label(next_cell(output->text, &cells), output, iteration, row);
     for (int64_t channel = 0; channel < lw_shape_count(&table->channels.shape); channel++)
         for (int part = 0; part < table->parts; part++) {
             int64_t index = (channel * table->rows + row) * table->parts + part;
@@ -259,7 +261,7 @@ static bool add_item(struct csv_output *output, int64_t iteration, const void *i
         if (ftell(output->text) >= PIECE_BYTES && !send_text(output, error))
             return false;
     }
-    if (output->plan->joined)
+    if (output->plan->joined && output->table.axis && output->table.axis->drift == 0)
         output->rows_before += rows;
     return send_text(output, error);
 }

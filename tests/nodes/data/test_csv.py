@@ -64,6 +64,25 @@ def test_time_runs_on_through_joins_and_appends(mock):
     assert got == ['"time (s)","value"', "0,0", *(f"0.{i},{i}" for i in range(1, 8))]
 
 
+@pytest.mark.parametrize(
+    "node, times",
+    [
+        ("{type: Slice, in: x, stop: 1}", [0, 1, 2, 3, 4]),
+        ("{type: Slice, in: x, start: 3, when: odd}", [2.5, 4.5]),
+        ("{type: Accumulate, in: first, every: 2}", [1, 3, 4]),
+    ],
+)
+def test_joined_times_are_those_of_the_source(mock, node, times):
+    save(x=np.arange(12.0))
+    mock.run(f"""
+        x: {{type: Read, path: x.npy, block: 4, overlap: 2, rate: 2}}
+        first: {{type: Slice, in: x, stop: 1}}
+        odd: {{type: Formula, in: first, expr: iteration % 2 + 0 * x}}
+        kept: {node}
+        write: {{type: Write, in: kept, path: y.csv, join: true}}""")
+    assert np.loadtxt("y.csv", delimiter=",", skiprows=1)[:, 0].tolist() == times
+
+
 def test_names_stay_text(mock):
     names = 'channels: [\'a,"b"\', "=1+1", " @x", "two\\nlines", µV], rate: 2, unit: \'m,"\''
     lines(mock, np.zeros((5, 1)), label=names)
