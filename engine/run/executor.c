@@ -154,18 +154,16 @@ static void run_extra(struct lw_executor *executor, const struct lw_step *step,
     entry->present_at = before.present_at;
 }
 
-// A step runs if a short group has reached it. A steady one runs too, uncounted, since such a step
-// may need its value as well.
+// A step runs if a short group has reached it, or it has an error to clear. A steady one runs too,
+// uncounted, since such a step may need its value as well.
 static void close_step(struct lw_executor *executor, const struct lw_step *step,
                        const struct lw_slot *slot, bool with_steady)
 {
     struct lw_entry *entry = entry_of(executor, step);
     bool fed = is_fed(executor, step);
-    for (struct lw_entry *part = entry; part < entry + (step->end - step->index); part++) {
-        part->absent = true;
-        part->out = fed || (part->out && part->out->status) ? NULL : part->out;
-    }
-    if (fed && lw_ledger_admit_closing(&executor->ledger, step, true))
+    bool has_error = lw_ledger_begin_closing(&executor->ledger, step);
+    bool is_due = fed || (has_error && step->kind == LW_STEP_CLEAR);
+    if (is_due && lw_ledger_admit_closing(&executor->ledger, step, fed))
         run_admitted(executor, step, slot, true);
     if (!fed && with_steady && step->is_steady)
         run_extra(executor, step, slot);

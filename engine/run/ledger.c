@@ -163,6 +163,18 @@ void lw_ledger_pass_over(struct lw_ledger *ledger, const struct lw_step *step)
     skip(ledger, step, NULL);
 }
 
+bool lw_ledger_begin_closing(struct lw_ledger *ledger, const struct lw_step *step)
+{
+    struct lw_cluster *cluster = merge(ledger, step);
+    for (size_t i = step->index; i < step->end; i++) {
+        struct lw_entry *entry = &ledger->entries[i];
+        entry->absent = true;
+        if (is_error(cluster) || is_error(entry->out))
+            entry->out = is_error(cluster) ? cluster : NULL;
+    }
+    return is_error(cluster);
+}
+
 static void clear(struct lw_ledger *ledger, struct lw_cluster *error)
 {
     size_t kept = 0;

@@ -65,6 +65,10 @@ bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step);
 // passed its gate already, so only a value that enters now is held to it.
 bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step, bool is_fed);
 
+// Starts a step's part in a closing pass: it has no value yet, and hands on any error that has been
+// raised in the pass. Whether there is one.
+bool lw_ledger_begin_closing(struct lw_ledger *ledger, const struct lw_step *step);
+
 // Skips a step, with no error and no value, whatever its wires carry.
 void lw_ledger_pass_over(struct lw_ledger *ledger, const struct lw_step *step);
 

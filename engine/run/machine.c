@@ -140,8 +140,9 @@ bool lw_machine_equip(struct lw_machine *machine, const struct lw_instruction *i
                       size_t slot, struct lw_error *error)
 {
     const struct lw_value *output = instruction->output;
-    return (!output || allocate(machine, output->allotment,
-                                lw_machine_memory(machine, output, slot), error)) &&
+    if (!output)
+        return true;
+    return allocate(machine, output->allotment, lw_machine_memory(machine, output, slot), error) &&
            prepare(machine, instruction, slot, error) &&
            fill_table(machine, instruction, slot, error);
 }

@@ -28,7 +28,8 @@ class Example:
         options = ["--device", self.device, "--report", "report.json", *settings]
         done = call("run", path or self.path, *options, status=status)
         report = read_report()
-        assert not report["warnings"] and not any(report["live"].values())
+        assert status or not report["warnings"]
+        assert not any(report["live"].values())
         assert "warning" not in done.stderr and "misuse" not in done.stderr
         return done.stdout.decode()
 

@@ -237,6 +237,16 @@ def test_a_loop_that_waits_on_an_absent_value_is_skipped(lw, mode):
     assert report["nodes"]["fit"] == {"runs": 3, "skipped": 5}
 
 
+def test_an_error_of_the_closing_pass_can_be_cleared(mock, x):
+    report = mock.run("""
+        x:     {type: Read, path: x.npy, frames: 1}
+        sum:   {type: Accumulate, in: x, every: 4}
+        trip:  {type: Fail, in: sum}
+        after: {type: Copy, in: x, error: trip}
+        clear: {type: ClearError, error: after}""")
+    assert report["nodes"]["trip"]["runs"] == 4
+
+
 def test_a_failed_loop_has_no_closing_pass(lw, x):
     lw.run("""
         x:     {type: Read, path: x.npy, frames: 4, tail: error}
