@@ -58,6 +58,11 @@ struct lw_ledger {
 void lw_ledger_open(struct lw_ledger *ledger, const struct lw_program *program);
 void lw_ledger_close(struct lw_ledger *ledger);
 
+static inline struct lw_entry *lw_ledger_entry(struct lw_ledger *ledger, const struct lw_step *step)
+{
+    return &ledger->entries[step->index];
+}
+
 // Merges what the step's wires carry, and counts it as run or skipped. Whether it runs.
 bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step);
 

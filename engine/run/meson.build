@@ -1,4 +1,4 @@
 engine_sources += files(
-  'compute.c', 'executor.c', 'feed.c', 'ledger.c', 'machine.c', 'perform.c', 'pipeline.c', 'report.c', 'run.c',
-  'streams.c',
+  'closing.c', 'compute.c', 'executor.c', 'feed.c', 'ledger.c', 'machine.c', 'perform.c',
+  'pipeline.c', 'report.c', 'run.c', 'streams.c', 'turn.c',
 )

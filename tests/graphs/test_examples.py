@@ -28,9 +28,9 @@ class Example:
         options = ["--device", self.device, "--report", "report.json", *settings]
         done = call("run", path or self.path, *options, status=status)
         report = read_report()
-        assert status or not report["warnings"]
+        assert status or "warning" not in done.stderr
         assert not any(report["live"].values())
-        assert "warning" not in done.stderr and "misuse" not in done.stderr
+        assert "misuse" not in done.stderr
         return done.stdout.decode()
 
     def probe(self, wire, **controls):

@@ -1,0 +1,80 @@
+#include "run/turn.h"
+
+bool lw_phase_applies(const struct lw_instruction *instruction, int64_t earlier_runs, size_t choice)
+{
+    switch (instruction->phase) {
+    case LW_PHASE_FIRST:
+        return earlier_runs == 0;
+    case LW_PHASE_LATER:
+        return earlier_runs > 0;
+    case LW_PHASE_CHOSEN:
+        return instruction->choice == choice;
+    default:
+        return instruction->phase == LW_PHASE_ALWAYS;
+    }
+}
+
+// Does the instruction if it belongs to this turn and did not run ahead.
+static enum lw_outcome settle(struct lw_executor *executor, const struct lw_turn *turn,
+                              const struct lw_instruction *instruction, struct lw_error *error)
+{
+    const struct lw_slot *slot = turn->slot;
+    const struct lw_entry *entry = lw_ledger_entry(&executor->ledger, turn->step);
+    if (slot->has_failed && instruction->position == slot->done_until) {
+        *error = slot->failure;
+        return LW_OUTCOME_FAILED;
+    }
+    bool completing = instruction->phase == LW_PHASE_COMPLETE;
+    if (completing
+            ? !turn->completes
+            : !turn->takes_input || !lw_phase_applies(instruction, entry->tally, entry->choice))
+        return LW_OUTCOME_DONE;
+
+    if (turn->is_extra && instruction->output &&
+        instruction->output->lifetime == LW_LIFETIME_EXPORTED)
+        return LW_OUTCOME_DONE;
+
+    bool ran_ahead = !instruction->is_effect && instruction->position < slot->done_until;
+    if (ran_ahead && slot->work_is_lost && instruction->device) {
+        *error = slot->failure;
+        return LW_OUTCOME_FAILED;
+    }
+    if (ran_ahead)
+        return LW_OUTCOME_DONE;
+    if (!turn->step->loop && !lw_machine_equip(&executor->machine, instruction, 0, error))
+        return LW_OUTCOME_FAILED;
+    int64_t number = completing ? entry->tally + turn->takes_input
+                                : lw_ledger_iteration(&executor->ledger, turn->step);
+    return lw_perform(executor, instruction, slot->number, number, error);
+}
+
+bool lw_finish_queued(struct lw_executor *executor, const struct lw_slot *slot)
+{
+    const struct lw_step *blamed = NULL;
+    struct lw_error error;
+    bool well = lw_await_slot(&executor->machine, slot->number, &blamed, &error);
+    if (!well)
+        lw_ledger_raise(&executor->ledger, blamed, &error);
+    return well;
+}
+
+// A user's kernel is waited for, so that a fault in it is laid at its door.
+bool lw_take_turn(struct lw_executor *executor, const struct lw_turn *turn)
+{
+    const struct lw_step *step = turn->step;
+    struct lw_error error;
+    enum lw_outcome outcome = step->unavailable ? LW_OUTCOME_FAILED : LW_OUTCOME_DONE;
+    bool waits = !step->loop || executor->plan->options.plain;
+    LW_EACH (instruction, step->instructions) {
+        if (outcome == LW_OUTCOME_DONE)
+            outcome = settle(executor, turn, *instruction, &error);
+        waits |= lw_instruction_is(*instruction, LW_OP_KERNEL);
+    }
+    if (outcome == LW_OUTCOME_FAILED)
+        lw_ledger_raise(&executor->ledger, step, step->unavailable ? step->unavailable : &error);
+    bool well = (!waits || lw_finish_queued(executor, turn->slot)) && outcome == LW_OUTCOME_DONE;
+    struct lw_entry *entry = lw_ledger_entry(&executor->ledger, step);
+    entry->tally = turn->completes ? 0 : entry->tally + well;
+    lw_ledger_finish(&executor->ledger, step, well && (turn->completes || !step->group));
+    return well;
+}
