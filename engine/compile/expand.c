@@ -128,6 +128,9 @@ static struct lw_node *adapter(struct expansion *expansion, enum lw_role role, s
     node->loop = loop;
     lw_names_add(&expansion->made, graph->arena, key, node);
     connect(graph, node, LW_PORT_VALUE, from);
+    LW_EACH (gate, from->wires) // it belongs to the same call
+        if (gate->port->kind == LW_PORT_GATE)
+            LW_PUSH(graph->arena, node->wires, *gate);
     LW_EACH (order, reader->wires)
         if (is_private && order->port->kind == LW_PORT_ERROR)
             LW_PUSH(graph->arena, node->wires,

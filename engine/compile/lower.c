@@ -1,3 +1,4 @@
+#include "compile/closing.h"
 #include "compile/plan.h"
 #include "compile/relations.h"
 #include "node/lowering.h"
@@ -6,9 +7,8 @@
 struct lowered {
     struct lw_step *step;
     struct lw_resource *resource;
-    bool is_exported; // a value wire leads from it out of its loop
+    bool is_exported; // its value is needed after its iteration
     bool is_tested;   // a condition's wire leads from it
-    bool has_groups;  // a loop that may have a closing pass with readers in it
     struct lw_operand result, exported, state;
 };
 
@@ -16,6 +16,7 @@ struct lowerer {
     const struct lw_checked *checked;
     struct lw_program *program;
     struct lowered *nodes; // by node index
+    const struct lw_closing *closing;
 };
 
 static struct lowered *of(const struct lowerer *lowerer, const struct lw_node *node)
@@ -26,6 +27,13 @@ static struct lowered *of(const struct lowerer *lowerer, const struct lw_node *n
 static struct lw_resource *resource_of(const struct lowerer *lowerer, const struct lw_node *node)
 {
     return node ? of(lowerer, node)->resource : NULL;
+}
+
+static bool outlives_iteration(const struct lowerer *lowerer, struct lw_node *node,
+                               const struct lw_wire *wire)
+{
+    return wire->port->kind == LW_PORT_VALUE && (!lw_node_within(node, wire->from->loop) ||
+                                                 lw_closing_needs(lowerer->closing, node, wire));
 }
 
 static enum lw_link_kind link_kind(const struct lw_node *node, const struct lw_port *port)
@@ -44,7 +52,7 @@ static enum lw_link_kind link_kind(const struct lw_node *node, const struct lw_p
     }
 }
 
-static void link_wires(struct lowerer *lowerer, const struct lw_node *node, bool error_wires)
+static void link_wires(struct lowerer *lowerer, struct lw_node *node, bool error_wires)
 {
     LW_EACH (wire, node->wires) {
         enum lw_port_kind kind = wire->port->kind;
@@ -53,7 +61,7 @@ static void link_wires(struct lowerer *lowerer, const struct lw_node *node, bool
         struct lowered *from = of(lowerer, wire->from);
         LW_PUSH(lowerer->program->arena, of(lowerer, node)->step->links,
                 (struct lw_link){from->step, link_kind(node, wire->port)});
-        from->is_exported |= kind == LW_PORT_VALUE && !lw_node_within(node, wire->from->loop);
+        from->is_exported |= outlives_iteration(lowerer, node, wire);
         from->is_tested |= kind == LW_PORT_CONDITION;
     }
 }
@@ -73,9 +81,6 @@ static void add_step(struct lowerer *lowerer, const struct lw_node *node)
                          .index = program->step_count++};
     for (struct lw_step *holder = step; holder; holder = holder->loop)
         holder->end = program->step_count;
-    if (node->loop && node->type->is_final && !lw_node_is_final(node))
-        of(lowerer, node->loop)->has_groups = true;
-
     if (lw_node_acquires(node)) {
         struct lw_resource *resource = LW_NEW(program->arena, struct lw_resource);
         of(lowerer, node)->resource = resource;
@@ -86,7 +91,7 @@ static void add_step(struct lowerer *lowerer, const struct lw_node *node)
 }
 
 // False if an input has no value, because a data file is missing.
-static bool wire_inputs(const struct lowerer *lowerer, const struct lw_node *node,
+static bool wire_inputs(const struct lowerer *lowerer, struct lw_node *node,
                         struct lw_lowering *lowering)
 {
     LW_EACH (wire, node->wires) {
@@ -94,9 +99,9 @@ static bool wire_inputs(const struct lowerer *lowerer, const struct lw_node *nod
         if (wire->port->kind != LW_PORT_VALUE && !brings_state)
             continue;
         const struct lowered *from = of(lowerer, wire->from);
-        struct lw_operand input = brings_state                             ? from->state
-                                  : lw_node_within(node, wire->from->loop) ? from->result
-                                                                           : from->exported;
+        struct lw_operand input = brings_state                              ? from->state
+                                  : outlives_iteration(lowerer, node, wire) ? from->exported
+                                                                            : from->result;
         if (!input.value)
             return false;
         LW_PUSH(lowerer->program->arena, lowering->inputs,
@@ -130,12 +135,12 @@ static struct lw_operand into_buffer(struct lw_lowering *lowering, struct lw_ope
 }
 
 // The host reads ahead, so it keeps a copy of each value that counts. A device keeps the value
-// itself, unless another node or a closing pass writes over it.
+// itself, unless another node writes over it.
 static struct lw_operand export(struct lw_lowering *lowering, struct lw_operand result,
-                                size_t writers, bool may_close)
+                                size_t writers)
 {
     bool carried = result.value->lifetime == LW_LIFETIME_CARRIED;
-    bool keeps_itself = result.value->buffer && lw_lowering_owns(lowering, result) && !may_close;
+    bool keeps_itself = result.value->buffer && lw_lowering_owns(lowering, result);
     if (keeps_itself && carried && writers == 1)
         return result;
     if (!keeps_itself || carried) {
@@ -146,7 +151,7 @@ static struct lw_operand export(struct lw_lowering *lowering, struct lw_operand 
     return result;
 }
 
-static void lower_node(struct lowerer *lowerer, const struct lw_node *node)
+static void lower_node(struct lowerer *lowerer, struct lw_node *node)
 {
     struct lowered *lowered = of(lowerer, node);
     struct lw_lowering lowering = {
@@ -169,8 +174,7 @@ static void lower_node(struct lowerer *lowerer, const struct lw_node *node)
     if (lowered->is_tested)
         lw_lowering_test(&lowering, lowered->result);
     if (lowered->is_exported)
-        lowered->exported =
-            export(&lowering, lowered->result, use.writers, of(lowerer, node->loop)->has_groups);
+        lowered->exported = export(&lowering, lowered->result, use.writers);
 }
 
 // Even if its error is cleared, a source that cannot be read has nothing for a second iteration.
@@ -179,29 +183,6 @@ static void note_source(struct lw_step *source)
     source->loop->has_source = true;
     if (source->unavailable && source->loop->most_iterations > 1)
         source->loop->most_iterations = 1;
-}
-
-static bool is_harmless(const struct lw_instruction *instruction)
-{
-    const struct lw_value *output = instruction->output;
-    if (!output)
-        return instruction->action == LW_ACTION_TEST;
-    return output->lifetime != LW_LIFETIME_CARRIED &&
-           (instruction->action != LW_ACTION_READ || instruction->source.seekable);
-}
-
-static bool is_steady(const struct lw_step *step, const struct lw_node *node)
-{
-    bool steady = step->loop && (step->kind == LW_STEP_WORK || step->kind == LW_STEP_SELECT) &&
-                  !step->group && !node->head && !lw_node_is_block_source(node);
-    LW_EACH (link, step->links) {
-        bool is_needed = link->kind == LW_LINK_VALUE || link->kind == LW_LINK_WHEN;
-        if (steady && is_needed && lw_step_within(link->from, step->loop))
-            steady = link->from->is_steady && link->from->loop == step->loop;
-    }
-    LW_EACH (instruction, step->instructions)
-        steady = steady && is_harmless(*instruction);
-    return steady;
 }
 
 // Most buffers are written before anything reads them.
@@ -219,7 +200,8 @@ void lw_lower(const struct lw_checked *checked, struct lw_program *program)
     struct lw_arena *arena = checked->graph->arena;
     size_t count = checked->order.count;
     *program = (struct lw_program){arena, .steps = LW_NEW_ARRAY(arena, struct lw_step, count)};
-    struct lowerer lowerer = {checked, program, LW_NEW_ARRAY(arena, struct lowered, count)};
+    struct lowerer lowerer = {checked, program, LW_NEW_ARRAY(arena, struct lowered, count),
+                              lw_closing_find(checked)};
     LW_EACH (node, checked->order)
         add_step(&lowerer, *node);
     LW_EACH (node, checked->order) {
@@ -231,7 +213,6 @@ void lw_lower(const struct lw_checked *checked, struct lw_program *program)
         struct lw_step *step = of(&lowerer, *node)->step;
         if (lw_node_is_block_source(*node))
             note_source(step);
-        step->is_steady = is_steady(step, *node);
     }
     lw_program_index(program);
     drop_unread_fills(&lowerer);

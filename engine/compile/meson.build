@@ -1,5 +1,5 @@
 engine_sources += files(
-  'check.c', 'cycle.c', 'decode.c', 'expand.c', 'files.c', 'infer.c', 'lower.c', 'place.c',
+  'check.c', 'closing.c', 'cycle.c', 'decode.c', 'expand.c', 'files.c', 'infer.c', 'lower.c', 'place.c',
   'plan.c', 'precedence.c', 'relations.c', 'releases.c', 'schedule.c', 'scope.c', 'share.c',
   'wires.c', 'writes.c',
 )

@@ -130,8 +130,7 @@ struct lw_step {
     int64_t group;           // the runs that make one value, or 0 if each gives its own
     bool is_entrance;        // of a subgraph
     bool has_source;         // of a loop
-    bool is_steady; // may run once more, to no effect, for the readers of a group that ends short
-    int clears;     // the code, or 0 for any
+    int clears;              // the code, or 0 for any
 
     // For an outermost loop, from the schedule pass.
     size_t slots;       // the iterations that may be in flight

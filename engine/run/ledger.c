@@ -65,20 +65,34 @@ static struct lw_cluster *merge(const struct lw_ledger *ledger, const struct lw_
     return warning;
 }
 
-static bool is_met(const struct lw_ledger *ledger, const struct lw_link *link)
+static bool is_met_as(const struct lw_ledger *ledger, const struct lw_link *link, bool in_call)
 {
     const struct lw_entry *from = &ledger->entries[link->from->index];
+    bool present = !(in_call ? from->absent_in_call : from->absent);
     switch (link->kind) {
     case LW_LINK_VALUE:
     case LW_LINK_SEED:
     case LW_LINK_GATE:
-        return !from->absent;
+        return present;
     case LW_LINK_WHEN:
     case LW_LINK_UNTIL:
-        return !from->absent && from->truth;
+        return present && from->truth;
     default:
         return true;
     }
+}
+
+static bool is_met(const struct lw_ledger *ledger, const struct lw_link *link)
+{
+    return is_met_as(ledger, link, false);
+}
+
+static bool is_shut_out(const struct lw_ledger *ledger, const struct lw_step *step)
+{
+    LW_EACH (link, step->links)
+        if (link->kind == LW_LINK_GATE && !is_met(ledger, link))
+            return true;
+    return false;
 }
 
 // Whether the step has the values that it needs, and is wanted. Notes the first value that it has.
@@ -91,7 +105,7 @@ static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step, bool 
         if (link->kind == LW_LINK_UNTIL || (link->kind == LW_LINK_SEED && entry->tally > 0) ||
             (link->kind == LW_LINK_GATE && !heeds_gate))
             continue;
-        bool met = is_met(ledger, link);
+        bool met = is_met_as(ledger, link, !heeds_gate);
         if (link->kind != LW_LINK_VALUE && !met)
             return false;
         if (link->kind == LW_LINK_VALUE && met && present++ == 0)
@@ -151,7 +165,9 @@ bool lw_ledger_loop_is_over(const struct lw_ledger *ledger, const struct lw_step
 
 static void skip(struct lw_ledger *ledger, const struct lw_step *step, struct lw_cluster *cluster)
 {
+    bool in_call = !is_shut_out(ledger, step);
     for (size_t i = step->index; i < step->end; i++) {
+        ledger->entries[i].absent_in_call |= in_call;
         ledger->entries[i].skipped++;
         ledger->entries[i].out = cluster;
         ledger->entries[i].absent = true;
@@ -163,16 +179,13 @@ void lw_ledger_pass_over(struct lw_ledger *ledger, const struct lw_step *step)
     skip(ledger, step, NULL);
 }
 
-bool lw_ledger_begin_closing(struct lw_ledger *ledger, const struct lw_step *step)
+bool lw_ledger_relay(struct lw_ledger *ledger, const struct lw_step *step)
 {
     struct lw_cluster *cluster = merge(ledger, step);
-    for (size_t i = step->index; i < step->end; i++) {
-        struct lw_entry *entry = &ledger->entries[i];
-        entry->absent = true;
-        if (is_error(cluster) || is_error(entry->out))
-            entry->out = is_error(cluster) ? cluster : NULL;
-    }
-    return is_error(cluster);
+    bool is_new = cluster && cluster->uncleared;
+    for (size_t i = step->index; i < step->end && is_new; i++)
+        ledger->entries[i].out = cluster;
+    return is_new;
 }
 
 static void clear(struct lw_ledger *ledger, struct lw_cluster *error)
@@ -210,15 +223,15 @@ bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step)
     return admit(ledger, step, true);
 }
 
-bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step, bool is_fed)
+bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step)
 {
-    return admit(ledger, step, step->is_entrance && is_fed);
+    return admit(ledger, step, step->is_entrance || !is_shut_out(ledger, step));
 }
 
 void lw_ledger_finish(struct lw_ledger *ledger, const struct lw_step *step, bool has_value)
 {
     struct lw_entry *entry = &ledger->entries[step->index];
-    entry->absent = !has_value;
+    entry->absent = entry->absent_in_call = !has_value;
     if (has_value)
         entry->present_at = ledger->clock;
 }
@@ -279,6 +292,7 @@ void lw_ledger_begin_loop(struct lw_ledger *ledger, const struct lw_step *loop)
     for (size_t i = loop->index + 1; i < loop->end; i++) {
         ledger->entries[i].out = NULL;
         ledger->entries[i].tally = 0;
+        ledger->entries[i].absent_in_call = true;
     }
 }
 
@@ -314,7 +328,7 @@ void lw_ledger_end_loop(struct lw_ledger *ledger, const struct lw_step *loop)
         struct lw_entry *entry = &ledger->entries[i];
         if (error)
             entry->present_at = 0; // or it would leave an outer loop that clears the error
-        entry->absent = entry->present_at < whole->began_at;
+        entry->absent = entry->absent_in_call = entry->present_at < whole->began_at;
         if (error || is_error(entry->out))
             entry->out = error;
     }

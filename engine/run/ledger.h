@@ -21,10 +21,11 @@ struct lw_entry {
     int64_t runs, skipped;
     struct lw_cluster *out; // NULL for all well
     bool absent;
-    bool truth;    // of its latest value, if that is a condition
-    size_t choice; // the first of its values that is present
-    int64_t tally; // its runs since its loop, or its group, began
-    bool is_fed;   // in a closing pass: it has a value that comes from a group that ended short
+    bool absent_in_call; // as it was when its subgraph last ran
+    bool truth;          // of its latest value, if that is a condition
+    size_t choice;       // the first of its values that is present
+    int64_t tally;       // its runs since its loop, or its group, began
+    bool is_fed; // in a closing pass: it has a value that comes from a group that ended short
 
     struct lw_cluster own; // the latest that it raised; for a loop, its first warning
     size_t warnings;
@@ -66,13 +67,13 @@ static inline struct lw_entry *lw_ledger_entry(struct lw_ledger *ledger, const s
 // Merges what the step's wires carry, and counts it as run or skipped. Whether it runs.
 bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step);
 
-// The same in a closing pass, where a call's condition may be absent. What is inside the call
-// passed its gate already, so only a value that enters now is held to it.
-bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step, bool is_fed);
+// The same in a closing pass. A group inside a call has passed its gate already, so the call goes
+// on from where it last ran; only a value that enters now is held to the gate.
+bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step);
 
-// Starts a step's part in a closing pass: it has no value yet, and hands on any error that has been
-// raised in the pass. Whether there is one.
-bool lw_ledger_begin_closing(struct lw_ledger *ledger, const struct lw_step *step);
+// For a step that a closing pass does not run: hands on an error of that pass. Whether there is
+// one.
+bool lw_ledger_relay(struct lw_ledger *ledger, const struct lw_step *step);
 
 // Skips a step, with no error and no value, whatever its wires carry.
 void lw_ledger_pass_over(struct lw_ledger *ledger, const struct lw_step *step);

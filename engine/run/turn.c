@@ -30,10 +30,6 @@ static enum lw_outcome settle(struct lw_executor *executor, const struct lw_turn
             : !turn->takes_input || !lw_phase_applies(instruction, entry->tally, entry->choice))
         return LW_OUTCOME_DONE;
 
-    if (turn->is_extra && instruction->output &&
-        instruction->output->lifetime == LW_LIFETIME_EXPORTED)
-        return LW_OUTCOME_DONE;
-
     bool ran_ahead = !instruction->is_effect && instruction->position < slot->done_until;
     if (ran_ahead && slot->work_is_lost && instruction->device) {
         *error = slot->failure;

@@ -9,7 +9,6 @@ struct lw_turn {
     const struct lw_slot *slot;
     bool takes_input; // false when it only closes its group
     bool completes;   // its group
-    bool is_extra;    // only for others' sake in a closing pass, so nothing of it leaves the loop
 };
 
 // For a step that was admitted, and is no loop. Whether it went well.

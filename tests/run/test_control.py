@@ -217,7 +217,7 @@ def test_a_closing_pass_uses_values_that_leave_the_loop_and_does_not_change_them
             write:  {type: Write, in: scaled, path: y.npy}
         gains:  {type: Write, in: gain, path: gain.npy}
         counts: {type: Write, in: count, path: count.npy}""", *mode)  # fmt: skip
-    assert (load().tolist(), load("gain"), load("count")) == ([211, 113], 10, 12)
+    assert (load().tolist(), load("gain"), load("count")) == ([211, 112], 10, 12)
 
 
 def test_a_loop_that_waits_on_an_absent_value_is_skipped(lw, mode):
@@ -235,6 +235,24 @@ def test_a_loop_that_waits_on_an_absent_value_is_skipped(lw, mode):
             large: {type: Formula, in: next, expr: x > 100}""", *mode)  # fmt: skip
     assert load().ravel().tolist() == [128, 160, 112]
     assert report["nodes"]["fit"] == {"runs": 3, "skipped": 5}
+
+
+def test_a_short_group_meets_the_rest_of_the_last_iteration(lw, mode, x):
+    lw.run("""
+        x:      {type: Read, path: x.npy, frames: 1}
+        mean:   {type: Accumulate, in: x, every: 4}
+        fives:  {type: Accumulate, in: x, op: sum, every: 5}
+        inner:  {type: Loop, count: 2, nodes: {twice: {type: Formula, in: x, expr: 2 * x}}}
+        all:    {type: Formula, in: x, inputs: {m: mean, t: twice}, expr: x + t - m}
+        both:   {type: Formula, in: fives, inputs: {m: mean}, expr: x + m}
+        some:   {type: Reduce, in: mean, axis: all}
+        write:  {type: Write, in: all, path: y.npy}
+        rarely: {type: Write, in: both, path: both.npy}
+        blocks: {type: Write, in: x, when: some, path: blocks.npy}""", *mode)  # fmt: skip
+    means = np.array([x[i : i + 4].mean(0) for i in (0, 4, 8, 12)])
+    assert_close(load()[:, 0], 3 * x[[3, 7, 11, 14]] - means)
+    assert_close(load("both")[:, 0], x[10:].sum(0)[None] + means[-1])
+    np.testing.assert_array_equal(load("blocks")[:, 0], x[[3, 7, 11, 14]])
 
 
 def test_an_error_of_the_closing_pass_can_be_cleared(mock, x):
