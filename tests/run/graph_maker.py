@@ -2,13 +2,15 @@
 
 Nodes are made in an order in which they could run, which is what keeps a graph valid. Their ids and
 their places in the file are random, so the engine has to find such an order for itself.
+
+Conditions are made from integers, and no integer from a float, so rounding never decides one.
 """
 
-import json
 import random
 from dataclasses import dataclass, field, replace
 from math import prod
-from textwrap import indent
+
+from graph_nodes import Node
 
 from driver import noise
 
@@ -16,53 +18,10 @@ SIDE = 4
 SQUARE = (SIDE, SIDE)
 CODES = (5001, 5002)
 COMPLEX_OF = {"f32": "c64", "f64": "c128"}
+FLOAT_OF = {"i16": "f32", "i64": "f64"}
+INTEGERS = ("i16", "i64", "bool")
+UNCONDITIONAL = ("InitDevice", "Free", "ReleaseLibrary", "ReleaseDevice")
 TRANSFORMS = {"f32": "r2c", "f64": "d2z", "c64": "c2c", "c128": "z2z"}
-
-
-@dataclass(eq=False)
-class Node:
-    id: str
-    type: str
-    ports: dict  # of nodes, `error` aside
-    params: dict
-    errors: list = field(default_factory=list)
-    body: list = field(default_factory=list)
-    implied: bool = False  # a Loop that the file leaves out
-
-    def inputs(self):
-        return [*self.errors, *self.ports.values()]
-
-    def ancestors(self):
-        found, pending = set(), self.inputs()
-        while pending:
-            if (node := pending.pop()) not in found:
-                found.add(node)
-                pending += node.inputs()
-        return found
-
-
-def walk(nodes):
-    for node in nodes:
-        yield node
-        yield from walk(node.body)
-
-
-def to_yaml(nodes, rng):
-    """The entries of a `nodes` map, shuffled."""
-    entries = []
-    for node in nodes:
-        keys = {"type": node.type} | {port: wire.id for port, wire in node.ports.items()}
-        keys |= node.params | ({"error": [e.id for e in node.errors]} if node.errors else {})
-        pairs = [f"{key}: {json.dumps(value)}".replace('"', "") for key, value in keys.items()]
-        if node.implied:
-            entries.append(to_yaml(node.body, rng))
-        elif node.type == "Loop":
-            lines = [*pairs, "nodes:", indent(to_yaml(node.body, rng), "  ")]
-            entries.append(f"{node.id}:\n" + indent("\n".join(lines), "  "))
-        else:
-            entries.append(f"{node.id}: {{{', '.join(pairs)}}}")
-    rng.shuffle(entries)
-    return "\n".join(entries)
 
 
 @dataclass(eq=False)
@@ -73,6 +32,16 @@ class Value:
     device: Node | None  # None on the host
     buffer: "Buffer | None" = None
     depth: int = 0  # how many of the open loops it was made in
+
+    def is_condition(self):
+        return self.dtype in INTEGERS and prod(self.shape) == 1
+
+    def is_matrix(self):
+        return self.dtype != "bool" and len(self.shape) == 2
+
+    def is_like(self, other):
+        same_array = (self.dtype, self.shape) == (other.dtype, other.shape)
+        return same_array and self.device in (None, other.device)
 
 
 @dataclass(eq=False)
@@ -96,12 +65,15 @@ class Maker:
         self.loops = []  # the open ones, outermost first
         self.finished = []  # what an error wire may come from
         self.values = []  # what may still be read
+        self.totals, self.registers = [], []  # these wait for the end of their loops
         self.buffers, self.libraries = [], []
         self.dtype = self.pick(["c64", "c64", "c64", "f32", "c128"])
         self.fail_rate = self.pick([0, 1, 2, 4]) if with_errors else 0
+        self.control_rate = self.pick([0, 1, 1, 2, 2, 4])
         count = self.pick([0, 1, 1, 1, 1, 1, 2, 2])
         self.devices = [self.add("InitDevice", device=f"test:{i}") for i in range(count)]
         self.read()
+        self.steps(self.rng.randint(0, 2))
         self.loop()
         self.steps(self.rng.randint(0, 5))
         self.write_results()
@@ -126,6 +98,7 @@ class Maker:
     def add(self, kind, ports=None, after=(), **params):
         node = self.new_node(kind, ports or {}, params)
         node.errors = list(after)
+        self.guard(node)
         while kind != "InitDevice" and self.finished and self.chance(0.15):
             node.errors.append(self.pick_recent(self.finished))
         self.keep_in_implied_loop(node)
@@ -133,10 +106,16 @@ class Maker:
         self.finished.append(node)
         return node
 
+    def guard(self, node):
+        wanted = 0.7 if node.type == "Fail" else 0.08 * self.control_rate
+        if node.type not in UNCONDITIONAL and self.chance(wanted):
+            condition = self.take(Value.is_condition)
+            node.when = condition and condition.node
+
     def keep_in_implied_loop(self, node):
         """Only what depends on a block source is in the loop that the engine adds."""
         if len(self.loops) == 1 and self.loops[0].implied and self.loops[0].body:
-            members = self.loops[0].body
+            members = [member for member in self.loops[0].body if not member.is_final()]
             if not set(node.inputs()) & set(members):
                 node.errors.append(self.pick(members))
 
@@ -171,7 +150,7 @@ class Maker:
         dtype, device = dtype or self.dtype, device or self.pick(self.devices)
         if shape == SQUARE and self.chance(0.1):
             shape = (SIDE // 2, SIDE * 2)  # only the number of elements has to suit a result
-        fill = self.pick([0, 1, 2] if dtype == "i16" else [0, 0.5, -0.25, 1])
+        fill = self.pick([0, 1] if dtype in INTEGERS else [0, 0.5, -0.25, 1])
         node = self.acquire("Allocate", device, dtype=dtype, shape=shape, fill=fill)
         buffer = Buffer(Value(node, dtype, shape, device))
         buffer.fill.buffer = buffer
@@ -200,8 +179,11 @@ class Maker:
     def compute(self, kind, operands, dtype, shape, device, library=None, /, **params):
         """Adds a node that makes a device array, in a buffer or in the engine's storage."""
         ports = {port: value.node for port, value in operands.items()}
-        widens = kind in ("FFT", "GEMM") and any(v.dtype == "i16" for v in operands.values())
-        buffer = None if widens else self.choose_buffer(dtype, shape, device, operands.values())
+        widens = kind in ("FFT", "GEMM") and any(v.dtype in INTEGERS for v in operands.values())
+        keeps_state = kind == "Feedback" or (kind == "Accumulate" and "every" not in params)
+        buffer = None
+        if not widens and not keeps_state:
+            buffer = self.choose_buffer(dtype, shape, device, operands.values())
         if library and not widens:
             ports["library"] = library
         if buffer:
@@ -216,6 +198,7 @@ class Maker:
             self.drop_values_in(buffer)
             shape = buffer.fill.shape if kind == "Download" else shape
         self.give(node, dtype, shape, device, buffer)
+        return self.values[-1]
 
     def any_device(self):
         return self.pick(self.devices or [AUTO])
@@ -238,11 +221,16 @@ class Maker:
             self.loop: (5, 2, 1, 0)[len(self.loops)], self.free: 0.5,
             self.fail: self.fail_rate / 2, self.clear: self.fail_rate / 4,
         }  # fmt: skip
+        control = {
+            self.condition: 3, self.counter: 1.5, self.constant: 0.7, self.combine: 2,
+            self.reduce: 1, self.select: 2,
+        } | ({self.feedback: 2, self.accumulate: 3} if self.loops else {})  # fmt: skip
+        weights |= {step: weight * self.control_rate for step, weight in control.items()}
         for step in self.rng.choices(list(weights), list(weights.values()), k=count):
             step()
 
     def read(self, samples=SIDE, **params):
-        dtype = self.dtype if self.chance(0.9) else "i16"
+        dtype = "i16" if self.chance(0.1 + 0.1 * self.control_rate) else self.dtype
         path = f"in{len(self.files)}.npy"
         data = noise((SIDE, samples), dtype, seed=self.rng.getrandbits(32))
         self.files[path] = data // 20 if dtype == "i16" else data
@@ -291,10 +279,10 @@ class Maker:
             self.compute("Convert", {"in": x}, dtype, x.shape, device, dtype=dtype)
 
     def fft(self):
-        if not (x := self.take()):
+        if not (x := self.take(Value.is_matrix)):
             return
         device, (rows, size) = x.device or self.any_device(), x.shape
-        dtype = x.dtype.replace("i16", "f32")
+        dtype = FLOAT_OF.get(x.dtype, x.dtype)
         real = dtype in COMPLEX_OF
         library = self.library(
             device, kind="fft", transform=TRANSFORMS[dtype], size=size, batch=rows
@@ -305,12 +293,12 @@ class Maker:
         self.compute("FFT", {"in": x}, dtype, shape, device, library, **params)
 
     def gemm(self):
-        if not (a := self.take()):
+        if not (a := self.take(Value.is_matrix)):
             return
         device = a.device or self.any_device()
 
         def suits(shape):
-            return lambda v: (v.dtype, v.shape) == (a.dtype, shape) and v.device in (None, device)
+            return lambda value: value.is_like(replace(a, shape=shape, device=device))
 
         shape = (a.shape[0], a.shape[0])
         operands = {"a": a, "b": self.take(suits(a.shape))}
@@ -318,11 +306,92 @@ class Maker:
         if self.chance(0.5) and (c := self.take(suits(shape))):
             operands["c"], params["beta"] = c, self.pick([1, -0.5])
         library = self.library(device, kind="blas")
-        dtype = a.dtype.replace("i16", "f32")
+        dtype = FLOAT_OF.get(a.dtype, a.dtype)
         self.compute("GEMM", operands, dtype, shape, device, library, **params)
 
-    def fail(self):
-        shown = self.take() if self.chance(0.5) else None
+    def formula(self, expr, dtype, **operands):
+        devices = [value.device for value in operands.values() if value.device]
+        shape = max((value.shape for value in operands.values()), key=len, default=())
+        device = devices[0] if devices else self.any_device()
+        return self.compute("Formula", operands, dtype, shape, device, expr=expr, dtype=dtype)
+
+    def counter(self):
+        if self.loops:
+            return self.formula(f"iteration + {self.pick([0, 1, 2])}", "i64")
+        return self.constant()
+
+    def constant(self):
+        value = self.pick([0, 1, 1, 2, 5])
+        shape = self.pick([(), (), (1,)])
+        node = self.add("Constant", value=[value] if shape else value, dtype="i64")
+        self.give(node, "i64", shape, None)
+        return self.values[-1]
+
+    def condition(self):
+        test = self.pick(["% 2 == 0", "% 3 != 1", "% 4 < 2", "> 1", "< 3", "== 2"])
+        x = self.take(lambda value: value.dtype in ("i16", "i64"))
+        if self.loops and (not x or self.chance(0.5)):
+            return self.formula(f"iteration {test}", "bool")
+        x = x or self.constant()
+        return self.formula(f"x {test}", "bool", x=x if x.is_condition() else self.reduce(x))
+
+    def reduce(self, x=None):
+        if not (x := x or self.take(lambda value: value.is_matrix() and value.dtype in INTEGERS)):
+            return None
+        op, device = self.pick(["sum", "max"]), x.device or self.any_device()
+        dtype = "i64" if op == "sum" else x.dtype
+        return self.compute("Reduce", {"in": x}, dtype, (), device, op=op, axis="all")
+
+    def combine(self, x=None):
+        """Makes a value like `x` from it and another."""
+        if not (x := x or self.take()):
+            return None
+        x = replace(x, device=x.device or self.any_device())
+        y = self.take(lambda v: v.is_like(x) or v.is_like(replace(x, dtype="i64", shape=())))
+        if x.dtype == "bool":
+            expr = "x != y" if y else "not x"
+        else:
+            expr = "(3 * x + y + 1) % 11" if x.dtype in INTEGERS else "0.5 * x - 0.25 * y"
+        if not y:
+            return self.formula(expr.replace("y", "x"), x.dtype, x=x)
+        return self.formula(expr, x.dtype, x=x, y=y)
+
+    def select(self):
+        first = self.take(lambda value: value.node.when) if self.chance(0.6) else None
+        if first := first or self.take():
+            first = replace(first, device=first.device or self.any_device())
+            others = [self.take(lambda v: v.is_like(first)) for _ in range(self.pick([1, 1, 2]))]
+            cases = dict(enumerate([first, *others]))
+            self.compute("Select", cases, first.dtype, first.shape, first.device)
+
+    def feedback(self):
+        """Leaves `in` for the end of the loop, when all that it could come from has been made."""
+        x = self.take(lambda value: value.depth < len(self.loops) or self.chance(0.2))
+        x = x or self.constant()
+        device = x.device or self.any_device()
+        register = self.compute("Feedback", {"initial": x}, x.dtype, x.shape, device)
+        self.registers.append(register)
+        if self.chance(0.6):
+            self.combine(register)
+
+    def accumulate(self, x=None):
+        x = x or self.take(lambda value: value.depth == len(self.loops) or self.chance(0.2))
+        if not x:
+            return
+        op = self.pick(["mean", "sum"] + ([] if x.dtype[0] == "c" else ["min", "max"]))
+        dtype = {"sum": "i64", "mean": "f64"}.get(op, x.dtype) if x.dtype in INTEGERS else x.dtype
+        params = {"every": self.pick([1, 2, 2, 3, 4])} if self.chance(0.6) else {}
+        device = x.device or self.any_device()
+        result = self.compute("Accumulate", {"in": x}, dtype, x.shape, device, op=op, **params)
+        if not params:
+            self.finished.pop()
+            self.totals.append(self.values.pop())
+        elif self.chance(0.6):
+            readers = [self.accumulate, self.combine, self.combine, self.write]
+            self.pick(readers + [self.fail] * (self.fail_rate > 0))(result)
+
+    def fail(self, shown=None):
+        shown = shown or (self.take() if self.chance(0.5) else None)
         ports = {"in": shown.node} if shown else {}
         node = self.add("Fail", ports, code=self.pick(CODES), warning=self.chance(0.25))
         if self.chance(0.6):
@@ -341,24 +410,42 @@ class Maker:
         loop.implied = implied
         if not implied and self.chance(0.2):
             loop.errors.append(self.pick_recent(self.finished))
+        if not implied:
+            self.guard(loop)
         self.keep_in_implied_loop(loop)
         self.loops.append(loop)
         for _ in range(self.pick([1, 1, 1, 2]) if sourced else 0):
             self.read_blocks()
         if self.chance(0.6):
             self.allocate()  # likely to be read and then written, which makes it the loop's state
-        self.steps(self.rng.randint(2, 9))
+        if self.chance(0.2 * self.control_rate):
+            self.condition()
+        self.steps(self.rng.randint(2, 9) + self.control_rate)
         if not loop.body:
             self.read()
+        if not implied and self.chance(0.12 * self.control_rate):
+            loop.until = (self.take(Value.is_condition) or self.condition()).node
         self.write_results()
         self.close_loop()
 
     def close_loop(self):
+        depth = len(self.loops)
+        while self.registers and self.registers[-1].depth == depth:
+            register = self.registers.pop()
+            others = [v for v in self.values if v.is_like(register) and v.node is not register.node]
+            source = self.take(others.__contains__)
+            register.node.stores = (source or register).node
+        totals = [total for total in self.totals if total.depth == depth]
+        self.totals = [total for total in self.totals if total not in totals]
+        self.values += totals
         loop = self.loops.pop()
         for value in self.values:
             value.depth = min(value.depth, len(self.loops))
         (self.loops[-1].body if self.loops else self.nodes).append(loop)
-        if not loop.implied:
+        if loop.implied:
+            for total in totals:
+                self.write(total)
+        else:
             self.finished.append(loop)
 
     # Releases

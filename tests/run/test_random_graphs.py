@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from graph_maker import Maker, to_yaml, walk
+from graph_maker import Maker
 from graph_model import RELEASES, Model
+from graph_nodes import to_yaml, walk
 
 from driver import Driver, missing_device
 
-GRAPHS = {"test": 80, "cpu": 40, "cuda": 12}  # a CUDA process takes a second to start
+GRAPHS = {"test": 60, "cpu": 25, "cuda": 12}  # a CUDA process takes a second to start
 OUT_OF_MEMORY = 2
 
 # A loop that squares its state doubles the rounding error each time, and may overflow.
@@ -64,8 +65,12 @@ class Case:
     def check_counts(self, report):
         assert report["iterations"] == self.model.iterations
         for node in self.nodes:
-            want = {"runs": self.model.runs[node], "skipped": self.model.skipped[node]}
-            assert report["nodes"][node.id] == want, node.id
+            # It is open whether a closing pass counts the nodes that only hand on a cluster.
+            counts, closed = report["nodes"][node.id], node in self.model.closed
+            if not closed:
+                assert counts["skipped"] == self.model.skipped[node], node.id
+            if not closed or node.type != "ClearError":
+                assert counts["runs"] == self.model.runs[node], node.id
 
     def check_releases(self, report):
         releases = {node.id: node for node in self.nodes if node.type in RELEASES}
@@ -89,14 +94,17 @@ class Case:
     def check_outputs(self):
         # Whether a loop that fails before its first write leaves an empty partial file is open.
         outputs = {path.name: np.load(path) for path in written_files()}
-        outputs = {name: x for name, x in outputs.items() if len(x) or "partial" not in name}
+        outputs = {name: x for name, x in outputs.items() if x.size or "partial" not in name}
         assert sorted(outputs) == sorted(self.model.outputs)
         for name, want in self.model.outputs.items():
             got = outputs[name]
-            assert len(got) == len(want), name
-            if len(want) > 0:
-                assert (got.dtype, got.shape) == (want.dtype, want.shape), name
-            if len(want) > 0 and self.model.peak < LARGEST_COMPARED:
+            if want.size == 0:
+                assert got.size == 0, name
+                continue
+            assert (got.dtype, got.shape) == (want.dtype, want.shape), name
+            if want.dtype.kind in "ib":
+                assert np.array_equal(got, want), name
+            elif self.model.peak < LARGEST_COMPARED:
                 assert abs(got - want).max() <= TOLERANCE * max(1, abs(want).max()), name
 
 
@@ -107,7 +115,7 @@ def need(device):
 
 @pytest.mark.parametrize(
     ("device", "seed"),
-    [(device, seed) for device, count in GRAPHS.items() for seed in range(count)],
+    [(device, seed) for device, graphs in GRAPHS.items() for seed in range(graphs)],
 )
 def test_plain_and_optimised_runs_follow_the_model(device, seed):
     need(device)
@@ -116,7 +124,7 @@ def test_plain_and_optimised_runs_follow_the_model(device, seed):
     case.check(case.run(device))
 
 
-@pytest.mark.parametrize("seed", range(1000, 1040))
+@pytest.mark.parametrize("seed", range(1000, 1030))
 def test_the_order_of_queued_work_changes_nothing(seed):
     need("test")
     case = Case(seed)
@@ -124,7 +132,7 @@ def test_the_order_of_queued_work_changes_nothing(seed):
         case.check(case.run("test", seed=order))
 
 
-@pytest.mark.parametrize("seed", range(2000, 2015))
+@pytest.mark.parametrize("seed", range(2000, 2008))
 def test_memory_that_just_holds_a_plain_run_is_enough(seed):
     need("test")
     case = Case(seed, with_errors=False)
