@@ -10,13 +10,15 @@ enum {
     FORMAT_VERSION = 1
 };
 
-bool lw_graph_file_read(const char *path, char *buffer, size_t *length)
+bool lw_graph_file_read(struct lw_arena *arena, const char *path, char **buffer, size_t *length)
 {
+    if (!*buffer)
+        *buffer = lw_arena_alloc(arena, LW_MAX_FILE_BYTES + 2, 1);
     FILE *file = fopen(path, "rbe");
     if (!file)
         return false;
-    *length = fread(buffer, 1, LW_MAX_FILE_BYTES + 1, file);
-    buffer[*length] = '\0';
+    *length = fread(*buffer, 1, LW_MAX_FILE_BYTES + 1, file);
+    (*buffer)[*length] = '\0';
     int number = ferror(file) ? errno : 0;
     fclose(file);
     errno = number;

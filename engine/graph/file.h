@@ -3,13 +3,9 @@
 
 #include "graph/vocabulary.h"
 
-// Room for lw_graph_file_read: the limit, one byte past it and a terminator.
-enum {
-    LW_FILE_BUFFER_BYTES = LW_MAX_FILE_BYTES + 2
-};
-
-// Reads one byte past the limit at most, so that an endless stream ends too. False sets errno.
-bool lw_graph_file_read(const char *path, char *buffer, size_t *length);
+// Reads one byte past the limit at most, so that an endless stream ends too. `buffer` starts as
+// NULL, and serves for each file in turn. False sets errno.
+bool lw_graph_file_read(struct lw_arena *arena, const char *path, char **buffer, size_t *length);
 
 // The map at the top of the file, which keeps no pointer into `text`. NULL after an error that
 // leaves nothing to check.

@@ -11,7 +11,7 @@ static const struct lw_yaml *read_document(struct lw_unit *unit, const char *tex
 {
     struct lw_loader *loader = unit->loader;
     size_t length = text ? strlen(text) : 0;
-    if (!text && !lw_graph_file_read(unit->path, loader->buffer, &length)) {
+    if (!text && !lw_graph_file_read(loader->arena, unit->path, &loader->buffer, &length)) {
         struct lw_error error;
         lw_error_set_errno(&error, errno, "cannot read the graph");
         lw_diagnose_as(loader->diagnostics, LW_SEVERITY_ERROR, error.code,
@@ -39,7 +39,6 @@ struct lw_graph *lw_graph_load(const struct lw_load *load, struct lw_diagnostics
         .arena = arena,
         .diagnostics = diagnostics,
         .scope = {.diagnostics = diagnostics, .registry = load->registry},
-        .buffer = lw_arena_alloc(arena, LW_FILE_BUFFER_BYTES, 1),
     };
     for (const struct lw_node_type *const *type = load->registry->types; *type; type++)
         LW_PUSH(arena, loader.types, (*type)->name);

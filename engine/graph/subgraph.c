@@ -65,7 +65,7 @@ static const struct parsed *parse_once(const struct lw_unit *unit, const struct 
     struct lw_loader *loader = unit->loader;
     struct parsed *parsed = lw_names_find(&loader->subgraphs, unit->identity);
     size_t length = 0;
-    if (parsed || !lw_graph_file_read(unit->path, loader->buffer, &length))
+    if (parsed || !lw_graph_file_read(loader->arena, unit->path, &loader->buffer, &length))
         return parsed;
 
     parsed = LW_NEW(loader->arena, struct parsed);
