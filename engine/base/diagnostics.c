@@ -22,6 +22,16 @@ void lw_diagnose(struct lw_diagnostics *diagnostics, struct lw_position at, cons
     lw_diagnose_as(diagnostics, LW_SEVERITY_ERROR, LW_CODE_BAD_ARGUMENT, at, message);
 }
 
+void lw_diagnose_warning(struct lw_diagnostics *diagnostics, struct lw_position at,
+                         const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = lw_arena_vformat(diagnostics->arena, format, arguments);
+    va_end(arguments);
+    lw_diagnose_as(diagnostics, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, at, message);
+}
+
 static struct lw_diagnostic *latest(struct lw_diagnostics *diagnostics)
 {
     return &diagnostics->list.items[diagnostics->list.count - 1];

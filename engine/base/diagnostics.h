@@ -50,6 +50,9 @@ struct lw_diagnostics {
 LW_PRINTF(3)
 void lw_diagnose(struct lw_diagnostics *diagnostics, struct lw_position at, const char *format,
                  ...);
+LW_PRINTF(3)
+void lw_diagnose_warning(struct lw_diagnostics *diagnostics, struct lw_position at,
+                         const char *format, ...);
 void lw_diagnose_as(struct lw_diagnostics *diagnostics, enum lw_severity severity, int code,
                     struct lw_position at, const char *message);
 

@@ -69,3 +69,12 @@ enum lw_dtype lw_dtype_complex(enum lw_dtype dtype)
 {
     return dtypes[dtype].real == LW_F32 ? LW_C64 : LW_C128;
 }
+
+enum lw_dtype lw_dtype_of_total(enum lw_dtype dtype, bool is_mean)
+{
+    if (lw_dtype_is_floating(dtype))
+        return dtype;
+    if (is_mean)
+        return LW_F64;
+    return lw_dtype_kind(dtype) == LW_UNSIGNED ? LW_U64 : LW_I64;
+}

@@ -49,6 +49,9 @@ bool lw_dtype_is_floating(enum lw_dtype dtype);
 // Integers of 8 and 16 bits (and bool) give f32, wider ones f64; the rest stay.
 enum lw_dtype lw_dtype_floating(enum lw_dtype dtype);
 
+// Integers (and bool) are summed in 64 bits and averaged in f64; the rest stay.
+enum lw_dtype lw_dtype_of_total(enum lw_dtype dtype, bool is_mean);
+
 // The real and the complex type of lw_dtype_floating's precision.
 enum lw_dtype lw_dtype_real(enum lw_dtype dtype);
 enum lw_dtype lw_dtype_complex(enum lw_dtype dtype);

@@ -46,7 +46,7 @@ static enum lw_link_kind link_kind(const struct lw_node *node, const struct lw_p
     case LW_PORT_GATE:
         return node->head ? LW_LINK_VALUE : LW_LINK_GATE;
     case LW_PORT_CONDITION:
-        return port == &lw_when_port ? LW_LINK_WHEN : LW_LINK_UNTIL;
+        return lw_port_is_until(port) ? LW_LINK_UNTIL : LW_LINK_WHEN;
     default:
         return LW_LINK_REFERENCE;
     }
@@ -163,7 +163,7 @@ static void lower_node(struct lowerer *lowerer, struct lw_node *node)
     if (!node->inferred.known || !wire_inputs(lowerer, node, &lowering))
         return;
     struct lw_builder builder = {lowerer->program->arena, node->config, &node->inferred.array,
-                                 node->loop != NULL, &lowering};
+                                 &lowering};
     lowered->result = node->type->lower(&builder);
     lowered->state = lowering.state;
 

@@ -46,10 +46,14 @@ bool lw_node_is_final(const struct lw_node *node)
     return node->type && node->type->is_final && node->type->is_final(node->config);
 }
 
+bool lw_port_is_until(const struct lw_port *port)
+{
+    return port->kind == LW_PORT_CONDITION && port != &lw_when_port;
+}
+
 bool lw_wire_ends_loop(const struct lw_node *node, const struct lw_wire *wire)
 {
-    return wire->port->kind == LW_PORT_CONDITION && wire->port != &lw_when_port &&
-           lw_node_within(wire->from->loop, node);
+    return lw_port_is_until(wire->port) && lw_node_within(wire->from->loop, node);
 }
 
 bool lw_node_writes_buffer(const struct lw_node *node)

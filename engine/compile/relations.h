@@ -14,6 +14,8 @@ bool lw_node_joins_call(const struct lw_node *node);
 
 bool lw_node_is_final(const struct lw_node *node);
 
+bool lw_port_is_until(const struct lw_port *port);
+
 // Whether the wire is a loop's own end condition from inside that loop, and so orders nothing.
 bool lw_wire_ends_loop(const struct lw_node *node, const struct lw_wire *wire);
 

@@ -47,12 +47,10 @@ static void warn_of_last_value(struct lw_diagnostics *diagnostics, const struct 
         const struct lw_node *from = wire->from;
         if (wire->port->kind != LW_PORT_VALUE || from->loop != loop || lw_node_is_final(from))
             continue;
-        lw_diagnose_as(
-            diagnostics, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, wire->at,
-            lw_arena_format(
-                diagnostics->arena,
-                "%s waits for a total over all blocks, and so gets only the last block of '%s'",
-                lw_node_phrase(node).text, from->id));
+        lw_diagnose_warning(
+            diagnostics, wire->at,
+            "%s waits for a total over all blocks, and so gets only the last block of '%s'",
+            lw_node_phrase(node).text, from->id);
         lw_diagnose_fix(diagnostics,
                         "to use the total on every block, write two Loops, each with its own Read");
     }
@@ -193,18 +191,16 @@ void lw_check_loop_ends(const struct lw_pass *pass)
         if (node->loop && (node->broken || lw_node_is_block_source(node)))
             ends[node->loop->index] = true;
         LW_EACH (wire, node->wires)
-            ends[node->index] |=
-                wire->port->kind == LW_PORT_CONDITION && wire->port != &lw_when_port;
+            ends[node->index] |= lw_port_is_until(wire->port);
     }
     LW_EACH (item, graph->nodes) {
         const struct lw_node *loop = *item;
         if (lw_node_role(loop) != LW_ROLE_LOOP || !loop->inferred.known ||
             loop->inferred.is_counted || ends[loop->index])
             continue;
-        lw_diagnose_as(pass->diagnostics, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, loop->at,
-                       lw_arena_format(graph->arena,
-                                       "%s has no end of its own, and runs until it is stopped",
-                                       lw_node_phrase(loop).text));
+        lw_diagnose_warning(pass->diagnostics, loop->at,
+                            "%s has no end of its own, and runs until it is stopped",
+                            lw_node_phrase(loop).text);
         lw_diagnose_fix(pass->diagnostics,
                         "give it 'count' or 'until', or give a Read in it 'block' or 'frames'");
     }

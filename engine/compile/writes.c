@@ -22,10 +22,9 @@ static void explain_replaced(struct lw_diagnostics *diagnostics, const struct lw
 static void warn_of_stale_read(struct lw_diagnostics *diagnostics, const struct lw_node *reader,
                                const struct lw_node *writer, bool in_loop)
 {
-    const char *message = lw_arena_format(
-        diagnostics->arena, "a wire from the buffer '%s' gives %s, and not what '%s' writes",
+    lw_diagnose_warning(
+        diagnostics, reader->at, "a wire from the buffer '%s' gives %s, and not what '%s' writes",
         writer->buffer->id, in_loop ? "what the previous iteration left" : "its fill", writer->id);
-    lw_diagnose_as(diagnostics, LW_SEVERITY_WARNING, LW_CODE_BAD_ARGUMENT, reader->at, message);
     lw_diagnose_fix(
         diagnostics,
         "wire from '%s' instead; or, if this is meant, give '%s' an 'error' wire from the reader",

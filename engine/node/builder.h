@@ -18,8 +18,7 @@ struct lw_builder {
     struct lw_arena *arena;
     const void *config;
     const struct lw_array *result; // as inferred
-    bool in_loop;
-    struct lw_lowering *lowering; // the engine's
+    struct lw_lowering *lowering;  // the engine's
 };
 
 // The devices to try, in order.

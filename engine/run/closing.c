@@ -28,7 +28,7 @@ static void close_step(struct lw_executor *executor, const struct lw_step *step,
         lw_ledger_admit_closing(ledger, step))
         lw_execute_admitted(executor, step, slot, true);
 
-    bool is_short = step->group && entry->tally > 0 && !(entry->out && entry->out->uncleared);
+    bool is_short = step->group && entry->tally > 0 && !lw_cluster_is_uncleared(entry->out);
     if (is_short) {
         entry->out = entry->out && entry->out->status ? NULL : entry->out;
         lw_take_turn(executor, &(struct lw_turn){step, slot, .completes = true});

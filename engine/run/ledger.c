@@ -34,6 +34,11 @@ static bool is_error(const struct lw_cluster *cluster)
     return cluster && cluster->status;
 }
 
+bool lw_cluster_is_uncleared(const struct lw_cluster *cluster)
+{
+    return is_error(cluster) && !cluster->cleared_by;
+}
+
 static bool is_settled_before(const struct lw_cluster *cluster, const struct lw_step *join)
 {
     if (join->kind != LW_STEP_JOIN || !cluster || !cluster->cleared_by)
@@ -182,20 +187,20 @@ void lw_ledger_pass_over(struct lw_ledger *ledger, const struct lw_step *step)
 bool lw_ledger_relay(struct lw_ledger *ledger, const struct lw_step *step)
 {
     struct lw_cluster *cluster = merge(ledger, step);
-    bool is_new = cluster && cluster->uncleared;
+    bool is_new = lw_cluster_is_uncleared(cluster);
     for (size_t i = step->index; i < step->end && is_new; i++)
         ledger->entries[i].out = cluster;
     return is_new;
 }
 
-static void clear(struct lw_ledger *ledger, struct lw_cluster *error)
+static void clear(struct lw_ledger *ledger, struct lw_cluster *error, const struct lw_step *by)
 {
     size_t kept = 0;
     for (size_t i = 0; i < ledger->error_count; i++)
         if (ledger->errors[i] != error)
             ledger->errors[kept++] = ledger->errors[i];
     ledger->error_count = kept;
-    error->uncleared = false;
+    error->cleared_by = by;
 }
 
 static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool heeds_gate)
@@ -209,8 +214,7 @@ static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool hee
     }
     if (step->kind == LW_STEP_CLEAR && is_error(cluster) &&
         (step->clears == 0 || step->clears == cluster->code)) {
-        clear(ledger, cluster);
-        cluster->cleared_by = step;
+        clear(ledger, cluster, step);
         cluster = NULL;
     }
     ledger->entries[step->index].runs++;
@@ -251,7 +255,7 @@ static void describe(const struct lw_ledger *ledger, const struct lw_step *step,
     for (const struct lw_call *call = step->at.call; call; call = call->at.call)
         lw_phrase_add(&when, ", called by '%s' (%s:%d)", call->id, call->at.file, call->at.line);
     free(cluster->source);
-    *cluster = (struct lw_cluster){.status = status, .code = error->code, .uncleared = status};
+    *cluster = (struct lw_cluster){.status = status, .code = error->code};
     if (asprintf(&cluster->source, "%s '%s' (%s:%d)%s: %s", step->type_name, step->id,
                  step->at.file, step->at.line, when.text, error->message) < 0)
         cluster->source = NULL;
@@ -262,7 +266,7 @@ void lw_ledger_raise(struct lw_ledger *ledger, const struct lw_step *step,
 {
     struct lw_entry *entry = &ledger->entries[step->index];
     ledger->device_lost |= error->device_lost;
-    if (!entry->own.uncleared) {
+    if (!lw_cluster_is_uncleared(&entry->own)) {
         describe(ledger, step, true, error, &entry->own);
         ledger->errors[ledger->error_count++] = &entry->own;
     }
@@ -278,7 +282,7 @@ void lw_ledger_warn(struct lw_ledger *ledger, const struct lw_step *step,
         describe(ledger, step, false, warning, &ledger->warnings[ledger->warning_count++]);
     for (const struct lw_step *holder = step; holder; holder = holder->loop) {
         entry = &ledger->entries[holder->index];
-        if (!entry->out && !entry->own.uncleared) {
+        if (!entry->out && !lw_cluster_is_uncleared(&entry->own)) {
             describe(ledger, step, false, warning, &entry->own);
             entry->out = &entry->own;
         }

@@ -13,7 +13,6 @@ struct lw_cluster {
     bool status; // true for an error
     int code;
     char *source;
-    bool uncleared;
     const struct lw_step *cleared_by;
 };
 
@@ -103,6 +102,9 @@ bool lw_ledger_loop_is_over(const struct lw_ledger *ledger, const struct lw_step
 
 // Whether a value wired into the loop from outside is absent.
 bool lw_ledger_loop_lacks_input(const struct lw_ledger *ledger, const struct lw_step *loop);
+
+// Takes NULL.
+bool lw_cluster_is_uncleared(const struct lw_cluster *cluster);
 
 // Never NULL, even if there was no memory to keep the text in.
 const char *lw_cluster_source(const struct lw_cluster *cluster);

@@ -48,11 +48,7 @@ static bool can_compare(struct lw_infer *infer, const struct lw_argument *input)
 // The dtype in which the elements are folded.
 static enum lw_dtype working_dtype(enum op op, enum lw_dtype input)
 {
-    if (folds[op] != LW_FOLD_SUM || lw_dtype_is_floating(input))
-        return input;
-    if (op == OP_MEAN)
-        return LW_F64;
-    return lw_dtype_kind(input) == LW_UNSIGNED ? LW_U64 : LW_I64;
+    return folds[op] == LW_FOLD_SUM ? lw_dtype_of_total(input, op == OP_MEAN) : input;
 }
 
 static struct lw_array result_of(const struct reduce *config, const struct lw_array *input)

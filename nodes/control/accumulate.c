@@ -26,9 +26,7 @@ static enum lw_dtype total_dtype(enum operation op, enum lw_dtype dtype)
         return dtype;
     if (lw_dtype_kind(dtype) == LW_COMPLEX)
         return LW_C128;
-    if (op == MEAN || lw_dtype_kind(dtype) == LW_REAL)
-        return LW_F64;
-    return lw_dtype_kind(dtype) == LW_UNSIGNED ? LW_U64 : LW_I64;
+    return lw_dtype_kind(dtype) == LW_REAL ? LW_F64 : lw_dtype_of_total(dtype, op == MEAN);
 }
 
 static void infer(struct lw_infer *infer)

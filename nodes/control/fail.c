@@ -80,16 +80,11 @@ static void describe(const void *settings, int64_t iteration, const void *item,
 {
     const struct fail *config = settings;
     *error = (struct lw_error){.code = (int)config->code};
-    FILE *text = fmemopen(error->message, sizeof error->message - 1, "w");
+    lw_template_fill(&config->message, iteration, error->message, sizeof error->message - 1);
+    FILE *text = item ? fmemopen(error->message, sizeof error->message - 1, "a") : NULL;
     if (!text)
         return;
-    for (size_t i = 0; i < config->message.pieces.count; i++) {
-        if (i > 0)
-            fprintf(text, "%" PRId64, iteration);
-        fputs(config->message.pieces.items[i], text);
-    }
-    if (item)
-        print_value(text, config, item);
+    print_value(text, config, item);
     fclose(text);
 }
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formula/promotion.h"
+
 #define FIELD(dtype, name) \
     [dtype] = {.key = (name), .kind = LW_PARAM_TEXT, .help = "A value of this type."}
 
@@ -35,7 +37,7 @@ static bool parse_integer(const char *text, enum lw_dtype dtype, uint64_t *bits)
         return false;
     if (lw_scalar_whole(scalar, &integer)) {
         *bits = (uint64_t)integer;
-        return integer < 0 ? integer >= lowest(dtype) : *bits <= highest(dtype);
+        return lw_dtype_holds(dtype, integer);
     }
     char *end = NULL;
     errno = 0;

@@ -1,6 +1,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "formula/promotion.h"
 #include "node/builder.h"
 #include "node/infer.h"
 #include "nodes/nodes.h"
@@ -24,11 +25,6 @@ static void provide(void *config, const struct lw_request *request)
     allocate->shape = request->array->shape;
 }
 
-static bool is_whole_below(double number, double lowest, double limit)
-{
-    return number == floor(number) && number >= lowest && number < limit;
-}
-
 static bool part_fits(double part, enum lw_dtype dtype)
 {
     return lw_dtype_real(dtype) == LW_F64 || !isfinite(part) || fabs(part) <= FLT_MAX;
@@ -36,20 +32,12 @@ static bool part_fits(double part, enum lw_dtype dtype)
 
 static bool holds(enum lw_dtype dtype, struct lw_number number)
 {
-    double range = ldexp(1, 8 * (int)lw_dtype_size(dtype));
-    switch (lw_dtype_kind(dtype)) {
-    case LW_COMPLEX:
+    if (number.imag != 0 && lw_dtype_kind(dtype) != LW_COMPLEX)
+        return false;
+    if (lw_dtype_is_floating(dtype))
         return part_fits(number.real, dtype) && part_fits(number.imag, dtype);
-    case LW_REAL:
-        return number.imag == 0 && part_fits(number.real, dtype);
-    case LW_SIGNED:
-        return number.imag == 0 && is_whole_below(number.real, -range / 2, range / 2);
-    case LW_UNSIGNED:
-        return number.imag == 0 && is_whole_below(number.real, 0, range);
-    case LW_BOOLEAN:
-        break;
-    }
-    return number.imag == 0 && is_whole_below(number.real, 0, 2);
+    int64_t integer = 0;
+    return lw_scalar_whole(lw_scalar_real(number.real), &integer) && lw_dtype_holds(dtype, integer);
 }
 
 static void infer(struct lw_infer *infer)
