@@ -107,6 +107,8 @@ static void put_in_order(const struct lw_pass *pass, struct lw_checked *checked)
     struct lw_precedence *precedence = lw_precedence_of_wires(graph);
     lw_precedence_sort(precedence, pass->diagnostics);
     checked->buffers = LW_NEW_ARRAY(graph->arena, struct lw_buffer_use, graph->nodes.count);
+    if (!any_broken(graph))
+        lw_find_partners(pass, &precedence->order);
     lw_order_writes(pass, precedence, checked->buffers);
     lw_order_releases(pass, precedence);
     lw_precedence_sort(precedence, pass->diagnostics);

@@ -188,6 +188,22 @@ static void note_source(struct lw_step *source)
         source->loop->most_iterations = 1;
 }
 
+static void link_partners(const struct lowerer *lowerer)
+{
+    struct lw_program *program = lowerer->program;
+    struct lw_names steps = {0};
+    LW_EACH (node, lowerer->checked->order)
+        if ((*node)->inferred.partner)
+            lw_names_add(&steps, program->arena, (*node)->inferred.partner->path,
+                         of(lowerer, *node)->step);
+    LW_EACH (node, lowerer->checked->order) {
+        const struct lw_partner *partner = (*node)->inferred.partner;
+        if (partner && partner->first)
+            of(lowerer, *node)->step->partner =
+                lw_names_find(&steps, (partner->next ? partner->next : partner->first)->path);
+    }
+}
+
 // Most buffers are written before anything reads them.
 static void drop_unread_fills(struct lowerer *lowerer)
 {
@@ -217,6 +233,7 @@ void lw_lower(const struct lw_checked *checked, struct lw_program *program)
         if (lw_node_is_block_source(*node))
             note_source(step);
     }
+    link_partners(&lowerer);
     lw_program_index(program);
     drop_unread_fills(&lowerer);
     lw_program_index(program);

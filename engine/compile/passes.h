@@ -35,6 +35,10 @@ void lw_check_loop_ends(const struct lw_pass *pass);
 // to go to. The graph may be NULL.
 bool lw_check_files(const struct lw_pass *pass);
 
+// Links the appended files that gain an item in the same iterations, and refuses those that are out
+// of step.
+void lw_find_partners(const struct lw_pass *pass, const lw_node_list *order);
+
 // Puts every reader of a buffer's value before the write that replaces it. `precedence` is sorted.
 void lw_order_writes(const struct lw_pass *pass, struct lw_precedence *precedence,
                      struct lw_buffer_use *buffers);

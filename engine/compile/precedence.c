@@ -41,11 +41,14 @@ static bool is_hosted(const struct lw_graph *graph)
     return false;
 }
 
-// A program may wait for an Output before it pushes to a loop, so no loop overtakes one.
+// A program may wait for an Output before it pushes to a loop, so no loop overtakes one. Files
+// that are appended to in step wait until it is known whether they all have their item.
 static int stage_of(const struct lw_node *node, bool loops_wait)
 {
     bool waits = loops_wait && !node->loop && lw_node_role(node) == LW_ROLE_LOOP;
-    return lw_node_acquires(node) ? 0 : lw_node_releases(node) ? 3 : 1 + waits;
+    if (node->inferred.partner && node->inferred.partner->first)
+        return 3;
+    return lw_node_acquires(node) ? 0 : lw_node_releases(node) ? 4 : 1 + waits;
 }
 
 // A node with what decides most comparisons, so that those need not reach into a large graph.

@@ -40,6 +40,21 @@ static bool is_conditional(const struct lw_program *program, const struct lw_ste
     return conditional;
 }
 
+// Whether a total would be salvaged after a failure that shows only when an iteration commits.
+static bool may_salvage_late(const struct lw_program *program, const struct lw_step *loop)
+{
+    bool has_total = false;
+    bool may_fail = false;
+    lw_instruction_list instructions = lw_step_instructions(program, loop);
+    LW_EACH (item, instructions) {
+        const struct lw_instruction *instruction = *item;
+        has_total |= lw_step_is_final(instruction->step);
+        may_fail |= instruction->action == LW_ACTION_WRITE ||
+                    (instruction->action == LW_ACTION_ALARM && !instruction->alarm.warning);
+    }
+    return has_total && may_fail;
+}
+
 static void hold_back(struct lw_step *loop, size_t position, const struct lw_step *step,
                       const char *why)
 {
@@ -60,13 +75,14 @@ static void find_barrier(const struct lw_program *program, struct lw_step *loop)
 }
 
 // Work that runs ahead may turn out to have been skipped. That does no harm to shared state only
-// if the whole loop then ends with an error, and so not if errors are cleared.
+// if the whole loop then ends with an error and that state is dropped.
 static void limit_running_ahead(const struct lw_program *program, struct lw_step *loop,
                                 bool clears_errors)
 {
     loop->ahead_until = loop->end_position;
     find_barrier(program, loop);
-    if (!clears_errors && !loop->held_back.step && !is_conditional(program, loop))
+    if (!clears_errors && !loop->held_back.step && !is_conditional(program, loop) &&
+        !may_salvage_late(program, loop))
         return;
     for (size_t position = loop->first_position; position < loop->ahead_until; position++)
         if (touches_state(program->instructions.items[position], loop))

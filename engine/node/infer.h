@@ -16,6 +16,19 @@ struct lw_argument {
     const char *name; // on a port that takes a map
 };
 
+// A file that is appended to. Its partners are those that gain an item in the same iterations.
+struct lw_partner {
+    const char *path;
+    struct lw_position at;
+    uint64_t left_by; // the set whose unfinished runs added `gained` iterations to it, or 0
+    int64_t gained;
+
+    // The check fills the rest, unless it has no partner.
+    uint64_t set;
+    struct lw_partner *first, *next;
+    size_t unfinished; // of the whole set, in its first
+};
+
 // What a node says of itself. Start from zero.
 struct lw_inferred {
     bool known; // false while `array` or `library` cannot be told, as after an error
@@ -47,6 +60,7 @@ struct lw_inferred {
     bool shares_path;                // with other nodes that say so
     bool appends;                    // and so replaces nothing
     const struct lw_template *paths; // if it writes a file each iteration; `path` is the first
+    struct lw_partner *partner;      // if it appends to one file
 };
 
 struct lw_infer {

@@ -24,6 +24,11 @@ bool lw_step_may_lack_midway(const struct lw_step *step)
     return false;
 }
 
+bool lw_step_is_final(const struct lw_step *step)
+{
+    return step->group == INT64_MAX;
+}
+
 bool lw_step_within(const struct lw_step *step, const struct lw_step *loop)
 {
     return loop->index <= step->index && step->index < loop->end;

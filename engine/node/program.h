@@ -173,9 +173,11 @@ struct lw_step {
     int64_t first_iteration; // of an outermost loop; other ranks have those before it
     int64_t group;           // the runs that make one value, or 0 if each gives its own
     enum lw_fold_kind total; // how its phases FIRST and LATER fold input 0 into its state
-    bool is_entrance;        // of a subgraph
-    bool has_source;         // of a loop
-    int clears;              // the code, or 0 for any
+    const struct lw_step
+        *partner;     // the next, in a ring, of the Writes that append in step; or NULL
+    bool is_entrance; // of a subgraph
+    bool has_source;  // of a loop
+    int clears;       // the code, or 0 for any
 
     // For an outermost loop, from the group pass.
     int64_t most_grouped; // the iterations that a slot takes, if there is memory for them
@@ -217,6 +219,9 @@ bool lw_step_lacks_samples(const struct lw_step *step, int64_t iteration);
 
 // Whether they may do so in an iteration that is not the last.
 bool lw_step_may_lack_midway(const struct lw_step *step);
+
+// Whether it gives one value, when its loop ends.
+bool lw_step_is_final(const struct lw_step *step);
 
 // Whether `step` is `loop` or is inside it.
 bool lw_step_within(const struct lw_step *step, const struct lw_step *loop);

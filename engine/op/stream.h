@@ -10,6 +10,10 @@
 struct lw_io {
     struct lw_pool *pool;           // to split a large range over; may be NULL
     const struct lw_cancel *cancel; // ends a wait for a source's data; may be NULL
+
+    // Set for a sink whose one item is all that a failed run has of its result, such as "the total
+    // of 7 inputs". It goes to a partial file, whatever the sink would otherwise do.
+    const char *salvage;
 };
 
 // Marks a source or a sink whose items a host program pushes or pulls. The run moves them itself,
@@ -49,6 +53,7 @@ struct lw_source {
 struct lw_sink {
     const struct lw_connection *connection; // or NULL
     const void *settings;
+    bool salvages; // it heeds the `salvage` of its lw_io
 
     // Changes nothing that exists. On failure nothing is left to close.
     bool (*open)(const void *settings, const struct lw_io *io, void **state,
@@ -61,6 +66,10 @@ struct lw_sink {
 
     // After a failed write: how many of its items were kept. NULL if it takes only one at a time.
     int64_t (*accepted)(void *state);
+
+    // Called about twice a second while its loop runs. False if what it wrote is no longer safe.
+    // `background`, which may be NULL, takes slow work and outlives the sink. May be NULL.
+    bool (*watch)(void *state, struct lw_pool *background, struct lw_error *error);
 
     // The run went well: makes what was written, even nothing, the result. NULL if it has none.
     bool (*publish)(void *state, struct lw_error *error);

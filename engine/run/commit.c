@@ -59,11 +59,13 @@ static void repeat(struct lw_executor *executor, const struct lw_step *loop, str
     slot->at += count;
 }
 
+// After a failure, the totals are still wanted for their salvage.
 static void catch_up(struct lw_executor *executor, const struct lw_step *loop,
                      const struct lw_slot *slot)
 {
     struct lw_ledger *ledger = &executor->ledger;
-    if (executor->behind_count == 0 || lw_ledger_loop_failed(ledger, loop)) {
+    if (executor->behind_count == 0 ||
+        (lw_ledger_loop_failed(ledger, loop) && executor->machine.has_lost_work)) {
         lw_forget_put_off(executor);
         return;
     }

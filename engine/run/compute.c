@@ -9,7 +9,9 @@ static bool await_lane(struct lw_machine *machine, const struct lw_resource *dev
     struct lw_lane *lane = lw_machine_lane(machine, device, slot);
     bool was_idle = !lane->in_use;
     lane->in_use = NULL;
-    return was_idle || lw_queue_drain(lw_machine_device(machine, device), lane->queue, error);
+    bool well = was_idle || lw_queue_drain(lw_machine_device(machine, device), lane->queue, error);
+    machine->has_lost_work |= !well;
+    return well;
 }
 
 bool lw_await_inputs(struct lw_machine *machine, const struct lw_instruction *instruction,

@@ -1,6 +1,7 @@
 #include "run/executor.h"
 
 #include "base/clock.h"
+#include "run/salvage.h"
 #include "run/stopwatch.h"
 #include "run/turn.h"
 
@@ -51,11 +52,9 @@ void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *lo
     lw_ledger_end_iteration(&executor->ledger, loop);
 }
 
-void lw_execute_step(struct lw_executor *executor, const struct lw_step *step)
+static void run_alone(struct lw_executor *executor, const struct lw_step *step)
 {
     struct lw_machine *machine = &executor->machine;
-    if (!lw_ledger_admit(&executor->ledger, step))
-        return;
     struct lw_stint stint = {step, .began = lw_clock_seconds()};
     machine->is_timed[0] = true;
     bool well = lw_take_turn(executor, &(struct lw_turn){step, &(struct lw_slot){0}, true,
@@ -64,4 +63,11 @@ void lw_execute_step(struct lw_executor *executor, const struct lw_step *step)
     lw_streams_finish(&executor->streams, &executor->ledger, step, well);
     stint.ended = lw_clock_seconds();
     lw_timing_note(&machine->timing, &stint);
+}
+
+void lw_execute_step(struct lw_executor *executor, const struct lw_step *step)
+{
+    if (lw_ledger_admit(&executor->ledger, step))
+        run_alone(executor, step);
+    lw_salvage_step(executor, step);
 }

@@ -204,9 +204,25 @@ static void clear(struct lw_ledger *ledger, struct lw_cluster *error, const stru
     error->cleared_by = by;
 }
 
+// An error that keeps one of a set of appended files from gaining an item holds back the others.
+static struct lw_cluster *error_of_partners(const struct lw_ledger *ledger,
+                                            const struct lw_step *step)
+{
+    for (const struct lw_step *other = ledger->error_count ? step->partner : NULL;
+         other && other != step; other = other->partner) {
+        struct lw_cluster *cluster =
+            other->index < step->index ? ledger->entries[other->index].out : merge(ledger, other);
+        if (lw_cluster_is_uncleared(cluster))
+            return cluster;
+    }
+    return NULL;
+}
+
 static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool heeds_gate)
 {
     struct lw_cluster *cluster = merge(ledger, step);
+    struct lw_cluster *shared = is_error(cluster) ? NULL : error_of_partners(ledger, step);
+    cluster = shared ? shared : cluster;
     bool regardless = step->kind == LW_STEP_RELEASE || step->kind == LW_STEP_CLEAR;
     if ((is_error(cluster) && !regardless) ||
         lw_step_lacks_samples(step, lw_ledger_iteration(ledger, step)) ||

@@ -32,6 +32,7 @@ struct lw_entry {
     size_t choice;       // the first of its values that is present
     int64_t tally;       // its runs since its loop, or its group, began
     int64_t folded;      // its runs in its latest complete group
+    int64_t totalled;    // the inputs of the final total that its value, or salvage, comes from
     bool is_fed; // in a closing pass: it has a value that comes from a group that ended short
 
     struct lw_cluster own; // the latest that it raised; for a loop, its first warning

@@ -52,7 +52,8 @@ struct lw_machine {
     size_t
         host_limit; // bounds each device that lives on the host, as a memory_limit does; 0 for none
     struct lw_live live;
-    int64_t grouped; // the iterations that a slot of the current loop is equipped for
+    int64_t grouped;    // the iterations that a slot of the current loop is equipped for
+    bool has_lost_work; // a device failed with work of the current loop, whose state is now unknown
     struct lw_timing timing;
     bool is_timed[LW_MAX_SLOTS];
     struct lw_held *held;                     // by resource index

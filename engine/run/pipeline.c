@@ -5,6 +5,8 @@
 
 #include "base/clock.h"
 #include "run/issue.h"
+#include "run/salvage.h"
+#include "run/starvation.h"
 #include "run/stopwatch.h"
 
 // How long to wait for a block before looking at the devices again, or for a stop request.
@@ -17,6 +19,8 @@ enum {
 enum {
     SLOTS_THAT_OVERLAP = 3
 };
+
+static const double watch_seconds = 0.5;
 
 static struct lw_slot *slot_of(struct lw_pipeline *pipeline, int64_t group)
 {
@@ -88,6 +92,7 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
     for (size_t slot = 0; slot < LW_MAX_SLOTS; slot++)
         pipeline->slots[slot].number = slot;
     lw_ledger_begin_loop(&executor->ledger, loop);
+    executor->machine.has_lost_work = false;
     if (!equip(pipeline, lacks_input || executor->is_rehearsal ? 1 : loop->most_grouped))
         return;
     struct lw_error error;
@@ -96,7 +101,7 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
         return;
     }
     int64_t grouped = executor->machine.grouped;
-    struct lw_io io = {executor->machine.pool, &pipeline->cancel};
+    struct lw_io io = {executor->machine.pool, &pipeline->cancel, NULL};
     for (size_t i = 0; i < feed_count; i++) {
         lw_feed_open(&feeds[i], &io, pipeline->slot_count, grouped);
         pipeline->is_live |= feeds[i].instruction->source.live;
@@ -108,7 +113,7 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
     lw_ledger_entry(&executor->ledger, loop)->grouped = grouped;
     lw_ledger_entry(&executor->ledger, loop)->slots = pipeline->slot_count;
     pipeline->is_flowing = true;
-    pipeline->began = lw_clock_seconds();
+    pipeline->began = pipeline->watched = lw_clock_seconds();
     double duration = executor->plan->options.duration;
     executor->deadline = duration > 0 ? pipeline->began + duration : 0;
 }
@@ -191,8 +196,9 @@ static void request_blocks(struct lw_pipeline *pipeline)
     }
 }
 
-// Sizes the next group by the blocks that have arrived. One that failed still has its iteration.
-static void take_blocks(struct lw_pipeline *pipeline, struct lw_slot *slot)
+// Sizes the next group by the blocks that have arrived. One that failed still has its iteration,
+// and makes this false.
+static bool take_blocks(struct lw_pipeline *pipeline, struct lw_slot *slot)
 {
     struct lw_range whole = group_from(pipeline, pipeline->iterations_issued);
     int64_t first_failure = INT64_MAX;
@@ -216,6 +222,7 @@ static void take_blocks(struct lw_pipeline *pipeline, struct lw_slot *slot)
     pipeline->ran_out = runs_out && !lw_cancel_requested(&pipeline->cancel);
     if (has_failed || runs_out || pipeline->iterations_issued == pipeline->loop->most_iterations)
         end_before(pipeline, pipeline->issued + 1);
+    return !has_failed;
 }
 
 // Whether the blocks of the next group to issue are all there. The end of any source ends the loop,
@@ -229,6 +236,7 @@ static bool await_blocks(struct lw_pipeline *pipeline, int64_t nanoseconds)
                           pending ? 0 : nanoseconds);
         if (reading && reading->got == 0 && !reading->has_failed) {
             pipeline->ran_out = !lw_cancel_requested(&pipeline->cancel);
+            pipeline->spent = &pipeline->feeds[i];
             end_before(pipeline, pipeline->issued);
             return false;
         }
@@ -238,9 +246,9 @@ static bool await_blocks(struct lw_pipeline *pipeline, int64_t nanoseconds)
 }
 
 // Work runs ahead as if no step were skipped. Only a grouped loop keeps its state apart from that.
-static bool must_wait_for_ledger(const struct lw_step *loop, int64_t iteration)
+static bool must_wait_for_ledger(const struct lw_step *loop, int64_t iteration, bool has_blocks)
 {
-    bool lacks = false;
+    bool lacks = !has_blocks && loop->most_grouped == 1;
     for (const struct lw_step *step = loop + 1;
          loop->most_grouped == 1 && step < loop + (loop->end - loop->index); step++)
         lacks |= lw_step_lacks_samples(step, iteration);
@@ -253,8 +261,8 @@ static void issue(struct lw_pipeline *pipeline)
     struct lw_round round = {pipeline->loop, pipeline->ahead_until, pipeline->slot_count,
                              pipeline->issued / (int64_t)pipeline->slot_count,
                              .is_polled = !pipeline->has_input};
-    take_blocks(pipeline, slot);
-    if (must_wait_for_ledger(pipeline->loop, slot->range.first))
+    bool has_blocks = take_blocks(pipeline, slot);
+    if (must_wait_for_ledger(pipeline->loop, slot->range.first, has_blocks))
         round.ahead_until = pipeline->loop->first_position;
     pipeline->issued++;
     lw_issue(pipeline->executor, &round, slot);
@@ -305,6 +313,7 @@ static void commit(struct lw_pipeline *pipeline)
     const struct lw_step *blamed = NULL;
     if (!lw_await_slot(&executor->machine, slot->number, &blamed, &slot->failure))
         slot->work_is_lost = true;
+    executor->machine.has_lost_work |= slot->work_is_lost;
     lw_commit(executor, pipeline->loop, slot, !pipeline->is_live);
     lw_stopwatch_read(&executor->machine, pipeline->loop, slot->number);
     lw_ledger_entry(&executor->ledger, pipeline->loop)->late += pipeline->is_late;
@@ -328,6 +337,22 @@ static bool is_spent(const struct lw_pipeline *pipeline)
     return false;
 }
 
+// An output that is no longer safe ends the loop, even while nothing is written to it. False then.
+static bool watch_outputs(struct lw_pipeline *pipeline)
+{
+    struct lw_executor *executor = pipeline->executor;
+    double now = lw_clock_seconds();
+    if (now < pipeline->watched + watch_seconds || pipeline->committed >= pipeline->limit)
+        return true;
+    pipeline->watched = now;
+    lw_streams_watch(&executor->streams, &executor->ledger, pipeline->loop);
+    if (!lw_ledger_loop_failed(&executor->ledger, pipeline->loop))
+        return true;
+    end_before(pipeline, pipeline->committed);
+    pipeline->ran_out = false;
+    return false;
+}
+
 // Each iteration has its time counted from the loop's start, so a late one delays no other.
 static void await_period(struct lw_pipeline *pipeline)
 {
@@ -339,10 +364,10 @@ static void await_period(struct lw_pipeline *pipeline)
     double due = pipeline->began + period * (double)pipeline->committed;
     pipeline->is_late = lw_clock_seconds() > due;
     due = executor->deadline > 0 ? MIN(due, executor->deadline) : due;
-    for (double left;
-         (left = due - lw_clock_seconds()) > 0 && !lw_is_stopping(executor) && !is_spent(pipeline);)
-        lw_cancel_sleep(executor->stop,
-                        pipeline->has_input ? MIN(left, 1e-9 * STOP_POLL_NANOSECONDS) : left);
+    double nap = pipeline->has_input ? 1e-9 * STOP_POLL_NANOSECONDS : watch_seconds;
+    for (double left; watch_outputs(pipeline) && (left = due - lw_clock_seconds()) > 0 &&
+                      !lw_is_stopping(executor) && !is_spent(pipeline);)
+        lw_cancel_sleep(executor->stop, MIN(left, nap));
 }
 
 static void warn_of_lateness(struct lw_pipeline *pipeline)
@@ -371,6 +396,7 @@ static bool commit_next(struct lw_pipeline *pipeline)
     await_period(pipeline);
     for (;;) {
         heed_stop(pipeline);
+        watch_outputs(pipeline);
         request_blocks(pipeline);
         while (can_issue(pipeline) && await_blocks(pipeline, 0))
             issue(pipeline);
@@ -402,12 +428,16 @@ static void halt(struct lw_pipeline *pipeline)
         lw_stopwatch_read(&executor->machine, pipeline->loop, slot);
     }
 
-    for (struct lw_feed *feed = pipeline->feeds; feed < pipeline->feeds + pipeline->feed_count;
-         feed++) {
+    struct lw_feed *end = pipeline->feeds + pipeline->feed_count;
+    for (struct lw_feed *feed = pipeline->feeds; feed < end; feed++)
         lw_feed_halt(feed);
+    pipeline->has_result = lw_check_supply(pipeline, was_stopped);
+    for (struct lw_feed *feed = pipeline->feeds; feed < end; feed++) {
         // The rest of a file can be read again, but not what a pipe has given up.
         bool drops_rest = pipeline->ran_out || (was_stopped && feed->instruction->source.live);
-        if (drops_rest && lw_feed_leftover(feed, pipeline->iterations_committed, &error))
+        if (drops_rest &&
+            !lw_cluster_is_uncleared(&lw_ledger_entry(ledger, feed->instruction->step)->own) &&
+            lw_feed_leftover(feed, pipeline->iterations_committed, &error))
             lw_ledger_warn(ledger, feed->instruction->step, &error);
         lw_feed_close(feed);
     }
@@ -415,6 +445,7 @@ static void halt(struct lw_pipeline *pipeline)
     warn_of_lateness(pipeline);
     if (executor->loop_hook.before_closing)
         executor->loop_hook.before_closing(executor->loop_hook.context, pipeline->loop);
+    lw_check_block_lengths(ledger, pipeline->loop);
     lw_execute_closing(executor, pipeline->loop, pipeline->iterations_committed, 0);
 }
 
@@ -426,7 +457,8 @@ bool lw_pipeline_advance(struct lw_pipeline *pipeline)
         halt(pipeline);
     struct lw_ledger *ledger = &pipeline->executor->ledger;
     lw_streams_finish(&pipeline->executor->streams, ledger, pipeline->loop,
-                      !lw_ledger_loop_failed(ledger, pipeline->loop));
+                      pipeline->has_result && !lw_ledger_loop_failed(ledger, pipeline->loop));
+    lw_salvage_totals(pipeline->executor, pipeline->loop);
     lw_ledger_end_loop(ledger, pipeline->loop);
     return false;
 }

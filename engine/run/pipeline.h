@@ -25,8 +25,10 @@ struct lw_pipeline {
     bool is_live;   // a source is, and so a group may be short without being the last
     bool has_input; // that a program pushes to
     bool ran_out;
-    bool is_late; // the current iteration of a loop with a period
-    double began;
+    struct lw_feed *spent; // the source that had no block for a group, or NULL
+    bool has_result;       // unless it has failed
+    bool is_late;          // the current iteration of a loop with a period
+    double began, watched; // when its outputs were last looked after
 };
 
 // The loop must have been admitted. `feeds` are those of its block sources.

@@ -47,6 +47,7 @@ bool lw_catch_up(struct lw_executor *executor, const struct lw_slot *slot,
         *blamed = executor->behind[i];
         well = do_run(executor, *blamed, slot->number, error);
     }
+    executor->machine.has_lost_work |= !well;
     lw_forget_put_off(executor);
     return well;
 }

@@ -35,7 +35,8 @@ struct lw_run *lw_run_create(const struct lw_plan *plan, struct lw_pool *pool,
     executor->plan = plan;
     executor->stop = stop;
     executor->streams = (struct lw_streams){
-        {pool, stop}, LW_NEW_ARRAY(program->arena, struct lw_stream, program->instructions.count)};
+        {pool, stop, NULL},
+        .at = LW_NEW_ARRAY(program->arena, struct lw_stream, program->instructions.count)};
     executor->arrears = LW_NEW_ARRAY(program->arena, struct lw_arrears, program->step_count);
     executor->behind = LW_NEW_ARRAY(program->arena, const struct lw_step *, program->step_count);
     lw_machine_init(&executor->machine, plan, pool);

@@ -42,6 +42,37 @@ int64_t lw_streams_write(struct lw_streams *streams, const struct lw_instruction
     return count;
 }
 
+bool lw_streams_salvage(const struct lw_streams *streams, const struct lw_instruction *instruction,
+                        const void *item, const char *what, struct lw_error *outcome)
+{
+    const struct lw_sink *sink = &instruction->sink;
+    struct lw_io io = {streams->io.pool, streams->io.cancel, what};
+    void *state = NULL;
+    if (!sink->open(sink->settings, &io, &state, outcome))
+        return false;
+    lw_error_set(outcome, LW_CODE_FILE_IO, "it is empty");
+    bool kept = sink->write(state, 0, 1, item, outcome) && sink->kept(state, outcome);
+    sink->close(state);
+    return kept;
+}
+
+void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
+                      const struct lw_step *loop)
+{
+    lw_instruction_list instructions = lw_step_instructions(ledger->program, loop);
+    LW_EACH (item, instructions) {
+        const struct lw_instruction *write = *item;
+        struct lw_stream *stream = &streams->at[write->position];
+        struct lw_error error;
+        if (write->action != LW_ACTION_WRITE || !write->sink.watch || !stream->is_open)
+            continue;
+        if (!streams->background)
+            streams->background = lw_pool_create(1, &error);
+        if (!write->sink.watch(stream->state, streams->background, &error))
+            lw_ledger_raise(ledger, write->step, &error);
+    }
+}
+
 static bool publish(struct lw_streams *streams, struct lw_ledger *ledger,
                     const struct lw_instruction *instruction)
 {
@@ -95,4 +126,6 @@ void lw_streams_finish(struct lw_streams *streams, struct lw_ledger *ledger,
         else if ((*instruction)->action == LW_ACTION_READ)
             finish_source(streams, ledger, *instruction);
     }
+    lw_pool_destroy(streams->background);
+    streams->background = NULL;
 }

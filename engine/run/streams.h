@@ -11,7 +11,8 @@ struct lw_stream {
 
 struct lw_streams {
     struct lw_io io;
-    struct lw_stream *at; // by position
+    struct lw_stream *at;       // by position
+    struct lw_pool *background; // for the sinks of the current loop, once it has run a while
 };
 
 // `got` is false after a stop request.
@@ -21,6 +22,15 @@ bool lw_streams_read(struct lw_streams *streams, const struct lw_instruction *in
 // How many of the items it took: all, unless it fails.
 int64_t lw_streams_write(struct lw_streams *streams, const struct lw_instruction *instruction,
                          int64_t first, int64_t count, const void *from, struct lw_error *error);
+
+// Gives a sink that is not open one item for a partial file. `outcome` says where it is, or why
+// not.
+bool lw_streams_salvage(const struct lw_streams *streams, const struct lw_instruction *instruction,
+                        const void *item, const char *what, struct lw_error *outcome);
+
+// Has each open sink of a loop look after its output, and enters a failure in the ledger.
+void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
+                      const struct lw_step *loop);
 
 // Closes those of a top-level step, having published its outputs if it `went_well`. What goes
 // wrong is entered in the ledger.

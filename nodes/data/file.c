@@ -9,10 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
-    PATIENCE_MILLISECONDS = 2000
+    PATIENCE_MILLISECONDS = 2000,
+    COPY_BYTES = 64 * 1024,
 };
 
 bool lw_path_is_standard(const char *path)
@@ -36,6 +38,27 @@ bool lw_path_beside(const char *path, const char *extension, char beside[static 
 const char *lw_path_pitfall(const char *path)
 {
     return path[0] == '~' ? " ('~' is not expanded; give the full path)" : "";
+}
+
+int lw_path_folder_length(const char *path)
+{
+    return (int)(basename(path) - path);
+}
+
+void lw_path_folder(const char *path, char folder[static PATH_MAX + 1])
+{
+    snprintf(folder, PATH_MAX + 1, "%.*s.", lw_path_folder_length(path), path);
+}
+
+void lw_path_sync_folder(const char *path)
+{
+    char folder[PATH_MAX + 1];
+    lw_path_folder(path, folder);
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    fsync(descriptor);
+    close(descriptor);
 }
 
 bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error)
@@ -134,6 +157,18 @@ bool lw_file_append(struct lw_file *file, int64_t count, size_t item_bytes, cons
     *kept = (file->size - before) / (int64_t)item_bytes;
     lw_file_truncate(file, before + *kept * (int64_t)item_bytes);
     return false;
+}
+
+bool lw_file_copy(struct lw_file *into, const struct lw_file *from, struct lw_error *error)
+{
+    bool well = true;
+    while (well && into->size < from->size) {
+        char bytes[COPY_BYTES];
+        size_t count = (size_t)MIN(from->size - into->size, COPY_BYTES);
+        well = lw_file_read(from, into->size, count, bytes, error) &&
+               lw_file_write(into, into->size, count, bytes, error);
+    }
+    return well;
 }
 
 void lw_file_disown(struct lw_file *file, int64_t size)

@@ -16,7 +16,9 @@ struct lw_file {
     int64_t start;   // where position 0 lies: standard input may be part way through a file
     int64_t size;
     bool has_excess;           // there are bytes past `size`, which are to be dropped
-    bool was_interrupted;      // the last run that added to it was killed
+    bool was_interrupted;      // it ends within the write in which the last run was killed
+    bool marks_writes;         // as tail.h describes
+    int64_t marked_end;        // of the write that its mark describes
     struct lw_file *companion; // of a writer that makes a pair of files
     struct lw_output *output;  // that it belongs to, if it is such a companion
 
@@ -36,6 +38,14 @@ bool lw_path_beside(const char *path, const char *extension, char beside[static 
 // What to put after the name of a path that failed, if it was meant for a shell; otherwise "".
 const char *lw_path_pitfall(const char *path);
 
+// The length of the path up to and with its last slash, and that folder in a form that can be
+// opened.
+int lw_path_folder_length(const char *path);
+void lw_path_folder(const char *path, char folder[static PATH_MAX + 1]);
+
+// Makes the names in the path's folder last, where the file system can.
+void lw_path_sync_folder(const char *path);
+
 // Opens a nameless file in $TMPDIR, to hold what a pipe cannot go back to.
 bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error);
 
@@ -53,6 +63,9 @@ bool lw_file_write(struct lw_file *file, int64_t position, size_t bytes, const v
 // Adds `count` items at the end. On failure, `kept` of them stay and no part of another.
 bool lw_file_append(struct lw_file *file, int64_t count, size_t item_bytes, const void *from,
                     int64_t *kept, struct lw_error *error);
+
+// Adds what `from` holds past the size of `into`.
+bool lw_file_copy(struct lw_file *into, const struct lw_file *from, struct lw_error *error);
 
 // Takes whatever lies past `size` for no part of the file, but leaves it there until a trim.
 void lw_file_disown(struct lw_file *file, int64_t size);

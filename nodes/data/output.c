@@ -16,7 +16,6 @@
 enum {
     NEW_FILE_MODE = 0666,
     PERMISSIONS = 0777,
-    COPY_BYTES = 64 * 1024,
     RETRY_MILLISECONDS = 10,
 };
 
@@ -100,15 +99,10 @@ static bool open_direct(struct lw_output *output, bool is_pipe, struct lw_error 
     return lw_file_open_temporary(file, error);
 }
 
-static int folder_length(const char *path)
-{
-    return (int)(basename(path) - path);
-}
-
 // Even a file that may be written is replaced by a new one, so the folder must allow that.
 static bool fail_to_create(const struct lw_output *output, int number, struct lw_error *error)
 {
-    int length = folder_length(output->target);
+    int length = lw_path_folder_length(output->target);
     if (number == ENOENT && length > 0 && output->target[0] != '~') // which has its own advice
         return lw_fail_errno(error, number, "cannot write %s until the folder '%.*s' is made",
                              output->destination->name, length, output->target);
@@ -125,7 +119,7 @@ static bool follow_links(struct lw_output *output, struct lw_error *error)
     char link[PATH_MAX];
     ssize_t length = snprintf(link, sizeof link, "%s", output->destination->path);
     for (int hops = 0; length >= 0; hops++) {
-        int kept = link[0] == '/' ? 0 : folder_length(output->target);
+        int kept = link[0] == '/' ? 0 : lw_path_folder_length(output->target);
         if (hops > MAXSYMLINKS || kept + length >= PATH_MAX)
             return fail_to_write(output, hops > MAXSYMLINKS ? ELOOP : ENAMETOOLONG, error);
         memcpy(output->target + kept, link, (size_t)length);
@@ -133,11 +127,6 @@ static bool follow_links(struct lw_output *output, struct lw_error *error)
         length = readlink(output->target, link, sizeof link);
     }
     return true;
-}
-
-static void name_folder(const char *path, char folder[static PATH_MAX + 1])
-{
-    snprintf(folder, PATH_MAX + 1, "%.*s.", folder_length(path), path);
 }
 
 static struct lw_phrase handle_of(const struct lw_file *file)
@@ -151,7 +140,7 @@ static struct lw_phrase handle_of(const struct lw_file *file)
 static bool create_nameless(struct lw_output *output)
 {
     char folder[PATH_MAX + 1];
-    name_folder(output->target, folder);
+    lw_path_folder(output->target, folder);
     output->file.descriptor = open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
     if (output->file.descriptor >= 0 && access(handle_of(&output->file).text, F_OK) != 0)
         lw_file_close(&output->file);
@@ -247,6 +236,28 @@ static bool may_replace(const struct lw_output *output, const struct stat *old, 
                          output->destination->name);
 }
 
+static bool fail_as_contested(const struct lw_output *output, struct lw_error *error)
+{
+    return lw_fail(error, LW_CODE_FILE_IO, "another run is appending to %s",
+                   output->destination->name);
+}
+
+// Keeps any run from appending to the old file until `old` is closed. False if one is doing so.
+static bool lock_old(const struct lw_output *output, struct lw_file *old, struct lw_error *error)
+{
+    *old = (struct lw_file){.descriptor = open(output->target, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+    return old->descriptor < 0 || flock(old->descriptor, LOCK_SH | LOCK_NB) == 0 ||
+           errno != EWOULDBLOCK || fail_as_contested(output, error);
+}
+
+static bool is_uncontested(const struct lw_output *output, struct lw_error *error)
+{
+    struct lw_file old;
+    bool is_free = lock_old(output, &old, error);
+    lw_file_close(&old);
+    return is_free;
+}
+
 bool lw_output_probe(const struct lw_destination *destination, struct lw_error *error)
 {
     struct lw_output output = {.destination = destination, .number = 1};
@@ -262,28 +273,25 @@ bool lw_output_probe(const struct lw_destination *destination, struct lw_error *
     if (!follow_links(&output, error) || (exists && !may_change_old(&output, error)))
         return false;
     char folder[PATH_MAX + 1];
-    name_folder(output.target, folder);
+    lw_path_folder(output.target, folder);
     bool appends = destination->exists == LW_EXISTS_APPEND;
     if (!(exists && appends) && !is_writable(folder))
         return fail_to_create(&output, errno, error);
     return appends || (number_partial(&output, error) &&
-                       (!exists || may_replace(&output, &old, folder, error)));
+                       (!exists || (may_replace(&output, &old, folder, error) &&
+                                    is_uncontested(&output, error))));
 }
 
 static bool open_replacement(struct lw_output *output, const struct stat *old,
                              struct lw_error *error)
 {
-    if ((old && !may_change_old(output, error)) || !number_partial(output, error) ||
+    bool leaves = output->destination->exists == LW_EXISTS_LEAVE;
+    if ((old && !leaves && !may_change_old(output, error)) || !number_partial(output, error) ||
         !(create_nameless(output) || take_partial_name(output, error)))
         return false;
     if (old)
         fchmod(output->file.descriptor, old->st_mode & PERMISSIONS);
     return true;
-}
-
-static bool fail_as_contested(const struct lw_output *output, struct lw_error *error)
-{
-    return lw_fail(error, LW_CODE_FILE_IO, "another run is appending to %s", output->file.name);
 }
 
 static bool take_target_name(struct lw_output *output, struct lw_error *error)
@@ -319,8 +327,11 @@ static bool open_from(struct lw_output *output, const struct lw_destination *des
                            .number = number};
     struct stat old;
     bool exists = stat(destination->path, &old) == 0;
+    bool leaves = destination->exists == LW_EXISTS_LEAVE;
     if (is_standard_output(destination->path) || (exists && !S_ISREG(old.st_mode)))
-        return open_direct(output, exists && S_ISFIFO(old.st_mode), error);
+        return leaves ? lw_fail(error, LW_CODE_FILE_IO, "%s can have no partial file",
+                                destination->name)
+                      : open_direct(output, exists && S_ISFIFO(old.st_mode), error);
     if (!follow_links(output, error))
         return false;
     output->file.path = output->target;
@@ -361,15 +372,8 @@ bool lw_output_reveal(struct lw_output *output, struct lw_error *error)
 
 static bool send_copy(struct lw_output *output, struct lw_error *error)
 {
-    struct lw_file *pipe = &output->pipe;
-    bool sent = true;
-    while (sent && pipe->size < output->file.size) {
-        char bytes[COPY_BYTES];
-        size_t count = (size_t)MIN(output->file.size - pipe->size, COPY_BYTES);
-        sent = lw_file_read(&output->file, pipe->size, count, bytes, error) &&
-               lw_file_write(pipe, pipe->size, count, bytes, error);
-    }
-    lw_file_close(pipe);
+    bool sent = lw_file_copy(&output->pipe, &output->file, error);
+    lw_file_close(&output->pipe);
     return sent;
 }
 
@@ -388,29 +392,61 @@ static bool rename_partial(const struct lw_output *output, struct lw_error *erro
                          output->destination->name);
 }
 
-// Makes the new name last. The data is safe under one name or the other, so this cannot fail.
-static void sync_folder(const char *path)
-{
-    char folder[PATH_MAX + 1];
-    name_folder(path, folder);
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    fsync(descriptor);
-    close(descriptor);
-}
-
 static bool is_partial(const struct lw_output *output)
 {
     return output->target[0] && output->destination->exists != LW_EXISTS_APPEND;
 }
 
-static bool has_its_name(const struct lw_output *output, const char *path)
+bool lw_output_would_shrink(const struct lw_output *output)
+{
+    struct stat old;
+    return is_partial(output) && stat(output->target, &old) == 0 && old.st_size > output->file.size;
+}
+
+static const char *name_of(const struct lw_output *output)
+{
+    return output->created[0] ? output->created : output->target;
+}
+
+static bool fail_as_lost(struct lw_output *output, const char *how, struct lw_error *error)
+{
+    output->is_lost = true;
+    return lw_fail(error, LW_CODE_FILE_IO, "cannot write %s: '%s' was %s during the run",
+                   output->destination->name, name_of(output), how);
+}
+
+// The file is closed, so that not even its header is written again.
+bool lw_output_is_unaltered(struct lw_output *output, struct lw_error *error)
+{
+    struct lw_file *file = &output->file;
+    if (!output->target[0] || output->is_nameless)
+        return true;
+    int64_t size = lseek(file->descriptor, 0, SEEK_END);
+    if (size == file->size || (size > file->size && file->has_excess))
+        return true;
+    lw_file_close(file);
+    return fail_as_lost(output, size < file->size ? "cut short" : "added to", error);
+}
+
+static bool is_intact(struct lw_output *output, struct lw_error *error)
 {
     struct stat named;
     struct stat held;
-    return stat(path, &named) == 0 && fstat(output->file.descriptor, &held) == 0 &&
-           named.st_dev == held.st_dev && named.st_ino == held.st_ino;
+    if (!lw_output_is_unaltered(output, error))
+        return false;
+    if (!output->target[0] || output->is_nameless || fstat(output->file.descriptor, &held) != 0)
+        return true;
+    if (stat(name_of(output), &named) != 0)
+        return (errno != ENOENT && errno != ENOTDIR) ||
+               fail_as_lost(output, held.st_nlink ? "moved" : "deleted", error);
+    return (named.st_dev == held.st_dev && named.st_ino == held.st_ino) ||
+           fail_as_lost(output, "replaced", error);
+}
+
+bool lw_output_is_intact(struct lw_output *output, struct lw_error *error)
+{
+    bool has_second = !output->second || is_intact(output->second, error);
+    return is_intact(output, error) && has_second;
 }
 
 // A file that has a name is replaced by a new one, since no write of several pages is atomic.
@@ -422,12 +458,12 @@ bool lw_output_rewrite(struct lw_output *output, size_t bytes, const void *from,
         lw_file_disown(file, (int64_t)bytes);
         return lw_file_write(file, 0, bytes, from, error) && lw_file_trim(file, error);
     }
-    const char *name = output->created[0] ? output->created : output->target;
+    const char *name = name_of(output);
     struct stat old;
-    if (!has_its_name(output, name) || fstat(file->descriptor, &old) != 0)
-        return lw_fail(error, LW_CODE_FILE_NOT_FOUND,
-                       "cannot write %s: '%s' was moved, deleted or replaced during the run",
-                       file->name, name);
+    if (!is_intact(output, error))
+        return false;
+    if (fstat(file->descriptor, &old) != 0)
+        return fail_to_write(output, errno, error);
     char path[PATH_MAX + sizeof ".XXXXXX"];
     snprintf(path, sizeof path, "%s.XXXXXX", name);
     struct lw_file fresh = {.name = file->name, .descriptor = mkostemp(path, O_CLOEXEC)};
@@ -459,13 +495,8 @@ static bool finish(struct lw_output *output, struct lw_error *error)
         return true;
     if (!reveal(output, error))
         return false;
-    if (fsync(output->file.descriptor) != 0)
-        return fail_to_write(output, errno, error);
-    output->is_lost = is_partial(output) && !has_its_name(output, output->created);
-    return !output->is_lost ||
-           lw_fail(error, LW_CODE_FILE_NOT_FOUND,
-                   "cannot write %s: '%s' was moved, deleted or replaced during the run",
-                   output->destination->name, output->created);
+    return (fsync(output->file.descriptor) == 0 || fail_to_write(output, errno, error)) &&
+           is_intact(output, error);
 }
 
 static bool exchange(const struct lw_output *output)
@@ -492,10 +523,11 @@ static bool rename_pair(const struct lw_output *output, const struct lw_output *
     return renamed;
 }
 
+// The data is safe under one name or the other, so a folder that cannot be synced is no failure.
 static void conclude(struct lw_output *output)
 {
     if (output->target[0])
-        sync_folder(output->target);
+        lw_path_sync_folder(output->target);
     output->created[0] = output->target[0] = '\0';
 }
 
@@ -504,8 +536,13 @@ bool lw_output_publish(struct lw_output *output, struct lw_error *error)
     struct lw_output *second = output->second;
     if ((second && !finish(second, error)) || !finish(output, error))
         return false;
-    if (!(second && is_partial(second) ? rename_pair(output, second, error)
-                                       : !is_partial(output) || rename_partial(output, error)))
+    struct lw_file old = {.descriptor = -1};
+    bool renamed =
+        (!is_partial(output) || lock_old(output, &old, error)) &&
+        (second && is_partial(second) ? rename_pair(output, second, error)
+                                      : !is_partial(output) || rename_partial(output, error));
+    lw_file_close(&old);
+    if (!renamed)
         return false;
     conclude(output);
     if (second)
@@ -535,7 +572,7 @@ void lw_output_close(struct lw_output *output, bool worthless)
     if (output->created[0] && worthless && !output->is_lost)
         unlink(output->created);
     if (output->target[0] && !worthless && fsync(output->file.descriptor) == 0)
-        sync_folder(output->target);
+        lw_path_sync_folder(output->target);
     lw_file_close(&output->pipe);
     lw_file_close(&output->file);
 }

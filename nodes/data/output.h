@@ -9,7 +9,8 @@
 enum lw_exists {
     LW_EXISTS_REPLACE,
     LW_EXISTS_FAIL,
-    LW_EXISTS_APPEND
+    LW_EXISTS_APPEND,
+    LW_EXISTS_LEAVE // the new file stays a partial one; no graph chooses this
 };
 
 struct lw_destination {
@@ -40,7 +41,7 @@ struct lw_output {
     char created[PATH_MAX]; // the file that this output made, if it made one and has named it
     struct lw_output *second;
     bool is_nameless;
-    bool is_lost;    // `created` has become another file's name, or none
+    bool is_lost;    // another program has taken the file's name, or changed its length
     unsigned number; // of the partial file
 };
 
@@ -61,6 +62,16 @@ bool lw_output_rewrite(struct lw_output *output, size_t bytes, const void *from,
 
 // Gives a new file its name, so that what it holds would outlast a kill.
 bool lw_output_reveal(struct lw_output *output, struct lw_error *error);
+
+// False if another program has changed the length of the file, which is then left to it. This is
+// cheap enough to come before each write.
+bool lw_output_is_unaltered(struct lw_output *output, struct lw_error *error);
+
+// The same, and also false if the file or its second has been moved, deleted or replaced.
+bool lw_output_is_intact(struct lw_output *output, struct lw_error *error);
+
+// Whether it is to replace a larger file.
+bool lw_output_would_shrink(const struct lw_output *output);
 
 // Makes `file` the result.
 bool lw_output_publish(struct lw_output *output, struct lw_error *error);

@@ -7,17 +7,21 @@
 #include <string.h>
 
 #include "nodes/data/input.h"
+#include "nodes/data/progress.h"
+#include "nodes/data/safeguard.h"
 
 struct file_sink {
     const struct lw_writing *writing;
     const struct lw_writer *writer; // NULL unless it is open
+    struct lw_destination destination;
+    const char *salvage; // as in lw_io
     struct lw_output output;
     struct lw_companion companion;
     struct lw_output second; // in use if the first one's file has a companion
     size_t item_bytes;
     int64_t items;    // that are known to be kept
     int64_t accepted; // of a write that failed
-    bool is_marked;
+    struct lw_syncing syncing;
     struct lw_error deferred; // met after all of a write's items were in, if it has a code
     max_align_t state[];
 };
@@ -27,9 +31,10 @@ static bool close_writer(struct file_sink *sink, struct lw_error *error)
     const struct lw_writer *writer = sink->writer;
     sink->writer = NULL;
     bool closed = !writer || !writer->close || writer->close(sink->state, error);
-    if (sink->is_marked && !sink->output.file.has_excess)
-        lw_tail_unmark(&sink->output.file);
-    sink->is_marked = false;
+    struct lw_file *file = &sink->output.file;
+    if (file->marks_writes && !file->has_excess)
+        lw_tail_unmark(file);
+    file->marks_writes = false;
     return closed;
 }
 
@@ -42,6 +47,7 @@ static void close_sink(void *state)
 {
     struct file_sink *sink = state;
     struct lw_error unheard; // the run has failed already
+    lw_syncing_finish(&sink->syncing, &sink->output, &unheard);
     close_writer(sink, &unheard);
     if (sink->output.file.companion)
         lw_output_close(&sink->second, !has_items(sink));
@@ -63,8 +69,15 @@ static bool open_outputs(struct file_sink *sink, const struct lw_destination *de
 static bool open_writer(const struct lw_writing *writing, void *state, struct lw_file *file,
                         struct lw_error *error)
 {
-    return (!writing->writer->grain || file->size == 0 || lw_tail_find(file, error)) &&
-           writing->writer->open(state, &writing->plan, file, error);
+    if (writing->writer->marking == LW_MARK_EACH_WRITE && file->size > 0)
+        lw_tail_find(file);
+    return writing->writer->open(state, &writing->plan, file, error);
+}
+
+static struct lw_partner *partner_of(const struct file_sink *sink)
+{
+    struct lw_partner *partner = sink->writing->partner;
+    return partner && partner->first && !sink->salvage ? partner : NULL;
 }
 
 static bool open_sink(const void *settings, const struct lw_io *io, void **state,
@@ -74,14 +87,20 @@ static bool open_sink(const void *settings, const struct lw_io *io, void **state
     struct file_sink *sink = calloc(1, sizeof *sink + writing->writer->state_size);
     if (!sink)
         return lw_fail_memory(error);
-    if (open_outputs(sink, &writing->destination, io->cancel, error))
+    sink->writing = writing;
+    sink->item_bytes = lw_plan_item_bytes(&writing->plan);
+    sink->salvage = io->salvage;
+    sink->destination = writing->destination;
+    if (io->salvage)
+        sink->destination.exists = LW_EXISTS_LEAVE;
+    struct lw_file *file = &sink->output.file;
+    if (open_outputs(sink, &sink->destination, io->cancel, error))
         sink->writer = writing->writer;
-    if (!sink->writer || !open_writer(writing, sink->state, &sink->output.file, error)) {
+    if (!sink->writer || !open_writer(writing, sink->state, file, error) ||
+        (partner_of(sink) && !lw_progress_begin(writing, sink->state, file, error))) {
         close_sink(sink);
         return false;
     }
-    sink->writing = writing;
-    sink->item_bytes = lw_plan_item_bytes(&writing->plan);
     *state = sink;
     return true;
 }
@@ -95,24 +114,27 @@ static bool raise_deferred(struct file_sink *sink, struct lw_error *error)
     return false;
 }
 
-static bool prepare_file(struct file_sink *sink, struct lw_error *error)
+// A writer of text knows the size of an item only later, and marks its writes itself.
+static bool prepare_file(struct file_sink *sink, const struct lw_items *items,
+                         struct lw_error *error)
 {
     const struct lw_write_plan *plan = &sink->writing->plan;
     struct lw_file *file = &sink->output.file;
-    if (!lw_file_trim(file, error))
+    if (!lw_output_is_unaltered(&sink->output, error) || !lw_file_trim(file, error))
         return false;
-    if (!sink->is_marked && sink->writer->grain && !file->sequential &&
-        (plan->appends || !plan->one_item)) {
-        lw_tail_mark(file, sink->writer->grain(plan));
-        sink->is_marked = true;
-    }
+    int64_t item_bytes = (int64_t)items->item_bytes;
+    const struct lw_writer *writer = sink->writer;
+    file->marks_writes = writer->marking && !file->sequential && (plan->appends || !plan->one_item);
+    if (writer->marking == LW_MARK_ONCE ? file->marked_end == 0 : !writer->item_lines)
+        lw_tail_mark(file, (struct lw_marked_write){
+                               file->size, file->size + items->count * item_bytes, item_bytes});
     return true;
 }
 
 // A write whose items are all in the file must not fail, or they might be written again.
 static bool add_items(struct file_sink *sink, struct lw_items items, struct lw_error *error)
 {
-    if (!raise_deferred(sink, error) || !prepare_file(sink, error))
+    if (!raise_deferred(sink, error) || !prepare_file(sink, &items, error))
         return false;
     int64_t taken = 0;
     items.place = sink->writing->plan.runs_on ? sink->items : items.first;
@@ -127,7 +149,6 @@ static bool add_items(struct file_sink *sink, struct lw_items items, struct lw_e
     return taken == items.count;
 }
 
-// Later iterations lie otherwise than the file's mark says, so it is made anew.
 static bool add_short_item(struct file_sink *sink, int64_t iteration, int64_t length,
                            const char *item, struct lw_error *error)
 {
@@ -145,8 +166,6 @@ static bool add_short_item(struct file_sink *sink, int64_t iteration, int64_t le
                                              .item_bytes = bytes, .data = dense},
                            error);
     free(dense);
-    if (added && sink->is_marked)
-        lw_tail_mark(&sink->output.file, sink->writer->grain(plan));
     return added;
 }
 
@@ -179,28 +198,55 @@ static int64_t accepted(void *state)
     return ((const struct file_sink *)state)->accepted;
 }
 
+static bool watch(void *state, struct lw_pool *background, struct lw_error *error)
+{
+    struct file_sink *sink = state;
+    return lw_output_is_intact(&sink->output, error) &&
+           lw_syncing_renew(&sink->syncing, &sink->output, sink->items, background, error);
+}
+
+// An empty array is what a source that gave nothing becomes.
+static bool spares_old_data(const struct file_sink *sink, struct lw_error *error)
+{
+    return sink->items == 0 || has_items(sink) || !lw_output_would_shrink(&sink->output) ||
+           lw_fail(error, LW_CODE_END_OF_FILE,
+                   "its input is empty, and so does not replace what %s holds",
+                   sink->destination.name);
+}
+
 static bool publish(void *state, struct lw_error *error)
 {
     struct file_sink *sink = state;
-    return raise_deferred(sink, error) && close_writer(sink, error) &&
-           lw_output_publish(&sink->output, error);
+    if (!raise_deferred(sink, error) || !lw_syncing_finish(&sink->syncing, &sink->output, error) ||
+        !lw_output_is_intact(&sink->output, error) || !close_writer(sink, error) ||
+        !spares_old_data(sink, error) || !lw_output_publish(&sink->output, error))
+        return false;
+    if (partner_of(sink))
+        lw_progress_end(partner_of(sink));
+    return true;
 }
 
 static bool kept(void *state, struct lw_error *warning)
 {
     struct file_sink *sink = state;
+    if (!lw_output_is_intact(&sink->output, warning)) {
+        close_writer(sink, warning);
+        return lw_output_rescue(&sink->output, warning);
+    }
     struct lw_phrase amount = {""};
     lw_phrase_add(&amount, "%" PRId64 " iteration%s", sink->items, sink->items == 1 ? "" : "s");
     return has_items(sink) && lw_output_reveal(&sink->output, warning) &&
-           lw_output_kept(&sink->output, amount.text, warning);
+           lw_output_kept(&sink->output, sink->salvage ? sink->salvage : amount.text, warning);
 }
 
 struct lw_sink lw_writer_sink(const struct lw_writing *writing)
 {
     return (struct lw_sink){.settings = writing,
+                            .salvages = true,
                             .open = open_sink,
                             .write = write_items,
                             .accepted = writing->writer->accepted ? accepted : NULL,
+                            .watch = watch,
                             .publish = publish,
                             .kept = kept,
                             .close = close_sink};
@@ -317,7 +363,9 @@ bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writi
         return false;
     void *state = lw_arena_alloc(arena, 1, writer->state_size);
     int64_t size = file->size;
-    bool fits = open_writer(writing, state, file, error);
+    bool fits =
+        open_writer(writing, state, file, error) &&
+        (!writing->partner || lw_progress_read(writing, state, file, writing->partner, error));
     *unfinished = size - file->size;
     if (writer->close)
         writer->close(state, &unheard);

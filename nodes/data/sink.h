@@ -1,6 +1,7 @@
 // A format's writer and an output file as a sink.
 #pragma once
 
+#include "node/infer.h"
 #include "nodes/data/formats/format.h"
 #include "nodes/data/output.h"
 
@@ -9,7 +10,8 @@ struct lw_writing {
     struct lw_write_plan plan;
     struct lw_destination destination;
     struct lw_template paths;
-    struct lw_count count; // of the last axis of an item
+    struct lw_count count;      // of the last axis of an item
+    struct lw_partner *partner; // if it appends to one file
 };
 
 struct lw_numbered_path {
@@ -29,6 +31,7 @@ struct lw_sink lw_writer_sink(const struct lw_writing *writing);
 struct lw_sink lw_numbered_sink(const struct lw_writing *writing);
 
 // Whether the plan's items can be added to the file, if there is one. It writes nothing.
-// `unfinished` is given the bytes at the file's end that would be dropped first.
+// `unfinished` is given the bytes at the file's end that would be dropped first, and the
+// writing's partner what unfinished runs have added.
 bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,
                           int64_t *unfinished, struct lw_error *error);

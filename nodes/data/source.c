@@ -106,6 +106,11 @@ static bool read_whole(void *state, int64_t first, int64_t count, void *into, in
     (void)first;
     (void)count;
     const struct reading *reading = state;
+    *got = 0;
+    if (reading->cut.record_bytes == 0 && !reading->reader->may_be_empty)
+        return lw_fail(error, LW_CODE_END_OF_FILE, "%s holds no data%s%s", reading->reader->name,
+                       reading->reader->damage ? "; " : "",
+                       reading->reader->damage ? reading->reader->damage : "");
     *got = lw_cut_read(&reading->cut, reading->reader, reading->io.pool, 0, 1, into, error);
     return *got == 1;
 }

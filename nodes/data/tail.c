@@ -1,25 +1,43 @@
 #include "nodes/data/tail.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/xattr.h>
 
-#define ATTRIBUTE "user.labwire.writing" // such as "128 4096 bytes"
+#include "base/names.h"
+
+#define ATTRIBUTE "user.labwire.writing"
 
 enum {
-    MARK_BYTES = 64,
-    SCAN_BYTES = 64 * 1024,
+    FINGERPRINT_BYTES = 256
 };
 
-void lw_tail_mark(const struct lw_file *file, struct lw_grain grain)
+struct mark {
+    struct lw_marked_write tail;
+    uint64_t fingerprint; // at its start
+};
+
+// The last byte is left out, since it may be a WAV file's padding.
+uint64_t lw_tail_fingerprint(const struct lw_file *file, int64_t position)
 {
-    char mark[MARK_BYTES];
-    snprintf(mark, sizeof mark, "%" PRId64 " %" PRId64 " %s", file->size, grain.count,
-             grain.in_lines ? "lines" : "bytes");
-    fsetxattr(file->descriptor, ATTRIBUTE, mark, strlen(mark), 0);
+    char bytes[FINGERPRINT_BYTES];
+    int64_t count = MIN(position - 1, FINGERPRINT_BYTES);
+    struct lw_error unheard;
+    return count > 0 && lw_file_read(file, position - 1 - count, (size_t)count, bytes, &unheard)
+               ? lw_hash(bytes, (size_t)count)
+               : 0;
+}
+
+// A lone item within one page cannot be torn, so an earlier mark may stay unless it reaches it.
+void lw_tail_mark(struct lw_file *file, struct lw_marked_write tail)
+{
+    bool is_atomic = tail.end - tail.start == tail.item_bytes &&
+                     tail.start / LW_TEAR_BYTES == (tail.end - 1) / LW_TEAR_BYTES;
+    if (!file->marks_writes ||
+        (is_atomic && file->marked_end > 0 && file->marked_end <= tail.start))
+        return;
+    struct mark mark = {tail, lw_tail_fingerprint(file, tail.start)};
+    fsetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark, 0);
+    file->marked_end = tail.end;
 }
 
 void lw_tail_unmark(const struct lw_file *file)
@@ -27,40 +45,21 @@ void lw_tail_unmark(const struct lw_file *file)
     fremovexattr(file->descriptor, ATTRIBUTE);
 }
 
-// Moves `end` past every whole group of so many lines.
-static bool pass_lines(const struct lw_file *file, int64_t lines, int64_t *end,
-                       struct lw_error *error)
+bool lw_tail_is_marked(const struct lw_file *file)
 {
-    int64_t seen = 0;
-    bool quoted = false;
-    for (int64_t position = *end; position < file->size; position += SCAN_BYTES) {
-        char bytes[SCAN_BYTES];
-        int64_t count = MIN(file->size - position, SCAN_BYTES);
-        if (!lw_file_read(file, position, (size_t)count, bytes, error))
-            return false;
-        for (int64_t i = 0; i < count; i++) {
-            quoted ^= bytes[i] == '"';
-            if (bytes[i] == '\n' && !quoted && ++seen % lines == 0)
-                *end = position + i + 1;
-        }
-    }
-    return true;
+    return fgetxattr(file->descriptor, ATTRIBUTE, NULL, 0) > 0;
 }
 
-bool lw_tail_find(struct lw_file *file, struct lw_error *error)
+void lw_tail_find(struct lw_file *file)
 {
-    char mark[MARK_BYTES] = "";
-    fgetxattr(file->descriptor, ATTRIBUTE, mark, sizeof mark - 1);
-    char *rest = NULL;
-    int64_t end = strtoll(mark, &rest, 10);
-    int64_t count = strtoll(rest, &rest, 10);
-    if (count <= 0 || end < 0 || end > file->size)
-        return true;
-    if (strcmp(rest, " lines") != 0)
-        end = file->size - (file->size - end) % count;
-    else if (!pass_lines(file, count, &end, error))
-        return false;
-    file->was_interrupted = true;
-    lw_file_disown(file, end);
-    return true;
+    struct mark mark;
+    const struct lw_marked_write *tail = &mark.tail;
+    if (fgetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark) != sizeof mark ||
+        tail->item_bytes <= 0 || tail->start < 0)
+        return;
+    file->marked_end = tail->end;
+    file->was_interrupted = tail->start < file->size && file->size - 1 <= tail->end && // or a pad
+                            lw_tail_fingerprint(file, tail->start) == mark.fingerprint;
+    if (file->was_interrupted && file->size < tail->end && file->size % LW_TEAR_BYTES == 0)
+        lw_file_disown(file, file->size - (file->size - tail->start) % tail->item_bytes);
 }

@@ -187,6 +187,11 @@ static void infer_write(struct lw_infer *infer)
     destination->name = lw_path_is_standard(destination->path)
                             ? "standard output"
                             : lw_arena_format(infer->arena, "'%s'", destination->path);
+    if (write->writing.plan.appends && !is_numbered(write)) {
+        struct lw_partner partner = {destination->path, .at = infer->result->path_at};
+        write->writing.partner = infer->result->partner =
+            lw_arena_copy(infer->arena, &partner, sizeof partner);
+    }
 
     const struct lw_argument *input = lw_infer_argument(infer, "in");
     if (plan_items(infer, &input->array) && plan_labels(infer, input) &&

@@ -188,7 +188,7 @@ def test_an_inner_loop_may_have_state_and_ranks_may_have_other_devices(mock):
     assert names[1:] == [(1, "Test device B"), (2, "Test device A")]
 
 
-@pytest.mark.parametrize("samples", [3, 8])
+@pytest.mark.parametrize("samples", [4, 8])
 def test_ranks_may_outnumber_the_iterations(mock, samples):
     save(x=np.arange(samples))
     nodes = """

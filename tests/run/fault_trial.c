@@ -206,6 +206,19 @@ static bool is_untouched(const struct trial *trial, const char *path)
     return true;
 }
 
+// It must be what a good run of so many iterations gives.
+static void assert_total_so_far(const struct trial *trial, const char *partial, const char *said)
+{
+    char unheard[BUFSIZ] = "";
+    struct bytes got = decode(partial);
+    struct lw_options options = options_for("g.yaml", unheard);
+    options.plain = trial->plain;
+    options.is_bounded = true;
+    options.iterations = strtoll(strstr(said, "the total of") + strlen("the total of"), NULL, 10);
+    ck_assert_int_eq(run_with(&options, &(bool){false}), LABWIRE_OK);
+    ck_assert_int_eq(assert_start_of(got, decode(trial->subject->outputs[0].path), 1, said), 1);
+}
+
 static void assert_nothing_lost(const struct trial *trial, int output, bool failed,
                                 const char *said)
 {
@@ -222,6 +235,8 @@ static void assert_nothing_lost(const struct trial *trial, int output, bool fail
     } else if (!is_untouched(trial, path)) {
         ck_assert_int_eq(assert_start_of(decode(path), right, items, said), items);
         ck_assert(!file_exists(partial));
+    } else if (file_exists(partial) && trial->subject->is_total && strstr(said, "the total of")) {
+        assert_total_so_far(trial, partial, said);
     } else if (file_exists(partial)) {
         int kept = assert_start_of(decode(partial), right, items, said);
         if (!strstr(said, "no memory left"))

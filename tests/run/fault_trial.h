@@ -22,6 +22,7 @@ struct subject {
         int items;
     } outputs[MOST_OUTPUTS];
     bool appends;
+    bool is_total;       // its one output, whose partial file holds the total so far
     const char *planned; // words that `explain` must have if it is grouped, or NULL
     const char *call;    // words that the failure of some device call must have, or NULL
 };

@@ -38,6 +38,10 @@ def first_by_dependency_then_id(errors):
     return min(independent, key=lambda error: error.node.id, default=None)
 
 
+def partial_path(write):
+    return write.params["path"].replace(".npy", ".partial.npy")
+
+
 def floating(x):
     return x.astype(np.result_type(x.dtype, "f4"))
 
@@ -85,6 +89,7 @@ class Model:
         self.stacks = {}  # of each Write in the running loop
         self.registers = {}  # of each Feedback
         self.groups = {}  # the inputs that each Accumulate has not yet given a value for
+        self.totals = {}  # the values, even after an error, that come from a final Accumulate
         self.counters = []  # the iteration of each running loop, outermost first
 
         self.outputs = {}
@@ -100,6 +105,29 @@ class Model:
     def run_all(self, nodes):
         for node in nodes:
             self.wires[node] = self.run_loop(node) if node.body else self.run_node(node)
+            if not self.counters and not node.body:
+                self.salvage(node)
+
+    def salvage(self, node):
+        """A total goes on past any error, as far as partial files."""
+        wires = [*node.operands().values(), *filter(None, [node.when])]
+        values = {wire: self.totals.get(wire, self.value_of(wire)) for wire in wires}
+        resources = {node.ports.get(port) for port in ("device", "library", "buffer")} - {None}
+        if not self.totals.keys() & values.keys() or any(x is None for x in values.values()):
+            return
+        is_ready = resources <= self.acquired and (not node.when or values[node.when])
+        if self.runs[node]:
+            result = self.wires[node].value
+        elif node.type in ("Select", "Accumulate", "Fail") or not is_ready:
+            return
+        elif node.type == "Write":
+            self.outputs[partial_path(node)] = values[node.ports["in"]]
+            return
+        else:
+            operands = {port: values[wire] for port, wire in node.operands().items()}
+            result = self.give(node, self.evaluate(node, operands)).value
+        if result is not None:
+            self.totals[node] = result
 
     def value_of(self, node):
         return self.contents.get(node) if node.type == "Allocate" else self.wires[node].value
@@ -131,10 +159,13 @@ class Model:
         self.runs[node] += 1
         result = self.evaluate(node, operands)
         if isinstance(result, Error):
-            self.raised.append(result)
-            self.uncleared.append(result)
-            return Wire(error=result)
+            return Wire(error=self.raise_error(result))
         return self.give(node, result)
+
+    def raise_error(self, error):
+        self.raised.append(error)
+        self.uncleared.append(error)
+        return error
 
     def give(self, node, result):
         if result is None:
@@ -206,14 +237,16 @@ class Model:
             return Error(node, END_OF_FILE)
         return np.pad(block, [(0, 0), (0, size - block.shape[1])])
 
-    def length_of(self, loop):
-        limits = [loop.params["count"]] if "count" in loop.params else []
+    def block_counts(self, loop):
         for node in loop.body:
             if "block" in node.params:
                 samples = self.files[node.params["path"]].shape[1]
                 whole, left = divmod(samples, node.params["block"])
-                limits.append(whole + (left > 0 and node.params["tail"] != "drop"))
-        return min(limits)
+                yield node, whole + (left > 0 and node.params["tail"] != "drop")
+
+    def length_of(self, loop):
+        limits = [loop.params["count"]] if "count" in loop.params else []
+        return min(limits + [count for _, count in self.block_counts(loop)])
 
     def error_into(self, loop):
         return first_error(self.wires[wire].error for wire in inputs_of_loop(loop))
@@ -235,6 +268,8 @@ class Model:
                 self.registers.pop(node, None)
                 if group := self.groups.pop(node, None):
                     last[node] = accumulate(group, node.params)
+                    if not self.counters and "every" not in node.params:
+                        self.totals[node] = self.give(node, last[node]).value
         for node in walk(loop.body):
             self.wires[node] = Wire(None if error else last.get(node), error)
         return Wire(error=error)
@@ -242,6 +277,9 @@ class Model:
     def iterate(self, loop, last):
         """Gives the loop's error, and leaves each node's last present value in `last`."""
         earlier, fills = len(self.raised), {}
+        starved = [Error(node, END_OF_FILE) for node, count in self.block_counts(loop) if not count]
+        if starved and loop.params.get("count") != 0:
+            return self.raise_error(first_by_dependency_then_id(starved))
         for iteration in range(self.length_of(loop)):
             self.counters[-1], fills = iteration, dict(self.contents)
             self.iterations += len(self.counters) == 1
@@ -306,4 +344,4 @@ class Model:
         if not error:
             self.outputs[path] = np.array(stack)
         elif stack:
-            self.outputs[path.replace(".npy", ".partial.npy")] = np.array(stack)
+            self.outputs[partial_path(node)] = np.array(stack)

@@ -274,10 +274,10 @@ def test_a_failed_loop_has_no_closing_pass(lw, x):
 
 
 def test_a_total_of_nothing_is_absent_and_the_old_file_is_pointed_out(mock):
-    save(x=np.zeros((0, 3)), y=np.arange(3))
+    save(x=np.zeros((2, 1)), y=np.arange(3))
     mock.run("""
         x:     {type: Read, path: x.npy, frames: 1}
-        sum:   {type: Accumulate, in: x}
+        sum:   {type: Accumulate, in: x, when: x}
         write: {type: Write, in: sum, path: y.npy}""")
     assert load().tolist() == [0, 1, 2]
     assert "'write' was skipped" in mock.done.stderr

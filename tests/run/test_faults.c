@@ -39,7 +39,8 @@ static const struct subject subjects[] = {
 
     {.loop = "mean: {type: Accumulate, in: read}",
      .after = WRITE("mean"),
-     .outputs = {{"y.bin", 1}}},
+     .outputs = {{"y.bin", 1}},
+     .is_total = true},
 
     // The last three are left to the closing pass.
     {.loop = "mean: {type: Accumulate, in: read, every: 5}," WRITE("mean"),
@@ -198,6 +199,7 @@ START_TEST(a_picture_is_whole_or_absent)
         .loop = "peak: {type: Accumulate, in: read, op: max}",
         .after = "write: {type: Write, in: peak, path: y.png}",
         .outputs = {{"y.png", 1}},
+        .is_total = true,
     };
     const struct trial *trial = trial_prepare(&subject, PACE_GROUPED);
     sweep_writes(trial);
@@ -224,6 +226,27 @@ START_TEST(data_is_synced_before_the_rename_and_the_folder_after)
     lw_runner_destroy(run);
     static const char *const endings[2][2] = {{"WSRF", "WSSRRFF"}, {"WSF", "WSSFF"}};
     ck_assert_str_eq(strrchr(mishap_file_calls(), 'W'), endings[_i % 2][is_pair]);
+}
+
+// The sync falls between two iterations. A later one would not report its failure again.
+START_TEST(a_running_loop_is_synced_and_a_failure_of_that_ends_it)
+{
+    trial_prepare(&subjects[0], PACE_SINGLE);
+    struct lw_runner *run = lw_runner_create(&(struct lw_options){.graph = "g.yaml",
+                                                                  .nodes = lw_standard_nodes(),
+                                                                  .device = "test",
+                                                                  .period = 0.9,
+                                                                  .is_bounded = true,
+                                                                  .iterations = 3},
+                                             &(struct lw_cancel){.wake = -1});
+    ck_assert_ptr_nonnull(run);
+    while (!file_exists("y.partial.bin"))
+        ck_assert(lw_runner_step(run));
+    mishap_arrange(MISHAP_FILE_ERROR, 1);
+    ck_assert_int_eq(lw_runner_finish(run), LABWIRE_FAILED);
+    lw_runner_destroy(run);
+    const char *calls = mishap_file_calls();
+    ck_assert_msg(strchr(calls, 'S') != strrchr(calls, 'S') && !strchr(calls, 'R'), "%s", calls);
 }
 
 START_TEST(a_run_destroyed_midway_keeps_what_it_had_started)
@@ -273,5 +296,6 @@ void add_tests(TCase *tests)
     if (has_format("y.png"))
         tcase_add_test(tests, a_picture_is_whole_or_absent);
     tcase_add_loop_test(tests, a_plain_file_system_will_do, 0, 2);
+    tcase_add_test(tests, a_running_loop_is_synced_and_a_failure_of_that_ends_it);
     tcase_add_test(tests, a_run_destroyed_midway_keeps_what_it_had_started);
 }

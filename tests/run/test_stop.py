@@ -67,4 +67,5 @@ def test_a_stop_ends_the_wait_for_a_whole_pipe(mock):
 def test_a_file_that_runs_out_does_not_wait_for_a_pipe(mock):
     save(x=np.zeros(0))
     with start(mock, ECHO + "\n    x: {type: Read, path: x.npy, block: 4}") as process:
-        assert process.wait(60) == 0
+        assert process.wait(60) == 1
+    assert "Read 'x'" in read_report()["error"]["source"]

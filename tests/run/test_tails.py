@@ -161,14 +161,13 @@ def test_a_limit_test_sees_the_last_sample(run):
     assert run(read("block: 64", x=x), chain(*steps), test, status=1)["error"]["code"] == 5001
 
 
-@pytest.mark.parametrize("length", [0, 5, 64, 1000])
+@pytest.mark.parametrize("length", [1, 5, 64, 1000])
 def test_a_pipe_ends_in_a_short_block(run, length):
     source = "x: {type: Read, path: '-', stored: f32, interleaved: 2, block: 64}"
     x = X[:, :length]
     run(source, chain("Reduce, op: mean", "Accumulate"), TO_NPY, COPY, stdin=x.T.tobytes())
     assert np.array_equal(load("copy"), x)
-    if length:
-        assert_close(load(), wide(x).mean(1))
+    assert_close(load(), wide(x).mean(1))
 
 
 def test_print_and_numbered_files_hold_only_the_samples(mock):

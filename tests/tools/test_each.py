@@ -75,7 +75,7 @@ def test_a_fault_of_the_graph_is_told_once(mock):
 
 
 def test_files_with_warnings_are_counted(mock):
-    save(a=noise((1, 48)), b=noise((1, 47)))
+    save(a=noise((1, 48)), b=noise((1, 95)))
     assert each(mock, SPECTRA).stderr.endswith("2 of 2 files done; 1 of those done had warnings\n")
 
 

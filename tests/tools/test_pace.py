@@ -39,8 +39,8 @@ def test_a_duration_ends_an_endless_inner_loop_and_each_loop_has_its_own(mock):
 
 def test_a_duration_ends_the_wait_for_a_silent_pipe():
     with start("--duration", "50ms") as process:
-        assert process.wait(PATIENCE) == 0
-    assert (len(load()), read_report()["iterations"]) == (0, 0)
+        assert process.wait(PATIENCE) == 1
+    assert (read_report()["error"]["code"], read_report()["iterations"]) == (4, 0)
 
 
 @pytest.mark.parametrize("period", ["20ms", "0.02", "20000us", "2e-2 s", "0h0min0.01s10ms"])

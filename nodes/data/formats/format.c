@@ -119,11 +119,6 @@ size_t lw_plan_item_bytes(const struct lw_write_plan *plan)
     return (size_t)(lw_shape_count(&plan->item.shape) * lw_storage_size(&plan->storage));
 }
 
-struct lw_grain lw_plan_grain(const struct lw_write_plan *plan)
-{
-    return (struct lw_grain){.count = (int64_t)lw_plan_item_bytes(plan)};
-}
-
 void lw_label_time(struct lw_arena *arena, struct lw_array *array, double start, double rate)
 {
     array->axes[array->shape.rank - 1] =

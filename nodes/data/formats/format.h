@@ -46,8 +46,9 @@ struct lw_reader {
     // Copies whole values, or fails. `position` counts bytes of the dense array.
     bool (*read)(void *state, int64_t position, size_t bytes, void *into, struct lw_error *error);
     void *state;
-    bool has_picked; // it gives just the `channels` of the options, in their order
-    bool concurrent; // `read` may run in several threads at once
+    bool has_picked;   // it gives just the `channels` of the options, in their order
+    bool may_be_empty; // it holds an array of any shape, and not a recording
+    bool concurrent;   // `read` may run in several threads at once
 };
 
 // Adds to `damage`, which a run reports as a warning.
@@ -116,6 +117,13 @@ struct lw_items {
     const void *data;
 };
 
+// When a file is given the mark that tail.h describes.
+enum lw_marking {
+    LW_MARK_NEVER,
+    LW_MARK_ONCE,      // it counts its items, but a power cut may leave fewer
+    LW_MARK_EACH_WRITE // it does not tell what a kill has left unfinished
+};
+
 struct lw_writer {
     // Completes the plan's storage, or says why the format cannot hold these items.
     bool (*plan)(struct lw_write_plan *plan, struct lw_error *error);
@@ -132,8 +140,11 @@ struct lw_writer {
     // After a failed `add`: how many of its items stay. Without it, a loop adds one at a time.
     int64_t (*accepted)(const void *state);
 
-    // Set if the file itself does not tell what a kill has left unfinished.
-    struct lw_grain (*grain)(const struct lw_write_plan *plan);
+    // After `open`: what the file holds along the axis that grows. NULL if the size tells that.
+    int64_t (*length)(const void *state);
+
+    // Set if an item is text, of so many lines.
+    int64_t (*item_lines)(const struct lw_write_plan *plan);
 
     // Finishes the file and frees what `open` took. Called after a failure too. May be NULL.
     bool (*close)(void *state, struct lw_error *error);
@@ -143,6 +154,7 @@ struct lw_writer {
     // and `file->companion` the second.
     const char *pair[2];
 
+    enum lw_marking marking;
     bool always_joins;
     bool joins_short, stacks_short; // it takes items that are short along their last axis
     bool needs_even_steps;          // it states one rate, and cannot show a pause
@@ -194,9 +206,6 @@ const struct lw_format *lw_format_find(int choice, const char *path, enum lw_pur
 // The axis along which the file grows, and the bytes of one item.
 int lw_plan_axis(const struct lw_write_plan *plan);
 size_t lw_plan_item_bytes(const struct lw_write_plan *plan);
-
-// The grain of a file that is nothing but its items.
-struct lw_grain lw_plan_grain(const struct lw_write_plan *plan);
 
 // Labels the last axis as time.
 void lw_label_time(struct lw_arena *arena, struct lw_array *array, double start, double rate);

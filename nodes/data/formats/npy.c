@@ -29,9 +29,12 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     struct npy_input input = {.file = file, .data_start = header.data_start};
     reader->array = (struct lw_array){.dtype = header.storage.dtype, .shape = header.shape};
     reader->storage = header.storage;
+    if (header.is_cut)
+        lw_reader_warn(arena, reader, "%s was cut short while a run wrote it, and holds only %s",
+                       file->name, lw_shape_phrase(&header.shape).text);
     reader->read = read_bytes;
     reader->state = lw_arena_copy(arena, &input, sizeof input);
-    reader->concurrent = true;
+    reader->concurrent = reader->may_be_empty = true;
     return true;
 }
 
@@ -154,6 +157,12 @@ static int64_t accepted(const void *state)
     return ((const struct npy_output *)state)->kept;
 }
 
+static int64_t length(const void *state)
+{
+    const struct npy_output *output = state;
+    return output->header.shape.extent[lw_plan_axis(output->plan)];
+}
+
 const struct lw_format lw_format_npy = {
     .extensions = (const char *const[]){".npy", NULL},
     .read_keys = (const char *const[]){"time_axis", NULL},
@@ -162,6 +171,8 @@ const struct lw_format lw_format_npy = {
                .open = open_writer,
                .add = add,
                .accepted = accepted,
+               .length = length,
+               .marking = LW_MARK_ONCE,
                .state_size = sizeof(struct npy_output),
                .joins_short = true},
 };

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "nodes/data/tail.h"
 #include <sys/param.h>
 
 enum {
@@ -175,7 +177,19 @@ static bool read_preamble(const struct lw_file *file, struct lw_npy_header *head
     return header->data_start <= file->size || fail_in_header(file, error);
 }
 
-static bool check_size(const struct lw_file *file, const struct lw_npy_header *header,
+// After a power cut the disk may have a later header than data.
+static bool shorten(const struct lw_file *file, struct lw_npy_header *header, int64_t promised)
+{
+    struct lw_shape *shape = &header->shape;
+    if (shape->rank == 0 || !lw_tail_is_marked(file))
+        return false;
+    int64_t *slowest = &shape->extent[header->storage.order == LW_ROW_MAJOR ? 0 : shape->rank - 1];
+    *slowest = (file->size - header->data_start) / (promised / *slowest);
+    header->is_cut = true;
+    return true;
+}
+
+static bool check_size(const struct lw_file *file, struct lw_npy_header *header,
                        struct lw_error *error)
 {
     struct lw_array array = {.dtype = header->storage.dtype, .shape = header->shape};
@@ -185,7 +199,7 @@ static bool check_size(const struct lw_file *file, const struct lw_npy_header *h
                        lw_array_phrase(&array).text);
     int64_t promised = (int64_t)lw_shape_bytes(&array.shape, array.dtype);
     int64_t present = file->size - header->data_start;
-    return present >= promised ||
+    return present >= promised || shorten(file, header, promised) ||
            lw_fail(error, LW_CODE_END_OF_FILE,
                    "%s is cut short: %s takes %" PRId64 " bytes, but only %" PRId64 " are there",
                    file->name, lw_array_phrase(&array).text, promised, present);

@@ -10,9 +10,10 @@ struct lw_npy_header {
     struct lw_storage storage;
     struct lw_shape shape;
     int64_t text_start, data_start; // the dictionary and its padding lie between
+    bool is_cut;                    // the dictionary promises more than `shape`
 };
 
-// Fails too if the file has less data than the header promises.
+// Fails too if the file has less data than the header promises, unless a run left it unfinished.
 bool lw_npy_header_read(const struct lw_file *file, struct lw_npy_header *header,
                         struct lw_error *error);
 

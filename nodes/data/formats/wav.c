@@ -322,11 +322,9 @@ static bool add(void *state, const struct lw_items *items, struct lw_error *erro
     return false;
 }
 
-// The header tells where the whole items end. The mark only says whose the rest is.
-static struct lw_grain grain(const struct lw_write_plan *plan)
+static int64_t length(const void *state)
 {
-    (void)plan;
-    return (struct lw_grain){.count = 1};
+    return ((const struct wav_output *)state)->sound.info.frames;
 }
 
 static int64_t accepted(const void *state)
@@ -348,7 +346,8 @@ const struct lw_format lw_format_wav = {
                .open = open_writer,
                .add = add,
                .accepted = accepted,
-               .grain = grain,
+               .length = length,
+               .marking = LW_MARK_EACH_WRITE,
                .close = close_writer,
                .state_size = sizeof(struct wav_output),
                .always_joins = true,

@@ -51,12 +51,13 @@ def meddle_after_the_check(source, meddle):
             read:  {{type: Read, path: {source}}}
             write: {{type: Write, in: read, path: out/y.npy}}""")
     Path("out").mkdir()
-    run()
+    run(stdin=b"g")
     right = load("out/y")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([LABWIRE, *RUN], **pipes) as process:
         assert process.stdout.read(1) == b"\1"
         meddle()
+        process.stdin.write(b"g")
     return process.returncode, right
 
 
@@ -78,7 +79,7 @@ def test_an_input_that_is_deleted_is_read_to_its_end_and_then_missed(extension):
     path = Path(f"in.{extension}")
     status, right = meddle_after_the_check(make(path.name), path.unlink)
     assert status == 0 and np.array_equal(load("out/y"), right)
-    assert path.name in run(status=1) and read_report()["error"]["code"] == 7
+    assert path.name in run(status=1, stdin=b"g") and read_report()["error"]["code"] == 7
 
 
 def test_an_output_folder_that_vanishes_is_named():

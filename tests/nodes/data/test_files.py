@@ -101,10 +101,11 @@ def test_a_tail_can_be_an_error() -> None:
     assert not Path("y.npy").exists()
 
 
-def test_no_block_gives_an_empty_result() -> None:
+def test_no_block_is_an_error_that_spares_the_old_result() -> None:
     np.save("x.npy", noise((2, 3), "f4"))
-    run("path: x.npy, block: 4")
-    assert_result(np.zeros((0, 2, 4), "f4"))
+    np.save("y.npy", np.arange(3))
+    run("path: x.npy, block: 4", status=1)
+    assert_result(np.arange(3))
 
 
 @pytest.mark.parametrize("path", ["x.bin", "'-'"])
@@ -289,8 +290,9 @@ def test_what_follows_a_finished_wav_is_not_samples(length: int, after: bytes) -
     pcm = noise((1, length), "u1")
     after = bytes(length % 2) + after
     Path("x.wav").write_bytes(wav_bytes(pcm, length, 36 + length + len(after)) + after)
-    run("path: x.wav")
-    assert_result((pcm / 128 - 1).astype("f4"))
+    run("path: x.wav", status=int(length == 0))
+    if length:
+        assert_result((pcm / 128 - 1).astype("f4"))
     assert not warnings()
 
 
@@ -363,9 +365,9 @@ def test_append_loses_no_samples_of_an_unfinished_wav() -> None:
 )
 def test_check_warns_of_no_iteration(shape: tuple[int, int], keys: str, hint: str | None) -> None:
     np.save("x.npy", noise(shape, "f4"))
-    run(f"path: x.npy, {keys}")
+    run(f"path: x.npy, {keys}", status=int(hint is not None))
     said = call("check", "graph.yaml").stderr
-    assert ("no iteration" in said) == (len(np.load("y.npy")) == 0) == (hint is not None)
+    assert ("no iteration" in said) == (not Path("y.npy").exists()) == (hint is not None)
     assert hint is None or (hint in said and str(list(shape)) in said)
 
 

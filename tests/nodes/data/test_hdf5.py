@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.io
+from recordings import copy_some
 
 import transfer
 from driver import DTYPES, blocks, call, is_sanitized, load, noise, save, save_graph
@@ -322,8 +323,8 @@ def test_append_to_a_file_of_h5pys():
 def test_numbered_files_and_no_iterations():
     write(x := noise((2, 6)), '"y$(iteration).h5"', "frames: 1")
     assert_same(written("y1.h5"), x[None, 1:])
-    write(x, "y.h5", "block: 7")
-    assert written().shape == (0, 2, 7)
+    copy_some("x.npy, block: 3", "y.h5", [False])
+    assert written().shape == (0, 2, 3)
 
 
 @pytest.mark.parametrize("keys", ["", ", join: true"])

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from recordings import after, save_gated, save_recording, stretches, times
+from recordings import after, info, save_gated, save_recording, stretches, times
 
-from driver import LABWIRE, SLOW, call, load, save, save_graph
+from driver import LABWIRE, SLOW, blocks, call, load, save, save_graph
 
 KILLER = Path(os.environ.get("BUILD", LABWIRE.parent), "tests/nodes/data/killer.so")
 KILLS = 200 if SLOW else 13  # for each format and mode
@@ -172,6 +172,90 @@ def test_append_goes_on_from_the_last_whole_iteration_of_a_killed_run(extension)
         want = np.hstack([np.hstack([OLD, NEW])[:, :kept], OLD])
         np.testing.assert_array_equal(OPENERS[extension](path), want)
         assert not os.listxattr(path) or "user.labwire.writing" not in os.listxattr(path)
+
+
+def edit_lines(change):
+    return lambda path: path.write_bytes(b"".join(change(path.read_bytes().splitlines(True))))
+
+
+EDITS = {
+    "csv, an early row removed": edit_lines(lambda lines: lines[:4] + lines[5:]),
+    "csv, the last row removed": edit_lines(lambda lines: lines[:-1]),
+    "csv, a row added": edit_lines(lambda lines: lines + lines[-1:]),
+    "bin, the first sample removed": lambda path: path.write_bytes(path.read_bytes()[6:]),
+    "bin, the last sample removed": lambda path: path.write_bytes(path.read_bytes()[:-6]),
+    "bin, other data that ends at a page": lambda path: path.write_bytes(bytes(3 * 4096)),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_append_cuts_nothing_from_a_file_that_was_edited_after_a_kill(edit):
+    skip_without_attributes()
+    path, keys = Path(f"y.{edit[:3]}"), "exists: append, join: true"
+    write(OLD, path, keys)
+    assert write(NEW, path, keys, (2, 0))
+    assert "user.labwire.writing" in os.listxattr(path)
+    EDITS[edit](path)
+    before = path.read_bytes()
+    write(OLD, path, keys)
+    assert path.read_bytes().startswith(before) and path.stat().st_size > len(before)
+
+
+def test_an_npy_file_whose_header_outran_a_power_cut_is_read_and_goes_on():
+    skip_without_attributes()
+    path, keys = Path("y.npy"), keys_for("npy", "append")
+    write(OLD, path, keys)
+    assert write(NEW, path, keys, (4, 0))
+    assert load().shape[1] > 2 * BLOCK
+    os.truncate(path, np.load(path, "r").offset + load().nbytes - 7)
+    kept = open_in_labwire(path)
+    assert "cut short while a run wrote it" in str(info(str(path))["warnings"])
+    assert np.array_equal(kept, np.hstack([OLD, NEW])[:, : kept.shape[1]])
+    assert kept.shape[1] % BLOCK == BLOCK - 2
+    write(OLD, path, keys)
+    assert np.array_equal(load(), np.hstack([kept, OLD]))
+
+
+def test_an_iteration_of_text_that_is_written_in_pieces_is_dropped_whole():
+    skip_without_attributes()
+    save(x=np.arange(400_000)[None] / 7)
+    save_graph("""
+        x: {type: Read, path: x.npy}
+        write: {type: Write, in: x, path: y.csv, exists: append, join: true}""")
+    run()
+    once = Path("y.csv").read_bytes()
+    for moment in (2, 0), (2, 0.5), (3, 0):
+        Path("y.csv").write_bytes(once)
+        assert run(moment) and Path("y.csv").stat().st_size > len(once)
+        run()
+        assert Path("y.csv").read_bytes() == once + once.split(b"\n", 1)[1]
+
+
+@pytest.mark.parametrize("extension", OPENERS)
+def test_no_kill_lets_two_appended_files_go_on_out_of_step(extension):
+    skip_without_attributes()
+    path, outcomes = Path(f"out/y.{extension}"), set()
+    save(x=NEW[:, : 3 * BLOCK])
+    save_graph(f"""
+        read: {{type: Read, path: x.npy, block: {BLOCK}, rate: 8000}}
+        peak: {{type: Reduce, in: read, op: max}}
+        all: {{type: Write, in: read, path: {path}, {keys_for(extension, "append")}}}
+        peaks: {{type: Write, in: peak, path: out/peaks.npy, exists: append}}""")
+    for change in itertools.count(1, 2):
+        shutil.rmtree("out", ignore_errors=True)
+        Path("out").mkdir()
+        if not run((change, 0.9)):
+            break
+        before = contents("out")
+        done = call("run", "g.yaml", "--device", "test", "--quiet", status=None)
+        outcomes.add(done.returncode)
+        if done.returncode:
+            assert "1 iteration ahead of 'out/peaks.npy'" in done.stderr
+            assert contents("out") == before
+        else:
+            assert np.array_equal(blocks(OPENERS[extension](path), BLOCK).max(2), load("out/peaks"))
+            assert not os.listxattr(path) + os.listxattr("out/peaks.npy")
+    assert outcomes == {0, 2}
 
 
 def test_a_kill_leaves_numbered_images_whole():

@@ -170,7 +170,8 @@ def test_what_is_appended_to_an_undated_file_follows_it(y):
 
 
 def test_an_empty_file_takes_its_date_from_what_is_appended(y):
-    append(y, [(0, 7)], X[:, :0])
+    save_recording(X, [(0, 7)])
+    copy_some("x.sigmf-meta, block: 64", f"{y}, join: true, exists: append", [False])
     assert info(y)["rate"] == 1000
     append(y, BROKEN)
     assert stretches(y) == dated(BROKEN)

@@ -15,6 +15,7 @@ const struct lw_format lw_format_hdf5 = {
                .open = lw_hdf5_open_writer,
                .add = lw_hdf5_add,
                .accepted = lw_hdf5_accepted,
+               .length = lw_hdf5_length,
                .close = lw_hdf5_close_writer,
                .state_size = sizeof(struct lw_hdf5_output),
                .joins_short = true},

@@ -116,6 +116,7 @@ static bool choose_access(const struct opening *opening)
     if (!lw_hdf5_check_data(opening->arena, &set, reader, opening->error))
         return false;
     dataset->start = lw_hdf5_plain_start(&set, dataset->memory_type);
+    reader->may_be_empty = true;
     if (dataset->start > 0 || lw_shape_count(&reader->array.shape) == 0) {
         reader->read = read_plain;
         reader->state = dataset;

@@ -219,6 +219,12 @@ bool lw_hdf5_close_writer(void *state, struct lw_error *error)
     return closed;
 }
 
+int64_t lw_hdf5_length(const void *state)
+{
+    const struct lw_hdf5_output *output = state;
+    return output->shape.extent[lw_plan_axis(output->plan)];
+}
+
 int64_t lw_hdf5_accepted(const void *state)
 {
     return ((const struct lw_hdf5_output *)state)->kept;

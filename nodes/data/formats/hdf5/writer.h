@@ -20,3 +20,4 @@ bool lw_hdf5_open_writer(void *state, const struct lw_write_plan *plan, struct l
 bool lw_hdf5_add(void *state, const struct lw_items *items, struct lw_error *error);
 bool lw_hdf5_close_writer(void *state, struct lw_error *error);
 int64_t lw_hdf5_accepted(const void *state);
+int64_t lw_hdf5_length(const void *state);

@@ -204,5 +204,6 @@ const struct lw_format lw_format_tiff = {
                .open = lw_tiff_create,
                .add = lw_tiff_add,
                .accepted = lw_tiff_accepted,
+               .length = lw_tiff_length,
                .state_size = sizeof(struct lw_tiff_output)},
 };

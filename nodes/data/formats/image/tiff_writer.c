@@ -187,6 +187,13 @@ bool lw_tiff_add(void *state, const struct lw_items *items, struct lw_error *err
     return added;
 }
 
+int64_t lw_tiff_length(const void *state)
+{
+    const struct lw_tiff_output *output = state;
+    struct lw_shape inner = lw_tiff_stack_inner(&output->stack);
+    return output->pages / MAX(lw_shape_count(&inner), 1);
+}
+
 int64_t lw_tiff_accepted(const void *state)
 {
     return ((const struct lw_tiff_output *)state)->kept;

@@ -22,3 +22,4 @@ bool lw_tiff_create(void *state, const struct lw_write_plan *plan, struct lw_fil
                     struct lw_error *error);
 bool lw_tiff_add(void *state, const struct lw_items *items, struct lw_error *error);
 int64_t lw_tiff_accepted(const void *state);
+int64_t lw_tiff_length(const void *state);

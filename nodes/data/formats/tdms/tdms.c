@@ -118,6 +118,7 @@ const struct lw_format lw_format_tdms = {
                .open = lw_tdms_open,
                .add = lw_tdms_add,
                .accepted = lw_tdms_accepted,
+               .length = lw_tdms_length,
                .close = lw_tdms_close,
                .state_size = sizeof(struct lw_tdms_output),
                .always_joins = true,

@@ -304,6 +304,11 @@ bool lw_tdms_add(void *state, const struct lw_items *items, struct lw_error *err
     return added;
 }
 
+int64_t lw_tdms_length(const void *state)
+{
+    return ((const struct lw_tdms_output *)state)->timeline.length;
+}
+
 int64_t lw_tdms_accepted(const void *state)
 {
     return ((const struct lw_tdms_output *)state)->kept;

@@ -41,4 +41,5 @@ bool lw_tdms_open(void *state, const struct lw_write_plan *plan, struct lw_file 
                   struct lw_error *error);
 bool lw_tdms_add(void *state, const struct lw_items *items, struct lw_error *error);
 int64_t lw_tdms_accepted(const void *state);
+int64_t lw_tdms_length(const void *state);
 bool lw_tdms_close(void *state, struct lw_error *error);

@@ -157,12 +157,23 @@ static bool gather_text(const struct csv_output *output, struct lw_error *error)
     return (fflush(output->text) == 0 && !ferror(output->text)) || lw_fail_memory(error);
 }
 
-static bool send_text(struct csv_output *output, struct lw_error *error)
+// Sends all of an item that starts at this position, or else a part that ends where a kill might.
+static bool send_item(struct csv_output *output, int64_t start, bool is_whole,
+                      struct lw_error *error)
 {
+    struct lw_file *file = output->file;
+    if (!gather_text(output, error))
+        return false;
+    int64_t end = file->size + (int64_t)output->pending_bytes;
+    char rest[LW_TEAR_BYTES];
+    size_t count = is_whole ? 0 : (size_t)(end % LW_TEAR_BYTES);
+    memcpy(rest, output->pending + output->pending_bytes - count, count);
+    end += !is_whole;
+    lw_tail_mark(file, (struct lw_marked_write){start, end, end - start});
     bool sent =
-        gather_text(output, error) && lw_file_write(output->file, output->file->size,
-                                                    output->pending_bytes, output->pending, error);
+        lw_file_write(file, file->size, output->pending_bytes - count, output->pending, error);
     rewind(output->text);
+    fwrite(rest, 1, sent ? count : 0, output->text);
     return sent;
 }
 
@@ -238,17 +249,18 @@ static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw
     if (file->size > 0)
         return gather_text(output, error) && resume(output, error);
     fputs(output->line_end, output->text);
-    return send_text(output, error);
+    return send_item(output, 0, true, error);
 }
 
 static bool add_item(struct csv_output *output, const struct item *item, struct lw_error *error)
 {
+    int64_t start = output->file->size;
     for (int64_t row = 0; row < item->rows && output->layout.channels > 0; row++) {
         put_row(output, item, row);
-        if (ftell(output->text) >= PIECE_BYTES && !send_text(output, error))
+        if (ftell(output->text) >= PIECE_BYTES && !send_item(output, start, false, error))
             return false;
     }
-    return send_text(output, error);
+    return send_item(output, start, true, error);
 }
 
 static bool add(void *state, const struct lw_items *items, struct lw_error *error)
@@ -267,9 +279,9 @@ static bool add(void *state, const struct lw_items *items, struct lw_error *erro
     return true;
 }
 
-static struct lw_grain grain(const struct lw_write_plan *plan)
+static int64_t item_lines(const struct lw_write_plan *plan)
 {
-    return (struct lw_grain){.count = layout_of(plan).rows, .in_lines = true};
+    return layout_of(plan).rows;
 }
 
 static bool close_writer(void *state, struct lw_error *error)
@@ -304,7 +316,8 @@ const struct lw_format lw_format_csv = {
     .writer = {.plan = plan_writing,
                .open = open_writer,
                .add = add,
-               .grain = grain,
+               .item_lines = item_lines,
+               .marking = LW_MARK_EACH_WRITE,
                .close = close_writer,
                .state_size = sizeof(struct csv_output),
                .joins_short = true,
