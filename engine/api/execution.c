@@ -36,6 +36,21 @@ static void refuse_connectors(struct lw_front *front, const struct lw_plan *plan
     }
 }
 
+static enum labwire_status check_devices(struct lw_front *front, const struct lw_plan *plan)
+{
+    size_t told = front->diagnostics.list.count;
+    LW_EACH (device, plan->program.resources) {
+        const struct lw_binding *binding = plan->bindings[(*device)->index];
+        if (!binding || !binding->is_unable)
+            continue;
+        lw_diagnose_as(&front->diagnostics, LW_SEVERITY_DATA, binding->error.code,
+                       (struct lw_position){0}, binding->error.message);
+        lw_diagnose_fix(&front->diagnostics, "name another device, or let 'auto' choose one");
+    }
+    return told == front->diagnostics.list.count ? LABWIRE_OK
+                                                 : lw_front_tell_from(front, told, false);
+}
+
 static bool is_split(const struct lw_options *options)
 {
     return options->ranks && !options->each;
@@ -58,6 +73,8 @@ static void plan(void *context)
     if (front->record)
         lw_record_check_devices(front, plan);
     execution->start_status = lw_front_tell_from(front, told, true);
+    if (execution->start_status == LABWIRE_OK)
+        execution->start_status = check_devices(front, plan);
     if (execution->start_status != LABWIRE_OK)
         return;
     if (front->is_rehearsal)

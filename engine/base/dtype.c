@@ -55,6 +55,11 @@ bool lw_dtype_is_floating(enum lw_dtype dtype)
     return dtypes[dtype].kind == LW_REAL || dtypes[dtype].kind == LW_COMPLEX;
 }
 
+bool lw_dtype_is_double(enum lw_dtype dtype)
+{
+    return dtype == LW_F64 || dtype == LW_C128;
+}
+
 enum lw_dtype lw_dtype_floating(enum lw_dtype dtype)
 {
     return lw_dtype_is_floating(dtype) ? dtype : dtypes[dtype].real;

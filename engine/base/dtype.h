@@ -46,6 +46,9 @@ bool lw_dtype_parse(const char *name, enum lw_dtype *dtype);
 // Real or complex.
 bool lw_dtype_is_floating(enum lw_dtype dtype);
 
+// f64 or c128.
+bool lw_dtype_is_double(enum lw_dtype dtype);
+
 // Integers of 8 and 16 bits (and bool) give f32, wider ones f64; the rest stay.
 enum lw_dtype lw_dtype_floating(enum lw_dtype dtype);
 

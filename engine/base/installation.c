@@ -80,3 +80,10 @@ bool lw_find_graph(const char *file, struct lw_path *path)
     return find(&(struct ways){"graphs", LW_GRAPHS_FROM_PROGRAM, LW_GRAPHS_FROM_LIBRARY}, file,
                 path);
 }
+
+// RTLD_NOLOAD searches as usual, and leaves an error only if it finds no such file.
+bool lw_library_exists(const char *file)
+{
+    void *loaded = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
+    return loaded || !dlerror();
+}

@@ -19,3 +19,7 @@ bool lw_find_module(const char *built_in, const char *file, struct lw_path *path
 
 // `file` is its path within graphs/.
 bool lw_find_graph(const char *file, struct lw_path *path);
+
+// Whether dlopen would find this shared library. It is not loaded, which can take a tenth of a
+// second.
+bool lw_library_exists(const char *file);

@@ -16,16 +16,11 @@ bool lw_map_is_zero_fill(const struct lw_op *map)
            is_zero_bytes(expr->constant.real) && is_zero_bytes(expr->constant.imag);
 }
 
-static bool is_double(enum lw_dtype dtype)
-{
-    return dtype == LW_F64 || dtype == LW_C128;
-}
-
 static bool has_double(struct lw_arena *arena, const struct lw_expr *expr)
 {
     lw_terms terms = lw_terms_of(arena, expr);
     LW_EACH (term, terms)
-        if (is_double(term->expr->dtype))
+        if (lw_dtype_is_double(term->expr->dtype))
             return true;
     return false;
 }
@@ -37,11 +32,11 @@ bool lw_op_computes_in_double(struct lw_arena *arena, const struct lw_op *op)
     if (op->kind == LW_OP_FUSED_FFT)
         return lw_op_computes_in_double(arena, op->fused.load) ||
                lw_op_computes_in_double(arena, op->fused.store);
-    bool found =
-        is_double(op->output.dtype) || (op->kind == LW_OP_MAP && has_double(arena, op->map));
+    bool found = lw_dtype_is_double(op->output.dtype) ||
+                 (op->kind == LW_OP_MAP && has_double(arena, op->map));
     for (size_t i = 0; i < op->input_count; i++)
-        found |= is_double(op->inputs[i].dtype);
+        found |= lw_dtype_is_double(op->inputs[i].dtype);
     for (size_t i = 0; op->kind == LW_OP_KERNEL && i < op->kernel->arg_count; i++)
-        found |= is_double(op->kernel->args[i].dtype);
+        found |= lw_dtype_is_double(op->kernel->args[i].dtype);
     return found;
 }

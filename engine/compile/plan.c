@@ -2,35 +2,6 @@
 
 #include <math.h>
 
-static struct lw_device_needs needs_of(const struct lw_program *program,
-                                       const struct lw_resource *device)
-{
-    struct lw_device_needs needs = {0};
-    LW_EACH (item, program->instructions)
-        if ((*item)->device == device && lw_instruction_is(*item, LW_OP_KERNEL))
-            lw_device_needs_add(&needs, (*item)->step->id, (*item)->op.kernel);
-    return needs;
-}
-
-static void bind_devices(struct lw_plan *plan)
-{
-    const struct lw_program *program = &plan->program;
-    plan->bindings = LW_NEW_ARRAY(program->arena, struct lw_binding *, program->resources.count);
-    LW_EACH (item, program->resources) {
-        const struct lw_resource *device = *item;
-        if (device->kind != LW_RESOURCE_DEVICE)
-            continue;
-        const struct lw_device_spec *forced = plan->options.device;
-        struct lw_binding *binding = LW_NEW(program->arena, struct lw_binding);
-        struct lw_device_needs needs = needs_of(program, device);
-        needs.turn = plan->options.device_turn;
-        binding->found = lw_device_choose_for(&needs, forced ? forced : device->request.specs,
-                                              forced ? 1 : device->request.count, &binding->choice,
-                                              &binding->error);
-        plan->bindings[device->index] = binding;
-    }
-}
-
 bool lw_plan_shares_host_memory(const struct lw_plan *plan, const struct lw_resource *device)
 {
     const struct lw_binding *binding = plan->bindings[device->index];
@@ -72,7 +43,7 @@ static struct lw_plan *make(const struct lw_checked *checked, const struct lw_pl
     *plan = (struct lw_plan){.options = *options, .is_frugal = frugal};
     lw_lower(checked, &plan->program);
     bound_loops(plan);
-    bind_devices(plan);
+    lw_bind(plan);
     if (!options->plain) {
         lw_defer_decoding(plan);
         lw_share_memory(plan);
@@ -88,6 +59,7 @@ static struct lw_plan *make(const struct lw_checked *checked, const struct lw_pl
     lw_place(plan);
     lw_schedule(plan);
     lw_batch(plan);
+    lw_check_bindings(plan);
     return plan;
 }
 

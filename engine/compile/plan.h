@@ -26,6 +26,8 @@ struct lw_plan_options {
 // The device that an InitDevice will open, or why it will fail.
 struct lw_binding {
     bool found;
+    bool is_unable; // it was named and found, but cannot run its part of the graph
+    struct lw_device_needs needs;
     struct lw_device_choice choice;
     struct lw_error error;
 };
@@ -70,6 +72,9 @@ void lw_group_resize(struct lw_instruction *instruction, int64_t count);
 // Turns each node into a step.
 void lw_lower(const struct lw_checked *checked, struct lw_program *program);
 
+// Chooses each InitDevice's device.
+void lw_bind(struct lw_plan *plan);
+
 // Decodes a file's samples on the device, where they cross the link smaller as they are stored.
 void lw_defer_decoding(struct lw_plan *plan);
 
@@ -100,3 +105,6 @@ void lw_schedule(struct lw_plan *plan);
 
 // Marks the calls of an ungrouped loop that its back end can record and replay.
 void lw_batch(struct lw_plan *plan);
+
+// Holds each device against the ops that are left, which may need fewer libraries than at first.
+void lw_check_bindings(struct lw_plan *plan);

@@ -9,7 +9,7 @@
 #include "op/op.h"
 
 enum {
-    LW_BACKEND_VERSION = 4
+    LW_BACKEND_VERSION = 5
 };
 
 struct lw_device_info {
@@ -112,6 +112,11 @@ struct lw_backend {
                    struct lw_error *error);
 
     // Each group below may be NULL.
+
+    // Fails if `prepare` would, for what this device or its libraries lack. It opens no device, and
+    // allocates in the arena, so it needs a guard.
+    bool (*can_run)(const struct lw_device_info *info, const struct lw_op *op,
+                    struct lw_arena *arena, struct lw_error *error);
 
     // Whether device `index`, which need not be open, runs this LW_OP_FUSED_FFT, and gains by it.
     // `prepare` is given no other.

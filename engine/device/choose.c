@@ -30,94 +30,147 @@ struct candidate {
     size_t turn;
 };
 
-void lw_device_needs_add(struct lw_device_needs *needs, const char *id,
-                         const struct lw_user_kernel *kernel)
+// The first Kernel, or with a back end the first that has no source for it. NULL if there is none.
+static const char *find_kernel(const struct lw_device_needs *needs, const char *backend)
 {
-    if (!needs->kernel)
-        needs->kernel = id;
-    if (!needs->without_cuda && !kernel->cuda.text)
-        needs->without_cuda = id;
-    if (!needs->without_opencl && !kernel->opencl.text)
-        needs->without_opencl = id;
+    LW_EACH (task, needs->tasks) {
+        const struct lw_op *op = task->op;
+        if (op->kind == LW_OP_KERNEL &&
+            !(backend && strcmp(backend, "cuda") == 0 && op->kernel->cuda.text) &&
+            !(backend && strcmp(backend, "opencl") == 0 && op->kernel->opencl.text))
+            return task->id;
+    }
+    return NULL;
 }
 
 static bool runs_kernels(const char *backend, const struct lw_device_needs *needs,
                          struct lw_error *error)
 {
-    bool is_cuda = strcmp(backend, "cuda") == 0;
-    if (!is_cuda && strcmp(backend, "opencl") != 0)
-        return !needs->kernel ||
-               lw_fail(error, LW_CODE_DEVICE, "it cannot run Kernel '%s'", needs->kernel);
-    const char *lacking = is_cuda ? needs->without_cuda : needs->without_opencl;
-    return !lacking ||
-           lw_fail(error, LW_CODE_DEVICE, "Kernel '%s' has no '%s' source", lacking, backend);
+    const char *lacking = find_kernel(needs, backend);
+    if (!lacking)
+        return true;
+    if (strcmp(backend, "cuda") != 0 && strcmp(backend, "opencl") != 0)
+        return lw_fail(error, LW_CODE_DEVICE, "it cannot run Kernel '%s'", lacking);
+    return lw_fail(error, LW_CODE_DEVICE, "Kernel '%s' has no '%s' source", lacking, backend);
 }
 
-static bool find(const char *name, const char *which, struct lw_device_choice *choice,
+bool lw_device_meets(const struct lw_device_choice *choice, const struct lw_device_needs *needs,
+                     struct lw_error *error)
+{
+    if (needs->managed && choice->info.lacks_managed_memory)
+        return lw_fail(error, LW_CODE_DEVICE, "'%s' asks for managed memory, and it has none",
+                       needs->managed);
+    if (needs->doubles && choice->info.lacks_doubles)
+        return lw_fail(error, LW_CODE_DEVICE, "'%s' works on f64, and it has no double precision",
+                       needs->doubles);
+    if (!runs_kernels(choice->backend_name, needs, error))
+        return false;
+    struct lw_error cause;
+    LW_EACH (task, needs->tasks)
+        if (choice->backend->can_run &&
+            !choice->backend->can_run(&choice->info, task->op, needs->arena, &cause))
+            return lw_fail(error, cause.code, "for '%s', %.1024s", task->id, cause.message);
+    return true;
+}
+
+// Adds to `passed_over`, and gives false.
+static bool pass_over(struct lw_device_choice *choice, const char *which, const char *reason)
+{
+    size_t used = strlen(choice->passed_over);
+    snprintf(choice->passed_over + used, sizeof choice->passed_over - used, "%s%s%s%.64s: %.512s",
+             used ? "; " : "", choice->backend_name, which ? ":" : "", which ? which : "", reason);
+    return false;
+}
+
+static bool describe(struct lw_device_choice *choice, size_t index, size_t *count,
+                     struct lw_error *error)
+{
+    choice->index = index;
+    choice->info = (struct lw_device_info){0};
+    return choice->backend->enumerate(index, &choice->info, count, error);
+}
+
+// Finds the first device that matches, and counts them all.
+static bool find(const char *which, struct lw_device_choice *choice, size_t *count,
                  struct lw_error *error)
 {
-    choice->backend_name = name;
-    choice->backend = lw_backend_load(name, error);
+    choice->backend = lw_backend_load(choice->backend_name, error);
     if (!choice->backend)
         return false;
 
     struct lw_phrase present = {""};
-    for (size_t index = 0, count = 1; index < count; index++) {
-        choice->index = index;
-        choice->info = (struct lw_device_info){0};
-        if (!choice->backend->enumerate(index, &choice->info, &count, error))
+    for (size_t index = 0; index == 0 || index < *count; index++) {
+        if (!describe(choice, index, count, error))
             return false;
         if (matches(which, index, &choice->info))
             return true;
-        lw_phrase_add(&present, "%s%s:%zu (%s)", index ? ", " : "", name, index, choice->info.name);
+        lw_phrase_add(&present, "%s%s:%zu (%s)", index ? ", " : "", choice->backend_name, index,
+                      choice->info.name);
     }
     return lw_fail(error, LW_CODE_DEVICE, "no such device; this machine has %s", present.text);
 }
 
-// Goes on from the first device that matches. A processor never stands in for a GPU.
+// A back end lists its GPUs first. The cpu back end is the better way to the host's processor.
+static bool is_wanted(const struct candidate *candidate, const struct lw_device_choice *choice)
+{
+    return matches(candidate->which, choice->index, &choice->info) &&
+           (!candidate->is_automatic || !choice->info.is_processor ||
+            find_kernel(candidate->needs, NULL));
+}
+
+static bool is_able(const struct candidate *candidate, const struct lw_device_choice *choice,
+                    struct lw_error *error)
+{
+    return !candidate->needs || lw_device_meets(choice, candidate->needs, error);
+}
+
+// Goes on from the first device that matches to the first that can do the work.
+static bool skip_unable(const struct candidate *candidate, struct lw_device_choice *choice,
+                        size_t count)
+{
+    struct lw_error reason;
+    for (;;) {
+        if (is_wanted(candidate, choice)) {
+            if (is_able(candidate, choice, &reason))
+                return true;
+            struct lw_phrase index = {""};
+            lw_phrase_add(&index, "%zu", choice->index);
+            pass_over(choice, index.text, reason.message);
+        }
+        if (choice->index + 1 == count)
+            return false;
+        if (!describe(choice, choice->index + 1, &count, &reason))
+            return pass_over(choice, candidate->which, reason.message);
+    }
+}
+
+// A processor never stands in for a GPU.
 static bool take_turn(const struct candidate *candidate, struct lw_device_choice *choice,
-                      struct lw_error *error)
+                      size_t count)
 {
     bool wants_processor = choice->info.is_processor;
-    size_t count = 0;
-    if (candidate->turn > 0 &&
-        !choice->backend->enumerate(choice->index, &(struct lw_device_info){0}, &count, error))
-        return false;
+    struct lw_error reason;
     for (size_t turn = candidate->turn; turn > 0;) {
-        choice->index = (choice->index + 1) % count;
-        choice->info = (struct lw_device_info){0};
-        if (!choice->backend->enumerate(choice->index, &choice->info, &count, error))
-            return false;
-        turn -= matches(candidate->which, choice->index, &choice->info) &&
-                choice->info.is_processor == wants_processor;
+        if (!describe(choice, (choice->index + 1) % count, &count, &reason))
+            return pass_over(choice, candidate->which, reason.message);
+        turn -= is_wanted(candidate, choice) && choice->info.is_processor == wants_processor &&
+                is_able(candidate, choice, &reason);
     }
     return true;
 }
 
-// A back end lists its GPUs first. The cpu back end is the better way to the host's processor.
-static bool suits(const struct candidate *candidate, struct lw_device_choice *choice,
-                  struct lw_error *error)
-{
-    if ((candidate->needs && !runs_kernels(candidate->backend, candidate->needs, error)) ||
-        !find(candidate->backend, candidate->which, choice, error) ||
-        !take_turn(candidate, choice, error))
-        return false;
-    return !candidate->is_automatic || !choice->info.is_processor || candidate->needs->kernel ||
-           lw_fail(error, LW_CODE_DEVICE, "it has no GPU");
-}
-
-// A failure adds its reason to `passed_over`.
+// A Kernel's language is looked at first, which spares loading a back end that lacks it.
 static bool try_candidate(const struct candidate *candidate, struct lw_device_choice *choice)
 {
     struct lw_error reason;
-    if (suits(candidate, choice, &reason))
-        return true;
-    const char *which = candidate->which;
-    size_t used = strlen(choice->passed_over);
-    snprintf(choice->passed_over + used, sizeof choice->passed_over - used, "%s%s%s%.64s: %.512s",
-             used ? "; " : "", candidate->backend, which ? ":" : "", which ? which : "",
-             reason.message);
-    return false;
+    size_t count = 0;
+    choice->backend_name = candidate->backend;
+    if ((candidate->needs && !runs_kernels(candidate->backend, candidate->needs, &reason)) ||
+        !find(candidate->which, choice, &count, &reason))
+        return pass_over(choice, candidate->which, reason.message);
+    if (!is_wanted(candidate, choice))
+        return pass_over(choice, candidate->which, "it has no GPU");
+    return skip_unable(candidate, choice, count) && take_turn(candidate, choice, count);
 }
 
 static bool try_auto(const struct lw_device_needs *needs, struct lw_device_choice *choice)
@@ -128,8 +181,6 @@ static bool try_auto(const struct lw_device_needs *needs, struct lw_device_choic
     return false;
 }
 
-// The last device that is named is taken even if it cannot run a Kernel, so that the error is
-// that node's.
 bool lw_device_choose_for(const struct lw_device_needs *needs, const struct lw_device_spec *specs,
                           size_t count, struct lw_device_choice *choice, struct lw_error *error)
 {

@@ -12,15 +12,26 @@ struct lw_device_choice {
     char passed_over[1024]; // why it was not an earlier candidate, or empty
 };
 
-// The ids of the first Kernel that is to run on a device, and of the first without each source.
-// Zeroed is none.
+// An op, and the id of its node.
+struct lw_device_task {
+    const char *id;
+    const struct lw_op *op;
+};
+
+// What a graph asks of a device. Zeroed is nothing.
 struct lw_device_needs {
-    const char *kernel, *without_cuda, *without_opencl;
+    struct lw_arena *arena; // under a guard, if there are tasks
+    LW_LIST(struct lw_device_task) tasks;
+
+    // The ids of the first node that has managed memory, and that works on arrays of f64 or c128.
+    const char *managed, *doubles;
+
     size_t turn; // of the devices that meet a spec alike, it takes this one, counting round
 };
 
-void lw_device_needs_add(struct lw_device_needs *needs, const char *id,
-                         const struct lw_user_kernel *kernel);
+// Fails with the first need that the device does not meet.
+bool lw_device_meets(const struct lw_device_choice *choice, const struct lw_device_needs *needs,
+                     struct lw_error *error);
 
 // The back ends that `auto` tries, in order, ending with NULL.
 extern const char *const lw_auto_backends[];
@@ -28,10 +39,11 @@ extern const char *const lw_auto_backends[];
 // Loads a module for the life of the process. NULL on failure, with the reason and the cure.
 const struct lw_backend *lw_backend_load(const char *name, struct lw_error *error);
 
-// Takes the first spec that a device meets. A failure has the reason for each.
+// Takes the first spec that a device meets. A failure has the reason for each. If the last spec
+// names a device, that is taken whatever the needs.
 bool lw_device_choose_for(const struct lw_device_needs *needs, const struct lw_device_spec *specs,
                           size_t count, struct lw_device_choice *choice, struct lw_error *error);
 
-// The same for work with no Kernel.
+// The same for work with no needs.
 bool lw_device_choose(const struct lw_device_spec *specs, size_t count,
                       struct lw_device_choice *choice, struct lw_error *error);

@@ -213,6 +213,8 @@ static void add_devices(struct explainer *explainer)
         else if (binding)
             lw_buffer_format(&explainer->out, "Device not found, so no FFT is fused: %s\n",
                              binding->error.message);
+        if (binding && binding->is_unable)
+            lw_buffer_format(&explainer->out, "A run will fail: %s\n", binding->error.message);
     }
 }
 

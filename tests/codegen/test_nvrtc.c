@@ -17,8 +17,8 @@ enum {
 static bool compile(const char *text, int architecture, struct cuda_binary *binary,
                     struct lw_error *error)
 {
-    return cuda_compile(&(struct cuda_source){.text = text}, (struct cuda_target){architecture, 0},
-                        binary, error);
+    return cuda_compile(&(struct cuda_source){.text = text},
+                        (struct cuda_target){.architecture = architecture}, binary, error);
 }
 
 static void assert_compiles(struct lw_kernel kernel)
@@ -27,8 +27,8 @@ static void assert_compiles(struct lw_kernel kernel)
     struct cuda_binary binary;
     ck_assert_msg(compile(kernel.source, ARCHITECTURE, &binary, &error), "%s\n%s", error.message,
                   kernel.source);
-    ck_assert_mem_eq(binary.cubin, "\177ELF", 4);
-    free(binary.cubin);
+    ck_assert_mem_eq(binary.code, "\177ELF", 4);
+    free(binary.code);
 }
 
 static struct lw_kernel generate(const struct lw_expr *expr, const struct lw_view *inputs,

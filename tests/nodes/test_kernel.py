@@ -151,7 +151,7 @@ def test_a_fault_names_the_node(gpu, fault):
 
 def test_the_cpu_says_that_it_cannot(mock):
     mock.run(written(kernel()), status=1)
-    assert "cannot run on the CPU" in mock.done.stderr
+    assert "it cannot run Kernel 'op'" in mock.done.stderr
 
 
 @pytest.mark.parametrize(

@@ -15,3 +15,7 @@ if have_opencl and cc.has_header('CL/cl_layer.h')
     name_prefix: '', dependencies: opencl_dep.partial_dependency(compile_args: true),
   )
 endif
+
+if cuda_found
+  modules += shared_module('other_gpu', files('other_gpu.c'), name_prefix: '', c_args: cuda_args)
+endif

@@ -330,6 +330,7 @@ const struct lw_backend lw_backend = {
     .prepare = prepare,
     .unprepare = unprepare,
     .submit = submit,
+    .can_run = cuda_can_run,
     .can_fuse = cuda_can_fuse,
     .reset = reset,
     .clock_create = clock_create,

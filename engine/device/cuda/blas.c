@@ -42,7 +42,7 @@ static bool load(struct cuda_blas *blas, struct lw_error *error)
 #define SYMBOL(name) CUDA_SYMBOL(blas, name),
     const struct cuda_symbol symbols[] = {CUDA_BLAS_FUNCTIONS(SYMBOL)};
 #undef SYMBOL
-    void *library = cuda_load_library(error, "libcublas.so.%d", CUBLAS_VER_MAJOR);
+    void *library = cuda_load_library(CUDA_BLAS_LIBRARY, error);
     return library && cuda_find_symbols(library, symbols, LW_COUNT(symbols), error);
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/cache.h"
+#include "base/text.h"
 #include "device/cuda/symbols.h"
 
 struct compiler {
@@ -23,9 +24,13 @@ struct compiler {
     CUDA_FUNCTION(nvrtcVersion);
     CUDA_FUNCTION(nvrtcAddNameExpression);
     CUDA_FUNCTION(nvrtcGetLoweredName);
+    CUDA_FUNCTION(nvrtcGetPTXSize);
+    CUDA_FUNCTION(nvrtcGetPTX);
+    CUDA_FUNCTION(nvrtcGetNumSupportedArchs);
+    CUDA_FUNCTION(nvrtcGetSupportedArchs);
     const struct cuda_source *source;
     nvrtcProgram program;
-    int architecture;
+    struct cuda_target target;
 };
 
 // NVRTC would look for this library on the system's search path alone, and not on the module's.
@@ -34,22 +39,98 @@ static bool load_builtins(const struct compiler *compiler, struct lw_error *erro
     int major = 0;
     int minor = 0;
     (void)compiler->nvrtcVersion(&major, &minor);
-    return cuda_load_library(error, "libnvrtc-builtins.so.%d.%d", major, minor);
+    struct lw_phrase file = {""};
+    lw_phrase_add(&file, "libnvrtc-builtins.so.%d.%d", major, minor);
+    return cuda_load_library(file.text, error);
+}
+
+static struct lw_phrase compiler_file(void)
+{
+    struct lw_phrase file = {""};
+    lw_phrase_add(&file, "libnvrtc.so.%d", CUDA_VERSION / 1000);
+    return file;
+}
+
+bool cuda_find_compiler(struct lw_error *error)
+{
+    return cuda_find_library(compiler_file().text, error);
 }
 
 static bool load(struct compiler *compiler, struct lw_error *error)
 {
     const struct cuda_symbol symbols[] = {
-        CUDA_SYMBOL(compiler, nvrtcCreateProgram),  CUDA_SYMBOL(compiler, nvrtcDestroyProgram),
-        CUDA_SYMBOL(compiler, nvrtcCompileProgram), CUDA_SYMBOL(compiler, nvrtcGetCUBINSize),
-        CUDA_SYMBOL(compiler, nvrtcGetCUBIN),       CUDA_SYMBOL(compiler, nvrtcGetProgramLogSize),
-        CUDA_SYMBOL(compiler, nvrtcGetProgramLog),  CUDA_SYMBOL(compiler, nvrtcGetErrorString),
-        CUDA_SYMBOL(compiler, nvrtcVersion),        CUDA_SYMBOL(compiler, nvrtcAddNameExpression),
+        CUDA_SYMBOL(compiler, nvrtcCreateProgram),
+        CUDA_SYMBOL(compiler, nvrtcDestroyProgram),
+        CUDA_SYMBOL(compiler, nvrtcCompileProgram),
+        CUDA_SYMBOL(compiler, nvrtcGetCUBINSize),
+        CUDA_SYMBOL(compiler, nvrtcGetCUBIN),
+        CUDA_SYMBOL(compiler, nvrtcGetProgramLogSize),
+        CUDA_SYMBOL(compiler, nvrtcGetProgramLog),
+        CUDA_SYMBOL(compiler, nvrtcGetErrorString),
+        CUDA_SYMBOL(compiler, nvrtcVersion),
+        CUDA_SYMBOL(compiler, nvrtcAddNameExpression),
         CUDA_SYMBOL(compiler, nvrtcGetLoweredName),
+        CUDA_SYMBOL(compiler, nvrtcGetPTXSize),
+        CUDA_SYMBOL(compiler, nvrtcGetPTX),
+        CUDA_SYMBOL(compiler, nvrtcGetNumSupportedArchs),
+        CUDA_SYMBOL(compiler, nvrtcGetSupportedArchs),
     };
-    void *library = cuda_load_library(error, "libnvrtc.so.%d", CUDA_VERSION / 1000);
+    void *library = cuda_load_library(compiler_file().text, error);
     return library && cuda_find_symbols(library, symbols, LW_COUNT(symbols), error) &&
            load_builtins(compiler, error);
+}
+
+// In rising order, for the caller to free. NULL on failure.
+static int *ask_architectures(size_t *bytes, struct lw_error *error)
+{
+    struct compiler compiler = {0};
+    if (!load(&compiler, error))
+        return NULL;
+    int count = 0;
+    (void)compiler.nvrtcGetNumSupportedArchs(&count);
+    *bytes = (size_t)count * sizeof(int);
+    int *architectures = count > 0 ? malloc(*bytes) : NULL;
+    if (architectures && compiler.nvrtcGetSupportedArchs(architectures) == NVRTC_SUCCESS)
+        return architectures;
+    free(architectures);
+    lw_error_set(error, LW_CODE_DEVICE, "NVRTC does not say which GPUs it compiles for");
+    return NULL;
+}
+
+// The cache has them too, so that a run whose kernels are there need not load NVRTC.
+static int *list_architectures(int toolkit, size_t *count, struct lw_error *error)
+{
+    struct lw_phrase key = {""};
+    lw_phrase_add(&key, "architectures of CUDA %d", toolkit);
+    size_t bytes = 0;
+    int *architectures = lw_cache_find(key.text, &bytes);
+    if (!architectures) {
+        architectures = ask_architectures(&bytes, error);
+        if (architectures)
+            lw_cache_store(key.text, architectures, bytes);
+    }
+    *count = bytes / sizeof(int);
+    return architectures;
+}
+
+bool cuda_choose_target(int architecture, int toolkit, struct cuda_target *target,
+                        struct lw_error *error)
+{
+    size_t count = 0;
+    int *known = list_architectures(toolkit, &count, error);
+    if (!known)
+        return false;
+    int nearest = known[0];
+    for (size_t i = 1; i < count && known[i] <= architecture; i++)
+        nearest = known[i];
+    free(known);
+    *target = (struct cuda_target){nearest, toolkit, .is_virtual = nearest != architecture};
+    return nearest <= architecture ||
+           lw_fail(error, LW_CODE_DEVICE,
+                   "its compute capability is %d.%d, and CUDA %d needs %d.%d or more; use it "
+                   "through OpenCL, or build Labwire with an older toolkit",
+                   architecture / 10, architecture % 10, toolkit / 1000, nearest / 10,
+                   nearest % 10);
 }
 
 // For the caller to free, or NULL if there is none.
@@ -67,13 +148,6 @@ static char *read_log(const struct compiler *compiler)
 static void set_error(const struct compiler *compiler, nvrtcResult status, struct lw_error *error)
 {
     const char *name = compiler->nvrtcGetErrorString(status);
-    if (status == NVRTC_ERROR_INVALID_OPTION) {
-        lw_error_set(error, LW_CODE_DEVICE,
-                     "this CUDA toolkit cannot compile for compute capability %d.%d; build Labwire "
-                     "with one that supports the GPU (%s)",
-                     compiler->architecture / 10, compiler->architecture % 10, name);
-        return;
-    }
     char *log = read_log(compiler);
     lw_error_set(error,
                  status == NVRTC_ERROR_OUT_OF_MEMORY ? LW_CODE_OUT_OF_MEMORY : LW_CODE_DEVICE,
@@ -95,12 +169,17 @@ static void drop_program(struct compiler *compiler)
     compiler->program = NULL;
 }
 
-// To machine code and not PTX, which a driver older than the toolkit would refuse.
+static const char *target_prefix(struct cuda_target target)
+{
+    return target.is_virtual ? "compute" : "sm";
+}
+
 static nvrtcResult translate(struct compiler *compiler, const char *text, const char *entry)
 {
     const struct cuda_source *source = compiler->source;
     char target[32];
-    snprintf(target, sizeof target, "--gpu-architecture=sm_%d", compiler->architecture);
+    snprintf(target, sizeof target, "--gpu-architecture=%s_%d", target_prefix(compiler->target),
+             compiler->target.architecture);
     const char *options[] = {target, option_for(source)};
     drop_program(compiler);
     nvrtcResult status = compiler->nvrtcCreateProgram(
@@ -138,23 +217,25 @@ static void explain_user_error(struct compiler *compiler, struct lw_error *error
     free(log);
 }
 
-// A block is the cubin, a zero, and the entry's symbol as a string.
+// A block is the cubin or the PTX, a zero, and the entry's symbol as a string.
 static nvrtcResult take_block(const struct compiler *compiler, char **block, size_t *bytes)
 {
     const char *entry = compiler->source->entry;
     const char *symbol = "";
-    size_t cubin_bytes = 0;
-    nvrtcResult status = compiler->nvrtcGetCUBINSize(compiler->program, &cubin_bytes);
+    bool is_ptx = compiler->target.is_virtual;
+    size_t code_bytes = 0;
+    nvrtcResult status = (is_ptx ? compiler->nvrtcGetPTXSize
+                                 : compiler->nvrtcGetCUBINSize)(compiler->program, &code_bytes);
     if (status == NVRTC_SUCCESS && entry)
         status = compiler->nvrtcGetLoweredName(compiler->program, entry, &symbol);
     if (status != NVRTC_SUCCESS)
         return status;
-    *bytes = cubin_bytes + 1 + strlen(symbol) + 1;
+    *bytes = code_bytes + 1 + strlen(symbol) + 1;
     *block = calloc(*bytes, 1);
     if (!*block)
         return NVRTC_ERROR_OUT_OF_MEMORY;
-    memcpy(*block + cubin_bytes + 1, symbol, strlen(symbol) + 1);
-    return compiler->nvrtcGetCUBIN(compiler->program, *block);
+    memcpy(*block + code_bytes + 1, symbol, strlen(symbol) + 1);
+    return (is_ptx ? compiler->nvrtcGetPTX : compiler->nvrtcGetCUBIN)(compiler->program, *block);
 }
 
 static const char *symbol_in(const char *block, size_t bytes)
@@ -162,10 +243,10 @@ static const char *symbol_in(const char *block, size_t bytes)
     return (const char *)memrchr(block, '\0', bytes - 1) + 1;
 }
 
-static char *compile_block(const struct cuda_source *source, int architecture, size_t *bytes,
-                           struct lw_error *error)
+static char *compile_block(const struct cuda_source *source, struct cuda_target target,
+                           size_t *bytes, struct lw_error *error)
 {
-    struct compiler compiler = {.source = source, .architecture = architecture};
+    struct compiler compiler = {.source = source, .target = target};
     if (!load(&compiler, error))
         return NULL;
     char *block = NULL;
@@ -188,9 +269,10 @@ char *cuda_source_key(const struct cuda_source *source, struct cuda_target targe
 {
     char *key = NULL;
     // The first number changes with the layout of a block.
-    int length = asprintf(&key, "1 CUDA %d sm_%d %s %s %s\n%s", target.toolkit, target.architecture,
-                          option_for(source), source->entry ? source->entry : "",
-                          source->file ? source->file : "", source->text);
+    int length =
+        asprintf(&key, "1 CUDA %d %s_%d %s %s %s\n%s", target.toolkit, target_prefix(target),
+                 target.architecture, option_for(source), source->entry ? source->entry : "",
+                 source->file ? source->file : "", source->text);
     return length < 0 ? NULL : key;
 }
 
@@ -205,7 +287,7 @@ bool cuda_compile(const struct cuda_source *source, struct cuda_target target,
     size_t bytes = 0;
     char *block = cached ? lw_cache_find(key, &bytes) : NULL;
     if (!block) {
-        block = compile_block(source, target.architecture, &bytes, error);
+        block = compile_block(source, target, &bytes, error);
         if (block && cached)
             lw_cache_store(key, block, bytes);
     }

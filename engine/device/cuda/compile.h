@@ -20,11 +20,20 @@ struct cuda_source {
 struct cuda_target {
     int architecture; // 90 for compute capability 9.0
     int toolkit;      // 12040 for the runtime of CUDA 12.4, which stands for the NVRTC beside it
+    bool is_virtual;  // the code is PTX, which the driver compiles for this GPU or any later one
 };
 
-// One block, which the caller frees through `cubin`.
+// Fails unless NVRTC is installed, and does not load it.
+bool cuda_find_compiler(struct lw_error *error);
+
+// Machine code if NVRTC knows the GPU, since a driver older than the toolkit would refuse PTX.
+// Otherwise PTX for the nearest earlier one. Fails if the GPU is older than all that NVRTC knows.
+bool cuda_choose_target(int architecture, int toolkit, struct cuda_target *target,
+                        struct lw_error *error);
+
+// One block, which the caller frees through `code`.
 struct cuda_binary {
-    char *cubin;
+    char *code;
     const char *symbol; // of a user's entry, as C++ mangles it
 };
 

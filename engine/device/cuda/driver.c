@@ -21,6 +21,7 @@ struct cuda_driver {
     CUDA_FUNCTION(cuModuleUnload);
     CUDA_FUNCTION(cuFuncGetAttribute);
     CUDA_FUNCTION(cuLaunchKernel);
+    struct cuda_target target;
     struct loaded *loaded;
 };
 
@@ -39,8 +40,9 @@ static bool create_driver(struct cuda_device *device, struct lw_error *error)
         CUDA_SYMBOL(driver, cuModuleUnload),   CUDA_SYMBOL(driver, cuFuncGetAttribute),
         CUDA_SYMBOL(driver, cuLaunchKernel),
     };
-    void *library = cuda_load_library(error, "libcuda.so.1");
-    if (!library || !cuda_find_symbols(library, symbols, LW_COUNT(symbols), error)) {
+    void *library = cuda_load_library("libcuda.so.1", error);
+    if (!library || !cuda_find_symbols(library, symbols, LW_COUNT(symbols), error) ||
+        !cuda_choose_target(device->architecture, device->toolkit, &driver->target, error)) {
         free(driver);
         return false;
     }
@@ -51,7 +53,7 @@ static bool create_driver(struct cuda_device *device, struct lw_error *error)
 static void free_loaded(struct loaded *loaded)
 {
     free(loaded->key);
-    free(loaded->binary.cubin);
+    free(loaded->binary.code);
     free(loaded);
 }
 
@@ -70,11 +72,6 @@ cudaError_t cuda_driver_destroy(struct cuda_driver *driver)
     return (cudaError_t)first_failure;
 }
 
-static struct cuda_target target_of(const struct cuda_device *device)
-{
-    return (struct cuda_target){device->architecture, device->toolkit};
-}
-
 // Takes the key.
 static struct loaded *load(struct cuda_device *device, const struct cuda_source *source, char *key,
                            struct lw_error *error)
@@ -87,8 +84,8 @@ static struct loaded *load(struct cuda_device *device, const struct cuda_source 
         return NULL;
     }
     loaded->key = key;
-    if (!cuda_compile(source, target_of(device), &loaded->binary, error) ||
-        !check(driver->cuModuleLoadData(&loaded->module, loaded->binary.cubin), "load a kernel",
+    if (!cuda_compile(source, driver->target, &loaded->binary, error) ||
+        !check(driver->cuModuleLoadData(&loaded->module, loaded->binary.code), "load a kernel",
                error)) {
         free_loaded(loaded);
         return NULL;
@@ -103,7 +100,7 @@ bool cuda_function_load(struct cuda_device *device, const struct cuda_source *so
 {
     if (!device->driver && !create_driver(device, error))
         return false;
-    char *key = cuda_source_key(source, target_of(device));
+    char *key = cuda_source_key(source, device->driver->target);
     if (!key)
         return lw_fail_memory(error);
     struct loaded *loaded = device->driver->loaded;

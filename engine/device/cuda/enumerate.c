@@ -2,9 +2,13 @@
 #include <cublas_v2.h>
 #include <cufft.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "codegen/traits.h"
+#include "device/cuda/compile.h"
 #include "device/cuda/state.h"
 #include "device/cuda/status.h"
+#include "device/cuda/symbols.h"
 
 // CUDA writes 12.4 as 12040.
 static struct lw_phrase version_phrase(int version)
@@ -85,4 +89,37 @@ bool cuda_enumerate(size_t index, struct lw_device_info *info, size_t *count,
     describe_uuid(&properties.uuid, info);
     describe_libraries(info);
     return true;
+}
+
+// A graph has many ops and few GPUs, so the latest that passed is not looked up again.
+static bool is_supported(const struct lw_device_info *info, struct lw_error *error)
+{
+    static _Atomic int latest;
+    char *point = NULL;
+    int architecture = 10 * (int)strtol(info->capability, &point, 10);
+    architecture += (int)strtol(point + 1, NULL, 10);
+    if (architecture == latest)
+        return true;
+    int toolkit = 0;
+    cuda_ignore(cudaRuntimeGetVersion(&toolkit));
+    if (!cuda_choose_target(architecture, toolkit, &(struct cuda_target){0}, error))
+        return false;
+    latest = architecture;
+    return true;
+}
+
+// cuFFT and cuBLAS drop old GPUs when NVRTC does. Without NVRTC, they are left to say so
+// themselves.
+bool cuda_can_run(const struct lw_device_info *info, const struct lw_op *op, struct lw_arena *arena,
+                  struct lw_error *error)
+{
+    (void)arena;
+    if (op->kind == LW_OP_COPY || (op->kind == LW_OP_MAP && lw_map_is_zero_fill(op)))
+        return true;
+    const char *library = op->kind == LW_OP_FFT    ? CUDA_FFT_LIBRARY
+                          : op->kind == LW_OP_BLAS ? CUDA_BLAS_LIBRARY
+                                                   : NULL;
+    if (library && !cuda_find_library(library, error))
+        return false;
+    return cuda_find_compiler(error) ? is_supported(info, error) : library != NULL;
 }

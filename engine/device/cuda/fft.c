@@ -119,7 +119,7 @@ static bool load_library(struct library *library, struct lw_error *error)
         CUDA_SYMBOL(library, cufftSetWorkArea),
         CUDA_SYMBOL(library, cufftXtExec),
     };
-    void *loaded = cuda_load_library(error, "libcufft.so.%d", CUFFT_VER_MAJOR);
+    void *loaded = cuda_load_library(CUDA_FFT_LIBRARY, error);
     return loaded && cuda_find_symbols(loaded, symbols, LW_COUNT(symbols), error);
 }
 

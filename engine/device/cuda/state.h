@@ -40,6 +40,8 @@ struct cuda_op_kind {
 extern const struct cuda_op_kind cuda_copy_kind, cuda_map_kind, cuda_fft_kind, cuda_blas_kind,
     cuda_user_kernel_kind, cuda_fused_kind;
 
+bool cuda_can_run(const struct lw_device_info *info, const struct lw_op *op, struct lw_arena *arena,
+                  struct lw_error *error);
 bool cuda_can_fuse(size_t index, const struct lw_op *fused);
 
 bool cuda_enumerate(size_t index, struct lw_device_info *info, size_t *count,

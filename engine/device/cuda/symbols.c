@@ -1,23 +1,24 @@
 #include "device/cuda/symbols.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
-void *cuda_load_library(struct lw_error *error, const char *file_format, ...)
+#include "base/installation.h"
+
+bool cuda_find_library(const char *file, struct lw_error *error)
 {
-    char file[NAME_MAX];
-    va_list arguments;
-    va_start(arguments, file_format);
-    vsnprintf(file, sizeof file, file_format, arguments);
-    va_end(arguments);
+    return lw_library_exists(file) ||
+           lw_fail(error, LW_CODE_DEVICE,
+                   "%s is missing; install it, or add its folder to LD_LIBRARY_PATH", file);
+}
+
+void *cuda_load_library(const char *file, struct lw_error *error)
+{
+    if (!cuda_find_library(file, error))
+        return NULL;
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (!library)
-        lw_error_set(error, LW_CODE_DEVICE,
-                     "cannot load %s; install it, or add its folder to LD_LIBRARY_PATH (%s)", file,
-                     dlerror());
+        lw_error_set(error, LW_CODE_DEVICE, "cannot load %s (%s)", file, dlerror());
     return library;
 }
 

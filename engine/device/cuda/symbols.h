@@ -19,8 +19,15 @@ struct cuda_symbol {
     void *member;
 };
 
+// Each needs its vendor's header.
+#define CUDA_FFT_LIBRARY "libcufft.so." CUDA_TEXT(CUFFT_VER_MAJOR)
+#define CUDA_BLAS_LIBRARY "libcublas.so." CUDA_TEXT(CUBLAS_VER_MAJOR)
+
+// Fails unless the library is installed, and does not load it.
+bool cuda_find_library(const char *file, struct lw_error *error);
+
 // The library stays loaded for the life of the process. NULL on failure.
-LW_PRINTF(2) void *cuda_load_library(struct lw_error *error, const char *file_format, ...);
+void *cuda_load_library(const char *file, struct lw_error *error);
 
 bool cuda_find_symbols(void *library, const struct cuda_symbol *symbols, size_t count,
                        struct lw_error *error);

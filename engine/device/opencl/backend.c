@@ -5,6 +5,7 @@
 #include "device/opencl/blas.h"
 #include "device/opencl/buffers.h"
 #include "device/opencl/enumerate.h"
+#include "device/opencl/kernels.h"
 #include "device/opencl/program.h"
 #include "device/opencl/queue.h"
 #include "device/opencl/status.h"
@@ -72,6 +73,17 @@ static void set_listener(void *opened, const struct lw_listener *listener)
     device->listener = *listener;
 }
 
+static bool can_run(const struct lw_device_info *info, const struct lw_op *op,
+                    struct lw_arena *arena, struct lw_error *error)
+{
+    if (info->lacks_doubles && lw_op_computes_in_double(arena, op))
+        return lw_fail(error, LW_CODE_DEVICE,
+                       "it has no double precision (cl_khr_fp64); use f32 or another device");
+    bool is_generated =
+        op->kind == LW_OP_FUSED_FFT || (op->kind == LW_OP_MAP && !lw_map_is_zero_fill(op));
+    return !is_generated || opencl_runs_generated(info, error);
+}
+
 struct preparation {
     struct opencl_prepared *prepared;
     struct lw_arena *arena;
@@ -84,14 +96,9 @@ static void prepare_kind(void *context)
     struct preparation *preparation = context;
     struct opencl_prepared *prepared = preparation->prepared;
     const struct opencl_op_kind *kind = kinds[prepared->op->kind];
-    if (prepared->device->info.lacks_doubles &&
-        lw_op_computes_in_double(preparation->arena, prepared->op))
-        lw_error_set(preparation->error, LW_CODE_DEVICE,
-                     "it computes in f64, and this device has no double precision (cl_khr_fp64); "
-                     "use f32 or another device (CL_INVALID_OPERATION)");
-    else
-        preparation->succeeded =
-            !kind->prepare || kind->prepare(prepared, preparation->arena, preparation->error);
+    preparation->succeeded =
+        can_run(&prepared->device->info, prepared->op, preparation->arena, preparation->error) &&
+        (!kind->prepare || kind->prepare(prepared, preparation->arena, preparation->error));
 }
 
 static bool prepare_with_arena(struct opencl_prepared *prepared, struct lw_error *error)
@@ -160,6 +167,7 @@ const struct lw_backend lw_backend = {
     .prepare = prepare,
     .unprepare = unprepare,
     .submit = submit,
+    .can_run = can_run,
     .can_fuse = opencl_can_fuse,
     .clock_create = opencl_event_create,
     .clock_interval = opencl_clock_interval,

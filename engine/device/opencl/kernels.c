@@ -22,6 +22,15 @@ static bool create(cl_program program, const char *name, cl_kernel *function,
     return opencl_check(status, "load a kernel", error);
 }
 
+bool opencl_runs_generated(const struct lw_device_info *info, struct lw_error *error)
+{
+    return info->largest_group >= LW_GROUP_THREADS ||
+           lw_fail(error, LW_CODE_DEVICE,
+                   "Labwire's kernels need groups of %d threads, but this device allows %zu "
+                   "(CL_INVALID_WORK_GROUP_SIZE)",
+                   LW_GROUP_THREADS, info->largest_group);
+}
+
 bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated,
                         struct opencl_kernel *kernel, struct lw_error *error)
 {
@@ -30,11 +39,8 @@ bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated
                                      .threads = LW_GROUP_THREADS,
                                      .input_count = generated.input_count,
                                      .scratch_bytes = generated.scratch_bytes};
-    if (device->info.largest_group < LW_GROUP_THREADS)
-        return lw_fail(error, LW_CODE_DEVICE,
-                       "Labwire's kernels need groups of %d threads, but this device allows %zu "
-                       "(CL_INVALID_WORK_GROUP_SIZE)",
-                       LW_GROUP_THREADS, device->info.largest_group);
+    if (!opencl_runs_generated(&device->info, error))
+        return false;
     const struct opencl_source source = {generated.source, options_for(device), false};
     cl_program program = opencl_program_load(device, &source, error);
     return program && create(program, LW_KERNEL_ENTRY, &kernel->function, error) &&

@@ -12,6 +12,9 @@ struct opencl_kernel {
     size_t input_count, scratch_bytes;
 };
 
+// Fails if the device's groups are too small for them.
+bool opencl_runs_generated(const struct lw_device_info *info, struct lw_error *error);
+
 // Release follows a failure too.
 bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated,
                         struct opencl_kernel *kernel, struct lw_error *error);

@@ -59,9 +59,9 @@ static const char *compile(struct cuda_source source, struct cuda_target wanted)
     struct lw_error error = {0};
     struct cuda_binary binary;
     ck_assert_msg(cuda_compile(&source, wanted, &binary, &error), "%s", error.message);
-    ck_assert_mem_eq(binary.cubin, "\177ELF", 4);
+    ck_assert_mem_eq(binary.code, "\177ELF", 4);
     const char *symbol = lw_arena_format(test_arena, "%s", binary.symbol);
-    free(binary.cubin);
+    free(binary.code);
     return symbol;
 }
 
@@ -147,14 +147,19 @@ START_TEST(the_home_folder_serves_for_a_relative_one)
 START_TEST(a_warm_cache_needs_no_compiler)
 {
     struct cuda_source source = source_of("__global__ void f(int) {}", "f");
+    struct lw_error error = {0};
+    struct cuda_target chosen;
     pid_t child = check_fork();
     if (child == 0) {
         compile(source, target);
+        ck_assert(cuda_choose_target(80, target.toolkit, &chosen, &error));
         _exit(EXIT_SUCCESS);
     }
     ck_assert_int_eq(waitpid(child, NULL, 0), child);
     const char *nvrtc = lw_arena_format(test_arena, "libnvrtc.so.%d", CUDA_VERSION / 1000);
     ck_assert_str_eq(compile(source, target), "_Z1fi");
+    ck_assert(cuda_find_compiler(&error) &&
+              cuda_choose_target(80, target.toolkit, &chosen, &error));
     ck_assert_ptr_null(dlopen(nvrtc, RTLD_NOW | RTLD_NOLOAD));
     compile(source_of("__global__ void f() {}", "f"), target);
     ck_assert_ptr_nonnull(dlopen(nvrtc, RTLD_NOW | RTLD_NOLOAD));
@@ -169,9 +174,31 @@ START_TEST(whatever_decides_the_code_is_in_the_key)
     compile(source_of(text, "g"), target);
     compile(source_of("__global__ void f() {}", "f"), target);
     compile((struct cuda_source){.text = text}, target);
-    compile(source_of(text, "f"), (struct cuda_target){86, target.toolkit});
-    compile(source_of(text, "f"), (struct cuda_target){target.architecture, 12010});
+    compile(source_of(text, "f"), (struct cuda_target){86, target.toolkit, false});
+    compile(source_of(text, "f"), (struct cuda_target){target.architecture, 12010, false});
     ck_assert_uint_eq(count_entries(), 6);
+}
+
+START_TEST(a_gpu_that_nvrtc_does_not_know_gets_ptx_unless_it_is_too_old)
+{
+    struct lw_error error = {0};
+    struct cuda_target chosen;
+    ck_assert(!cuda_choose_target(35, target.toolkit, &chosen, &error));
+    ck_assert_ptr_nonnull(strstr(error.message, "compute capability is 3.5"));
+    ck_assert(cuda_choose_target(80, target.toolkit, &chosen, &error));
+    ck_assert(chosen.architecture == 80 && !chosen.is_virtual);
+    ck_assert(cuda_choose_target(990, target.toolkit, &chosen, &error));
+    ck_assert(chosen.architecture >= 90 && chosen.is_virtual);
+    ck_assert(cuda_choose_target(85, target.toolkit, &chosen, &error));
+    ck_assert(chosen.architecture == 80 && chosen.is_virtual);
+
+    struct cuda_source source = source_of("__global__ void f(int) {}", "f");
+    struct cuda_binary binary;
+    compile(source, target); // its machine code must not be taken for the PTX
+    ck_assert_msg(cuda_compile(&source, chosen, &binary, &error), "%s", error.message);
+    ck_assert_ptr_nonnull(strstr(binary.code, ".target sm_80"));
+    ck_assert_str_eq(binary.symbol, "_Z1fi");
+    free(binary.code);
 }
 
 START_TEST(a_changed_header_is_seen)
@@ -196,5 +223,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_home_folder_serves_for_a_relative_one);
     tcase_add_test(tests, a_warm_cache_needs_no_compiler);
     tcase_add_test(tests, whatever_decides_the_code_is_in_the_key);
+    tcase_add_test(tests, a_gpu_that_nvrtc_does_not_know_gets_ptx_unless_it_is_too_old);
     tcase_add_test(tests, a_changed_header_is_seen);
 }

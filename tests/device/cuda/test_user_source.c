@@ -25,7 +25,7 @@ static const char *error_of(const char *text)
     struct lw_error *error = LW_NEW(test_arena, struct lw_error);
     struct cuda_binary binary;
     if (cuda_compile(&source, (struct cuda_target){.architecture = 80}, &binary, error))
-        free(binary.cubin);
+        free(binary.code);
     return error->message;
 }
 

@@ -109,12 +109,12 @@ def allocating(*rooms):
 @pytest.mark.parametrize(
     ("nodes", "parts"),
     [
-        (allocating("shape: 8, memory: managed"), ["'room0'", "has none", "CL_INVALID_OPERATION"]),
+        (allocating("shape: 8, memory: managed"), ["'room0'", "managed memory", "has none"]),
         (allocating("shape: 1048577"), ["'room0'", "1 MiB in one", "CL_INVALID_BUFFER_SIZE"]),
         (allocating(*["shape: 1048576"] * 5), ["'room4'", "CL_MEM_OBJECT_ALLOCATION_FAILURE"]),
         (
             "x: {type: Constant, value: [1, 2], dtype: f64}\n" + written("{type: FFT, in: x}"),
-            ["'op", "no double precision", "CL_INVALID_OPERATION"],
+            ["no double precision"],
         ),
     ],
     ids=["managed", "buffer", "memory", "double"],

@@ -121,6 +121,12 @@ def test_the_log_has_the_users_lines(opencl):
 FIXED_GROUP = "__attribute__((reqd_work_group_size(8, 2, 1))) kernel void f(global float *y) {}"
 
 
+def test_a_kernel_with_no_opencl_source_is_refused_before_the_run(opencl):
+    report = opencl.run(written(kernel(source=None, cuda="__global__ void f() {}")), status=1)
+    assert "Kernel 'op' has no 'opencl' source" in report["error"]["source"]
+    assert report["devices"] == []
+
+
 @pytest.mark.parametrize(
     ("keys", "cause", "name"),
     [
@@ -137,7 +143,6 @@ FIXED_GROUP = "__attribute__((reqd_work_group_size(8, 2, 1))) kernel void f(glob
         ({"group": [256, 256]}, "'group' has 65536 threads", "CL_INVALID_WORK_GROUP_SIZE"),
         ({"group": [1, 1 << 20]}, "1048576 threads along y", "CL_INVALID_WORK_ITEM_SIZE"),
         ({"source": FIXED_GROUP}, "needs 'group: [8, 2, 1]'", "CL_INVALID_WORK_GROUP_SIZE"),
-        ({"source": None, "cuda": "__global__ void f() {}"}, "only in CUDA", "add 'opencl'"),
     ],
 )
 def test_a_kernel_that_cannot_be_called_is_an_error(opencl, keys, cause, name):
