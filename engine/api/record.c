@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "api/settings.h"
+#include "run/machine.h"
 #include "run/report.h"
 
 enum {
@@ -87,10 +88,11 @@ static json_t *devices_of(struct lw_arena *arena, const struct lw_plan *plan)
         json_t *device =
             !binding->found
                 ? json_null()
-                : json_pack("{ss so so sI sI so so}", "backend", binding->choice.backend_name,
+                : json_pack("{ss so so sI sI sI so so}", "backend", binding->choice.backend_name,
                             "name", lw_json_text(info->name), "capability",
                             lw_json_text(info->capability), "memory", (json_int_t)info->memory,
-                            "memory_limit", (json_int_t)(*item)->request.memory_limit, "driver",
+                            "memory_limit", (json_int_t)(*item)->request.memory_limit, "margin",
+                            (json_int_t)lw_margin_of(plan, *item), "driver",
                             lw_json_text(info->driver), "libraries", lw_json_text(info->libraries));
         if (json_array_append_new(devices, device) != 0)
             lw_arena_give_up(arena);

@@ -40,6 +40,7 @@ enum lw_verdict lw_trial_make(struct lw_trials *trials, enum lw_trial trial, int
     lw_execution_rehearse(execution, &trials->options, trials->setting, trials->means);
     if (!execution->run)
         return execution->start_status == LABWIRE_REFUSED ? LW_INVALID : LW_BROKEN;
+    execution->run->executor.machine.keeps_margin = true;
     trials->host_is_short = !share_out_host(trials);
     if (trials->host_is_short)
         return LW_TOO_LARGE;

@@ -12,6 +12,7 @@ struct lw_device {
     struct lw_shelf *shelf; // NULL unless it is borrowed
     struct lw_device_info info;
     size_t memory_limit, memory_used;
+    struct lw_memory held_back;
     struct lw_live *live;
     size_t users; // whoever opened it, and each piece of lasting memory
 };
@@ -55,6 +56,8 @@ static bool let_go(struct lw_device *device, struct lw_error *error)
 {
     if (--device->users > 0)
         return true;
+    if (device->held_back.handle)
+        device->backend->free(device->handle, &device->held_back);
     if (device->shelf)
         lw_shelf_return(device->shelf);
     bool closed = device->shelf || device->backend->close(device->handle, error);
@@ -74,6 +77,15 @@ void lw_device_listen(struct lw_device *device, const struct lw_listener *listen
 {
     if (device->backend->listen)
         device->backend->listen(device->handle, listener);
+}
+
+bool lw_device_hold_back(struct lw_device *device, size_t bytes, struct lw_error *error)
+{
+    struct lw_memory memory = {.bytes = bytes, .kind = LW_MEMORY_DEVICE};
+    if (bytes > 0 && !device->backend->alloc(device->handle, &memory, error))
+        return false;
+    device->held_back = memory;
+    return true;
 }
 
 static size_t limited_bytes(const struct lw_memory *memory)

@@ -28,6 +28,9 @@ bool lw_device_borrow(struct lw_depot *depot, const struct lw_device_choice *cho
 bool lw_device_close(struct lw_device *device, struct lw_error *error);
 void lw_device_listen(struct lw_device *device, const struct lw_listener *listener);
 
+// Keeps so much of the device's memory from use until it closes. `memory_limit` does not count it.
+bool lw_device_hold_back(struct lw_device *device, size_t bytes, struct lw_error *error);
+
 // A null device gives ordinary host memory. `bytes` may be 0. Free zeroes `memory`, and takes a
 // zeroed one; allocated memory has a handle or a host address.
 bool lw_memory_alloc(struct lw_device *device, enum lw_memory_kind kind, size_t bytes,

@@ -1,8 +1,14 @@
 #include "run/machine.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "run/stopwatch.h"
+
+enum {
+    LARGEST_MARGIN = 512 << 20, // about what another process takes by opening the GPU
+    MARGIN_SHARE = 16,
+};
 
 void lw_machine_init(struct lw_machine *machine, const struct lw_plan *plan, struct lw_pool *pool)
 {
@@ -230,6 +236,12 @@ bool lw_lives_on_host(const struct lw_plan *plan, const struct lw_resource *devi
            (binding->choice.info.shares_host_memory || binding->choice.info.is_processor);
 }
 
+size_t lw_margin_of(const struct lw_plan *plan, const struct lw_resource *device)
+{
+    size_t share = lw_plan_memory_allowed(plan, device) / MARGIN_SHARE;
+    return lw_lives_on_host(plan, device) ? 0 : MIN(share, (size_t)LARGEST_MARGIN);
+}
+
 static size_t limit_of(const struct lw_machine *machine, const struct lw_resource *device)
 {
     size_t asked = device->request.memory_limit;
@@ -250,7 +262,9 @@ static bool open_device(struct lw_machine *machine, const struct lw_resource *re
                                       &machine->live, &held->device, error);
     if (held->acquired)
         lw_device_listen(held->device, &machine->listener);
-    return held->acquired && open_lane(held->device, &held->lanes[0], error) &&
+    size_t margin = machine->keeps_margin ? lw_margin_of(machine->plan, resource) : 0;
+    return held->acquired && lw_device_hold_back(held->device, margin, error) &&
+           open_lane(held->device, &held->lanes[0], error) &&
            (!machine->timing.trace || lw_stopwatch_set(held, error));
 }
 

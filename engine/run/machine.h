@@ -51,6 +51,7 @@ struct lw_machine {
     struct lw_depot *depot; // that lends the devices, or NULL
     size_t
         host_limit; // bounds each device that lives on the host, as a memory_limit does; 0 for none
+    bool keeps_margin; // see lw_margin_of
     struct lw_live live;
     int64_t grouped;    // the iterations that a slot of the current loop is equipped for
     bool has_lost_work; // a device failed with work of the current loop, whose state is now unknown
@@ -69,6 +70,10 @@ void lw_machine_init(struct lw_machine *machine, const struct lw_plan *plan, str
 
 // Whether the device was found, and takes its memory from the host's.
 bool lw_lives_on_host(const struct lw_plan *plan, const struct lw_resource *device);
+
+// The memory of a device that `fit` leaves to other processes, and to what differs between runs.
+// None if it lives on the host, whose memory has a margin as a whole.
+size_t lw_margin_of(const struct lw_plan *plan, const struct lw_resource *device);
 
 // After a failure, whatever counts as `acquired` must still be released.
 bool lw_machine_acquire(struct lw_machine *machine, const struct lw_resource *resource,

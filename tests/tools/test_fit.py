@@ -81,9 +81,23 @@ def test_the_search_keeps_to_the_control(mock, control, best):
     assert fit(mock, f"{{n: {control}}}", BUFFER)["value"] == best
 
 
-def test_the_device_itself_is_the_limit(mock):
-    nodes = BUFFER.replace(", memory_limit: 4000", "")
-    assert fit(mock, "{n: 1}", nodes, env={"LABWIRE_TEST_MEMORY": "4936"})["value"] == 1234
+@pytest.mark.parametrize("limit", ["", ", memory_limit: 6400", ", memory_limit: 1GiB"])
+def test_a_record_of_the_whole_device_survives_the_loss_of_its_margin(mock, limit):
+    nodes = BUFFER.replace(", memory_limit: 4000", limit)
+    record = fit(mock, "{n: 1}", nodes, env={"LABWIRE_TEST_MEMORY": "6400"})
+    assert (record["labwire_fit"], record["value"], record["device"]["margin"]) == (1, 1500, 400)
+    run(mock, "--set", "n=1500", env={"LABWIRE_TEST_MEMORY": "6000"})
+    run(mock, "--set", "n=1501", env={"LABWIRE_TEST_MEMORY": "6000"}, status=1)
+
+
+def test_the_margin_of_a_large_device_is_512_mib(mock):
+    record = fit(
+        mock,
+        "{n: {max: 1}}",
+        BUFFER.replace("4000", "64GiB"),
+        env={"LABWIRE_TEST_MEMORY": str(16 << 30)},
+    )
+    assert record["device"]["margin"] == 512 << 20
 
 
 def test_an_invalid_value_beyond_the_answer_does_no_harm(mock):
