@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from driver import SLOW, Driver, missing_device
+from driver import LABWIRE, SLOW, Driver, missing_device, opencl_devices
 
 # PoCL then compiles each kernel once and not twice, and a BLAS routine in a third of the time.
 QUICK_POCL = {"POCL_WORK_GROUP_SPECIALIZATION": "0", "POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
@@ -35,6 +35,22 @@ def lw(request):
 @pytest.fixture
 def opencl():
     return driver_or_skip("opencl")
+
+
+@pytest.fixture
+def only_cpus(opencl):
+    if any(device["kind"] != "cpu" for device in opencl_devices()):
+        pytest.skip("this machine has an OpenCL GPU")
+
+
+@pytest.fixture
+def small_gpu(opencl, monkeypatch):
+    """The first OpenCL device, as tests/support/small_gpu.c disguises it."""
+    monkeypatch.setenv("OPENCL_LAYERS", str(LABWIRE.parent / "tests/support/small_gpu.so"))
+    monkeypatch.setenv("XDG_CACHE_HOME", os.environ["XDG_CACHE_HOME"] + "/small")
+    if opencl_devices()[0]["largest_buffer"] != 1 << 20:
+        pytest.skip("this OpenCL loader takes no layers")
+    return opencl
 
 
 @pytest.fixture

@@ -48,8 +48,8 @@ static const char *saturate(struct lw_arena *arena, const char *x, enum lw_dtype
     return value;
 }
 
-static const char *cast_scalar(struct lw_arena *arena, const char *x, enum lw_dtype from,
-                               enum lw_dtype to)
+static const char *cast_in_hardware(struct lw_arena *arena, const char *x, enum lw_dtype from,
+                                    enum lw_dtype to)
 {
     if (from == LW_BOOL || to == LW_BOOL)
         return lw_arena_format(arena, "(%s)(%s != 0)", lw_source_type(to), x);
@@ -59,17 +59,42 @@ static const char *cast_scalar(struct lw_arena *arena, const char *x, enum lw_dt
                                       : saturate(arena, x, from, to);
 }
 
+// Between f64 and another dtype. An integer goes by way of 64 bits.
+static const char *cast_in_software(struct lw_arena *arena, const char *x, enum lw_dtype from,
+                                    enum lw_dtype to)
+{
+    if (to == LW_BOOL)
+        return lw_arena_format(arena, "!f64_is_zero(%s)", x);
+    if (from == LW_BOOL)
+        return lw_arena_format(arena, "f64_from_u64(%s != 0)", x);
+    enum lw_dtype way = lw_dtype_of_total(from == LW_F64 ? to : from, false);
+    if (to == LW_F64)
+        return lw_arena_format(arena, "f64_from_%s(%s)", lw_source_type(way), x);
+    const char *value = lw_arena_format(arena, "f64_to_%s(%s)", lw_source_type(way), x);
+    return way == to ? value : saturate(arena, value, way, to);
+}
+
+static const char *cast_scalar(struct lw_arena *arena, const char *x, enum lw_dtype from,
+                               enum lw_dtype to)
+{
+    const char *value = cast_in_hardware(arena, x, from, to);
+    return (from == LW_F64) == (to == LW_F64)
+               ? value
+               : lw_source_doubles(arena, value, cast_in_software(arena, x, from, to));
+}
+
 const char *lw_source_cast(struct lw_arena *arena, const char *x, enum lw_dtype from,
                            enum lw_dtype to)
 {
     const char *real = x;
     const char *imag = "0";
     if (lw_dtype_kind(from) == LW_COMPLEX) {
-        if (to == LW_BOOL)
-            return lw_arena_format(arena, "%s.x != 0 || %s.y != 0", x, x);
         real = lw_arena_format(arena, "%s.x", x);
         imag = lw_arena_format(arena, "%s.y", x);
         from = lw_dtype_real(from);
+        if (to == LW_BOOL)
+            return lw_arena_format(arena, "%s || %s", cast_scalar(arena, real, from, to),
+                                   cast_scalar(arena, imag, from, to));
     }
     if (lw_dtype_kind(to) != LW_COMPLEX)
         return cast_scalar(arena, real, from, to);

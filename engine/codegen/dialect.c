@@ -25,10 +25,11 @@ static const char cuda[] =
 
 static const char opencl[] =
     "#pragma OPENCL FP_CONTRACT OFF\n"
-    "#ifdef cl_khr_fp64\n"
+    "#ifndef NO_DOUBLES\n"
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-    "#else\n"
-    "#define NO_DOUBLES\n"
+    "#define c128_of(x, y) ((double2)((double)(x), (double)(y)))\n"
+    "#define f64_bits as_ulong\n"
+    "#define f64_from_bits(bits) as_double((u64)(bits))\n"
     "#endif\n"
     "#define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void\n"
     "#define BUSY_KERNEL(threads, groups) KERNEL(threads)\n"
@@ -43,11 +44,8 @@ static const char opencl[] =
     "#define THREAD ((u32)get_local_id(0))\n"
     "#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)\n"
     "#define c64_of(x, y) ((float2)((float)(x), (float)(y)))\n"
-    "#define c128_of(x, y) ((double2)((double)(x), (double)(y)))\n"
     "#define f32_bits as_uint\n"
     "#define f32_from_bits(bits) as_float((u32)(bits))\n"
-    "#define f64_bits as_ulong\n"
-    "#define f64_from_bits(bits) as_double((u64)(bits))\n"
     "typedef long i64;\n"
     "typedef unsigned long u64;\n";
 
@@ -63,6 +61,7 @@ static const char common[] =
     "#ifndef NO_DOUBLES\n"
     "typedef double f64;\n"
     "typedef double2 c128;\n"
+    "#define DOUBLES(hardware, software) hardware\n"
     "#endif\n"
     "FUNCTION u16 swap_u16(u16 x) { return x << 8 | x >> 8; }\n"
     "FUNCTION u32 swap_u32(u32 x) { return (u32)swap_u16(x) << 16 | swap_u16(x >> 16); }\n"

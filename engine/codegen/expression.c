@@ -22,8 +22,7 @@ static const char *real_constant(struct lw_arena *arena, double number, enum lw_
                            : lw_arena_format(arena, "f64_from_bits(%#" PRIx64 ")", wide.bits);
 }
 
-// A device may lack doubles, so they stand only for what a float cannot. The kernel's compiler
-// folds the cast.
+// Doubles stand only for what a float cannot. The kernel's compiler folds the cast.
 static const char *constant(struct lw_arena *arena, const struct lw_expr *node)
 {
     struct lw_number number = node->constant;

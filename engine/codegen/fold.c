@@ -86,16 +86,17 @@ static const char merge_lanes[] =
     "    }\n"
     "    if (lane == 0 && row < all_rows)\n";
 
-static void add_sum(struct lw_buffer *source, enum lw_dtype dtype)
+static const char *sum_of(struct lw_arena *arena, enum lw_dtype dtype)
 {
     const char *type = lw_source_type(dtype);
-    if (lw_dtype_kind(dtype) == LW_COMPLEX)
-        lw_buffer_format(source,
-                         "%s_of(a.x + b.x, a.y + b.y); }\n#define spare(total) %s_of(0, 0)\n", type,
-                         type);
-    else
-        lw_buffer_format(source, "(%s)a + b; }\n#define spare(total) 0\n",
-                         lw_dtype_is_floating(dtype) ? type : lw_source_wrapping_type(dtype));
+    const char *sum =
+        lw_dtype_kind(dtype) == LW_COMPLEX
+            ? lw_arena_format(arena, "%s_of(a.x + b.x, a.y + b.y)", type)
+            : lw_arena_format(arena, "(%s)a + b",
+                              lw_dtype_is_floating(dtype) ? type : lw_source_wrapping_type(dtype));
+    return lw_dtype_is_double(dtype)
+               ? lw_source_doubles(arena, sum, lw_arena_format(arena, "%s_add(a, b)", type))
+               : sum;
 }
 
 static void add_total(struct lw_buffer *source, enum lw_fold_kind kind, enum lw_dtype dtype)
@@ -105,13 +106,17 @@ static void add_total(struct lw_buffer *source, enum lw_fold_kind kind, enum lw_
         [LW_FOLD_MAX] = "a >= b || a != a ? a : b",
         [LW_FOLD_ARGMAX] = first_greatest,
     };
-    lw_buffer_format(source, "typedef %s value_t;\n%s", lw_source_type(dtype),
-                     kind == LW_FOLD_ARGMAX ? placed_total : plain_total);
-    lw_buffer_format(source, "FUNCTION total_t merge(total_t a, total_t b) { return ");
-    if (kind == LW_FOLD_SUM)
-        add_sum(source, dtype);
-    else
-        lw_buffer_format(source, "%s; }\n#define spare(total) (total)\n", choices[kind]);
+    const char *type = lw_source_type(dtype);
+    const char *spare = kind != LW_FOLD_SUM ? "(total)"
+                        : lw_dtype_kind(dtype) == LW_COMPLEX
+                            ? lw_arena_format(source->arena, "%s_of(0, 0)", type)
+                            : "0";
+    lw_buffer_format(source,
+                     "typedef %s value_t;\n%s"
+                     "FUNCTION total_t merge(total_t a, total_t b) { return %s; }\n"
+                     "#define spare(total) %s\n",
+                     type, kind == LW_FOLD_ARGMAX ? placed_total : plain_total,
+                     kind == LW_FOLD_SUM ? sum_of(source->arena, dtype) : choices[kind], spare);
 }
 
 // Leaves the thread's row in `rest`.

@@ -59,6 +59,42 @@ static const struct patterns operators[] = {
     [LW_EXPR_IMAG] = {.complex = "$0.y"},
 };
 
+#define FLOATING(pattern) .real = (pattern), .complex = (pattern)
+
+// For f64 and c128 on a device without them. Here the functions are those of doubles.cl.
+static const struct patterns in_software[LW_COUNT(operators)] = {
+    [LW_EXPR_SWAP_BYTES] = {NULL, "swap_$T($0)", "$T_of(swap_$R($0.x), swap_$R($0.y))"},
+    [LW_EXPR_COMPLEX] = {.real = "$C_of($0, $1)"},
+    [LW_EXPR_SCALE] = {NULL, "@multiply($0, $1)", "@scale($0, $1)"},
+    [LW_EXPR_ADD] = {FLOATING("@add($0, $1)")},
+    [LW_EXPR_SUBTRACT] = {FLOATING("@add($0, @negate($1))")},
+    [LW_EXPR_MULTIPLY] = {FLOATING("@multiply($0, $1)")},
+    [LW_EXPR_POWER] = {.real = "@power($0, $1)"},
+    [LW_EXPR_NEGATE] = {FLOATING("@negate($0)")},
+    [LW_EXPR_ABS] = {FLOATING("@abs($0)")},
+    [LW_EXPR_FLOOR_DIVIDE] = {.real = "@floor_divide($0, $1)"},
+    [LW_EXPR_MODULO] = {.real = "@modulo($0, $1)"},
+    [LW_EXPR_MIN] = {.real = "@min($0, $1)"},
+    [LW_EXPR_MAX] = {.real = "@max($0, $1)"},
+    [LW_EXPR_EQUAL] = {FLOATING("@equal($0, $1)")},
+    [LW_EXPR_UNEQUAL] = {FLOATING("!@equal($0, $1)")},
+    [LW_EXPR_LESS] = {.real = "@less($0, $1)"},
+    [LW_EXPR_AT_MOST] = {.real = "@at_most($0, $1)"},
+    [LW_EXPR_DIVIDE] = {FLOATING("@divide($0, $1)")},
+    [LW_EXPR_SQRT] = {.real = "@sqrt($0)"},
+    [LW_EXPR_EXP] = {FLOATING("@exp($0)")},
+    [LW_EXPR_LOG] = {.real = "@log($0)"},
+    [LW_EXPR_LOG2] = {.real = "@log2($0)"},
+    [LW_EXPR_LOG10] = {.real = "@log10($0)"},
+    [LW_EXPR_SIN] = {.real = "@sin($0)"},
+    [LW_EXPR_COS] = {.real = "@cos($0)"},
+    [LW_EXPR_TAN] = {.real = "@tan($0)"},
+    [LW_EXPR_FLOOR] = {.real = "@floor($0)"},
+    [LW_EXPR_CEIL] = {.real = "@ceil($0)"},
+    [LW_EXPR_ROUND] = {.real = "@round($0)"},
+    [LW_EXPR_IMAG] = {.complex = "$0.y"},
+};
+
 static const char *pattern_for(const struct patterns *patterns, enum lw_dtype dtype)
 {
     if (lw_dtype_kind(dtype) == LW_COMPLEX)
@@ -105,7 +141,17 @@ void lw_source_add_functions(struct lw_buffer *source, enum lw_dtype dtype)
 {
     const struct patterns functions = {lw_integer_functions, lw_real_functions,
                                        lw_complex_functions};
+    bool is_double = lw_dtype_is_double(dtype);
+    lw_buffer_add(source, is_double ? "#ifndef NO_DOUBLES\n" : "");
     add_pattern(source, pattern_for(&functions, dtype), dtype, NULL);
+    lw_buffer_add(source, is_double ? "#endif\n" : "");
+}
+
+bool lw_operator_needs_doubles(const struct lw_expr *node)
+{
+    return node->args[0] && node->kind != LW_EXPR_CAST &&
+           lw_dtype_is_double(node->args[0]->dtype) &&
+           !pattern_for(&in_software[node->kind], node->args[0]->dtype);
 }
 
 bool lw_operator_calls_function(const struct lw_expr *node)
@@ -119,5 +165,9 @@ void lw_source_add_operator(struct lw_buffer *source, const struct lw_expr *node
                             const char *const *args)
 {
     enum lw_dtype dtype = node->args[0]->dtype;
-    add_pattern(source, pattern_for(&operators[node->kind], dtype), dtype, args);
+    const char *pattern = pattern_for(&operators[node->kind], dtype);
+    if (lw_dtype_is_double(dtype) && !lw_operator_needs_doubles(node))
+        pattern =
+            lw_source_doubles(source->arena, pattern, pattern_for(&in_software[node->kind], dtype));
+    add_pattern(source, pattern, dtype, args);
 }

@@ -32,6 +32,11 @@ const char *lw_source_finish(struct lw_buffer *source)
     return lw_buffer_text(source);
 }
 
+const char *lw_source_doubles(struct lw_arena *arena, const char *hardware, const char *software)
+{
+    return lw_arena_format(arena, "DOUBLES(%s, %s)", hardware, software);
+}
+
 const char *lw_source_type(enum lw_dtype dtype)
 {
     return lw_dtype_name(dtype == LW_BOOL ? LW_U8 : dtype);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "codegen/operators.h"
 #include "op/terms.h"
 
 static bool is_zero_bytes(double number)
@@ -39,4 +40,19 @@ bool lw_op_computes_in_double(struct lw_arena *arena, const struct lw_op *op)
     for (size_t i = 0; op->kind == LW_OP_KERNEL && i < op->kernel->arg_count; i++)
         found |= lw_dtype_is_double(op->kernel->args[i].dtype);
     return found;
+}
+
+bool lw_op_needs_doubles(struct lw_arena *arena, const struct lw_op *op)
+{
+    if (op->kind == LW_OP_FUSED_FFT)
+        return lw_op_needs_doubles(arena, op->fused.load) ||
+               lw_op_needs_doubles(arena, op->fused.transform) ||
+               lw_op_needs_doubles(arena, op->fused.store);
+    if (op->kind != LW_OP_MAP)
+        return lw_op_computes_in_double(arena, op);
+    lw_terms terms = lw_terms_of(arena, op->map);
+    LW_EACH (term, terms)
+        if (lw_operator_needs_doubles(term->expr))
+            return true;
+    return op->fold.kind > LW_FOLD_SUM && lw_dtype_is_double(op->map->dtype);
 }

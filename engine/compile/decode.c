@@ -1,3 +1,4 @@
+#include "codegen/traits.h"
 #include "compile/plan.h"
 #include "node/lowering.h"
 
@@ -15,6 +16,13 @@ static struct lw_instruction *decoder_of(const struct lw_instruction *download)
         movable = map->inputs[i] == map->inputs[0];
     return movable && (map->input_count == 0 || map->inputs[0]->bytes <= decoded->bytes) ? map
                                                                                          : NULL;
+}
+
+static bool is_slow_on_device(const struct lw_plan *plan, const struct lw_instruction *download,
+                              const struct lw_instruction *map)
+{
+    return plan->bindings[download->device->index]->choice.info.lacks_doubles &&
+           lw_op_computes_in_double(plan->program.arena, &map->op);
 }
 
 static struct lw_value *download_bytes(struct lw_lowering *lowering, struct lw_value *stored)
@@ -56,7 +64,7 @@ void lw_defer_decoding(struct lw_plan *plan)
     lw_instruction_list moved = {0};
     LW_EACH (download, program->instructions) {
         struct lw_instruction *map = decoder_of(*download);
-        if (map) {
+        if (map && !is_slow_on_device(plan, *download, map)) {
             swap(program, *download, map);
             LW_PUSH(program->arena, moved, map);
         }

@@ -122,6 +122,9 @@ struct lw_backend {
     // `prepare` is given no other.
     bool (*can_fuse)(size_t index, const struct lw_op *fused);
 
+    // The device memory that a library allocates by itself for a prepared op or one call of it.
+    size_t (*library_bytes)(void *device, void *prepared);
+
     // Makes device `index` as a new process finds it, where closing it does not. It is not open.
     bool (*reset)(size_t index, struct lw_error *error);
 

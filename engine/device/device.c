@@ -21,6 +21,7 @@ struct lw_prepared {
     const struct lw_op *op;
     void *handle;
     struct lw_memory scratch;
+    size_t library_bytes;
 };
 
 bool lw_device_open(const struct lw_device_choice *choice, size_t memory_limit,
@@ -244,6 +245,19 @@ bool lw_clock_interval(struct lw_device *device, struct lw_event *from, struct l
     return device->backend->clock_interval(device->handle, from, to, seconds, error);
 }
 
+static bool count_library_memory(struct lw_device *device, struct lw_prepared *prepared,
+                                 struct lw_error *error)
+{
+    const struct lw_backend *backend = device->backend;
+    size_t bytes =
+        backend->library_bytes ? backend->library_bytes(device->handle, prepared->handle) : 0;
+    if (!within_limit(device, bytes, error))
+        return false;
+    device->memory_used += bytes;
+    prepared->library_bytes = bytes;
+    return true;
+}
+
 bool lw_op_prepare(struct lw_device *device, const struct lw_op *op, struct lw_queue *queue,
                    struct lw_prepared **prepared, struct lw_error *error)
 {
@@ -262,7 +276,9 @@ bool lw_op_prepare(struct lw_device *device, const struct lw_op *op, struct lw_q
         return false;
     }
     device->live->libraries++;
-    if (scratch > 0 && !lw_memory_alloc(device, LW_MEMORY_DEVICE, scratch, &made->scratch, error)) {
+    if (!count_library_memory(device, made, error) ||
+        (scratch > 0 &&
+         !lw_memory_alloc(device, LW_MEMORY_DEVICE, scratch, &made->scratch, error))) {
         lw_op_unprepare(device, made);
         return false;
     }
@@ -279,6 +295,7 @@ void lw_op_unprepare(struct lw_device *device, struct lw_prepared *prepared)
     else
         device->backend->unprepare(device->handle, prepared->handle);
     device->live->libraries--;
+    device->memory_used -= prepared->library_bytes;
     lw_memory_free(device, &prepared->scratch);
     free(prepared);
 }

@@ -16,7 +16,7 @@ struct lw_event;
 struct lw_prepared;
 struct lw_recording;
 
-// `memory_limit` bounds device and managed memory, scratch included; 0 is no limit.
+// `memory_limit` bounds device and managed memory, scratch and libraries' included; 0 is no limit.
 bool lw_device_open(const struct lw_device_choice *choice, size_t memory_limit,
                     struct lw_live *live, struct lw_device **device, struct lw_error *error);
 

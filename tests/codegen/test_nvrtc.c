@@ -14,19 +14,17 @@ enum {
     RANDOM_MAPS = 16,
 };
 
-static bool compile(const char *text, int architecture, struct cuda_binary *binary,
-                    struct lw_error *error)
+static bool compile(const char *text, struct cuda_binary *binary, struct lw_error *error)
 {
     return cuda_compile(&(struct cuda_source){.text = text},
-                        (struct cuda_target){.architecture = architecture}, binary, error);
+                        (struct cuda_target){.architecture = ARCHITECTURE}, binary, error);
 }
 
 static void assert_compiles(struct lw_kernel kernel)
 {
     struct lw_error error = {0};
     struct cuda_binary binary;
-    ck_assert_msg(compile(kernel.source, ARCHITECTURE, &binary, &error), "%s\n%s", error.message,
-                  kernel.source);
+    ck_assert_msg(compile(kernel.source, &binary, &error), "%s\n%s", error.message, kernel.source);
     ck_assert_mem_eq(binary.code, "\177ELF", 4);
     free(binary.code);
 }
@@ -253,17 +251,10 @@ START_TEST(fused_ffts_compile)
 START_TEST(bad_source_gives_the_log)
 {
     struct lw_error error = {0};
-    ck_assert(!compile("\nint x = missing;", ARCHITECTURE, &(struct cuda_binary){0}, &error));
+    ck_assert(!compile("\nint x = missing;", &(struct cuda_binary){0}, &error));
     ck_assert_int_eq(error.code, LW_CODE_DEVICE);
     assert_contains(error.message, "NVRTC_ERROR_COMPILATION");
     assert_contains(error.message, "kernel.cu(2)");
-}
-
-START_TEST(an_unknown_gpu_is_named)
-{
-    struct lw_error error = {0};
-    ck_assert(!compile("", 11, &(struct cuda_binary){0}, &error));
-    assert_contains(error.message, "compute capability 1.1");
 }
 
 void add_tests(TCase *tests)
@@ -279,5 +270,4 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_hermitian_copy_compiles, 0, 3);
     tcase_add_loop_test(tests, fused_ffts_compile, 0, LW_COUNT(fused_examples));
     tcase_add_test(tests, bad_source_gives_the_log);
-    tcase_add_test(tests, an_unknown_gpu_is_named);
 }

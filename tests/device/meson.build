@@ -16,3 +16,4 @@ suites += {
   ],
   'depends': [module_probe],
 }
+suites += {'name': 'doubles', 'sources': files('opencl/test_doubles.c')}

@@ -132,7 +132,7 @@ def test_the_log_has_the_users_lines(gpu):
         ({"entry": "g"}, "has no __global__ function 'g'"),
         ({"dtype": "f64"}, "parameter 1 of 'f' must be 'double *'"),
         ({"group": [1024, 2]}, "'group' has 2048 threads"),
-        ({"cuda": None, "opencl": "kernel void f() {}"}, "only in OpenCL"),
+        ({"cuda": None, "opencl": "kernel void f() {}"}, "has no 'cuda' source"),
     ],
 )
 def test_a_kernel_that_cannot_be_called_is_an_error(gpu, keys, message):

@@ -68,6 +68,11 @@ def missing_device(device):
     return done.stderr.split("): ", 1)[-1].strip() if "-359631" in done.stderr else None
 
 
+def opencl_devices():
+    devices = json.loads(call("devices", "--json").stdout)
+    return [device for device in devices if device["backend"] == "opencl"]
+
+
 def noise(shape, dtype="f32", seed=0):
     real, imag = np.random.default_rng(seed).standard_normal((2, *shape))
     if dtype == "bool":

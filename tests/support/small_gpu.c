@@ -1,6 +1,7 @@
 // An OpenCL layer that makes any device look like a small integrated GPU: no double precision, no
 // shared virtual memory, small buffers and small groups. Name it in OPENCL_LAYERS.
 // SMALL_GPU_DROPS makes it faulty too: it does not run the first so many of VkFFT's kernels.
+// SMALL_GPU_ROOMY leaves it its memory, and then it prints the most that it has held at once.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <stdio.h>
@@ -32,22 +33,58 @@ static cl_int get_info(cl_device_id device, cl_device_info what, size_t room, vo
         {CL_DEVICE_LOCAL_MEM_SIZE, 32 << 10},
     };
     cl_int status = driver->clGetDeviceInfo(device, what, room, value, bytes);
+    if (getenv("SMALL_GPU_ROOMY") &&
+        (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE || what == CL_DEVICE_GLOBAL_MEM_SIZE))
+        return status;
     for (size_t i = 0; i < sizeof answers / sizeof *answers; i++)
         if (answers[i].what == what && room == sizeof(cl_ulong))
             memcpy(value, &answers[i].value, room);
     return status;
 }
 
+// A program that names a double does not compile, whoever wrote it.
 static cl_program create_program(cl_context context, cl_uint count, const char **texts,
                                  const size_t *lengths, cl_int *status)
 {
-    char *text = NULL;
-    if (count != 1 || lengths || asprintf(&text, "#undef cl_khr_fp64\n%s", *texts) < 0)
-        return driver->clCreateProgramWithSource(context, count, texts, lengths, status);
-    cl_program program =
-        driver->clCreateProgramWithSource(context, 1, &(const char *){text}, NULL, status);
-    free(text);
-    return program;
+    static const char poison[] =
+        "#undef cl_khr_fp64\n#undef as_double\n"
+        "#define double @\n#define double2 @\n#define double4 @\n#define double8 @\n"
+        "#define double16 @\n#define as_double @\n#define convert_double @\n";
+    if (count != 1)
+        abort();
+    const size_t both[] = {0, lengths ? *lengths : 0};
+    return driver->clCreateProgramWithSource(context, 2, (const char *[]){poison, *texts}, both,
+                                             status);
+}
+
+// Nor does a literal bring one in.
+static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
+                            const char *options, void (*notify)(cl_program, void *), void *context)
+{
+    char all[1024];
+    snprintf(all, sizeof all, "%s -cl-single-precision-constant", options ? options : "");
+    return driver->clBuildProgram(program, count, devices, all, notify, context);
+}
+
+static size_t held, most_held;
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,
+                            cl_int *status)
+{
+    held += flags & CL_MEM_ALLOC_HOST_PTR ? 0 : bytes;
+    if (held > most_held && getenv("SMALL_GPU_ROOMY"))
+        fprintf(stderr, "the small GPU holds %zu\n", most_held = held);
+    return driver->clCreateBuffer(context, flags, bytes, host, status);
+}
+
+static cl_int release_buffer(cl_mem buffer)
+{
+    size_t bytes = 0;
+    cl_mem_flags flags = 0;
+    driver->clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    driver->clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    held -= flags & CL_MEM_ALLOC_HOST_PTR ? 0 : bytes;
+    return driver->clReleaseMemObject(buffer);
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t *offset,
@@ -82,6 +119,9 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
     static const cl_icd_dispatch layer = {.clGetDeviceIDs = get_ids,
                                           .clGetDeviceInfo = get_info,
                                           .clCreateProgramWithSource = create_program,
+                                          .clBuildProgram = build_program,
+                                          .clCreateBuffer = create_buffer,
+                                          .clReleaseMemObject = release_buffer,
                                           .clEnqueueNDRangeKernel = launch};
     (void)num_entries;
     driver = target_dispatch;

@@ -76,9 +76,9 @@ static void set_listener(void *opened, const struct lw_listener *listener)
 static bool can_run(const struct lw_device_info *info, const struct lw_op *op,
                     struct lw_arena *arena, struct lw_error *error)
 {
-    if (info->lacks_doubles && lw_op_computes_in_double(arena, op))
+    if (info->lacks_doubles && lw_op_needs_doubles(arena, op))
         return lw_fail(error, LW_CODE_DEVICE,
-                       "it has no double precision (cl_khr_fp64); use f32 or another device");
+                       "f64 is needed, and the device has no double precision (cl_khr_fp64)");
     bool is_generated =
         op->kind == LW_OP_FUSED_FFT || (op->kind == LW_OP_MAP && !lw_map_is_zero_fill(op));
     return !is_generated || opencl_runs_generated(info, error);
@@ -141,6 +141,13 @@ static bool prepare(void *device, const struct lw_op *op, void *queue, void **cr
     return true;
 }
 
+static size_t library_bytes(void *opened, void *created)
+{
+    (void)opened;
+    const struct opencl_prepared *prepared = created;
+    return prepared->library_bytes;
+}
+
 static bool submit(void *opened, void *created, const struct lw_bindings *bindings,
                    struct lw_error *error)
 {
@@ -169,6 +176,7 @@ const struct lw_backend lw_backend = {
     .submit = submit,
     .can_run = can_run,
     .can_fuse = opencl_can_fuse,
+    .library_bytes = library_bytes,
     .clock_create = opencl_event_create,
     .clock_interval = opencl_clock_interval,
     .listen = set_listener,

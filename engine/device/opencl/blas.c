@@ -7,7 +7,8 @@
 #include "device/opencl/status.h"
 
 enum {
-    SMALL_MATRIX_BYTES = 256
+    SMALL_MATRIX_BYTES = 256,
+    LARGEST_TILE = 128, // to which CLBlast pads a side of a matrix
 };
 
 // BLAS then reads neither a nor b. CLBlast would pass their NaN on, so it is given zeros.
@@ -117,6 +118,33 @@ static bool check_size(const struct lw_op *op, struct lw_error *error)
     return true;
 }
 
+// Only a lone GEMM takes its work area from us. The others allocate theirs in each call and
+// do not say how much, so this is the most: padded copies of the three matrices of a product.
+static bool bound_own_bytes(struct opencl_prepared *prepared, struct lw_error *error)
+{
+    const struct lw_op *op = prepared->op;
+    struct opencl_blas_call call = call_of(prepared, 0, batch_of(op, op->iterations));
+    size_t size = lw_dtype_size(call.dtype);
+    size_t m = roundup(call.m, LARGEST_TILE);
+    size_t n = roundup(call.n, LARGEST_TILE);
+    size_t k = roundup(call.k, LARGEST_TILE);
+    size_t copies = (m * k + k * n + m * n) * size;
+    if (op->blas.routine != LW_BLAS_GEMM) {
+        // Some first fill out their square matrix, and copy the output up to the end of b.
+        size_t square = lw_blas_is_rank_update(&op->blas) ? 0 : k * k * size;
+        size_t b =
+            lw_blas_is_triangular(&op->blas) ? lw_view_reach(&op->output, op->iterations) : 0;
+        prepared->library_bytes = copies + square + b;
+        return true;
+    }
+    size_t for_one = 0;                                // none for a small product
+    call.a.offset = call.b.offset = call.c.offset = 1; // so that it would copy each matrix
+    if (!opencl_blas_work_bytes(&call, &for_one, error))
+        return false;
+    prepared->library_bytes = call.batch * for_one;
+    return true;
+}
+
 static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
                     struct lw_error *error)
 {
@@ -130,10 +158,10 @@ static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
         size_t a_bytes = lw_view_reach(&op->inputs[0], op->iterations);
         size_t b_bytes = lw_view_reach(&op->inputs[1], op->iterations);
         prepared->scratch_bytes = MAX(a_bytes, b_bytes);
-        return true;
     }
-    if (op->blas.routine != LW_BLAS_GEMM || batch_of(op, op->iterations) > 1)
-        return true;
+    if (ignores_factors(&op->blas) || op->blas.routine != LW_BLAS_GEMM ||
+        batch_of(op, op->iterations) > 1)
+        return bound_own_bytes(prepared, error);
     struct opencl_blas_call last = call_of(prepared, op->iterations - 1, 1);
     return opencl_blas_work_bytes(&last, &prepared->scratch_bytes, error);
 }

@@ -38,6 +38,7 @@ static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
     if (!prepare_plan(prepared, error))
         return false;
     prepared->scratch_bytes = fft->stage.bytes;
+    prepared->library_bytes = fft->plan ? opencl_plan_bytes(fft->plan) : 0;
     return (!fft->stage.loads ||
             opencl_kernel_load(prepared->device, lw_kernel_stage_load(arena, &fft->stage),
                                &fft->load, error)) &&

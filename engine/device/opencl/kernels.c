@@ -1,6 +1,10 @@
 #include "device/opencl/kernels.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "device/opencl/buffers.h"
+#include "device/opencl/doubles_source.h"
 #include "device/opencl/program.h"
 #include "device/opencl/status.h"
 
@@ -41,8 +45,13 @@ bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated
                                      .scratch_bytes = generated.scratch_bytes};
     if (!opencl_runs_generated(&device->info, error))
         return false;
-    const struct opencl_source source = {generated.source, options_for(device), false};
+    char *text = NULL;
+    if (asprintf(&text, "%s%s", device->info.lacks_doubles ? OPENCL_DOUBLES : "",
+                 generated.source) < 0)
+        return lw_fail_memory(error);
+    const struct opencl_source source = {text, options_for(device), false};
     cl_program program = opencl_program_load(device, &source, error);
+    free(text);
     return program && create(program, LW_KERNEL_ENTRY, &kernel->function, error) &&
            (!kernel->scratch_bytes || create(program, LW_KERNEL_FINISH, &kernel->finish, error));
 }

@@ -16,6 +16,10 @@ vkfft_plans = static_library(
   override_options: ['optimization=0', 'b_sanitize=none'],
 )
 
+doubles_source = configuration_data()
+doubles_source.set_quoted('OPENCL_DOUBLES', fs.read('doubles.cl').replace('\n', '\\n'))
+configure_file(output: 'doubles_source.h', configuration: doubles_source)
+
 modules += shared_module(
   'labwire-opencl',
   files(

@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "device/opencl/program.h"
 #include "device/opencl/status.h"
@@ -30,6 +31,28 @@ static cl_program load_program(cl_context *context, const char *text, cl_int *st
     ((void)(lengths), load_program(app->configuration.context, *(texts), status))
 #define clBuildProgram(...) CL_SUCCESS
 
+// VkFFT does not say what it allocates, so its calls are counted.
+static _Thread_local size_t allocated_bytes, peak_bytes;
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,
+                            cl_int *status)
+{
+    allocated_bytes += bytes;
+    peak_bytes = MAX(peak_bytes, allocated_bytes);
+    return clCreateBuffer(context, flags, bytes, host, status);
+}
+
+static cl_int release_buffer(cl_mem buffer)
+{
+    size_t bytes = 0;
+    clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    allocated_bytes -= bytes;
+    return clReleaseMemObject(buffer);
+}
+
+#define clCreateBuffer create_buffer
+#define clReleaseMemObject release_buffer
+
 // It would also set the whole process's locale. The engine has set this thread's.
 #define setlocale(category, name) setlocale(category, NULL)
 #define VKFFT_BACKEND 3
@@ -39,6 +62,7 @@ struct opencl_plan {
     struct builder builder;
     VkFFTApplication application;
     bool inverse, real_output;
+    size_t own_bytes;
 
     // VkFFT keeps the addresses of these too.
     cl_mem input, buffer;
@@ -108,7 +132,9 @@ struct opencl_plan *opencl_plan_create(struct opencl_device *device, const struc
     plan->builder = (struct builder){device->context, device, error};
     plan->inverse = stage->inverse;
     plan->real_output = stage->real_output;
+    allocated_bytes = peak_bytes = 0;
     VkFFTResult result = initializeVkFFT(&plan->application, configure(plan, stage));
+    plan->own_bytes = peak_bytes;
 
     // VkFFT's own "no limit" does not survive its trip through a double.
     for (int axis = 0; axis < 3; axis++)
@@ -121,6 +147,11 @@ struct opencl_plan *opencl_plan_create(struct opencl_device *device, const struc
         check(result, action.text, error);
     free(plan);
     return NULL;
+}
+
+size_t opencl_plan_bytes(const struct opencl_plan *plan)
+{
+    return plan->own_bytes;
 }
 
 void opencl_plan_destroy(struct opencl_plan *plan)

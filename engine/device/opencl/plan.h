@@ -14,6 +14,9 @@ struct lw_phrase opencl_plan_library(void);
 struct opencl_plan *opencl_plan_create(struct opencl_device *device, const struct lw_stage *stage,
                                        struct lw_error *error);
 
+// The most that VkFFT has had allocated for its tables and its work area.
+size_t opencl_plan_bytes(const struct opencl_plan *plan);
+
 // Takes NULL.
 void opencl_plan_destroy(struct opencl_plan *plan);
 

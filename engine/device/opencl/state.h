@@ -28,7 +28,7 @@ struct opencl_prepared {
     const struct lw_op *op;
     struct opencl_device *device;
     cl_command_queue queue;
-    size_t scratch_bytes;
+    size_t scratch_bytes, library_bytes;
     void *state; // the op kind's own: `state_bytes` of it, zeroed
 };
 

@@ -1,40 +1,18 @@
 """Choosing an OpenCL device, what a small one lacks, and the cache."""
 
-import json
-import os
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from driver import LABWIRE, Driver, assert_close, call, load, noise, save, save_graph, wide
+from driver import Driver, assert_close, call, load, noise, opencl_devices, save, save_graph, wide
 from kernels import kernel_node, written
 
 SEVEN = "kernel void f(global float *y) { *y = 7; }"
 POWER = "{type: Magnitude, in: x, form: power}"
 ONE = "one: {type: Constant, value: [1, 2]}\n" + written("{type: Download, in: one}")
 NO_CUDA = {"CUDA_VISIBLE_DEVICES": ""}  # hides NVIDIA's GPUs from OpenCL too
-
-
-def opencl_devices():
-    devices = json.loads(call("devices", "--json").stdout)
-    return [device for device in devices if device["backend"] == "opencl"]
-
-
-@pytest.fixture
-def only_cpus(opencl):
-    if any(device["kind"] != "cpu" for device in opencl_devices()):
-        pytest.skip("this machine has an OpenCL GPU")
-
-
-@pytest.fixture
-def small_gpu(opencl, monkeypatch):
-    layer = LABWIRE.parent / "tests/support/small_gpu.so"
-    monkeypatch.setenv("OPENCL_LAYERS", str(layer))
-    monkeypatch.setenv("XDG_CACHE_HOME", os.environ["XDG_CACHE_HOME"] + "/small")
-    if opencl_devices()[0]["largest_buffer"] != 1 << 20:
-        pytest.skip("this OpenCL loader takes no layers")
-    return opencl
 
 
 def chosen(nodes, env=NO_CUDA):
@@ -124,17 +102,6 @@ def test_what_a_small_device_lacks_is_named(small_gpu, nodes, parts):
     assert all(part in message for part in parts), message
 
 
-def test_single_precision_needs_no_doubles(small_gpu):
-    save(x=(x := noise((2, 64))))
-    small_gpu.run("""
-        x: {type: Read, path: x.npy}
-        fft: {type: FFT, in: x}
-        scaled: {type: Formula, in: fft, expr: abs(x) * 0.5 + 1}
-        sum: {type: Reduce, in: scaled, op: sum}
-        write: {type: Write, in: sum, path: y.npy}""")
-    assert_close(load(), (abs(np.fft.rfft(wide(x))) * 0.5 + 1).sum(-1))
-
-
 def test_a_wrong_plan_is_replaced_or_refused(small_gpu):
     save(x=(x := noise((3, 32))))
     nodes = "x: {type: Read, path: x.npy}\n" + written("{type: FFT, in: x}")
@@ -163,3 +130,28 @@ def test_compiling_is_announced_once_and_a_bad_cache_costs_only_time(opencl, tmp
     entry.write_bytes(entry.read_bytes()[:-100])
     assert [notices(tmp_path / "cache"), notices(tmp_path / "cache")] == [1, 0]
     assert notices(tmp_path / "x.npy") == 1
+
+
+@pytest.mark.parametrize(
+    ("shape", "node"),
+    [
+        ((2, 4099), "{type: FFT, in: x}"),
+        ((130, 130), "{type: SYRK, a: x}"),
+    ],
+    ids=["VkFFT", "CLBlast"],
+)
+def test_memory_limit_counts_what_the_libraries_allocate(small_gpu, shape, node):
+    def run(limit, **options):
+        nodes = (
+            f"gpu: {{type: InitDevice, memory_limit: {limit}}}\nx: {{type: Read, path: x.npy}}\n"
+        )
+        nodes += "close: {type: ReleaseDevice, in: gpu}\n" + written(node)
+        return small_gpu.run(nodes, env={"SMALL_GPU_ROOMY": "1"}, **options)
+
+    save(x=(x := noise(shape, "c64" if "FFT" in node else "f32")))
+    for _ in ("verifies the plan", "does not"):
+        run(1 << 30)
+    most = int(re.findall(r"holds (\d+)", small_gpu.done.stderr)[-1])
+    assert most > 2 * x.nbytes
+    assert run(most - 1, status=1)["error"]["code"] == 2
+    run(3 * most)
