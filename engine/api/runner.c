@@ -7,6 +7,7 @@
 #include "api/fit.h"
 #include "api/summary.h"
 #include "base/clock.h"
+#include "base/host_limits.h"
 #include "run/report.h"
 #include "run/trace.h"
 
@@ -80,7 +81,7 @@ struct lw_runner *lw_runner_create(const struct lw_options *options, struct lw_c
         run->means.pool = lw_pool_create(count_workers(), &error);
     if (run->means.pool || options->mpi)
         return run;
-    lw_tell(options, LABWIRE_ERROR, "error: %s", error.message);
+    lw_tell(options, LABWIRE_ERROR, "error %d: %s", error.code, error.message);
     lw_runner_destroy(run);
     return NULL;
 }

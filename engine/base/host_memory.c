@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
 
+#include "base/host_limits.h"
 #include "base/text.h"
 
 enum {
@@ -16,11 +16,6 @@ size_t lw_aligned_size(size_t bytes)
     return roundup(bytes, LW_ALIGNMENT);
 }
 
-size_t lw_host_memory(void)
-{
-    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-}
-
 void *lw_host_alloc(size_t bytes, struct lw_error *error)
 {
     // Linux may grant more than it has, and kill the process when that is used.
@@ -28,12 +23,22 @@ void *lw_host_alloc(size_t bytes, struct lw_error *error)
     bool huge = bytes >= HUGE_PAGE;
     void *memory = NULL;
     if (!possible || posix_memalign(&memory, huge ? HUGE_PAGE : LW_ALIGNMENT, bytes) != 0) {
-        lw_error_set(error, LW_CODE_OUT_OF_MEMORY,
-                     "the host is out of memory: %s was asked for, and it has %s in all",
-                     lw_bytes_phrase(bytes).text, lw_bytes_phrase(lw_host_memory()).text);
+        lw_error_set(
+            error, LW_CODE_OUT_OF_MEMORY,
+            "the host is out of memory: %s was asked for, and this process may have %s in all",
+            lw_bytes_phrase(bytes).text, lw_bytes_phrase(lw_host_memory()).text);
         return NULL;
     }
     if (huge)
         madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
+}
+
+bool lw_host_check_room(size_t bytes, const char *library, struct lw_error *error)
+{
+    return lw_host_has_room(bytes) ||
+           lw_fail(error, LW_CODE_OUT_OF_MEMORY,
+                   "the host is out of memory: %s needs up to %s more than is in use; raise the "
+                   "limit of 'ulimit -v' or 'ulimit -d'",
+                   library, lw_bytes_phrase(bytes).text);
 }

@@ -1,7 +1,6 @@
 #include "base/pool.h"
 
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -15,12 +14,6 @@ struct lw_pool {
     size_t thread_count;
     pthread_t threads[];
 };
-
-size_t lw_core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
 
 static struct lw_job **link_to(struct lw_pool *pool, const struct lw_job *job)
 {

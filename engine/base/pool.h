@@ -19,9 +19,6 @@ struct lw_job {
     struct lw_job *next;
 };
 
-// The cores that this process may use.
-size_t lw_core_count(void);
-
 // NULL if memory ran out or not every thread could start.
 struct lw_pool *lw_pool_create(size_t threads, struct lw_error *error);
 

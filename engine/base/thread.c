@@ -20,6 +20,16 @@ int lw_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argum
     return failure;
 }
 
+size_t lw_thread_stack_bytes(void)
+{
+    size_t bytes = 0;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &bytes);
+    pthread_attr_destroy(&attributes);
+    return bytes;
+}
+
 static locale_t c_locale;
 
 static void make_c_locale(void)

@@ -8,6 +8,9 @@
 // As pthread_create. The thread blocks every signal but those of its own faults.
 int lw_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
+// The address space that a new thread's stack takes.
+size_t lw_thread_stack_bytes(void);
+
 // Makes this thread read and write numbers with a point. Gives what uselocale takes to undo that.
 locale_t lw_use_c_locale(void);
 

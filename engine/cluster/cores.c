@@ -1,7 +1,9 @@
 #include "cluster/cores.h"
 
 #include <limits.h>
+#include <sys/param.h>
 
+#include "base/host_limits.h"
 #include "base/names.h"
 
 cpu_set_t lw_take_share_of_cores(const struct lw_transport *transport)
@@ -16,8 +18,11 @@ cpu_set_t lw_take_share_of_cores(const struct lw_transport *transport)
     int cores = CPU_COUNT(&all);
     if (cores < count)
         return all;
+
+    // Ranks that share cores share any quota of time too.
+    int most = count == 1 ? cores : howmany((int)lw_core_count(), count);
     cpu_set_t own = {0};
-    for (int core = 0, seen = 0; seen < cores; core++)
+    for (int core = 0, seen = 0; seen < cores && CPU_COUNT(&own) < most; core++)
         if (CPU_ISSET(core, &all) && seen++ * count / cores == index)
             CPU_SET(core, &own);
     sched_setaffinity(0, sizeof own, &own);

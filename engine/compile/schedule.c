@@ -1,5 +1,4 @@
-#include <unistd.h>
-
+#include "base/host_limits.h"
 #include "compile/plan.h"
 
 // A slot each is being read, worked on and written, and one more if the link is busy both
@@ -155,8 +154,7 @@ static size_t count_slots(const struct lw_plan *plan, const struct lw_step *loop
 {
     bool crosses_link = false;
     double bytes = host_bytes(plan, loop, counted, &crosses_link);
-    double allowed =
-        (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / HOST_MEMORY_SHARE;
+    double allowed = (double)lw_host_memory() / HOST_MEMORY_SHARE;
     size_t slots = crosses_link ? LW_MAX_SLOTS : LEAST_SLOTS;
     size_t busy = LEAST_SLOTS + crosses_both_ways(&plan->program, loop);
     while (slots > busy && (double)slots * bytes > CACHED_BYTES)

@@ -74,11 +74,14 @@ bool lw_device_meets(const struct lw_device_choice *choice, const struct lw_devi
 }
 
 // Adds to `passed_over`, and gives false.
-static bool pass_over(struct lw_device_choice *choice, const char *which, const char *reason)
+static bool pass_over(struct lw_device_choice *choice, const char *which,
+                      const struct lw_error *reason)
 {
+    choice->lacked_memory = reason->code == LW_CODE_OUT_OF_MEMORY;
     size_t used = strlen(choice->passed_over);
     snprintf(choice->passed_over + used, sizeof choice->passed_over - used, "%s%s%s%.64s: %.512s",
-             used ? "; " : "", choice->backend_name, which ? ":" : "", which ? which : "", reason);
+             used ? "; " : "", choice->backend_name, which ? ":" : "", which ? which : "",
+             reason->message);
     return false;
 }
 
@@ -135,12 +138,12 @@ static bool skip_unable(const struct candidate *candidate, struct lw_device_choi
                 return true;
             struct lw_phrase index = {""};
             lw_phrase_add(&index, "%zu", choice->index);
-            pass_over(choice, index.text, reason.message);
+            pass_over(choice, index.text, &reason);
         }
         if (choice->index + 1 == count)
             return false;
         if (!describe(choice, choice->index + 1, &count, &reason))
-            return pass_over(choice, candidate->which, reason.message);
+            return pass_over(choice, candidate->which, &reason);
     }
 }
 
@@ -152,7 +155,7 @@ static bool take_turn(const struct candidate *candidate, struct lw_device_choice
     struct lw_error reason;
     for (size_t turn = candidate->turn; turn > 0;) {
         if (!describe(choice, (choice->index + 1) % count, &count, &reason))
-            return pass_over(choice, candidate->which, reason.message);
+            return pass_over(choice, candidate->which, &reason);
         turn -= is_wanted(candidate, choice) && choice->info.is_processor == wants_processor &&
                 is_able(candidate, choice, &reason);
     }
@@ -167,9 +170,9 @@ static bool try_candidate(const struct candidate *candidate, struct lw_device_ch
     choice->backend_name = candidate->backend;
     if ((candidate->needs && !runs_kernels(candidate->backend, candidate->needs, &reason)) ||
         !find(candidate->which, choice, &count, &reason))
-        return pass_over(choice, candidate->which, reason.message);
+        return pass_over(choice, candidate->which, &reason);
     if (!is_wanted(candidate, choice))
-        return pass_over(choice, candidate->which, "it has no GPU");
+        return pass_over(choice, candidate->which, &(struct lw_error){.message = "it has no GPU"});
     return skip_unable(candidate, choice, count) && take_turn(candidate, choice, count);
 }
 
@@ -191,7 +194,8 @@ bool lw_device_choose_for(const struct lw_device_needs *needs, const struct lw_d
         if (named.backend ? try_candidate(&named, choice) : try_auto(needs, choice))
             return true;
     }
-    return lw_fail(error, LW_CODE_DEVICE, "cannot use device %s", choice->passed_over);
+    return lw_fail(error, choice->lacked_memory ? LW_CODE_OUT_OF_MEMORY : LW_CODE_DEVICE,
+                   "cannot use device %s", choice->passed_over);
 }
 
 bool lw_device_choose(const struct lw_device_spec *specs, size_t count,

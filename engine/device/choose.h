@@ -10,6 +10,7 @@ struct lw_device_choice {
     size_t index;
     struct lw_device_info info;
     char passed_over[1024]; // why it was not an earlier candidate, or empty
+    bool lacked_memory;     // the last of those did, on the host
 };
 
 // An op, and the id of its node.

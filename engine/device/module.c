@@ -7,6 +7,10 @@
 #include "base/installation.h"
 #include "device/choose.h"
 
+enum {
+    MODULE_BYTES = 32 << 20 // that a module maps, with the libraries that it links
+};
+
 static const char *cure(const char *name)
 {
     static const struct {
@@ -50,6 +54,8 @@ const void *lw_module_load(const struct lw_module *module, struct lw_error *erro
         return NULL;
     }
     void *opened = dlopen(path.text, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!opened && !lw_host_check_room(MODULE_BYTES, module->title, error))
+        return NULL;
     if (!opened) {
         lw_error_set(error, LW_CODE_DEVICE, "%s cannot be loaded (%s); %s", module->title,
                      dlerror(), module->cure);

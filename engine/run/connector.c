@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/host_limits.h"
 
 // How long after a block the run waits busily for the next, and how often a full Output looks
 // whether the run is ending.

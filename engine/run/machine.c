@@ -6,7 +6,7 @@
 #include "run/stopwatch.h"
 
 enum {
-    LARGEST_MARGIN = 512 << 20, // about what another process takes by opening the GPU
+    LARGEST_MARGIN = 512 << 20,
     MARGIN_SHARE = 16,
 };
 

@@ -116,7 +116,8 @@ def test_systemd_accepts_the_unit():
 )
 def test_the_slurm_script_requeues_only_for_a_lost_device(fail, restarts, status, is_requeued):
     save_graph("x: {type: Formula, expr: '1'}\nw: {type: Write, in: x, path: y.npy}", "night.yaml")
-    stand_ins = f'srun() {{ shift; "{LABWIRE}" "$@"; }}; scontrol() {{ echo "$@"; }}\n'
+    srun = f'srun() {{ [ "$1" = --cpus-per-task=8 ] && shift 2 && "{LABWIRE}" "$@"; }}'
+    stand_ins = srun + '; scontrol() { echo "$@"; }; SLURM_CPUS_PER_TASK=8\n'
     script = stand_ins + unattended("bash").replace("--device cuda", "--device test")
     job = {"SLURM_JOB_ID": "7", "SLURM_RESTART_COUNT": str(restarts), "LABWIRE_TEST_FAIL": fail}
     done = subprocess.run(

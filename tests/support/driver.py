@@ -24,6 +24,12 @@ def is_sanitized():
     return any(name in LABWIRE.read_bytes() for name in (b"__asan_init", b"__tsan_init"))
 
 
+def preloading(name):
+    """The variables that put a library of tests/support before all others."""
+    options = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    return {"LD_PRELOAD": str(LABWIRE.parent / f"tests/support/{name}.so"), "ASAN_OPTIONS": options}
+
+
 def save_graph(nodes, path="g.yaml"):
     body = textwrap.indent(textwrap.dedent(nodes).strip("\n"), "  ")
     Path(path).write_text(f"labwire: 1\nnodes:\n{body}\n")

@@ -19,3 +19,7 @@ endif
 if cuda_found
   modules += shared_module('other_gpu', files('other_gpu.c'), name_prefix: '', c_args: cuda_args)
 endif
+
+modules += shared_module(
+  'container', files('container.c'), name_prefix: '', dependencies: dependency('dl'),
+)

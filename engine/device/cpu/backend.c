@@ -4,7 +4,9 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/host_limits.h"
 #include "base/host_memory.h"
+#include "device/cpu/openblas.h"
 #include "device/cpu/work.h"
 
 enum {
@@ -62,7 +64,7 @@ static bool alloc_memory(void *device, struct lw_memory *memory, struct lw_error
     struct cpu *cpu = device;
     if (memory->bytes > lw_host_memory() - cpu->memory_used)
         return lw_fail(error, LW_CODE_OUT_OF_MEMORY,
-                       "out of memory: %s was asked for, %s is in use and the machine has %s",
+                       "out of memory: %s was asked for, %s is in use and this process may have %s",
                        lw_bytes_phrase(memory->bytes).text, lw_bytes_phrase(cpu->memory_used).text,
                        lw_bytes_phrase(lw_host_memory()).text);
     memory->handle = memory->host = lw_host_alloc(memory->bytes, error);
@@ -161,9 +163,11 @@ static void unprepare(void *device, void *prepared)
 static bool submit(void *device, void *prepared, const struct lw_bindings *bindings,
                    struct lw_error *error)
 {
-    (void)error;
     const struct cpu *cpu = device;
     const struct cpu_work *work = prepared;
+    if (!lw_host_check_room(work->transient_bytes,
+                            work->op->kind == LW_OP_BLAS ? "OpenBLAS" : "FFTW", error))
+        return false;
     struct cpu_call call = {.output = bindings->output->host,
                             .scratch = bindings->scratch ? bindings->scratch->host : NULL,
                             .first_iteration = bindings->first_iteration,
@@ -172,6 +176,13 @@ static bool submit(void *device, void *prepared, const struct lw_bindings *bindi
         call.inputs[i] = bindings->inputs[i]->host;
     work->run(work, cpu->pool, &call);
     return true;
+}
+
+static bool can_run(const struct lw_device_info *info, const struct lw_op *op,
+                    struct lw_arena *arena, struct lw_error *error)
+{
+    (void)info, (void)arena;
+    return op->kind != LW_OP_BLAS || cpu_openblas_exists(error);
 }
 
 const struct lw_backend lw_backend = {
@@ -192,6 +203,7 @@ const struct lw_backend lw_backend = {
     .prepare = prepare,
     .unprepare = unprepare,
     .submit = submit,
+    .can_run = can_run,
     .can_fuse = cpu_can_fuse,
     .clock_create = create_event,
     .clock_interval = measure_interval,

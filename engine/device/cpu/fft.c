@@ -124,7 +124,9 @@ static size_t lay_out(struct fft *fft, size_t threads)
     if (cpu_plan_spoils_input(op))
         fft->spare = lw_aligned_size(fft->input.transform);
     fft->work.scratch_bytes = fft->tasks * fft->spare;
-    return length >= HUGE_TRANSFORM ? threads / fft->tasks : 1;
+    size_t each = length >= HUGE_TRANSFORM ? threads / fft->tasks : 1;
+    fft->work.transient_bytes = fft->tasks * cpu_plan_transient_bytes(op, each);
+    return each;
 }
 
 struct cpu_work *cpu_fft_create(const struct lw_op *op, size_t threads, struct lw_error *error)

@@ -297,6 +297,7 @@ struct cpu_work *cpu_fused_create(const struct lw_op *op, size_t threads, struct
     fused->work = (struct cpu_work){.run = run_fused, .destroy = destroy_fused, .op = op};
     cut_rows(fused, &op->fused);
     size_scratch(fused, threads);
+    fused->work.transient_bytes = fused->threads * cpu_plan_transient_bytes(op->fused.transform, 1);
     if (!create_parts(fused, &op->fused, error)) {
         destroy_fused(&fused->work);
         return NULL;

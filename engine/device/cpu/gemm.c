@@ -1,16 +1,15 @@
-// OpenBLAS is loaded only for a graph that multiplies. Loading it starts a thread for each core,
-// and those spin for about a tenth of a second, which is longer than many runs take.
+// Level 3 by OpenBLAS. Its threads share a large product, and ours a batch of small ones.
 #include <cblas.h>
-#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/cpu/openblas.h"
 #include "device/cpu/work.h"
 
 enum {
     SMALL_PRODUCT = 32768, // multiplications; OpenBLAS keeps to one thread up to here
-    MOST_CALLERS = 32,     // OpenBLAS has work areas for only so many threads at once
+    JOB_BYTES = 4 << 20,   // that its threads are given their shares in
 };
 
 // CBLAS takes a real scalar by value and a complex one by address.
@@ -38,7 +37,7 @@ struct blas {
     struct cpu_work work;
     struct matrices shared; // all but the addresses
     double multiplications; // in one product
-    size_t threads;         // that share a batch
+    size_t threads;
 };
 
 struct run {
@@ -194,7 +193,12 @@ static void run_blas(const struct cpu_work *work, struct lw_pool *pool, const st
 {
     const struct blas *blas = (const struct blas *)work;
     int64_t count = call->iterations * work->op->output.shape.extent[0];
-    struct run run = {blas, call, cpu_task_count(count, 2 * blas->multiplications, blas->threads)};
+    struct run run = {blas, call, 1};
+    if (blas->multiplications <= SMALL_PRODUCT)
+        run.tasks =
+            cpu_openblas_callers(cpu_task_count(count, 2 * blas->multiplications, blas->threads));
+    else
+        cpu_openblas_start_threads(blas->threads);
     lw_pool_for(pool, run.tasks, run_task, &run);
 }
 
@@ -237,12 +241,9 @@ static bool find_routine(const struct lw_op *op, struct matrices *matrices, stru
         [LW_F32] = 's', [LW_F64] = 'd', [LW_C64] = 'c', [LW_C128] = 'z'};
     struct lw_phrase name = {""};
     lw_phrase_add(&name, "cblas_%c%s", letters[op->output.dtype], routines[op->blas.routine].name);
-    void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    void *routine = library ? dlsym(library, name.text) : NULL;
+    void *routine = cpu_openblas_load(name.text, error);
     memcpy(&matrices->routine, &routine, sizeof routine);
-    return routine ||
-           lw_fail(error, LW_CODE_BLAS,
-                   "cannot load OpenBLAS; install the package libopenblas0 (%s)", dlerror());
+    return routine != NULL;
 }
 
 struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct lw_error *error)
@@ -268,9 +269,8 @@ struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct 
     *blas = (struct blas){.work = {.run = run_blas, .destroy = destroy_blas, .op = op},
                           .shared = shared,
                           .multiplications = (double)m * (double)n * (double)k,
-                          .threads = 1};
-    if (blas->multiplications <= SMALL_PRODUCT)
-        blas->threads = threads < MOST_CALLERS ? threads : MOST_CALLERS;
+                          .threads = threads};
+    blas->work.transient_bytes = JOB_BYTES;
     return &blas->work;
 }
 

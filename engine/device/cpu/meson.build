@@ -17,7 +17,8 @@ endif
 # The test back end computes with this too.
 cpu_work_dep = declare_dependency(
   link_with: static_library(
-    'cpu_work', files('fft.c', 'fused.c', 'gemm.c', 'paired.c', 'plan.c', 'rows.c', 'work.c'),
+    'cpu_work',
+    files('fft.c', 'fused.c', 'gemm.c', 'openblas.c', 'paired.c', 'plan.c', 'rows.c', 'work.c'),
     dependencies: [common_dep, cpu_libraries],
   ),
   dependencies: [common_dep, cpu_libraries],

@@ -8,12 +8,19 @@
 #include <sys/param.h>
 
 #include "base/cache.h"
+#include "base/thread.h"
 #include "device/cpu/paired.h"
 #include "device/cpu/work.h"
 
 enum {
     MOST_SECONDS = 1,           // of measuring
     LONGEST_MEASURED = 1 << 16, // elements; the time would run out on a longer transform
+
+    // What FFTW allocates, in rows of each axis. A large prime factor takes a longer convolution.
+    PLANNER_BYTES = 4 << 20,
+    ROWS_IF_SMOOTH = 3,
+    ROWS_IF_AWKWARD = 12,
+    LARGEST_SMOOTH_FACTOR = 13,
 };
 
 struct cpu_plan {
@@ -93,6 +100,32 @@ size_t cpu_plan_bytes(const struct lw_op *op, const struct lw_view *side)
     return lw_shape_bytes(&one, side->dtype);
 }
 
+static bool is_smooth(int64_t length)
+{
+    for (int64_t factor = 2; factor <= LARGEST_SMOOTH_FACTOR; factor++)
+        while (length % factor == 0)
+            length /= factor;
+    return length == 1;
+}
+
+static size_t table_bytes(const struct lw_op *op)
+{
+    size_t elements = 0;
+    for (int axis = 0; axis < op->fft.size.rank; axis++) {
+        int64_t length = op->fft.size.extent[axis];
+        elements += (size_t)length * (is_smooth(length) ? ROWS_IF_SMOOTH : ROWS_IF_AWKWARD);
+    }
+    return elements * lw_dtype_size(lw_dtype_complex(op->output.dtype));
+}
+
+// Its buffers are at most a third of what it takes to plan.
+size_t cpu_plan_transient_bytes(const struct lw_op *op, size_t threads)
+{
+    size_t rows_at_once = op->fft.size.rank > 1 ? threads : 1;
+    return rows_at_once * table_bytes(op) / 3 + threads * PLANNER_BYTES +
+           (threads - 1) * lw_thread_stack_bytes();
+}
+
 // With the planner locked. NULL on failure.
 static void *make_plan(const struct cpu_plan *plan, unsigned effort, struct lw_error *error)
 {
@@ -103,8 +136,12 @@ static void *make_plan(const struct cpu_plan *plan, unsigned effort, struct lw_e
         op->in_place ? 0 : lw_aligned_size(plan->input_skew + cpu_plan_bytes(op, op->inputs));
     char *stand_ins =
         lw_host_alloc(apart + plan->output_skew + cpu_plan_bytes(op, &op->output), error);
-    if (!stand_ins)
+    if (!stand_ins ||
+        !lw_host_check_room(table_bytes(op) + cpu_plan_transient_bytes(op, plan->threads), "FFTW",
+                            error)) {
+        free(stand_ins);
         return NULL;
+    }
     FFTW(op, plan_with_nthreads, (int)plan->threads);
     void *made = call_planner(op, stand_ins + plan->input_skew,
                               stand_ins + apart + plan->output_skew, effort);
@@ -162,6 +199,8 @@ static void gather_wisdom(const struct cpu_plan *plan)
 struct cpu_plan *cpu_plan_create(const struct lw_op *op, size_t input_skew, size_t output_skew,
                                  size_t threads, struct lw_error *error)
 {
+    if (!lw_host_check_room(PLANNER_BYTES, "FFTW", error))
+        return NULL;
     int64_t pairs = cpu_pairs_samples(op) ? op->fft.size.extent[0] / 2 : 0;
     struct cpu_plan *plan = malloc(sizeof *plan + (size_t)pairs * sizeof *plan->weights);
     if (!plan) {

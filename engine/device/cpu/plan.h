@@ -22,6 +22,9 @@ bool cpu_plan_spoils_input(const struct lw_op *op);
 // The size of one transform in the op's input or output.
 size_t cpu_plan_bytes(const struct lw_op *op, const struct lw_view *side);
 
+// The most that FFTW allocates while it runs one of the op's transforms on so many threads.
+size_t cpu_plan_transient_bytes(const struct lw_op *op, size_t threads);
+
 // Plans one of the op's transforms, for arrays so many bytes out of alignment. NULL on failure.
 // The op must outlive the plan.
 struct cpu_plan *cpu_plan_create(const struct lw_op *op, size_t input_skew, size_t output_skew,

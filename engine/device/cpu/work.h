@@ -19,6 +19,7 @@ struct cpu_work {
     void (*destroy)(struct cpu_work *work);
     const struct lw_op *op;
     size_t scratch_bytes;
+    size_t transient_bytes; // that a library may allocate in a call, and abort for want of
 };
 
 // Prepares a valid op, which must outlive the work, for so many threads. NULL on failure.

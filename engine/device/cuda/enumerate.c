@@ -91,21 +91,11 @@ bool cuda_enumerate(size_t index, struct lw_device_info *info, size_t *count,
     return true;
 }
 
-// A graph has many ops and few GPUs, so the latest that passed is not looked up again.
-static bool is_supported(const struct lw_device_info *info, struct lw_error *error)
+static int architecture_of(const struct lw_device_info *info)
 {
-    static _Atomic int latest;
     char *point = NULL;
-    int architecture = 10 * (int)strtol(info->capability, &point, 10);
-    architecture += (int)strtol(point + 1, NULL, 10);
-    if (architecture == latest)
-        return true;
-    int toolkit = 0;
-    cuda_ignore(cudaRuntimeGetVersion(&toolkit));
-    if (!cuda_choose_target(architecture, toolkit, &(struct cuda_target){0}, error))
-        return false;
-    latest = architecture;
-    return true;
+    long major = strtol(info->capability, &point, 10);
+    return (int)(10 * major + strtol(point + 1, NULL, 10));
 }
 
 // cuFFT and cuBLAS drop old GPUs when NVRTC does. Without NVRTC, they are left to say so
@@ -113,6 +103,7 @@ static bool is_supported(const struct lw_device_info *info, struct lw_error *err
 bool cuda_can_run(const struct lw_device_info *info, const struct lw_op *op, struct lw_arena *arena,
                   struct lw_error *error)
 {
+    static _Atomic int known_good; // a graph has many ops, and they need not all ask NVRTC
     (void)arena;
     if (op->kind == LW_OP_COPY || (op->kind == LW_OP_MAP && lw_map_is_zero_fill(op)))
         return true;
@@ -121,5 +112,15 @@ bool cuda_can_run(const struct lw_device_info *info, const struct lw_op *op, str
                                                    : NULL;
     if (library && !cuda_find_library(library, error))
         return false;
-    return cuda_find_compiler(error) ? is_supported(info, error) : library != NULL;
+    int architecture = architecture_of(info);
+    if (architecture == known_good)
+        return true;
+    if (!cuda_find_compiler(error))
+        return library != NULL;
+    int toolkit = 0;
+    cuda_ignore(cudaRuntimeGetVersion(&toolkit));
+    if (!cuda_choose_target(architecture, toolkit, &(struct cuda_target){0}, error))
+        return false;
+    known_good = architecture;
+    return true;
 }

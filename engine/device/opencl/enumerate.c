@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/sysinfo.h>
 
+#include "base/host_limits.h"
 #include "device/opencl/blas.h"
 #include "device/opencl/plan.h"
 #include "device/opencl/status.h"
@@ -15,6 +17,9 @@ enum {
     MOST_PLATFORMS = 32,
     MOST_DEVICES = 100,
     WORKER_STACK_BYTES = 256 << 20,
+    LEAST_STACK_BYTES = 8 << 20,
+    WORKER_HEAP_BYTES = 80 << 20, // malloc's arena, and the buffer of printf
+    DRIVER_BYTES = 256 << 20,     // with its compiler
 };
 
 #define INSTALL_A_DRIVER                                                                           \
@@ -64,15 +69,33 @@ static size_t set_default_stack(size_t bytes)
     return before;
 }
 
+// PoCL aborts if it cannot start a worker for each core, and may take only half of the address
+// space that is left, since another back end may need the rest. 0 if there is no room.
+static size_t choose_stack(void)
+{
+    size_t bytes = WORKER_STACK_BYTES;
+    while (
+        bytes >= LEAST_STACK_BYTES &&
+        !lw_host_has_room(2 * (DRIVER_BYTES + (size_t)get_nprocs() * (bytes + WORKER_HEAP_BYTES))))
+        bytes /= 2;
+    return bytes >= LEAST_STACK_BYTES ? bytes : 0;
+}
+
+static bool have_drivers_started;
+
 // Drivers start when first listed. PoCL's workers then take the default stack, which the variables
 // of a large group overflow, and its compiler takes over the program's signals. Only SIGFPE is left
 // to it, since a kernel may divide by zero.
 static void start_drivers(void)
 {
+    size_t stack = choose_stack();
+    if (stack == 0)
+        return;
+    have_drivers_started = true;
     struct sigaction actions[SIGSYS + 1];
     for (int number = 1; number <= SIGSYS; number++)
         sigaction(number, NULL, &actions[number]);
-    size_t usual_stack = set_default_stack(WORKER_STACK_BYTES);
+    size_t usual_stack = set_default_stack(stack);
     list_devices();
     set_default_stack(usual_stack);
     for (int number = 1; number <= SIGSYS; number++)
@@ -129,6 +152,8 @@ static void describe_limits(cl_device_id id, struct lw_device_info *info)
     info->largest_buffer = query_bytes(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     info->local_memory = query_bytes(id, CL_DEVICE_LOCAL_MEM_SIZE);
     info->is_processor = query_flags(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    if (info->is_processor)
+        info->memory = MIN(info->memory, lw_host_memory());
     info->lacks_doubles = query_flags(id, CL_DEVICE_DOUBLE_FP_CONFIG) == 0;
     info->lacks_managed_memory =
         !(query_flags(id, CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
@@ -139,6 +164,11 @@ bool opencl_find(size_t index, cl_device_id *id, struct lw_device_info *info, si
 {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
     pthread_once(&started, start_drivers);
+    *count = 0;
+    if (!have_drivers_started)
+        return lw_fail(error, LW_CODE_OUT_OF_MEMORY,
+                       "the host is out of memory for OpenCL's drivers; raise the limit of 'ulimit "
+                       "-v' or 'ulimit -d'");
     struct devices devices = list_devices();
     *count = devices.count;
     if (devices.platform_count == 0)

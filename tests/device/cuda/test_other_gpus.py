@@ -8,20 +8,19 @@ import numpy as np
 import pytest
 
 from driver import (
-    LABWIRE,
     Driver,
     assert_close,
     call,
     load,
     missing_device,
     noise,
+    preloading,
     save,
     save_graph,
     wide,
 )
 from kernels import kernel_node, written
 
-SHIM = LABWIRE.parent / "tests/support/other_gpu.so"
 SUMS = """
     x:     {type: Read, path: x.npy}
     fft:   {type: FFT, in: x}
@@ -31,10 +30,10 @@ SUMS = """
 
 
 def gpus(capabilities):
-    if not SHIM.exists():
+    env = preloading("other_gpu") | {"OTHER_GPUS": capabilities}
+    if not Path(env["LD_PRELOAD"]).exists():
         pytest.skip("this build has no CUDA")
-    options = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    return {"LD_PRELOAD": str(SHIM), "OTHER_GPUS": capabilities, "ASAN_OPTIONS": options}
+    return env
 
 
 def sums():

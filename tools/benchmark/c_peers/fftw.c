@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/host_limits.h"
 #include "base/pool.h"
 #include "op/vectors.h"
 

@@ -2,6 +2,7 @@
 #include <err.h>
 #include <stdlib.h>
 
+#include "base/host_limits.h"
 #include "base/pool.h"
 #include "peer.h"
 
