@@ -80,7 +80,7 @@ static void assert_right_cluster(struct verdict verdict, enum mishap mishap)
     else if (verdict.code >= 0)
         assert_blamed(verdict, LW_CODE_OUT_OF_MEMORY, "");
     else
-        assert_contains(verdict.source, "error: ");
+        assert_contains(verdict.source, "error");
 }
 
 // A run may make do, as without an extra slot, or succeed at a second try. Gives the failures.

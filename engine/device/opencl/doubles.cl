@@ -278,7 +278,7 @@ static inline ulong fixed_fraction(f64 x)
 }
 
 // The binary digits of 1 / (2 pi), with the point after the first word.
-__constant ulong turns_in_a_radian[] = {
+constant ulong turns_in_a_radian[] = {
     0x0000000000000000, 0x28be60db9391054a, 0x7f09d5f47d4d3770, 0x36d8a5664f10e410,
     0x7f9458eaf7aef158, 0x6dc91b8e909374b8, 0x01924bba82746487, 0x3f877ac72c4a69cf,
     0xba208d7d4baed121, 0x3a671c09ad17df90, 0x4e64758e60d4ce7d, 0x272117e2ef7e4a0e,

@@ -62,7 +62,7 @@ def test_a_named_gpu_that_is_too_old_fails_before_anything_is_written():
     error = Driver("cuda").run(SUMS + copy, status=1, env=gpus("35"))["error"]
     assert error["code"] == -359631
     assert all(part in error["source"] for part in ("cuda:0", "is 3.5", "through OpenCL"))
-    assert sorted(os.listdir()) == ["g.yaml", "report.json", "x.npy"]
+    assert sorted(path.name for path in Path().iterdir()) == ["g.yaml", "report.json", "x.npy"]
 
 
 def test_a_gpu_that_the_toolkit_does_not_know_runs_ptx(tmp_path):

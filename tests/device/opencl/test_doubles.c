@@ -10,7 +10,7 @@
 typedef struct {
     ulong x, y;
 } ulong2;
-#define __constant static const
+#define constant static const
 #define clz __builtin_clzl
 #define min MIN
 #define max MAX

@@ -78,7 +78,8 @@ def test_a_mean_of_means_is_the_same_in_any_blocks(small_gpu, block):
     [
         ("x * exp(-2j * pi * 137.3 * coord)", lambda x, t: x * np.exp(-2j * np.pi * 137.3 * t)),
         (
-            "x * where(coord % 0.25 < 0.1001, sqrt(coord - 86400), log10(coord) ** 1.5 / coord) + floor(coord - 86400)",
+            "x * where(coord % 0.25 < 0.1001, sqrt(coord - 86400), log10(coord) ** 1.5 / coord)"
+            " + floor(coord - 86400)",
             lambda x, t: (
                 x * np.where(t % 0.25 < 0.1001, np.sqrt(t - 86400), np.log10(t) ** 1.5 / t)
                 + np.floor(t - 86400)
@@ -101,11 +102,13 @@ late: {type: Label, in: x, start: 86400}
     [
         (
             "c64",
-            "x / (1 + 1j * T / 3) * abs(2 - 1j * T) + 1 / (T - 2j) + conj(-(1j * T)) * (1j * T != 0)",
+            "x / (1 + 1j * T / 3) * abs(2 - 1j * T) + 1 / (T - 2j)"
+            " + conj(-(1j * T)) * (1j * T != 0)",
         ),
         (
             "f32",
-            "x + min(T, 1) + max(ceil(T), round(T)) + abs(T // 0.7) + tan(T) + sin(T) * cos(T) * exp(-T)",
+            "x + min(T, 1) + max(ceil(T), round(T)) + abs(T // 0.7)"
+            " + tan(T) + sin(T) * cos(T) * exp(-T)",
         ),
         ("f32", "x + where(T <= 0, T == 0, log(T) + log2(T)) + imag(complex(T, 2 * T))"),
     ],
