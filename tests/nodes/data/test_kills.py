@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from recordings import after, info, save_gated, save_recording, stretches, times
+from recordings import after, save_gated, save_recording, stretches, times
 
 from driver import LABWIRE, SLOW, blocks, call, load, save, save_graph
+from transfer import info
 
 KILLER = Path(os.environ.get("BUILD", LABWIRE.parent), "tests/nodes/data/killer.so")
 KILLS = 200 if SLOW else 13  # for each format and mode
