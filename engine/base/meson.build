@@ -3,6 +3,7 @@ common_sources += files(
   'dtype.c', 'duration.c', 'error.c', 'excerpt.c', 'host_limits.c', 'host_memory.c',
   'installation.c', 'messages.c', 'names.c', 'pool.c', 'spelling.c', 'suspect.c', 'text.c',
   'thread.c', 'timebase.c', 'unit.c', 'unit_table.c', 'unit_text.c', 'utf8.c',
+  'terminal.c',
 )
 
 # The ways between installed folders are relative, so that the tree can be moved.

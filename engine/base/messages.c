@@ -1,8 +1,7 @@
 // How a diagnostic looks.
-#include <ctype.h>
-
 #include "base/diagnostics.h"
 #include "base/excerpt.h"
+#include "base/terminal.h"
 
 #define BOLD "\033[1m"
 #define RED "\033[1;31m"
@@ -21,17 +20,6 @@ static struct lw_ink ink_of(const struct printer *printer, const char *colour)
     return printer->style.colour ? (struct lw_ink){colour, PLAIN} : (struct lw_ink){"", ""};
 }
 
-// A message may quote a graph, whose control characters are not for the terminal.
-static void print_text(const struct printer *printer, const char *text)
-{
-    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
-        if (iscntrl(*next) && *next != '\n' && *next != '\t')
-            fprintf(printer->stream, "<U+%04X>", *next);
-        else
-            fputc(*next, printer->stream);
-    }
-}
-
 static void print_label(const struct printer *printer, const char *label, const char *colour)
 {
     struct lw_ink ink = ink_of(printer, colour);
@@ -43,7 +31,9 @@ static void print_place(const struct printer *printer, struct lw_position at)
     if (!at.file)
         return;
     struct lw_ink ink = ink_of(printer, BOLD);
-    fprintf(printer->stream, "%s%s:", ink.on, at.file);
+    fputs(ink.on, printer->stream);
+    lw_put_escaped(at.file, printer->stream);
+    fputc(':', printer->stream);
     if (at.line)
         fprintf(printer->stream, "%d:%d:", at.line, at.column);
     fprintf(printer->stream, "%s ", ink.off);
@@ -65,7 +55,7 @@ static void print_message(const struct printer *printer, struct lw_position at, 
 {
     print_place(printer, at);
     print_label(printer, label, colour);
-    print_text(printer, message);
+    lw_put_escaped(message, printer->stream);
     print_source(printer, at, colour);
 }
 
@@ -75,7 +65,7 @@ static void print_calls(const struct printer *printer, const struct lw_diagnosti
         print_place(printer, call->at);
         print_label(printer, "note", CYAN);
         fputs("in the call '", printer->stream);
-        print_text(printer, call->id);
+        lw_put_escaped(call->id, printer->stream);
         fputc('\'', printer->stream);
         if (call == diagnostic->at.call && diagnostic->other_calls > 0)
             fprintf(printer->stream, ", and in %zu more", diagnostic->other_calls);

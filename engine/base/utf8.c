@@ -1,7 +1,6 @@
 #include "base/utf8.h"
 
 #include <iconv.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,13 +55,27 @@ size_t lw_utf8_length(const char *text)
     return length;
 }
 
+size_t lw_utf8_decode(const char *text, uint32_t *code)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000}; // for each length
+    unsigned char lead = (unsigned char)text[0];
+    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 1;
+    *code = lead & (length == 1 ? 0xff : 0x7f >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (text[i] & 0x3f);
+    }
+    bool is_surrogate = *code >= 0xd800 && *code < 0xe000;
+    bool leads = (lead & 0xc0) != 0x80 && lead < 0xf8;
+    return leads && *code >= least[length] && *code <= 0x10ffff && !is_surrogate ? length : 0;
+}
+
+// 0 if it is not UTF-8.
 static uint32_t code_of(const char *text)
 {
-    size_t length = lw_utf8_length(text);
-    uint32_t code = (unsigned char)text[0] & (length == 1 ? 0xff : 0x7f >> length);
-    for (size_t i = 1; i < length; i++)
-        code = code << 6 | (text[i] & 0x3f);
-    return code;
+    uint32_t code = 0;
+    return lw_utf8_decode(text, &code) ? code : 0;
 }
 
 bool lw_utf8_is_wide(const char *text)
@@ -75,7 +88,7 @@ bool lw_utf8_is_printable(const char *text)
     uint32_t code = code_of(text);
     bool is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
     bool is_reserved = (code >= 0xfdd0 && code < 0xfdf0) || (code & 0xfffe) == 0xfffe;
-    return !is_control && !is_reserved && code <= 0x10ffff;
+    return !is_control && !is_reserved;
 }
 
 const char *lw_xml_escape(const char *text)

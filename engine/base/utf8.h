@@ -1,6 +1,8 @@
 // Text for other programs. A path, a control's value or a name from a file may be any bytes.
 #pragma once
 
+#include <stdint.h>
+
 #include "base/arena.h"
 
 #define LW_REPLACEMENT_CHARACTER "\uFFFD"
@@ -14,6 +16,9 @@ char *lw_utf8_text(struct lw_arena *arena, const char *bytes, size_t length);
 // The rest look at the character that `text` starts with.
 
 size_t lw_utf8_length(const char *text);
+
+// For any bytes. Gives its length, or 0 if it is not UTF-8.
+size_t lw_utf8_decode(const char *text, uint32_t *code);
 
 // From U+3000 on, most are ideographs or pictures, and twice as wide as a letter.
 bool lw_utf8_is_wide(const char *text);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/terminal.h"
 #include "node/builder.h"
 #include "node/infer.h"
 #include "nodes/data/data.h"
@@ -102,7 +103,7 @@ static void put_item(FILE *text, const struct print *config, int64_t iteration, 
         listing.width = listing.widest;
         fseek(text, 0, SEEK_SET);
     }
-    fputs(config->label, text);
+    lw_put_escaped(config->label, text);
     if (config->in_loop)
         fprintf(text, " (iteration %" PRId64 ")", iteration);
     if (count == 0 || listing.shortened)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/terminal.h"
 #include "crash.h"
 #include "help.h"
 #include "nodes/nodes.h"
@@ -28,7 +29,7 @@ LW_PRINTF(2) static bool refuse(const struct parser *parser, const char *format,
     va_list arguments;
     va_start(arguments, format);
     fputs("error: ", stderr);
-    vfprintf(stderr, format, arguments);
+    lw_vprint_escaped(stderr, format, arguments);
     va_end(arguments);
     fprintf(stderr, "\nSee 'labwire %s --help'.\n", parser->command->name);
     return false;

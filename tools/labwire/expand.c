@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "api/authoring.h"
+#include "base/terminal.h"
 #include "base/utf8.h"
 #include "command.h"
 
@@ -23,7 +24,7 @@ static enum labwire_status print_graph(const char *text)
     } else {
         const char *line = memrchr(mended, '\n', same);
         line = line ? line + strspn(line, "\n ") : mended;
-        fprintf(
+        lw_print_escaped(
             stderr,
             "error: a graph file is UTF-8, and a setting or a path in this line is not:\n  %.*s\n"
             "  fix: rename the file, or run the graph as it is with that --set\n",

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/authoring.h"
+#include "base/terminal.h"
 #include "command.h"
 
 static enum labwire_status explain(const struct arguments *arguments)
@@ -9,7 +10,7 @@ static enum labwire_status explain(const struct arguments *arguments)
     char *text = NULL;
     enum labwire_status status = lw_explain_graph(&arguments->options, &text);
     if (text)
-        fputs(text, stdout);
+        lw_put_escaped(text, stdout);
     free(text);
     return status;
 }

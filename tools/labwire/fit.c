@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/runner.h"
+#include "base/terminal.h"
 #include "command.h"
 #include "stop.h"
 
@@ -29,8 +30,10 @@ static enum labwire_status print_record(struct search *search, const struct argu
     catch_signals(&work);
     enum labwire_status status = lw_runner_fit(search->runner, arguments->control, &record);
     catch_signals(NULL);
-    if (record)
-        puts(record);
+    if (record) {
+        lw_put_json(record, stdout);
+        putchar('\n');
+    }
     free(record);
     return status;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "api/authoring.h"
+#include "base/terminal.h"
 
 struct lw_phrase flag_form(const struct flag_row *row)
 {
@@ -85,7 +86,7 @@ enum labwire_status print_command_help(const struct command *command,
     char *text = NULL;
     enum labwire_status status = lw_describe_graph(options, &text);
     if (text)
-        printf("\n%s", text);
+        lw_print_escaped(stdout, "\n%s", text);
     free(text);
     return status;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/terminal.h"
 #include "command.h"
 #include "export/values.h"
 #include "node/labels.h"
@@ -20,7 +21,7 @@ struct info {
     enum labwire_status status;
 };
 
-// Whatever a file holds, this is fit for JSON and for a terminal.
+// Whatever a file holds, this is fit for JSON.
 static const char *shown(struct lw_arena *arena, const char *text)
 {
     return lw_cell_text(arena, (struct lw_cell){text, strlen(text)});
@@ -201,9 +202,9 @@ static void print_facts(const json_t *object)
     if (json_is_real(json_object_get(object, "rate")))
         printf(" at %.10g Hz", json_real_value(json_object_get(object, "rate")));
     if (text_at(object, "unit"))
-        printf(" in %s", text_at(object, "unit"));
+        lw_print_escaped(stdout, " in %s", text_at(object, "unit"));
     if (text_at(object, "problem"))
-        printf("  cannot be read: %s", text_at(object, "problem"));
+        lw_print_escaped(stdout, "  cannot be read: %s", text_at(object, "problem"));
     putchar('\n');
 }
 
@@ -215,12 +216,12 @@ static void print_contents(const json_t *contents)
     {
         const json_t *channels = json_object_get(part, "channels");
         if (text_at(part, "name")) {
-            printf("%s '%s'", text_at(part, "key"), text_at(part, "name"));
+            lw_print_escaped(stdout, "%s '%s'", text_at(part, "key"), text_at(part, "name"));
             print_facts(part);
         }
         for (size_t i = 0; i < json_array_size(channels); i++) {
             const json_t *channel = json_array_get(channels, i);
-            printf("  %3zu  %-20s", i, text_at(channel, "name"));
+            lw_print_escaped(stdout, "  %3zu  %-20s", i, text_at(channel, "name"));
             print_facts(channel);
         }
     }
@@ -231,8 +232,8 @@ static void print_channels(const json_t *file)
     const json_t *names = json_object_get(file, "channels");
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *unit = json_string_value(json_array_get(json_object_get(file, "units"), i));
-        printf("  %3zu  %s%s%s\n", i, json_string_value(json_array_get(names, i)),
-               unit && *unit ? "  in " : "", unit ? unit : "");
+        lw_print_escaped(stdout, "  %3zu  %s%s%s\n", i, json_string_value(json_array_get(names, i)),
+                         unit && *unit ? "  in " : "", unit ? unit : "");
     }
 }
 
@@ -280,7 +281,7 @@ static void print_text(struct lw_arena *arena, const char *path, const json_t *f
 {
     const json_t *contents = json_object_get(file, "contents");
     const json_t *warnings = json_object_get(file, "warnings");
-    printf("%s (%s)\n", shown(arena, path), text_at(file, "format"));
+    lw_print_escaped(stdout, "%s (%s)\n", shown(arena, path), text_at(file, "format"));
     print_contents(contents);
     if (json_array_size(json_object_get(json_array_get(contents, 0), "channels")) == 0)
         print_channels(file);
@@ -290,7 +291,7 @@ static void print_text(struct lw_arena *arena, const char *path, const json_t *f
     print_read(arena, json_object_get(file, "read"));
     fflush(stdout);
     for (size_t i = 0; i < json_array_size(warnings); i++)
-        fprintf(stderr, "warning: %s\n", json_string_value(json_array_get(warnings, i)));
+        lw_print_escaped(stderr, "warning: %s\n", json_string_value(json_array_get(warnings, i)));
 }
 
 static void release_json(void *json)
@@ -305,7 +306,7 @@ static void show(void *context)
     struct lw_survey *survey = LW_NEW(info->arena, struct lw_survey);
     struct lw_error error;
     if (!lw_survey_file(info->arena, path, info->arguments->format, survey, &error)) {
-        fprintf(stderr, "error: %s\n", shown(info->arena, error.message));
+        lw_print_escaped(stderr, "error: %s\n", error.message);
         info->status = error.code == LW_CODE_BAD_ARGUMENT ? LABWIRE_REFUSED : LABWIRE_FAILED;
         return;
     }

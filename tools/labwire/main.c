@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/terminal.h"
 #include "help.h"
 #include "print.h"
 
@@ -10,11 +11,11 @@ static enum labwire_status refuse_command(const char *typed)
     struct lw_spelling spelling = {.typed = typed};
     for (const struct command *const *command = commands; *command; command++)
         lw_spelling_offer(&spelling, (*command)->name);
-    fprintf(stderr, "error: unknown command '%s'", typed);
+    lw_print_escaped(stderr, "error: unknown command '%s'", typed);
     if (lw_spelling_is_close(&spelling))
         fprintf(stderr, "; did you mean '%s'?", spelling.best);
     else if (strstr(typed, ".y"))
-        fprintf(stderr, "; did you mean 'labwire run %s'?", typed);
+        lw_print_escaped(stderr, "; did you mean 'labwire run %s'?", typed);
     fputs("\nSee 'labwire --help'.\n", stderr);
     return LABWIRE_REFUSED;
 }

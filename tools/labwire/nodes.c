@@ -1,5 +1,6 @@
 #include <strings.h>
 
+#include "base/terminal.h"
 #include "command.h"
 #include "export/catalogue.h"
 #include "print.h"
@@ -79,7 +80,7 @@ static enum labwire_status refuse_type(const struct lw_registry *registry, const
         lw_spelling_offer(&spelling, (*type)->name);
         hint = hint ? hint : hint_for(*type, typed);
     }
-    fprintf(stderr, "error: there is no type '%s'", typed);
+    lw_print_escaped(stderr, "error: there is no type '%s'", typed);
     if (hint)
         fprintf(stderr, "; %s", hint);
     else if (lw_spelling_is_close(&spelling))

@@ -1,0 +1,80 @@
+#include "base/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/utf8.h"
+
+enum {
+    LONGEST_ESCAPE = sizeof "<U+001B>" - 1
+};
+
+// Those from U+202A on change the order in which the rest of a line is shown.
+static bool is_control(uint32_t code)
+{
+    return (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7f && code < 0xa0) ||
+           (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+static char *put_escape(char *into, const char *start, uint32_t number, int digits)
+{
+    into = stpcpy(into, start);
+    while (digits-- > 0)
+        *into++ = "0123456789ABCDEF"[number >> 4 * digits & 0xf];
+    return stpcpy(into, ">");
+}
+
+const char *lw_escape_controls(const char *text, char *into, size_t capacity)
+{
+    for (const char *end = into + capacity; *text && end - into > LONGEST_ESCAPE;) {
+        uint32_t code = 0;
+        size_t length = lw_utf8_decode(text, &code);
+        into = length == 0        ? put_escape(into, "<", (unsigned char)*text, 2)
+               : is_control(code) ? put_escape(into, "<U+", code, 4)
+                                  : mempcpy(into, text, length);
+        text += length ? length : 1;
+    }
+    *into = '\0';
+    return text;
+}
+
+void lw_put_escaped(const char *text, FILE *stream)
+{
+    while (*text) {
+        char piece[BUFSIZ];
+        text = lw_escape_controls(text, piece, sizeof piece);
+        fputs(piece, stream);
+    }
+}
+
+void lw_vprint_escaped(FILE *stream, const char *format, va_list arguments)
+{
+    char *text = NULL;
+    bool has_memory = vasprintf(&text, format, arguments) >= 0;
+    lw_put_escaped(has_memory ? text : "error: the host is out of memory\n", stream);
+    if (has_memory)
+        free(text);
+}
+
+void lw_print_escaped(FILE *stream, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    lw_vprint_escaped(stream, format, arguments);
+    va_end(arguments);
+}
+
+void lw_put_json(const char *json, FILE *stream)
+{
+    const char *plain = json;
+    for (size_t length; *json; json += length ? length : 1) {
+        uint32_t code = 0;
+        length = lw_utf8_decode(json, &code);
+        if (length == 0 || !is_control(code))
+            continue;
+        fwrite(plain, 1, (size_t)(json - plain), stream);
+        fprintf(stream, "\\u%04X", code);
+        plain = json + length;
+    }
+    fputs(plain, stream);
+}
