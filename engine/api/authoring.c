@@ -51,7 +51,7 @@ static enum labwire_status check_each(const struct lw_options *options, json_t *
     enum labwire_status worst = lw_each_open(&each, options, NULL);
     note_refusal(&each.front, worst, cluster);
     LW_EACH (file, each.files) {
-        enum labwire_status status = check_run(options, file->setting, cluster);
+        enum labwire_status status = check_run(&each.front.options, file->setting, cluster);
         if (status != LABWIRE_OK)
             lw_tell(options, LABWIRE_ERROR, "error: the run for '%s' would fail", file->path);
         worst = MAX(worst, status);

@@ -128,7 +128,8 @@ static void check_files(struct survey *survey)
     struct lw_front *front = &survey->each->front;
     struct lw_check check = {.load.path = front->options.graph,
                              .report_path = front->options.report,
-                             .fit_path = front->options.fit};
+                             .fit_path = front->options.fit,
+                             .listings = &survey->each->listings};
     size_t errors = front->diagnostics.errors;
     bool would_share =
         front->options.mpi && survey->each->files.count > 1 && forbid_sharing(&survey->uses);
@@ -174,6 +175,8 @@ enum labwire_status lw_each_open(struct lw_each *each, const struct lw_options *
 {
     *each = (struct lw_each){.stride = 1, .reports = json_array()};
     enum labwire_status status = lw_front_open(&each->front, options) ? LABWIRE_OK : LABWIRE_FAILED;
+    each->listings.arena = each->front.diagnostics.arena;
+    each->front.options.listings = &each->listings;
     if (status == LABWIRE_OK && !(options->ranks && options->ranks->rank > 0))
         status = survey_files(each, stop);
     if (options->ranks)
@@ -204,6 +207,11 @@ void lw_each_enter(struct lw_each *each, size_t file, enum labwire_status status
     if (status != LABWIRE_OK) {
         each->failed++;
         lw_tell(&each->front.options, LABWIRE_ERROR, "error: the run for '%s' failed", path);
+    } else if (json_is_true(json_object_get(report, "stopped"))) {
+        each->stopped++;
+        lw_tell(&each->front.options, LABWIRE_WARNING,
+                "warning: the run for '%s' was stopped part way, so its outputs stay partial",
+                path);
     } else if (json_array_size(json_object_get(report, "warnings")) > 0) {
         each->warned++;
     }
@@ -223,11 +231,13 @@ void lw_each_tell_summary(const struct lw_each *each)
         return;
     }
     size_t count = each->files.count;
+    size_t done = each->ended - each->failed - each->stopped;
     struct lw_phrase summary = {""};
-    lw_phrase_add(&summary, "%zu of %zu file%s done", each->ended - each->failed, count,
-                  count == 1 ? "" : "s");
+    lw_phrase_add(&summary, "%zu of %zu file%s done", done, count, count == 1 ? "" : "s");
     if (each->failed > 0)
         lw_phrase_add(&summary, ", %zu failed", each->failed);
+    if (each->stopped > 0)
+        lw_phrase_add(&summary, ", %zu stopped part way", each->stopped);
     size_t next = 0;
     while (next < count && each->files.items[next].has_ended)
         next++;
@@ -238,8 +248,7 @@ void lw_each_tell_summary(const struct lw_each *each)
     if (each->warned > 0)
         lw_phrase_add(&summary, "; %zu of those done had warnings", each->warned);
     if (count > 0)
-        lw_tell(&each->front.options,
-                each->ended - each->failed < count ? LABWIRE_WARNING : LABWIRE_NOTE, "%s",
+        lw_tell(&each->front.options, done < count ? LABWIRE_WARNING : LABWIRE_NOTE, "%s",
                 summary.text);
 }
 

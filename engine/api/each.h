@@ -12,10 +12,11 @@ struct lw_each_file {
 };
 
 struct lw_each {
-    struct lw_front front; // has the problems of the batch as a whole
+    struct lw_front front;       // has the problems of the batch as a whole
+    struct lw_listings listings; // which the front's options point to
     LW_LIST(struct lw_each_file) files;
     size_t current, stride; // this process has every so many files, and is at this one
-    size_t ended, failed, warned;
+    size_t ended, failed, stopped, warned; // none is counted in two of the last three
     size_t refused_alike; // files, if they all have one fault, which only the first is run to tell
     size_t reach;         // no file from this one on has ended
     json_t *reports; // of those that have ended, in the order of the files; NULL if memory ran out

@@ -82,6 +82,7 @@ static void plan(void *context)
     execution->run = lw_run_create(plan, means->pool, means->stop);
     struct lw_executor *executor = &execution->run->executor;
     executor->is_rehearsal = front->is_rehearsal;
+    executor->streams.needs_whole_run = front->options.each != NULL;
     executor->machine.listener = (struct lw_listener){tell_note, &front->options};
     executor->machine.depot = means->depot;
     if (front->options.listen && !front->is_rehearsal)
@@ -162,7 +163,9 @@ json_t *lw_execution_report(const struct lw_execution *execution)
         return lw_front_refusal(&execution->front, execution->start_status, seconds);
     const struct lw_ledger *ledger = &execution->run->executor.ledger;
     json_t *report = lw_report_json(&(struct lw_report){
-        execution->run, ledger->error_count ? ledger->errors[0] : NULL, seconds});
+        execution->run, ledger->error_count ? ledger->errors[0] : NULL, seconds,
+        execution->run->executor.streams.is_stopped || execution->front.is_stopped});
+    report = lw_front_add_warnings(&execution->front, report);
     if (!report || !execution->team || lw_team_complete_report(execution->team, report))
         return report;
     json_decref(report);

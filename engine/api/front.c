@@ -1,9 +1,11 @@
 #include "api/front.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "api/record.h"
 #include "api/settings.h"
+#include "base/terminal.h"
 #include "cluster/ranks.h"
 #include "run/report.h"
 
@@ -22,14 +24,14 @@ static void deliver(const struct lw_options *options, enum labwire_message kind,
 
 void lw_tell(const struct lw_options *options, enum labwire_message kind, const char *format, ...)
 {
-    char line[2 * sizeof(struct lw_error)];
+    char text[2 * sizeof(struct lw_error)];
     va_list arguments;
     va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(line, sizeof line - 1, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    length = length < sizeof line - 2 ? length : sizeof line - 2;
-    line[length] = '\n';
-    line[length + 1] = '\0';
+    char line[2 * sizeof text];
+    lw_escape_controls(text, line, sizeof line - 1);
+    memcpy(line + strlen(line), "\n", sizeof "\n");
     deliver(options, kind, line);
 }
 
@@ -111,7 +113,9 @@ static void check(void *context)
                                .trace_path = options->trace,
                                .fit_path = options->fit,
                                .is_rehearsal = front->is_rehearsal,
-                               .is_one_of_many = options->mpi};
+                               .is_one_of_many = options->mpi,
+                               .ends_loops = options->is_bounded || options->duration > 0,
+                               .listings = options->listings};
     lw_check(&request, &front->diagnostics, &front->checked);
 }
 
@@ -119,6 +123,9 @@ enum labwire_status lw_front_check(struct lw_front *front, const struct lw_cance
 {
     if (!lw_front_guard(front, check, &(struct checking){front, stop}))
         return LABWIRE_FAILED;
+    const struct lw_diagnostic *problem = lw_front_problem(front, LW_SEVERITY_DATA);
+    front->is_stopped =
+        lw_cancel_requested(stop) && problem && problem->code == LW_CODE_END_OF_FILE;
     return lw_front_tell(front, front->needs_no_data || (stop && front->checked.can_run));
 }
 
@@ -191,6 +198,24 @@ static char *source_of(const struct lw_diagnostic *problem)
     return length < 0 ? NULL : source;
 }
 
+json_t *lw_front_add_warnings(const struct lw_front *front, json_t *report)
+{
+    json_t *warnings = json_object_get(report, "warnings");
+    size_t added = 0;
+    int failures = 0;
+    LW_EACH (diagnostic, front->diagnostics.list) {
+        if (diagnostic->severity != LW_SEVERITY_WARNING || added == LW_MOST_WARNINGS)
+            continue;
+        struct lw_cluster cluster = {.code = diagnostic->code, .source = source_of(diagnostic)};
+        failures += json_array_insert_new(warnings, added++, lw_cluster_json(&cluster));
+        free(cluster.source);
+    }
+    if (failures == 0)
+        return report;
+    json_decref(report);
+    return NULL;
+}
+
 json_t *lw_front_refusal(const struct lw_front *front, enum labwire_status status, double seconds)
 {
     const struct lw_diagnostic *problem =
@@ -198,9 +223,10 @@ json_t *lw_front_refusal(const struct lw_front *front, enum labwire_status statu
     struct lw_cluster cluster = {.status = true,
                                  .code = problem ? problem->code : LW_CODE_OUT_OF_MEMORY};
     cluster.source = problem ? source_of(problem) : NULL;
-    json_t *report = lw_report_json(&(struct lw_report){NULL, &cluster, seconds});
+    json_t *report =
+        lw_report_json(&(struct lw_report){NULL, &cluster, seconds, front->is_stopped});
     free(cluster.source);
-    return report;
+    return lw_front_add_warnings(front, report);
 }
 
 bool lw_front_knows_shapes(struct lw_front *front)

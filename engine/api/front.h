@@ -15,6 +15,7 @@ struct lw_front {
     bool needs_no_data;           // a missing data file is then not told, and is no failure
     bool takes_subgraph;          // the file may be one that only a caller can run
     bool is_rehearsal;            // for `labwire fit`
+    bool is_stopped;              // a stop request ended the check's wait for a pipe
     const char *setting;          // a NAME=VALUE after those of the options, or NULL
 
     // Of the options' batch record, once it is read.
@@ -53,6 +54,9 @@ const struct lw_diagnostic *lw_front_problem(const struct lw_front *front,
 // if they can all start; otherwise rank 0 tells the listener why not.
 enum labwire_status lw_front_agree(struct lw_front *front, enum labwire_status status,
                                    uint64_t outline);
+
+// Puts the check's warnings before the run's. Takes over the report. NULL if memory ran out.
+json_t *lw_front_add_warnings(const struct lw_front *front, json_t *report);
 
 // The report of a graph that did not run, and ended with this status. NULL if memory ran out.
 json_t *lw_front_refusal(const struct lw_front *front, enum labwire_status status, double seconds);

@@ -30,6 +30,8 @@ struct lw_options {
     struct lw_ranks *ranks; // NULL without them
     const char *obstacle;   // why this rank cannot run, or NULL
 
+    struct lw_listings *listings; // that a batch sets in its copy for each run; otherwise NULL
+
     bool has_host; // a program will push to the Inputs and pull from the Outputs
 
     labwire_listener listen; // may be NULL

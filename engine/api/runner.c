@@ -5,6 +5,7 @@
 
 #include "api/each_ranks.h"
 #include "api/fit.h"
+#include "api/report_file.h"
 #include "api/summary.h"
 #include "base/clock.h"
 #include "base/host_limits.h"
@@ -109,7 +110,7 @@ static bool start_next_file(struct lw_runner *run)
     const struct lw_each_file *file = &each->files.items[each->current];
     lw_tell(&run->options, LABWIRE_NOTE, "file %zu of %zu: %s", each->current + 1,
             each->files.count, file->path);
-    struct lw_options options = run->options;
+    struct lw_options options = each->front.options;
     options.report = NULL;
     lw_execution_start(&run->execution, &options, file->setting, &run->means);
     if (run->execution.run && !run->depot.shelves)
@@ -117,14 +118,28 @@ static bool start_next_file(struct lw_runner *run)
     return true;
 }
 
+// Until its path is checked, the report might land on a file of the graph.
+static bool may_report(const struct lw_runner *run)
+{
+    const struct lw_front *front = run->options.each ? &run->each.front : &run->execution.front;
+    return run->options.report && front->checked.can_report;
+}
+
+// A check may take long, so an earlier run's report is marked before it.
 static bool start(struct lw_runner *run)
 {
     run->has_started = true;
-    if (run->options.each) {
+    bool is_marked = run->options.report && lw_report_file_is_old(&run->options);
+    if (is_marked)
+        lw_report_file_begin(&run->options);
+    if (run->options.each)
         run->status = lw_each_open(&run->each, &run->options, run->stop);
+    else
+        lw_execution_start(&run->execution, &run->options, NULL, &run->means);
+    if (!is_marked && may_report(run))
+        lw_report_file_begin(&run->options);
+    if (run->options.each)
         return start_next_file(run);
-    }
-    lw_execution_start(&run->execution, &run->options, NULL, &run->means);
     if (run->execution.run)
         lw_tell_devices(&run->execution);
     if (run->execution.team)
@@ -241,13 +256,15 @@ static void write_trace(struct lw_runner *run)
 
 static void write_report(struct lw_runner *run)
 {
-    bool is_list = run->options.each != NULL;
-    const struct lw_front *front = is_list ? &run->each.front : &run->execution.front;
-    run->report = is_list ? json_incref(run->each.reports) : lw_execution_report(&run->execution);
+    run->report =
+        run->options.each ? json_incref(run->each.reports) : lw_execution_report(&run->execution);
+    if (!may_report(run))
+        return;
+    json_t *cause = run->status == LABWIRE_OK ? NULL : lw_runner_cluster(run);
     struct lw_error error;
-    if (run->options.report && front->checked.can_report &&
-        !lw_report_write(run->report, run->options.report, &error))
+    if (!lw_report_file_write(&run->options, run->report, cause, &error))
         spoil(run, &error);
+    json_decref(cause);
 }
 
 static void leave_ranks(struct lw_runner *run)

@@ -99,7 +99,7 @@ static void tell_outcome(const struct lw_execution *execution)
     enum labwire_status status = lw_execution_status(execution);
     struct lw_phrase summary = {""};
     lw_phrase_add(&summary, status != LABWIRE_OK                          ? "failed"
-                            : lw_cancel_requested(execution->means->stop) ? "stopped"
+                            : execution->run->executor.streams.is_stopped ? "stopped"
                                                                           : "done");
     int64_t iterations = lw_run_iterations(execution->run);
     if (iterations > 0)

@@ -14,6 +14,7 @@ enum lw_code {
     LW_CODE_FILE_NOT_FOUND = 7,
     LW_CODE_PERMISSION = 8,
     LW_CODE_DISK_FULL = 9,
+    LW_CODE_INEXACT = 42, // its generic one
     LW_CODE_STOPPED = 43,
     LW_CODE_TIMEOUT = 56,
     LW_CODE_BAD_REFERENCE = -359601,

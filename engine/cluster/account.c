@@ -98,14 +98,16 @@ static json_t *entries_of(const struct lw_ledger *ledger, const struct lw_step *
     return list;
 }
 
-json_t *lw_account_of(const struct lw_ranks *ranks, const struct lw_ledger *ledger,
+json_t *lw_account_of(const struct lw_ranks *ranks, const struct lw_executor *executor,
                       const struct lw_step *loop, int64_t share)
 {
-    return lw_ranks_need(ranks, json_pack("{so sb sb so so so}", "name", lw_json_text(ranks->name),
-                                          "whole", lw_share_is_whole(ledger, loop, share), "lost",
-                                          ledger->device_lost, "errors", errors_of(ledger, loop),
-                                          "warnings", warnings_of(ledger, loop), "entries",
-                                          entries_of(ledger, loop)));
+    const struct lw_ledger *ledger = &executor->ledger;
+    return lw_ranks_need(ranks,
+                         json_pack("{so sb sb sb so so so}", "name", lw_json_text(ranks->name),
+                                   "whole", lw_share_is_whole(ledger, loop, share), "stopped",
+                                   executor->streams.is_stopped, "lost", ledger->device_lost,
+                                   "errors", errors_of(ledger, loop), "warnings",
+                                   warnings_of(ledger, loop), "entries", entries_of(ledger, loop)));
 }
 
 bool lw_account_is_whole(const json_t *account)

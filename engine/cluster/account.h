@@ -2,13 +2,13 @@
 #pragma once
 
 #include "cluster/ranks.h"
-#include "run/ledger.h"
+#include "run/executor.h"
 
 // Whether the loop did all these iterations, and nothing in them ended it.
 bool lw_share_is_whole(const struct lw_ledger *ledger, const struct lw_step *loop, int64_t share);
 
 // Of a loop that has ended, or was skipped. Never NULL.
-json_t *lw_account_of(const struct lw_ranks *ranks, const struct lw_ledger *ledger,
+json_t *lw_account_of(const struct lw_ranks *ranks, const struct lw_executor *executor,
                       const struct lw_step *loop, int64_t share);
 
 // The errors of the ledger's releases, as a list for lw_adopt_errors.

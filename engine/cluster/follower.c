@@ -157,8 +157,9 @@ void lw_follower_serve(void *context, const struct lw_step *loop)
     struct lw_team *team = context;
     struct service service = {team, &team->run->executor.ledger, .loop = loop};
     own_up(team, loop);
-    lw_ranks_post(team->ranks, 0,
-                  lw_account_of(team->ranks, service.ledger, loop, lw_team_share(team, loop)));
+    lw_ranks_post(
+        team->ranks, 0,
+        lw_account_of(team->ranks, &team->run->executor, loop, lw_team_share(team, loop)));
     read_ahead(&service);
     for (bool serves = true; serves;) {
         json_t *order = lw_ranks_await(team->ranks, 0);

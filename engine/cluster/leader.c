@@ -1,4 +1,5 @@
 // Rank 0's side of a team.
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -208,6 +209,29 @@ static void find_failure(struct lw_team *team, const struct lw_step *loop, int f
     }
 }
 
+// A stop that came to another rank may not have been heard of here yet, so its account says so.
+static void note_stop(struct lw_team *team, const struct lw_step *loop, int first_dropped)
+{
+    struct lw_executor *executor = &team->run->executor;
+    int64_t kept = lw_ledger_entry(&executor->ledger, loop)->iterations;
+    int64_t dropped = 0;
+    for (int rank = 1; rank < team->ranks->size; rank++) {
+        const json_t *account = await_account(team, rank);
+        executor->streams.is_stopped |= lw_flag_in(account, "stopped");
+        if (rank >= first_dropped)
+            dropped += lw_number_in(lw_account_entry(account, loop, loop), "iterations");
+    }
+    if (!executor->streams.is_stopped || first_dropped >= team->splits[loop->index].ranks)
+        return;
+    struct lw_error warning;
+    lw_error_set(&warning, LW_CODE_STOPPED,
+                 "the outputs hold the first %" PRId64 " of %" PRId64
+                 " iterations; the stop dropped %" PRId64
+                 " more, which were done from rank %d on and would have followed a gap",
+                 kept, team->splits[loop->index].length, dropped, first_dropped);
+    lw_ledger_warn(&executor->ledger, loop, &warning);
+}
+
 void lw_leader_gather(void *context, const struct lw_step *loop)
 {
     struct lw_team *team = context;
@@ -221,6 +245,8 @@ void lw_leader_gather(void *context, const struct lw_step *loop)
         lw_clock_seconds() - team->run->pipeline.began;
     if (!team->clears_errors && !lw_ledger_loop_failed(&executor->ledger, loop))
         find_failure(team, loop, rank);
+    if (!lw_ledger_loop_failed(&executor->ledger, loop))
+        note_stop(team, loop, rank);
 }
 
 static bool hand_out(struct lw_team *team, const struct lw_step *step)

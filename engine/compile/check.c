@@ -118,7 +118,10 @@ static void put_in_order(const struct lw_pass *pass, struct lw_checked *checked)
 void lw_check(const struct lw_check *check, struct lw_diagnostics *diagnostics,
               struct lw_checked *checked)
 {
-    struct lw_pass pass = {check, lw_graph_load(&check->load, diagnostics), diagnostics};
+    struct lw_listings listings = {.arena = diagnostics->arena};
+    struct lw_check complete = *check;
+    complete.listings = check->listings ? check->listings : &listings;
+    struct lw_pass pass = {&complete, lw_graph_load(&check->load, diagnostics), diagnostics};
     *checked = (struct lw_checked){.graph = pass.graph};
     if (pass.graph) {
         write_out(&pass);

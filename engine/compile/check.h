@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/load.h"
+#include "node/numbered.h"
 
 struct lw_check {
     struct lw_load load;
@@ -12,6 +13,8 @@ struct lw_check {
     bool is_rehearsal;            // a source takes the size of the buffer that it feeds
     bool is_one_of_many;          // other processes read the same files
     const struct lw_cancel *stop; // ends a wait for a pipe; may be NULL
+    bool ends_loops;              // the run's options end each outermost loop
+    struct lw_listings *listings; // that the runs of a batch share; NULL to have its own
 };
 
 // How an Allocate's buffer is used.

@@ -1,8 +1,6 @@
 #include "compile/files.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdint.h>
@@ -14,14 +12,11 @@
 #include "compile/passes.h"
 #include "compile/relations.h"
 
-enum {
-    MOST_DIGITS = 18 // of an iteration
-};
-
 struct files {
     struct lw_diagnostics *diagnostics;
-    struct lw_names uses;        // the first use of each file, by identity
-    LW_LIST(const char *) paths; // of every use
+    struct lw_names uses;       // the first use of each file, by identity
+    struct lw_name_index names; // in the path of any use
+    struct lw_listings *listings;
 };
 
 // Writing through a link makes the file at its end.
@@ -88,71 +83,28 @@ static bool claim(struct files *files, struct lw_file_use use)
     return false;
 }
 
-// A quick test, since a batch holds each run's numbered paths against all the others' files: the
-// text before the name's first number is fixed.
-static bool may_be_named(const struct lw_template *paths, const char *name)
+static bool claim_iterations(struct files *files, struct lw_file_use use,
+                             lw_iteration_list iterations)
 {
-    const char *start = paths->pieces.items[0];
-    for (size_t i = 0; i < paths->pieces.count; i++) {
-        const char *slash = strrchr(paths->pieces.items[i], '/');
-        start = slash ? slash + 1 : start;
-    }
-    return strncasecmp(start, name, strlen(start)) == 0;
-}
-
-// Claims the file of each iteration that could be the one at `path`: it has that file's name, and
-// its number is among the path's digits.
-static bool claim_namesakes(struct files *files, struct lw_file_use use,
-                            const struct lw_template *paths, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    if (!may_be_named(paths, name))
-        return true;
-    for (const char *digits = path; *digits; digits++) {
-        int64_t iteration = 0;
-        for (int i = 0; i < MOST_DIGITS && isdigit((unsigned char)digits[i]); i++) {
-            char own[PATH_MAX];
-            iteration = 10 * iteration + (digits[i] - '0');
-            if (!lw_template_fill(paths, iteration, own, sizeof own) ||
-                strcasecmp(basename(own), name) != 0)
-                continue;
-            use.path = lw_arena_string(files->diagnostics->arena, own, strlen(own));
-            if (!claim(files, use))
-                return false;
-        }
+    LW_EACH (iteration, iterations) {
+        char path[PATH_MAX];
+        if (!lw_template_fill(use.paths, *iteration, path, sizeof path))
+            continue;
+        use.path = lw_arena_string(files->diagnostics->arena, path, strlen(path));
+        if (!claim(files, use))
+            return false;
     }
     return true;
-}
-
-static const char *glob_pattern(struct lw_arena *arena, const struct lw_template *paths)
-{
-    const char *pattern = "";
-    for (size_t i = 0; i < paths->pieces.count; i++) {
-        const char *piece = paths->pieces.items[i];
-        char *escaped = lw_arena_alloc(arena, strlen(piece) + 1, 2);
-        for (char *end = escaped; *piece; *end++ = *piece++)
-            if (strchr("*?[\\", *piece))
-                *end++ = '\\';
-        pattern = lw_arena_format(arena, "%s%s%s", pattern, i ? "[0-9]*" : "", escaped);
-    }
-    return pattern;
 }
 
 // How far the loop will count is not known, so no iteration's file may have another use. Those
 // that exist may be an input under any name, also in other letter case where the file system folds
 // that; the rest can only be another output.
-static void claim_numbered(struct files *files, struct lw_file_use use,
-                           const struct lw_template *paths)
+static void claim_numbered(struct files *files, struct lw_file_use use)
 {
-    glob_t existing = {0};
-    bool alone = true;
-    glob(glob_pattern(files->diagnostics->arena, paths), GLOB_NOSORT, NULL, &existing);
-    for (size_t i = 0; alone && i < existing.gl_pathc; i++)
-        alone = claim_namesakes(files, use, paths, existing.gl_pathv[i]);
-    globfree(&existing);
-    LW_EACH (path, files->paths)
-        alone = alone && claim_namesakes(files, use, paths, *path);
+    struct lw_arena *arena = files->diagnostics->arena;
+    if (claim_iterations(files, use, lw_listings_match(files->listings, arena, use.paths)))
+        claim_iterations(files, use, lw_name_index_match(&files->names, arena, use.paths));
 }
 
 static const struct lw_template *copy_paths(struct lw_arena *arena, const struct lw_template *paths)
@@ -220,11 +172,12 @@ static void list_paths(struct files *files, const struct lw_file_uses *uses,
 {
     struct lw_arena *arena = files->diagnostics->arena;
     LW_EACH (use, uses->list)
-        LW_PUSH(arena, files->paths, use->path);
+        lw_name_index_add(&files->names, arena, use->path);
     if (check->report_path)
-        LW_PUSH(arena, files->paths, check->report_path);
+        lw_name_index_add(&files->names, arena, check->report_path);
     if (check->trace_path)
-        LW_PUSH(arena, files->paths, check->trace_path);
+        lw_name_index_add(&files->names, arena, check->trace_path);
+    lw_name_index_sort(&files->names, arena);
 }
 
 static void claim_all(struct files *files, const struct lw_file_uses *uses, bool writers,
@@ -237,7 +190,7 @@ static void claim_all(struct files *files, const struct lw_file_uses *uses, bool
         if (!claim(files, *use))
             refused = use->user;
         else if (use->paths)
-            claim_numbered(files, *use, use->paths);
+            claim_numbered(files, *use);
     }
 }
 
@@ -257,7 +210,7 @@ static bool claim_for_record(struct files *files, const char *record, const char
 bool lw_file_uses_check(const struct lw_file_uses *uses, const struct lw_check *check, bool stops,
                         struct lw_diagnostics *diagnostics)
 {
-    struct files files = {.diagnostics = diagnostics};
+    struct files files = {diagnostics, .listings = check->listings};
     if (!check->load.text)
         claim(&files, (struct lw_file_use){check->load.path, .user = "the graph loader"});
     if (check->fit_path)

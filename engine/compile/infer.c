@@ -198,6 +198,7 @@ static void ask_type(const struct lw_pass *pass, struct lw_node *node)
                              .will_run = pass->check->will_run,
                              .is_one_of_many = pass->check->is_one_of_many,
                              .stop = pass->check->stop,
+                             .listings = pass->check->listings,
                              .result = &node->inferred};
     if (!gather_arguments(node, &infer)) {
         // With its data file missing, the rest of a graph is still checked against its buffers.

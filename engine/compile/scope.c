@@ -220,7 +220,8 @@ void lw_check_loop_ends(const struct lw_pass *pass)
     LW_EACH (item, graph->nodes) {
         const struct lw_node *loop = *item;
         if (lw_node_role(loop) != LW_ROLE_LOOP || !loop->inferred.known ||
-            loop->inferred.is_counted || ends[loop->index])
+            loop->inferred.is_counted || ends[loop->index] ||
+            (pass->check->ends_loops && !loop->loop))
             continue;
         lw_diagnose_warning(pass->diagnostics, loop->at,
                             "%s has no end of its own, and runs until it is stopped",

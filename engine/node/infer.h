@@ -78,6 +78,7 @@ struct lw_infer {
     bool will_run;                // false for a mere check, which must not consume a pipe
     bool is_one_of_many;          // other processes read the same files, so none may be a pipe
     const struct lw_cancel *stop; // ends a wait for a pipe; may be NULL
+    struct lw_listings *listings; // of the folders that numbered paths lead into
     struct lw_inferred *result;
 };
 

@@ -9,7 +9,7 @@
 // What the run lends to an open stream.
 struct lw_io {
     struct lw_pool *pool;           // to split a large range over; may be NULL
-    const struct lw_cancel *cancel; // ends a wait for a source's data; may be NULL
+    const struct lw_cancel *cancel; // ends a wait for a pipe; may be NULL
 
     // Set for a sink whose one item is all that a failed run has of its result, such as "the total
     // of 7 inputs". It goes to a partial file, whatever the sink would otherwise do.
@@ -54,6 +54,8 @@ struct lw_sink {
     const struct lw_connection *connection; // or NULL
     const void *settings;
     bool salvages; // it heeds the `salvage` of its lw_io
+    bool is_staged;   // what it is given replaces nothing and reaches nobody until it is published
+    bool is_numbered; // each item has a file of its own, so no items make no file
 
     // Changes nothing that exists. On failure nothing is left to close.
     bool (*open)(const void *settings, const struct lw_io *io, void **state,
@@ -71,10 +73,13 @@ struct lw_sink {
     // `background`, which may be NULL, takes slow work and outlives the sink. May be NULL.
     bool (*watch)(void *state, struct lw_pool *background, struct lw_error *error);
 
+    // Called after each write, and after `publish`. True if it has a new warning. May be NULL.
+    bool (*warning)(void *state, struct lw_error *warning);
+
     // The run went well: makes what was written, even nothing, the result. NULL if it has none.
     bool (*publish)(void *state, struct lw_error *error);
 
-    // Called after a failure, just before `close`. True, with a warning, if some of what was
+    // Called just before `close` if it is not published. True, with a warning, if some of what was
     // written will outlast the run. May be NULL.
     bool (*kept)(void *state, struct lw_error *warning);
 

@@ -7,8 +7,13 @@
 
 bool lw_is_stopping(const struct lw_executor *executor)
 {
-    return lw_cancel_requested(executor->stop) ||
-           (executor->deadline > 0 && lw_clock_seconds() >= executor->deadline);
+    return lw_cancel_requested(&executor->stop_or_deadline);
+}
+
+void lw_set_deadline(struct lw_executor *executor, double began)
+{
+    double duration = executor->plan->options.duration;
+    executor->deadline = duration > 0 ? began + duration : 0;
 }
 
 // After a stop request an inner loop runs out if it has a count, so that its iteration is whole.
@@ -19,7 +24,11 @@ static void run_inner_loop(struct lw_executor *executor, const struct lw_step *l
     bool is_endless = loop->most_iterations == INT64_MAX;
     int64_t done = 0;
     lw_ledger_begin_loop(ledger, loop);
-    while (done < loop->most_iterations && !(is_endless && lw_is_stopping(executor))) {
+    while (done < loop->most_iterations) {
+        if (is_endless && lw_is_stopping(executor)) {
+            executor->streams.is_stopped |= lw_cancel_requested(executor->stop);
+            break;
+        }
         lw_execute_iteration(executor, loop, done++, slot);
         if (lw_ledger_loop_is_over(ledger, loop))
             break;
@@ -56,6 +65,7 @@ static void run_alone(struct lw_executor *executor, const struct lw_step *step)
 {
     struct lw_machine *machine = &executor->machine;
     struct lw_stint stint = {step, .began = lw_clock_seconds()};
+    lw_set_deadline(executor, stint.began);
     machine->is_timed[0] = true;
     bool well = lw_take_turn(executor, &(struct lw_turn){step, &(struct lw_slot){0}, true,
                                                          .completes = step->group > 0});

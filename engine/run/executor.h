@@ -28,7 +28,8 @@ struct lw_loop_hook {
 struct lw_executor {
     const struct lw_plan *plan;
     const struct lw_cancel *stop;
-    double deadline;   // when the current outermost loop's time is up; 0 for never
+    double deadline; // when the current top-level step's time is up; 0 for never
+    struct lw_cancel stop_or_deadline;
     bool is_rehearsal; // no loop is grouped
     struct lw_write_hook write_hook;
     struct lw_loop_hook loop_hook;
@@ -85,6 +86,9 @@ bool lw_phase_applies(const struct lw_instruction *instruction, int64_t earlier_
 
 // Whether the run was asked to stop, or the current loop's time is up.
 bool lw_is_stopping(const struct lw_executor *executor);
+
+// Gives the top-level step that begins at this time the whole of the run's duration.
+void lw_set_deadline(struct lw_executor *executor, double began);
 
 // Runs a top-level step that is no loop.
 void lw_execute_step(struct lw_executor *executor, const struct lw_step *step);

@@ -32,6 +32,7 @@ static enum lw_outcome take_item(struct lw_executor *executor,
     if (!lw_streams_read(&executor->streams, instruction, into, &got, error))
         return LW_OUTCOME_FAILED;
     note_time(executor, instruction, slot, range, began);
+    executor->streams.is_stopped |= !got && lw_cancel_requested(executor->stop);
     return got ? LW_OUTCOME_DONE : LW_OUTCOME_NOTHING;
 }
 
@@ -75,6 +76,12 @@ int64_t lw_write_items(struct lw_executor *executor, const struct lw_instruction
                        const struct lw_slot *slot, struct lw_range range, const void *items,
                        struct lw_error *error)
 {
+    if (lw_streams_are_cut_off(&executor->streams) && !write->sink.is_staged) {
+        lw_error_set(error, LW_CODE_STOPPED,
+                     "its value was left out, since the stop came part way through the file");
+        lw_ledger_warn(&executor->ledger, write->step, error);
+        return range.count;
+    }
     const struct lw_write_hook *hook = &executor->write_hook;
     if (hook->call)
         hook->call(hook->context, write->step, true);
@@ -86,6 +93,7 @@ int64_t lw_write_items(struct lw_executor *executor, const struct lw_instruction
     note_time(executor, write, slot, range, began);
     if (hook->call)
         hook->call(hook->context, write->step, false);
+    lw_streams_take_warning(&executor->streams, &executor->ledger, write);
     return taken;
 }
 

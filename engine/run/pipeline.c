@@ -114,8 +114,7 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
     lw_ledger_entry(&executor->ledger, loop)->slots = pipeline->slot_count;
     pipeline->is_flowing = true;
     pipeline->began = pipeline->watched = lw_clock_seconds();
-    double duration = executor->plan->options.duration;
-    executor->deadline = duration > 0 ? pipeline->began + duration : 0;
+    lw_set_deadline(executor, pipeline->began);
 }
 
 static void end_before(struct lw_pipeline *pipeline, int64_t group)
@@ -411,6 +410,17 @@ static bool commit_next(struct lw_pipeline *pipeline)
     }
 }
 
+// Reading ahead may have met a source's end before the iterations did.
+static bool has_work_left(const struct lw_pipeline *pipeline)
+{
+    const struct lw_ledger *ledger = &pipeline->executor->ledger;
+    bool met_until = lw_ledger_loop_is_over(ledger, pipeline->loop) &&
+                     !lw_ledger_loop_failed(ledger, pipeline->loop);
+    bool met_end =
+        pipeline->ran_out && pipeline->iterations_committed == pipeline->iterations_issued;
+    return pipeline->iterations_committed < pipeline->length && !met_until && !met_end;
+}
+
 static void halt(struct lw_pipeline *pipeline)
 {
     struct lw_executor *executor = pipeline->executor;
@@ -418,6 +428,7 @@ static void halt(struct lw_pipeline *pipeline)
     ledger->entries[pipeline->loop->index].seconds = lw_clock_seconds() - pipeline->began;
     bool was_stopped =
         lw_cancel_requested(&pipeline->cancel) && !lw_ledger_loop_is_over(ledger, pipeline->loop);
+    executor->streams.is_stopped |= lw_cancel_requested(executor->stop) && has_work_left(pipeline);
     lw_cancel_request(&pipeline->cancel);
 
     // What is still in flight comes after the last iteration, so a failure in it does not count.

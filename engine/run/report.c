@@ -1,6 +1,5 @@
 #include "run/report.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +14,7 @@ json_t *lw_json_text(const char *bytes)
     return string;
 }
 
-static json_t *cluster_of(const struct lw_cluster *cluster)
+json_t *lw_cluster_json(const struct lw_cluster *cluster)
 {
     return json_pack("{sbsiso?}", "status", cluster && cluster->status, "code",
                      cluster ? cluster->code : 0, "source",
@@ -24,7 +23,7 @@ static json_t *cluster_of(const struct lw_cluster *cluster)
 
 static json_t *warning_of(const struct lw_warning *warning)
 {
-    json_t *json = cluster_of(&warning->first);
+    json_t *json = lw_cluster_json(&warning->first);
     if (warning->count == 1 ||
         json_object_set_new(json, "count", json_integer(warning->count)) == 0)
         return json;
@@ -130,28 +129,15 @@ json_t *lw_report_json(const struct lw_report *report)
 {
     const struct lw_run *run = report->run;
     struct lw_live live = run ? run->executor.machine.live : (struct lw_live){0};
-    json_t *json = json_pack("{so s[] sI sf s[] s{} s{} s{} s[] s{sIsIsI}}", "error",
-                             cluster_of(report->error), "warnings", "iterations",
-                             (json_int_t)(run ? lw_run_iterations(run) : 0), "seconds",
-                             report->seconds, "devices", "nodes", "loops", "times", "released",
-                             "live", "buffers", (json_int_t)live.buffers, "libraries",
-                             (json_int_t)live.libraries, "devices", (json_int_t)live.devices);
+    json_t *json = json_pack(
+        "{so s[] sb sI sf s[] s{} s{} s{} s[] s{sIsIsI}}", "error", lw_cluster_json(report->error),
+        "warnings", "stopped", report->is_stopped, "iterations",
+        (json_int_t)(run ? lw_run_iterations(run) : 0), "seconds", report->seconds, "devices",
+        "nodes", "loops", "times", "released", "live", "buffers", (json_int_t)live.buffers,
+        "libraries", (json_int_t)live.libraries, "devices", (json_int_t)live.devices);
     if (json && run && add_run(json, run) != 0) {
         json_decref(json);
         return NULL;
     }
     return json;
-}
-
-bool lw_report_write(const json_t *json, const char *path, struct lw_error *error)
-{
-    if (!json)
-        return lw_fail_memory(error);
-    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
-    bool written = file && json_dumpf(json, file, LW_REPORT_STYLE) == 0 && fputc('\n', file) != EOF;
-    if (file)
-        written = (file == stdout ? fflush(file) : fclose(file)) == 0 && written;
-    if (!written)
-        lw_error_set_errno(error, errno, "cannot write the report '%s'", path);
-    return written;
 }

@@ -11,6 +11,7 @@ struct lw_report {
     const struct lw_run *run;       // NULL if nothing ran
     const struct lw_cluster *error; // NULL if there was none
     double seconds;
+    bool is_stopped; // a stop request cut it short
 };
 
 // The outermost loops' iterations so far.
@@ -19,9 +20,7 @@ int64_t lw_run_iterations(const struct lw_run *run);
 // How busy an outermost loop kept each part of the machine, and what held it back.
 struct lw_load_factors lw_loop_load(const struct lw_executor *executor, const struct lw_step *loop);
 
-// These two give NULL if memory ran out. Bytes that are not UTF-8 are left out.
+// These give NULL if memory ran out. Bytes that are not UTF-8 are left out.
 json_t *lw_report_json(const struct lw_report *report);
+json_t *lw_cluster_json(const struct lw_cluster *cluster); // NULL is all well
 json_t *lw_json_text(const char *bytes);
-
-// "-" is standard output. A null `json` fails as memory that ran out.
-bool lw_report_write(const json_t *json, const char *path, struct lw_error *error);

@@ -34,8 +34,10 @@ struct lw_run *lw_run_create(const struct lw_plan *plan, struct lw_pool *pool,
     run->only_releases_from = program->step_count;
     executor->plan = plan;
     executor->stop = stop;
+    executor->stop_or_deadline =
+        (struct lw_cancel){.parent = stop, .deadline = &executor->deadline};
     executor->streams = (struct lw_streams){
-        {pool, stop, NULL},
+        {pool, &executor->stop_or_deadline, NULL},
         .at = LW_NEW_ARRAY(program->arena, struct lw_stream, program->instructions.count)};
     executor->arrears = LW_NEW_ARRAY(program->arena, struct lw_arrears, program->step_count);
     executor->behind = LW_NEW_ARRAY(program->arena, const struct lw_step *, program->step_count);
@@ -58,6 +60,7 @@ static bool start_loop(struct lw_run *run, const struct lw_step *loop)
     if (lw_cancel_requested(executor->stop)) {
         struct lw_error warning;
         lw_error_set(&warning, LW_CODE_STOPPED, "not started, since the run was asked to stop");
+        executor->streams.is_stopped = true;
         lw_ledger_pass_over(&executor->ledger, loop);
         lw_ledger_warn(&executor->ledger, loop, &warning);
         return false;

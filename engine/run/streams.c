@@ -73,6 +73,15 @@ void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
     }
 }
 
+void lw_streams_take_warning(struct lw_streams *streams, struct lw_ledger *ledger,
+                             const struct lw_instruction *write)
+{
+    const struct lw_stream *stream = &streams->at[write->position];
+    struct lw_error warning;
+    if (write->sink.warning && stream->is_open && write->sink.warning(stream->state, &warning))
+        lw_ledger_warn(ledger, write->step, &warning);
+}
+
 static bool publish(struct lw_streams *streams, struct lw_ledger *ledger,
                     const struct lw_instruction *instruction)
 {
@@ -83,7 +92,8 @@ static bool publish(struct lw_streams *streams, struct lw_ledger *ledger,
         lw_ledger_raise(ledger, instruction->step, &error);
         return false;
     }
-    if (stream->items == 0) {
+    lw_streams_take_warning(streams, ledger, instruction);
+    if (stream->items == 0 && !instruction->sink.is_numbered) {
         lw_error_set(&error, LW_CODE_END_OF_FILE, "it was given no value, so its output is empty");
         lw_ledger_warn(ledger, instruction->step, &error);
     }
@@ -122,7 +132,8 @@ void lw_streams_finish(struct lw_streams *streams, struct lw_ledger *ledger,
     lw_instruction_list instructions = lw_step_instructions(ledger->program, step);
     LW_EACH (instruction, instructions) {
         if ((*instruction)->action == LW_ACTION_WRITE)
-            finish_sink(streams, ledger, *instruction, went_well);
+            finish_sink(streams, ledger, *instruction,
+                        went_well && !lw_streams_are_cut_off(streams));
         else if ((*instruction)->action == LW_ACTION_READ)
             finish_source(streams, ledger, *instruction);
     }

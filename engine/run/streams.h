@@ -13,7 +13,19 @@ struct lw_streams {
     struct lw_io io;
     struct lw_stream *at;       // by position
     struct lw_pool *background; // for the sinks of the current loop, once it has run a while
+    bool is_stopped;      // a stop request has cut the run short
+    bool needs_whole_run; // nothing is published after that
 };
+
+// Whether the outputs are of work that is not to pass for a result.
+static inline bool lw_streams_are_cut_off(const struct lw_streams *streams)
+{
+    return streams->is_stopped && streams->needs_whole_run;
+}
+
+// Enters in the ledger what the write's sink has to warn of.
+void lw_streams_take_warning(struct lw_streams *streams, struct lw_ledger *ledger,
+                             const struct lw_instruction *write);
 
 // `got` is false after a stop request.
 bool lw_streams_read(struct lw_streams *streams, const struct lw_instruction *instruction,

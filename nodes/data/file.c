@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -20,6 +21,12 @@ enum {
 bool lw_path_is_standard(const char *path)
 {
     return strcmp(path, "-") == 0;
+}
+
+bool lw_path_is_plain(const char *path)
+{
+    struct stat status;
+    return !lw_path_is_standard(path) && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
 const char *lw_path_extension(const char *path)

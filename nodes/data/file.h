@@ -29,6 +29,9 @@ struct lw_file {
 // "-", which stands for standard input or output.
 bool lw_path_is_standard(const char *path);
 
+// Whether it leads to a plain file or to nothing, and not to a pipe or a device.
+bool lw_path_is_plain(const char *path);
+
 // From the last dot of the file's name on; the empty end of `path` if there is none.
 const char *lw_path_extension(const char *path);
 

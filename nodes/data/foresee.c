@@ -1,12 +1,8 @@
 #include "nodes/data/foresee.h"
 
-#include <ctype.h>
-#include <dirent.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "node/numbered.h"
 #include "nodes/data/common.h"
 
 static bool probe(const struct lw_destination *destination, struct lw_error *error)
@@ -26,28 +22,15 @@ static bool probe_iteration(const struct lw_writing *writing, int64_t iteration,
            probe(&destination, error);
 }
 
-// The least iteration that something in the folder stands in the way of, or -1. Each entry that
-// starts like the numbered part of the path suggests one.
-static int64_t first_obstructed(const struct lw_writing *writing, struct lw_error *error)
+// The least iteration that something in the folder stands in the way of, or -1.
+static int64_t first_obstructed(struct lw_infer *infer, const struct lw_writing *writing,
+                                struct lw_error *error)
 {
-    const char *start = writing->paths.pieces.items[0];
-    const char *stem = basename(start);
-    char path[PATH_MAX + 1];
-    snprintf(path, sizeof path, "%.*s.", (int)(stem - start), start);
-    DIR *folder = opendir(path);
-    if (!folder)
-        return -1;
+    lw_iteration_list named = lw_listings_match(infer->listings, infer->arena, &writing->paths);
     int64_t first = -1;
-    size_t length = strlen(stem);
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (strncmp(entry->d_name, stem, length) != 0 ||
-            !isdigit((unsigned char)entry->d_name[length]))
-            continue;
-        int64_t iteration = strtoll(entry->d_name + length, NULL, 10);
-        if ((first < 0 || iteration < first) && !probe_iteration(writing, iteration, error))
-            first = iteration;
-    }
-    closedir(folder);
+    LW_EACH (iteration, named)
+        if ((first < 0 || *iteration < first) && !probe_iteration(writing, *iteration, error))
+            first = *iteration;
     return first;
 }
 
@@ -71,7 +54,8 @@ void lw_foresee(struct lw_infer *infer, const struct lw_writing *writing)
         lw_infer_unavailable(infer, "path", &error);
         return;
     }
-    int64_t iteration = writing->paths.pieces.count > 1 ? first_obstructed(writing, &error) : -1;
+    int64_t iteration =
+        writing->paths.pieces.count > 1 ? first_obstructed(infer, writing, &error) : -1;
     if (iteration >= 0)
         lw_infer_warning(infer, "path", "it will fail if it writes in iteration %" PRId64 ": %s",
                          iteration, error.message);

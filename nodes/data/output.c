@@ -555,9 +555,10 @@ bool lw_output_kept(const struct lw_output *output, const char *amount, struct l
     if (!output->target[0] || output->is_nameless || output->is_lost)
         return false;
     if (output->destination->exists == LW_EXISTS_APPEND)
-        lw_error_set(warning, LW_CODE_FILE_IO,
-                     "added %s to %s before the failure, and another run would add the same again",
-                     amount, output->destination->name);
+        lw_error_set(
+            warning, LW_CODE_FILE_IO,
+            "added %s to %s before the run was cut short, and another run would add the same again",
+            amount, output->destination->name);
     else
         lw_error_set(warning, LW_CODE_FILE_IO, "kept %s in '%s', and did not write %s", amount,
                      output->created, output->destination->name);

@@ -327,12 +327,12 @@ static bool kept_numbered(void *state, struct lw_error *warning)
     bool appends = sink->writing.destination.exists == LW_EXISTS_APPEND;
     *warning = sink->unfinished;
     if (sink->files > 0)
-        lw_error_set(warning, LW_CODE_FILE_IO,
-                     "%s %" PRId64 " file%s before the failure, up to iteration %" PRId64 "%s%s%s",
-                     appends ? "added to" : "completed", sink->files, sink->files == 1 ? "" : "s",
-                     sink->last_iteration,
-                     appends ? ", and another run would add the same again" : "",
-                     sink->unfinished.code ? "; " : "", sink->unfinished.message);
+        lw_error_set(
+            warning, LW_CODE_FILE_IO,
+            "%s %" PRId64 " file%s before the run was cut short, up to iteration %" PRId64 "%s%s%s",
+            appends ? "added to" : "completed", sink->files, sink->files == 1 ? "" : "s",
+            sink->last_iteration, appends ? ", and another run would add the same again" : "",
+            sink->unfinished.code ? "; " : "", sink->unfinished.message);
     return warning->code != 0;
 }
 

@@ -4,6 +4,7 @@
 #include "nodes/data/common.h"
 #include "nodes/data/data.h"
 #include "nodes/data/foresee.h"
+#include "nodes/data/narrowing.h"
 #include "nodes/data/seams.h"
 
 struct write {
@@ -204,8 +205,10 @@ static struct lw_operand lower(struct lw_builder *builder)
     const struct write *write = builder->config;
     struct lw_sink sink =
         is_numbered(write) ? lw_numbered_sink(&write->writing) : lw_writer_sink(&write->writing);
-    struct lw_operand values = lw_build_input(builder, "in");
-    lw_build_sink(builder, &sink, lw_build_encoded(builder, values, &write->writing.plan.storage));
+    sink.is_numbered = is_numbered(write);
+    sink.is_staged = !sink.is_numbered && !write->writing.plan.appends &&
+                     lw_path_is_plain(write->writing.destination.path);
+    lw_build_storing(builder, &sink, &write->writing, lw_build_input(builder, "in"));
     return (struct lw_operand){0};
 }
 

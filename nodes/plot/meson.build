@@ -1,5 +1,5 @@
 node_sources += files(
-  'axis.c', 'colours.c', 'coordinates.c', 'frame.c', 'grid.c', 'history.c', 'image.c', 'input.c',
+  'axis.c', 'backup.c', 'colours.c', 'coordinates.c', 'frame.c', 'grid.c', 'history.c', 'image.c', 'input.c',
   'keys.c', 'label.c', 'legend.c', 'lines.c', 'loop_time.c', 'pauses.c', 'picture.c', 'plot.c',
   'ruler.c', 'scale.c', 'scene.c', 'sink.c', 'svg.c', 'units.c', 'wording.c',
 )

@@ -1,10 +1,9 @@
 #include "nodes/plot/picture.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "nodes/data/output.h"
+#include "nodes/data/sink.h"
 
 struct job {
     const struct lw_plot *plot;
@@ -53,30 +52,43 @@ static bool encode(struct job *job, char **bytes, size_t *count)
     return fclose(job->file) == 0 && had_memory ? job->is_written : lw_fail_memory(job->error);
 }
 
-static bool replace_file(const char *path, const char *bytes, size_t count,
-                         const struct lw_cancel *stop, struct lw_error *error)
+// `conclude` is given the output once it holds the picture, and says whether that is to stay.
+static bool write_picture(const struct lw_plot *plot, const struct lw_plot_data *data,
+                          const struct lw_cancel *stop,
+                          bool (*conclude)(struct lw_output *output, struct lw_error *error),
+                          struct lw_error *error)
 {
-    char name[PATH_MAX + 2];
-    snprintf(name, sizeof name, "'%s'", path);
-    struct lw_destination destination = {.path = path, .name = name};
-    struct lw_output output;
-    bool replaced = lw_output_open(&output, &destination, stop, error) &&
-                    lw_file_write(&output.file, 0, count, bytes, error) &&
-                    lw_output_publish(&output, error);
-    lw_output_close(&output, true);
-    return replaced;
+    struct lw_destination destination = {0};
+    struct lw_numbered_path path;
+    struct job job = {plot, data, .error = error};
+    char *bytes = NULL;
+    size_t count = 0;
+    bool stays = lw_destination_aim(&destination, &plot->paths, data->iteration, &path, error) &&
+                 encode(&job, &bytes, &count);
+    if (stays) {
+        struct lw_output output;
+        stays = lw_output_open(&output, &destination, stop, error) &&
+                lw_file_write(&output.file, 0, count, bytes, error) && conclude(&output, error);
+        lw_output_close(&output, !stays);
+    }
+    free(bytes);
+    return stays;
 }
 
 bool lw_picture_save(const struct lw_plot *plot, const struct lw_plot_data *data,
                      const struct lw_cancel *stop, struct lw_error *error)
 {
-    char path[PATH_MAX];
-    if (!lw_template_fill(&plot->paths, data->iteration, path, sizeof path))
-        return lw_fail_errno(error, ENAMETOOLONG, "cannot write '%.64s...'", path);
-    struct job job = {plot, data, .error = error};
-    char *bytes = NULL;
-    size_t count = 0;
-    bool saved = encode(&job, &bytes, &count) && replace_file(path, bytes, count, stop, error);
-    free(bytes);
-    return saved;
+    return write_picture(plot, data, stop, lw_output_publish, error);
+}
+
+static bool keep_partial(struct lw_output *output, struct lw_error *warning)
+{
+    return lw_output_reveal(output, warning) &&
+           lw_output_kept(output, "the picture so far", warning);
+}
+
+bool lw_picture_keep(const struct lw_plot *plot, const struct lw_plot_data *data,
+                     const struct lw_cancel *stop, struct lw_error *warning)
+{
+    return write_picture(plot, data, stop, keep_partial, warning);
 }

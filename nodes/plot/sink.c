@@ -1,10 +1,10 @@
 // Takes in every iteration, and draws only now and then.
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/clock.h"
+#include "nodes/data/file.h"
+#include "nodes/plot/backup.h"
 #include "nodes/plot/picture.h"
 
 static const double least_pause = 0.5;   // seconds between two redraws
@@ -23,6 +23,8 @@ struct plotter {
     bool has_data, is_drawn;
     double next_redraw;
     int64_t accepted; // of the latest write
+    struct lw_backup backup;
+    struct lw_error warning; // that is still to be told, if it has a code
 };
 
 static bool is_numbered(const struct lw_plot *plot)
@@ -33,6 +35,7 @@ static bool is_numbered(const struct lw_plot *plot)
 static void close_plotter(void *state)
 {
     struct plotter *plotter = state;
+    lw_backup_restore(&plotter->backup, plotter->plot->paths.pieces.items[0]);
     lw_history_destroy(plotter->history);
     free(plotter->copy);
     free(plotter);
@@ -56,10 +59,9 @@ static bool make_room(struct plotter *plotter)
 }
 
 // A pipe's reader expects one picture.
-static bool can_be_replaced(const char *path)
+static bool is_staged(const struct lw_plot *plot)
 {
-    struct stat status;
-    return stat(path, &status) != 0 || S_ISREG(status.st_mode);
+    return !is_numbered(plot) && lw_path_is_plain(plot->paths.pieces.items[0]);
 }
 
 static bool open_plotter(const void *settings, const struct lw_io *io, void **state,
@@ -72,7 +74,7 @@ static bool open_plotter(const void *settings, const struct lw_io *io, void **st
     *plotter = (struct plotter){
         plot, io->cancel, .item_bytes = lw_shape_bytes(&plot->input.shape, plot->dtype),
         .parts = lw_plot_parts(plot), .has_doubles = lw_dtype_real(plot->dtype) == LW_F64};
-    if (plot->in_loop && !can_be_replaced(plot->paths.pieces.items[0]))
+    if (!plot->in_loop || !is_staged(plot))
         plotter->next_redraw = INFINITY;
     if (!make_room(plotter)) {
         close_plotter(plotter);
@@ -106,11 +108,21 @@ static void add_to_history(const struct plotter *plotter, int64_t iteration, con
 
 static bool draw(struct plotter *plotter, struct lw_error *error)
 {
-    double start = lw_clock_seconds();
     plotter->is_drawn = lw_picture_save(plotter->plot, &plotter->data, plotter->stop, error);
+    return plotter->is_drawn;
+}
+
+// A picture that is only for watching must not cost a recording.
+static void redraw(struct plotter *plotter)
+{
+    double start = lw_clock_seconds();
+    struct lw_error error;
+    if (!lw_backup_take(&plotter->backup, plotter->plot->paths.pieces.items[0], &error) ||
+        !draw(plotter, &error))
+        lw_error_set(&plotter->warning, error.code, "%s; the run goes on, and will draw again",
+                     error.message);
     double end = lw_clock_seconds();
     plotter->next_redraw = end + fmax(least_pause, pause_per_cost * (end - start));
-    return plotter->is_drawn;
 }
 
 static bool write_items(void *state, int64_t first, int64_t count, const void *from,
@@ -133,7 +145,9 @@ static bool write_items(void *state, int64_t first, int64_t count, const void *f
         plotter->data.item = memcpy(plotter->copy, plotter->data.item, plotter->item_bytes);
     plotter->has_data = true;
     plotter->is_drawn = false;
-    return lw_clock_seconds() < plotter->next_redraw || draw(plotter, error);
+    if (lw_clock_seconds() >= plotter->next_redraw)
+        redraw(plotter);
+    return true;
 }
 
 static int64_t accepted(void *state)
@@ -141,29 +155,42 @@ static int64_t accepted(void *state)
     return ((const struct plotter *)state)->accepted;
 }
 
+static bool take_warning(void *state, struct lw_error *warning)
+{
+    struct plotter *plotter = state;
+    if (!plotter->warning.code)
+        return false;
+    *warning = plotter->warning;
+    plotter->warning.code = 0;
+    return true;
+}
+
 static bool publish(void *state, struct lw_error *error)
 {
     struct plotter *plotter = state;
-    return plotter->is_drawn || draw(plotter, error);
+    if (!plotter->is_drawn && !draw(plotter, error))
+        return false;
+    lw_backup_discard(&plotter->backup);
+    return true;
 }
 
-// What led up to a failure is worth seeing, so the picture is brought up to date.
+// What led up to a failure is worth seeing.
 static bool kept(void *state, struct lw_error *warning)
 {
     struct plotter *plotter = state;
-    if (!plotter->plot->in_loop || !plotter->has_data || !publish(plotter, warning))
-        return false;
-    lw_error_set(warning, LW_CODE_FILE_IO, "'%s' shows the run up to iteration %" PRId64,
-                 plotter->plot->paths.pieces.items[0], plotter->data.iteration);
-    return true;
+    return plotter->has_data &&
+           lw_picture_keep(plotter->plot, &plotter->data, plotter->stop, warning);
 }
 
 struct lw_sink lw_plot_sink(const struct lw_plot *plot)
 {
     return (struct lw_sink){.settings = plot,
+                            .is_staged = is_staged(plot),
+                            .is_numbered = is_numbered(plot),
                             .open = open_plotter,
                             .write = write_items,
                             .accepted = accepted,
+                            .warning = take_warning,
                             .publish = is_numbered(plot) ? NULL : publish,
                             .kept = kept,
                             .close = close_plotter};

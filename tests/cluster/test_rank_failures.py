@@ -227,6 +227,8 @@ def test_a_stop_on_any_rank_keeps_the_iterations_from_the_first_on(rank, number)
     count = read_report()["iterations"]
     assert np.array_equal(load().ravel(), np.arange(count)) and load("top") == count - 1
     assert messages.count(f"stopped after {count} iter") == 1
+    assert read_report()["stopped"]
+    assert f"hold the first {count} of 3000000000000 iterations; the stop dropped" in messages
 
 
 def test_a_stop_starts_no_further_file_on_any_rank():
@@ -242,7 +244,7 @@ def test_a_stop_starts_no_further_file_on_any_rank():
         os.kill(pid_of(1), signal.SIGTERM)
         _, messages = finish(process, 128 + signal.SIGTERM)
     assert [run["file"] for run in read_report()] == ["x.npy", "y.npy"]
-    assert "2 of 3 files done, 1 not started, from 'z.npy' on" in messages
+    assert "0 of 3 files done, 2 stopped part way, 1 not started, from 'z.npy' on" in messages
 
 
 def test_a_rank_that_is_killed_takes_the_others_with_it():

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from driver import LABWIRE, call, noise, save, save_graph
+from driver import LABWIRE, call, load, noise, read_report, save, save_graph
 from plots import SVG, Picture, brightest, graph, plot
+from unattended import PATIENCE, read_until, started, wait_for
 
 TONE = "x: {type: Simulate, block: 64, rate: 8000, tones: [{frequency: 1000, amplitude: 1}]}"
 
@@ -251,6 +252,47 @@ def test_the_picture_is_whole_while_the_run_goes_on():
             time.sleep(0.02)
         run.kill()
     assert len(titles) == 2
+
+
+@pytest.mark.parametrize("has_old", [False, True])
+def test_a_failed_run_leaves_the_old_picture(mock, has_old):
+    nodes = f"""{TONE}
+late: {{type: Formula, in: x, expr: (x * 0 + iteration) == 5}}
+any:  {{type: Reduce, in: late, op: max}}
+fail: {{type: Fail, when: any, code: 5001, message: limit}}
+plot: {{type: Plot, in: x, path: y.svg, title: n$(iteration), error: fail}}"""
+    if has_old:
+        mock.run(nodes, "--iterations", "2")
+    mock.run(nodes, "--iterations", "9", status=1)
+    titles = {path.name: Picture(path).texts[0] for path in Path().glob("y*")}
+    assert titles == {"y.partial.svg": "n4"} | ({"y.svg": "n1"} if has_old else {})
+
+
+def test_a_kill_leaves_the_old_picture_beside_the_new():
+    Path("y.svg").write_text("old")
+    graph = save_graph(f"{TONE}\nplot: {{type: Plot, in: x, path: y.svg}}")
+    with started("run", graph, "--device", "cpu", "--period", "1h"):
+        wait_for(lambda: Path("y.svg").read_text() != "old")
+    call("run", graph, "--device", "cpu", "--iterations", "1")
+    assert sorted(map(str, Path().glob("y*"))) == ["y.previous.svg", "y.svg"]
+    assert Path("y.previous.svg").read_text() == "old"
+
+
+def test_a_failed_redraw_only_warns():
+    Path("plots").mkdir()
+    nodes = f"""{TONE}
+plot: {{type: Plot, in: x, path: plots/y.svg}}
+keep: {{type: Write, in: x, path: y.npy}}"""
+    command = ["run", save_graph(nodes), "--device", "cpu", "--report", "report.json"]
+    with started(*command, "--period", "10ms") as process:
+        wait_for(Path("plots/y.svg").exists)
+        Path("plots").rename("away")
+        assert "warning 7" in read_until(process.stderr, "will draw again")
+        Path("away").rename("plots")
+        process.terminate()
+        process.wait(PATIENCE)
+    report = read_report()
+    assert not report["error"]["status"] and len(load()) == report["iterations"]
 
 
 AWKWARD = {

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from driver import assert_close, blocks, call, load, noise, read_report, save, wide
-from unattended import PATIENCE, read_until, save_with_controls, started
+from unattended import PATIENCE, read_until, save_with_controls, started, wait_for
 
 SPECTRA = """
     read:  {type: Read, path: $input, block: 48}
@@ -189,6 +189,70 @@ def test_a_stop_ends_the_current_file_and_starts_no_other(lw, number):
         assert process.wait(PATIENCE) == -number
     assert {path.name: path.read_bytes() for path in Path("out").iterdir()} == {
         "a.bin": b"abcd",
-        "b.bin": b"efgh",
+        "b.partial.bin": b"efgh",
     }
-    assert [report["file"] for report in read_report()] == ["a.bin", "b.bin"]
+    stopped = [(report["file"], report["stopped"]) for report in read_report()]
+    assert stopped == [("a.bin", False), ("b.bin", True)]
+
+
+def test_half_a_file_replaces_nothing_and_adds_no_total(mock):
+    save(a=np.ones((1, 3000), "f4"))
+    nodes = """
+        x:     {type: Read, path: $input, block: 1}
+        copy:  {type: Write, in: x, path: out/copy.npy}
+        trend: {type: Plot, in: x, path: out/trend.svg}
+        part:  {type: Accumulate, in: x, op: sum, every: 3000}
+        parts: {type: Write, in: part, path: out/part$(iteration).npy}
+        sum:   {type: Accumulate, in: x, op: sum}
+        total: {type: Write, in: sum, path: out/total.npy}
+        plot:  {type: Plot, in: sum, path: out/total.svg}
+        table: {type: Write, in: sum, path: out/table.npy, exists: append}
+        show:  {type: Print, in: sum}"""
+    each(mock, nodes)
+    old = {path: path.read_bytes() for path in Path("out").iterdir()}
+    command = ["run", "g.yaml", "--each", "input=*.npy", "--report", "report.json"]
+    with started(*command, "--device", mock.device, "--period", "10ms") as process:
+        wait_for(Path("out/trend.previous.svg").exists)
+        process.terminate()
+        printed, messages = process.communicate(timeout=PATIENCE)
+    assert printed == b"" and messages.endswith(b"0 of 1 file done, 1 stopped part way\n")
+    assert {path: path.read_bytes() for path in old} == old
+    assert {path.name for path in set(Path("out").iterdir()) - set(old)} == {
+        "copy.partial.npy",
+        "trend.partial.svg",
+        "total.partial.npy",
+        "total.partial.svg",
+    }
+    assert load("out/total.partial").item() == read_report()[0]["iterations"] < 3000
+
+
+@pytest.mark.parametrize(
+    "path, taken",
+    [
+        ("out/$(stem(input))-$(iteration).npy", "out/b-12.npy"),
+        ("out/$(iteration)-$(stem(input)).npy", "out/12-b.npy"),
+        ("out/$(iteration)$(stem(input))/$(iteration).npy", "out/12b/12.npy"),
+    ],
+)
+def test_a_numbered_output_is_held_against_what_its_folder_has(mock, path, taken):
+    save(a=[1], b=[2])
+    Path(taken).parent.mkdir(exist_ok=True)
+    os.link("a.npy", taken)
+    nodes = COPY.replace("$input", "$input, block: 1") % f"path: {path}"
+    assert f"writes '{taken}', the same file that Read" in each(mock, nodes, status=2).stderr
+
+
+def test_a_batch_lists_a_folder_of_numbered_outputs_once(mock):
+    """A listing for each run makes a large batch quadratic. So a later obstacle is not foreseen."""
+    save(a=[1], b=[2])
+    nodes = COPY.replace("$input", "$input, block: 1") % "path: out/$(stem(input))$(iteration).npy"
+    os.mkfifo("a.raw")
+    os.mkfifo("b.raw")
+    nodes += "\ngate: {type: Write, in: x, path: $(stem(input)).raw}"
+    Path("out/a7.npy").mkdir()
+    graph = save_with_controls("{input: x}", nodes)
+    with started("run", graph, "--device", mock.device, "--each", "input=*.npy") as process:
+        read_until(process.stderr, "it will fail if it writes in iteration 7")
+        Path("out/b8.npy").mkdir()
+        assert Path("a.raw").read_bytes() and Path("b.raw").read_bytes()
+        assert b"iteration 8" not in process.communicate(timeout=PATIENCE)[1]

@@ -1,5 +1,9 @@
 """--duration and --period. A busy machine makes a run longer, so times are only lower bounds."""
 
+import os
+from contextlib import nullcontext
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -84,3 +88,16 @@ def test_a_stop_ends_the_wait_for_a_period():
 def test_a_paced_loop_is_explained():
     text = call("explain", save_graph(COUNT), "--period", "1s").stdout.decode()
     assert "Not overlapped: each iteration waits for its period" in text
+
+
+@pytest.mark.parametrize("source", ["x", "total"])
+@pytest.mark.parametrize("has_reader, words", [(True, "taking no data"), (False, "had a reader")])
+def test_the_duration_ends_the_wait_for_an_output_pipe(mock, has_reader, words, source):
+    os.mkfifo("y.raw")
+    nodes = f"""
+        x:     {{type: Simulate, block: 100000, rate: 1000, noise: 1}}
+        total: {{type: Accumulate, in: x}}
+        write: {{type: Write, in: {source}, path: y.raw}}"""
+    with Path("y.raw").open("r+b", buffering=0) if has_reader else nullcontext():
+        report = mock.run(nodes, "--duration", "200ms", status=1)
+    assert words in report["error"]["source"] and not report["stopped"]

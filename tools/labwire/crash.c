@@ -1,6 +1,7 @@
 #include "crash.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 #include "base/arena.h"
 #include "base/suspect.h"
+#include "base/terminal.h"
 
 static const struct {
     int number;
@@ -57,11 +59,15 @@ static void report_crash(const struct lw_options *options, const struct crash *c
         return;
     int file = strcmp(options->report, "-") == 0
                    ? STDOUT_FILENO
-                   : open(options->report, O_WRONLY | O_CREAT | O_TRUNC, DEFFILEMODE);
+                   : open(options->report, O_WRONLY | O_CREAT, DEFFILEMODE);
     if (options->each)
         (void)!write(file, "[", 1);
     put(file, "{\"error\": {\"status\": true, \"code\": ", crash, ", \"source\": \"",
-        options->each ? "\"}, \"warnings\": []}]\n" : "\"}, \"warnings\": []}\n");
+        "\"}, \"warnings\": [], \"stopped\": false}");
+    const char *end = options->each ? "]\n" : "\n";
+    (void)!write(file, end, strlen(end));
+    if (file != STDOUT_FILENO) // only now, so that a full disk has room in the old blocks
+        (void)!ftruncate(file, lseek(file, 0, SEEK_CUR));
 }
 
 // Nothing is cleaned up, since anything may have been written over. Several threads may fault at
@@ -71,7 +77,9 @@ static _Noreturn void die_of(const struct crash *crash)
     while (atomic_flag_test_and_set(&is_dying))
         pause();
     put(STDERR_FILENO, "error ", crash, ": ", crash->file ? ": " : "");
-    const struct iovec end[] = {piece(crash->file ? crash->file : ""), piece("\n")};
+    static char file[PATH_MAX]; // the signal's stack may be small
+    lw_escape_controls(crash->file ? crash->file : "", file, sizeof file);
+    const struct iovec end[] = {piece(file), piece("\n")};
     (void)!writev(STDERR_FILENO, end, LW_COUNT(end));
     report_crash(asked, crash);
     _exit((int)crash->status);

@@ -1,0 +1,181 @@
+#include "node/numbered.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_DIGITS = 18 // of an iteration
+};
+
+static void add_name(struct lw_name_index *index, struct lw_arena *arena, const char *name,
+                     size_t length)
+{
+    if (strcspn(name, "0123456789") >= length)
+        return;
+    LW_PUSH(arena, index->by_start, lw_arena_string(arena, name, length));
+    const char *dot = memrchr(name, '.', length);
+    if (dot)
+        LW_PUSH(arena, index->by_start, lw_arena_string(arena, name, (size_t)(dot - name)));
+}
+
+void lw_name_index_add(struct lw_name_index *index, struct lw_arena *arena, const char *path)
+{
+    for (size_t length; *path; path += length + (path[length] == '/')) {
+        length = strcspn(path, "/");
+        add_name(index, arena, path, length);
+    }
+}
+
+// Each compares no more than `most` bytes, without regard to letter case.
+typedef int comparison(const char *a, const char *b, size_t most);
+
+static int compare_ends(const char *a, const char *b, size_t most)
+{
+    size_t i = strlen(a);
+    size_t j = strlen(b);
+    int order = 0;
+    for (; order == 0 && most > 0 && (i > 0 || j > 0); most--)
+        order = (i ? tolower((unsigned char)a[--i]) : 0) - (j ? tolower((unsigned char)b[--j]) : 0);
+    return order;
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int by_end(const void *a, const void *b)
+{
+    return compare_ends(*(const char *const *)a, *(const char *const *)b, SIZE_MAX);
+}
+
+void lw_name_index_sort(struct lw_name_index *index, struct lw_arena *arena)
+{
+    const char **names = index->by_start.items;
+    if (!names)
+        return;
+    qsort(names, index->by_start.count, sizeof *names, by_start);
+    size_t count = 1;
+    for (size_t i = 1; i < index->by_start.count; i++)
+        if (strcasecmp(names[count - 1], names[i]) != 0)
+            names[count++] = names[i];
+    index->by_start.count = count;
+    index->by_end = lw_arena_copy(arena, names, count * sizeof *names);
+    qsort(index->by_end, count, sizeof *names, by_end);
+}
+
+// How many of the sorted names compare with the affix as less than `order`.
+static size_t count_below(struct lw_strings names, comparison *compare, const char *affix,
+                          int order)
+{
+    size_t low = 0;
+    for (size_t high = names.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare(names.items[middle], affix, strlen(affix)) < order)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct lw_strings having(struct lw_strings names, comparison *compare, const char *affix)
+{
+    size_t first = count_below(names, compare, affix, 0);
+    return (struct lw_strings){names.items + first, count_below(names, compare, affix, 1) - first};
+}
+
+// The first name in the path that has the iteration in it, less any extension after that.
+static struct lw_template numbered_name(struct lw_arena *arena, const struct lw_template *paths)
+{
+    const char **pieces =
+        lw_arena_copy(arena, paths->pieces.items, paths->pieces.count * sizeof *pieces);
+    size_t last = 1;
+    while (last + 1 < paths->pieces.count && !strchr(pieces[last], '/'))
+        last++;
+    size_t length = strcspn(pieces[last], "/");
+    const char *dot = memrchr(pieces[last], '.', length);
+    pieces[0] = basename(pieces[0]);
+    pieces[last] =
+        lw_arena_string(arena, pieces[last], dot ? (size_t)(dot - pieces[last]) : length);
+    return (struct lw_template){{pieces, last + 1}};
+}
+
+// -1 if none gives that name, which is at least as long as the first piece.
+static int64_t iteration_of(const struct lw_template *numbered, const char *name)
+{
+    const char *digits = name + strlen(numbered->pieces.items[0]);
+    int64_t iteration = 0;
+    for (int i = 0; i < MOST_DIGITS && isdigit((unsigned char)digits[i]); i++) {
+        char own[PATH_MAX];
+        iteration = 10 * iteration + (digits[i] - '0');
+        if (lw_template_fill(numbered, iteration, own, sizeof own) && strcasecmp(own, name) == 0)
+            return iteration;
+    }
+    return -1;
+}
+
+// The runs of a batch differ in the text before the number, or in that after it.
+lw_iteration_list lw_name_index_match(const struct lw_name_index *index, struct lw_arena *arena,
+                                      const struct lw_template *paths)
+{
+    lw_iteration_list iterations = {0};
+    if (!index->by_end)
+        return iterations;
+    struct lw_template numbered = numbered_name(arena, paths);
+    const char *start = numbered.pieces.items[0];
+    size_t count = index->by_start.count;
+    struct lw_strings starting =
+        having((struct lw_strings){index->by_start.items, count}, strncasecmp, start);
+    struct lw_strings ending = having((struct lw_strings){index->by_end, count}, compare_ends,
+                                      numbered.pieces.items[numbered.pieces.count - 1]);
+    struct lw_strings fewer = starting.count < ending.count ? starting : ending;
+    LW_EACH (name, fewer) {
+        int64_t iteration =
+            strncasecmp(*name, start, strlen(start)) == 0 ? iteration_of(&numbered, *name) : -1;
+        if (iteration >= 0)
+            LW_PUSH(arena, iterations, iteration);
+    }
+    return iterations;
+}
+
+struct listing {
+    struct lw_listings *listings;
+    const char *folder;
+    DIR *entries; // NULL if it cannot be read
+    struct lw_name_index *index;
+};
+
+static void list_folder(void *context)
+{
+    struct listing *listing = context;
+    struct lw_arena *arena = listing->listings->arena;
+    listing->index = LW_NEW(arena, struct lw_name_index);
+    for (const struct dirent *entry; listing->entries && (entry = readdir(listing->entries));)
+        lw_name_index_add(listing->index, arena, entry->d_name);
+    lw_name_index_sort(listing->index, arena);
+    lw_names_add(&listing->listings->folders, arena, lw_arena_format(arena, "%s", listing->folder),
+                 listing->index);
+}
+
+lw_iteration_list lw_listings_match(struct lw_listings *listings, struct lw_arena *arena,
+                                    const struct lw_template *paths)
+{
+    const char *start = paths->pieces.items[0];
+    const char *folder = lw_arena_format(arena, "%.*s.", (int)(basename(start) - start), start);
+    struct listing listing = {listings, folder, .index = lw_names_find(&listings->folders, folder)};
+    if (!listing.index) {
+        listing.entries = opendir(folder);
+        bool has_memory = (listing.entries || errno != ENOMEM) &&
+                          lw_arena_guard(listings->arena, list_folder, &listing);
+        if (listing.entries)
+            closedir(listing.entries);
+        if (!has_memory)
+            lw_arena_give_up(arena);
+    }
+    return lw_name_index_match(listing.index, arena, paths);
+}
