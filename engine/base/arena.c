@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 // Under AddressSanitizer each object gets a block of its own, so that overruns are seen.
 #ifdef __SANITIZE_ADDRESS__
@@ -17,6 +18,11 @@ enum {
     BLOCK_BYTES = 64 * 1024
 };
 #endif
+
+// Each prepared op has an arena, so blocks start small, and double up to BLOCK_BYTES.
+enum {
+    FIRST_BLOCK_BYTES = 1024
+};
 
 struct block {
     struct block *next;
@@ -32,7 +38,7 @@ struct deferred {
 struct lw_arena {
     struct block *blocks;
     char *spare; // the unused end of the newest shared block
-    size_t spare_bytes;
+    size_t spare_bytes, block_bytes;
     struct deferred *deferred;
     jmp_buf *guard;
 };
@@ -126,13 +132,14 @@ void *lw_arena_alloc(struct lw_arena *arena, size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
         lw_arena_give_up(arena);
-    if (bytes > BLOCK_BYTES / 4)
+    size_t next_bytes = MIN(MAX(2 * arena->block_bytes, FIRST_BLOCK_BYTES), BLOCK_BYTES);
+    if (bytes > next_bytes / 4)
         return add_block(arena, bytes);
 
     bytes = (bytes + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
     if (!arena->spare || bytes > arena->spare_bytes) {
-        arena->spare = add_block(arena, BLOCK_BYTES);
-        arena->spare_bytes = BLOCK_BYTES;
+        arena->spare = add_block(arena, next_bytes);
+        arena->spare_bytes = arena->block_bytes = next_bytes;
     }
     char *object = arena->spare;
     arena->spare += bytes;

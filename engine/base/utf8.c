@@ -1,6 +1,5 @@
 #include "base/utf8.h"
 
-#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,17 +7,17 @@ enum {
     MOST_GROWTH = sizeof LW_REPLACEMENT_CHARACTER - 1 // of a byte
 };
 
-// Gives the end of the copy, which is terminated, or NULL if memory ran out. Bad bytes leave a
-// mark, since without its first one a microvolt in Latin-1 would be a volt.
+// Gives the end of the copy, which is terminated. Bad bytes leave a mark, since without its first
+// one a microvolt in Latin-1 would be a volt.
 static char *mend(char *into, const char *bytes, size_t length)
 {
-    iconv_t filter = iconv_open("UTF-8", "UTF-8");
-    if ((intptr_t)filter == -1)
-        return NULL;
-    for (; iconv(filter, (char **)&bytes, &length, &into, &(size_t){length}) == (size_t)-1;
-         bytes++, length--)
-        into = stpcpy(into, LW_REPLACEMENT_CHARACTER);
-    iconv_close(filter);
+    for (size_t at = 0, taken; at < length; at += taken ? taken : 1) {
+        char next[5] = "";
+        uint32_t code;
+        memcpy(next, bytes + at, length - at < 4 ? length - at : 4);
+        taken = lw_utf8_decode(next, &code);
+        into = taken ? mempcpy(into, next, taken) : stpcpy(into, LW_REPLACEMENT_CHARACTER);
+    }
     *into = '\0';
     return into;
 }
@@ -26,18 +25,15 @@ static char *mend(char *into, const char *bytes, size_t length)
 char *lw_utf8_filter(const char *bytes)
 {
     char *text = calloc(strlen(bytes) + 1, MOST_GROWTH);
-    if (text && mend(text, bytes, strlen(bytes)))
-        return text;
-    free(text);
-    return NULL;
+    if (text)
+        mend(text, bytes, strlen(bytes));
+    return text;
 }
 
 char *lw_utf8_text(struct lw_arena *arena, const char *bytes, size_t length)
 {
     char *mended = lw_arena_alloc(arena, length + 1, MOST_GROWTH);
     const char *end = mend(mended, bytes, length);
-    if (!end)
-        lw_arena_give_up(arena);
     char *text = lw_arena_alloc(arena, length + 1, MOST_GROWTH);
     for (char *next = text; mended < end; mended += lw_utf8_length(mended))
         if (lw_utf8_is_printable(mended) || (*mended && strchr("\t\r\n", *mended)))

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/heap.h"
 #include "compile/cycle.h"
 #include "compile/relations.h"
 
@@ -64,42 +65,31 @@ static struct candidate candidate_of(struct lw_node *node, bool loops_wait)
     return candidate;
 }
 
-static bool goes_first(const struct candidate *a, const struct candidate *b)
+static bool goes_first(const void *one, const void *other)
 {
+    const struct candidate *a = one;
+    const struct candidate *b = other;
     int by_key = memcmp(a->key, b->key, sizeof a->key);
     return (by_key ? by_key : strcmp(a->node->id, b->node->id)) < 0;
 }
 
-// The nodes that wait for nothing, as a binary heap.
+// The nodes that wait for nothing.
 struct ready {
-    struct candidate *items;
-    size_t count;
+    struct lw_heap heap;
     bool loops_wait;
 };
 
 static void push_ready(struct ready *ready, struct lw_node *node)
 {
     struct candidate added = candidate_of(node, ready->loops_wait);
-    size_t at = ready->count++;
-    for (; at > 0 && goes_first(&added, &ready->items[(at - 1) / 2]); at = (at - 1) / 2)
-        ready->items[at] = ready->items[(at - 1) / 2];
-    ready->items[at] = added;
+    lw_heap_push(&ready->heap, &added);
 }
 
 static struct lw_node *pop_ready(struct ready *ready)
 {
-    struct candidate *items = ready->items;
-    struct lw_node *first = items[0].node;
-    struct candidate last = items[--ready->count];
-    size_t at = 0;
-    for (size_t child = 1; child < ready->count; at = child, child = 2 * at + 1) {
-        child += child + 1 < ready->count && goes_first(&items[child + 1], &items[child]);
-        if (!goes_first(&items[child], &last))
-            break;
-        items[at] = items[child];
-    }
-    items[at] = last;
-    return first;
+    struct candidate first;
+    lw_heap_pop(&ready->heap, &first);
+    return first.node;
 }
 
 struct sorting {
@@ -143,10 +133,12 @@ static void flatten(const struct sorting *sorting, const lw_node_list *siblings)
 void lw_precedence_sort(struct lw_precedence *precedence, struct lw_diagnostics *diagnostics)
 {
     struct lw_graph *graph = precedence->graph;
-    struct sorting sorting = {
-        precedence,
-        {LW_NEW_ARRAY(graph->arena, struct candidate, graph->nodes.count), 0, is_hosted(graph)},
-        .members = LW_NEW_ARRAY(graph->arena, lw_node_list, graph->nodes.count)};
+    struct sorting sorting = {precedence,
+                              {{LW_NEW_ARRAY(graph->arena, struct candidate, graph->nodes.count),
+                                sizeof(struct candidate), .goes_first = goes_first},
+                               is_hosted(graph)},
+                              .members =
+                                  LW_NEW_ARRAY(graph->arena, lw_node_list, graph->nodes.count)};
     for (size_t i = 0; i < graph->nodes.count; i++)
         precedence->vertices[i].placed = false;
     LW_EACH (node, graph->nodes)
@@ -155,7 +147,7 @@ void lw_precedence_sort(struct lw_precedence *precedence, struct lw_diagnostics 
     size_t cycles = 0;
     LW_EACH (node, graph->nodes) {
         while (!precedence->vertices[(*node)->index].placed) {
-            if (sorting.ready.count > 0)
+            if (sorting.ready.heap.count > 0)
                 place(&sorting, pop_ready(&sorting.ready));
             else if (cycles++ < MOST_CYCLES)
                 count_waiting(&sorting, lw_cut_cycle(precedence, *node, diagnostics));

@@ -30,9 +30,7 @@ void lw_name_index_add(struct lw_name_index *index, struct lw_arena *arena, cons
     }
 }
 
-// Each compares no more than `most` bytes, without regard to letter case.
-typedef int comparison(const char *a, const char *b, size_t most);
-
+// As strncasecmp, from the last byte backwards.
 static int compare_ends(const char *a, const char *b, size_t most)
 {
     size_t i = strlen(a);
@@ -66,27 +64,6 @@ void lw_name_index_sort(struct lw_name_index *index, struct lw_arena *arena)
     index->by_start.count = count;
     index->by_end = lw_arena_copy(arena, names, count * sizeof *names);
     qsort(index->by_end, count, sizeof *names, by_end);
-}
-
-// How many of the sorted names compare with the affix as less than `order`.
-static size_t count_below(struct lw_strings names, comparison *compare, const char *affix,
-                          int order)
-{
-    size_t low = 0;
-    for (size_t high = names.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare(names.items[middle], affix, strlen(affix)) < order)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static struct lw_strings having(struct lw_strings names, comparison *compare, const char *affix)
-{
-    size_t first = count_below(names, compare, affix, 0);
-    return (struct lw_strings){names.items + first, count_below(names, compare, affix, 1) - first};
 }
 
 // The first name in the path that has the iteration in it, less any extension after that.
@@ -128,11 +105,12 @@ lw_iteration_list lw_name_index_match(const struct lw_name_index *index, struct 
         return iterations;
     struct lw_template numbered = numbered_name(arena, paths);
     const char *start = numbered.pieces.items[0];
+    const char *end = numbered.pieces.items[numbered.pieces.count - 1];
     size_t count = index->by_start.count;
-    struct lw_strings starting =
-        having((struct lw_strings){index->by_start.items, count}, strncasecmp, start);
-    struct lw_strings ending = having((struct lw_strings){index->by_end, count}, compare_ends,
-                                      numbered.pieces.items[numbered.pieces.count - 1]);
+    struct lw_strings starting = lw_strings_matching(
+        (struct lw_strings){index->by_start.items, count}, strncasecmp, start, strlen(start));
+    struct lw_strings ending = lw_strings_matching((struct lw_strings){index->by_end, count},
+                                                   compare_ends, end, strlen(end));
     struct lw_strings fewer = starting.count < ending.count ? starting : ending;
     LW_EACH (name, fewer) {
         int64_t iteration =

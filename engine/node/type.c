@@ -85,6 +85,22 @@ size_t lw_type_param_count(const struct lw_node_type *type)
     return count;
 }
 
+struct lw_strings lw_strings_matching(struct lw_strings sorted,
+                                      int (*compare)(const char *, const char *, size_t),
+                                      const char *text, size_t length)
+{
+    size_t below[2] = {0}; // how many are less than it, and how many are no greater
+    for (int order = 0; order < 2; order++)
+        for (size_t high = sorted.count; below[order] < high;) {
+            size_t middle = below[order] + (high - below[order]) / 2;
+            if (compare(sorted.items[middle], text, length) < order)
+                below[order] = middle + 1;
+            else
+                high = middle;
+        }
+    return (struct lw_strings){sorted.items + below[0], below[1] - below[0]};
+}
+
 bool lw_template_fill(const struct lw_template *template, int64_t iteration, char *text,
                       size_t size)
 {

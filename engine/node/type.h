@@ -70,6 +70,11 @@ struct lw_strings {
     size_t count;
 };
 
+// Of strings that are sorted by a comparison like strncmp, those that it finds equal to `text`.
+struct lw_strings lw_strings_matching(struct lw_strings sorted,
+                                      int (*compare)(const char *, const char *, size_t),
+                                      const char *text, size_t length);
+
 // Text with the loop's iteration between each two pieces: "block $(iteration)" has two.
 struct lw_template {
     struct lw_strings pieces;

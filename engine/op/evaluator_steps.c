@@ -184,7 +184,8 @@ static bool size_registers(struct lw_steps *steps, size_t registers, struct lw_e
 bool lw_steps_compile(struct lw_arena *arena, const struct lw_op *map, struct lw_steps *steps,
                       struct lw_error *error)
 {
-    *steps = (struct lw_steps){.vectors = lw_vectors_widest()};
+    struct lw_view views[LW_MAX_OPERANDS];
+    *steps = (struct lw_steps){.operands.views = views, .vectors = lw_vectors_widest()};
     list_operands(&steps->operands, map);
     if (map->fold.kind == LW_FOLD_ARGMAX)
         steps->fold_counter = add_fold_counter(&steps->operands, map);
@@ -201,6 +202,7 @@ bool lw_steps_compile(struct lw_arena *arena, const struct lw_op *map, struct lw
     steps->list.items = LW_NEW_ARRAY(arena, struct lw_evaluator_step, terms.count);
     steps->list.capacity = terms.count;
     add_steps(&compilation, terms.count - 1);
+    steps->operands.views = lw_arena_copy(arena, views, steps->operands.count * sizeof *views);
     steps->spare = assign_registers(arena, steps);
     return size_registers(steps, steps->spare + (map->fold.kind != LW_FOLD_NONE), error);
 }

@@ -16,6 +16,7 @@ struct hoisting {
     lw_terms terms;
     unsigned *axes;                  // for each term, a bit for each axis of a box that changes it
     const struct lw_expr **replaced; // for each term, once known
+    struct lw_view *inputs;          // of the rest
     struct lw_hoisted *result;
 };
 
@@ -78,8 +79,8 @@ static const struct lw_expr *add_table(struct hoisting *hoisting, size_t place)
                             .iterations = axes & 1 ? hoisting->map->iterations : 1,
                             .map = expr};
     size_t input = result->rest.input_count++;
-    result->inputs[input] = lw_view_broadcast(&table->output, &hoisting->domain);
-    result->inputs[input].iteration_stride = axes & 1 ? table->output.iteration_stride : 0;
+    hoisting->inputs[input] = lw_view_broadcast(&table->output, &hoisting->domain);
+    hoisting->inputs[input].iteration_stride = axes & 1 ? table->output.iteration_stride : 0;
     return lw_expr_input(hoisting->arena, input, expr->dtype);
 }
 
@@ -99,20 +100,24 @@ static const struct lw_expr *replace(struct hoisting *hoisting, size_t place)
 const struct lw_hoisted *lw_hoist(struct lw_arena *arena, const struct lw_op *map)
 {
     struct lw_hoisted *result = LW_NEW(arena, struct lw_hoisted);
-    result->rest = *map;
-    result->rest.inputs = result->inputs;
+    struct lw_view inputs[LW_MAX_INPUTS];
+    struct lw_op tables[LW_MAX_INPUTS];
+    *result = (struct lw_hoisted){*map, .tables = tables};
     for (size_t i = 0; i < map->input_count; i++)
-        result->inputs[i] = map->inputs[i];
+        inputs[i] = map->inputs[i];
 
     struct hoisting hoisting = {.arena = arena,
                                 .map = map,
                                 .domain = lw_op_domain(map),
                                 .terms = lw_terms_of(arena, map->map),
+                                .inputs = inputs,
                                 .result = result};
     hoisting.whole = lw_box_whole(&hoisting.domain, map->iterations);
     hoisting.axes = LW_NEW_ARRAY(arena, unsigned, hoisting.terms.count);
     hoisting.replaced = LW_NEW_ARRAY(arena, const struct lw_expr *, hoisting.terms.count);
     find_axes(&hoisting);
     result->rest.map = replace(&hoisting, hoisting.terms.count - 1);
+    result->rest.inputs = lw_arena_copy(arena, inputs, result->rest.input_count * sizeof *inputs);
+    result->tables = lw_arena_copy(arena, tables, result->table_count * sizeof *tables);
     return result;
 }

@@ -10,10 +10,9 @@ enum {
 
 struct lw_hoisted {
     struct lw_op rest; // its inputs are the map's, followed by the tables
-    struct lw_view inputs[LW_MAX_INPUTS];
 
     // They have the map's inputs. One whose values all iterations share has a single iteration.
-    struct lw_op tables[LW_MAX_INPUTS];
+    struct lw_op *tables;
     size_t table_count;
 };
 

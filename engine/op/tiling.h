@@ -14,7 +14,7 @@ enum {
 // Whatever has a place that moves with the element: the inputs, the output, and then counters. A
 // counter has no memory and its place is its value, so axes can be merged and reordered under it.
 struct lw_operands {
-    struct lw_view views[LW_MAX_OPERANDS];
+    struct lw_view *views;
     size_t output, count;
 };
 

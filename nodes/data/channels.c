@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "nodes/data/formats/roster.h"
 #include "nodes/data/read_ahead.h"
 
 // The file is groups of one run for each channel.
@@ -77,9 +78,10 @@ bool lw_reader_pick_channels(struct lw_arena *arena, struct lw_reader *reader,
     int64_t present = array->shape.extent[axis];
     const char *const *names = lw_axis_names(array->axes[axis]);
     const char *const *units = array->axes[axis] ? array->axes[axis]->units : NULL;
+    struct lw_roster roster = lw_roster_of(arena, names, present);
     int64_t *channels = LW_NEW_ARRAY(arena, int64_t, wanted->count);
     for (size_t i = 0; i < wanted->count; i++) {
-        channels[i] = lw_channel_index(names, present, wanted->items[i]);
+        channels[i] = lw_roster_find(&roster, wanted->items[i]);
         if (channels[i] < 0)
             return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                            "%s has no channel '%s': it has %" PRId64 ", numbered from 0",

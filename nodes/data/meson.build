@@ -5,7 +5,7 @@ node_sources += files(
   'progress.c', 'safeguard.c', 'survey.c', 'tail.c', 'timing.c', 'write.c',
   'formats/format.c', 'formats/npy.c', 'formats/npy_header.c',
   'formats/prefixed.c', 'formats/raw.c', 'formats/segments.c', 'formats/tiles.c',
-  'formats/timeline.c',
+  'formats/roster.c', 'formats/timeline.c',
 )
 
 sndfile_dep = dependency('sndfile', required: get_option('wav'))

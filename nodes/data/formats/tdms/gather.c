@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <sys/param.h>
 
+#include "base/heap.h"
+
 enum {
     LONG_RUN = 4096, // bytes that are worth a system call of their own
     MOST_PUT_OFF = 64,
@@ -26,6 +28,12 @@ struct want {
     struct put_off *put_off; // NULL if the result is interleaved
 };
 
+// A want whose next sample lies outside the window.
+struct wait {
+    int64_t position;
+    struct want *want;
+};
+
 struct gather {
     struct lw_tdms *tdms;
     struct lw_tdms_channels channels;
@@ -34,6 +42,7 @@ struct gather {
     int64_t size, step; // of a value, and from one to the next of a channel in the result
     int64_t longest_span;
     struct want *wants;
+    struct wait *waits; // room for as many
     size_t want_count;
     pthread_mutex_t lock; // of the walk, its marks and the wants
 };
@@ -155,20 +164,40 @@ static bool drain(const struct gather *gather, struct want *want, int64_t *neede
     return true;
 }
 
+static bool comes_first(const void *a, const void *b)
+{
+    return ((const struct wait *)a)->position < ((const struct wait *)b)->position;
+}
+
+static bool drain_or_wait(const struct gather *gather, struct want *want, struct lw_heap *waits,
+                          struct lw_error *error)
+{
+    struct wait wait = {INT64_MAX, want};
+    if (!drain(gather, want, &wait.position, error))
+        return false;
+    if (wait.position < INT64_MAX)
+        lw_heap_push(waits, &wait);
+    return true;
+}
+
 // Every channel takes what it can from the window before that moves, so no byte is read twice.
+// Of thousands, few may have anything in it, so the rest wait in the order of their positions.
 static bool drain_segment(const struct gather *gather, struct lw_error *error)
 {
     struct lw_tdms_window *window = &gather->tdms->walk.window;
-    for (;;) {
-        int64_t needed = INT64_MAX;
-        for (size_t i = 0; i < gather->want_count; i++)
-            if (!drain(gather, &gather->wants[i], &needed, error))
-                return false;
-        if (needed == INT64_MAX)
-            return true;
-        if (!lw_tdms_window_move(window, needed, gather->longest_span, error))
+    struct lw_heap waits = {gather->waits, sizeof *gather->waits, .goes_first = comes_first};
+    for (size_t i = 0; i < gather->want_count; i++)
+        if (!drain_or_wait(gather, &gather->wants[i], &waits, error))
+            return false;
+    while (waits.count > 0) {
+        struct wait next;
+        lw_heap_pop(&waits, &next);
+        if (!(lw_tdms_window_has(window, next.position, gather->longest_span) ||
+              lw_tdms_window_move(window, next.position, gather->longest_span, error)) ||
+            !drain_or_wait(gather, next.want, &waits, error))
             return false;
     }
+    return true;
 }
 
 static bool step(const struct gather *gather, struct lw_error *error)
@@ -292,6 +321,7 @@ void lw_tdms_gather(struct lw_arena *arena, struct lw_tdms *tdms,
     LW_EACH (channel, channels->all)
         gather->longest_span = MAX(gather->longest_span, channel->object->span);
     gather->wants = LW_NEW_ARRAY(arena, struct want, gather->want_count);
+    gather->waits = LW_NEW_ARRAY(arena, struct wait, gather->want_count);
     reader->storage = (struct lw_storage){.dtype = gather->dtype,
                                           .order = by_channel ? LW_ROW_MAJOR : LW_INTERLEAVED};
     reader->read = by_channel ? read_by_channel : read_by_sample;

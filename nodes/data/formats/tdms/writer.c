@@ -24,20 +24,35 @@ static int64_t sample_count(const struct lw_array *item)
     return item->shape.extent[item->shape.rank - 1];
 }
 
-static bool check_names(const char *const *names, int64_t count, struct lw_error *error)
+struct naming {
+    struct lw_arena *arena;
+    const char *const *names;
+    int64_t count;
+};
+
+static bool are_distinct(void *context, struct lw_error *error)
 {
-    for (int64_t i = 0; i < count; i++) {
-        if (strlen(names[i]) > LONGEST_NAME)
+    const struct naming *naming = context;
+    struct lw_names seen = {0};
+    for (const char *const *name = naming->names; name < naming->names + naming->count; name++) {
+        if (strlen(*name) > LONGEST_NAME)
             return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                            "the name of a TDMS channel has at most %d bytes", LONGEST_NAME);
-        for (int64_t earlier = 0; earlier < i; earlier++)
-            if (strcmp(names[earlier], names[i]) == 0)
-                return lw_fail(error, LW_CODE_BAD_ARGUMENT,
-                               "two channels are named '%s', which TDMS would take for one; "
-                               "rename them with a Label",
-                               names[i]);
+        if (lw_names_add(&seen, naming->arena, *name, (void *)name))
+            return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                           "two channels are named '%s', which TDMS would take for one; "
+                           "rename them with a Label",
+                           *name);
     }
     return true;
+}
+
+static bool check_names(const char *const *names, int64_t count, struct lw_error *error)
+{
+    struct naming naming = {lw_arena_create(), names, count};
+    bool well = lw_arena_attempt(naming.arena, are_distinct, &naming, error);
+    lw_arena_destroy(naming.arena);
+    return well;
 }
 
 bool lw_tdms_plan(struct lw_write_plan *plan, struct lw_error *error)

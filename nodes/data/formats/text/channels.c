@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "base/unit.h"
+#include "nodes/data/formats/roster.h"
 #include "nodes/data/formats/text/titles.h"
 
 enum {
@@ -99,19 +100,14 @@ static bool refuse_channel(const struct lw_table *table, const char *const *titl
 }
 
 // A whole title comes first, and then a name that only one channel has.
-static int64_t find_channel(const struct lw_table_channels *channels, const char *const *titles,
+static int64_t find_channel(const struct lw_roster *titles, const struct lw_roster *names,
                             const char *wanted)
 {
-    int64_t count = (int64_t)channels->list.count;
-    int64_t named = -1;
-    int64_t namesakes = 0;
-    for (int64_t i = 0; i < count; i++) {
-        if (strcmp(titles[i], wanted) == 0)
-            return i;
-        if (strcmp(channels->list.items[i].name, wanted) == 0 && namesakes++ == 0)
-            named = i;
-    }
-    return namesakes == 1 ? named : lw_channel_index(titles, count, wanted);
+    int64_t index = -1;
+    return lw_roster_count(titles, wanted, &index) > 0 ||
+                   lw_roster_count(names, wanted, &index) == 1
+               ? index
+               : lw_roster_find(titles, wanted);
 }
 
 bool lw_table_pick(const struct lw_table *table, const struct lw_strings *wanted,
@@ -120,11 +116,16 @@ bool lw_table_pick(const struct lw_table *table, const struct lw_strings *wanted
     if (wanted->count == 0)
         return true;
     const char **titles = LW_NEW_ARRAY(table->arena, const char *, channels->list.count);
-    for (size_t i = 0; i < channels->list.count; i++)
+    const char **names = LW_NEW_ARRAY(table->arena, const char *, channels->list.count);
+    for (size_t i = 0; i < channels->list.count; i++) {
         titles[i] = channels->list.items[i].title;
+        names[i] = channels->list.items[i].name;
+    }
+    struct lw_roster by_title = lw_roster_of(table->arena, titles, (int64_t)channels->list.count);
+    struct lw_roster by_name = lw_roster_of(table->arena, names, by_title.count);
     struct lw_table_channels picked = {.complex = channels->complex};
     for (size_t i = 0; i < wanted->count; i++) {
-        int64_t index = find_channel(channels, titles, wanted->items[i]);
+        int64_t index = find_channel(&by_title, &by_name, wanted->items[i]);
         if (index < 0)
             return refuse_channel(table, titles, channels->list.count, wanted->items[i], error);
         LW_PUSH(table->arena, picked.list, channels->list.items[index]);
