@@ -23,8 +23,9 @@ struct lw_device_info {
     // Each is empty or 0 where the back end has no such thing.
     char platform[128];
     size_t largest_buffer, local_memory, largest_group, compute_units;
-    size_t ample_bytes; // in a call or transfer that hides its own cost; 0 leaves it to the engine
-    bool is_processor;  // the host's own, behind an interface for GPUs
+    size_t ample_bytes;  // in a call or transfer that hides its own cost; 0 leaves it to the engine
+    bool is_synchronous; // an op is done when it is submitted, so queues can share a prepared one
+    bool is_processor;   // the host's own, behind an interface for GPUs
     bool lacks_doubles, lacks_managed_memory;
 
     // Its memory is the host's: any aligned host memory serves as its own, so nothing need be

@@ -110,6 +110,8 @@ static bool prepare(struct lw_machine *machine, const struct lw_instruction *ins
     }
     struct lw_device *device = lw_machine_device(machine, instruction->device);
     struct lw_lane *lane = lw_machine_lane(machine, instruction->device, slot);
+    if (machine->plan->bindings[instruction->device->index]->choice.info.is_synchronous)
+        equipment->prepared[slot] = equipment->prepared[0];
     return open_lane(device, lane, error) && (equipment->prepared[slot] || is_empty ||
                                               lw_op_prepare(device, &instruction->op, lane->queue,
                                                             &equipment->prepared[slot], error));
@@ -120,8 +122,9 @@ static void unprepare(struct lw_machine *machine, const struct lw_instruction *i
 {
     struct lw_equipment *equipment = &machine->equipment[instruction->position];
     struct lw_device *device = lw_machine_device(machine, instruction->device);
-    for (size_t slot = first_slot; slot < LW_MAX_SLOTS; slot++) {
-        lw_op_unprepare(device, equipment->prepared[slot]);
+    for (size_t slot = LW_MAX_SLOTS; slot-- > first_slot;) {
+        if (slot == 0 || equipment->prepared[slot] != equipment->prepared[0])
+            lw_op_unprepare(device, equipment->prepared[slot]);
         lw_event_destroy(device, equipment->watches[slot].stop);
         lw_event_destroy(device, equipment->watches[slot].start);
         equipment->prepared[slot] = NULL;

@@ -26,8 +26,10 @@ static bool enumerate(size_t index, struct lw_device_info *info, size_t *count,
     *count = 1;
     if (index > 0)
         return lw_fail(error, LW_CODE_DEVICE, "the only CPU device is cpu:0");
-    *info = (struct lw_device_info){
-        .name = "CPU", .memory = lw_host_memory(), .shares_host_memory = true};
+    *info = (struct lw_device_info){.name = "CPU",
+                                    .memory = lw_host_memory(),
+                                    .shares_host_memory = true,
+                                    .is_synchronous = true};
     info->ample_bytes = MIN(lw_core_count() * AMPLE_BYTES_A_CORE, (size_t)MOST_AMPLE_BYTES);
     cpu_read_model_name(info);
     cpu_work_describe(info);
