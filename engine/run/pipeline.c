@@ -410,14 +410,15 @@ static bool commit_next(struct lw_pipeline *pipeline)
     }
 }
 
-// Reading ahead may have met a source's end before the iterations did.
+// Reading ahead may have met a source's end before the iterations did. A pipe's end proves nothing,
+// since the same Ctrl-C may have ended its producer.
 static bool has_work_left(const struct lw_pipeline *pipeline)
 {
     const struct lw_ledger *ledger = &pipeline->executor->ledger;
     bool met_until = lw_ledger_loop_is_over(ledger, pipeline->loop) &&
                      !lw_ledger_loop_failed(ledger, pipeline->loop);
-    bool met_end =
-        pipeline->ran_out && pipeline->iterations_committed == pipeline->iterations_issued;
+    bool met_end = pipeline->ran_out && !pipeline->is_live &&
+                   pipeline->iterations_committed == pipeline->iterations_issued;
     return pipeline->iterations_committed < pipeline->length && !met_until && !met_end;
 }
 

@@ -9,7 +9,7 @@
 #include "op/vectors.h"
 
 enum {
-    FEW = 16, // clipped numbers, which are no ruin among many zeros
+    FEW = 16, // clipped numbers, which are a ruin only if there is little else
 
     // The peak over the largest error of rounding: below these it is a ruin, and worth a warning.
     RUINED_BELOW = 4,
@@ -121,8 +121,8 @@ void lw_loss_add(struct lw_loss *loss, const struct lw_loss *more)
 // Zeros are left out, so that silence hides nothing.
 static bool is_clipped_away(const struct lw_loss *loss)
 {
-    return 4 * loss->clipped > loss->nonzero &&
-           (loss->clipped > FEW || 2 * loss->clipped > loss->count);
+    return loss->clipped > FEW ? 4 * loss->clipped > loss->nonzero
+                               : loss->clipped == loss->nonzero && 2 * loss->clipped > loss->count;
 }
 
 static bool is_mostly_missing(const struct lw_loss *loss)

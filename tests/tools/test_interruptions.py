@@ -149,7 +149,7 @@ def test_a_second_signal_kills_at_once(mock):
         process.send_signal(signal.SIGINT)
         process.send_signal(signal.SIGTERM)
         assert -process.wait(PATIENCE) in (signal.SIGINT, signal.SIGTERM)
-    assert not Path("report.json").exists()
+    assert "unfinished" in read_report()["error"]["source"]
 
 
 def test_a_lost_device_leaves_the_report_and_the_partial_output(mock):

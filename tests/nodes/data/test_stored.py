@@ -33,6 +33,7 @@ RUINS = [
     (np.rint(TONE * 9000), "wav", "i16", "'x / 32768'"),
     (np.rint(TONE * 9000).astype("i2"), "npy", "i8", "outside -128 to 127"),
     (np.rint(TONE * 99).astype("i8"), "npy", "u64", "store a signed type"),
+    (np.array([1e6]), "npy", "i16", "1 of 1 numbers"),
     (TONE * 1e60, "npy", "f32", "leave 'stored' out"),
     (TONE * 1e-60j, "npy", "c64", "reach only 1e-60"),
     (TONE * np.nan, "npy", "i16", "1000 of 1000 numbers are NaN"),
