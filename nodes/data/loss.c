@@ -65,7 +65,7 @@ struct census {
         _Pragma("omp simd reduction(+ : nonzero, within)") for (size_t i = 0; i < count; i++) \
         {                                                                                     \
             nonzero += x[i] != 0 ? 1 : 0;                                                     \
-            within += (x[i] >= range.low) & (x[i] <= range.high) ? 1 : 0;                     \
+            within += ((x[i] >= range.low) & (x[i] <= range.high)) ? 1 : 0;                   \
         }                                                                                     \
         return (struct census){nonzero, within};                                              \
     }

@@ -401,7 +401,10 @@ def test_an_unsupported_format_is_named_as_such(extension: str, advice: str) -> 
         ("path: y.npy", "kept 2 iterations in 'y.partial-2.npy', and did not write 'y.npy'"),
         ("path: y.csv", "kept 2 iterations in 'y.partial.csv'"),
         ("path: y.npy, exists: append", "added 2 iterations to 'y.npy'"),
-        ("path: y$(iteration).npy", "completed 2 files before the run was cut short, up to iteration 1"),
+        (
+            "path: y$(iteration).npy",
+            "completed 2 files before the run was cut short, up to iteration 1",
+        ),
         ("path: y$(iteration).npy, exists: append", "added to 2 files"),
     ],
 )
