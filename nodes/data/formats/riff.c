@@ -10,6 +10,9 @@ enum {
     WIDE_SIZES_AT = 20, // of the file, of the data, and in frames
     WIDE_DATA_SIZE_AT = WIDE_SIZES_AT + 8,
     FIRST_CHUNK_AT = 12,
+    DS64_BYTES = 28, // RF64's sizes, and an empty table
+    PCM_TAG = 1,
+    FLOAT_TAG = 3,
     FLOW_AT = 8, // within the format: the bytes of a second, and then those of a frame
 };
 
@@ -137,33 +140,43 @@ struct lw_riff_fault lw_riff_find_fault(const struct lw_file *file)
     return (struct lw_riff_fault){MIN(at, file->size), "its chunks end before any samples"};
 }
 
+static bool is_wide(const struct lw_riff *riff)
+{
+    return memcmp(riff->head, "RF64", 4) == 0 &&
+           memcmp(riff->head + FIRST_CHUNK_AT, "ds64", 4) == 0;
+}
+
+// Where the contents of a chunk of just this size start in the head, or 0.
+static int64_t find_in_head(const struct lw_riff *riff, const char *tag, uint32_t size)
+{
+    struct chunk chunk;
+    int64_t at = find_chunk(riff->file, false, tag, &chunk);
+    return at && chunk.size == size && at + size <= riff->head_bytes ? at : 0;
+}
+
 bool lw_riff_resume(struct lw_riff *riff, struct lw_file *file, int64_t data_start, int64_t frames,
                     int64_t frame_bytes, struct lw_error *error)
 {
-    struct __attribute__((packed)) {
-        char tag[4];
-        uint32_t size;
-        char form[4], first_tag[4];
-        uint32_t first_size;
-        uint64_t wide_size;
-    } start;
-    if (!lw_file_read(file, 0, sizeof start, &start, error))
+    *riff = (struct lw_riff){.file = file,
+                             .data_start = data_start,
+                             .data_end = data_start + frames * frame_bytes,
+                             .frame_bytes = frame_bytes,
+                             .head_bytes = MIN(data_start, LW_RIFF_HEAD_BYTES)};
+    if (!lw_file_read(file, 0, (size_t)riff->head_bytes, riff->head, error))
         return false;
-    *riff = (struct lw_riff){
-        .file = file,
-        .wide = memcmp(start.tag, "RF64", 4) == 0 && memcmp(start.first_tag, "ds64", 4) == 0,
-        .data_start = data_start,
-        .data_end = data_start + frames * frame_bytes,
-        .frame_bytes = frame_bytes,
-    };
-    if (!riff->wide && memcmp(start.tag, "RIFF", 4) != 0)
+    if (!is_wide(riff) && memcmp(riff->head, "RIFF", 4) != 0)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "cannot append to %s, which is neither little-endian WAV nor RF64",
                        file->name);
+    riff->fact_at = find_in_head(riff, "fact", sizeof(uint32_t));
+    riff->spare_at = find_in_head(riff, "JUNK", DS64_BYTES);
 
     // Bytes that the header does not count are an item that a killed run did not finish.
-    uint64_t counted = riff->wide ? le64toh(start.wide_size) : le32toh(start.size);
-    int64_t end = (int64_t)MIN(counted, (uint64_t)file->size - CHUNK_HEADER) + CHUNK_HEADER;
+    uint64_t counted = 0;
+    memcpy(&counted, riff->head + (is_wide(riff) ? WIDE_SIZES_AT : RIFF_SIZE_AT),
+           is_wide(riff) ? sizeof(uint64_t) : sizeof(uint32_t));
+    int64_t end =
+        (int64_t)MIN(le64toh(counted), (uint64_t)file->size - CHUNK_HEADER) + CHUNK_HEADER;
     lw_file_disown(file, riff->data_end + riff->data_end % 2);
     return end - riff->data_end < CHUNK_HEADER ||
            lw_fail(error, LW_CODE_BAD_ARGUMENT,
@@ -171,20 +184,73 @@ bool lw_riff_resume(struct lw_riff *riff, struct lw_file *file, int64_t data_sta
                    file->name);
 }
 
-static bool update_sizes(const struct lw_riff *riff, struct lw_error *error)
+// These give the place after what they put.
+static unsigned char *put(unsigned char *into, size_t size, int64_t number)
 {
-    uint64_t data_bytes = (uint64_t)(riff->data_end - riff->data_start);
-    uint64_t file_bytes = (uint64_t)riff->file->size - CHUNK_HEADER;
-    if (riff->wide) {
-        uint64_t sizes[] = {htole64(file_bytes), htole64(data_bytes),
-                            htole64(data_bytes / (uint64_t)riff->frame_bytes)};
-        return lw_file_write(riff->file, WIDE_SIZES_AT, sizeof sizes, sizes, error);
-    }
-    uint32_t data_size = htole32((uint32_t)data_bytes);
-    uint32_t file_size = htole32((uint32_t)file_bytes);
-    return lw_file_write(riff->file, riff->data_start - (int64_t)sizeof data_size, sizeof data_size,
-                         &data_size, error) &&
-           lw_file_write(riff->file, RIFF_SIZE_AT, sizeof file_size, &file_size, error);
+    uint64_t little = htole64((uint64_t)number);
+    return mempcpy(into, &little, size);
+}
+
+static unsigned char *put_chunk(unsigned char *into, const char *tag, int64_t size)
+{
+    return put(mempcpy(into, tag, 4), sizeof(uint32_t), size);
+}
+
+// Only integers may leave out the size of the format's extension, and the count of frames.
+bool lw_riff_create(struct lw_riff *riff, struct lw_file *file, struct lw_riff_format format,
+                    bool may_widen, struct lw_error *error)
+{
+    unsigned char head[LW_RIFF_HEAD_BYTES] = "RIFF\0\0\0\0WAVE";
+    int64_t frame_bytes = (int64_t)format.channels * format.sample_bytes;
+    unsigned char *next = put_chunk(head + FIRST_CHUNK_AT, "fmt ", format.is_float ? 18 : 16);
+    next = put(put(next, 2, format.is_float ? FLOAT_TAG : PCM_TAG), 2, format.channels);
+    next = put(put(next, 4, format.rate), 4, MIN(format.rate * frame_bytes, UINT32_MAX));
+    next = put(put(next, 2, frame_bytes), 2, (int64_t)CHAR_BIT * format.sample_bytes);
+    if (format.is_float)
+        next = put(put_chunk(put(next, 2, 0), "fact", 4), 4, 0);
+    if (may_widen)
+        next = put_chunk(next, "JUNK", DS64_BYTES) + DS64_BYTES;
+    int64_t bytes = put_chunk(next, "data", 0) - head;
+    put_chunk(head, "RIFF", bytes - CHUNK_HEADER);
+    return lw_file_write(file, 0, (size_t)bytes, head, error) &&
+           lw_riff_resume(riff, file, bytes, 0, frame_bytes, error);
+}
+
+// RF64's sizes must come first, so the chunks before the spare one move up.
+static void widen(struct lw_riff *riff)
+{
+    unsigned char *first = riff->head + FIRST_CHUNK_AT;
+    memmove(first + CHUNK_HEADER + DS64_BYTES, first,
+            (size_t)(riff->spare_at - CHUNK_HEADER - FIRST_CHUNK_AT));
+    memset(put_chunk(first, "ds64", DS64_BYTES), 0, DS64_BYTES);
+    put_chunk(riff->head, "RF64", UINT32_MAX);
+    if (riff->fact_at && riff->fact_at < riff->spare_at)
+        riff->fact_at += CHUNK_HEADER + DS64_BYTES;
+}
+
+static bool update_sizes(struct lw_riff *riff, struct lw_error *error)
+{
+    int64_t data_bytes = riff->data_end - riff->data_start;
+    int64_t file_bytes = riff->file->size - CHUNK_HEADER;
+    int64_t frames = data_bytes / riff->frame_bytes;
+    if (!is_wide(riff) && file_bytes >= UINT32_MAX)
+        widen(riff);
+    if (is_wide(riff))
+        put(put(put(riff->head + WIDE_SIZES_AT, 8, file_bytes), 8, data_bytes), 8, frames);
+    else
+        put(riff->head + RIFF_SIZE_AT, 4, file_bytes);
+    if (riff->fact_at)
+        put(riff->head + riff->fact_at, 4, MIN(frames, UINT32_MAX));
+
+    // A long header of another program's has the size of its data beyond the head.
+    unsigned char size[sizeof(uint32_t)];
+    int64_t size_at = riff->data_start - (int64_t)sizeof size;
+    put(size, sizeof size, is_wide(riff) ? UINT32_MAX : data_bytes);
+    if (size_at < riff->head_bytes)
+        memcpy(riff->head + size_at, size, (size_t)(riff->head_bytes - size_at));
+    return (riff->data_start == riff->head_bytes ||
+            lw_file_write(riff->file, size_at, sizeof size, size, error)) &&
+           lw_file_write(riff->file, 0, (size_t)riff->head_bytes, riff->head, error);
 }
 
 bool lw_riff_append(struct lw_riff *riff, int64_t count, size_t item_bytes, const void *from,
@@ -192,8 +258,10 @@ bool lw_riff_append(struct lw_riff *riff, int64_t count, size_t item_bytes, cons
 {
     struct lw_file *file = riff->file;
     *kept = 0;
-    if (!riff->wide && riff->data_end + count * (int64_t)item_bytes >= UINT32_MAX)
-        return lw_fail(error, LW_CODE_DISK_FULL, "%s is plain WAV, which cannot grow past 4 GiB",
+    if (!is_wide(riff) && !riff->spare_at &&
+        riff->data_end + count * (int64_t)item_bytes >= UINT32_MAX)
+        return lw_fail(error, LW_CODE_DISK_FULL,
+                       "%s is plain WAV with no room for RF64's header, and cannot grow past 4 GiB",
                        file->name);
     int64_t counted = riff->data_end;
     lw_file_truncate(file, counted);

@@ -1,6 +1,5 @@
-// What libsndfile does not do with a WAV file: find samples that the header does not count, and
-// lengthen it in place. It would write the header anew, and drop what other programs have put
-// there.
+// What libsndfile does not do with a WAV file: find samples that the header does not count, write
+// the plain header that old programs need with room to become RF64, and lengthen a file in place.
 #pragma once
 
 #include "nodes/data/file.h"
@@ -33,11 +32,29 @@ struct lw_riff_fault {
 };
 struct lw_riff_fault lw_riff_find_fault(const struct lw_file *file);
 
+enum {
+    LW_RIFF_HEAD_BYTES = 1024
+};
+
 struct lw_riff {
     struct lw_file *file;
-    bool wide; // RF64, whose sizes have 64 bits
     int64_t data_start, data_end, frame_bytes;
+
+    // The start of the header. Its sizes change in one write, which a kill cannot tear.
+    unsigned char head[LW_RIFF_HEAD_BYTES];
+    int64_t head_bytes;
+    int64_t fact_at;  // of the count of frames in the head, or 0
+    int64_t spare_at; // of a JUNK chunk in the head that RF64's sizes can replace, or 0
 };
+
+struct lw_riff_format {
+    bool is_float;
+    int channels, rate, sample_bytes;
+};
+
+// Makes an empty file one of no samples. Unless it `may_widen` to RF64, it has no spare chunk.
+bool lw_riff_create(struct lw_riff *riff, struct lw_file *file, struct lw_riff_format format,
+                    bool may_widen, struct lw_error *error);
 
 // Writes nothing. Fails unless the samples are the file's last chunk.
 bool lw_riff_resume(struct lw_riff *riff, struct lw_file *file, int64_t data_start, int64_t frames,

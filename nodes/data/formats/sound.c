@@ -28,13 +28,6 @@ static sf_count_t on_seek(sf_count_t offset, int whence, void *context)
     return position;
 }
 
-static sf_count_t moved(struct lw_sound *sound, bool succeeded, sf_count_t bytes)
-{
-    sound->failed |= !succeeded;
-    sound->position += succeeded ? bytes : 0;
-    return succeeded ? bytes : 0;
-}
-
 static void patch(const struct lw_sound *sound, unsigned char *read, sf_count_t bytes)
 {
     const struct lw_riff_surplus *surplus = &sound->surplus;
@@ -51,15 +44,9 @@ static sf_count_t on_read(void *into, sf_count_t bytes, void *context)
     bytes = MAX(MIN(bytes, sound->file->size - sound->position), 0);
     bool read = lw_file_read(sound->file, sound->position, (size_t)bytes, into, &sound->failure);
     patch(sound, into, bytes);
-    return moved(sound, read, bytes);
-}
-
-static sf_count_t on_write(const void *from, sf_count_t bytes, void *context)
-{
-    struct lw_sound *sound = context;
-    return moved(sound,
-                 lw_file_write(sound->file, sound->position, (size_t)bytes, from, &sound->failure),
-                 bytes);
+    sound->failed |= !read;
+    sound->position += read ? bytes : 0;
+    return read ? bytes : 0;
 }
 
 bool lw_sound_check(struct lw_sound *sound, bool succeeded, struct lw_error *error)
@@ -73,14 +60,12 @@ bool lw_sound_check(struct lw_sound *sound, bool succeeded, struct lw_error *err
                                 sound->file->name, sf_strerror(sound->handle));
 }
 
-bool lw_sound_open(struct lw_sound *sound, int mode, struct lw_error *error)
+bool lw_sound_open(struct lw_sound *sound, struct lw_error *error)
 {
-    SF_VIRTUAL_IO callbacks = {on_length, on_seek, on_read, on_write, on_tell};
-    sound->position = 0;
-    if (mode == SFM_READ)
-        sound->surplus = lw_riff_find_surplus(sound->file);
-    sound->handle = sf_open_virtual(&callbacks, mode, &sound->info, sound);
-    if (sound->handle || sound->failed || mode != SFM_READ)
+    SF_VIRTUAL_IO callbacks = {on_length, on_seek, on_read, NULL, on_tell};
+    sound->surplus = lw_riff_find_surplus(sound->file);
+    sound->handle = sf_open_virtual(&callbacks, SFM_READ, &sound->info, sound);
+    if (sound->handle || sound->failed)
         return lw_sound_check(sound, sound->handle != NULL, error);
     struct lw_riff_fault fault = lw_riff_find_fault(sound->file);
     return lw_fail(error, LW_CODE_FILE_IO,

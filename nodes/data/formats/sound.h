@@ -1,22 +1,22 @@
-// libsndfile working through a struct lw_file, so that its failures keep their causes and codes.
+// libsndfile reading a struct lw_file, so that its failures keep their causes and codes.
 #pragma once
 
 #include <sndfile.h>
 
 #include "nodes/data/formats/riff.h"
 
-// Start with `file`, and `info` too for writing. It must stay in place while open.
+// Start with `file`. It must stay in place while open.
 struct lw_sound {
-    struct lw_file *file;
+    const struct lw_file *file;
     SF_INFO info;
     SNDFILE *handle;
-    struct lw_riff_surplus surplus; // found on opening to read
+    struct lw_riff_surplus surplus;
     int64_t position;
     bool failed;
     struct lw_error failure;
 };
 
-bool lw_sound_open(struct lw_sound *sound, int mode, struct lw_error *error);
+bool lw_sound_open(struct lw_sound *sound, struct lw_error *error);
 
 // The outcome of the calls to libsndfile since the last check, given whether they seemed to
 // succeed.

@@ -1,4 +1,4 @@
-// WAV files, and RF64 past 4 GiB, through libsndfile. PCM stays integer, to be scaled by a map.
+// WAV files, and RF64 past 4 GiB. libsndfile reads them. PCM stays integer, to be scaled by a map.
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
@@ -172,7 +172,7 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     input->file = *file;
     input->sound.file = &input->file;
     lw_arena_defer(arena, close_reader, &input->sound);
-    if (!lw_sound_open(&input->sound, SFM_READ, error))
+    if (!lw_sound_open(&input->sound, error))
         return false;
 
     const SF_INFO *info = &input->sound.info;
@@ -192,9 +192,7 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
 }
 
 struct wav_output {
-    struct lw_sound sound; // open for a new file
-    struct lw_riff riff;   // of an old one
-    size_t item_bytes;
+    struct lw_riff riff;
     int64_t kept; // of the latest items
 };
 
@@ -245,98 +243,68 @@ static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
     return check_rate(lw_array_rate(&plan->item), error);
 }
 
-static bool update_header(struct lw_sound *sound, struct lw_error *error)
+static bool resume(struct wav_output *output, const struct lw_write_plan *plan,
+                   struct lw_file *file, struct lw_riff_format wanted, struct lw_error *error)
 {
-    sf_command(sound->handle, SFC_UPDATE_HEADER_NOW, NULL, 0);
-    return lw_sound_check(sound, true, error);
-}
-
-static bool resume(struct wav_output *output, const SF_INFO *wanted, struct lw_error *error)
-{
-    struct lw_sound *sound = &output->sound;
-    const SF_INFO *held = &sound->info;
-    if (!lw_sound_open(sound, SFM_READ, error))
+    struct lw_sound sound = {.file = file};
+    const SF_INFO *held = &sound.info;
+    if (!lw_sound_open(&sound, error)) {
+        lw_sound_close(&sound);
         return false;
-    sf_seek(sound->handle, 0, SEEK_SET);
-    int64_t data_start = sound->position;
-    lw_sound_close(sound);
+    }
+    sf_seek(sound.handle, 0, SEEK_SET);
+    int64_t data_start = sound.position;
+    lw_sound_close(&sound);
 
-    const struct encoding *encoding = encoding_of(wanted);
-    if (held->channels != wanted->channels || held->samplerate != wanted->samplerate)
+    if (held->channels != wanted.channels || held->samplerate != wanted.rate)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "cannot append %d channels at %d Hz to %s, which has %d at %d Hz",
-                       wanted->channels, wanted->samplerate, sound->file->name, held->channels,
-                       held->samplerate);
-    if (encoding_of(held) != encoding)
+                       wanted.channels, wanted.rate, file->name, held->channels, held->samplerate);
+    if ((held->format & SF_FORMAT_SUBMASK) != subtype_for(plan->storage.dtype))
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "cannot append %s samples to %s, which stores another kind; see 'stored'",
-                       lw_dtype_name(encoding->written), sound->file->name);
+                       lw_dtype_name(plan->storage.dtype), file->name);
     // What a killed run left uncounted may be written over. Unmarked, that is an item and its pad.
-    if (!sound->file->was_interrupted && !sound->surplus.patch_bytes &&
-        sound->surplus.bytes > (int64_t)output->item_bytes + 1)
+    if (!file->was_interrupted && !sound.surplus.patch_bytes &&
+        sound.surplus.bytes > (int64_t)lw_plan_item_bytes(plan) + 1)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "cannot append to %s without losing %" PRId64
                        " bytes that its header does not count",
-                       sound->file->name, sound->surplus.bytes);
-    return lw_riff_resume(&output->riff, sound->file, data_start, held->frames,
-                          (int64_t)held->channels * encoding->bytes, error);
+                       file->name, sound.surplus.bytes);
+    return lw_riff_resume(&output->riff, file, data_start, held->frames,
+                          (int64_t)wanted.channels * wanted.sample_bytes, error);
 }
 
+// A file that is known to stay short has the bare header, which some programs take for granted.
 static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
                         struct lw_error *error)
 {
     struct wav_output *output = state;
-    struct lw_sound *sound = &output->sound;
-    SF_INFO info = {.samplerate = (int)lround(lw_array_rate(&plan->item)),
-                    .channels = (int)channel_count(&plan->item.shape),
-                    .format = SF_FORMAT_RF64 | subtype_for(plan->storage.dtype)};
-    sound->file = file;
-    output->item_bytes = lw_plan_item_bytes(plan);
-    if (file->size > 0)
-        return resume(output, &info, error);
-
-    sound->info = info;
-    if (!lw_sound_open(sound, SFM_WRITE, error))
-        return false;
-    sf_command(sound->handle, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
-    return update_header(sound, error);
+    struct lw_riff_format format = {.is_float = lw_dtype_is_floating(plan->storage.dtype),
+                                    .channels = (int)channel_count(&plan->item.shape),
+                                    .rate = (int)lround(lw_array_rate(&plan->item)),
+                                    .sample_bytes = (int)lw_dtype_size(plan->storage.dtype)};
+    bool stays_short = plan->one_item && !plan->appends && lw_plan_item_bytes(plan) < INT32_MAX;
+    return file->size > 0 ? resume(output, plan, file, format, error)
+                          : lw_riff_create(&output->riff, file, format, !stays_short, error);
 }
 
-// The items are encoded already, and libsndfile counts the samples from the size of the file.
 static bool add(void *state, const struct lw_items *items, struct lw_error *error)
 {
     struct wav_output *output = state;
-    struct lw_sound *sound = &output->sound;
-    if (!sound->handle)
-        return lw_riff_append(&output->riff, items->count, items->item_bytes, items->data,
-                              &output->kept, error);
-    int64_t counted = sound->file->size;
-    bool added = lw_file_append(sound->file, items->count, items->item_bytes, items->data,
-                                &output->kept, error);
-    if (update_header(sound, error))
-        return added;
-    struct lw_error unheard; // the first failure is the one to report
-    lw_file_truncate(sound->file, counted);
-    update_header(sound, &unheard);
-    output->kept = 0;
-    return false;
+    return lw_riff_append(&output->riff, items->count, items->item_bytes, items->data,
+                          &output->kept, error);
 }
 
 static int64_t length(const void *state)
 {
-    return ((const struct wav_output *)state)->sound.info.frames;
+    const struct lw_riff *riff = &((const struct wav_output *)state)->riff;
+    return (riff->data_end - riff->data_start) / riff->frame_bytes;
 }
 
 static int64_t accepted(const void *state)
 {
     return ((const struct wav_output *)state)->kept;
-}
-
-static bool close_writer(void *state, struct lw_error *error)
-{
-    struct wav_output *output = state;
-    lw_sound_close(&output->sound);
-    return lw_sound_check(&output->sound, true, error);
 }
 
 const struct lw_format lw_format_wav = {
@@ -348,7 +316,6 @@ const struct lw_format lw_format_wav = {
                .accepted = accepted,
                .length = length,
                .marking = LW_MARK_EACH_WRITE,
-               .close = close_writer,
                .state_size = sizeof(struct wav_output),
                .always_joins = true,
                .joins_short = true,

@@ -125,39 +125,43 @@ START_TEST(an_odd_number_of_bytes_gains_no_sample)
 }
 END_TEST
 
-// All but the last frame are a hole, which takes no room on the disk.
-static void save_long_wav(int64_t frames)
+// Lengthens the samples with a hole, which takes no room on the disk.
+static void stretch(int64_t frames)
 {
-    const struct lw_writing *writing = plan_writing("x.wav", SHAPE(2, 1), true);
-    const struct lw_writer *writer = writing->writer;
-    void *state = lw_arena_alloc(test_arena, 1, writer->state_size);
-    struct lw_output output;
-    assert_ok(lw_output_open(&output, &writing->destination, NULL, &error) &&
-              writer->open(state, &writing->plan, &output.file, &error));
-    output.file.size += 4 * (frames - 1);
-    assert_ok(writer->add(state,
-                          &(struct lw_items){.count = 1,
-                                             .length = 1,
-                                             .item_bytes = lw_plan_item_bytes(&writing->plan),
-                                             .data = ramp(2)},
-                          &error) &&
-              writer->close(state, &error) && lw_output_publish(&output, &error));
-    lw_output_close(&output, false);
+    size_t size;
+    const char *bytes = load_bytes("x.wav", &size);
+    long start = (const char *)memmem(bytes, size, "data", 4) - bytes + 8;
+    FILE *file = fopen("x.wav", "r+b");
+    fseek(file, 4, SEEK_SET);
+    put_number(file, (uint32_t)(start - 8 + 4 * frames), 4);
+    fseek(file, start - 4, SEEK_SET);
+    put_number(file, (uint32_t)(4 * frames), 4);
+    fclose(file);
+    ck_assert_int_eq(truncate("x.wav", start + 4 * frames), 0);
 }
 
-START_TEST(a_new_file_passes_4_gib_but_an_old_plain_one_cannot)
-{
-    const int64_t frames = INT64_C(1) << 30;
-    save_long_wav(frames - 100);
-    assert_fails(append(100, ramp(200)), LW_CODE_DISK_FULL, "4 GiB");
+static const int64_t FRAMES_IN_4_GIB = INT64_C(1) << 30;
 
-    save_long_wav(frames + 1);
-    assert_ok(append(1, ramp(4) + 2));
+START_TEST(our_file_becomes_rf64_as_it_passes_4_gib)
+{
+    assert_ok(append(1, ramp(2)));
+    stretch(FRAMES_IN_4_GIB - 100);
+    assert_ok(append(100, ramp(200)));
+    assert_ok(append(1, ramp(202) + 200));
     const struct lw_reader *reader = open_reader("x.wav", NULL);
-    ck_assert_int_eq(reader->array.shape.extent[1], frames + 2);
-    int16_t last[4];
-    assert_ok(reader->read(reader->state, 4 * frames, sizeof last, last, &error));
-    ck_assert_mem_eq(last, ramp(4), sizeof last);
+    ck_assert_int_eq(reader->array.shape.extent[1], FRAMES_IN_4_GIB + 1);
+    ck_assert_ptr_null(reader->damage);
+    int16_t last[202];
+    assert_ok(reader->read(reader->state, 4 * (FRAMES_IN_4_GIB - 100), sizeof last, last, &error));
+    ck_assert_mem_eq(last, ramp(202), sizeof last);
+}
+END_TEST
+
+START_TEST(a_file_with_no_spare_chunk_cannot_pass_4_gib)
+{
+    save_wav((struct wav){.channels = 2, .sample_bytes = 2, ramp(2), 4});
+    stretch(FRAMES_IN_4_GIB - 100);
+    assert_fails(append(100, ramp(200)), LW_CODE_DISK_FULL, "4 GiB");
 }
 END_TEST
 
@@ -171,5 +175,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, append_continues_the_file_of_another_program, 0, 2);
     tcase_add_test(tests, append_does_not_write_over_what_follows_the_samples);
     tcase_add_test(tests, an_odd_number_of_bytes_gains_no_sample);
-    tcase_add_test(tests, a_new_file_passes_4_gib_but_an_old_plain_one_cannot);
+    tcase_add_test(tests, our_file_becomes_rf64_as_it_passes_4_gib);
+    tcase_add_test(tests, a_file_with_no_spare_chunk_cannot_pass_4_gib);
 }
