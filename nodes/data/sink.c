@@ -114,13 +114,24 @@ static bool raise_deferred(struct file_sink *sink, struct lw_error *error)
     return false;
 }
 
+// An index may lie beside a link or beside its target.
+static bool drop_index(const struct file_sink *sink, struct lw_error *error)
+{
+    const struct lw_writer *writer = sink->writing->writer;
+    const char *target = sink->output.file.path;
+    return !writer->drop_index || !target ||
+           (writer->drop_index(target, error) &&
+            writer->drop_index(sink->writing->destination.path, error));
+}
+
 // A writer of text knows the size of an item only later, and marks its writes itself.
 static bool prepare_file(struct file_sink *sink, const struct lw_items *items,
                          struct lw_error *error)
 {
     const struct lw_write_plan *plan = &sink->writing->plan;
     struct lw_file *file = &sink->output.file;
-    if (!lw_output_is_unaltered(&sink->output, error) || !lw_file_trim(file, error))
+    bool starts_appending = sink->destination.exists == LW_EXISTS_APPEND && sink->items == 0;
+    if (!lw_output_is_unaltered(&sink->output, error) || (starts_appending && !drop_index(sink, error)) || !lw_file_trim(file, error))
         return false;
     int64_t item_bytes = (int64_t)items->item_bytes;
     const struct lw_writer *writer = sink->writer;
@@ -219,7 +230,7 @@ static bool publish(void *state, struct lw_error *error)
     struct file_sink *sink = state;
     if (!raise_deferred(sink, error) || !lw_syncing_finish(&sink->syncing, &sink->output, error) ||
         !lw_output_is_intact(&sink->output, error) || !close_writer(sink, error) ||
-        !spares_old_data(sink, error) || !lw_output_publish(&sink->output, error))
+        !spares_old_data(sink, error) || !drop_index(sink, error) || !lw_output_publish(&sink->output, error))
         return false;
     if (partner_of(sink))
         lw_progress_end(partner_of(sink));

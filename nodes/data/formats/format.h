@@ -150,6 +150,10 @@ struct lw_writer {
     bool (*close)(void *state, struct lw_error *error);
     size_t state_size;
 
+    // Removes what other programs keep beside the file at `path`, which is about to change. May be
+    // NULL.
+    bool (*drop_index)(const char *path, struct lw_error *error);
+
     // Set if it writes a pair of files. Whichever the graph names, `file` has the first extension
     // and `file->companion` the second.
     const char *pair[2];

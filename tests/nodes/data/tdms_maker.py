@@ -11,6 +11,7 @@ RAW_INPUT = 0xFFFFFFFF
 CODES = {
     "i1": 1, "i2": 2, "i4": 3, "i8": 4, "u1": 5, "u2": 6, "u4": 7, "u8": 8, "f4": 9, "f8": 10,
     "text": 0x20, "?": 0x21, "time": 0x44, "c8": 0x08000C, "c16": 0x10000D,
+    "extended": 0x0B, "extended with a unit": 0x1B, "complex extended": 0x14000E,
 }  # fmt: skip
 DAQMX_CODES = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8"]
 
@@ -53,7 +54,23 @@ def pack_text(text, order):
     return struct.pack(f"{order}I", len(raw)) + raw
 
 
+def pack_extended(value, order):
+    """A number in the x87's 80 bits."""
+    fraction, exponent = np.frexp(abs(value))
+    if np.isfinite(value):
+        bits = int(fraction * 2.0**64) | (int(exponent) + 16382 if value else 0) << 64
+    else:
+        bits = 0x7FFF << 64 | (3 if np.isnan(value) else 2) << 62
+    return (bits | int(np.signbit(value)) << 79).to_bytes(10, "big" if order == ">" else "little")
+
+
+class Extended(float):
+    """A property to be stored in 80 bits."""
+
+
 def pack_value(value, order):
+    if isinstance(value, Extended):
+        return struct.pack(f"{order}I", CODES["extended"]) + pack_extended(value, order)
     if isinstance(value, str):
         return struct.pack(f"{order}I", CODES["text"]) + pack_text(value, order)
     if isinstance(value, np.datetime64):
@@ -116,7 +133,7 @@ def chunk(arrays, flags=0):
 
 
 def dtype_of(array):
-    return next(name for name in CODES if name[0] != "t" and array.dtype == name)
+    return next(name for name in CODES if len(name) < 4 and array.dtype == name)
 
 
 def simple(channels, group="g", flags=NEW_LIST, properties=None):

@@ -17,9 +17,11 @@ from tdms_maker import (
     RAW_INPUT,
     SAME,
     Daqmx,
+    Extended,
     Object,
     Plain,
     chunk,
+    pack_extended,
     path,
     random_file,
     random_values,
@@ -30,6 +32,7 @@ from tdms_maker import (
 from tdms_runs import copy, read
 
 from driver import DTYPES, LABWIRE, blocks, call, load, noise, save, save_graph
+from transfer import info
 
 A, B = np.arange(6, dtype="i2"), np.arange(10, 16, dtype="i2")
 
@@ -279,6 +282,55 @@ def test_a_short_last_chunk_is_shared_out(mock):
     objects = [Object(path("g", name), Plain("i2", 4)) for name in "ab"]
     assert "short chunk" in read(mock, segment(objects, chunk([A[:4], B[:4], A[4:], B[4:]])))
     assert_array_equal(load(), [A, B])
+
+
+@pytest.mark.parametrize("flags", [0, INTERLEAVED])
+def test_a_segment_with_a_short_last_chunk_may_be_cut_too(mock, flags):
+    objects = [Object(path("g", name), Plain("i2", 4)) for name in "ab"]
+    content = segment(objects, chunk([A[:4], B[:4]], flags) + chunk([A[4:], B[4:]], flags), flags)
+    for lost, whole in (1, 5), (3, 5 if flags else 4), (8, 4), (10, 3):
+        assert "cut short" in read(mock, content[:-lost])
+        assert_array_equal(load(), [A[:whole], B[:whole]])
+
+
+@pytest.mark.parametrize("names, values, stray", [("ab", 4, 3), ("ab", 50, 0), ("a", 50, 1)])
+def test_interleaved_rows_may_end_anywhere_in_a_chunk(mock, names, values, stray):
+    objects = [Object(path("g", name), Plain("i2", values)) for name in names]
+    arrays = [A, B][: len(names)]
+    content = segment(objects, chunk(arrays, INTERLEAVED) + bytes(stray), INTERLEAVED)
+    assert "short chunk" in read(mock, content + content)
+    assert_array_equal(load(), np.hstack([arrays, arrays]))
+
+
+@pytest.mark.parametrize("flags", [0, BIG_ENDIAN, INTERLEAVED, INTERLEAVED | BIG_ENDIAN])
+@pytest.mark.parametrize("kind", ["extended", "extended with a unit", "complex extended"])
+def test_extended_precision_gives_doubles(mock, kind, flags):
+    order = ">" if flags & BIG_ENDIAN else "<"
+    parts = np.tile([1, -np.pi, 0, 1e300, 5e-324, -np.inf, np.nan, 1 / 3], 200)
+    x = parts.view("c16") if "complex" in kind else parts
+    stored = np.frombuffer(b"".join(pack_extended(part, order) for part in parts), "u1")
+    other = np.arange(len(x), dtype="i2")
+    objects = [
+        Object(path("g", "a"), Plain(kind, len(x)), {"wf_increment": Extended(0.25)}),
+        Object(path("g", "b"), Plain("i2", len(x)), {"gain": Extended(3)}),
+    ]
+    content = segment(
+        objects, chunk([stored.view(f"V{len(stored) // len(x)}"), other], flags), flags
+    )
+    read(mock, content)
+    assert_array_equal(load(), [x, other])
+    read(mock, content, "channels: a")
+    assert_array_equal(load(), [x])
+    assert info("x.tdms")["rate"] == 4
+
+
+def test_extended_precision_is_scaled_and_not_appended_to(mock):
+    data = b"".join(pack_extended(float(value), "<") for value in A)
+    read(mock, segment([Object(path("g", "a"), Plain("extended", 6), linear(0, 2.0, 1.0))], data))
+    assert_array_equal(load(), [2 * A + 1])
+    Path("y.tdms").write_bytes(segment([Object(path("g", "a"), Plain("extended", 6))], data))
+    copy(mock, "path: y.npy", "path: y.tdms, exists: append", status=2)
+    assert "has another dtype" in mock.done.stderr
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,7 @@ static int64_t copy_from_window(const struct gather *gather, const struct lw_tdm
                                     .stride = track->stride,
                                     .dtype = track->index.type->dtype,
                                     .swapped = lw_tdms_is_swapped(walk->place.segment.flags),
+                                    .is_extended = track->index.type->is_extended,
                                     .is_line = track->index.is_line,
                                     .bit = track->index.bit};
     lw_tdms_scale_copy(scale_of(want), &stored, run.count, gather->dtype, want->into, gather->step);

@@ -251,8 +251,8 @@ static void record_type(struct lw_arena *arena, struct lw_tdms_object *object,
         return;
     if (object->length > 0 && !has_inputs(object, inputs))
         object->problem = "changes its DAQmx inputs part way";
-    if (object->length > 0 &&
-        (old->dtype != index->type->dtype || old->not_numbers != index->type->not_numbers))
+    if (object->length > 0 && (old->dtype != index->type->dtype || old->size != index->type->size ||
+                               old->not_numbers != index->type->not_numbers))
         object->problem = "changes its type part way";
     if (index->is_line && inputs->count > 1)
         object->problem = "combines several digital lines, which is not supported";
@@ -297,7 +297,8 @@ static struct lw_tdms_property take_value(struct parser *parser, const struct lw
         value.text = terminated(text, bytes, size);
     else if (bytes && !type->not_numbers)
         value.number = lw_tdms_number(&(struct lw_tdms_stored){bytes, .dtype = type->dtype,
-                                                               .swapped = parser->swapped})
+                                                               .swapped = parser->swapped,
+                                                               .is_extended = type->is_extended})
                            .real;
     return value;
 }

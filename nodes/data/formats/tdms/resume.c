@@ -19,7 +19,7 @@ static const char *obstacle(const struct lw_write_plan *plan, const struct lw_td
         return "has had its scale, unit or timing changed";
     if (channel->periods.is_scaled || channel->object->inputs.count)
         return "holds counts that are scaled";
-    if (channel->facts.dtype != plan->storage.dtype)
+    if (channel->facts.dtype != plan->storage.dtype || channel->object->type->is_extended)
         return "has another dtype";
     if (names && strcmp(names[number], channel->facts.name) != 0)
         return "has another name";

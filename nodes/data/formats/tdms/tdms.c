@@ -120,6 +120,7 @@ const struct lw_format lw_format_tdms = {
                .accepted = lw_tdms_accepted,
                .length = lw_tdms_length,
                .close = lw_tdms_close,
+               .drop_index = lw_tdms_drop_index,
                .state_size = sizeof(struct lw_tdms_output),
                .always_joins = true,
                .joins_short = true,

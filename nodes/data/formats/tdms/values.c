@@ -1,9 +1,15 @@
 #include "nodes/data/formats/tdms/values.h"
 
 #include <byteswap.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/arena.h"
+#include "nodes/data/storage.h"
+
+enum {
+    EXTENDED_BYTES = 10
+};
 
 static const struct lw_tdms_type types[] = {
     {1, 1, .dtype = LW_I8},
@@ -23,6 +29,9 @@ static const struct lw_tdms_type types[] = {
     {0x1A, 8, .dtype = LW_F64},
     {0x08000C, 8, .dtype = LW_C64},
     {0x10000D, 16, .dtype = LW_C128},
+    {0x0B, EXTENDED_BYTES, .dtype = LW_F64, .is_extended = true},
+    {0x1B, EXTENDED_BYTES, .dtype = LW_F64, .is_extended = true},
+    {0x14000E, 2 * EXTENDED_BYTES, .dtype = LW_C128, .is_extended = true},
     {0, 0, .not_numbers = "no values"},
 };
 
@@ -134,14 +143,33 @@ static inline double load_real(const char *bytes, enum lw_dtype dtype, bool swap
     return *bytes != 0;
 }
 
+// The x87's format: a sign, 15 bits of exponent, and 64 of significand with its leading 1.
+static double load_extended(const char *bytes, bool swapped)
+{
+    static const int BIAS = 16383, HIGHEST = 0x7FFF;
+    bool big_endian = swapped != LW_HOST_IS_BIG_ENDIAN;
+    uint64_t significand = load(bytes + (big_endian ? 2 : 0), 8, swapped).u64;
+    int top = load(bytes + (big_endian ? 0 : 8), 2, swapped).u16;
+    double size = (top & HIGHEST) == HIGHEST
+                      ? (significand << 1 ? NAN : INFINITY)
+                      : ldexp((double)significand, (top & HIGHEST) - BIAS - 63);
+    return top > HIGHEST ? -size : size;
+}
+
+static double load_part(const struct lw_tdms_stored *from, size_t part)
+{
+    return from->is_extended ? load_extended(from->bytes + part * EXTENDED_BYTES, from->swapped)
+                             : load_real(from->bytes + part * lw_dtype_size(from->dtype) / 2,
+                                         from->dtype, from->swapped);
+}
+
 struct lw_number lw_tdms_number(const struct lw_tdms_stored *from)
 {
-    struct lw_number number = {.real = load_real(from->bytes, from->dtype, from->swapped)};
+    struct lw_number number = {.real = load_part(from, 0)};
     if (from->is_line)
         number.real = (unsigned char)*from->bytes >> from->bit & 1;
     else if (lw_dtype_kind(from->dtype) == LW_COMPLEX)
-        number.imag =
-            load_real(from->bytes + lw_dtype_size(from->dtype) / 2, from->dtype, from->swapped);
+        number.imag = load_part(from, 1);
     return number;
 }
 
@@ -208,9 +236,10 @@ static void copy_one_by_one(struct lw_tdms_stored from, int64_t count, enum lw_d
 void lw_tdms_copy(const struct lw_tdms_stored *from, int64_t count, enum lw_dtype dtype, char *into,
                   int64_t step)
 {
-    if (!from->is_line && dtype == from->dtype)
+    bool is_plain = !from->is_line && !from->is_extended;
+    if (is_plain && dtype == from->dtype)
         copy_unchanged(*from, count, into, step);
-    else if (!from->is_line && dtype == LW_F64)
+    else if (is_plain && dtype == LW_F64)
         copy_as_real(*from, count, into, step);
     else
         copy_one_by_one(*from, count, dtype, into, step);

@@ -18,6 +18,7 @@ struct lw_tdms_type {
     uint32_t size; // 0 if it has none, or none that is fixed
     enum lw_dtype dtype;
     const char *not_numbers; // what it holds if it has no dtype: "text"
+    bool is_extended;        // it has 80 bits in place of each of the dtype's doubles
 };
 
 // NULL if there is none with this code. DAQmx has codes of its own.
@@ -40,7 +41,7 @@ struct lw_tdms_stored {
     const char *bytes;
     int64_t stride;
     enum lw_dtype dtype;
-    bool swapped;
+    bool swapped, is_extended;
     bool is_line; // the value is one bit of the number
     uint8_t bit;
 };

@@ -86,7 +86,7 @@ static bool lacks_tag(struct lw_tdms_walk *walk, const char *bytes, int64_t coun
                    ? cut_in_header(walk)
                    : lw_tdms_damaged(walk, start, error, "no segment starts there");
     return lw_fail(error, LW_CODE_FILE_IO, "%s is %s", walk->window.file->name,
-                   count >= TAG_BYTES && memcmp(bytes, "TDSh", TAG_BYTES) == 0
+                   count >= TAG_BYTES && memcmp(bytes, LW_TDMS_INDEX_TAG, TAG_BYTES) == 0
                        ? "a TDMS index, which has no data; read the .tdms file beside it"
                        : "no TDMS file: it does not have 'TDSm' at byte 0");
 }
@@ -141,7 +141,8 @@ struct blocks {
     size_t channels, of_daqmx;
     int64_t rows[LW_TDMS_MOST_BUFFERS], width[LW_TDMS_MOST_BUFFERS];
     int64_t start[LW_TDMS_MOST_BUFFERS];
-    size_t count; // of the shared ones
+    size_t count;      // of the shared ones
+    bool is_one_table; // all the data is rows of one width, so it can end after any
 };
 
 static bool has_bytes(const struct lw_tdms_track *track)
@@ -197,30 +198,35 @@ static const char *measure_chunk(struct lw_tdms_place *place, struct blocks *blo
         overflows |= __builtin_mul_overflow(blocks->rows[i], blocks->width[i], &bytes) ||
                      __builtin_add_overflow(*total, bytes, total);
     }
+    blocks->is_one_table = shared ? blocks->count == 1 : place->segment.flags & LW_TDMS_INTERLEAVED;
     return overflows ? "the size of its channels overflows 63 bits" : NULL;
 }
 
-// In a complete segment, a short last chunk has the same share of every block. In a cut one, the
-// blocks are where they always are. False if the bytes cannot be shared out so.
+// A short last chunk has the same share of every block. False if it cannot be
+// shared out so. A cut may come before that chunk or within it.
 static bool place_samples(const struct lw_tdms_segment *segment, const struct blocks *blocks,
-                          int64_t tail_bytes, struct lw_tdms_track *track)
+                          int64_t stated, struct lw_tdms_track *track)
 {
     const struct lw_tdms_index *index = &track->index;
     int64_t start = blocks->count ? blocks->start[index->buffer] : track->offset;
     int64_t column = blocks->count ? track->offset : 0;
+    int64_t short_bytes = stated == NOT_STATED ? 0 : stated % segment->chunk_bytes;
+    int64_t present = segment->end - segment->data - segment->chunks * segment->chunk_bytes;
+    int64_t values = index->values;
     track->stride = blocks->count ? blocks->width[index->buffer] : index->type->size;
-    track->offset = track->tail_offset = start + column;
-    track->samples = segment->chunks * index->values;
-    if (tail_bytes == 0 || track->stride == 0)
-        return tail_bytes == 0 || segment->is_cut;
-    if (segment->is_cut) {
-        track->samples += MIN(MAX(tail_bytes - start, 0) / track->stride, index->values);
-        return true;
+    track->offset = start + column;
+    track->samples = segment->chunks * values;
+    if (track->stride == 0)
+        return short_bytes == 0;
+    __int128 share = (__int128)values * short_bytes;
+    if (short_bytes > 0 && segment->chunks == stated / segment->chunk_bytes) {
+        values = (int64_t)(share / segment->chunk_bytes);
+        start = (int64_t)((__int128)start * short_bytes / segment->chunk_bytes);
     }
-    __int128 share = (__int128)index->values * tail_bytes;
-    track->samples += (int64_t)(share / segment->chunk_bytes);
-    track->tail_offset = (int64_t)((__int128)start * tail_bytes / segment->chunk_bytes) + column;
-    return share % segment->chunk_bytes == 0;
+    track->tail_offset = start + column;
+    if (present > start)
+        track->samples += MIN((present - start) / track->stride, values);
+    return short_bytes == 0 || blocks->is_one_table || share % segment->chunk_bytes == 0;
 }
 
 static bool place_data(struct lw_tdms_walk *walk, int64_t stated, struct lw_error *error)
@@ -236,14 +242,12 @@ static bool place_data(struct lw_tdms_walk *walk, int64_t stated, struct lw_erro
                                fault);
 
     int64_t bytes = segment->end - segment->data;
-    int64_t tail_bytes = bytes % segment->chunk_bytes;
     segment->chunks = bytes / segment->chunk_bytes;
-    segment->is_uneven = tail_bytes > 0 && !segment->is_cut;
-    bool fits = segment->is_cut ? stated == NOT_STATED || stated % segment->chunk_bytes == 0
-                                : segment->chunks > 0;
+    segment->is_uneven = bytes % segment->chunk_bytes > 0 && !segment->is_cut;
+    bool fits = stated == NOT_STATED || stated >= segment->chunk_bytes || blocks.is_one_table;
     LW_EACH (id, place->listed)
         if (has_bytes(&place->tracks.items[*id]))
-            fits &= place_samples(segment, &blocks, tail_bytes, &place->tracks.items[*id]);
+            fits &= place_samples(segment, &blocks, stated, &place->tracks.items[*id]);
     return fits || lw_tdms_damaged(walk, segment->start, error,
                                    "the segment claims %" PRId64
                                    " bytes of data, but its channels claim %" PRId64 " at a time",

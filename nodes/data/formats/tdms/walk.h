@@ -6,6 +6,7 @@
 #include "nodes/data/formats/tdms/window.h"
 
 #define LW_TDMS_TAG "TDSm"
+#define LW_TDMS_INDEX_TAG "TDSh"
 #define LW_TDMS_NO_DATA UINT32_MAX // in place of an object's index
 
 enum {

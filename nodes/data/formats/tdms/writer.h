@@ -43,3 +43,4 @@ bool lw_tdms_add(void *state, const struct lw_items *items, struct lw_error *err
 int64_t lw_tdms_accepted(const void *state);
 int64_t lw_tdms_length(const void *state);
 bool lw_tdms_close(void *state, struct lw_error *error);
+bool lw_tdms_drop_index(const char *path, struct lw_error *error);
