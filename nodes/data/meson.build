@@ -4,6 +4,7 @@ node_sources += files(
   'pipe.c', 'print.c', 'read.c', 'read_ahead.c', 'seams.c', 'sink.c', 'source.c', 'storage.c',
   'progress.c', 'safeguard.c', 'survey.c', 'tail.c', 'timing.c', 'write.c',
   'formats/format.c', 'formats/npy.c', 'formats/npy_header.c',
+  'formats/datasets.c',
   'formats/prefixed.c', 'formats/raw.c', 'formats/segments.c', 'formats/tiles.c',
   'formats/roster.c', 'formats/timeline.c',
 )
@@ -18,5 +19,6 @@ endif
 subdir('formats/tdms')
 subdir('formats/text')
 subdir('formats/hdf5')
+subdir('formats/matlab')
 subdir('formats/sigmf')
 subdir('formats/image')

@@ -54,14 +54,12 @@ bool lw_describe_file(struct lw_arena *arena, const char *path, struct lw_array 
     return opened;
 }
 
-static void look_into(const struct subject *subject, struct lw_surveyed_part *part)
+static void look_into(const struct subject *subject, struct lw_part *part)
 {
     struct lw_reader *reader = LW_NEW(subject->arena, struct lw_reader);
     struct lw_error error;
-    if (open_part(subject, part->part.name, all_channels, reader, &error))
-        part->array = &reader->array;
-    else
-        part->problem = lw_arena_format(subject->arena, "%s", error.message);
+    bool opened = open_part(subject, part->name, all_channels, reader, &error);
+    lw_part_describe(subject->arena, part, opened ? reader : NULL, &error);
 }
 
 static bool list_parts(const struct subject *subject, struct lw_survey *survey,
@@ -73,10 +71,9 @@ static bool list_parts(const struct subject *subject, struct lw_survey *survey,
         return false;
     survey->key = contents.key;
     LW_EACH (part, contents.parts) {
-        struct lw_surveyed_part surveyed = {.part = *part};
-        if (part->channels.count == 0)
-            look_into(subject, &surveyed);
-        LW_PUSH(subject->arena, survey->parts, surveyed);
+        if (part->channels.count == 0 && !part->array && !part->problem)
+            look_into(subject, part);
+        LW_PUSH(subject->arena, survey->parts, *part);
     }
     return true;
 }
@@ -92,12 +89,12 @@ static const struct lw_channel *longest_channel(const struct lw_part *part)
 }
 
 // The longest array is most likely the measurement, and the rest its settings and previews.
-static const struct lw_surveyed_part *largest_part(const struct lw_survey *survey)
+static const struct lw_part *largest_part(const struct lw_survey *survey)
 {
-    const struct lw_surveyed_part *largest = NULL;
+    const struct lw_part *largest = NULL;
     int64_t most = -1;
     LW_EACH (part, survey->parts) {
-        const struct lw_channel *longest = longest_channel(&part->part);
+        const struct lw_channel *longest = longest_channel(part);
         int64_t size = longest ? longest->length : -1;
         if (part->array)
             size = lw_shape_count(&part->array->shape);
@@ -112,7 +109,7 @@ static const struct lw_surveyed_part *largest_part(const struct lw_survey *surve
 static bool open_chosen(const struct subject *subject, struct lw_survey *survey,
                         struct lw_error *error)
 {
-    const struct lw_part *part = &survey->chosen->part;
+    const struct lw_part *part = survey->chosen;
     const struct lw_channel *longest = longest_channel(part);
     if (open_part(subject, part->name, all_channels, &survey->reader, error))
         return true;

@@ -3,22 +3,16 @@
 
 #include "nodes/data/formats/format.h"
 
-struct lw_surveyed_part {
-    struct lw_part part;
-    const struct lw_array *array; // or NULL, if it has a list of channels or a problem
-    const char *problem;          // or NULL
-};
-
 struct lw_survey {
     const char *format;
     bool format_is_stated;
     const char *key; // that chooses a part, or NULL
-    LW_LIST(struct lw_surveyed_part) parts;
+    LW_LIST(struct lw_part) parts;
 
-    const char *ambiguity;                 // why the path alone is not enough, or NULL
-    const struct lw_surveyed_part *chosen; // what the Read names in that case, or NULL
-    LW_LIST(const char *) channels;        // none if the Read need not list any
-    struct lw_reader reader;               // of the Read
+    const char *ambiguity;          // why the path alone is not enough, or NULL
+    const struct lw_part *chosen;   // what the Read names in that case, or NULL
+    LW_LIST(const char *) channels; // none if the Read need not list any
+    struct lw_reader reader;        // of the Read
 };
 
 // Fails if no Read was found that opens the file. It never consumes a pipe. Where `format` is NULL,

@@ -1,4 +1,4 @@
-fuzz_sources = files('seeds.c', 'targets.c', 'tdms_seeds.c')
+fuzz_sources = files('mat_seeds.c', 'seeds.c', 'targets.c', 'tdms_seeds.c')
 suites += {'name': 'fuzz', 'sources': fuzz_sources + files('test_fuzz.c'), 'c_args': node_args}
 
 # tools/fuzz builds this one, with clang.

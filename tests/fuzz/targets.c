@@ -5,6 +5,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#ifdef LW_HAVE_MATIO
+#include <zlib.h>
+#endif
 
 #include "formula/physics.h"
 #include "graph/load.h"
@@ -99,6 +102,7 @@ static bool parse_file(struct lw_arena *arena, const struct lw_format *format,
     for (size_t i = 0; i < contents.parts.count && i < MOST_PARTS; i++)
         open_and_read(arena, format, file,
                       (struct lw_read_options){.group = contents.parts.items[i].name,
+                                               .dataset = contents.parts.items[i].name,
                                                .channels = {first, LW_COUNT(first)}});
     return open_and_read(arena, format, file, (struct lw_read_options){0});
 }
@@ -116,6 +120,35 @@ static bool parse_lvm(struct lw_arena *arena, const char *bytes, size_t size)
 static bool parse_npy(struct lw_arena *arena, const char *bytes, size_t size)
 {
     return parse_file(arena, &lw_format_npy, file_of(arena, bytes, size));
+}
+
+// No mutant of compressed data would pass its checksum, so the mutant is also tried compressed.
+static bool parse_mat(struct lw_arena *arena, const char *bytes, size_t size)
+{
+#ifdef LW_HAVE_MATIO
+    enum {
+        HEADER = 128,
+        TAG = 8,
+        COMPRESSED = 15
+    };
+    uLongf length = compressBound(size);
+    char *packed = lw_arena_alloc(arena, HEADER + TAG + length, 1);
+    if (size > HEADER && compress((Bytef *)packed + HEADER + TAG, &length,
+                                  (const Bytef *)bytes + HEADER, size - HEADER) == Z_OK) {
+        memcpy(mempcpy(packed, bytes, HEADER), (uint32_t[]){COMPRESSED, (uint32_t)length}, TAG);
+        parse_file(arena, &lw_format_mat, file_of(arena, packed, HEADER + TAG + length));
+    }
+#endif
+    return parse_file(arena, &lw_format_mat, file_of(arena, bytes, size));
+}
+
+static bool reads_mat(void)
+{
+#ifdef LW_HAVE_MATIO
+    return true;
+#else
+    return false;
+#endif
 }
 
 static bool parse_table(struct lw_arena *arena, const char *bytes, size_t size)
@@ -195,6 +228,7 @@ const struct target targets[TARGET_COUNT] = {
     {"tdms", parse_tdms, .sow = sow_tdms},
     {"lvm", parse_lvm, .sow = sow_lvm},
     {"npy", parse_npy, .sow = sow_npy},
+    {"mat", parse_mat, sow_mat, reads_mat},
     {"tables", parse_table, sow_tables, reads_tables},
     {"formulas", parse_formula, .sow = sow_formulas},
     {"graphs", parse_graph, .sow = sow_graphs},

@@ -23,7 +23,7 @@ struct target {
 };
 
 enum {
-    TARGET_COUNT = 6
+    TARGET_COUNT = 7
 };
 extern const struct target targets[TARGET_COUNT];
 
@@ -33,6 +33,7 @@ bool run_target(const struct target *target, const char *bytes, size_t size);
 void sow_tdms(struct seeds *seeds);
 void sow_lvm(struct seeds *seeds);
 void sow_npy(struct seeds *seeds);
+void sow_mat(struct seeds *seeds);
 void sow_tables(struct seeds *seeds);
 void sow_formulas(struct seeds *seeds);
 void sow_graphs(struct seeds *seeds);

@@ -70,11 +70,11 @@ static json_t *parts_json(struct lw_arena *arena, const struct lw_survey *survey
     json_t *parts = json_array();
     LW_EACH (part, survey->parts) {
         json_t *channels = json_array();
-        LW_EACH (channel, part->part.channels)
+        LW_EACH (channel, part->channels)
             json_array_append_new(channels, channel_json(arena, channel));
-        json_t *object = json_pack("{ss? so so so}", "key", survey->key, "name",
-                                   text_json(arena, part->part.name), "channels", channels,
-                                   "problem", text_json(arena, part->problem));
+        json_t *object =
+            json_pack("{ss? so so so}", "key", survey->key, "name", text_json(arena, part->name),
+                      "channels", channels, "problem", text_json(arena, part->problem));
         if (part->array)
             add_array(arena, object, part->array);
         json_array_append_new(parts, object);
@@ -92,7 +92,7 @@ static json_t *read_json(struct lw_arena *arena, const char *path, const struct 
     json_t *read = json_pack("{ss so}", "type", "Read", "path", key_json(arena, path));
     if (survey->format_is_stated)
         json_object_set_new(read, "format", json_string(survey->format));
-    const char *part = survey->chosen ? survey->chosen->part.name : NULL;
+    const char *part = survey->chosen ? survey->chosen->name : NULL;
     if (part) // a graph cannot give an empty name, but it can give the number
         json_object_set_new(read, survey->key,
                             *part ? key_json(arena, part)

@@ -4,7 +4,8 @@
 build_packages=(
     gcc libc6-dev meson ninja-build pkg-config
     libyaml-dev libjansson-dev libfftw3-dev libopenblas-dev libsndfile1-dev
-    libcsv-dev libhdf5-dev libpng-dev libtiff-dev libcairo2-dev fonts-dejavu-core fonts-liberation graphviz
+    libcsv-dev libhdf5-dev libmatio-dev zlib1g-dev libpng-dev libtiff-dev libexpat1-dev
+    libcairo2-dev fonts-dejavu-core fonts-liberation graphviz
     ocl-icd-opencl-dev pocl-opencl-icd libvkfft-dev libclblast-dev libopenmpi-dev openmpi-bin
 )
 

@@ -13,18 +13,11 @@ const struct lw_format lw_format_wav = {
 #endif
 
 const char *const lw_format_choices[] = {"npy",   "raw",  "csv", "lvm",  "tdms", "wav",
-                                         "sigmf", "hdf5", "png", "tiff", NULL};
-const struct lw_format *const lw_formats[] = {&lw_format_npy,
-                                              &lw_format_raw,
-                                              &lw_format_csv,
-                                              &lw_format_lvm,
-                                              &lw_format_tdms,
-                                              &lw_format_wav,
-                                              &lw_format_sigmf,
-                                              &lw_format_hdf5,
-                                              &lw_format_png,
-                                              &lw_format_tiff,
-                                              NULL};
+                                         "sigmf", "hdf5", "png", "tiff", "mat",  NULL};
+const struct lw_format *const lw_formats[] = {&lw_format_npy,   &lw_format_raw,  &lw_format_csv,
+                                              &lw_format_lvm,   &lw_format_tdms, &lw_format_wav,
+                                              &lw_format_sigmf, &lw_format_hdf5, &lw_format_png,
+                                              &lw_format_tiff,  &lw_format_mat,  NULL};
 _Static_assert(LW_COUNT(lw_format_choices) == LW_COUNT(lw_formats), "each format has one name");
 
 // Formats that people will try. Told to set 'format', they would read headers or text as raw
@@ -101,9 +94,9 @@ const struct lw_format *lw_format_find(int choice, const char *path, enum lw_pur
                      "this build cannot handle %s files such as '%s'; install %s and build again",
                      lw_format_choices[choice], path, format->missing_package);
     else if (!serves(format, purpose))
-        lw_error_set(error, LW_CODE_BAD_ARGUMENT, "%s files such as '%s' cannot be %s",
-                     lw_format_choices[choice], path,
-                     purpose == LW_TO_READ ? "read" : "written; write CSV or TDMS");
+        lw_error_set(error, LW_CODE_BAD_ARGUMENT,
+                     "%s files such as '%s' cannot be written; write %s", lw_format_choices[choice],
+                     path, format->instead ? format->instead : "CSV or TDMS");
     else
         return format;
     return NULL;
@@ -166,6 +159,15 @@ int64_t lw_channel_index(const char *const *names, int64_t count, const char *wa
         return index_without_unit(names, count, wanted);
     int64_t number = strtoll(wanted, NULL, 10);
     return number < count ? number : -1;
+}
+
+void lw_part_describe(struct lw_arena *arena, struct lw_part *part, const struct lw_reader *reader,
+                      const struct lw_error *error)
+{
+    if (reader)
+        part->array = lw_arena_copy(arena, &reader->array, sizeof reader->array);
+    else
+        part->problem = lw_arena_format(arena, "%s", error->message);
 }
 
 void lw_reader_warn(struct lw_arena *arena, struct lw_reader *reader, const char *format, ...)

@@ -8,6 +8,10 @@
 #include "nodes/data/storage.h"
 #include "nodes/data/tail.h"
 
+enum {
+    LW_DEFLATE_BEST_RATIO = 1032 // zlib never makes more of a byte, so a claim of more is damage
+};
+
 // What a Read asks of a format.
 struct lw_read_options {
     int64_t block, frames; // at most one is not 0
@@ -73,7 +77,15 @@ struct lw_channel {
 struct lw_part {
     const char *name;                    // NULL in a format that has no parts
     LW_LIST(struct lw_channel) channels; // may be left empty if they cannot differ
+
+    // Of one without channels. `list` sets one of them where opening each part anew would be slow.
+    const struct lw_array *array;
+    const char *problem;
 };
+
+// Takes the array of the reader that has opened the part, or if that is NULL the error's message.
+void lw_part_describe(struct lw_arena *arena, struct lw_part *part, const struct lw_reader *reader,
+                      const struct lw_error *error);
 
 struct lw_contents {
     const char *key; // that chooses a part: "group", "dataset" or NULL
@@ -185,10 +197,12 @@ struct lw_format {
                  struct lw_error *error);
 
     struct lw_writer writer; // zeroed if the format can only be read
+    const char *instead;     // what to write in that case, if not CSV or TDMS
 };
 
 extern const struct lw_format lw_format_npy, lw_format_raw, lw_format_csv, lw_format_lvm,
-    lw_format_tdms, lw_format_wav, lw_format_sigmf, lw_format_hdf5, lw_format_png, lw_format_tiff;
+    lw_format_tdms, lw_format_wav, lw_format_sigmf, lw_format_hdf5, lw_format_png, lw_format_tiff,
+    lw_format_mat;
 
 // The choices of the parameter `format`, and the format for each. Both end with NULL.
 extern const char *const lw_format_choices[];

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import scipy.io
 from recordings import copy_some
 
 import transfer
@@ -85,6 +84,7 @@ def test_sets_with_no_storage():
     assert "never written" in call("info", "x.h5").stderr
     assert read("x.h5, dataset: /null").shape == (0,)
     assert_same(read("x.h5, dataset: unwritten"), np.full((2, 3), 7, "i2"))
+    assert "was never written" in transfer.warnings()
     assert_same(read("x.h5, dataset: sparse"), np.int16([-1, -1, 5, 5]))
 
 
@@ -181,8 +181,6 @@ def test_matlab_variables_have_matlabs_shape():
     assert_same(read("x.mat, dataset: flags"), [[True, False]])
     assert "has 3 datasets" in refusal("x.mat")
     assert "h5read" in refusal("x.mat, dataset: flags", "y.mat")
-    scipy.io.savemat("old.mat", {"x": x})
-    assert "'-v7.3'" in refusal("old.mat", status=1)
 
 
 def test_damage_is_an_error():

@@ -32,7 +32,6 @@ from tdms_maker import (
 from tdms_runs import copy, read
 
 from driver import DTYPES, LABWIRE, blocks, call, load, noise, save, save_graph
-from transfer import info
 
 A, B = np.arange(6, dtype="i2"), np.arange(10, 16, dtype="i2")
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tdms_maker import simple
 
 import transfer
 from driver import call, noise, save
-from tdms_maker import simple
 from transfer import write
 
 OLD = np.arange(100.0)

@@ -6,6 +6,7 @@
 
 #include "base/utf8.h"
 #include "nodes/data/formats/hdf5/heap.h"
+#include "nodes/data/formats/hdf5/types.h"
 
 struct lw_phrase lw_hdf5_axis_key(int axis, const char *what)
 {
@@ -85,6 +86,32 @@ struct lw_phrase lw_hdf5_word(struct lw_hdf5_file *hdf5, hid_t object, const cha
         lw_phrase_add(&word, "%s", string_at(&strings, 0));
     free_strings(&strings);
     return word;
+}
+
+struct lw_hdf5_numbers lw_hdf5_numbers(struct lw_arena *arena, struct lw_hdf5_file *hdf5,
+                                       hid_t object, const char *key)
+{
+    struct lw_hdf5_numbers none = {0};
+    if (H5Aexists(object, key) <= 0)
+        return none;
+    struct lw_phrase word = lw_hdf5_word(hdf5, object, key);
+    char *end;
+    double number = strtod(word.text, &end);
+    if (end > word.text && !end[strspn(end, " ")])
+        return (struct lw_hdf5_numbers){lw_arena_copy(arena, &number, sizeof number), 1, LW_F64};
+
+    LW_HDF5_LOCAL attribute = H5Aopen(object, key, H5P_DEFAULT);
+    LW_HDF5_LOCAL space = H5Aget_space(attribute);
+    LW_HDF5_LOCAL type = H5Aget_type(attribute);
+    struct lw_storage storage;
+    LW_HDF5_LOCAL as_numbers = lw_hdf5_memory_type(type, &storage);
+    hssize_t count = H5Sget_simple_extent_npoints(space);
+    if (as_numbers < 0 || count <= 0 || count > hdf5->file->size)
+        return none;
+    double *items = LW_NEW_ARRAY(arena, double, (size_t)count);
+    return H5Aread(attribute, H5T_NATIVE_DOUBLE, items) >= 0
+               ? (struct lw_hdf5_numbers){items, (size_t)count, storage.dtype}
+               : none;
 }
 
 const char *const *lw_hdf5_texts(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t object,

@@ -1,6 +1,7 @@
 // Attributes of numbers and of text. One that is not of the kind asked for counts as absent.
 #pragma once
 
+#include "base/dtype.h"
 #include "nodes/data/formats/hdf5/driver.h"
 
 // Such as "axis1_start".
@@ -8,6 +9,15 @@ struct lw_phrase lw_hdf5_axis_key(int axis, const char *what);
 
 // 0 if it is no finite number.
 double lw_hdf5_number(hid_t object, const char *key);
+
+// All of an attribute's numbers, with their dtype in the file. Text that is a number counts.
+struct lw_hdf5_numbers {
+    const double *items;
+    size_t count;
+    enum lw_dtype dtype;
+};
+struct lw_hdf5_numbers lw_hdf5_numbers(struct lw_arena *arena, struct lw_hdf5_file *hdf5,
+                                       hid_t object, const char *key);
 
 // One short string, or else empty.
 struct lw_phrase lw_hdf5_word(struct lw_hdf5_file *hdf5, hid_t object, const char *key);

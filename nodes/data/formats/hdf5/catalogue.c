@@ -3,42 +3,33 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "base/buffer.h"
 #include "base/utf8.h"
+#include "nodes/data/formats/datasets.h"
+#include "nodes/data/formats/hdf5/matlab.h"
+#include "nodes/data/formats/hdf5/signature.h"
 #include "nodes/data/formats/hdf5/table.h"
 #include "nodes/data/formats/hdf5/types.h"
 
-enum {
-    FIRST_USER_BLOCK = 512,
-};
-
-// The signature is at the start, or after a user block whose size is a power of two.
-static bool has_signature(const struct lw_file *file)
-{
-    static const char signature[] = "\x89HDF\r\n\x1A\n";
-    char held[sizeof signature] = "";
-    struct lw_error at_end;
-    for (int64_t at = 0; lw_file_read(file, at, strlen(signature), held, &at_end);
-         at = at ? 2 * at : FIRST_USER_BLOCK)
-        if (strcmp(held, signature) == 0)
-            return true;
-    return false;
-}
-
 static bool check_signature(const struct lw_file *file, struct lw_error *error)
 {
-    if (has_signature(file))
+    static const struct {
+        const char *start, *verdict;
+    } others[] = {
+        {"MATLAB", "is a MAT file from before 7.3; set 'format: mat'"},
+        {"CDF", "is classic netCDF; convert it with 'nccopy -k nc4'"},
+        {"\x0E\x03\x13\x01", "is HDF4; convert it with h4toh5"},
+    };
+    if (lw_hdf5_has_signature(file))
         return true;
-    if (file->path && strcasecmp(lw_path_extension(file->path), ".mat") == 0)
-        return lw_fail(error, LW_CODE_FILE_IO,
-                       "%s is not a MAT file of version 7.3, the only one that is HDF5; save it "
-                       "again in MATLAB with save(NAME, '-v7.3'), or convert it with "
-                       "scipy.io.loadmat and numpy.save",
-                       file->name);
-    return lw_fail(error, LW_CODE_FILE_IO, "%s is no HDF5 file: it lacks the signature at byte 0",
-                   file->name);
+    char start[8] = "";
+    struct lw_error too_short;
+    lw_file_read(file, 0, sizeof start, start, &too_short);
+    const char *verdict = "lacks the signature at byte 0";
+    for (size_t i = 0; i < LW_COUNT(others); i++)
+        if (memcmp(start, others[i].start, strlen(others[i].start)) == 0)
+            verdict = others[i].verdict;
+    return lw_fail(error, LW_CODE_FILE_IO, "%s is no HDF5 file: it %s", file->name, verdict);
 }
 
 struct input {
@@ -89,22 +80,33 @@ struct survey {
     struct lw_hdf5_file *hdf5;
     bool numbers_only;
     FILE *paths; // each with its terminator; the arena must not jump out of the library
+    struct lw_hdf5_path sparse; // the latest sparse matrix, with a slash
 };
 
-// Soft links only repeat what the hard ones reach. MATLAB keeps the parts of cells under "#refs#".
-// Labwire's tables are only labels of its data.
+// MATLAB keeps the parts of cells under "#refs#". Labwire's tables are only labels of its data.
+static bool is_hidden(const struct survey *survey, const char *path)
+{
+    const char *const folders[] = {"#refs#", "#subsystem#", survey->sparse.text};
+    for (size_t i = 0; i < LW_COUNT(folders); i++)
+        if (folders[i][0] && strncmp(path, folders[i], strlen(folders[i])) == 0)
+            return true;
+    return lw_hdf5_is_table_path(path);
+}
+
+// Soft links only repeat what the hard ones reach. What does not open may be the measurement, so it
+// is listed, and no other dataset is taken for the only one.
 static herr_t visit_link(hid_t root, const char *path, const H5L_info_t *link, void *context)
 {
-    const struct survey *survey = context;
-    if (link->type == H5L_TYPE_SOFT || strncmp(path, "#refs#", strlen("#refs#")) == 0 ||
-        strncmp(path, "#subsystem#", strlen("#subsystem#")) == 0 || lw_hdf5_is_table_path(path))
+    struct survey *survey = context;
+    if (link->type == H5L_TYPE_SOFT || is_hidden(survey, path))
         return 0;
     LW_HDF5_LOCAL object = H5Oopen(root, path, H5P_DEFAULT);
     const char *noun;
-    if (object < 0)
-        return link->type == H5L_TYPE_HARD ? -1 : 0;
-    if (H5Iget_type(object) != H5I_DATASET ||
-        (survey->numbers_only && !lw_hdf5_holds_numbers(survey->hdf5, object, &noun)))
+    if (object >= 0 && lw_hdf5_is_sparse(object))
+        snprintf(survey->sparse.text, sizeof survey->sparse.text, "%s/", path);
+    else if (object >= 0 &&
+             (H5Iget_type(object) != H5I_DATASET ||
+              (survey->numbers_only && !lw_hdf5_holds_numbers(survey->hdf5, object, &noun))))
         return 0;
     return fprintf(survey->paths, "/%s%c", path, 0) < 0 ? -1 : 0;
 }
@@ -114,7 +116,7 @@ bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bo
 {
     char *paths = NULL;
     size_t size = 0;
-    struct survey survey = {hdf5, numbers_only, open_memstream(&paths, &size)};
+    struct survey survey = {hdf5, numbers_only, .paths = open_memstream(&paths, &size)};
     if (!survey.paths)
         return lw_fail_memory(error);
     bool visited = H5Lvisit(hdf5->id, H5_INDEX_NAME, H5_ITER_INC, visit_link, &survey) >= 0 ||
@@ -127,11 +129,6 @@ bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bo
     return visited && complete;
 }
 
-static const char *shown_name(struct lw_arena *arena, const struct lw_part *part)
-{
-    return lw_utf8_text(arena, part->name, strlen(part->name));
-}
-
 // A graph is UTF-8, so it can name a dataset that is not only as messages show it.
 static const char *stored_name(struct lw_arena *arena, struct lw_hdf5_file *hdf5, const char *typed)
 {
@@ -142,21 +139,13 @@ static const char *stored_name(struct lw_arena *arena, struct lw_hdf5_file *hdf5
         return typed;
     const char *found = NULL;
     LW_EACH (part, contents.parts) {
-        if (strcmp(shown_name(arena, part) + 1, typed + (typed[0] == '/')) != 0)
+        if (strcmp(lw_dataset_shown(arena, part) + 1, typed + (typed[0] == '/')) != 0)
             continue;
         if (found)
             return typed;
         found = part->name;
     }
     return found ? found : typed;
-}
-
-static const char *listed(struct lw_arena *arena, const struct lw_contents *contents)
-{
-    const char **names = LW_NEW_ARRAY(arena, const char *, contents->parts.count);
-    for (size_t i = 0; i < contents->parts.count; i++)
-        names[i] = shown_name(arena, &contents->parts.items[i]);
-    return lw_listed(arena, names, contents->parts.count);
 }
 
 static const char *only_dataset(struct lw_arena *arena, struct lw_hdf5_file *hdf5,
@@ -166,48 +155,28 @@ static const char *only_dataset(struct lw_arena *arena, struct lw_hdf5_file *hdf
     if (!lw_hdf5_find_datasets(arena, hdf5, true, &contents, error) ||
         (contents.parts.count == 0 && !lw_hdf5_find_datasets(arena, hdf5, false, &contents, error)))
         return NULL;
-    if (contents.parts.count == 1)
-        return contents.parts.items[0].name;
-    if (contents.parts.count == 0)
-        lw_error_set(error, LW_CODE_FILE_IO, "%s holds no dataset", hdf5->file->name);
-    else
-        lw_error_set(error, LW_CODE_BAD_ARGUMENT, "%s has %zu datasets; set 'dataset' to one of %s",
-                     hdf5->file->name, contents.parts.count, listed(arena, &contents));
-    return NULL;
-}
-
-// A name without its groups counts as a near miss.
-static const char *suggestion(struct lw_arena *arena, const struct lw_contents *contents,
-                              const char *typed)
-{
-    struct lw_spelling spelling = {.typed = typed + (typed[0] == '/')};
-    LW_EACH (part, contents->parts) {
-        if (strcmp(shown_name(arena, part) + 1, spelling.typed) == 0)
-            return "several names that are not UTF-8 look so; give its own bytes with --set";
-        if (strcasecmp(basename(part->name), spelling.typed) == 0)
-            return lw_arena_format(arena, "did you mean '%s'?", part->name);
-        lw_spelling_offer(&spelling, part->name + 1);
-    }
-    if (contents->parts.count == 0)
-        return "it has none that holds numbers";
-    return lw_spelling_is_close(&spelling)
-               ? lw_arena_format(arena, "did you mean '/%s'?", spelling.best)
-               : lw_arena_format(arena, "set 'dataset' to one of %s", listed(arena, contents));
+    return lw_dataset_only(arena, &contents, hdf5->file->name, error);
 }
 
 static void explain_absence(struct lw_arena *arena, struct lw_hdf5_file *hdf5, const char *path,
                             bool is_group, struct lw_error *error)
 {
-    struct lw_phrase complaint = lw_hdf5_complaint();
     struct lw_contents contents = {0};
-    if (!is_group && H5Lexists(hdf5->id, path, H5P_DEFAULT) > 0)
+    H5L_info_t link;
+    if (is_group || H5Lget_info(hdf5->id, path, &link, H5P_DEFAULT) < 0) {
+        if (lw_hdf5_find_datasets(arena, hdf5, true, &contents, error))
+            lw_error_set(error, LW_CODE_BAD_ARGUMENT, "%s has no dataset '%s'%s; %s",
+                         hdf5->file->name, path, is_group ? ", only a group of that name" : "",
+                         lw_dataset_suggestion(arena, &contents, path));
+        return;
+    }
+    LW_HDF5_LOCAL failure = H5Oopen(hdf5->id, path, H5P_DEFAULT); // for the library's reason
+    if (link.type == H5L_TYPE_HARD || lw_hdf5_lack().text[0])
+        lw_hdf5_fail_to_read(hdf5, lw_arena_format(arena, "'%s'", path), error);
+    else
         lw_error_set(error, LW_CODE_FILE_IO,
                      "'%s' in %s is a link whose target is missing, or is damaged (%s)", path,
-                     hdf5->file->name, complaint.text);
-    else if (lw_hdf5_find_datasets(arena, hdf5, true, &contents, error))
-        lw_error_set(error, LW_CODE_BAD_ARGUMENT, "%s has no dataset '%s'%s; %s", hdf5->file->name,
-                     path, is_group ? ", only a group of that name" : "",
-                     suggestion(arena, &contents, path));
+                     hdf5->file->name, lw_hdf5_complaint().text);
 }
 
 // Whole chunks are asked for, and kept by the reader, so the library need keep none.
@@ -220,9 +189,11 @@ hid_t lw_hdf5_choose_dataset(struct lw_arena *arena, struct lw_hdf5_file *hdf5, 
     LW_HDF5_LOCAL access = H5Pcreate(H5P_DATASET_ACCESS);
     H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
     hid_t dataset = H5Dopen2(hdf5->id, *path, access);
-    if (dataset < 0) {
-        LW_HDF5_LOCAL other = H5Oopen(hdf5->id, *path, H5P_DEFAULT);
-        explain_absence(arena, hdf5, *path, other >= 0, error);
-    }
-    return dataset;
+    if (dataset >= 0)
+        return dataset;
+    LW_HDF5_LOCAL other = H5Oopen(hdf5->id, *path, H5P_DEFAULT);
+    if (other >= 0 && lw_hdf5_is_sparse(other) && H5Iinc_ref(other) > 0)
+        return other;
+    explain_absence(arena, hdf5, *path, other >= 0, error);
+    return H5I_INVALID_HID;
 }

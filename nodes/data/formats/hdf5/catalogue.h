@@ -13,7 +13,7 @@ bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bo
                            struct lw_contents *contents, struct lw_error *error);
 
 // Opens the dataset at `*path`, or if that is NULL the file's only one, and then sets the path.
-// Negative on failure. Closing the file closes it.
+// A sparse matrix gives its group. Negative on failure. Closing the file closes it.
 hid_t lw_hdf5_choose_dataset(struct lw_arena *arena, struct lw_hdf5_file *hdf5, const char **path,
                              struct lw_error *error);
 

@@ -257,20 +257,25 @@ static bool settle(struct lw_hdf5_file *hdf5, struct lw_error *error)
 
 bool lw_hdf5_fail(struct lw_hdf5_file *hdf5, const char *action, struct lw_error *error)
 {
+    struct lw_phrase lack = lw_hdf5_lack();
     if (!hdf5->failure.code)
-        lw_error_set(&hdf5->failure, LW_CODE_FILE_IO, "cannot %s %s as HDF5 (%s)", action,
-                     hdf5->file->name, lw_hdf5_complaint().text);
+        lw_error_set(&hdf5->failure, LW_CODE_FILE_IO, "cannot %s %s as HDF5%s%s (%s)", action,
+                     hdf5->file->name, lack.text[0] ? ": it " : "", lack.text,
+                     lw_hdf5_complaint().text);
     settle(hdf5, error);
     return false;
 }
 
-bool lw_hdf5_take_failure(struct lw_hdf5_file *hdf5, struct lw_error *error)
+bool lw_hdf5_fail_to_read(struct lw_hdf5_file *hdf5, const char *what, struct lw_error *error)
 {
+    struct lw_phrase lack = lw_hdf5_lack();
     if (!hdf5->failure.code)
-        return false;
+        return lw_fail(error, LW_CODE_FILE_IO, "cannot read %s in %s: it %s (%s)", what,
+                       hdf5->file->name, lack.text[0] ? lack.text : "is damaged",
+                       lw_hdf5_complaint().text);
     *error = hdf5->failure;
     hdf5->failure.code = 0;
-    return true;
+    return false;
 }
 
 // The format of version 1.8 has room for any number of channel names, and unlike later ones it does

@@ -38,8 +38,8 @@ bool lw_hdf5_commit(struct lw_hdf5_file *hdf5, struct lw_error *error);
 // `action` is "read" or "write".
 bool lw_hdf5_fail(struct lw_hdf5_file *hdf5, const char *action, struct lw_error *error);
 
-// After a failed read: true, with the error, if the fault was the file's and not its content's.
-bool lw_hdf5_take_failure(struct lw_hdf5_file *hdf5, struct lw_error *error);
+// The same for a call that read `what`, a part of the file. Other parts can still be read.
+bool lw_hdf5_fail_to_read(struct lw_hdf5_file *hdf5, const char *what, struct lw_error *error);
 
 // Closes the file's objects too. Takes one that is zeroed or closed.
 bool lw_hdf5_close(struct lw_hdf5_file *hdf5, struct lw_error *error);

@@ -1,10 +1,9 @@
 #include "nodes/data/formats/hdf5/layout.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
+
+#include "nodes/data/formats/hdf5/sources.h"
 
 static bool check_filters(const struct lw_hdf5_set *set, struct lw_error *error)
 {
@@ -15,36 +14,8 @@ static bool check_filters(const struct lw_hdf5_set *set, struct lw_error *error)
         if (H5Zfilter_avail(filter) <= 0)
             return lw_fail(error, LW_CODE_FILE_IO,
                            "'%s' in %s needs the filter '%s' (number %d), which libhdf5 lacks "
-                           "here; put its plugin in a folder that HDF5_PLUGIN_PATH names, or save "
-                           "the data with gzip compression",
+                           "here; " LW_HDF5_FILTER_REMEDY,
                            set->path, set->hdf5->file->name, name, filter);
-    }
-    return true;
-}
-
-// The library looks where the name says and then beside the dataset's file, where it also tries the
-// last part of a full path. "." is that file, and % starts a pattern.
-static bool may_find(struct lw_arena *arena, const char *home, const char *name)
-{
-    const char *beside = lw_arena_format(arena, "%.*s%s", (int)(basename(home) - home), home,
-                                         name[0] == '/' ? basename(name) : name);
-    return strcmp(name, ".") == 0 || strchr(name, '%') || getenv("HDF5_VDS_PREFIX") ||
-           access(name, R_OK) == 0 || access(beside, R_OK) == 0;
-}
-
-static bool check_sources(struct lw_arena *arena, const struct lw_hdf5_set *set,
-                          struct lw_error *error)
-{
-    struct lw_hdf5_path home = lw_hdf5_file_of(set->id);
-    size_t count = 0;
-    H5Pget_virtual_count(set->creation, &count);
-    for (size_t i = 0; i < count; i++) {
-        struct lw_hdf5_path source = {""};
-        H5Pget_virtual_filename(set->creation, i, source.text, sizeof source.text - 1);
-        if (!may_find(arena, home.text, source.text))
-            return lw_fail(error, LW_CODE_FILE_NOT_FOUND,
-                           "'%s' in %s is a virtual dataset, and its source '%s' is missing",
-                           set->path, set->hdf5->file->name, source.text);
     }
     return true;
 }
@@ -72,8 +43,11 @@ static bool check_size(struct lw_arena *arena, const struct lw_hdf5_set *set,
                lw_fail(error, LW_CODE_END_OF_FILE,
                        "'%s' in %s claims the shape %s, but only %" PRIu64 " bytes of it are there",
                        set->path, reader->name, lw_shape_phrase(shape).text, bytes_present(set));
-    if (count > (uint64_t)set->hdf5->file->size / size &&
-        lw_hdf5_share_a_file(set->hdf5->id, set->id))
+    if (count > 0 && H5Dget_storage_size(set->id) == 0)
+        lw_reader_warn(arena, reader, "'%s' in %s was never written, and reads as its fill value",
+                       set->path, reader->name);
+    else if (count > (uint64_t)set->hdf5->file->size / size &&
+             lw_hdf5_share_a_file(set->hdf5->id, set->id))
         lw_reader_warn(arena, reader,
                        "'%s' in %s is larger than its file: parts of it were never written, and "
                        "read as its fill value",
@@ -81,14 +55,21 @@ static bool check_size(struct lw_arena *arena, const struct lw_hdf5_set *set,
     return true;
 }
 
+bool lw_hdf5_check_stored(struct lw_arena *arena, const struct lw_hdf5_set *set,
+                          struct lw_error *error)
+{
+    return H5Pget_external_count(set->creation) > 0 ? lw_hdf5_check_external(arena, set, error)
+                                                    : check_filters(set, error);
+}
+
 bool lw_hdf5_check_data(struct lw_arena *arena, const struct lw_hdf5_set *set,
                         struct lw_reader *reader, struct lw_error *error)
 {
     if (H5Pget_layout(set->creation) == H5D_VIRTUAL)
-        return check_sources(arena, set, error);
-    if (H5Pget_nfilters(set->creation) > 0)
-        return check_filters(set, error);
-    return H5Pget_external_count(set->creation) > 0 || check_size(arena, set, reader, error);
+        return lw_hdf5_check_virtual(arena, set, reader, error);
+    if (H5Pget_nfilters(set->creation) > 0 || H5Pget_external_count(set->creation) > 0)
+        return lw_hdf5_check_stored(arena, set, error);
+    return check_size(arena, set, reader, error);
 }
 
 int64_t lw_hdf5_plain_start(const struct lw_hdf5_set *set, hid_t memory_type)

@@ -49,6 +49,35 @@ struct lw_phrase lw_hdf5_complaint(void)
     return complaint.text[0] ? complaint : (struct lw_phrase){"libhdf5 gives no reason"};
 }
 
+static herr_t find_filter_failure(unsigned depth, const H5E_error2_t *entry, void *found)
+{
+    (void)depth;
+    *(bool *)found |=
+        entry->maj_num == H5E_PLUGIN || (entry->desc && strstr(entry->desc, "required filter"));
+    return 0;
+}
+
+// New releases raise the versions of the superblock and of an object's messages. The other
+// structures keep theirs, so a wrong one there is damage.
+struct lw_phrase lw_hdf5_lack(void)
+{
+    struct lw_phrase complaint = lw_hdf5_complaint();
+    struct lw_phrase lack = {""};
+    const char *text = complaint.text;
+    bool needs_filter = false;
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, find_filter_failure, &needs_filter);
+    if (needs_filter)
+        lw_phrase_add(&lack, "needs a filter that libhdf5 lacks here; " LW_HDF5_FILTER_REMEDY);
+    else if (strstr(text, "fail if unknown") ||
+             (strstr(text, "version") && (strstr(text, "message") || strstr(text, "superblock") ||
+                                          strstr(text, "selection") || strstr(text, "VDS"))))
+        lw_phrase_add(&lack,
+                      "is in a newer format than libhdf5 %d.%d reads; build Labwire with a newer "
+                      "one, or save the data with h5py's libver=('earliest', 'v%d%d')",
+                      H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_MAJOR, H5_VERS_MINOR);
+    return lack;
+}
+
 struct lw_hdf5_path lw_hdf5_file_of(hid_t object)
 {
     struct lw_hdf5_path path = {""};

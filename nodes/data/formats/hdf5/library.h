@@ -19,6 +19,14 @@ void lw_hdf5_with_arena(struct lw_arena *arena, const char *suspect, void (*body
 // Why the latest call failed, in the library's words. Any other call forgets that.
 struct lw_phrase lw_hdf5_complaint(void);
 
+#define LW_HDF5_FILTER_REMEDY                                                             \
+    "put its plugin in a folder that HDF5_PLUGIN_PATH names, or save the data with gzip " \
+    "compression"
+
+// If that call met a sound file that this library cannot read: "needs ...; REMEDY". Otherwise
+// empty.
+struct lw_phrase lw_hdf5_lack(void);
+
 struct lw_hdf5_path {
     char text[PATH_MAX];
 };

@@ -7,7 +7,8 @@ hdf5_dep = dependency(
 if hdf5_dep.found()
   node_sources += files(
     'attributes.c', 'catalogue.c', 'coordinates.c', 'driver.c', 'heap.c', 'labelling.c', 'labels.c',
-    'layout.c', 'library.c', 'reader.c', 'table.c', 'types.c', 'writer.c',
+    'layout.c', 'library.c', 'matlab.c', 'packing.c', 'reader.c', 'sources.c', 'table.c', 'types.c',
+    'writer.c',
   )
   node_args += '-DLW_HAVE_HDF5'
   node_deps += hdf5_dep

@@ -8,7 +8,8 @@
 
 #include "nodes/data/formats/hdf5/catalogue.h"
 #include "nodes/data/formats/hdf5/labels.h"
-#include "nodes/data/formats/hdf5/layout.h"
+#include "nodes/data/formats/hdf5/matlab.h"
+#include "nodes/data/formats/hdf5/packing.h"
 #include "nodes/data/formats/hdf5/types.h"
 #include "nodes/data/formats/tiles.h"
 
@@ -25,6 +26,7 @@ struct dataset {
     hid_t id, memory_type;
     int64_t start; // of a plain array
     struct lw_tiling tiling;
+    const struct lw_hdf5_packing *packing; // or NULL
 };
 
 static bool read_plain(void *state, int64_t position, size_t bytes, void *into,
@@ -55,14 +57,16 @@ static bool load_tile(void *state, const int64_t *corner, void *into, struct lw_
     memset(into, 0, lw_tile_bytes(&dataset->tiling));
     lw_hdf5_enter(dataset->file->name);
     bool loaded = read_box(dataset, corner, into);
-    if (!loaded && !lw_hdf5_take_failure(dataset->hdf5, error)) {
+    if (!loaded) {
         struct lw_shape place = {.rank = dataset->tiling.shape.rank};
+        struct lw_phrase what = {""};
         memcpy(place.extent, corner, sizeof place.extent);
-        lw_error_set(error, LW_CODE_FILE_IO, "cannot read '%s' in %s from index %s on (%s)",
-                     dataset->path, dataset->file->name, lw_shape_phrase(&place).text,
-                     lw_hdf5_complaint().text);
+        lw_phrase_add(&what, "'%s' from index %s on", dataset->path, lw_shape_phrase(&place).text);
+        lw_hdf5_fail_to_read(dataset->hdf5, what.text, error);
     }
     lw_hdf5_leave();
+    if (loaded && dataset->packing)
+        lw_hdf5_unpack(dataset->packing, &dataset->tiling, corner, into);
     return loaded;
 }
 
@@ -105,6 +109,23 @@ struct opening {
     bool opened;
 };
 
+// The library converts the numbers to the values' type, and they are unpacked where they land.
+static bool take_packing(const struct opening *opening, const struct lw_hdf5_set *set)
+{
+    struct dataset *dataset = opening->dataset;
+    struct lw_reader *reader = opening->reader;
+    if (!lw_hdf5_find_packing(opening->arena, set, &reader->array, &dataset->packing,
+                              opening->error))
+        return false;
+    if (!dataset->packing)
+        return true;
+    reader->array.dtype = reader->storage.dtype = dataset->packing->dtype;
+    reader->storage.swapped = false;
+    lw_hdf5_release(&dataset->memory_type);
+    dataset->memory_type = lw_hdf5_type_for(dataset->packing->dtype);
+    return true;
+}
+
 static bool choose_access(const struct opening *opening)
 {
     struct dataset *dataset = opening->dataset;
@@ -113,10 +134,12 @@ static bool choose_access(const struct opening *opening)
     if (creation < 0)
         return lw_hdf5_fail(dataset->hdf5, "read", opening->error);
     struct lw_hdf5_set set = {dataset->hdf5, dataset->path, dataset->id, creation};
-    if (!lw_hdf5_check_data(opening->arena, &set, reader, opening->error))
+    if (!lw_hdf5_check_data(opening->arena, &set, reader, opening->error) ||
+        !take_packing(opening, &set))
         return false;
-    dataset->start = lw_hdf5_plain_start(&set, dataset->memory_type);
     reader->may_be_empty = true;
+    lw_hdf5_label_series(opening->arena, &set, &reader->array);
+    dataset->start = dataset->packing ? 0 : lw_hdf5_plain_start(&set, dataset->memory_type);
     if (dataset->start > 0 || lw_shape_count(&reader->array.shape) == 0) {
         reader->read = read_plain;
         reader->state = dataset;
@@ -132,24 +155,6 @@ static bool choose_access(const struct opening *opening)
     grow_tile(tiling);
     lw_reader_use_tiles(opening->arena, reader, tiling);
     return true;
-}
-
-// MATLAB's arrays are column-major, so HDF5 has their axes reversed. An empty one holds its shape.
-static void take_matlab_view(struct lw_hdf5_file *hdf5, hid_t dataset, struct lw_reader *reader)
-{
-    struct lw_phrase class = lw_hdf5_word(hdf5, dataset, "MATLAB_class");
-    struct lw_shape stored = reader->array.shape;
-    if (!class.text[0])
-        return;
-    reader->storage.order = LW_COLUMN_MAJOR;
-    for (int axis = 0; axis < stored.rank; axis++)
-        reader->array.shape.extent[axis] = stored.extent[stored.rank - 1 - axis];
-    if (H5Aexists(dataset, "MATLAB_empty") > 0) {
-        reader->array = (struct lw_array){.dtype = LW_F64, .shape.rank = 2};
-        reader->storage = (struct lw_storage){.dtype = LW_F64};
-    } else if (strcmp(class.text, "logical") == 0 && reader->array.dtype == LW_U8) {
-        reader->array.dtype = LW_BOOL;
-    }
 }
 
 static bool describe(const struct opening *opening)
@@ -170,7 +175,7 @@ static bool describe(const struct opening *opening)
     reader->array =
         (struct lw_array){.dtype = reader->storage.paired ? lw_dtype_complex(dtype) : dtype,
                           .shape = dataset->tiling.shape};
-    take_matlab_view(dataset->hdf5, dataset->id, reader);
+    lw_hdf5_take_matlab_view(dataset->hdf5, dataset->id, reader);
     lw_hdf5_read_labels(opening->arena, dataset->hdf5, dataset->id, opening->options->samples_first,
                         &reader->array);
     if (dataset->hdf5->damaged_heap)
@@ -187,7 +192,11 @@ static void open_dataset(void *context)
     struct dataset *dataset = opening->dataset;
     dataset->id =
         lw_hdf5_choose_dataset(opening->arena, dataset->hdf5, &dataset->path, opening->error);
-    opening->opened = dataset->id >= 0 && describe(opening) && choose_access(opening);
+    if (dataset->id >= 0 && lw_hdf5_is_sparse(dataset->id))
+        opening->opened = lw_hdf5_open_sparse(opening->arena, dataset->hdf5, dataset->id,
+                                              dataset->path, opening->reader, opening->error);
+    else
+        opening->opened = dataset->id >= 0 && describe(opening) && choose_access(opening);
 }
 
 static void close_dataset(void *state)

@@ -12,7 +12,7 @@ static hid_t native_number(enum lw_dtype dtype)
     return types[dtype];
 }
 
-static hid_t pair_of(hid_t part, const char *real, const char *imaginary)
+hid_t lw_hdf5_pair_of(hid_t part, const char *real, const char *imaginary)
 {
     size_t size = H5Tget_size(part);
     hid_t pair = H5Tcreate(H5T_COMPOUND, 2 * size);
@@ -24,7 +24,7 @@ static hid_t pair_of(hid_t part, const char *real, const char *imaginary)
 hid_t lw_hdf5_type_for(enum lw_dtype dtype)
 {
     if (lw_dtype_kind(dtype) == LW_COMPLEX)
-        return pair_of(native_number(lw_dtype_real(dtype)), "r", "i");
+        return lw_hdf5_pair_of(native_number(lw_dtype_real(dtype)), "r", "i");
     if (dtype != LW_BOOL)
         return H5Tcopy(native_number(dtype));
     hid_t truth = H5Tenum_create(H5T_NATIVE_INT8);
@@ -98,8 +98,8 @@ static hid_t complex_type(hid_t in_file, struct lw_storage *storage)
     storage->paired = !lw_dtype_is_floating(storage->dtype);
     if (!storage->paired)
         storage->dtype = lw_dtype_complex(storage->dtype);
-    return pair_of(part, member_name(in_file, (unsigned)real).text,
-                   member_name(in_file, 1 - (unsigned)real).text);
+    return lw_hdf5_pair_of(part, member_name(in_file, (unsigned)real).text,
+                           member_name(in_file, 1 - (unsigned)real).text);
 }
 
 // Enumerations and bit fields are read as they are stored, and taken for integers.
@@ -179,4 +179,20 @@ bool lw_hdf5_select(hid_t space, const int64_t *corner, const struct lw_shape *b
     struct lw_hdf5_extents count = lw_hdf5_extents(box->rank, box->extent);
     return box->rank == 0 ||
            H5Sselect_hyperslab(space, H5S_SELECT_SET, start.of, NULL, count.of, NULL) >= 0;
+}
+
+const void *lw_hdf5_read_all(struct lw_arena *arena, hid_t group, const char *name, hid_t type,
+                             int64_t *count)
+{
+    LW_HDF5_LOCAL dataset = H5Dopen2(group, name, H5P_DEFAULT);
+    struct lw_shape shape;
+    *count = 0;
+    if (dataset < 0 || !lw_hdf5_shape_of(dataset, &shape) ||
+        (hsize_t)lw_shape_count(&shape) / LW_DEFLATE_BEST_RATIO > H5Dget_storage_size(dataset))
+        return NULL;
+    void *values = lw_arena_alloc(arena, (size_t)lw_shape_count(&shape), H5Tget_size(type));
+    if (H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0)
+        return NULL;
+    *count = lw_shape_count(&shape);
+    return values;
 }

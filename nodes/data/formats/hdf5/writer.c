@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <sys/param.h>
 
+#include "nodes/data/formats/hdf5/packing.h"
 #include "nodes/data/formats/hdf5/types.h"
 
 #define DATASET_NAME "data"
@@ -17,9 +18,8 @@ enum {
 bool lw_hdf5_plan(struct lw_write_plan *plan, struct lw_error *error)
 {
     if (strcasecmp(lw_path_extension(plan->path), ".mat") == 0)
-        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
-                       "MAT files are only read; write a .h5 file, which MATLAB reads with "
-                       "h5read(NAME, '/" DATASET_NAME "')");
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT, "MAT files are only read; write %s",
+                       lw_format_mat.instead);
     return !plan->storage.paired ||
            lw_fail(error, LW_CODE_BAD_ARGUMENT,
                    "HDF5 files are not written with complex integers; raw and SigMF files are");
@@ -84,6 +84,17 @@ static bool can_grow(const struct lw_hdf5_output *output)
     return limits.of[lw_plan_axis(output->plan)] == H5S_UNLIMITED;
 }
 
+static bool is_packed(struct lw_hdf5_output *output)
+{
+    LW_HDF5_LOCAL creation = H5Dget_create_plist(output->dataset);
+    struct lw_hdf5_set set = {&output->hdf5, DATASET_NAME, output->dataset, creation};
+    struct lw_array array = {.dtype = output->plan->storage.dtype, .shape = output->shape};
+    const struct lw_hdf5_packing *packing;
+    struct lw_error unusable;
+    return !lw_hdf5_find_packing(output->arena, &set, &array, &packing, &unusable) ||
+           (packing && (packing->scale != 1 || packing->offset != 0 || packing->wrap != 0));
+}
+
 // Why the plan's items cannot follow the dataset, or NULL.
 static const char *obstacle(struct lw_hdf5_output *output)
 {
@@ -96,6 +107,8 @@ static const char *obstacle(struct lw_hdf5_output *output)
         return "the dtypes differ";
     if (!lw_shape_equal(&shape, &plan->item.shape))
         return plan->joined ? "only the last axis may differ" : "only the first axis may differ";
+    if (is_packed(output))
+        return "it holds counts that its attributes scale";
     if (!can_grow(output))
         return "that axis was not made unlimited (h5py's maxshape)";
     return lw_hdf5_labelling_resume(&output->labelling, output->arena, output->dataset,

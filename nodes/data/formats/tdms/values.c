@@ -1,10 +1,10 @@
 #include "nodes/data/formats/tdms/values.h"
 
-#include <byteswap.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/arena.h"
+#include "nodes/data/formats/stored.h"
 #include "nodes/data/storage.h"
 
 enum {
@@ -85,71 +85,13 @@ struct lw_tdms_time lw_tdms_time_of(struct lw_date date)
     return time;
 }
 
-union word {
-    int8_t i8;
-    uint8_t u8;
-    int16_t i16;
-    uint16_t u16;
-    int32_t i32;
-    uint32_t u32;
-    int64_t i64;
-    uint64_t u64;
-    float f32;
-    double f64;
-};
-
-static inline union word load(const char *bytes, size_t size, bool swapped)
-{
-    union word word = {.u64 = 0};
-    memcpy(&word, bytes, size);
-    if (swapped && size == 2)
-        word.u16 = bswap_16(word.u16);
-    else if (swapped && size == 4)
-        word.u32 = bswap_32(word.u32);
-    else if (swapped && size == 8)
-        word.u64 = bswap_64(word.u64);
-    return word;
-}
-
-// Of a complex number it gives one part.
-static inline double load_real(const char *bytes, enum lw_dtype dtype, bool swapped)
-{
-    switch (dtype) {
-    case LW_I8:
-        return load(bytes, 1, swapped).i8;
-    case LW_U8:
-        return load(bytes, 1, swapped).u8;
-    case LW_I16:
-        return load(bytes, 2, swapped).i16;
-    case LW_U16:
-        return load(bytes, 2, swapped).u16;
-    case LW_I32:
-        return load(bytes, 4, swapped).i32;
-    case LW_U32:
-        return load(bytes, 4, swapped).u32;
-    case LW_I64:
-        return (double)load(bytes, 8, swapped).i64;
-    case LW_U64:
-        return (double)load(bytes, 8, swapped).u64;
-    case LW_F32:
-    case LW_C64:
-        return load(bytes, 4, swapped).f32;
-    case LW_F64:
-    case LW_C128:
-        return load(bytes, 8, swapped).f64;
-    case LW_BOOL:
-        break;
-    }
-    return *bytes != 0;
-}
-
 // The x87's format: a sign, 15 bits of exponent, and 64 of significand with its leading 1.
 static double load_extended(const char *bytes, bool swapped)
 {
     static const int BIAS = 16383, HIGHEST = 0x7FFF;
     bool big_endian = swapped != LW_HOST_IS_BIG_ENDIAN;
-    uint64_t significand = load(bytes + (big_endian ? 2 : 0), 8, swapped).u64;
-    int top = load(bytes + (big_endian ? 0 : 8), 2, swapped).u16;
+    uint64_t significand = lw_stored_word(bytes + (big_endian ? 2 : 0), 8, swapped).u64;
+    int top = lw_stored_word(bytes + (big_endian ? 0 : 8), 2, swapped).u16;
     double size = (top & HIGHEST) == HIGHEST
                       ? (significand << 1 ? NAN : INFINITY)
                       : ldexp((double)significand, (top & HIGHEST) - BIAS - 63);
@@ -159,8 +101,8 @@ static double load_extended(const char *bytes, bool swapped)
 static double load_part(const struct lw_tdms_stored *from, size_t part)
 {
     return from->is_extended ? load_extended(from->bytes + part * EXTENDED_BYTES, from->swapped)
-                             : load_real(from->bytes + part * lw_dtype_size(from->dtype) / 2,
-                                         from->dtype, from->swapped);
+                             : lw_stored_number(from->bytes + part * lw_dtype_size(from->dtype) / 2,
+                                                from->dtype, from->swapped);
 }
 
 struct lw_number lw_tdms_number(const struct lw_tdms_stored *from)
@@ -178,7 +120,7 @@ static inline void copy_words(struct lw_tdms_stored from, int64_t count, size_t 
                               int64_t step)
 {
     for (int64_t i = 0; i < count; i++) {
-        union word word = load(from.bytes + i * from.stride, size, from.swapped);
+        union lw_word word = lw_stored_word(from.bytes + i * from.stride, size, from.swapped);
         memcpy(into + i * step, &word, size);
     }
 }
@@ -203,7 +145,7 @@ static inline void widen(struct lw_tdms_stored from, enum lw_dtype dtype, int64_
                          int64_t step)
 {
     for (int64_t i = 0; i < count; i++) {
-        double value = load_real(from.bytes + i * from.stride, dtype, from.swapped);
+        double value = lw_stored_number(from.bytes + i * from.stride, dtype, from.swapped);
         memcpy(into + i * step, &value, sizeof value);
     }
 }
