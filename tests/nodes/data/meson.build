@@ -4,7 +4,7 @@ suites += {
 }
 suites += {'name': 'wav', 'sources': files('test_wav.c', 'fixture.c')}
 
-if tiff_dep.found()
+if tiff_dep.found() and expat_dep.found()
   suites += {'name': 'bigtiff', 'sources': files('test_bigtiff.c', 'fixture.c')}
 endif
 
@@ -17,5 +17,6 @@ suites += {
   'name': 'lacking',
   'sources': files(
     'test_lacking.c', lacking / 'format.c', lacking / 'hdf5/hdf5.c', lacking / 'image/missing.c',
+    lacking / 'matlab/matlab.c',
   ),
 }

@@ -1,4 +1,5 @@
-// This program is linked as a build without libsndfile, libhdf5, libpng and libtiff would be.
+// This program is linked as a build without libsndfile, libhdf5, libmatio, libpng and libtiff would
+// be.
 #include "api/runner.h"
 #include "nodes/nodes.h"
 #include "support/scratch.h"
@@ -63,9 +64,17 @@ START_TEST(a_read_fails_with_the_package_to_install)
     ck_assert(!file_exists("z.npy"));
 }
 
+START_TEST(a_mat_file_needs_the_package_for_its_version)
+{
+    save_text("x.mat", _i ? "\x89HDF\r\n\x1A\n" : "MATLAB 5.0");
+    assert_ends("  x: {type: Read, path: x.mat}\n", LABWIRE_FAILED,
+                _i ? "libhdf5-dev" : "libmatio-dev");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_write_is_refused_with_the_package_to_install, 0,
                         LW_COUNT(formats));
     tcase_add_loop_test(tests, a_read_fails_with_the_package_to_install, 0, LW_COUNT(formats));
+    tcase_add_loop_test(tests, a_mat_file_needs_the_package_for_its_version, 0, 2);
 }

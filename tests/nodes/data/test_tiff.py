@@ -94,7 +94,7 @@ def test_thumbnails_are_no_pages():
             file.write(page, metadata=None)
     assert_same(read("x.tif"), x)
     save_tiff(x[0, 1:], metadata=None, append=True)
-    assert "page 2 is u8 [7, 8]" in refusal("x.tif", status=1)
+    assert "2 images, which are no one stack" in refusal("x.tif")
 
 
 @pytest.mark.parametrize("lost", [10, 2400, 2500])

@@ -11,6 +11,6 @@ const struct lw_format lw_format_png = {
 #ifndef LW_HAVE_TIFF
 const struct lw_format lw_format_tiff = {
     .extensions = (const char *const[]){".tif", ".tiff", ".btf", NULL},
-    .missing_package = "libtiff-dev (4.5 or later)",
+    .missing_package = "libtiff-dev (4.5 or later) and libexpat1-dev",
 };
 #endif

@@ -1,24 +1,18 @@
 // TIFF images and stacks. Pages that lie in the file as plain arrays are read as such, by any
 // number of threads; others are decoded by libtiff.
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
-#include "nodes/data/formats/image/tiff_page.h"
-#include "nodes/data/formats/image/tiff_stack.h"
+#include "base/buffer.h"
+#include "nodes/data/formats/image/tiff_images.h"
 #include "nodes/data/formats/image/tiff_writer.h"
 #include "nodes/data/formats/tiles.h"
 
-struct place {
-    uint64_t directory;
-    int64_t dense_start;
-};
-
 struct tiff_input {
-    struct lw_tiff tiff;
-    struct lw_tiff_page first;
-    int64_t page_bytes;
-    LW_LIST(struct place) pages;
-    bool is_dense;
+    struct lw_tiff *tiff;
+    const struct lw_tiff_place *const *pages;
+    int64_t count, page_bytes;
 
     int64_t band_rows;           // that are decoded at a time
     struct lw_tiff_page current; // its number is -1 if there is none
@@ -32,8 +26,8 @@ static bool read_dense(void *state, int64_t position, size_t bytes, void *into,
         int64_t at = position + (int64_t)done;
         int64_t within = at % input->page_bytes;
         size_t length = MIN((size_t)(input->page_bytes - within), bytes - done);
-        int64_t start = input->pages.items[at / input->page_bytes].dense_start;
-        if (!lw_file_read(input->tiff.file, start + within, length, (char *)into + done, error))
+        int64_t start = input->pages[at / input->page_bytes]->page.dense_start;
+        if (!lw_file_read(input->tiff->file, start + within, length, (char *)into + done, error))
             return false;
         done += length;
     }
@@ -43,23 +37,26 @@ static bool read_dense(void *state, int64_t position, size_t bytes, void *into,
 static bool check_like_first(const struct tiff_input *input, const struct lw_tiff_page *page,
                              struct lw_error *error)
 {
-    struct lw_array first = lw_tiff_page_array(&input->first);
+    const struct lw_tiff_page *model = &input->pages[0]->page;
+    struct lw_array first = lw_tiff_page_array(model);
     struct lw_array other = lw_tiff_page_array(page);
     return (first.dtype == other.dtype && lw_shape_equal(&first.shape, &other.shape)) ||
            lw_fail(error, LW_CODE_FILE_IO,
-                   "the pages of %s are no stack: page 0 is %s, but page %" PRId64
-                   " is %s; save them as separate files",
-                   input->tiff.file->name, lw_array_phrase(&first).text, page->number,
-                   lw_array_phrase(&other).text);
+                   "the pages of %s are no stack: page %" PRId64 " is %s, but page %" PRId64
+                   " is %s",
+                   input->tiff->file->name, model->number, lw_array_phrase(&first).text,
+                   page->number, lw_array_phrase(&other).text);
 }
 
-static bool turn_to(struct tiff_input *input, int64_t number, struct lw_error *error)
+static bool turn_to(struct tiff_input *input, const struct lw_tiff_place *place,
+                    struct lw_error *error)
 {
-    struct lw_tiff *tiff = &input->tiff;
+    struct lw_tiff *tiff = input->tiff;
+    int64_t number = place->page.number;
     if (input->current.number == number)
         return true;
     tiff->complaint.text[0] = '\0';
-    bool turned = (TIFFSetSubDirectory(tiff->handle, input->pages.items[number].directory) ||
+    bool turned = (TIFFSetSubDirectory(tiff->handle, place->directory) ||
                    lw_tiff_fail(tiff, number, error)) &&
                   lw_tiff_describe(tiff, number, &input->current, error) &&
                   check_like_first(input, &input->current, error);
@@ -71,18 +68,18 @@ static bool turn_to(struct tiff_input *input, int64_t number, struct lw_error *e
 static bool load_band(void *state, const int64_t *corner, void *into, struct lw_error *error)
 {
     struct tiff_input *input = state;
-    return turn_to(input, corner[0], error) &&
-           lw_tiff_decode(&input->tiff, &input->current, corner[2], input->band_rows, into, error);
+    return turn_to(input, input->pages[corner[0]], error) &&
+           lw_tiff_decode(input->tiff, &input->current, corner[2], input->band_rows, into, error);
 }
 
 static void use_tiles(struct lw_arena *arena, struct tiff_input *input, struct lw_reader *reader)
 {
-    const struct lw_tiff_page *page = &input->first;
-    bool is_stack = input->pages.count > 1;
+    const struct lw_tiff_page *page = &input->pages[0]->page;
+    bool is_stack = input->count > 1;
     input->band_rows = is_stack ? page->rows : MIN(page->piece_rows, page->rows);
     input->current.number = -1;
     struct lw_tiling tiling = {
-        .shape = {4, {(int64_t)input->pages.count, page->planes, page->rows, page->columns}},
+        .shape = {4, {input->count, page->planes, page->rows, page->columns}},
         .tile = {1, page->planes, input->band_rows, page->columns},
         .axis = is_stack ? 0 : 2,
         .value_bytes = lw_dtype_size(page->dtype),
@@ -91,115 +88,148 @@ static void use_tiles(struct lw_arena *arena, struct tiff_input *input, struct l
     lw_reader_use_tiles(arena, reader, &tiling);
 }
 
-static bool is_thumbnail(TIFF *handle)
+static bool check_pages(const struct tiff_input *input, bool *is_dense, struct lw_error *error)
 {
-    uint32_t kind = 0;
-    TIFFGetField(handle, TIFFTAG_SUBFILETYPE, &kind);
-    return kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
-}
-
-static void add_page(struct lw_arena *arena, struct tiff_input *input, int64_t dense_start)
-{
-    LW_PUSH(arena, input->pages,
-            (struct place){TIFFCurrentDirOffset(input->tiff.handle), dense_start});
-    input->is_dense = input->is_dense && dense_start;
-}
-
-// Goes on from the first page. `is_cut` tells whether the file ends before its last page does.
-static bool find_pages(struct lw_arena *arena, struct tiff_input *input, bool *is_cut,
-                       struct lw_error *error)
-{
-    struct lw_tiff *tiff = &input->tiff;
-    while (!TIFFLastDirectory(tiff->handle)) {
-        int64_t number = (int64_t)input->pages.count;
-        struct lw_tiff_page page;
-        tiff->complaint.text[0] = '\0';
-        if (!TIFFReadDirectory(tiff->handle)) {
-            *is_cut = tiff->position >= (uint64_t)tiff->file->size;
-            return *is_cut || lw_tiff_fail(tiff, number, error);
-        }
-        if (is_thumbnail(tiff->handle))
-            continue;
-        if (!lw_tiff_describe(tiff, number, &page, error)) {
-            *is_cut = error->code == LW_CODE_END_OF_FILE;
-            return *is_cut;
-        }
-        if (!check_like_first(input, &page, error))
+    *is_dense = true;
+    for (int64_t i = 0; i < input->count; i++) {
+        const struct lw_tiff_place *place = input->pages[i];
+        if (place->failure)
+            *error = *place->failure;
+        if (place->failure || !check_like_first(input, &place->page, error))
             return false;
-        add_page(arena, input, page.dense_start);
+        *is_dense &= place->page.dense_start != 0;
     }
     return true;
 }
 
-// ImageJ puts all pixels after the first directory. Past 4 GiB it writes no other.
-static void find_following_pages(struct lw_arena *arena, struct tiff_input *input, int64_t told)
+static void label_axes(struct lw_arena *arena, const struct lw_tiff_image *image,
+                       struct lw_reader *reader)
 {
-    int64_t start = input->first.dense_start;
-    int64_t present = MIN(told, (input->tiff.file->size - start) / input->page_bytes);
-    for (int64_t page = 1; page < present; page++)
-        add_page(arena, input, start + page * input->page_bytes);
+    const char *letters = image->stack.letters;
+    const char *channels = strchr(letters, 'C');
+    if (channels && image->channels)
+        reader->array.axes[channels - letters] = lw_axis_named(arena, image->channels, NULL);
+    if (strchr(letters + 1, 'T'))
+        lw_reader_note(arena, reader, "%s stores its axes in the order %s, so time is axis %td",
+                       reader->name, letters, strchr(letters, 'T') - letters);
 }
 
-// Some cameras put a preview first.
-static bool open_first_page(struct lw_arena *arena, const struct lw_file *file,
-                            struct tiff_input *input, struct lw_error *error)
+static bool open_image(struct lw_arena *arena, struct lw_tiff *tiff, struct lw_tiff_image image,
+                       struct lw_reader *reader, struct lw_error *error)
 {
-    struct lw_tiff *tiff = &input->tiff;
-    lw_arena_defer(arena, lw_tiff_close, tiff);
-    if (!lw_tiff_open(tiff, file, error))
+    if (image.stack.problem)
+        return lw_fail(error, LW_CODE_FILE_IO,
+                       "%s %s. For just its own pages in a row, set 'dataset: " LW_TIFF_PLAIN_PAGES
+                       "'",
+                       reader->name, image.stack.problem);
+    struct tiff_input *input = LW_NEW(arena, struct tiff_input);
+    *input = (struct tiff_input){tiff, image.pages.items, .count = (int64_t)image.pages.count};
+    bool is_dense;
+    if (!check_pages(input, &is_dense, error))
         return false;
-    while (is_thumbnail(tiff->handle) && !TIFFLastDirectory(tiff->handle))
-        if (!TIFFReadDirectory(tiff->handle))
-            return lw_tiff_fail(tiff, 0, error);
-    if (!lw_tiff_describe(tiff, 0, &input->first, error))
-        return false;
-    input->is_dense = true;
-    add_page(arena, input, input->first.dense_start);
+    if (image.is_cut || input->count < lw_shape_count(&image.stack.axes)) {
+        input->count = lw_tiff_stack_cut(&image.stack, input->count);
+        lw_reader_warn(arena, reader, "%s is cut short after %" PRId64 " whole page%s",
+                       reader->name, input->count, input->count == 1 ? "" : "s");
+    }
+    struct lw_array page = lw_tiff_page_array(&input->pages[0]->page);
+    if (image.stack.axes.rank + page.shape.rank > LW_MAX_RANK)
+        return lw_fail(error, LW_CODE_FILE_IO, "%s has more than %d axes", reader->name,
+                       LW_MAX_RANK);
+    input->page_bytes = (int64_t)lw_shape_bytes(&page.shape, page.dtype);
+    reader->array = (struct lw_array){
+        .dtype = page.dtype, .shape = lw_tiff_stack_shape(&image.stack, input->count, &page.shape)};
+    reader->storage = (struct lw_storage){.dtype = page.dtype,
+                                          .swapped = is_dense && TIFFIsByteSwapped(tiff->handle)};
+    reader->read = read_dense;
+    reader->state = input;
+    reader->concurrent = is_dense;
+    label_axes(arena, &image, reader);
+    if (!is_dense)
+        use_tiles(arena, input, reader);
     return true;
+}
+
+// NULL on failure.
+static struct lw_tiff *open_file(struct lw_arena *arena, const struct lw_file *file,
+                                 bool heeds_description, struct lw_tiff_images *images,
+                                 struct lw_error *error)
+{
+    struct lw_tiff *tiff = LW_NEW(arena, struct lw_tiff);
+    lw_arena_defer(arena, lw_tiff_close, tiff);
+    return lw_tiff_open(tiff, file, error) &&
+                   lw_tiff_find_images(arena, tiff, heeds_description, images, error)
+               ? tiff
+               : NULL;
+}
+
+// -1 on failure. With none `wanted`, it is the only image that is no preview.
+static int64_t choose_image(struct lw_arena *arena, const struct lw_tiff_images *images,
+                            const char *wanted, struct lw_reader *reader, struct lw_error *error)
+{
+    LW_LIST(const char *) names = {0}, previews = {0};
+    int64_t chosen = -1;
+    LW_EACH (image, images->all) {
+        LW_PUSH(arena, names, image->name);
+        if (image->is_preview)
+            LW_PUSH(arena, previews, image->name);
+        else
+            chosen = image - images->all.items;
+    }
+    if (wanted)
+        chosen = lw_channel_index(names.items, (int64_t)names.count, wanted);
+    else if (names.count > previews.count + 1)
+        chosen = -1;
+    else if (previews.count > 0)
+        lw_reader_note(
+            arena, reader,
+            "the smaller pages of %s are taken for previews, and left out; 'dataset' can "
+            "be %s for those, or '%s' for the rest",
+            reader->name, lw_listed(arena, previews.items, previews.count), names.items[chosen]);
+    if (chosen < 0)
+        lw_error_set(
+            error, LW_CODE_BAD_ARGUMENT, "%s has %s; set 'dataset' to one of %s", reader->name,
+            wanted ? lw_arena_format(arena, "no image '%s'", wanted)
+                   : lw_arena_format(arena, "%zu images, which are no one stack", names.count),
+            lw_listed(arena, names.items, names.count));
+    return chosen;
 }
 
 static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
                         const struct lw_read_options *options, struct lw_reader *reader,
                         struct lw_error *error)
 {
-    (void)options;
-    struct tiff_input *input = LW_NEW(arena, struct tiff_input);
-    if (!open_first_page(arena, file, input, error))
-        return false;
-    struct lw_array page = lw_tiff_page_array(&input->first);
-    input->page_bytes = (int64_t)lw_shape_bytes(&page.shape, page.dtype);
-    const char *description = NULL;
-    TIFFGetField(input->tiff.handle, TIFFTAG_IMAGEDESCRIPTION, &description);
-    struct lw_tiff_stack stack = lw_tiff_stack_of(description, &page.shape);
-    int64_t told = lw_shape_count(&stack.axes);
+    bool is_plain = options->dataset && strcmp(options->dataset, LW_TIFF_PLAIN_PAGES) == 0;
+    struct lw_tiff_images images = {0};
+    struct lw_tiff *tiff = open_file(arena, file, !is_plain, &images, error);
+    int64_t chosen =
+        tiff ? choose_image(arena, &images, is_plain ? NULL : options->dataset, reader, error) : -1;
+    return chosen >= 0 && open_image(arena, tiff, images.all.items[chosen], reader, error);
+}
 
-    bool is_cut = false;
-    if (!find_pages(arena, input, &is_cut, error))
-        return false;
-    if (stack.is_one_page && input->pages.count == 1 && input->is_dense) {
-        find_following_pages(arena, input, told);
-        is_cut = false;
+static bool list(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
+                 struct lw_error *error)
+{
+    struct lw_tiff_images images = {0};
+    struct lw_tiff *tiff = open_file(arena, file, true, &images, error);
+    if (images.all.count < 2)
+        return tiff != NULL;
+    contents->key = "dataset";
+    LW_EACH (image, images.all) {
+        struct lw_part part = {.name = image->name};
+        struct lw_reader reader = {.name = file->name};
+        lw_part_describe(arena, &part,
+                         open_image(arena, tiff, *image, &reader, error) ? &reader : NULL, error);
+        LW_PUSH(arena, contents->parts, part);
     }
-    int64_t pages = (int64_t)input->pages.count;
-    if (is_cut || pages < told)
-        lw_reader_warn(arena, reader, "%s is cut short after %" PRId64 " whole page%s", file->name,
-                       pages, pages == 1 ? "" : "s");
-
-    reader->array = (struct lw_array){.dtype = page.dtype,
-                                      .shape = lw_tiff_stack_shape(&stack, pages, &page.shape)};
-    reader->storage = (struct lw_storage){
-        .dtype = page.dtype, .swapped = input->is_dense && TIFFIsByteSwapped(input->tiff.handle)};
-    reader->read = read_dense;
-    reader->state = input;
-    reader->concurrent = input->is_dense;
-    if (!input->is_dense)
-        use_tiles(arena, input, reader);
     return true;
 }
 
 const struct lw_format lw_format_tiff = {
     .extensions = (const char *const[]){".tif", ".tiff", ".btf", NULL},
+    .read_keys = (const char *const[]){"dataset", NULL},
     .open = open_reader,
+    .list = list,
     .writer = {.plan = lw_tiff_plan,
                .open = lw_tiff_create,
                .add = lw_tiff_add,

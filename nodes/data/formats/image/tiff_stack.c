@@ -1,28 +1,66 @@
 #include "nodes/data/formats/image/tiff_stack.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/arena.h"
+#include <strings.h>
 
 static int64_t imagej_count(const char *description, const char *key)
 {
     const char *found = strstr(description, key);
-    return found ? strtoll(found + strlen(key), NULL, 10) : 1;
+    int64_t count = found ? strtoll(found + strlen(key), NULL, 10) : 1;
+    return count > 1 ? count : 1;
 }
 
-// Lines of key=value. Channels vary fastest, and an axis of 1 is none.
-static struct lw_tiff_stack imagej_stack(const char *description)
+void lw_tiff_stack_add(struct lw_tiff_stack *stack, char letter, int64_t extent)
 {
-    static const char *const keys[] = {"\nframes=", "\nslices=", "\nchannels="};
-    struct lw_tiff_stack stack = {.is_one_page = true};
-    for (size_t i = 0; i < LW_COUNT(keys); i++)
-        if (imagej_count(description, keys[i]) > 1)
-            stack.axes.extent[stack.axes.rank++] = imagej_count(description, keys[i]);
+    if (extent <= 1)
+        return;
+    stack->letters[stack->axes.rank] = letter;
+    stack->axes.extent[stack->axes.rank++] = extent;
+}
+
+// The letters C, Z and T, with the fastest first. False if it has other letters.
+static bool imagej_order(const char *description, char order[static 3])
+{
+    const char *told = strstr(description, "\norder=");
+    told = told ? told + strlen("\norder=") : "default";
+    told += strncasecmp(told, "xy", 2) == 0 ? 2 : 0;
+    told = strncasecmp(told, "default", strlen("default")) == 0 ? "czt" : told;
+    for (int i = 0; i < 3 && told[i]; i++)
+        order[i] = (char)toupper((unsigned char)told[i]);
+    return memchr(order, 'C', 3) && memchr(order, 'Z', 3) && memchr(order, 'T', 3);
+}
+
+// Lines of key=value. Bio-Formats counts the colours of a page as channels. As in ImageJ, sizes
+// that do not make up the count of images are passed over.
+static struct lw_tiff_stack imagej_stack(const char *description, const struct lw_shape *page)
+{
+    struct lw_shape sizes = {3,
+                             {imagej_count(description, "\nframes="),
+                              imagej_count(description, "\nslices="),
+                              imagej_count(description, "\nchannels=")}};
     int64_t images = imagej_count(description, "\nimages=");
-    if (!lw_shape_fits(&stack.axes, LW_U8) || lw_shape_count(&stack.axes) != images)
-        stack.axes = (struct lw_shape){.rank = images > 1, .extent = {images}};
+    struct lw_tiff_stack stack = {.is_one_page = true};
+    int64_t count = lw_shape_fits(&sizes, LW_U8) ? lw_shape_count(&sizes) : INT64_MAX;
+    if (page->rank > 2 && page->extent[0] == sizes.extent[2] && count / sizes.extent[2] == images) {
+        count = images;
+        sizes.extent[2] = 1;
+    }
+    if (!strstr(description, "\nimages=") && count < INT64_MAX)
+        images = count;
+    if (images % count != 0 || count == INT64_MAX) {
+        lw_tiff_stack_add(&stack, '?', images);
+        return stack;
+    }
+    char order[3] = "";
+    if (!imagej_order(description, order))
+        return (struct lw_tiff_stack){.problem =
+                                          "has an unknown 'order' in its ImageJ description"};
+    lw_tiff_stack_add(&stack, '?', images / count);
+    for (int i = 2; i >= 0; i--)
+        lw_tiff_stack_add(&stack, order[i], sizes.extent[(order[i] != 'T') + (order[i] == 'C')]);
     return stack;
 }
 
@@ -51,16 +89,26 @@ static struct lw_tiff_stack shaped_stack(const char *description, const struct l
 
 struct lw_tiff_stack lw_tiff_stack_of(const char *description, const struct lw_shape *page)
 {
-    if (!description)
-        return (struct lw_tiff_stack){0};
-    return strncmp(description, "ImageJ=", strlen("ImageJ=")) == 0
-               ? imagej_stack(description)
-               : shaped_stack(description, page);
+    bool is_imagej = strncmp(description, "ImageJ=", strlen("ImageJ=")) == 0 ||
+                     strncmp(description, "SCIFIO=", strlen("SCIFIO=")) == 0;
+    return is_imagej ? imagej_stack(description, page) : shaped_stack(description, page);
 }
 
 struct lw_shape lw_tiff_stack_inner(const struct lw_tiff_stack *stack)
 {
     return lw_shape_slice(&stack->axes, stack->axes.rank > 0, stack->axes.rank);
+}
+
+int64_t lw_tiff_stack_cut(struct lw_tiff_stack *stack, int64_t pages)
+{
+    for (int axis = 0; axis < stack->axes.rank; axis++) {
+        struct lw_shape faster = lw_shape_slice(&stack->axes, axis + 1, stack->axes.rank);
+        int64_t steps = pages / lw_shape_count(&faster);
+        stack->axes.extent[axis] = steps > 0 ? steps : 1;
+        if (steps > 0)
+            return lw_shape_count(&stack->axes);
+    }
+    return pages;
 }
 
 struct lw_shape lw_tiff_stack_shape(const struct lw_tiff_stack *stack, int64_t pages,
