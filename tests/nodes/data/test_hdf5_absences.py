@@ -1,13 +1,14 @@
 """HDF5 files whose values, or whose format, the library cannot get at."""
 
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import transfer
-from driver import noise
+from driver import LABWIRE, load, noise
 from transfer import assert_same, copy, info, read, refusal
 
 h5py = pytest.importorskip("h5py")
@@ -73,6 +74,19 @@ def test_numbered_sources():
     for number in range(3):
         save_source(f"a{number}%.h5", x=X + number)
     assert_same(read("x.h5"), np.vstack([X, X + 1, X + 2]))
+
+
+def test_sources_may_outnumber_descriptors():
+    layout = h5py.VirtualLayout((80, 5), "f4")
+    for row in range(80):
+        save_source(f"a{row // 2}.h5", x=X + row // 2)
+        layout[row] = h5py.VirtualSource(f"a{row // 2}.h5", "set", X.shape)[row % 2]
+    with h5py.File("x.h5", "w") as file:
+        file.create_virtual_dataset("set", layout)
+    transfer.save_copy("x.h5", "y.npy")
+    limited = ["sh", "-c", 'ulimit -n 32 && exec "$@"', "sh", LABWIRE, *transfer.QUIET_RUN]
+    subprocess.run(limited, check=True)
+    assert_same(load(), np.vstack([X + number for number in range(40)]))
 
 
 def test_external_storage_must_be_whole():

@@ -1,5 +1,6 @@
 #include "nodes/data/formats/hdf5/driver.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,13 +27,16 @@ struct lw_hdf5_change {
     uint8_t bytes[];
 };
 
-// The library opens the targets of external links and virtual datasets with the same driver.
+// The library opens the targets of external links and virtual datasets with the same driver. It
+// takes a source that does not open for zeros, and there may be more of them than descriptors, so
+// such a file is open only while it is read.
 struct handle {
     H5FD_t base;
     struct lw_hdf5_file *owner;
     struct lw_file *file; // the owner's, or `linked`
     struct lw_file linked;
-    haddr_t end; // of the space that the library has allocated
+    char *linked_path; // absolute, or NULL for the owner's file
+    haddr_t end;       // of the space that the library has allocated
 };
 
 static const char *path_of(const struct lw_file *file)
@@ -40,22 +44,45 @@ static const char *path_of(const struct lw_file *file)
     return file->path ? file->path : file->name;
 }
 
-static bool open_linked(struct lw_file *file, const char *path)
+static bool find_linked(struct handle *handle, const char *path)
 {
     struct stat status;
-    *file = (struct lw_file){.name = "a file that it links to",
-                             .descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+    handle->linked_path = realpath(path, NULL);
+    if (!handle->linked_path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    file->size = status.st_size;
+    handle->linked = (struct lw_file){
+        .name = "a file that it links to", .descriptor = -1, .size = status.st_size};
     return true;
+}
+
+static bool read_file(struct handle *handle, int64_t position, size_t size, void *into,
+                      struct lw_error *error)
+{
+    if (!handle->linked_path)
+        return lw_file_read(handle->file, position, size, into, error);
+    handle->linked.descriptor = open(handle->linked_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool read = handle->linked.descriptor >= 0
+                    ? lw_file_read(&handle->linked, position, size, into, error)
+                    : lw_fail_errno(error, errno, "cannot open '%s'", handle->linked_path);
+    lw_file_close(&handle->linked);
+    return read;
 }
 
 static herr_t close_handle(H5FD_t *base)
 {
-    lw_file_close(&((struct handle *)base)->linked);
+    free(((struct handle *)base)->linked_path);
     free(base);
     return 0;
+}
+
+// The library shares what it holds of equal files, such as one source of many parts.
+static int compare_handles(const H5FD_t *first, const H5FD_t *second)
+{
+    const struct handle *a = (const struct handle *)first;
+    const struct handle *b = (const struct handle *)second;
+    if (a->owner == b->owner && a->linked_path && b->linked_path)
+        return strcmp(a->linked_path, b->linked_path);
+    return (a > b) - (a < b);
 }
 
 static H5FD_t *open_handle(const char *path, unsigned flags, hid_t access, haddr_t largest)
@@ -67,11 +94,11 @@ static H5FD_t *open_handle(const char *path, unsigned flags, hid_t access, haddr
         (void)lw_fail_memory(&(*owner)->failure);
     if (!handle)
         return NULL;
-    *handle = (struct handle){.owner = *owner, .file = (*owner)->file, .linked.descriptor = -1};
+    *handle = (struct handle){.owner = *owner, .file = (*owner)->file};
     if (strcmp(path, path_of(handle->file)) == 0)
         return &handle->base;
     handle->file = &handle->linked;
-    if (!(flags & H5F_ACC_RDWR) && open_linked(&handle->linked, path))
+    if (!(flags & H5F_ACC_RDWR) && find_linked(handle, path))
         return &handle->base;
     close_handle(&handle->base);
     return NULL;
@@ -143,7 +170,7 @@ static herr_t read_bytes(H5FD_t *base, H5FD_mem_t type, hid_t transfer, haddr_t 
     struct handle *handle = (struct handle *)base;
     size_t present = MIN(size, get_size(base, type) - MIN(address, get_size(base, type)));
     struct lw_error error;
-    if (!lw_file_read(handle->file, (int64_t)address, present, into, &error)) {
+    if (!read_file(handle, (int64_t)address, present, into, &error)) {
         handle->owner->failure = error;
         return -1;
     }
@@ -226,6 +253,7 @@ static const H5FD_class_t driver_class = {
     .fapl_get = copy_owner,
     .open = open_handle,
     .close = close_handle,
+    .cmp = compare_handles,
     .query = tell_features,
     .alloc = allocate,
     .get_eoa = get_end,

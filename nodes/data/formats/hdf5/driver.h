@@ -38,7 +38,13 @@ bool lw_hdf5_commit(struct lw_hdf5_file *hdf5, struct lw_error *error);
 // `action` is "read" or "write".
 bool lw_hdf5_fail(struct lw_hdf5_file *hdf5, const char *action, struct lw_error *error);
 
-// The same for a call that read `what`, a part of the file. Other parts can still be read.
+// Whether a transfer has failed, even if the library made nothing of that.
+static inline bool lw_hdf5_has_failed(const struct lw_hdf5_file *hdf5)
+{
+    return hdf5->failure.code != 0;
+}
+
+// As lw_hdf5_fail, for a call that read `what`, a part of the file. The rest can still be read.
 bool lw_hdf5_fail_to_read(struct lw_hdf5_file *hdf5, const char *what, struct lw_error *error);
 
 // Closes the file's objects too. Takes one that is zeroed or closed.

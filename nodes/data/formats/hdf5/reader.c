@@ -56,7 +56,7 @@ static bool load_tile(void *state, const int64_t *corner, void *into, struct lw_
     const struct dataset *dataset = state;
     memset(into, 0, lw_tile_bytes(&dataset->tiling));
     lw_hdf5_enter(dataset->file->name);
-    bool loaded = read_box(dataset, corner, into);
+    bool loaded = read_box(dataset, corner, into) && !lw_hdf5_has_failed(dataset->hdf5);
     if (!loaded) {
         struct lw_shape place = {.rank = dataset->tiling.shape.rank};
         struct lw_phrase what = {""};
