@@ -159,9 +159,25 @@ static struct element open_numbers(struct stream *stream, int64_t limit, int64_t
 {
     struct element numbers = open_element(stream, limit);
     int64_t size = numbers.type <= MAT_T_UINT64 ? (int64_t)Mat_SizeOf(numbers.type) : 0;
-    require(stream, size > 0 && (count < 0 || numbers.bytes / size == count),
+    require(stream,
+            size > 0 && numbers.bytes % size == 0 && (count < 0 || numbers.bytes / size == count),
             "an array's numbers do not fill its shape");
     return numbers;
+}
+
+// The rows, the columns' starts, and the values. MATLAB calls logical bytes doubles.
+static void check_sparse(struct stream *stream, int64_t limit, uint32_t flags)
+{
+    for (int i = 0; i < (flags & MAT_F_COMPLEX ? 4 : 3); i++) {
+        bool is_logical = i == 2 && flags & MAT_F_LOGICAL;
+        struct element part =
+            is_logical ? open_element(stream, limit) : open_numbers(stream, limit, -1);
+        require(stream, i >= 2 || part.type == MAT_T_INT32 || part.type == MAT_T_UINT32,
+                "a sparse matrix has no indices");
+        require(stream, !is_logical || part.type == MAT_T_DOUBLE || part.type == MAT_T_UINT8,
+                "a logical matrix has other numbers");
+        close_element(stream, part);
+    }
 }
 
 // False if it has stopped before the numbers.
@@ -180,34 +196,31 @@ static void check_members(struct stream *stream, int64_t limit, int64_t count, i
 
 static bool check_array(struct stream *stream, struct element array, int depth)
 {
-    if (!require(stream, array.type == MAT_T_MATRIX, "no array starts where one should") ||
+    if (!require(stream, array.type == MAT_T_MATRIX && (array.bytes > 0 || depth > 0),
+                 "no array starts where one should") ||
         array.bytes == 0)
         return true;
     struct element head = open_element(stream, array.end);
     uint32_t flags = take_word(stream);
     uint32_t class = flags & UINT8_MAX;
-    require(stream, head.type == MAT_T_UINT32 && head.bytes == 8 && class <= MAT_C_OPAQUE + 1,
+    require(stream, head.type == MAT_T_UINT32 && head.bytes == 8 && class <= MAT_C_OPAQUE,
             "an array has no class");
     close_element(stream, head);
-    if (class >= MAT_C_OPAQUE)
-        return true;
-    int64_t count = check_shape(stream, array.end);
+    int64_t count = class == MAT_C_OPAQUE ? 0 : check_shape(stream, array.end);
     check_text(stream, array.end);
-    int parts = flags & MAT_F_COMPLEX ? 2 : 1;
     if (class == MAT_C_CELL || class == MAT_C_FUNCTION || class == MAT_C_STRUCT) {
         check_members(stream, array.end, count,
                       class == MAT_C_STRUCT ? count_fields(stream, array.end) : 1, depth);
     } else if (class == MAT_C_CHAR) {
         close_element(stream, open_element(stream, array.end));
     } else if (class == MAT_C_SPARSE) {
-        for (int i = 0; i < 2 + parts; i++) // the rows, the columns' starts, and the values
-            close_element(stream, open_numbers(stream, array.end, -1));
-    } else if (class >= MAT_C_DOUBLE) {
+        check_sparse(stream, array.end, flags);
+    } else if (class >= MAT_C_DOUBLE && class <= MAT_C_UINT64) {
         struct element real = open_numbers(stream, array.end, count);
         if (depth == 0 && stream->is_lazy)
             return false;
         close_element(stream, real);
-        if (parts == 2)
+        if (flags & MAT_F_COMPLEX)
             close_element(stream, open_numbers(stream, array.end, count));
     }
     return true;

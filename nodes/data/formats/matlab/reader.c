@@ -57,7 +57,7 @@ static bool read_full(void *state, int64_t position, size_t bytes, void *into,
 {
     struct lw_mat_variable *variable = state;
     const matvar_t *info = variable->info;
-    if (bytes == 0 || (!info->data && !lw_mat_load(variable, error)))
+    if (bytes == 0 || !lw_mat_load(variable, error))
         return bytes == 0;
     if (!info->isComplex) {
         memcpy(into, (const char *)info->data + position, bytes);

@@ -92,6 +92,8 @@ bool lw_mat_find_variables(struct lw_arena *arena, const struct lw_file *file, c
 
 bool lw_mat_load(struct lw_mat_variable *variable, struct lw_error *error)
 {
+    if (variable->info->data)
+        return variable->is_loaded || lw_mat_damaged(variable, error);
     if (!lw_mat_check_rest(&variable->place, error))
         return false;
     lw_suspect_set((struct lw_suspect){"libmatio", variable->place.file->name});
@@ -99,7 +101,8 @@ bool lw_mat_load(struct lw_mat_variable *variable, struct lw_error *error)
     lw_suspect_set((struct lw_suspect){0});
     if (failure == MATIO_E_OUT_OF_MEMORY)
         return lw_fail_memory(error);
-    return (!failure && variable->info->data) || lw_mat_damaged(variable, error);
+    variable->is_loaded = !failure && variable->info->data;
+    return variable->is_loaded || lw_mat_damaged(variable, error);
 }
 
 bool lw_mat_damaged(const struct lw_mat_variable *variable, struct lw_error *error)

@@ -11,6 +11,7 @@ struct lw_mat_variable {
     mat_t *mat;
     matvar_t *info;
     struct lw_mat_place place; // of the outermost variable
+    bool is_loaded;
 };
 
 struct lw_mat_variables {
@@ -22,7 +23,7 @@ struct lw_mat_variables {
 bool lw_mat_find_variables(struct lw_arena *arena, const struct lw_file *file, const char *wanted,
                            struct lw_mat_variables *variables, struct lw_error *error);
 
-// Sets `info->data`, unless the variable is empty.
+// Sets `info->data` of a variable that is not empty, if it has not done so yet.
 bool lw_mat_load(struct lw_mat_variable *variable, struct lw_error *error);
 
 // Always false.
