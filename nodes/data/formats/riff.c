@@ -200,20 +200,24 @@ static unsigned char *put_chunk(unsigned char *into, const char *tag, int64_t si
 bool lw_riff_create(struct lw_riff *riff, struct lw_file *file, struct lw_riff_format format,
                     bool may_widen, struct lw_error *error)
 {
-    unsigned char head[LW_RIFF_HEAD_BYTES] = "RIFF\0\0\0\0WAVE";
     int64_t frame_bytes = (int64_t)format.channels * format.sample_bytes;
+    *riff = (struct lw_riff){.file = file, .frame_bytes = frame_bytes, .head = "RIFF\0\0\0\0WAVE"};
+    unsigned char *head = riff->head;
     unsigned char *next = put_chunk(head + FIRST_CHUNK_AT, "fmt ", format.is_float ? 18 : 16);
     next = put(put(next, 2, format.is_float ? FLOAT_TAG : PCM_TAG), 2, format.channels);
     next = put(put(next, 4, format.rate), 4, MIN(format.rate * frame_bytes, UINT32_MAX));
     next = put(put(next, 2, frame_bytes), 2, (int64_t)CHAR_BIT * format.sample_bytes);
-    if (format.is_float)
-        next = put(put_chunk(put(next, 2, 0), "fact", 4), 4, 0);
-    if (may_widen)
-        next = put_chunk(next, "JUNK", DS64_BYTES) + DS64_BYTES;
-    int64_t bytes = put_chunk(next, "data", 0) - head;
-    put_chunk(head, "RIFF", bytes - CHUNK_HEADER);
-    return lw_file_write(file, 0, (size_t)bytes, head, error) &&
-           lw_riff_resume(riff, file, bytes, 0, frame_bytes, error);
+    if (format.is_float) {
+        riff->fact_at = put_chunk(put(next, 2, 0), "fact", sizeof(uint32_t)) - head;
+        next = head + riff->fact_at + sizeof(uint32_t);
+    }
+    if (may_widen) {
+        riff->spare_at = put_chunk(next, "JUNK", DS64_BYTES) - head;
+        next = head + riff->spare_at + DS64_BYTES;
+    }
+    riff->head_bytes = riff->data_start = riff->data_end = put_chunk(next, "data", 0) - head;
+    put_chunk(head, "RIFF", riff->head_bytes - CHUNK_HEADER);
+    return lw_file_write(file, 0, (size_t)riff->head_bytes, head, error);
 }
 
 // RF64's sizes must come first, so the chunks before the spare one move up.

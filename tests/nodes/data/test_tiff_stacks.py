@@ -107,6 +107,11 @@ def test_one_of_several_images_is_chosen():
     assert [part["shape"][-1] for part in info("x.tif")["contents"]] == [6, 6, 2]
 
 
+def test_an_ome_thumbnail_is_no_second_image():
+    save_ome(image("<TiffData/>"), image('<TiffData IFD="6"/>', "Thumbnail", c=1, t=1), pages=PAGES)
+    assert_same(read("x.tif"), PAGES[:6].reshape(3, 2, 5, 6))
+
+
 def test_an_image_of_a_set_is_read_if_it_is_all_here():
     save_ome(image(in_file("other", "b.tif")), image(in_file("own", "renamed.tif")))
     assert_same(read("x.tif"), PAGES[:6].reshape(3, 2, 5, 6))

@@ -1,5 +1,6 @@
 """The headers of the WAV files that Write makes, against Python's wave and SciPy."""
 
+import io
 import struct
 import wave
 from pathlib import Path
@@ -46,3 +47,10 @@ def test_append_keeps_an_extensible_header_of_any_length(junk):
     Path("y.wav").write_bytes(b"RIFF" + struct.pack("<I", len(body)) + body)
     write(x, "y.wav, exists: append", "rate: 8000")
     assert_same(wavfile.read("y.wav")[1].T, np.hstack([x, x]))
+
+
+def test_a_pipe_and_a_device_take_a_file():
+    x = noise((2, 21), "i16")
+    write(x, "/dev/null, format: wav", "rate: 8000, block: 7")
+    piped = write(x, "-, format: wav", "rate: 8000, block: 7").stdout
+    assert_same(wavfile.read(io.BytesIO(piped))[1].T, x)

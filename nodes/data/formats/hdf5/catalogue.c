@@ -170,8 +170,8 @@ static void explain_absence(struct lw_arena *arena, struct lw_hdf5_file *hdf5, c
                          lw_dataset_suggestion(arena, &contents, path));
         return;
     }
-    LW_HDF5_LOCAL failure = H5Oopen(hdf5->id, path, H5P_DEFAULT); // for the library's reason
-    if (link.type == H5L_TYPE_HARD || lw_hdf5_lack().text[0])
+    LW_HDF5_LOCAL target = H5Oopen(hdf5->id, path, H5P_DEFAULT); // for the library's reason
+    if (target >= 0 || link.type == H5L_TYPE_HARD || lw_hdf5_lack().text[0])
         lw_hdf5_fail_to_read(hdf5, lw_arena_format(arena, "'%s'", path), error);
     else
         lw_error_set(error, LW_CODE_FILE_IO,

@@ -180,6 +180,13 @@ static bool find_image(struct source *source, struct lw_ome_image told, struct l
     return any_here;
 }
 
+static bool is_preview(const struct lw_tiff_image *image)
+{
+    return image->pages.count == 1 && (image->pages.items[0]->is_reduced ||
+                                       (image->name && (strcasestr(image->name, "thumbnail") ||
+                                                        strcasestr(image->name, "preview"))));
+}
+
 void lw_ome_find_images(struct lw_arena *arena, const char *description, const char *path,
                         const struct lw_tiff_chain *chain, struct lw_tiff_images *images)
 {
@@ -193,6 +200,7 @@ void lw_ome_find_images(struct lw_arena *arena, const char *description, const c
         struct lw_tiff_image image = {.name = ome->images.items[i].name};
         if (!find_image(&source, ome->images.items[i], &image))
             continue;
+        image.is_preview = images->all.count > 0 && is_preview(&image);
         // A name must tell its image from all others, and from their numbers.
         if (!image.name || !image.name[strspn(image.name, "0123456789")] ||
             lw_names_add(&names, arena, image.name, images))

@@ -107,7 +107,7 @@ static void start_modulo(struct parser *parser, char dimension, const char **att
     const char *end = find(attributes, "End");
     const char *step = find(attributes, "Step");
     parser->labels = start && end ? NULL : size;
-    if (parser->labels)
+    if (!start || !end)
         return;
     double steps = (strtod(end, NULL) - strtod(start, NULL)) / (step ? strtod(step, NULL) : 1);
     *size = steps >= 0 && steps < INT32_MAX ? llround(steps) + 1 : 0;

@@ -181,11 +181,11 @@ static int64_t choose_image(struct lw_arena *arena, const struct lw_tiff_images 
     else if (names.count > previews.count + 1)
         chosen = -1;
     else if (previews.count > 0)
-        lw_reader_note(
-            arena, reader,
-            "the smaller pages of %s are taken for previews, and left out; 'dataset' can "
-            "be %s for those, or '%s' for the rest",
-            reader->name, lw_listed(arena, previews.items, previews.count), names.items[chosen]);
+        lw_reader_note(arena, reader,
+                       "some pages of %s are taken for previews, and left out; 'dataset' can "
+                       "be %s for those, or '%s' for the rest",
+                       reader->name, lw_listed(arena, previews.items, previews.count),
+                       names.items[chosen]);
     if (chosen < 0)
         lw_error_set(
             error, LW_CODE_BAD_ARGUMENT, "%s has %s; set 'dataset' to one of %s", reader->name,
@@ -212,7 +212,7 @@ static bool list(struct lw_arena *arena, const struct lw_file *file, struct lw_c
 {
     struct lw_tiff_images images = {0};
     struct lw_tiff *tiff = open_file(arena, file, true, &images, error);
-    if (images.all.count < 2)
+    if (!tiff || images.all.count < 2)
         return tiff != NULL;
     contents->key = "dataset";
     LW_EACH (image, images.all) {

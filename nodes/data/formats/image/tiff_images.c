@@ -27,7 +27,7 @@ static bool walk_chain(struct lw_arena *arena, struct lw_tiff *tiff, struct lw_t
                                       .is_reduced = is_marked_reduced(tiff->handle)};
         if (!lw_tiff_describe(tiff, number, &place.page, error)) {
             chain->is_cut = error->code == LW_CODE_END_OF_FILE && !place.is_reduced &&
-                            has_size_of(&place.page, &latest);
+                            latest.rows > 0 && has_size_of(&place.page, &latest);
             if (chain->is_cut)
                 return true;
             place.failure = lw_arena_copy(arena, error, sizeof *error);
@@ -100,11 +100,11 @@ static void add_following_pages(struct lw_arena *arena, const struct lw_file *fi
 }
 
 // It is never NULL, and lasts until another directory is current.
-static const char *description_of(struct lw_tiff *tiff, const struct lw_tiff_place *place)
+static const char *description_of(struct lw_tiff *tiff, uint64_t directory)
 {
     const char *description = NULL;
-    if (TIFFCurrentDirOffset(tiff->handle) == place->directory ||
-        TIFFSetSubDirectory(tiff->handle, place->directory))
+    if (TIFFCurrentDirOffset(tiff->handle) == directory ||
+        TIFFSetSubDirectory(tiff->handle, directory))
         TIFFGetField(tiff->handle, TIFFTAG_IMAGEDESCRIPTION, &description);
     return description ? description : "";
 }
@@ -115,7 +115,7 @@ static void find_stack(struct lw_arena *arena, struct lw_tiff *tiff, struct lw_t
     if (first->failure)
         return;
     struct lw_array page = lw_tiff_page_array(&first->page);
-    image->stack = lw_tiff_stack_of(description_of(tiff, first), &page.shape);
+    image->stack = lw_tiff_stack_of(description_of(tiff, first->directory), &page.shape);
     if (image->stack.is_one_page && image->pages.count == 1 && first->page.dense_start)
         add_following_pages(arena, tiff->file, image);
 }
@@ -124,11 +124,11 @@ bool lw_tiff_find_images(struct lw_arena *arena, struct lw_tiff *tiff, bool heed
                          struct lw_tiff_images *images, struct lw_error *error)
 {
     struct lw_tiff_chain chain = {0};
+    uint64_t first = TIFFCurrentDirOffset(tiff->handle);
     if (!walk_chain(arena, tiff, &chain, error))
         return false;
     if (heeds_description)
-        lw_ome_find_images(arena, description_of(tiff, chain.places.items), tiff->file->path,
-                           &chain, images);
+        lw_ome_find_images(arena, description_of(tiff, first), tiff->file->path, &chain, images);
     if (images->all.count > 0)
         return true;
     group_pages(arena, &chain, false, images);

@@ -25,7 +25,7 @@ struct lw_tiff_image {
     LW_LIST(const struct lw_tiff_place *) pages; // row-major in the stack; the last may be lacking
     struct lw_tiff_stack stack;                  // if it has a problem, there may be no pages
     const char *const *channels;                 // their names, or NULL
-    bool is_preview;                             // by its size alone
+    bool is_preview;                             // it is read only if it is named
     bool is_cut;
 };
 

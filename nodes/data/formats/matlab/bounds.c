@@ -144,17 +144,16 @@ static int64_t count_fields(struct stream *stream, int64_t limit)
 {
     struct element size = open_element(stream, limit);
     uint32_t longest = take_word(stream);
+    bool is_small = stream->done == size.end;
     close_element(stream, size);
     int64_t bytes = check_text(stream, limit);
-    return require(stream,
-                   size.type == MAT_T_INT32 && size.bytes == 4 && stream->done - size.end >= 8 &&
-                       longest > 0 && longest <= LONGEST_NAME && bytes % longest == 0,
-                   "a struct's names do not fit their list")
-               ? bytes / longest
-               : 0;
+    bool fits = size.type == MAT_T_INT32 && is_small && size.bytes == 4 && longest > 0 &&
+                longest <= LONGEST_NAME && bytes % longest == 0;
+    require(stream, fits, "a struct's names do not fit their list");
+    return fits ? bytes / longest : 0;
 }
 
-// A count that is negative stands for any.
+// A negative count stands for any.
 static struct element open_numbers(struct stream *stream, int64_t limit, int64_t count)
 {
     struct element numbers = open_element(stream, limit);
