@@ -53,3 +53,12 @@ void lw_error_set_errno(struct lw_error *error, int number, const char *format, 
     snprintf(error->message + used, sizeof error->message - used, ": %s",
              strerror_r(number, reason, sizeof reason));
 }
+
+bool lw_error_take(struct lw_error *pending, struct lw_error *error)
+{
+    if (!pending->code)
+        return false;
+    *error = *pending;
+    pending->code = 0;
+    return true;
+}

@@ -37,6 +37,9 @@ LW_PRINTF(3) void lw_error_set(struct lw_error *error, int code, const char *for
 // Takes the code from an errno value and adds the system's text for it to the message.
 LW_PRINTF(3) void lw_error_set_errno(struct lw_error *error, int number, const char *format, ...);
 
+// Moves what is `pending` into `error`, if it has a code, and says whether it had.
+bool lw_error_take(struct lw_error *pending, struct lw_error *error);
+
 // For `return lw_fail(...)`. Macros, so that static analysis sees the false.
 #define lw_fail(...) (lw_error_set(__VA_ARGS__), false)
 #define lw_fail_errno(...) (lw_error_set_errno(__VA_ARGS__), false)

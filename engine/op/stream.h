@@ -53,7 +53,7 @@ struct lw_source {
 struct lw_sink {
     const struct lw_connection *connection; // or NULL
     const void *settings;
-    bool salvages; // it heeds the `salvage` of its lw_io
+    bool salvages;    // it heeds the `salvage` of its lw_io
     bool is_staged;   // what it is given replaces nothing and reaches nobody until it is published
     bool is_numbered; // each item has a file of its own, so no items make no file
 

@@ -13,8 +13,8 @@ struct lw_streams {
     struct lw_io io;
     struct lw_stream *at;       // by position
     struct lw_pool *background; // for the sinks of the current loop, once it has run a while
-    bool is_stopped;      // a stop request has cut the run short
-    bool needs_whole_run; // nothing is published after that
+    bool is_stopped;            // a stop request has cut the run short
+    bool needs_whole_run;       // nothing is published after that
 };
 
 // Whether the outputs are of work that is not to pass for a result.

@@ -23,10 +23,16 @@ bool lw_path_is_standard(const char *path)
     return strcmp(path, "-") == 0;
 }
 
+bool lw_path_is_standard_output(const char *path)
+{
+    return lw_path_is_standard(path) || strcmp(path, "/dev/stdout") == 0;
+}
+
 bool lw_path_is_plain(const char *path)
 {
     struct stat status;
-    return !lw_path_is_standard(path) && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
+    return !lw_path_is_standard_output(path) &&
+           (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
 const char *lw_path_extension(const char *path)

@@ -28,6 +28,7 @@ struct lw_file {
 
 // "-", which stands for standard input or output.
 bool lw_path_is_standard(const char *path);
+bool lw_path_is_standard_output(const char *path); // also by its name in /dev
 
 // Whether it leads to a plain file or to nothing, and not to a pipe or a device.
 bool lw_path_is_plain(const char *path);

@@ -2,7 +2,7 @@ node_sources += files(
   'channels.c', 'common.c', 'cut.c', 'file.c', 'foresee.c', 'input.c', 'numbers.c', 'output.c',
   'loss.c', 'narrowing.c',
   'pipe.c', 'print.c', 'read.c', 'read_ahead.c', 'seams.c', 'sink.c', 'source.c', 'storage.c',
-  'progress.c', 'safeguard.c', 'survey.c', 'tail.c', 'timing.c', 'write.c',
+  'progress.c', 'safeguard.c', 'series.c', 'survey.c', 'tail.c', 'timing.c', 'write.c',
   'formats/format.c', 'formats/npy.c', 'formats/npy_header.c',
   'formats/datasets.c',
   'formats/prefixed.c', 'formats/raw.c', 'formats/segments.c', 'formats/tiles.c',

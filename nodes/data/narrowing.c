@@ -223,11 +223,14 @@ static bool take_warning(void *state, struct lw_error *warning)
 {
     struct narrower *narrower = state;
     const struct lw_sink *inner = &narrower->settings->inner;
-    if (!narrower->warning.code)
-        return inner->warning && inner->warning(narrower->inner, warning);
-    *warning = narrower->warning;
-    narrower->warning.code = 0;
-    return true;
+    return lw_error_take(&narrower->warning, warning) ||
+           (inner->warning && inner->warning(narrower->inner, warning));
+}
+
+static bool watch(void *state, struct lw_pool *background, struct lw_error *error)
+{
+    const struct narrower *narrower = state;
+    return narrower->settings->inner.watch(narrower->inner, background, error);
 }
 
 static bool publish(void *state, struct lw_error *error)
@@ -237,7 +240,7 @@ static bool publish(void *state, struct lw_error *error)
     if (!is_sound(narrower, error))
         return false;
     lw_loss_describe(&narrower->loss, narrower->storage, &narrower->warning);
-    return !inner->publish || inner->publish(narrower->inner, error);
+    return inner->publish(narrower->inner, error);
 }
 
 static bool kept(void *state, struct lw_error *warning)
@@ -316,11 +319,13 @@ void lw_build_storing(struct lw_builder *builder, const struct lw_sink *sink,
     values = lw_build_encoded(builder, values, &unconverted);
     struct lw_sink narrower = {.settings =
                                    plan_narrowing(builder->arena, sink, writing, &values.view),
+                               .salvages = sink->salvages,
                                .is_staged = sink->is_staged,
                                .is_numbered = sink->is_numbered,
                                .open = open_narrower,
                                .write = write_items,
                                .accepted = sink->accepted ? accepted : NULL,
+                               .watch = sink->watch ? watch : NULL,
                                .warning = take_warning,
                                .publish = publish,
                                .kept = kept,

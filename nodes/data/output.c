@@ -45,11 +45,6 @@ bool lw_companion_of(const struct lw_destination *destination, struct lw_compani
     return true;
 }
 
-static bool is_standard_output(const char *path)
-{
-    return lw_path_is_standard(path) || strcmp(path, "/dev/stdout") == 0;
-}
-
 static int open_without_blocking(const char *path)
 {
     return open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
@@ -83,7 +78,7 @@ static int open_special(const char *path, bool is_pipe, const struct lw_cancel *
 static bool open_direct(struct lw_output *output, bool is_pipe, struct lw_error *error)
 {
     const struct lw_destination *destination = output->destination;
-    bool standard = is_standard_output(destination->path);
+    bool standard = lw_path_is_standard_output(destination->path);
     struct lw_file *file = &output->file;
     file->descriptor =
         standard ? open_standard_output() : open_special(destination->path, is_pipe, file->stop);
@@ -261,7 +256,7 @@ static bool is_uncontested(const struct lw_output *output, struct lw_error *erro
 bool lw_output_probe(const struct lw_destination *destination, struct lw_error *error)
 {
     struct lw_output output = {.destination = destination, .number = 1};
-    if (is_standard_output(destination->path))
+    if (lw_path_is_standard_output(destination->path))
         return true;
     struct stat old;
     bool exists = stat(destination->path, &old) == 0;
@@ -327,11 +322,8 @@ static bool open_from(struct lw_output *output, const struct lw_destination *des
                            .number = number};
     struct stat old;
     bool exists = stat(destination->path, &old) == 0;
-    bool leaves = destination->exists == LW_EXISTS_LEAVE;
-    if (is_standard_output(destination->path) || (exists && !S_ISREG(old.st_mode)))
-        return leaves ? lw_fail(error, LW_CODE_FILE_IO, "%s can have no partial file",
-                                destination->name)
-                      : open_direct(output, exists && S_ISFIFO(old.st_mode), error);
+    if (lw_path_is_standard_output(destination->path) || (exists && !S_ISREG(old.st_mode)))
+        return open_direct(output, exists && S_ISFIFO(old.st_mode), error);
     if (!follow_links(output, error))
         return false;
     output->file.path = output->target;

@@ -81,6 +81,8 @@ static bool copy_second(const struct lw_output *from, struct lw_output *first,
 static bool save_as_partial(const struct lw_output *output, const char *path,
                             struct lw_error *outcome)
 {
+    if (!lw_path_is_plain(path))
+        return lw_fail(outcome, LW_CODE_FILE_IO, "'%s' is no ordinary file", path);
     struct lw_destination destination = *output->destination;
     destination.path = path;
     destination.exists = LW_EXISTS_LEAVE;

@@ -105,15 +105,6 @@ static bool open_sink(const void *settings, const struct lw_io *io, void **state
     return true;
 }
 
-static bool raise_deferred(struct file_sink *sink, struct lw_error *error)
-{
-    if (!sink->deferred.code)
-        return true;
-    *error = sink->deferred;
-    sink->deferred.code = 0;
-    return false;
-}
-
 // An index may lie beside a link or beside its target.
 static bool drop_index(const struct file_sink *sink, struct lw_error *error)
 {
@@ -131,7 +122,8 @@ static bool prepare_file(struct file_sink *sink, const struct lw_items *items,
     const struct lw_write_plan *plan = &sink->writing->plan;
     struct lw_file *file = &sink->output.file;
     bool starts_appending = sink->destination.exists == LW_EXISTS_APPEND && sink->items == 0;
-    if (!lw_output_is_unaltered(&sink->output, error) || (starts_appending && !drop_index(sink, error)) || !lw_file_trim(file, error))
+    if (!lw_output_is_unaltered(&sink->output, error) ||
+        (starts_appending && !drop_index(sink, error)) || !lw_file_trim(file, error))
         return false;
     int64_t item_bytes = (int64_t)items->item_bytes;
     const struct lw_writer *writer = sink->writer;
@@ -145,7 +137,7 @@ static bool prepare_file(struct file_sink *sink, const struct lw_items *items,
 // A write whose items are all in the file must not fail, or they might be written again.
 static bool add_items(struct file_sink *sink, struct lw_items items, struct lw_error *error)
 {
-    if (!raise_deferred(sink, error) || !prepare_file(sink, &items, error))
+    if (lw_error_take(&sink->deferred, error) || !prepare_file(sink, &items, error))
         return false;
     int64_t taken = 0;
     items.place = sink->writing->plan.runs_on ? sink->items : items.first;
@@ -228,9 +220,11 @@ static bool spares_old_data(const struct file_sink *sink, struct lw_error *error
 static bool publish(void *state, struct lw_error *error)
 {
     struct file_sink *sink = state;
-    if (!raise_deferred(sink, error) || !lw_syncing_finish(&sink->syncing, &sink->output, error) ||
+    if (lw_error_take(&sink->deferred, error) ||
+        !lw_syncing_finish(&sink->syncing, &sink->output, error) ||
         !lw_output_is_intact(&sink->output, error) || !close_writer(sink, error) ||
-        !spares_old_data(sink, error) || !drop_index(sink, error) || !lw_output_publish(&sink->output, error))
+        !spares_old_data(sink, error) || !drop_index(sink, error) ||
+        !lw_output_publish(&sink->output, error))
         return false;
     if (partner_of(sink))
         lw_progress_end(partner_of(sink));
@@ -253,7 +247,6 @@ static bool kept(void *state, struct lw_error *warning)
 struct lw_sink lw_writer_sink(const struct lw_writing *writing)
 {
     return (struct lw_sink){.settings = writing,
-                            .salvages = true,
                             .open = open_sink,
                             .write = write_items,
                             .accepted = writing->writer->accepted ? accepted : NULL,
@@ -273,88 +266,6 @@ bool lw_destination_aim(struct lw_destination *destination, const struct lw_temp
     destination->path = numbered->path;
     destination->name = numbered->name;
     return true;
-}
-
-struct numbered_sink {
-    struct lw_writing writing; // of the latest file
-    struct lw_io io;
-    struct lw_numbered_path path;
-    int64_t files, last_iteration; // that are complete
-    int64_t accepted;              // of the latest write
-    struct lw_error unfinished;    // what is kept of a file that failed, if it has a code
-};
-
-static bool open_numbered(const void *settings, const struct lw_io *io, void **state,
-                          struct lw_error *error)
-{
-    struct numbered_sink *sink = malloc(sizeof *sink);
-    if (!sink)
-        return lw_fail_memory(error);
-    *sink = (struct numbered_sink){.writing = *(const struct lw_writing *)settings, .io = *io};
-    *state = sink;
-    return true;
-}
-
-static bool write_file(struct numbered_sink *sink, int64_t iteration, const void *item,
-                       struct lw_error *error)
-{
-    struct lw_writing *writing = &sink->writing;
-    void *file = NULL;
-    if (!lw_destination_aim(&writing->destination, &writing->paths, iteration, &sink->path,
-                            error) ||
-        !open_sink(writing, &sink->io, &file, error))
-        return false;
-    bool written = write_items(file, iteration, 1, item, error) && publish(file, error);
-    if (written) {
-        sink->files++;
-        sink->last_iteration = iteration;
-    } else if (!kept(file, &sink->unfinished)) {
-        sink->unfinished = (struct lw_error){0};
-    }
-    close_sink(file);
-    return written;
-}
-
-static bool write_numbered(void *state, int64_t first, int64_t count, const void *from,
-                           struct lw_error *error)
-{
-    struct numbered_sink *sink = state;
-    size_t item_bytes = lw_plan_item_bytes(&sink->writing.plan);
-    for (sink->accepted = 0; sink->accepted < count; sink->accepted++)
-        if (!write_file(sink, first + sink->accepted,
-                        (const char *)from + (size_t)sink->accepted * item_bytes, error))
-            return false;
-    return true;
-}
-
-static int64_t accepted_numbered(void *state)
-{
-    return ((const struct numbered_sink *)state)->accepted;
-}
-
-static bool kept_numbered(void *state, struct lw_error *warning)
-{
-    const struct numbered_sink *sink = state;
-    bool appends = sink->writing.destination.exists == LW_EXISTS_APPEND;
-    *warning = sink->unfinished;
-    if (sink->files > 0)
-        lw_error_set(
-            warning, LW_CODE_FILE_IO,
-            "%s %" PRId64 " file%s before the run was cut short, up to iteration %" PRId64 "%s%s%s",
-            appends ? "added to" : "completed", sink->files, sink->files == 1 ? "" : "s",
-            sink->last_iteration, appends ? ", and another run would add the same again" : "",
-            sink->unfinished.code ? "; " : "", sink->unfinished.message);
-    return warning->code != 0;
-}
-
-struct lw_sink lw_numbered_sink(const struct lw_writing *writing)
-{
-    return (struct lw_sink){.settings = writing,
-                            .open = open_numbered,
-                            .write = write_numbered,
-                            .accepted = accepted_numbered,
-                            .kept = kept_numbered,
-                            .close = free};
 }
 
 bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,

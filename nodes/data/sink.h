@@ -10,8 +10,9 @@ struct lw_writing {
     struct lw_write_plan plan;
     struct lw_destination destination;
     struct lw_template paths;
-    struct lw_count count;      // of the last axis of an item
-    struct lw_partner *partner; // if it appends to one file
+    struct lw_count count;          // of the last axis of an item
+    struct lw_partner *partner;     // if it appends to one file
+    struct lw_leftovers *leftovers; // if it replaces a series of files
 };
 
 struct lw_numbered_path {
@@ -26,9 +27,6 @@ bool lw_destination_aim(struct lw_destination *destination, const struct lw_temp
 
 // `writing` must outlive the sink.
 struct lw_sink lw_writer_sink(const struct lw_writing *writing);
-
-// Writes each item to a complete file of its own, at `paths` for its iteration.
-struct lw_sink lw_numbered_sink(const struct lw_writing *writing);
 
 // Whether the plan's items can be added to the file, if there is one. It writes nothing.
 // `unfinished` is given the bytes at the file's end that would be dropped first, and the

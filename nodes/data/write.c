@@ -6,6 +6,7 @@
 #include "nodes/data/foresee.h"
 #include "nodes/data/narrowing.h"
 #include "nodes/data/seams.h"
+#include "nodes/data/series.h"
 
 struct write {
     int format;
@@ -169,6 +170,20 @@ static bool plan_pair(struct lw_infer *infer, const char *const pair[2])
     return plan_path(infer);
 }
 
+static void plan_old_files(struct lw_infer *infer)
+{
+    struct write *write = infer->config;
+    struct lw_writing *writing = &write->writing;
+    const struct lw_destination *destination = &writing->destination;
+    struct lw_partner partner = {destination->path, .at = infer->result->path_at};
+    if (is_numbered(write) && destination->exists == LW_EXISTS_REPLACE)
+        writing->leftovers =
+            lw_leftovers_find(infer, &writing->paths, destination->companion_extension);
+    else if (!is_numbered(write) && destination->exists == LW_EXISTS_APPEND)
+        writing->partner = infer->result->partner =
+            lw_arena_copy(infer->arena, &partner, sizeof partner);
+}
+
 static void infer_write(struct lw_infer *infer)
 {
     struct write *write = infer->config;
@@ -188,11 +203,7 @@ static void infer_write(struct lw_infer *infer)
     destination->name = lw_path_is_standard(destination->path)
                             ? "standard output"
                             : lw_arena_format(infer->arena, "'%s'", destination->path);
-    if (write->writing.plan.appends && !is_numbered(write)) {
-        struct lw_partner partner = {destination->path, .at = infer->result->path_at};
-        write->writing.partner = infer->result->partner =
-            lw_arena_copy(infer->arena, &partner, sizeof partner);
-    }
+    plan_old_files(infer);
 
     const struct lw_argument *input = lw_infer_argument(infer, "in");
     if (plan_items(infer, &input->array) && plan_labels(infer, input) &&
@@ -204,10 +215,10 @@ static struct lw_operand lower(struct lw_builder *builder)
 {
     const struct write *write = builder->config;
     struct lw_sink sink =
-        is_numbered(write) ? lw_numbered_sink(&write->writing) : lw_writer_sink(&write->writing);
+        is_numbered(write) ? lw_series_sink(&write->writing) : lw_writer_sink(&write->writing);
     sink.is_numbered = is_numbered(write);
-    sink.is_staged = !sink.is_numbered && !write->writing.plan.appends &&
-                     lw_path_is_plain(write->writing.destination.path);
+    sink.salvages = lw_path_is_plain(write->writing.destination.path);
+    sink.is_staged = !sink.is_numbered && !write->writing.plan.appends && sink.salvages;
     lw_build_storing(builder, &sink, &write->writing, lw_build_input(builder, "in"));
     return (struct lw_operand){0};
 }

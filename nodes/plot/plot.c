@@ -6,7 +6,7 @@
 
 #include "node/builder.h"
 #include "node/infer.h"
-#include "nodes/data/output.h"
+#include "nodes/data/series.h"
 #include "nodes/nodes.h"
 
 enum {
@@ -141,7 +141,7 @@ static bool can_fill(struct lw_infer *infer, const char *key, const struct lw_te
 // A numbered path is checked as it is in the first iteration.
 static void plan_file(struct lw_infer *infer)
 {
-    const struct lw_plot *plot = infer->config;
+    struct lw_plot *plot = infer->config;
     char *path = lw_arena_alloc(infer->arena, PATH_MAX, 1);
     if (!lw_template_fill(&plot->paths, 0, path, PATH_MAX)) {
         lw_infer_error(infer, "path", "a path has at most %d bytes", PATH_MAX - 1);
@@ -151,6 +151,7 @@ static void plan_file(struct lw_infer *infer)
         return;
     lw_infer_file(infer, "path", path, true);
     infer->result->paths = plot->paths.pieces.count > 1 ? &plot->paths : NULL;
+    plot->leftovers = infer->result->paths ? lw_leftovers_find(infer, &plot->paths, NULL) : NULL;
     struct lw_destination destination = {path, .name = lw_arena_format(infer->arena, "'%s'", path)};
     struct lw_error error;
     if (!lw_output_probe(&destination, &error))

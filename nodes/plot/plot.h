@@ -25,6 +25,7 @@ enum lw_plot_form {
 
 struct lw_plot {
     struct lw_template paths, title;
+    struct lw_leftovers *leftovers; // of a numbered path
     enum lw_plot_kind kind;
     struct lw_axis_keys x, y, z; // z is for an image's colours
     bool log_y, log_z;           // as written; `y.log` and `z.log` are inferred from them

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "nodes/data/file.h"
+#include "nodes/data/series.h"
 #include "nodes/plot/backup.h"
 #include "nodes/plot/picture.h"
 
@@ -138,6 +138,7 @@ static bool write_items(void *state, int64_t first, int64_t count, const void *f
             add_to_history(plotter, first + i, plotter->data.item);
         if (is_numbered(plot) && !draw(plotter, error))
             return false;
+        lw_leftovers_replace(plot->leftovers, first + i);
     }
     if (is_numbered(plot) || count == 0)
         return true;
@@ -157,12 +158,15 @@ static int64_t accepted(void *state)
 
 static bool take_warning(void *state, struct lw_error *warning)
 {
+    return lw_error_take(&((struct plotter *)state)->warning, warning);
+}
+
+static bool publish_series(void *state, struct lw_error *error)
+{
     struct plotter *plotter = state;
-    if (!plotter->warning.code)
-        return false;
-    *warning = plotter->warning;
-    plotter->warning.code = 0;
-    return true;
+    bool well = lw_leftovers_set_aside(plotter->plot->leftovers, &plotter->warning);
+    *error = plotter->warning;
+    return well;
 }
 
 static bool publish(void *state, struct lw_error *error)
@@ -185,13 +189,14 @@ static bool kept(void *state, struct lw_error *warning)
 struct lw_sink lw_plot_sink(const struct lw_plot *plot)
 {
     return (struct lw_sink){.settings = plot,
+                            .salvages = is_staged(plot),
                             .is_staged = is_staged(plot),
                             .is_numbered = is_numbered(plot),
                             .open = open_plotter,
                             .write = write_items,
                             .accepted = accepted,
                             .warning = take_warning,
-                            .publish = is_numbered(plot) ? NULL : publish,
+                            .publish = is_numbered(plot) ? publish_series : publish,
                             .kept = kept,
                             .close = close_plotter};
 }

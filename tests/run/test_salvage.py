@@ -99,6 +99,16 @@ def test_a_condition_on_the_total_still_holds(mock, limit, is_kept):
     assert Path("y.partial.npy").exists() == is_kept
 
 
+def test_it_is_converted_and_plotted_as_the_whole_would_be(mock):
+    save(x=np.full(20, 100.2))
+    nodes = """
+    write: {type: Write, in: sum, path: y.npy, stored: i16}
+    plot:  {type: Plot, in: sum, path: y.svg}"""
+    mock.run(SMALL + nodes, status=1)
+    assert load("y.partial").tolist() == [701]
+    assert Path("y.partial.svg").exists() and not Path("y.svg").exists()
+
+
 def test_it_passes_through_a_subgraph(mock):
     save(x=np.ones(20))
     save_graph(

@@ -19,12 +19,13 @@ X = np.random.default_rng(0).integers(1, 30000, (1, 3000), "i2")
 
 
 @contextmanager
-def recording(path, exists):
+def recording(path, exists, stored="i16"):
     """A run that has written X, and waits for more."""
     Path(path).parent.mkdir(exist_ok=True)
     save_graph(f"""
         x:     {{type: Read, path: "-", stored: i16, block: 1000, rate: 8000}}
-        write: {{type: Write, in: x, path: {path}, exists: {exists}, join: true}}
+        write: {{type: Write, in: x, path: {path}, exists: {exists}, join: true,
+                stored: {stored}}}
         echo:  {{type: Write, in: x, path: "-", error: write}}""")
     with started(*RUN) as process:
         process.stdin.write(X.tobytes())
@@ -62,6 +63,13 @@ def test_a_deleted_partial_file_is_saved_and_the_old_result_stays():
         assert_fails(process, "deleted")
     assert_saved_in("y.partial.npy")
     assert load().tolist() == [0, 1, 2]
+
+
+def test_a_file_of_converted_values_is_watched_too():
+    with recording("y.npy", "append", "u16") as process:
+        Path("y.npy").unlink()
+        assert_fails(process, "deleted")
+    assert_saved_in("y.partial.npy")
 
 
 def test_a_deleted_folder_leaves_the_data_in_the_working_directory():

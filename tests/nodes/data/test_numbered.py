@@ -35,6 +35,21 @@ def test_an_iteration_with_no_value_leaves_no_file(mock):
     assert Path("y1-1.csv").read_text() == '"iteration","value"\n1,3\n1,4\n'
 
 
+@pytest.mark.parametrize("ending", ["npy", "sigmf-data", "svg"])
+def test_what_only_a_longer_run_wrote_is_set_aside(mock, ending):
+    nodes = graph(f"y$(iteration).{ending}", "when: any", "any: {type: Reduce, in: x}")
+    nodes = nodes.replace("Write", "Plot") if ending == "svg" else nodes
+    save(x=np.ones(24, "f4"), y03=np.zeros(1), y4b=np.zeros(1))
+    mock.run(nodes)
+    old = Path(f"y11.{ending}").read_bytes()
+    save(x=np.array([1, 1, 0, 0, 1, 1], "f4"))
+    [warning] = mock.run(nodes)["warnings"]
+    assert f"10 files that only an earlier run wrote, up to 'y11.{ending}.old'" in warning["source"]
+    current = {name.split(".")[0] for name in written() if not name.endswith(".old")}
+    assert current == {"y0", "y2", "y03", "y4b"} and Path(f"y11.{ending}.old").read_bytes() == old
+    assert not mock.run(nodes)["warnings"]
+
+
 def test_earlier_files_outlast_a_failure(mock):
     save(x=np.arange(8), y2=np.zeros(5))
     mock.run(graph("y$(iteration).npy", "exists: fail"), status=1)

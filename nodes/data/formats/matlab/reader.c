@@ -98,6 +98,7 @@ static bool open_full(struct lw_mat_variable *variable, struct lw_reader *reader
         (struct lw_storage){.dtype = info->isComplex && !paired ? lw_dtype_complex(loaded) : loaded,
                             .order = LW_COLUMN_MAJOR,
                             .paired = paired};
+    reader->may_be_empty = true;
     reader->read = read_full;
     reader->state = variable;
     return true;
