@@ -213,7 +213,8 @@ static bool spares_old_data(const struct file_sink *sink, struct lw_error *error
 {
     return sink->items == 0 || has_items(sink) || !lw_output_would_shrink(&sink->output) ||
            lw_fail(error, LW_CODE_END_OF_FILE,
-                   "its input is empty, and so does not replace what %s holds",
+                   "its input is empty, and so does not replace what %s holds; if that is meant, "
+                   "delete the file first",
                    sink->destination.name);
 }
 

@@ -34,6 +34,8 @@ def copy(source, target, between=None, **options):
 
 
 def read(source, **options):
+    if not source.startswith("y.npy"):
+        Path("y.npy").unlink(missing_ok=True)  # which an empty array would not replace
     copy(source, "y.npy", **options)
     return load()
 
