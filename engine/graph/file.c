@@ -1,7 +1,6 @@
 #include "graph/file.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/param.h>
@@ -39,28 +38,6 @@ static bool is_other_version(const struct lw_yaml *version, struct lw_diagnostic
     return true;
 }
 
-// A copy in UTF-8 with no byte order mark. It ends with an invalid byte where UTF-16 is damaged.
-static char *decoded(struct lw_arena *arena, const char *text, size_t *length)
-{
-    static const char mark[] = "\ufeff";
-    if (strncmp(text, "\xff\xfe", 2) != 0 && strncmp(text, "\xfe\xff", 2) != 0) {
-        size_t skipped = strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-        *length -= skipped;
-        return lw_arena_string(arena, text + skipped, *length);
-    }
-    size_t room = 2 * *length;
-    char *copy = lw_arena_alloc(arena, room + 1, 1);
-    char *end = copy;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        lw_arena_give_up(arena);
-    if (iconv(converter, (char **)&text, length, &end, &room) == (size_t)-1)
-        *end++ = '\xff';
-    iconv_close(converter);
-    *length = (size_t)(end - copy);
-    return copy;
-}
-
 const struct lw_yaml *lw_graph_file_parse(const char *path, const char *text, size_t length,
                                           struct lw_yaml_size *size,
                                           struct lw_diagnostics *diagnostics)
@@ -71,8 +48,12 @@ const struct lw_yaml *lw_graph_file_parse(const char *path, const char *text, si
                     lw_bytes_phrase(LW_MAX_FILE_BYTES).text);
         return NULL;
     }
-    char *source = decoded(diagnostics->arena, text, &length);
-    lw_names_add(&diagnostics->sources, diagnostics->arena, path, source);
+    // libyaml decodes the file. Messages quote its bytes, unless it has zeros, as UTF-16 does.
+    static const char mark[] = "\ufeff";
+    char *source = lw_arena_string(diagnostics->arena, text, length);
+    if (strlen(source) == length)
+        lw_names_add(&diagnostics->sources, diagnostics->arena, path,
+                     source + (strncmp(source, mark, strlen(mark)) == 0 ? strlen(mark) : 0));
     const struct lw_yaml *root = lw_yaml_read(path, source, length, size, diagnostics);
     if (root && root->kind == LW_YAML_SCALAR && !*root->text) {
         lw_diagnose(diagnostics, root->at, "the file is empty");
