@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <time.h>
 
 #include "base/arena.h"
@@ -11,7 +13,11 @@
 enum {
     SECOND = 1000000000, // in nanoseconds
     DECIMALS = 9,
+    FIRST_YEAR = 1678, // a day of these, and any time after it, fits 64 bits
+    LAST_YEAR = 2260,
 };
+
+static const char DIGITS[] = "0123456789";
 
 // Two streams that differ by this much slip by one sample in a thousand million.
 static const double STEP_TOLERANCE = 1e-9;
@@ -172,21 +178,57 @@ struct lw_phrase lw_date_phrase(struct lw_date date)
     return phrase;
 }
 
-struct lw_date lw_date_parse(const char *text)
+const char *lw_day_parse(const char *text, const char *form, int64_t *nanoseconds)
 {
     struct tm calendar = {0};
-    const char *rest = strptime(text, "%Y-%m-%d", &calendar);
-    rest = rest && *rest && strchr("Tt ", *rest) ? strptime(rest + 1, "%H:%M:%S", &calendar) : NULL;
-    int64_t fraction = 0;
-    if (rest && (*rest == '.' || *rest == ','))
-        for (int64_t worth = SECOND / 10; isdigit((unsigned char)*++rest); worth /= 10)
-            fraction += (*rest - '0') * worth;
-    if (rest && *rest)
-        rest = strptime(rest, "%z", &calendar);
-    long zone = calendar.tm_gmtoff;
-    int64_t nanoseconds = 0;
-    bool is_date = rest && !*rest &&
-                   !__builtin_mul_overflow(timegm(&calendar) - zone, SECOND, &nanoseconds) &&
-                   !__builtin_add_overflow(nanoseconds, fraction, &nanoseconds);
-    return (struct lw_date){is_date, is_date ? nanoseconds : 0};
+    const char *rest = strptime(text, form, &calendar);
+    int day = calendar.tm_mday;
+    int year = calendar.tm_year + 1900;
+    if (!rest || isdigit((unsigned char)*rest) || year < FIRST_YEAR || year > LAST_YEAR)
+        return NULL;
+    *nanoseconds = (int64_t)timegm(&calendar) * SECOND;
+    return calendar.tm_mday == day ? rest : NULL; // timegm makes 30 February a day in March
+}
+
+// Some loggers put a colon before three digits of milliseconds.
+static const char *take_fraction(const char *text, int64_t *nanoseconds)
+{
+    int64_t tenths = 0; // of a nanosecond
+    if (*text == '.' || *text == ',' || (*text == ':' && strspn(text + 1, DIGITS) == 3))
+        for (int64_t worth = SECOND; isdigit((unsigned char)*++text); worth /= 10)
+            tenths += (*text - '0') * worth;
+    *nanoseconds = (tenths + 5) / 10;
+    return text;
+}
+
+bool lw_time_of_day_parse(const char *text, int64_t *nanoseconds)
+{
+    // Elapsed hours pass 23, which strptime refuses.
+    size_t digits = strspn(text, DIGITS);
+    struct tm clock = {0};
+    const char *rest = digits >= 1 && digits <= 4 ? strptime(text + digits, ":%M", &clock) : NULL;
+    *nanoseconds = 0;
+    if (rest && *rest == ':' && (rest = strptime(rest, ":%S", &clock)))
+        rest = take_fraction(rest, nanoseconds);
+    if (!rest)
+        return false;
+    int64_t hour = strtol(text, NULL, 10);
+    rest += *rest == ' ';
+    if (hour <= 12 && (strncasecmp(rest, "AM", 2) == 0 || strncasecmp(rest, "PM", 2) == 0)) {
+        hour = hour % 12 + (toupper(*rest) == 'P' ? 12 : 0);
+        rest += 2 + (rest[2] == ' ');
+    }
+    rest += strncmp(rest, "UTC", 3) == 0 || strncmp(rest, "GMT", 3) == 0 ? 3 : 0;
+    rest = *rest ? strptime(rest, "%z", &clock) : rest;
+    *nanoseconds += ((hour * 60 + clock.tm_min) * 60 + clock.tm_sec - clock.tm_gmtoff) * SECOND;
+    return rest && !*rest;
+}
+
+struct lw_date lw_date_parse(const char *text)
+{
+    int64_t day = 0;
+    int64_t time = 0;
+    const char *rest = lw_day_parse(text, "%Y-%m-%d", &day);
+    bool is_date = rest && *rest && strchr("Tt ", *rest) && lw_time_of_day_parse(rest + 1, &time);
+    return (struct lw_date){is_date, is_date ? day + time : 0};
 }

@@ -92,3 +92,11 @@ struct lw_phrase lw_date_phrase(struct lw_date date);
 // Reads such a text, which may have an offset such as +01:00 in place of the Z. One with neither is
 // taken as UTC. Unknown if it is no date.
 struct lw_date lw_date_parse(const char *text);
+
+// Reads the day that a text starts with, in a form of strptime's, as the nanoseconds from 1970 to
+// its midnight. Gives the rest of the text, or NULL.
+const char *lw_day_parse(const char *text, const char *form, int64_t *nanoseconds);
+
+// Reads all of 13:45, 13:45:10.25 or 1:45:10 PM, as the nanoseconds since midnight. The offset of a
+// zone after it is taken off.
+bool lw_time_of_day_parse(const char *text, int64_t *nanoseconds);
