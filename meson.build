@@ -1,10 +1,10 @@
 project(
-  'labwire', 'c',
+  'labwire', 'c', 'cpp',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 0.63',
   default_options: [
-    'c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib',
+    'c_std=c11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib',
     'pkgconfig.relocatable=true',
   ],
 )
@@ -15,6 +15,8 @@ add_project_arguments(
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   language: 'c',
 )
+
+add_project_arguments('-fvisibility=hidden', language: 'cpp')
 
 # Clang warns of each simd loop that a sanitizer keeps it from vectorising.
 if cc.get_id() == 'clang'

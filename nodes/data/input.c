@@ -2,7 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
+#include <inttypes.h>
 #include <poll.h>
+#include <strings.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -68,6 +72,13 @@ static bool copy_to_end(const struct lw_file *from, struct lw_file *to,
     return lw_fail(error, LW_CODE_END_OF_FILE, "stopped before %s had ended", from->name);
 }
 
+static void replace(struct lw_file *file, struct lw_file copy)
+{
+    lw_file_close(file);
+    copy.name = file->name;
+    *file = copy;
+}
+
 bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct lw_error *error)
 {
     struct stat status;
@@ -78,8 +89,50 @@ bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct l
 
     struct lw_file copy;
     bool copied = lw_file_open_temporary(&copy, error) && copy_to_end(file, &copy, stop, error);
-    lw_file_close(file);
-    copy.name = file->name;
-    *file = copy;
+    replace(file, copy);
+    return copied;
+}
+
+// A character that the end of the file cuts is left out.
+static bool convert(iconv_t converter, const struct lw_file *from, struct lw_file *to,
+                    struct lw_error *error)
+{
+    char bytes[SPOOL_BYTES / 4];
+    char text[SPOOL_BYTES];
+    for (int64_t position = 0, taken = 1; position < from->size && taken; position += taken) {
+        size_t left = (size_t)MIN(from->size - position, (int64_t)sizeof bytes);
+        char *next = bytes;
+        char *end = text;
+        if (!lw_file_read(from, position, left, bytes, error))
+            return false;
+        if (iconv(converter, &next, &left, &end, &(size_t){sizeof text}) == (size_t)-1 &&
+            errno == EILSEQ)
+            return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                           "byte %" PRId64 " of %s is no text in this 'encoding'; name the one "
+                           "that it was saved in",
+                           position + (next - bytes), from->name);
+        if (!lw_file_write(to, to->size, (size_t)(end - text), text, error))
+            return false;
+        taken = next - bytes;
+    }
+    return true;
+}
+
+bool lw_input_decode(struct lw_file *file, const char *encoding, struct lw_error *error)
+{
+    if (!encoding || strcasecmp(encoding, "utf-8") == 0)
+        return true;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "'encoding' is '%s', but must be one that 'iconv --list' shows, such as "
+                       "cp1252 or utf-16",
+                       encoding);
+    struct lw_file copy;
+    bool copied = lw_file_open_temporary(&copy, error);
+    copy.name = "the temporary copy in UTF-8";
+    copied = copied && convert(converter, file, &copy, error);
+    iconv_close(converter);
+    replace(file, copy);
     return copied;
 }

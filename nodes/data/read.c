@@ -15,6 +15,7 @@
 struct read {
     const char *path;
     int format;
+    const char *encoding;
     enum lw_dtype dtype;
     struct lw_strings channels;
     struct lw_timing_keys timing;
@@ -127,6 +128,15 @@ static const struct lw_param params[] = {
     {.key = "time",
      LW_FIELD(LW_PARAM_STRING, struct read, options.time),
      .help = "CSV: the time column's name or number, or none."},
+    {.key = "date_order",
+     LW_FIELD(LW_PARAM_CHOICE, struct read, options.date_order),
+     .choices = (const char *const[]){"auto", "dmy", "mdy", "ymd", NULL},
+     .preset = "auto",
+     .help = "CSV: the order of day, month and year in a date such as 03/04/26."},
+    {.key = "encoding",
+     LW_FIELD(LW_PARAM_STRING, struct read, encoding),
+     .preset = "utf-8",
+     .help = "CSV and LVM: the text's encoding, such as cp1252 or utf-16."},
     {0},
 };
 
@@ -151,23 +161,15 @@ static void refuse_unless(struct lw_infer *infer, const char *key, bool met, con
         lw_infer_error(infer, key, "'%s' has no meaning without %s", key, condition);
 }
 
-static bool takes_key(const struct lw_format *format, const char *key)
-{
-    for (const char *const *own = format->read_keys; own && *own; own++)
-        if (strcmp(*own, key) == 0)
-            return true;
-    return false;
-}
-
 static void refuse_keys_of_others(struct lw_infer *infer, const struct lw_format *format)
 {
     for (const struct lw_param *param = params; param->key; param++) {
         struct lw_phrase takers = {""};
         for (size_t i = 0; lw_formats[i]; i++)
-            if (takes_key(lw_formats[i], param->key))
+            if (lw_format_takes_key(lw_formats[i], param->key))
                 lw_phrase_add(&takers, "%s'format: %s'", takers.text[0] ? " or " : "",
                               lw_format_choices[i]);
-        refuse_unless(infer, param->key, !takers.text[0] || takes_key(format, param->key),
+        refuse_unless(infer, param->key, !takers.text[0] || lw_format_takes_key(format, param->key),
                       takers.text);
     }
 }
@@ -224,6 +226,7 @@ static bool open_reader(struct lw_infer *infer, const struct lw_format *format)
     bool opened = file &&
                   (!sequential || !infer->will_run || lw_input_connect(file, read->path, &error)) &&
                   (!spooled || lw_input_spool(file, infer->stop, &error)) &&
+                  lw_input_decode(file, read->encoding, &error) &&
                   format->open(infer->arena, file, &read->options, &read->reader, &error);
     if (!opened)
         lw_infer_failure(infer, "path", &error);

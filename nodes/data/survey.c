@@ -142,13 +142,18 @@ static bool choose_format(const char *name, int *choice, struct lw_error *error)
 }
 
 bool lw_survey_file(struct lw_arena *arena, const char *path, const char *format,
-                    struct lw_survey *survey, struct lw_error *error)
+                    const char *encoding, struct lw_survey *survey, struct lw_error *error)
 {
     struct subject subject = {.arena = arena};
-    *survey = (struct lw_survey){.format_is_stated = format != NULL};
+    *survey = (struct lw_survey){.format_is_stated = format != NULL, .encoding = encoding};
     int choice = LW_FORMAT_BY_EXTENSION;
     if ((format && !choose_format(format, &choice, error)) ||
-        !find_subject(&subject, path, choice, error) || !list_parts(&subject, survey, error))
+        !find_subject(&subject, path, choice, error))
+        return false;
+    if (encoding && !lw_format_takes_key(subject.format, "encoding"))
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT, "%s is no table of text, so it has no encoding",
+                       subject.file->name);
+    if (!lw_input_decode(subject.file, encoding, error) || !list_parts(&subject, survey, error))
         return false;
     for (size_t i = 0; lw_formats[i]; i++)
         if (lw_formats[i] == subject.format)

@@ -6,7 +6,8 @@
 struct lw_survey {
     const char *format;
     bool format_is_stated;
-    const char *key; // that chooses a part, or NULL
+    const char *encoding; // or NULL
+    const char *key;      // that chooses a part, or NULL
     LW_LIST(struct lw_part) parts;
 
     const char *ambiguity;          // why the path alone is not enough, or NULL
@@ -16,6 +17,6 @@ struct lw_survey {
 };
 
 // Fails if no Read was found that opens the file. It never consumes a pipe. Where `format` is NULL,
-// the extension tells.
+// the extension tells. `encoding` is Read's key, or NULL.
 bool lw_survey_file(struct lw_arena *arena, const char *path, const char *format,
-                    struct lw_survey *survey, struct lw_error *error);
+                    const char *encoding, struct lw_survey *survey, struct lw_error *error);

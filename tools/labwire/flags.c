@@ -52,6 +52,8 @@ static const struct flag_row rows[] = {
      INTO(expanded)},
     {FLAG_FORMAT, 0, "format", "NAME",
      "the file's format, such as csv, if its extension does not tell", INTO(format)},
+    {FLAG_ENCODING, 0, "encoding", "NAME", "a table's encoding, such as cp1252, if it is not UTF-8",
+     INTO(encoding)},
     {FLAG_JSON, 0, "json", NULL, "print JSON", INTO(json)},
 };
 

@@ -26,6 +26,7 @@ enum flag {
     FLAG_PROGRESS = 1 << 15,
     FLAG_MPI = 1 << 16,
     FLAG_FORMAT = 1 << 17,
+    FLAG_ENCODING = 1 << 18,
 };
 
 struct typed_option {
@@ -38,7 +39,7 @@ struct arguments {
     struct typed_option *typed; // likewise: what set the options, in order
     size_t typed_count;
     const char *operand; // of a command that takes no graph
-    const char *output, *control, *format;
+    const char *output, *control, *format, *encoding;
     double progress; // seconds; 0 for the usual
     bool quiet, json, expanded;
     unsigned given; // a bit for each flag

@@ -92,6 +92,8 @@ static json_t *read_json(struct lw_arena *arena, const char *path, const struct 
     json_t *read = json_pack("{ss so}", "type", "Read", "path", key_json(arena, path));
     if (survey->format_is_stated)
         json_object_set_new(read, "format", json_string(survey->format));
+    if (survey->encoding)
+        json_object_set_new(read, "encoding", key_json(arena, survey->encoding));
     const char *part = survey->chosen ? survey->chosen->name : NULL;
     if (part) // a graph cannot give an empty name, but it can give the number
         json_object_set_new(read, survey->key,
@@ -305,7 +307,8 @@ static void show(void *context)
     const char *path = info->arguments->operand;
     struct lw_survey *survey = LW_NEW(info->arena, struct lw_survey);
     struct lw_error error;
-    if (!lw_survey_file(info->arena, path, info->arguments->format, survey, &error)) {
+    if (!lw_survey_file(info->arena, path, info->arguments->format, info->arguments->encoding,
+                        survey, &error)) {
         lw_print_escaped(stderr, "error: %s\n", error.message);
         info->status = error.code == LW_CODE_BAD_ARGUMENT ? LABWIRE_REFUSED : LABWIRE_FAILED;
         return;
@@ -336,6 +339,6 @@ const struct command info_command = {
     .name = "info",
     .summary = "Show what a data file holds, and a Read node that opens it.",
     .operand = "FILE",
-    .flags = FLAG_FORMAT | FLAG_JSON,
+    .flags = FLAG_FORMAT | FLAG_ENCODING | FLAG_JSON,
     .run = run_info,
 };

@@ -2,7 +2,7 @@
 # Set-up that the scripts share. They source this from the root of the repository.
 
 build_packages=(
-    gcc libc6-dev meson ninja-build pkg-config
+    gcc g++ libc6-dev meson ninja-build pkg-config
     libyaml-dev libjansson-dev libfftw3-dev libopenblas-dev libsndfile1-dev
     libcsv-dev libhdf5-dev libmatio-dev zlib1g-dev libpng-dev libtiff-dev libexpat1-dev
     libcairo2-dev fonts-dejavu-core fonts-liberation graphviz

@@ -102,6 +102,14 @@ const struct lw_format *lw_format_find(int choice, const char *path, enum lw_pur
     return NULL;
 }
 
+bool lw_format_takes_key(const struct lw_format *format, const char *key)
+{
+    for (const char *const *own = format->read_keys; own && *own; own++)
+        if (strcmp(*own, key) == 0)
+            return true;
+    return false;
+}
+
 int lw_plan_axis(const struct lw_write_plan *plan)
 {
     return plan->joined ? plan->item.shape.rank - 1 : 0;

@@ -32,6 +32,8 @@ struct lw_read_options {
     const char *group, *dataset;
     const char *separator, *decimal, *time;
     int64_t skip;
+    int date_order;        // an enum lw_date_order
+    bool starts_with_time; // set by LVM for a file that it leaves to CSV
 };
 
 // A file as one dense array of stored numbers. It lives in an arena.
@@ -220,6 +222,9 @@ enum lw_purpose {
 // The format for an index among the choices. NULL if there is none that serves the purpose.
 const struct lw_format *lw_format_find(int choice, const char *path, enum lw_purpose purpose,
                                        struct lw_error *error);
+
+// Whether it is among the format's `read_keys`.
+bool lw_format_takes_key(const struct lw_format *format, const char *key);
 
 // The axis along which the file grows, and the bytes of one item.
 int lw_plan_axis(const struct lw_write_plan *plan);

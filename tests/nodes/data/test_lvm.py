@@ -39,7 +39,7 @@ def segment(channels, x_columns="One", step=0.5, steps=None, header=True, start=
     return rows
 
 
-def lvm(rows, x_columns="One", separator="\t", decimal=".", states_decimal=True):
+def lvm(rows, x_columns="One", separator="\t", decimal=".", states_decimal=True, encoding="utf-8"):
     head = [
         ["LabVIEW Measurement", ""],
         ["Separator", "Tab" if separator == "\t" else "Comma"],
@@ -48,7 +48,7 @@ def lvm(rows, x_columns="One", separator="\t", decimal=".", states_decimal=True)
         ["***End_of_Header***", ""],
     ]
     lines = (separator.join(str(cell).replace(".", decimal) for cell in row) for row in head + rows)
-    return "".join(line + "\r\n" for line in lines).encode("cp1252")
+    return "".join(line + "\r\n" for line in lines).encode(encoding)
 
 
 def put_lvm(text):
@@ -71,12 +71,12 @@ def test_every_layout(mock, x_columns, repeats, marks):
     got, said = read(mock, put_lvm(lvm(rows, x_columns, *marks)))
     assert (got.tolist(), said) == ([A + B, B + A], "")
     found = info("x.lvm")
-    assert (found["channels"], found["units"], found["rate"]) == (["a", "b�"], ["V", "�C"], 2)
+    assert (found["channels"], found["units"], found["rate"]) == (["a", "b°"], ["V", "°C"], 2)
 
 
 def test_segments_whose_names_differ_beyond_ascii_are_not_joined():
     rows = segment({"Ä": A, "Ö": B}) + segment({"Ö": B, "Ä": A})
-    assert "names other channels" in refusal(put_lvm(lvm(rows)))
+    assert "names other channels" in refusal(put_lvm(lvm(rows, encoding="cp1252")))
 
 
 def test_the_axis_starts_at_x0(mock):
@@ -191,7 +191,7 @@ def test_single_values_have_the_times_of_their_headers():
 def test_channels_that_start_apart_have_no_one_time(mock, tags):
     put_plain(segment({"a": A, "b": B}, "No", **tags))
     assert info("x.lvm")["skewed"]
-    assert list(copied(mock, "x.lvm")) == ["a (V)", "b (�C)"]
+    assert list(copied(mock, "x.lvm")) == ["a (V)", "b (°C)"]
     assert len(times_of(mock, "x.lvm", "channels: b")) == 3
 
 
@@ -270,7 +270,7 @@ def test_warnings(mock, text, want, remark):
 @pytest.mark.parametrize(
     "text, message",
     [
-        (b"0\t1.5\n", "line 1 .*'format: csv'"),
+        (b"Notes\n", "no rows of numbers"),
         (CLEAN[:50], "no \\*+End_of_Header"),
         (CLEAN[: CLEAN.index(b"0.0\t1.5")], "before any sample"),
         (CLEAN.replace(b"X_Value", b"X"), "line 15 .* starts with text"),
@@ -284,3 +284,24 @@ def test_warnings(mock, text, want, remark):
 )
 def test_refusals(text, message):
     assert re.search(message, refusal(put_lvm(text)))
+
+
+@pytest.mark.parametrize("x_columns", ["No", "One", "Multi"])
+@pytest.mark.parametrize("decimal", ".,")
+@pytest.mark.parametrize("names", [0, 1])
+def test_a_file_without_headers(mock, x_columns, decimal, names):
+    lines = lvm(segment({"a": A, "b": B}, x_columns), x_columns, decimal=decimal).splitlines(True)
+    got, said = read(mock, put_lvm(b"".join(lines[-3 - names :])))
+    assert (got.tolist(), said) == ([A, B], "")
+    assert info("x.lvm")["rate"] == (None if x_columns == "No" else 2)
+
+
+def test_a_dead_channel_keeps_its_place(mock):
+    got, _ = read(mock, put_lvm(lvm(segment({"a": A, "dead": [""] * 3, "b": B}))))
+    np.testing.assert_array_equal(got, [A, [math.nan] * 3, B])
+
+
+def test_an_encoding(mock):
+    put_lvm(lvm(segment({"a": A, "Ö": B}), encoding="cp1252"))
+    assert "'encoding'" in info("x.lvm")["warnings"][0]
+    assert list(copied(mock, "x.lvm", "encoding: cp1252"))[2] == "Ö (°C)"

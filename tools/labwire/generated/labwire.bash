@@ -83,7 +83,8 @@ _labwire() {
     schema:*:-*) _labwire_words '--help' ;;
     devices:*:-*) _labwire_words '--json --help' ;;
     info:--format:*) : ;;
-    info:*:-*) _labwire_words '--format --json --help' ;;
+    info:--encoding:*) : ;;
+    info:*:-*) _labwire_words '--format --encoding --json --help' ;;
     info:*) _labwire_files '' ;;
     esac
 }

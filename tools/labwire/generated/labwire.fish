@@ -71,4 +71,5 @@ complete -c labwire -n '__fish_seen_subcommand_from devices' -l json -d 'print J
 complete -c labwire -n __fish_use_subcommand -a info -d 'Show what a data file holds, and a Read node that opens it.'
 complete -c labwire -n '__fish_seen_subcommand_from info' -F
 complete -c labwire -n '__fish_seen_subcommand_from info' -l format -x -d 'the file\'s format, such as csv, if its extension does not tell'
+complete -c labwire -n '__fish_seen_subcommand_from info' -l encoding -x -d 'a table\'s encoding, such as cp1252, if it is not UTF-8'
 complete -c labwire -n '__fish_seen_subcommand_from info' -l json -d 'print JSON'

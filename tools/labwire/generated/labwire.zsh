@@ -118,6 +118,7 @@ devices)
 info)
     _arguments \
         '--format[the file'"'"'s format, such as csv, if its extension does not tell]:NAME: ' \
+        '--encoding[a table'"'"'s encoding, such as cp1252, if it is not UTF-8]:NAME: ' \
         '--json[print JSON]' \
         '--help[list the options]' \
         1:FILE:_files

@@ -1,168 +1,193 @@
 #include "nodes/data/formats/text/cell.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <time.h>
 
-#include "nodes/data/formats/text/cursor.h"
+#include "nodes/data/formats/text/titles.h"
 
 enum {
-    GROUP_DIGITS = 3,
-    LEAST_HASHES = 3,
+    LONGEST = 128 // of a cell that is more than a plain number
 };
 
 // Those of C, Python, MATLAB, LabVIEW and Windows' C library.
-static const char *const infinities[] = {"inf", "infinity", "∞", "1.#inf", "1.#inf00", NULL};
-static const char *const nans[] = {"nan",     "nan(ind)", "1.#qnan", "1.#qnan0",
-                                   "1.#snan", "1.#ind00", "1.#ind",  NULL};
+static const char INFINITIES[] = "inf|infinity|∞|1.#inf|1.#inf00";
+static const char NANS[] = "nan|nan(ind)|1.#qnan|1.#qnan0|1.#snan|1.#ind00|1.#ind";
 
-// Those of R, pandas, databases and spreadsheets.
-static const char *const absences[] = {"na",      "n/a",   "<na>",  "null", "none",
-                                       "-",       "--",    "---",   "#n/a", "#div/0!",
-                                       "#value!", "#num!", "#ref!", "#nv",  NULL};
+// Those of R, pandas, databases and spreadsheets, and then those of meters and loggers.
+static const char ABSENCES[] = "na|n/a|<na>|null|none|-|--|#n/a|#div/0!|#value!|#num!|#ref!|#nv|"
+                               "ol|-ol|o.l|ovld|overload|overrange|+over|-over|burnout";
+static const double overloads[] = {9.9e37, 9.91e37, 9.99999e37};
 
 // Besides the point or the comma: a space, a no-break space, a narrow one, and two apostrophes.
-static const char *const group_marks[] = {" ", "\u00a0", "\u202f", "'", "\u2019", NULL};
+static const char *const group_marks[] = {" ", "\u00a0", "\u202f", "'", "\u2019"};
+static const char MINUS_SIGN[] = "\u2212", DIGITS[] = "0123456789";
 
-static const char MINUS_SIGN[] = "\u2212";
-
-static int lower(char c)
+bool lw_cell_is(struct lw_cell cell, const char *words)
 {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
-bool lw_cell_is(struct lw_cell cell, const char *word)
-{
-    for (size_t i = 0; i < cell.length; i++)
-        if (!word[i] || lower(cell.text[i]) != lower(word[i]))
-            return false;
-    return !word[cell.length];
-}
-
-bool lw_cell_is_any(struct lw_cell cell, const char *const *words)
-{
-    for (; *words; words++)
-        if (lw_cell_is(cell, *words))
+    for (const char *end;; words = end + 1) {
+        end = strchrnul(words, '|');
+        if ((size_t)(end - words) == cell.length && strncasecmp(words, cell.text, cell.length) == 0)
             return true;
-    return false;
+        if (!*end)
+            return false;
+    }
 }
 
-static inline bool take_text(struct lw_cursor *cursor, const char *wanted)
+// A number as people write it, while it is spelt again as C does.
+struct spelling {
+    const char *rest;
+    char *end;
+    char text[LONGEST + 1];
+};
+
+// Adds the digits after `skipped` bytes.
+static void add_digits(struct spelling *number, size_t skipped)
 {
-    size_t length = strlen(wanted);
-    bool found =
-        (size_t)(cursor->end - cursor->at) >= length && memcmp(cursor->at, wanted, length) == 0;
-    cursor->at += found ? length : 0;
-    return found;
+    size_t count = strspn(number->rest + skipped, DIGITS);
+    number->end = mempcpy(number->end, number->rest + skipped, count);
+    number->rest += skipped + count;
 }
 
-// How many groups of three follow, each after this mark. -1 if one has another length.
-static int take_groups(struct lw_cursor *cursor, const char *mark, struct lw_decimal *number)
+// How many groups of three follow, each after this mark.
+static int add_groups(struct spelling *number, const char *mark)
 {
+    size_t length = strlen(mark);
     int groups = 0;
-    for (; take_text(cursor, mark); groups++)
-        if (lw_take_digits(cursor, number) != GROUP_DIGITS)
-            return -1;
+    for (; !strncmp(number->rest, mark, length) && strspn(number->rest + length, DIGITS) == 3;
+         groups++)
+        add_digits(number, length);
     return groups;
 }
 
-// What follows the first one to three digits of a number, up to its decimal mark.
-static enum lw_cell_kind take_thousands(struct lw_cursor *cursor, char decimal,
-                                        struct lw_decimal *number)
+// A logger may pad the sign, and Fortran writes D for E. "1," is a cell and a separator.
+static enum lw_cell_kind respell(const char *text, char decimal, struct spelling *number)
 {
-    int groups = take_groups(cursor, decimal == '.' ? "," : ".", number);
-    if (groups > 0)
-        return groups == 1 && cursor->at == cursor->end ? LW_CELL_DOUBTFUL : LW_CELL_GROUPED;
-    for (const char *const *mark = group_marks; *mark && groups == 0; mark++)
-        groups = take_groups(cursor, *mark, number);
-    return groups > 0 ? LW_CELL_NUMBER : LW_CELL_WORD;
-}
-
-// LW_CELL_WORD unless all that is left is one number without a sign.
-static inline enum lw_cell_kind take_number(struct lw_cursor cursor, char decimal,
-                                            struct lw_decimal *number)
-{
-    enum lw_cell_kind kind = LW_CELL_NUMBER;
-    const char *begin = cursor.at;
-    int64_t whole = lw_take_digits(&cursor, number);
-    if (cursor.end - cursor.at > GROUP_DIGITS && *cursor.at != decimal && whole > 0 &&
-        whole <= GROUP_DIGITS && *begin != '0' && !lw_is_exponent_mark(*cursor.at))
-        kind = take_thousands(&cursor, decimal, number);
-    return lw_take_rest(&cursor, begin, decimal, number) && cursor.at == cursor.end ? kind
-                                                                                    : LW_CELL_WORD;
-}
-
-static bool is_stamp(struct lw_cell cell)
-{
-    static const char others[] = "-/:., +TZAPMapm";
-    int marks = 0;
-    for (size_t i = 0; i < cell.length; i++) {
-        char c = cell.text[i];
-        if (!lw_is_digit(c) && !memchr(others, c, sizeof others - 1))
-            return false;
-        marks += c == ':' ? 2 : c == '-' || c == '/' || c == '.';
+    size_t sign = !strncmp(text, MINUS_SIGN, 3) ? 3 : *text == '-' || *text == '+';
+    *number = (struct spelling){text + sign + strspn(text + sign, " "), .end = number->text};
+    if (sign && *text != '+')
+        *number->end++ = '-';
+    size_t whole = strspn(number->rest, DIGITS);
+    bool may_group = whole >= 1 && whole <= 3 && *number->rest != '0';
+    add_digits(number, 0);
+    int marked = may_group ? add_groups(number, decimal == '.' ? "," : ".") : 0;
+    for (size_t i = 0; may_group && !marked && i < LW_COUNT(group_marks); i++)
+        may_group = !add_groups(number, group_marks[i]);
+    const char *whole_end = number->rest;
+    if (*number->rest == decimal && (decimal == '.' || lw_is_digit(number->rest[1]))) {
+        *number->end++ = '.';
+        add_digits(number, 1);
     }
-    return marks >= 2 && lw_is_digit(cell.text[0]);
+    const char *rest = number->rest;
+    if (*rest && strchr("eEdD", *rest) &&
+        lw_is_digit(rest[1 + (rest[1] == '-' || rest[1] == '+')])) {
+        number->end = stpcpy(number->end, rest[1] == '-' ? "e-" : "e");
+        add_digits(number, 1 + !lw_is_digit(rest[1]));
+    }
+    if (marked == 1 && number->rest == whole_end)
+        return LW_CELL_DOUBTFUL;
+    return marked ? LW_CELL_GROUPED : LW_CELL_NUMBER;
 }
 
-// A spreadsheet fills a cell so if its value does not fit.
-static bool is_overflow(struct lw_cell cell)
+// By its characters, or by the name of a month among its digits.
+static bool is_stamp(const char *text)
 {
-    size_t hashes = 0;
-    while (hashes < cell.length && cell.text[hashes] == '#')
-        hashes++;
-    return hashes == cell.length && hashes >= LEAST_HASHES;
+    int digits = 0;
+    int marks = 0;
+    for (const char *at = text; *at; at++) {
+        digits += lw_is_digit(*at);
+        marks += *at == ':' ? 2 : *at == '-' || *at == '/' || *at == '.';
+    }
+    if (lw_is_digit(*text) && marks >= 2 && !text[strspn(text, "0123456789-/:., +_TZAPMUCGapm")])
+        return true;
+    const char *word = text + strspn(text, "0123456789-/. ");
+    const char *rest =
+        digits >= (word > text ? 3 : 5) ? strptime(word, "%b", &(struct tm){0}) : NULL;
+    return rest && *rest && strchr("-/. ", *rest);
 }
 
-// For a cell that has no digits to convert.
-static enum lw_cell_kind read_word(struct lw_cell cell, struct lw_cell unsigned_part, bool negative,
-                                   double *value)
+// A cell is filled with one character if its value does not fit, or is out of range.
+static struct lw_content read_word(const char *text)
 {
-    bool infinite = lw_cell_is_any(unsigned_part, infinities);
-    if (value)
-        *value = !infinite ? NAN : negative ? -INFINITY : INFINITY;
-    if (cell.length == 0)
-        return LW_CELL_EMPTY;
-    if (infinite || lw_cell_is_any(unsigned_part, nans))
-        return LW_CELL_NUMBER;
-    if (lw_cell_is_any(cell, absences) || is_overflow(cell))
-        return LW_CELL_MISSING;
-    return is_stamp(cell) ? LW_CELL_STAMP : LW_CELL_WORD;
+    size_t sign = !strncmp(text, MINUS_SIGN, 3) ? 3 : *text == '-' || *text == '+';
+    size_t filled = strchr("#+-*", *text) ? strspn(text, (char[]){*text, 0}) : 0;
+    if (is_stamp(text))
+        return (struct lw_content){LW_CELL_STAMP, .value = NAN};
+    if (lw_cell_is(lw_cell_of(text + sign), INFINITIES))
+        return (struct lw_content){LW_CELL_NUMBER,
+                                   .value = sign && *text != '+' ? -INFINITY : INFINITY};
+    if (lw_cell_is(lw_cell_of(text + sign), NANS))
+        return (struct lw_content){LW_CELL_NUMBER, .value = NAN};
+    bool is_missing = (filled >= 3 && !text[filled]) || lw_cell_is(lw_cell_of(text), ABSENCES);
+    return (struct lw_content){is_missing ? LW_CELL_MISSING : LW_CELL_WORD, .value = NAN};
 }
 
-static inline enum lw_cell_kind read_cell(struct lw_cell cell, char decimal,
-                                          struct lw_origin origin, double *value)
+static struct lw_content read_unusual(struct lw_cell cell, char decimal)
+{
+    char text[LONGEST];
+    if (strlen(lw_cell_copy(cell, text, sizeof text)) != cell.length)
+        return (struct lw_content){LW_CELL_WORD, .value = NAN};
+    struct spelling number;
+    struct lw_content content = {.kind = respell(text, decimal, &number)};
+    content.unit =
+        lw_cell_trimmed(lw_cell_between(cell.text + (number.rest - text), cell.text + cell.length));
+    bool may_be_prefix = strlen(number.rest) == 1 && strchr("nmkM", *number.rest); // as in 20m
+    bool is_number = !may_be_prefix &&
+                     lw_decimal_parse(number.text, number.end, &content.value) > number.text &&
+                     (!content.unit.length || lw_is_unit_symbol(content.unit));
+    return is_number ? content : read_word(text);
+}
+
+struct lw_content lw_cell_read(struct lw_cell cell, char decimal)
 {
     cell = lw_cell_trimmed(cell);
-    struct lw_cursor cursor = {cell.text, cell.text + cell.length};
-    struct lw_decimal number = {.negative =
-                                    take_text(&cursor, MINUS_SIGN) || lw_take_sign(&cursor)};
-    enum lw_cell_kind kind = take_number(cursor, decimal, &number);
-    if (kind == LW_CELL_WORD)
-        return read_word(cell, lw_cell_between(cursor.at, cursor.end), number.negative, value);
-    if (value)
-        *value = origin.count ? lw_decimal_offset(number, origin) : lw_decimal_value(number);
-    return kind;
+    if (cell.length == 0)
+        return (struct lw_content){LW_CELL_EMPTY, .value = NAN};
+    const char *end = cell.text + cell.length;
+    struct lw_content content = {.kind = LW_CELL_NUMBER};
+    bool is_plain = decimal == '.' || !memchr(cell.text, '.', cell.length);
+    if (!is_plain || lw_decimal_parse(cell.text, end, &content.value) != end ||
+        isnan(content.value))
+        content = read_unusual(cell, decimal);
+    for (size_t i = 0; fabs(content.value) > 1e37 && i < LW_COUNT(overloads); i++)
+        if (fabs(fabs(content.value) / overloads[i] - 1) < 2e-6)
+            return (struct lw_content){LW_CELL_MISSING, .value = NAN};
+    return content;
 }
 
-enum lw_cell_kind lw_cell_read(struct lw_cell cell, char decimal, double *value)
+struct lw_content lw_cell_guess(struct lw_cell cell)
 {
-    return read_cell(cell, decimal, (struct lw_origin){0}, value);
+    struct lw_content content = lw_cell_read(cell, '.');
+    bool may_be_number = content.kind >= LW_CELL_STAMP && !memchr(cell.text, ':', cell.length);
+    return may_be_number ? lw_cell_read(cell, ',') : content;
+}
+
+// A long double holds the nanoseconds since 1970.
+static long double read_long(struct lw_cell cell, char decimal)
+{
+    char text[LONGEST];
+    struct spelling number;
+    respell(lw_cell_copy(lw_cell_trimmed(cell), text, sizeof text), decimal, &number);
+    return number.end > number.text ? strtold(number.text, NULL) : NAN;
+}
+
+// Seconds, milliseconds, microseconds and nanoseconds each have a range of their own.
+struct lw_origin lw_cell_origin(struct lw_cell cell, char decimal)
+{
+    long double value = read_long(cell, decimal);
+    for (int64_t scale = 1; scale <= 1000000000; scale *= 1000)
+        if (value * scale >= 1e18 && value * scale < 9e18)
+            return (struct lw_origin){llrintl(value * scale), (double)scale};
+    return (struct lw_origin){0};
 }
 
 double lw_origin_value(struct lw_origin origin)
 {
-    return (double)origin.count / lw_powers_of_ten[origin.places];
+    return origin.scale > 0 ? (double)origin.count / origin.scale : 0;
 }
 
-double lw_cell_offset(struct lw_cell cell, char decimal, struct lw_origin origin)
+double lw_cell_offset(struct lw_cell number, char decimal, struct lw_origin origin)
 {
-    double value;
-    read_cell(cell, decimal, origin, &value);
-    return value;
-}
-
-enum lw_cell_kind lw_cell_guess(struct lw_cell cell)
-{
-    enum lw_cell_kind kind = lw_cell_read(cell, '.', NULL);
-    return kind >= LW_CELL_STAMP ? lw_cell_read(cell, ',', NULL) : kind;
+    return (double)(rintl(read_long(number, decimal) * origin.scale) - origin.count) / origin.scale;
 }

@@ -1,8 +1,7 @@
-// What one cell of a table holds. Nothing here depends on the locale.
+// The cells of a table, and what they hold.
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -14,7 +13,7 @@ struct lw_cell {
 
 enum lw_cell_kind {
     LW_CELL_EMPTY,
-    LW_CELL_MISSING, // NA, #N/A and the like
+    LW_CELL_MISSING, // NA, #N/A, a meter's overload and the like
     LW_CELL_NUMBER,
     LW_CELL_GROUPED,  // a number whose thousands marks can be nothing else: 1,234.5
     LW_CELL_DOUBTFUL, // a number whose one thousands mark could be a decimal mark: 1,234
@@ -27,29 +26,36 @@ static inline bool lw_cell_is_number(enum lw_cell_kind kind)
     return kind >= LW_CELL_NUMBER && kind <= LW_CELL_DOUBTFUL;
 }
 
-// `decimal` is '.' or ','. Unless `value` is NULL, it gets the nearest double, or NaN if the cell
-// holds no number.
-enum lw_cell_kind lw_cell_read(struct lw_cell cell, char decimal, double *value);
-
-// What is taken off numbers that have more digits than a double: count / 10^places. Zeroed is 0.
-struct lw_origin {
-    int64_t count;
-    int places;
+struct lw_content {
+    enum lw_cell_kind kind;
+    double value;        // the nearest double, or NaN if it is no number
+    struct lw_cell unit; // that follows the number, as in "1.5 mV"
 };
 
+// `decimal` is '.' or ','.
+struct lw_content lw_cell_read(struct lw_cell cell, char decimal);
+
+// The same, if either decimal mark will do.
+struct lw_content lw_cell_guess(struct lw_cell cell);
+
+// std::from_chars. Gives the end of the number, which is `text` if there is none.
+const char *lw_decimal_parse(const char *text, const char *end, double *value);
+
+// What is taken off numbers that have more digits than a double: count / scale. Zeroed is none.
+struct lw_origin {
+    int64_t count;
+    double scale;
+};
+
+// Of a number that may count from 1970, the origin whose count is in nanoseconds; else none.
+struct lw_origin lw_cell_origin(struct lw_cell cell, char decimal);
 double lw_origin_value(struct lw_origin origin);
 
-// The cell's number less the origin, or NaN.
-double lw_cell_offset(struct lw_cell cell, char decimal, struct lw_origin origin);
+// The number less an origin that is not none.
+double lw_cell_offset(struct lw_cell number, char decimal, struct lw_origin origin);
 
-// The kind, if either decimal mark will do.
-enum lw_cell_kind lw_cell_guess(struct lw_cell cell);
-
-// Whether it is this word, in any letter case.
-bool lw_cell_is(struct lw_cell cell, const char *word);
-
-// Whether it is among these words, which end with NULL.
-bool lw_cell_is_any(struct lw_cell cell, const char *const *words);
+// Whether it is one of these words, which bars part, in any letter case.
+bool lw_cell_is(struct lw_cell cell, const char *words);
 
 static inline bool lw_is_blank(char c)
 {
@@ -83,4 +89,11 @@ static inline struct lw_cell lw_cell_trimmed(struct lw_cell cell)
     while (cell.length && lw_is_blank(cell.text[cell.length - 1]))
         cell.length--;
     return cell;
+}
+
+// Copies it with a zero after it. If it does not fit, the copy is empty.
+static inline char *lw_cell_copy(struct lw_cell cell, char *into, size_t room)
+{
+    *(char *)mempcpy(into, cell.text, cell.length < room ? cell.length : 0) = '\0';
+    return into;
 }

@@ -1,15 +1,8 @@
-#include "nodes/data/formats/text/channels.h"
-
-#include <sys/param.h>
-
+#include "base/buffer.h"
 #include "base/names.h"
 #include "base/unit.h"
 #include "nodes/data/formats/roster.h"
-#include "nodes/data/formats/text/titles.h"
-
-enum {
-    MOST_LISTED = 8
-};
+#include "nodes/data/formats/text/table.h"
 
 // The titles that start with one name.
 struct namesakes {
@@ -24,7 +17,7 @@ struct split_title {
 
 static struct split_title split(struct lw_arena *arena, const char *text, struct lw_names *seen)
 {
-    struct lw_title title = lw_title_split(lw_cell_of(text));
+    struct lw_title title = lw_title_parse(arena, text);
     struct split_title parts = {.name = lw_cell_text(arena, title.name),
                                 .unit = lw_cell_text(arena, title.unit)};
     if (!lw_names_find(seen, parts.name))
@@ -44,10 +37,10 @@ void lw_table_split_titles(struct lw_arena *arena, struct lw_table_channels *cha
     for (size_t i = 0; i < channels->list.count; i++, title++) {
         struct lw_table_channel *channel = &channels->list.items[i];
         channel->title = channel->title ? channel->title : channel->name;
-        bool is_sure =
-            channel->unit ? lw_units_alike(channel->unit, title->unit)
-                          : !title->namesakes->have_remark ||
-                                (ours && title->namesakes->count == 1 && !strchr(title->unit, ':'));
+        bool is_sure = channel->unit ? lw_units_alike(channel->unit, title->unit)
+                                     : !title->namesakes->have_remark ||
+                                           (ours && title->namesakes->count == 1 &&
+                                            lw_may_be_unit(title->unit));
         if (!*title->unit || !is_sure)
             continue;
         channel->name = *title->name ? title->name : lw_arena_format(arena, "ch%zu", i);
@@ -87,18 +80,6 @@ void lw_table_join_parts(struct lw_arena *arena, struct lw_table_channels *chann
     lw_table_split_titles(arena, channels, false); // as in "U (V) real"
 }
 
-static bool refuse_channel(const struct lw_table *table, const char *const *titles, size_t count,
-                           const char *wanted, struct lw_error *error)
-{
-    const char *present = "";
-    for (size_t i = 0; i < MIN(count, MOST_LISTED); i++)
-        present = lw_arena_format(table->arena, "%s'%s', ", present,
-                                  lw_cell_excerpt(table->arena, lw_cell_of(titles[i])));
-    return lw_fail(error, LW_CODE_BAD_ARGUMENT,
-                   "%s has no channel '%s' for 'channels': it has %s%s%zu in all, numbered from 0",
-                   table->reader->name, wanted, present, count > MOST_LISTED ? "..., " : "", count);
-}
-
 // A whole title comes first, and then a name that only one channel has.
 static int64_t find_channel(const struct lw_roster *titles, const struct lw_roster *names,
                             const char *wanted)
@@ -111,7 +92,7 @@ static int64_t find_channel(const struct lw_roster *titles, const struct lw_rost
 }
 
 bool lw_table_pick(const struct lw_table *table, const struct lw_strings *wanted,
-                   struct lw_table_channels *channels, struct lw_error *error)
+                   struct lw_table_channels *channels)
 {
     if (wanted->count == 0)
         return true;
@@ -127,7 +108,12 @@ bool lw_table_pick(const struct lw_table *table, const struct lw_strings *wanted
     for (size_t i = 0; i < wanted->count; i++) {
         int64_t index = find_channel(&by_title, &by_name, wanted->items[i]);
         if (index < 0)
-            return refuse_channel(table, titles, channels->list.count, wanted->items[i], error);
+            return lw_fail(table->error, LW_CODE_BAD_ARGUMENT,
+                           "%s has no channel '%s' for 'channels': it has %s, %zu in all, numbered "
+                           "from 0",
+                           table->reader->name, wanted->items[i],
+                           lw_listed(table->arena, titles, channels->list.count),
+                           channels->list.count);
         LW_PUSH(table->arena, picked.list, channels->list.items[index]);
     }
     *channels = picked;

@@ -193,7 +193,7 @@ static bool read_last_label(const struct csv_output *output, double *label, stru
     }
     if (!lw_file_read(file, start, (size_t)MIN(file->size - start, SCAN_BYTES), bytes, error))
         return false;
-    lw_cell_read((struct lw_cell){bytes, strcspn(bytes, ",\t\r\n")}, '.', label);
+    *label = lw_cell_read((struct lw_cell){bytes, strcspn(bytes, ",\t\r\n")}, '.').value;
     return true;
 }
 
@@ -311,7 +311,8 @@ bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
 
 const struct lw_format lw_format_csv = {
     .extensions = (const char *const[]){".csv", ".tsv", ".txt", NULL},
-    .read_keys = (const char *const[]){"separator", "decimal", "skip", "time", NULL},
+    .read_keys = (const char *const[]){"separator", "decimal", "skip", "time", "date_order",
+                                       "encoding", NULL},
     .open = lw_csv_open,
     .writer = {.plan = plan_writing,
                .open = open_writer,

@@ -1,8 +1,5 @@
-#include "nodes/data/formats/text/dialect.h"
-
-#include <inttypes.h>
-
-#include "nodes/data/formats/text/titles.h"
+// Finds how a CSV file is written, or says which key must tell.
+#include "nodes/data/formats/text/csv.h"
 
 // Of those that explain as much, the earlier wins.
 static const char separators[] = "\t;|, ";
@@ -10,24 +7,17 @@ static const char separators[] = "\t;|, ";
 // 0 if the text names none.
 static char separator_named(struct lw_cell name)
 {
-    if (lw_cell_is(name, "tab") || lw_cell_is(name, "\\t"))
-        return '\t';
-    if (lw_cell_is(name, "space"))
-        return ' ';
-    if (lw_cell_is(name, "comma"))
-        return ',';
-    if (lw_cell_is(name, "semicolon"))
-        return ';';
-    if (name.length == 1 && strchr("\t ,;|:~^!&*/\\@=", name.text[0]))
-        return name.text[0];
-    return '\0';
+    static const char *const names[] = {"tab|\\t", "semicolon", "bar", "comma", "space"};
+    for (size_t i = 0; i < LW_COUNT(names); i++)
+        if (lw_cell_is(name, names[i]))
+            return separators[i];
+    return (char)(name.length == 1 && strchr("\t ,;|:~^!&*/\\@=", *name.text) ? *name.text : 0);
 }
 
 static char decimal_named(const char *name)
 {
-    if (lw_cell_is_any(lw_cell_of(name), (const char *const[]){".", "point", "dot", NULL}))
-        return '.';
-    return lw_cell_is_any(lw_cell_of(name), (const char *const[]){",", "comma", NULL}) ? ',' : '\0';
+    struct lw_cell cell = lw_cell_of(name ? name : "");
+    return (char)(lw_cell_is(cell, ".|point|dot") ? '.' : lw_cell_is(cell, ",|comma") ? ',' : 0);
 }
 
 static bool check_keys(const struct lw_read_options *options, struct lw_error *error)
@@ -42,14 +32,14 @@ static bool check_keys(const struct lw_read_options *options, struct lw_error *e
                    options->decimal);
 }
 
-static bool skip_lines(const struct lw_table *table, int64_t count, struct lw_error *error)
+static bool skip_lines(const struct lw_table *table, int64_t count)
 {
     struct lw_lines *lines = &table->rows->lines;
     struct lw_line line;
     while (lines->next.line <= count)
         if (!lw_lines_read(lines, &line))
-            return lw_lines_check(lines, error) &&
-                   lw_fail(error, LW_CODE_BAD_ARGUMENT,
+            return lw_lines_check(lines, table->error) &&
+                   lw_fail(table->error, LW_CODE_BAD_ARGUMENT,
                            "'skip' is %" PRId64 ", but %s has only %" PRId64 " lines", count,
                            table->reader->name, lines->next.line - 1);
     return true;
@@ -69,13 +59,6 @@ static char take_declaration(struct lw_lines *lines)
     }
     lines->next = start;
     return '\0';
-}
-
-static struct lw_sample sample_with(const struct lw_table *table, char separator,
-                                    struct lw_place start)
-{
-    table->rows->dialect.separator = separator;
-    return lw_sample_take(table->arena, table->rows, start);
 }
 
 static const struct lw_sampled_row *first_row(const struct lw_sample *sample)
@@ -117,7 +100,7 @@ static const struct lw_sampled_row *find_lone_comma(struct lw_lines *lines,
         lines->next = row->place;
         if (row->numbers == 0)
             continue;
-        if (!lw_lines_read(lines, &line) || !lw_cell_is_number(lw_cell_read(line.text, ',', NULL)))
+        if (!lw_lines_read(lines, &line) || !lw_cell_is_number(lw_cell_read(line.text, ',').kind))
             return NULL;
         if (!found && row->end > 1)
             found = row;
@@ -139,10 +122,10 @@ static bool are_spaces_idle(const struct lw_sample *spaced, const struct lw_samp
 // What a lone comma is, settle_commas decides.
 static struct lw_sample try_separators(const struct lw_table *table, struct lw_place start)
 {
-    struct lw_sample best = sample_with(table, separators[0], start);
+    struct lw_sample best = lw_sample_take(table, separators[0], start);
     char found = separators[0];
     for (const char *separator = separators + 1; *separator; separator++) {
-        struct lw_sample sample = sample_with(table, *separator, start);
+        struct lw_sample sample = lw_sample_take(table, *separator, start);
         bool is_lone = *separator == ',' && sample.data.count && best.data.end == sample.data.end &&
                        find_lone_comma(&table->rows->lines, &sample);
         bool is_idle = *separator == ' ' && are_spaces_idle(&sample, &best, found);
@@ -153,12 +136,6 @@ static struct lw_sample try_separators(const struct lw_table *table, struct lw_p
     }
     table->rows->dialect.separator = found;
     return best;
-}
-
-static size_t count_titles(struct lw_rows *rows, const struct lw_sample *sample)
-{
-    const struct lw_sampled_row *above = lw_sample_above(sample, first_row(sample));
-    return above && lw_rows_read_at(rows, above->place) ? rows->count : 0;
 }
 
 // A second number is neither left out of some rows, nor written as 05.
@@ -175,27 +152,27 @@ static bool proves_decimal_comma(struct lw_rows *rows, const struct lw_sample *s
 }
 
 // Lines such as 1,5 hold two numbers or one.
-static bool settle_commas(const struct lw_table *table, const struct lw_read_options *options,
-                          struct lw_sample *sample, struct lw_error *error)
+static bool settle_commas(struct lw_csv *csv)
 {
+    const struct lw_table *table = &csv->table;
     struct lw_rows *rows = table->rows;
-    const struct lw_sampled_row *row = find_lone_comma(&rows->lines, sample);
-    size_t titles = row ? count_titles(rows, sample) : 0;
-    bool is_decimal = options->decimal && decimal_named(options->decimal) == ',';
-    if (!row || (!is_decimal && (titles > 1 || (options->decimal && titles == 0))))
+    const struct lw_sampled_row *row = find_lone_comma(&rows->lines, &csv->sample);
+    const struct lw_sampled_row *above = lw_sample_above(&csv->sample, first_row(&csv->sample));
+    size_t titles = above && lw_rows_read_at(rows, above->place) ? rows->count : 0;
+    char decimal = decimal_named(csv->options->decimal);
+    if (!row || (decimal != ',' && (titles > 1 || (decimal && titles == 0))))
         return true;
-    bool is_settled = options->decimal || (titles == 1 && proves_decimal_comma(rows, sample));
+    if (decimal || (titles == 1 && proves_decimal_comma(rows, &csv->sample))) {
+        csv->sample = lw_sample_take(table, separators[0], csv->sample.rows.items[0].place);
+        return true;
+    }
     lw_rows_read_at(rows, row->place);
-    const char *example =
-        lw_arena_format(table->arena, "%s,%s", lw_cell_excerpt(table->arena, lw_rows_cell(rows, 0)),
-                        lw_cell_excerpt(table->arena, lw_rows_cell(rows, 1)));
-    if (!is_settled)
-        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
-                       "line %" PRId64 " of %s is '%s', which could be two numbers or one; set "
-                       "'separator: \",\"' for two, or 'decimal: \",\"' for one",
-                       row->place.line, table->reader->name, example);
-    *sample = sample_with(table, separators[0], sample->rows.items[0].place);
-    return true;
+    return lw_table_fail(
+        table, LW_CODE_BAD_ARGUMENT, row->place.line,
+        "is '%s,%s', which could be two numbers or one; set 'separator: \",\"' for "
+        "two, or 'decimal: \",\"' for one",
+        lw_cell_excerpt(table->arena, lw_rows_cell(rows, 0)),
+        lw_cell_excerpt(table->arena, lw_rows_cell(rows, 1)));
 }
 
 // Some oscilloscopes put their settings beside the first rows, in columns that are empty below.
@@ -213,9 +190,12 @@ static size_t find_margin(const struct lw_sample *sample)
     return first->lead >= 2 && settings >= 2 ? first->lead : 0;
 }
 
-static bool check_has_data(const struct lw_table *table, const struct lw_read_options *options,
-                           const struct lw_sample *sample, struct lw_error *error)
+static bool check_has_data(const struct lw_csv *csv)
 {
+    const struct lw_table *table = &csv->table;
+    const struct lw_read_options *options = csv->options;
+    const struct lw_sample *sample = &csv->sample;
+    struct lw_error *error = table->error;
     if (!lw_lines_check(&table->rows->lines, error) || sample->data.count)
         return !table->rows->lines.error.code;
     if (!sample->is_whole)
@@ -232,35 +212,31 @@ static bool check_has_data(const struct lw_table *table, const struct lw_read_op
                              "'separator'");
 }
 
-bool lw_find_separator(const struct lw_table *table, const struct lw_read_options *options,
-                       struct lw_sample *sample, struct lw_error *error)
+bool lw_csv_find_separator(struct lw_csv *csv)
 {
-    struct lw_rows *rows = table->rows;
-    if (!check_keys(options, error) || !skip_lines(table, options->skip, error))
+    const struct lw_table *table = &csv->table;
+    struct lw_dialect *dialect = &table->rows->dialect;
+    if (!check_keys(csv->options, table->error) || !skip_lines(table, csv->options->skip))
         return false;
-    char stated = take_declaration(&rows->lines);
-    if (options->separator)
-        stated = separator_named(lw_cell_of(options->separator));
-    struct lw_place start = rows->lines.next;
-    *sample = stated ? sample_with(table, stated, start) : try_separators(table, start);
-    if (!check_has_data(table, options, sample, error) ||
-        (!stated && rows->dialect.separator == ',' &&
-         !settle_commas(table, options, sample, error)))
+    char stated = take_declaration(&table->rows->lines);
+    if (csv->options->separator)
+        stated = separator_named(lw_cell_of(csv->options->separator));
+    struct lw_place start = table->rows->lines.next;
+    csv->sample = stated ? lw_sample_take(table, stated, start) : try_separators(table, start);
+    if (!check_has_data(csv) || (!stated && dialect->separator == ',' && !settle_commas(csv)))
         return false;
-    rows->dialect.margin = sample->data.count ? find_margin(sample) : 0;
-    if (rows->dialect.margin)
-        *sample = sample_with(table, rows->dialect.separator, start);
-    return check_has_data(table, options, sample, error);
+    dialect->margin = csv->sample.data.count ? find_margin(&csv->sample) : 0;
+    if (dialect->margin)
+        csv->sample = lw_sample_take(table, dialect->separator, start);
+    return check_has_data(csv);
 }
 
 // 0 if the cell is a number with either mark, or with neither.
 static char mark_proved_by(struct lw_cell cell)
 {
-    bool with_point = lw_cell_is_number(lw_cell_read(cell, '.', NULL));
-    bool with_comma = lw_cell_is_number(lw_cell_read(cell, ',', NULL));
-    if (with_point == with_comma)
-        return '\0';
-    return with_point ? '.' : ',';
+    bool with_point = lw_cell_is_number(lw_cell_read(cell, '.').kind);
+    bool with_comma = lw_cell_is_number(lw_cell_read(cell, ',').kind);
+    return (char)(with_point == with_comma ? 0 : with_point ? '.' : ',');
 }
 
 // A table of whole numbers proves nothing to its end, so the held lines without a mark are passed
@@ -274,49 +250,26 @@ static void pass_unmarked(struct lw_rows *rows)
         rows->lines.next.position += end + 1 - held.text;
 }
 
-static char find_proof(struct lw_rows *rows, struct lw_place start, bool *has_point)
+// Without a proof, 1.234 is a fraction and 1,234 is doubtful. But where semicolons part the cells,
+// a point often marks thousands.
+bool lw_csv_find_decimal(const struct lw_csv *csv)
 {
-    rows->lines.next = start;
-    for (; lw_rows_read(rows); pass_unmarked(rows))
-        for (size_t i = 0; i < rows->count && !lw_row_is_comment(rows); i++) {
-            char mark = mark_proved_by(rows->cells[i]);
-            if (mark)
-                return mark;
-            *has_point |= memchr(rows->cells[i].text, '.', rows->cells[i].length) != NULL;
-        }
-    return '\0';
-}
-
-// Where semicolons part the cells, a point often marks thousands.
-static bool check_unproved_point(const struct lw_table *table, struct lw_place start,
-                                 struct lw_error *error)
-{
+    const struct lw_table *table = &csv->table;
     struct lw_rows *rows = table->rows;
-    for (rows->lines.next = start; lw_rows_read(rows);)
+    char *mark = &rows->dialect.decimal;
+    *mark = decimal_named(csv->options->decimal);
+    for (rows->lines.next = csv->data->place; !*mark && lw_rows_read(rows); pass_unmarked(rows))
+        for (size_t i = 0; i < rows->count && !*mark && !lw_row_is_comment(rows); i++)
+            *mark = mark_proved_by(rows->cells[i]);
+    bool is_open = !*mark && rows->dialect.separator == ';';
+    *mark = (char)(*mark ? *mark : '.');
+    for (rows->lines.next = csv->data->place; is_open && lw_rows_read(rows);)
         for (size_t i = 0; i < rows->count && !lw_row_is_comment(rows); i++)
-            if (lw_cell_read(rows->cells[i], ',', NULL) == LW_CELL_DOUBTFUL)
-                return lw_fail(error, LW_CODE_BAD_ARGUMENT,
-                               "line %" PRId64
-                               " of %s has '%s', whose point could mark decimals or "
-                               "thousands; set 'decimal' to \",\" or \".\"",
-                               rows->place.line, table->reader->name,
-                               lw_cell_excerpt(table->arena, rows->cells[i]));
-    return true;
-}
-
-// Without a proof, 1.234 is a fraction and 1,234 is doubtful.
-bool lw_find_decimal(const struct lw_table *table, const struct lw_read_options *options,
-                     struct lw_place start, struct lw_error *error)
-{
-    struct lw_rows *rows = table->rows;
-    bool has_point = false;
-    char mark = (char)(options->decimal ? decimal_named(options->decimal)
-                                        : find_proof(rows, start, &has_point));
-    rows->dialect.decimal = '.';
-    if (mark)
-        rows->dialect.decimal = mark;
-    else if (has_point && rows->dialect.separator == ';' &&
-             !check_unproved_point(table, start, error))
-        return false;
-    return lw_lines_check(&rows->lines, error);
+            if (memchr(rows->cells[i].text, '.', rows->cells[i].length) &&
+                lw_cell_read(rows->cells[i], ',').kind == LW_CELL_DOUBTFUL)
+                return lw_table_fail(table, LW_CODE_BAD_ARGUMENT, rows->place.line,
+                                     "has '%s', whose point could mark decimals or thousands; set "
+                                     "'decimal' to \",\" or \".\"",
+                                     lw_cell_excerpt(table->arena, rows->cells[i]));
+    return lw_lines_check(&rows->lines, table->error);
 }

@@ -1,20 +1,11 @@
-#include "nodes/data/formats/text/header.h"
+// The names and the units above the data of a CSV file.
+#include <fnmatch.h>
 
-#include <inttypes.h>
-#include <sys/param.h>
-
-#include "base/names.h"
-#include "nodes/data/formats/text/titles.h"
+#include "nodes/data/formats/text/csv.h"
 
 enum {
-    MOST_WORDS = 16 // of a title between spaces
-};
-
-// A copy of a row.
-struct titles {
-    const struct lw_sampled_row *row; // NULL if there is none
-    LW_LIST(const char *) cells;
-    bool is_quoted;
+    MOST_WORDS = 16,    // of a title between spaces
+    LEADING_COLUMNS = 3 // an index, a date and a time
 };
 
 struct search {
@@ -22,13 +13,10 @@ struct search {
     const struct lw_sample *sample;
     const struct lw_sampled_row *data; // its first row
     size_t width;                      // the cells of that
-    struct titles names, units;
+    bool is_spaced;
+    struct lw_titles names, units;
+    const struct lw_sampled_row *rival; // of the names, or NULL
 };
-
-static struct lw_cell title_at(const struct titles *titles, size_t column)
-{
-    return lw_cell_of(column < titles->cells.count ? titles->cells.items[column] : "");
-}
 
 static bool follows_one_space(const struct lw_rows *rows, size_t column)
 {
@@ -37,211 +25,231 @@ static bool follows_one_space(const struct lw_rows *rows, size_t column)
            cell->text[-1] == ' ';
 }
 
-// Whether wider gaps part as many titles as there are columns, so that a space is within a title.
-static bool is_widely_spaced(const struct search *search)
-{
-    size_t titles = 0;
-    for (size_t i = 0; i < search->table->rows->count; i++)
-        titles += !follows_one_space(search->table->rows, i);
-    return titles == search->width;
-}
-
-// Between columns that are parted by spaces, a unit in brackets belongs to the word before it.
-static bool is_unit_of(const char *title, const char *text)
-{
-    return (*text == '(' || *text == '[') && !strpbrk(title, "([");
-}
-
-static struct titles copy_row(const struct search *search, const struct lw_sampled_row *row)
+// Between columns that are parted by spaces, a unit in brackets belongs to the word before it. So
+// does any word after one space, if wider gaps part as many titles as there are columns.
+static struct lw_titles copy_above(const struct search *search, const struct lw_sampled_row *below)
 {
     struct lw_arena *arena = search->table->arena;
     struct lw_rows *rows = search->table->rows;
-    struct titles titles = {.row = row};
-    bool spaced = rows->dialect.separator == ' ';
-    if (!row || !lw_rows_read_at(rows, row->place))
+    struct lw_titles titles = {.row = below ? lw_sample_above(search->sample, below) : NULL};
+    if (!titles.row || !lw_rows_read_at(rows, titles.row->place))
         return titles;
-    titles.is_quoted = rows->quoted && rows->initial == '"';
-    bool is_wide = spaced && is_widely_spaced(search);
+    size_t phrases = 0;
+    for (size_t i = 0; i < rows->count && search->is_spaced; i++)
+        phrases += !follows_one_space(rows, i);
     for (size_t i = 0, words = 0; i < rows->count; i++) {
         const char *text = lw_cell_text(arena, rows->cells[i]);
-        if (i == 0 && row->role == LW_ROW_COMMENT)
-            text += strspn(text, "#% ");
+        bool numbers_rows =
+            !search->is_spaced && rows->count == search->width && !strcmp(text, "#");
+        if (i == 0 && titles.row->role == LW_ROW_COMMENT && !numbers_rows)
+            text += strspn(text, "#%; ");
         const char **last = titles.cells.count ? &titles.cells.items[titles.cells.count - 1] : NULL;
-        if (spaced && last && ++words < MOST_WORDS &&
-            (is_wide ? follows_one_space(rows, i) : is_unit_of(*last, text))) {
+        if (search->is_spaced && last && ++words < MOST_WORDS &&
+            (phrases == search->width ? follows_one_space(rows, i)
+                                      : strspn(text, "([") && !strpbrk(*last, "(["))) {
             *last = lw_arena_format(arena, "%s %s", *last, text);
-        } else if (*text || !spaced) {
+        } else if (*text || !search->is_spaced) {
             LW_PUSH(arena, titles.cells, text);
+            titles.filled += *text != '\0';
             words = 0;
         }
     }
     return titles;
 }
 
-static struct titles copy_above(const struct search *search, const struct lw_sampled_row *row)
+static enum lw_meaning meaning_at(const struct search *search, const struct lw_titles *titles,
+                                  size_t column)
 {
-    return copy_row(search, row ? lw_sample_above(search->sample, row) : NULL);
+    return lw_title_meaning(lw_title_parse(search->table->arena, lw_title_at(titles, column)));
 }
 
-static size_t count_filled(const struct titles *titles)
+static bool starts_with_axis(const struct search *search, const struct lw_titles *titles)
 {
-    size_t count = 0;
-    LW_EACH (cell, titles->cells)
-        count += **cell != '\0';
-    return count;
+    return meaning_at(search, titles, 0) >= LW_COORDINATE;
 }
 
-static enum lw_axis_sign sign_of(const struct titles *titles)
+// A "Model" above a column of text is its name.
+static bool is_setting(const struct search *search, const struct lw_titles *titles)
 {
-    return lw_title_sign(lw_title_split(title_at(titles, 0)));
+    return search->data->lead + search->data->numbers >= search->data->end &&
+           lw_is_setting(lw_title_at(titles, 0));
 }
 
-static bool has_numbers_above_data(const struct search *search, const struct titles *titles)
+static bool has_values(const struct search *search, const struct lw_titles *titles)
 {
-    for (size_t i = 0; i < search->data->end; i++)
-        if (lw_cell_is_number(lw_cell_guess(title_at(titles, i))))
+    for (size_t i = 0; i < search->data->end; i++) {
+        enum lw_cell_kind kind = lw_cell_guess(lw_cell_of(lw_title_at(titles, i))).kind;
+        if (kind >= LW_CELL_NUMBER && kind <= LW_CELL_STAMP)
             return true;
+    }
     return false;
 }
 
 // Names may be numbers only after an axis's, as in "x-axis,1,2". A spreadsheet pads a title with
 // empty cells. Words of prose are only by chance as many as the columns.
-static bool could_be_names(const struct search *search, const struct titles *titles)
+static bool could_be_names(const struct search *search, const struct lw_titles *titles)
 {
     size_t columns = search->data->end;
-    if (!titles->row || titles->row->role == LW_ROW_VALUES || titles->cells.count < columns)
+    if (!titles->row || titles->row->role == LW_ROW_VALUES || titles->cells.count < columns ||
+        (search->is_spaced && titles->cells.count > search->width))
         return false;
-    if (search->table->rows->dialect.separator == ' ' && titles->cells.count > search->width)
-        return false;
-    if (sign_of(titles) != LW_NO_AXIS)
-        return true;
-    bool is_title = columns > 1 && count_filled(titles) == (title_at(titles, 0).length > 0);
-    bool is_prose = titles->row->role == LW_ROW_COMMENT && titles->cells.count > columns;
-    return !is_title && !is_prose &&
-           (titles->row->role == LW_ROW_TEXT || !has_numbers_above_data(search, titles));
+    const char *first = lw_title_at(titles, 0);
+    bool is_title = titles->filled == (*first != '\0') &&
+                    (columns > 1 || strstr(first, ": ") || strstr(first, " = "));
+    bool is_prose = titles->row->role == LW_ROW_COMMENT && titles->cells.count > columns &&
+                    strcmp(first, "#") != 0;
+    return starts_with_axis(search, titles) ||
+           (!is_title && !is_prose &&
+            (titles->row->role == LW_ROW_TEXT || !has_values(search, titles)));
 }
 
-static bool could_be_units(const struct search *search, const struct titles *titles)
+// Campbell's loggers call the units of the time and of the record's number TS and RN.
+static bool starts_with_time_unit(const struct lw_titles *titles)
 {
-    if (!titles->row || titles->row->role == LW_ROW_VALUES ||
-        has_numbers_above_data(search, titles))
+    struct lw_title first = lw_title_split(lw_cell_of(lw_title_at(titles, 0)));
+    return lw_unit_seconds(first.quantity.length ? lw_cell_of(lw_title_at(titles, 0))
+                                                 : first.unit) != 0 ||
+           (!strcmp(lw_title_at(titles, 0), "TS") && !strcmp(lw_title_at(titles, 1), "RN"));
+}
+
+static bool could_be_units(const struct search *search, const struct lw_titles *titles)
+{
+    if (!titles->row || titles->row->role == LW_ROW_VALUES || has_values(search, titles) ||
+        is_setting(search, titles))
         return false;
-    struct lw_cell first = title_at(titles, 0);
-    if (lw_cell_is(first, "TS") && lw_cell_is(title_at(titles, 1), "RN")) // Campbell's TOA5
-        return true;
-    if (lw_unit_seconds(lw_title_split(first).unit) != 0 && !lw_title_split(first).quantity.length)
-        return true;
     size_t units = 0;
-    for (size_t i = 0; i < search->data->end; i++)
-        units += lw_is_unit(title_at(titles, i));
-    return lw_unit_seconds(first) != 0 ||
-           (sign_of(titles) == LW_NO_AXIS && 2 * units > search->data->end);
+    for (size_t i = 0; i < search->data->end; i++) {
+        struct lw_cell cell = lw_cell_of(lw_title_at(titles, i));
+        units += !lw_title_split(cell).quantity.length || lw_is_common_unit(cell);
+    }
+    return starts_with_time_unit(titles) ||
+           (!starts_with_axis(search, titles) && 2 * units + (units > 1) > search->data->end);
 }
 
-// The row above the data, unless that is a comment and a likelier header stands above it. Words of
-// a title are often as many as the columns, so between spaces only an axis shows a header.
-static struct titles pass_remarks(const struct search *search)
+// By a title of the axis or a unit among the first.
+static bool is_surely_header(const struct search *search, const struct lw_titles *titles)
 {
-    struct titles nearest = copy_above(search, search->data);
-    if (!nearest.row || sign_of(&nearest) != LW_NO_AXIS ||
-        (could_be_units(search, &nearest) && 2 * count_filled(&nearest) > search->data->end))
+    bool is_sure = starts_with_axis(search, titles);
+    for (size_t i = 0; i < LEADING_COLUMNS && !is_setting(search, titles); i++)
+        is_sure |= meaning_at(search, titles, i) >= LW_TIME ||
+                   lw_is_unit_symbol(lw_title_split(lw_cell_of(lw_title_at(titles, i))).unit);
+    return (is_sure && could_be_names(search, titles)) ||
+           (could_be_units(search, titles) && 2 * titles->filled > search->data->end);
+}
+
+// As "ERR" and "about 1.5" may be.
+static bool may_be_spoilt_data(const struct lw_titles *titles)
+{
+    bool is_spoilt = false;
+    LW_EACH (cell, titles->cells)
+        is_spoilt |= lw_cell_is(lw_cell_of(*cell), "err|over|fail|fault|invalid") ||
+                     fnmatch("*[ ~<>][-0-9]*[.,][0-9]*", *cell, 0) == 0;
+    return is_spoilt && titles->row->role == LW_ROW_TEXT;
+}
+
+// "Time,UTC" and "Time,Sat 09:00" are settings, but "Time,CH1" is names.
+static bool names_time(const struct search *search, const struct lw_titles *titles)
+{
+    const char *second = lw_title_at(titles, 1);
+    return meaning_at(search, titles, 0) >= LW_TIME && !strchr(second, ':') &&
+           (titles->filled > 2 ||
+            (meaning_at(search, titles, 0) == LW_TIME && strpbrk(second, "0123456789([")));
+}
+
+// The lowest row of the header: the row above the data, unless that is a remark or a setting and a
+// likelier one stands higher. Only a time overrules a row that could well be the names.
+static struct lw_titles find_lowest(struct search *search)
+{
+    struct lw_titles nearest = copy_above(search, search->data);
+    if (!nearest.row || is_surely_header(search, &nearest))
         return nearest;
-    bool is_spaced = search->table->rows->dialect.separator == ' ';
-    for (struct titles above = nearest; above.row && above.row->role == LW_ROW_COMMENT;) {
-        above = copy_above(search, above.row);
-        if (!could_be_names(search, &above) || count_filled(&above) != search->data->end ||
-            has_numbers_above_data(search, &above))
+    size_t columns = search->data->end;
+    bool is_rival = could_be_names(search, &nearest) && !is_setting(search, &nearest);
+    bool is_spoilt = may_be_spoilt_data(&nearest);
+    bool is_firm = is_rival && nearest.row->role != LW_ROW_COMMENT && !is_spoilt;
+    bool is_near = nearest.row->role != LW_ROW_TEXT || is_spoilt || is_setting(search, &nearest);
+    for (struct lw_titles above = copy_above(search, nearest.row);
+         above.row && above.row->role != LW_ROW_VALUES && !(is_firm && search->is_spaced);
+         is_near &= above.row->role == LW_ROW_COMMENT, above = copy_above(search, above.row)) {
+        bool is_unnamed = !*lw_title_at(&above, 0);
+        if (!could_be_names(search, &above) || has_values(search, &above) ||
+            (columns == 1 && !is_near) || is_setting(search, &above) ||
+            (above.filled + is_unnamed < columns && !starts_with_time_unit(&above)))
             continue;
-        if (sign_of(&above) != LW_NO_AXIS || could_be_units(search, &above))
+        bool is_time = starts_with_time_unit(&above) || names_time(search, &above);
+        if (!is_time && (is_firm || above.filled > columns))
+            continue;
+        if (is_time || is_unnamed || is_surely_header(search, &above)) {
+            bool is_remark = nearest.row->role != LW_ROW_TEXT || !*lw_title_at(&nearest, 0);
+            search->rival = is_rival && !is_remark ? nearest.row : NULL;
             return above;
-        if (above.row->role != LW_ROW_TEXT || search->data->end == 1)
-            continue;
-        if (could_be_names(search, &nearest))
-            lw_reader_note(search->table->arena, search->table->reader,
-                           "lines %" PRId64 " and %" PRId64 " of %s could both be its header, and "
-                           "the %s is taken",
-                           above.row->place.line, nearest.row->place.line,
-                           search->table->reader->name, is_spaced ? "second" : "first");
-        return is_spaced && could_be_names(search, &nearest) ? nearest : above;
+        }
+        if (is_near && above.row->role == LW_ROW_TEXT && (columns > 1 || !is_rival || is_spoilt)) {
+            search->rival = !is_rival ? NULL : search->is_spaced ? above.row : nearest.row;
+            return is_rival && search->is_spaced ? nearest : above;
+        }
     }
-    return nearest;
+    bool is_alone = copy_above(search, nearest.row).filled < 2;
+    return is_rival || is_alone ? nearest : (struct lw_titles){0};
 }
 
-// The names are just above the data, or above units, or above both and one row of remarks.
-static void find_titles(struct search *search)
+static struct search find_titles(struct lw_csv *csv, const struct lw_stretch *data)
 {
-    lw_rows_read_at(search->table->rows, search->data->place);
-    search->width = search->table->rows->count;
-    struct titles first = pass_remarks(search);
-    struct titles second = copy_above(search, first.row);
-    struct titles third = copy_above(search, second.row);
-    bool first_is_axis = sign_of(&first) != LW_NO_AXIS;
-    if (could_be_names(search, &second) && could_be_units(search, &first) &&
-        (second.row->role != LW_ROW_LABELLED || sign_of(&second) != LW_NO_AXIS)) {
-        search->names = second;
-        search->units = first;
-    } else if (!first_is_axis && sign_of(&third) != LW_NO_AXIS && could_be_names(search, &third) &&
-               could_be_units(search, &second)) {
-        search->names = third;
-        search->units = second;
-    } else if (could_be_names(search, &first)) {
-        search->names = first;
-    } else if (first.row && first.row->role != LW_ROW_TEXT && could_be_names(search, &second) &&
-               second.row->role == LW_ROW_TEXT) {
-        search->names = second;
+    struct lw_rows *rows = csv->table.rows;
+    struct search search = {&csv->table, &csv->sample, &csv->sample.rows.items[data->first],
+                            .is_spaced = rows->dialect.separator == ' '};
+    search.width = lw_rows_read_at(rows, search.data->place) ? rows->count : 0;
+    struct lw_titles lowest = find_lowest(&search);
+    struct lw_titles above = copy_above(&search, lowest.row);
+    if (above.row && could_be_units(&search, &lowest) && could_be_names(&search, &above) &&
+        (above.row->role != LW_ROW_LABELLED || starts_with_axis(&search, &above))) {
+        search.names = above;
+        search.units = lowest;
+    } else if (could_be_names(&search, &lowest)) {
+        search.names = lowest;
     }
+    return search;
 }
 
 // A comma between cells and within numbers too gives more cells than names.
-static bool check_unnamed(const struct search *search, struct lw_error *error)
+static bool check_unnamed(const struct search *search)
 {
     const struct lw_table *table = search->table;
-    struct titles above = copy_above(search, search->data);
-    size_t count = count_filled(&above);
-    if (!above.row || above.row->role != LW_ROW_TEXT || count < 2 || above.row + 1 != search->data)
+    struct lw_titles above = copy_above(search, search->data);
+    if (!above.row || above.row->role != LW_ROW_TEXT || above.filled < 2 ||
+        above.row + 1 != search->data || is_setting(search, &above))
         return true;
-    const char *mismatch = lw_arena_format(
-        table->arena, "line %" PRId64 " of %s has %zu names, but line %" PRId64 " has %zu columns",
-        above.row->place.line, table->reader->name, above.cells.count, search->data->place.line,
-        search->data->end);
-    if (table->rows->dialect.separator == ' ' && sign_of(&above) == LW_NO_AXIS) {
+    int64_t line = search->data->place.line;
+    const char *mismatch = lw_table_say(table, above.row->place.line,
+                                        "has %zu names, but line %" PRId64 " has %zu columns",
+                                        above.cells.count, line, search->data->end);
+    if (search->is_spaced && !starts_with_axis(search, &above)) {
         lw_reader_note(table->arena, table->reader, "%s, so it is taken as a title", mismatch);
         return true;
     }
-    return lw_fail(error, LW_CODE_BAD_ARGUMENT, "%s; if it is no header, set 'skip: %" PRId64 "'%s",
-                   mismatch, search->data->place.line - 1,
+    return lw_fail(table->error, LW_CODE_BAD_ARGUMENT,
+                   "%s; if it is no header, set 'skip: %" PRId64 "'%s", mismatch, line - 1,
                    table->rows->dialect.separator == ','
                        ? ", and if the numbers have decimal commas, save it with another separator"
                        : "");
 }
 
-// pandas numbers the columns that have no names.
-static bool may_be_numbered(const struct search *search)
-{
-    struct lw_rows *rows = search->table->rows;
-    return !search->names.row && search->width > 1 && lw_rows_read_at(rows, search->data->place) &&
-           lw_row_counts_from_zero(rows, 0);
-}
-
-static bool are_same(const struct titles *a, const struct titles *b)
-{
-    for (size_t i = 0; i < MAX(a->cells.count, b->cells.count); i++)
-        if (!lw_cell_is(title_at(a, i), title_at(b, i).text))
-            return false;
-    return true;
-}
-
 // Whether the names, which are not those of an earlier table, show that the data starts here.
 static bool starts_afresh(const struct search *search, const struct lw_sampled_row *earlier)
 {
-    const struct titles *names = &search->names;
-    if (!names->row || names->row < earlier || search->data->numbers < 2)
+    const struct lw_titles *names = &search->names;
+    if (!names->row || names->row < earlier || search->data->numbers < 2 || names->filled < 2)
         return false;
-    struct titles before = copy_above(search, earlier);
-    return !are_same(&before, names) && !lw_cell_is(title_at(names, 0), title_at(names, 1).text);
+    struct lw_titles before = copy_above(search, earlier);
+    bool differ = names->filled != before.filled;
+    for (size_t i = 0; i < names->cells.count; i++)
+        differ |= strcmp(lw_title_at(names, i), lw_title_at(&before, i)) != 0;
+    return differ && strcmp(lw_title_at(names, 0), lw_title_at(names, 1)) != 0 &&
+           (is_surely_header(search, names) || !is_surely_header(search, &before));
 }
 
-// The first stretch above the data that is so like it that whatever parts them must be a fault.
+// The first stretch above the data that is so like it that whatever parts them must be a fault. A
+// logger's list of its channels has more words.
 static const struct lw_stretch *find_true_start(const struct search *search)
 {
     const struct lw_stretch *data = &search->sample->data;
@@ -249,10 +257,11 @@ static const struct lw_stretch *find_true_start(const struct search *search)
         const struct lw_sampled_row *row = &search->sample->rows.items[stretch->first];
         if (stretch->first < data->first && stretch->role == LW_ROW_VALUES &&
             data->role == LW_ROW_VALUES && row->numbers >= search->data->numbers &&
-            (stretch->count > LW_STRAY_ROWS || !starts_afresh(search, row)))
+            ((stretch->count > LW_STRAY_ROWS && row->words <= search->data->words + 1) ||
+             !starts_afresh(search, row)))
             return stretch;
     }
-    return data;
+    return NULL;
 }
 
 // Numbers are passed over in silence only if they cannot be part of the table.
@@ -261,127 +270,45 @@ static void warn_of_numbers_above(const struct search *search)
     const struct lw_sampled_row *top = search->names.row ? search->names.row : search->data;
     const struct lw_sampled_row *last = lw_sample_above(search->sample, search->data);
     LW_EACH (stretch, search->sample->stretches) {
-        const struct lw_sampled_row *first = &search->sample->rows.items[stretch->first];
         const struct lw_sampled_row *end = &search->sample->rows.items[stretch->end - 1];
         bool is_wide = end->end == search->data->end;
-        bool is_title = end == search->names.row || end == search->units.row;
         bool is_suspect = stretch->role == search->data->role
                               ? is_wide || stretch->count > LW_STRAY_ROWS
-                              : end == last && !is_title && (is_wide || end > top);
-        if (first >= search->data || !is_suspect || is_title)
+                              : end == last && (is_wide || end > top);
+        if (end >= search->data || !is_suspect || end == top || end == search->units.row)
             continue;
-        lw_reader_warn(search->table->arena, search->table->reader,
-                       "line %" PRId64 " of %s has numbers, but was taken as preamble: the data "
-                       "starts in line %" PRId64 "; if that is right, 'skip: %" PRId64 "' says so",
-                       end->place.line, search->table->reader->name, search->data->place.line,
-                       end->place.line);
+        lw_table_warn(search->table, end->place.line,
+                      "has numbers, but was taken as preamble: the data starts in line %" PRId64
+                      "; if that is right, 'skip: %" PRId64 "' says so",
+                      search->data->place.line, end->place.line);
         return;
     }
 }
 
-// The row of the preamble that starts with one of these tags and has a cell for each column.
-static struct titles find_setting(const struct search *search, const char *const *tags)
+bool lw_csv_read_header(struct lw_csv *csv)
 {
-    struct lw_rows *rows = search->table->rows;
-    for (const struct lw_sampled_row *row = search->sample->rows.items; row < search->data; row++)
-        if (row->role == LW_ROW_TEXT && lw_rows_read_at(rows, row->place) &&
-            lw_cell_is_any(lw_rows_cell(rows, 0), tags) && lw_rows_width(rows) == search->data->end)
-            return copy_row(search, row);
-    return (struct titles){0};
-}
-
-static bool has_twins(struct lw_arena *arena, const struct titles *titles)
-{
-    struct lw_names seen = {0};
-    LW_EACH (cell, titles->cells)
-        if (**cell && lw_names_add(&seen, arena, *cell, cell))
-            return true;
-    return false;
-}
-
-static const char *unit_of(struct lw_arena *arena, struct lw_cell stated)
-{
-    struct lw_title title = lw_title_split(stated);
-    struct lw_cell unit = title.quantity.length ? stated : title.unit;
-    return unit.length && !lw_cell_is(unit, "-") ? lw_cell_text(arena, unit) : NULL;
-}
-
-// The axis's unit, among the settings that an oscilloscope has put beside the rows; or NULL.
-static const char *unit_in_margin(const struct search *search)
-{
-    struct lw_rows *rows = search->table->rows;
-    size_t margin = rows->dialect.margin;
-    const char *unit = NULL;
-    rows->dialect.margin = 0;
-    LW_EACH (row, search->sample->rows)
-        if (!unit && lw_rows_read_at(rows, row->place) &&
-            lw_cell_is(lw_rows_cell(rows, 0), "Horizontal Units"))
-            unit = unit_of(search->table->arena, lw_rows_cell(rows, 1));
-    rows->dialect.margin = margin;
-    return unit;
-}
-
-// Where the header just says "Voltage" of each, a preamble may have the channels' names.
-static void make_columns(const struct search *search, size_t width)
-{
-    static const char *const name_tags[] = {"Channel Data", "Channel", "Source", "Label", NULL};
-    static const char *const unit_tags[] = {"Vertical Units", "Units", "Unit", NULL};
-    struct lw_table *table = search->table;
-    struct titles better = {0};
-    if (has_twins(table->arena, &search->names))
-        better = find_setting(search, name_tags);
-    struct titles listed = find_setting(search, unit_tags);
-
-    table->width = width;
-    table->columns = LW_NEW_ARRAY(table->arena, struct lw_column, width);
-    for (size_t i = 0; i < width; i++) {
-        struct lw_cell name = title_at(&search->names, i);
-        struct lw_cell unit = title_at(i && listed.row ? &listed : &search->units, i);
-        const char *colon = listed.row ? strrchr(unit.text, ':') : NULL; // as in "CH1:V"
-        if (colon)
-            unit = lw_cell_of(colon + 1);
-        struct lw_column *column = &table->columns[i];
-        bool is_renamed = i && title_at(&better, i).length;
-        column->name = lw_title_unguarded((is_renamed ? title_at(&better, i) : name).text);
-        column->unit = unit_of(table->arena, unit);
-        if (is_renamed && !column->unit)
-            column->unit = unit_of(table->arena, lw_title_split(name).unit);
-    }
-    if (table->rows->dialect.margin && !search->names.row)
-        table->columns[0].unit = unit_in_margin(search);
-}
-
-static double number_under(const struct search *search, const char *name)
-{
-    double value = 0;
-    for (size_t i = 0; i < search->names.cells.count; i++) {
-        struct lw_cell cell = title_at(&search->units, i);
-        if (lw_cell_is(title_at(&search->names, i), name))
-            lw_cell_read(cell, strchr(cell.text, ',') ? ',' : '.', &value);
-    }
-    return value;
-}
-
-bool lw_read_header(struct lw_table *table, const struct lw_sample *sample,
-                    struct lw_header *header, struct lw_error *error)
-{
-    struct search search = {table, sample, .data = &sample->rows.items[sample->data.first]};
-    find_titles(&search);
-    const struct lw_stretch *stretch = find_true_start(&search);
-    if (stretch != &sample->data) {
-        search = (struct search){table, sample, .data = &sample->rows.items[stretch->first]};
-        find_titles(&search);
-    }
-    if (!search.names.row && !check_unnamed(&search, error))
+    struct lw_table *table = &csv->table;
+    struct search search = find_titles(csv, &csv->sample.data);
+    const struct lw_stretch *earlier = find_true_start(&search);
+    search = earlier ? find_titles(csv, earlier) : search;
+    if (!search.names.row && !check_unnamed(&search))
         return false;
     warn_of_numbers_above(&search);
+    if (search.rival && search.names.row)
+        lw_reader_note(table->arena, table->reader,
+                       "lines %" PRId64 " and %" PRId64 " of %s could both be its header, and the "
+                       "first of these is taken",
+                       search.names.row->place.line, search.rival->place.line, table->reader->name);
 
-    make_columns(&search, MAX(search.width, search.names.cells.count));
-    *header = (struct lw_header){.data = search.data->place,
-                                 .has_names = search.names.row != NULL,
-                                 .is_quoted = search.names.is_quoted,
-                                 .may_be_numbered = may_be_numbered(&search),
-                                 .start = number_under(&search, "Start"),
-                                 .increment = number_under(&search, "Increment")};
-    return lw_lines_check(&table->rows->lines, error);
+    csv->data = search.data;
+    csv->cells = search.width;
+    csv->has_names = search.names.row != NULL;
+    csv->is_quoted = csv->has_names && lw_rows_read_at(table->rows, search.names.row->place) &&
+                     table->rows->quoted && table->rows->initial == '"';
+    table->width = MAX(search.width, search.names.cells.count);
+    table->columns = LW_NEW_ARRAY(table->arena, struct lw_column, table->width);
+    for (size_t i = 0; i < table->width; i++)
+        table->columns[i].name = lw_title_unguarded(lw_title_at(&search.names, i));
+    lw_csv_read_settings(csv, &search.units);
+    return lw_lines_check(&table->rows->lines, table->error);
 }

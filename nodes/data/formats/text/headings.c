@@ -5,8 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/unit.h"
-#include "nodes/data/formats/text/cursor.h"
-#include "nodes/data/formats/text/lines.h"
+#include "nodes/data/formats/text/rows.h"
 #include "nodes/data/formats/text/titles.h"
 
 enum {
@@ -147,16 +146,22 @@ static void put_all(void *context)
     }
 }
 
+static bool take(const char **at, char wanted)
+{
+    bool found = **at == wanted;
+    *at += found;
+    return found;
+}
+
 // The next cell, with its quotes and its guard taken off.
-static const char *take_title(const struct job *job, struct lw_cursor *cursor)
+static const char *take_title(const struct job *job, const char **at)
 {
     struct lw_buffer title = {.arena = job->arena};
-    for (bool quoted = lw_take(cursor, '"'); cursor->at < cursor->end; cursor->at++) {
-        if (quoted && lw_take(cursor, '"') && (cursor->at == cursor->end || *cursor->at != '"'))
+    for (bool quoted = take(at, '"'); **at; ++*at) {
+        if (quoted ? take(at, '"') && **at != '"'
+                   : **at == job->layout->separator || lw_line_end_length(*at))
             break;
-        if (!quoted && (*cursor->at == job->layout->separator || lw_line_end_length(cursor->at)))
-            break;
-        lw_buffer_append(&title, cursor->at, 1);
+        lw_buffer_append(&title, *at, 1);
     }
     return lw_title_unguarded(lw_buffer_text(&title));
 }
@@ -193,16 +198,15 @@ static enum match compare(const char *found, struct heading heading)
 }
 
 // Takes the titles that fit, and gives the first that does not, or NULL.
-static const struct heading *find_misfit(const struct job *job, struct lw_cursor *cursor,
-                                         const char **found)
+static const struct heading *find_misfit(const struct job *job, const char **at, const char **found)
 {
-    if (strncmp(cursor->at, job->own, strlen(job->own)) == 0) {
-        cursor->at += strlen(job->own);
+    if (strncmp(*at, job->own, strlen(job->own)) == 0) {
+        *at += strlen(job->own);
         return NULL;
     }
     LW_EACH (heading, job->headings) {
-        bool is_next = heading == job->headings.items || lw_take(cursor, job->layout->separator);
-        *found = is_next ? take_title(job, cursor) : "";
+        bool is_next = heading == job->headings.items || take(at, job->layout->separator);
+        *found = is_next ? take_title(job, at) : "";
         if (!is_next || compare(*found, *heading) != SAME)
             return heading;
     }
@@ -219,12 +223,11 @@ static void check_all(void *context)
     char *start = lw_arena_alloc(job->arena, size + 1, 1);
     if (!lw_file_read(file, 0, size, start, job->error))
         return;
-    struct lw_cursor cursor = {start, start + size};
-    cursor.at += strncmp(start, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    const char *at = start + (strncmp(start, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
     const char *found = "";
-    const struct heading *misfit = find_misfit(job, &cursor, &found);
-    job->line_end = lw_take(&cursor, '\r') ? "\r\n" : "\n";
-    job->fits = !misfit && lw_take(&cursor, '\n');
+    const struct heading *misfit = find_misfit(job, &at, &found);
+    job->line_end = take(&at, '\r') ? "\r\n" : "\n";
+    job->fits = !misfit && take(&at, '\n');
     if (misfit && compare(found, *misfit) == OTHER_UNIT)
         lw_error_set(
             job->error, LW_CODE_BAD_ARGUMENT,

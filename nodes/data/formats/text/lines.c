@@ -1,11 +1,10 @@
-#include "nodes/data/formats/text/lines.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "nodes/data/formats/text/rows.h"
 
 enum {
     FIRST_CAPACITY = 64 * 1024,
@@ -74,20 +73,6 @@ bool lw_lines_check(const struct lw_lines *lines, struct lw_error *error)
     return !lines->error.code;
 }
 
-bool lw_lines_recover(struct lw_lines *lines, struct lw_error *error)
-{
-    if (lw_lines_check(lines, error))
-        return true;
-    lines->error.code = 0;
-    lines->held = 0;
-    return false;
-}
-
-static bool starts_with(const struct lw_lines *lines, const char *mark)
-{
-    return strncmp(lines->buffer, mark, strlen(mark)) == 0;
-}
-
 bool lw_lines_open(struct lw_lines *lines, const struct lw_file *file, struct lw_error *error)
 {
     static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
@@ -96,22 +81,13 @@ bool lw_lines_open(struct lw_lines *lines, const struct lw_file *file, struct lw
         return lw_fail(error, LW_CODE_END_OF_FILE, "%s is empty", file->name);
     if (!refill(lines))
         return lw_lines_check(lines, error);
-    if (starts_with(lines, "\xFF\xFE") || starts_with(lines, "\xFE\xFF"))
-        return lw_fail(error, LW_CODE_FILE_IO,
-                       "%s is in UTF-16, which Excel calls Unicode Text; save it as UTF-8",
-                       file->name);
     size_t first_length = strcspn(lines->buffer, "\r\n");
-    if (first_length < lines->held && !lines->buffer[first_length])
-        return lw_fail(error, LW_CODE_FILE_IO,
-                       "line 1 of %s has a zero byte, as UTF-16 and binary files do; save it as "
-                       "text in UTF-8",
+    if ((first_length < lines->held && !lines->buffer[first_length]) || *lines->buffer == '\xFF')
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "line 1 of %s is not UTF-8 text; set 'encoding', to utf-16 for what Excel "
+                       "calls Unicode Text",
                        file->name);
-    if (starts_with(lines, BYTE_ORDER_MARK))
+    if (strncmp(lines->buffer, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         lines->next.position = sizeof BYTE_ORDER_MARK - 1;
     return true;
-}
-
-void lw_lines_close(struct lw_lines *lines)
-{
-    free(lines->buffer);
 }

@@ -1,15 +1,12 @@
 // LabVIEW's measurement files: a header of tags, then segments, each with perhaps a header of its
 // own. The segments are joined.
-#include <inttypes.h>
-#include <math.h>
-#include <sys/param.h>
+#include <strings.h>
 
-#include "nodes/data/formats/text/lvm_tags.h"
-#include "nodes/data/formats/text/serve.h"
-#include "nodes/data/formats/text/titles.h"
+#include "nodes/data/formats/text/csv.h"
+#include "nodes/data/formats/text/lvm.h"
 
 static const char END_OF_HEADER[] = "***End_of_Header***";
-static const char X_TITLE[] = "X_Value";
+static const char FIRST_TAG[] = "LabVIEW Measurement", X_TITLE[] = "X_Value";
 
 struct setting {
     struct lw_cell title; // as the file has it
@@ -45,7 +42,7 @@ static bool read_row(struct lw_rows *rows)
 
 static bool is_tagged(const struct lw_rows *rows)
 {
-    return lw_cell_guess(lw_rows_cell(rows, 0)) == LW_CELL_WORD;
+    return lw_rows_kind(rows, 0) == LW_CELL_WORD;
 }
 
 // A channel that is longer than the wanted ones has rows of its own.
@@ -58,61 +55,57 @@ static bool has_wanted_value(const struct lvm *lvm)
     return false;
 }
 
-static bool advance(struct lw_rows *rows, const void *lvm)
+static bool advance(const struct lw_table *table)
 {
-    while (read_row(rows))
-        if (!is_tagged(rows) && has_wanted_value(lvm))
+    while (read_row(table->rows))
+        if (!is_tagged(table->rows) && has_wanted_value((const struct lvm *)table))
             return true;
     return false;
 }
 
-// Each tag of the file's header is followed by the separator, so the first line with one tells it.
-static bool find_separator(const struct lvm *lvm, struct lw_error *error)
+// One that was saved without headers starts with its numbers, or with the row of names.
+static bool has_headers(struct lw_lines *lines)
 {
-    static const char FIRST_TAG[] = "LabVIEW Measurement";
-    struct lw_rows *rows = lvm->table.rows;
-    struct lw_place start = rows->lines.next;
-    struct lw_line line = {0};
-    lw_lines_read(&rows->lines, &line);
-    struct lw_cell tag = {line.text.text, MIN(line.text.length, sizeof FIRST_TAG - 1)};
-    if (!lw_cell_is(tag, FIRST_TAG))
-        return lw_lines_check(&rows->lines, error) &&
-               lw_fail(error, LW_CODE_FILE_IO,
-                       "line 1 of %s is not '%s'; if it was saved without headers, set "
-                       "'format: csv'",
-                       lvm->table.reader->name, FIRST_TAG);
-    rows->dialect.separator = '\t';
-    do {
-        size_t length = strcspn(line.text.text, "\t,;\r\n");
-        if (length < line.text.length && line.text.text[length]) {
-            rows->dialect.separator = line.text.text[length];
-            break;
-        }
-    } while (lw_lines_read(&rows->lines, &line));
-    rows->lines.next = start;
-    return true;
+    struct lw_place start = lines->next;
+    struct lw_line line = {lw_cell_of(""), 0, false};
+    while (lw_lines_read(lines, &line) && strspn(line.text.text, "\t ,;") >= line.text.length)
+        start = lines->next;
+    lines->next = start;
+    return strncasecmp(line.text.text, FIRST_TAG, strlen(FIRST_TAG)) == 0 ||
+           memmem(lines->buffer, lines->held, END_OF_HEADER, strlen(END_OF_HEADER));
 }
 
-static bool read_file_header(struct lvm *lvm, struct lw_error *error)
+// Each tag of the file's header is followed by the separator, so the first line with one tells it.
+static void find_separator(struct lw_rows *rows)
 {
-    struct lw_rows *rows = lvm->table.rows;
-    while (read_row(rows)) {
-        struct lw_cell tag = lw_rows_cell(rows, 0);
-        struct lw_cell value = lw_rows_cell(rows, 1);
-        if (lw_cell_is(tag, END_OF_HEADER)) {
+    struct lw_place start = rows->lines.next;
+    struct lw_line line;
+    while (!rows->dialect.separator && lw_lines_read(&rows->lines, &line)) {
+        size_t length = strcspn(line.text.text, "\t,;\r\n");
+        if (length < line.text.length)
+            rows->dialect.separator = line.text.text[length];
+    }
+    rows->dialect.separator = (char)(rows->dialect.separator ? rows->dialect.separator : '\t');
+    rows->lines.next = start;
+}
+
+static bool read_file_header(struct lvm *lvm)
+{
+    const struct lw_table *table = &lvm->table;
+    struct lw_rows *rows = table->rows;
+    find_separator(rows);
+    while (read_row(rows) && !lw_cell_is(rows->cells[0], "Channels|X_Value")) {
+        if (lw_cell_is(rows->cells[0], END_OF_HEADER)) {
             lvm->body = rows->lines.next;
             return true;
         }
-        if (lw_cell_is(tag, "Decimal_Separator") && lw_cell_is(value, ","))
-            rows->dialect.decimal = ',';
-        if (lw_cell_is(tag, "Decimal_Separator") && lw_cell_is(value, "."))
-            rows->dialect.decimal = '.';
-        if (lw_cell_is(tag, "Channels") || lw_cell_is(tag, X_TITLE))
-            break;
+        if (lw_cell_is(rows->cells[0], "Decimal_Separator") &&
+            lw_cell_is(lw_rows_cell(rows, 1), ".|,"))
+            rows->dialect.decimal = *rows->cells[1].text;
     }
-    return lw_lines_check(&rows->lines, error) &&
-           lw_fail(error, LW_CODE_FILE_IO, "the header of %s has no %s before line %" PRId64,
-                   lvm->table.reader->name, END_OF_HEADER, rows->place.line);
+    return lw_lines_check(&rows->lines, table->error) &&
+           lw_fail(table->error, LW_CODE_FILE_IO, "the header of %s has no %s before line %" PRId64,
+                   table->reader->name, END_OF_HEADER, rows->place.line);
 }
 
 // Old files do not state the mark. None has thousands marks, so the first mark tells.
@@ -121,8 +114,8 @@ static char find_decimal(const struct lvm *lvm)
     struct lw_rows *rows = lvm->table.rows;
     while (read_row(rows))
         for (size_t i = 0; i < rows->count && !is_tagged(rows); i++) {
-            bool with_point = lw_cell_read(rows->cells[i], '.', NULL) == LW_CELL_NUMBER;
-            if (with_point != (lw_cell_read(rows->cells[i], ',', NULL) == LW_CELL_NUMBER))
+            bool with_point = lw_cell_read(rows->cells[i], '.').kind == LW_CELL_NUMBER;
+            if (with_point != (lw_cell_read(rows->cells[i], ',').kind == LW_CELL_NUMBER))
                 return with_point ? '.' : ',';
         }
     return '.';
@@ -188,7 +181,7 @@ static void make_columns(struct lvm *lvm)
     }
 }
 
-static bool take_names(struct lvm *lvm, struct lw_error *error)
+static bool take_names(struct lvm *lvm)
 {
     const struct lw_table *table = &lvm->table;
     const struct lw_rows *rows = table->rows;
@@ -202,20 +195,19 @@ static bool take_names(struct lvm *lvm, struct lw_error *error)
         same++;
     struct lw_cell next = lw_rows_cell(rows, same);
     return (same == table->width && (next.length == 0 || lw_cell_is(next, "Comment"))) ||
-           lw_fail(error, LW_CODE_FILE_IO,
-                   "line %" PRId64 " of %s names other channels than the first segment has, so "
-                   "the segments cannot be joined; split the file there",
-                   rows->place.line, table->reader->name);
+           lw_table_fail(table, LW_CODE_FILE_IO, rows->place.line,
+                         "names other channels than the first segment has, so the segments cannot "
+                         "be joined; split the file there");
 }
 
-static bool take_tagged_row(struct lvm *lvm, struct lw_error *error)
+static bool take_tagged_row(struct lvm *lvm)
 {
     const struct lw_rows *rows = lvm->table.rows;
     struct lw_cell tag = rows->cells[0];
     widen_settings(lvm);
     if (lw_cell_is(tag, END_OF_HEADER) || lw_cell_is(tag, X_TITLE)) {
         lvm->open_header = 0;
-        return !lw_cell_is(tag, X_TITLE) || take_names(lvm, error);
+        return !lw_cell_is(tag, X_TITLE) || take_names(lvm);
     }
     if (!lvm->open_header) {
         end_segment(lvm);
@@ -225,16 +217,6 @@ static bool take_tagged_row(struct lvm *lvm, struct lw_error *error)
         if (rows->cells[i].length)
             lw_lvm_take_tag(&lvm->table, i, &lvm->settings.items[i].stated);
     return true;
-}
-
-static size_t decimals_at(const struct lw_rows *rows, size_t column)
-{
-    struct lw_cell cell = lw_rows_cell(rows, column);
-    const char *mark = memchr(cell.text, rows->dialect.decimal, cell.length);
-    size_t count = 0;
-    while (mark && mark + 1 + count < cell.text + cell.length && lw_is_digit(mark[1 + count]))
-        count++;
-    return count;
 }
 
 // LabVIEW gives every number as many decimals, so fewer show a cut between two digits.
@@ -249,14 +231,15 @@ static bool is_cut_off(const struct lvm *lvm)
     size_t last = table->width - 1;
     while (table->length && last && table->columns[last].numbers == 0)
         last--;
-    double value;
+    struct lw_cell cell = lw_rows_cell(rows, last);
+    struct lw_content content = lw_cell_read(cell, rows->dialect.decimal);
     size_t decimals = lvm->settings.items[last].decimals;
-    return !lw_cell_is_number(
-               lw_cell_read(lw_rows_cell(rows, last), rows->dialect.decimal, &value)) ||
-           (decimals >= LW_LVM_DECIMALS && isfinite(value) && decimals_at(rows, last) < decimals);
+    return !lw_cell_is_number(content.kind) ||
+           (decimals >= LW_LVM_DECIMALS && isfinite(content.value) &&
+            lw_lvm_decimals(cell) < decimals);
 }
 
-static bool take_row(struct lvm *lvm, struct lw_error *error)
+static bool take_row(struct lvm *lvm)
 {
     struct lw_table *table = &lvm->table;
     int64_t line = table->rows->place.line;
@@ -265,30 +248,30 @@ static bool take_row(struct lvm *lvm, struct lw_error *error)
         return true;
     }
     if (is_tagged(table->rows))
-        return take_tagged_row(lvm, error);
+        return take_tagged_row(lvm);
     if (lvm->open_header)
-        return lw_fail(error, LW_CODE_FILE_IO,
-                       "line %" PRId64 " of %s starts with text, but no %s follows it before the "
-                       "numbers in line %" PRId64,
-                       lvm->open_header, table->reader->name, END_OF_HEADER, line);
+        return lw_table_fail(
+            table, LW_CODE_FILE_IO, lvm->open_header,
+            "starts with text, but no %s follows it before the numbers in line %" PRId64,
+            END_OF_HEADER, line);
     if (!table->columns)
-        return lw_fail(error, LW_CODE_FILE_IO,
-                       "line %" PRId64 " of %s has numbers, but no row of names that starts with "
-                       "%s comes before it",
-                       line, table->reader->name, X_TITLE);
-    for (size_t i = 0; i < table->width && table->length == 0; i++)
-        lvm->settings.items[i].decimals = decimals_at(table->rows, i);
+        return lw_table_fail(table, LW_CODE_FILE_IO, line,
+                             "has numbers, but no row of names that starts with %s comes before it",
+                             X_TITLE);
+    for (size_t i = 0; i < table->width && table->length == 0; i++) {
+        lvm->settings.items[i].decimals = lw_lvm_decimals(lw_rows_cell(table->rows, i));
+        table->columns[i].unit = lvm->settings.items[i].stated.unit;
+    }
     if (has_wanted_value(lvm)) {
         for (size_t i = 0; i < table->width && table->length == lvm->stamped_rows; i++)
             if (table->columns[i].trend)
                 table->columns[i].trend->count = 0;
-        lw_table_count_row(table);
-        lw_table_count_plain_rows(table);
+        lw_table_count_rows(table);
     }
     return true;
 }
 
-static bool count_rows(struct lvm *lvm, struct lw_error *error)
+static bool count_rows(struct lvm *lvm)
 {
     struct lw_rows *rows = lvm->table.rows;
     rows->lines.next = lvm->body;
@@ -297,29 +280,35 @@ static bool count_rows(struct lvm *lvm, struct lw_error *error)
     LW_EACH (setting, lvm->settings)
         setting->stated = (struct lw_lvm_tags){0};
     while (read_row(rows))
-        if (!take_row(lvm, error))
+        if (!take_row(lvm))
             return false;
     end_segment(lvm);
-    return lw_lines_check(&rows->lines, error) &&
-           (lvm->table.length ||
-            lw_fail(error, LW_CODE_END_OF_FILE, "%s ends in line %" PRId64 ", before any sample",
-                    lvm->table.reader->name, rows->place.line - 1));
+    return lw_lines_check(&rows->lines, lvm->table.error) &&
+           (lvm->table.length || lw_fail(lvm->table.error, LW_CODE_END_OF_FILE,
+                                         "%s ends in line %" PRId64 ", before any sample",
+                                         lvm->table.reader->name, rows->place.line - 1));
 }
 
-static struct lvm *scan(struct lw_arena *arena, const struct lw_file *file,
-                        struct lw_reader *reader, struct lw_error *error)
+// NULL on failure.
+static struct lvm *start(struct lw_arena *arena, const struct lw_file *file,
+                         struct lw_reader *reader, struct lw_error *error)
 {
     struct lvm *lvm = LW_NEW(arena, struct lvm);
-    struct lw_rows *rows = lw_rows_open(arena, file, error);
-    lvm->table = (struct lw_table){arena, reader, rows, .advance = advance, .context = lvm};
-    if (!rows || !find_separator(lvm, error) || !read_file_header(lvm, error))
-        return NULL;
-    if (!rows->dialect.decimal)
-        rows->dialect.decimal = find_decimal(lvm);
-    return count_rows(lvm, error) ? lvm : NULL;
+    lvm->table = (struct lw_table){arena, reader, lw_rows_open(arena, file, error), error,
+                                   .advance = advance};
+    return lvm->table.rows ? lvm : NULL;
 }
 
-// One without samples is none.
+static bool scan(struct lvm *lvm)
+{
+    if (!read_file_header(lvm))
+        return false;
+    if (!lvm->table.rows->dialect.decimal)
+        lvm->table.rows->dialect.decimal = find_decimal(lvm);
+    return count_rows(lvm);
+}
+
+// One that is empty, and is said to have no samples, is none.
 static struct lw_table_channels list_channels(const struct lvm *lvm)
 {
     const struct lw_table *table = &lvm->table;
@@ -327,12 +316,10 @@ static struct lw_table_channels list_channels(const struct lvm *lvm)
     for (size_t i = 0; i < table->width; i++) {
         const struct setting *setting = &lvm->settings.items[i];
         const struct lw_column *column = &table->columns[i];
-        const char *unit = setting->stated.unit;
-        if (setting->is_channel && column->gaps.count < table->length)
+        if (setting->is_channel &&
+            (column->gaps.count < table->length || setting->stated.samples > 0))
             LW_PUSH(table->arena, channels.list,
-                    (struct lw_table_channel){
-                        column->name, unit ? lw_cell_text(table->arena, lw_cell_of(unit)) : NULL,
-                        .column = i});
+                    (struct lw_table_channel){column->name, column->unit, .column = i});
     }
     lw_table_split_titles(table->arena, &channels, false);
     return channels;
@@ -345,38 +332,27 @@ static bool differ_in_length(const struct lvm *lvm, size_t a, size_t b)
            lvm->table.columns[a].numbers != lvm->table.columns[b].numbers;
 }
 
-static bool check_channel(const struct lvm *lvm, size_t first, size_t column,
-                          struct lw_error *error)
+static bool check_channel(const struct lvm *lvm, size_t first, size_t column)
 {
     const struct lw_table *table = &lvm->table;
-    const struct lw_lvm_tags *stated = &lvm->settings.items[column].stated;
     const struct lw_tally *doubts = &table->columns[column].doubts;
-    if (!lw_table_check_column(table, column, "correct it, or leave it out with 'channels'", error))
+    if (!lw_table_check_column(table, column, "correct it, or leave it out with 'channels'"))
         return false;
     if (doubts->count)
-        return lw_fail(error, LW_CODE_FILE_IO,
-                       "line %" PRId64 " of %s has '%s', but the file's decimal mark is '%c'",
-                       doubts->line, table->reader->name, doubts->example,
-                       table->rows->dialect.decimal);
-    if (differ_in_length(lvm, first, column))
-        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
-                       "the channels of %s differ in length: %s has %" PRId64
-                       " samples and %s has %" PRId64 "; set 'channels' to some of one length",
-                       table->reader->name, lw_table_column_phrase(table, first),
-                       table->columns[first].numbers, lw_table_column_phrase(table, column),
-                       table->columns[column].numbers);
-    return !stated->unit_line ||
-           lw_fail(
-               error, LW_CODE_FILE_IO,
-               "line %" PRId64 " of %s changes a unit of %s to '%s', which cannot be converted to "
-               "that of the first segment; split the file there, or leave it out with 'channels'",
-               stated->unit_line, table->reader->name, lw_table_column_phrase(table, column),
-               stated->other_unit);
+        return lw_table_fail(table, LW_CODE_FILE_IO, doubts->line,
+                             "has '%s', but the file's decimal mark is '%c'", doubts->example,
+                             table->rows->dialect.decimal);
+    return !differ_in_length(lvm, first, column) ||
+           lw_fail(table->error, LW_CODE_BAD_ARGUMENT,
+                   "the channels of %s differ in length: %s has %" PRId64
+                   " samples and %s has %" PRId64 "; set 'channels' to some of one length",
+                   table->reader->name, lw_table_column_phrase(table, first),
+                   table->columns[first].numbers, lw_table_column_phrase(table, column),
+                   table->columns[column].numbers);
 }
 
 // Counts again if rows were counted that only other channels fill.
-static bool narrow(struct lvm *lvm, const struct lw_table_channels *channels,
-                   struct lw_error *error)
+static bool narrow(struct lvm *lvm, const struct lw_table_channels *channels)
 {
     struct lw_table *table = &lvm->table;
     if (!table->reader->has_picked)
@@ -396,38 +372,41 @@ static bool narrow(struct lvm *lvm, const struct lw_table_channels *channels,
     LW_EACH (channel, channels->list)
         lvm->settings.items[channel->column].is_wanted = true;
     lw_table_restart(table);
-    return count_rows(lvm, error);
+    return count_rows(lvm);
 }
 
-static bool label_axis(const struct lvm *lvm, const struct lw_table_channels *channels, double rate,
-                       struct lw_error *error)
+static bool label_axis(const struct lvm *lvm, const struct lw_table_channels *channels, double rate)
 {
     const struct setting *first = &lvm->settings.items[channels->list.items[0].column];
     return lw_lvm_label(&lvm->table, &lvm->times, channels, first->x_column,
-                        lw_lvm_scale(lvm->table.arena, &first->stated), rate, error);
+                        lw_lvm_scale(lvm->table.arena, &first->stated), rate);
 }
 
 static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
                         const struct lw_read_options *options, struct lw_reader *reader,
                         struct lw_error *error)
 {
-    struct lvm *lvm = scan(arena, file, reader, error);
-    if (!lvm)
+    struct lvm *lvm = start(arena, file, reader, error);
+    if (lvm && !has_headers(&lvm->table.rows->lines)) {
+        struct lw_read_options *plain = lw_arena_copy(arena, options, sizeof *options);
+        plain->starts_with_time = true;
+        return lw_csv_open(arena, file, plain, reader, error);
+    }
+    if (!lvm || !scan(lvm))
         return false;
     struct lw_table_channels channels = list_channels(lvm);
     if (channels.list.count == 0)
         return lw_fail(error, LW_CODE_FILE_IO, "%s has no channel with samples", reader->name);
-    if (!lw_table_pick(&lvm->table, &options->channels, &channels, error) ||
-        !narrow(lvm, &channels, error))
+    if (!lw_table_pick(&lvm->table, &options->channels, &channels) || !narrow(lvm, &channels))
         return false;
     size_t first = channels.list.items[0].column;
     LW_EACH (channel, channels.list)
-        if (!check_channel(lvm, first, channel->column, error))
+        if (!check_channel(lvm, first, channel->column))
             return false;
     if (lvm->cut_line || lvm->open_header)
         lw_reader_warn(arena, reader, "%s is cut off, and was read up to line %" PRId64,
                        reader->name, (lvm->open_header ? lvm->open_header : lvm->cut_line) - 1);
-    if (!label_axis(lvm, &channels, options->rate, error))
+    if (!label_axis(lvm, &channels, options->rate))
         return false;
     lw_table_serve(&lvm->table, &channels);
     return true;
@@ -438,13 +417,15 @@ static bool list_contents(struct lw_arena *arena, const struct lw_file *file,
                           struct lw_contents *contents, struct lw_error *error)
 {
     struct lw_reader reader = {.name = file->name};
-    const struct lvm *lvm = scan(arena, file, &reader, error);
-    if (!lvm)
+    struct lvm *lvm = start(arena, file, &reader, error);
+    if (lvm && !has_headers(&lvm->table.rows->lines))
+        return true;
+    if (!lvm || !scan(lvm))
         return false;
     struct lw_table_channels channels = list_channels(lvm);
-    struct lw_error unheard; // a Read will tell
     reader.array.shape.rank = 2;
-    bool share_axis = channels.list.count > 0 && label_axis(lvm, &channels, 0, &unheard);
+    bool share_axis =
+        channels.list.count > 0 && label_axis(lvm, &channels, 0); // a Read will tell why not
     struct lw_part part = {0};
     LW_EACH (channel, channels.list) {
         const struct lw_lvm_tags *stated = &lvm->settings.items[channel->column].stated;
@@ -468,6 +449,7 @@ static bool list_contents(struct lw_arena *arena, const struct lw_file *file,
 
 const struct lw_format lw_format_lvm = {
     .extensions = (const char *const[]){".lvm", NULL},
+    .read_keys = (const char *const[]){"encoding", NULL},
     .open = open_reader,
     .list = list_contents,
 };

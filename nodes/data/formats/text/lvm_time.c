@@ -1,9 +1,6 @@
-#include "nodes/data/formats/text/lvm_time.h"
-
-#include <math.h>
-#include <sys/param.h>
-
+// The timebase of an LVM file, from its segments' headers and X values.
 #include "nodes/data/formats/segments.h"
+#include "nodes/data/formats/text/lvm.h"
 #include "nodes/data/numbers.h"
 
 // Relative errors of a step: that of a sample clock, the most that is taken with a note, and the
@@ -115,7 +112,7 @@ static void add_piece(struct timing *timing, const struct lw_lvm_stamp *stamp)
 }
 
 static bool gather(struct timing *timing, const struct lw_lvm_times *times,
-                   const struct lw_table_channels *channels, struct lw_error *error)
+                   const struct lw_table_channels *channels)
 {
     const struct lw_table *table = timing->table;
     size_t column = channels->list.items[0].column;
@@ -130,7 +127,7 @@ static bool gather(struct timing *timing, const struct lw_lvm_times *times,
             timing->is_skewed |= are_apart(timing, own, other);
             if (own->delta != other->delta && own->delta > 0 && other->delta > 0)
                 return lw_fail(
-                    error, LW_CODE_BAD_ARGUMENT,
+                    table->error, LW_CODE_BAD_ARGUMENT,
                     "the channels of %s differ in rate: Delta_X is %s for %s and %s for %s; set "
                     "'channels' to some of one rate",
                     table->reader->name, lw_element_phrase(LW_F64, &own->delta, 0).text,
@@ -195,7 +192,7 @@ double lw_lvm_stated_step(const struct lw_lvm_stamp *stamp)
 }
 
 // With no rate there can be no pause either, and the samples would pass for continuous.
-static bool tell_doubt(const struct timing *timing, bool has_pause, struct lw_error *error)
+static bool tell_doubt(const struct timing *timing, bool has_pause)
 {
     const struct lw_table *table = timing->table;
     double least = lw_round_to_digits(1 / (timing->vaguest.most * timing->scale.factor), 5);
@@ -208,7 +205,7 @@ static bool tell_doubt(const struct timing *timing, bool has_pause, struct lw_er
                               table->reader->name, lw_element_phrase(LW_F64, &least, 0).text,
                               lw_element_phrase(LW_F64, &most, 0).text);
     if (timing->doubt > SMALL && has_pause)
-        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+        return lw_fail(table->error, LW_CODE_BAD_ARGUMENT,
                        "%s; set 'rate', so that its pauses can be placed", cause);
     lw_reader_note(table->arena, table->reader, "%s, so %s", cause,
                    timing->doubt > SMALL ? "none is taken; set 'rate'"
@@ -270,13 +267,12 @@ static struct lw_timebase *fit_pieces(struct timing *timing, bool *is_uneven)
 }
 
 // By each row's own time: its X value, or that of its header if every row has one.
-static bool fit_rows(const struct timing *timing, size_t x_column, struct lw_timebase **base,
-                     struct lw_error *error)
+static bool fit_rows(const struct timing *timing, size_t x_column, struct lw_timebase **base)
 {
     const struct lw_table *table = timing->table;
     if (timing->pieces.count == 1)
-        return lw_fit_column(table, x_column, timing->scale, ADVICE, base, error);
-    double *values = timing->has_x ? lw_table_values(table, x_column, ADVICE, error)
+        return lw_fit_column(table, x_column, timing->scale, ADVICE, base);
+    double *values = timing->has_x ? lw_table_values(table, x_column, ADVICE)
                                    : LW_NEW_ARRAY(table->arena, double, (size_t)table->length);
     if (!values)
         return false;
@@ -301,7 +297,7 @@ static struct lw_date place_origin(struct timing *timing, struct lw_origin origi
     timing->scale.offset = is_absolute ? -start : offset;
     struct lw_date date = {timing->is_time && first->stamp->date > 0,
                            first->stamp->date + first->stamp->time};
-    if (is_absolute && origin.count > 0 && origin.places == 9 && timing->scale.factor == 1)
+    if (is_absolute && origin.count > 0 && origin.scale == 1e9 && timing->scale.factor == 1)
         return (struct lw_date){true, YEAR_1904.nanoseconds + origin.count};
     return is_absolute ? lw_date_after(YEAR_1904, offset + start)
                        : lw_date_after(date, -offset - start);
@@ -309,20 +305,20 @@ static struct lw_date place_origin(struct timing *timing, struct lw_origin origi
 
 bool lw_lvm_label(const struct lw_table *table, const struct lw_lvm_times *times,
                   const struct lw_table_channels *channels, size_t x_column, struct lw_scale scale,
-                  double rate, struct lw_error *error)
+                  double rate)
 {
     struct timing timing = {table, scale, rate, .is_time = strcmp(scale.unit, "s") == 0};
-    if (!gather(&timing, times, channels, error))
+    if (!gather(&timing, times, channels))
         return false;
     if (timing.pieces.count == 0)
         return true;
     struct lw_date epoch = place_origin(&timing, table->columns[x_column].origin);
     bool by_rows = table->length > 1 && timing.pieces.count == (size_t)table->length;
     struct lw_timebase *base = by_rows ? NULL : fit_pieces(&timing, &by_rows);
-    if (by_rows && !fit_rows(&timing, x_column, &base, error))
+    if (by_rows && !fit_rows(&timing, x_column, &base))
         return false;
     if (!by_rows && timing.doubt > NEGLIGIBLE &&
-        !tell_doubt(&timing, base && base->segment_count > 1, error))
+        !tell_doubt(&timing, base && base->segment_count > 1))
         return false;
     if (!base || (!by_rows && timing.doubt > SMALL))
         return true;

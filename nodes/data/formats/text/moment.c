@@ -1,93 +1,120 @@
 #include "nodes/data/formats/text/moment.h"
 
-#include "nodes/data/formats/text/cursor.h"
+#include <math.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "base/timebase.h"
 
 enum {
-    EARLIEST_YEAR = 1900, // the nanoseconds between any two of these years fit 63 bits
-    LATEST_YEAR = 2189,
-    DAYS_TO_1970 = 719469,
+    LONGEST = 64,
+    DAY_OF_1970 = 25569, // as spreadsheets count
+    LAST_DAY = 100000,
 };
 
-static const int64_t SECOND = 1000000000, MINUTE = 60 * SECOND, DAY = 1440 * MINUTE;
+// The forms that a day may have, for each order, as strptime takes them.
+static const char *const *const forms[] = {
+    [LW_NO_ORDER] =
+        (const char *const[]){"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%b-%d", "%d-%b-%Y",
+                              "%d-%b-%y", "%d/%b/%Y", "%d %b %Y", "%d %b %y", "%d. %b %Y",
+                              "%b %d, %Y", "%b %d %Y", "%b/%d/%Y", NULL},
+    [LW_DAY_FIRST] = (const char *const[]){"%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y",
+                                           "%d.%m.%y", "%d-%m-%y", NULL},
+    [LW_MONTH_FIRST] = (const char *const[]){"%m/%d/%Y", "%m.%d.%Y", "%m-%d-%Y", "%m/%d/%y",
+                                             "%m.%d.%y", "%m-%d-%y", NULL},
+    [LW_YEAR_FIRST] = (const char *const[]){"%y/%m/%d", "%y.%m.%d", "%y-%m-%d", NULL},
+};
 
-// One or two digits, or four, that are at most `most`.
-static bool take_field(struct lw_cursor *cursor, int most, int *field)
+static const char *take_day_in(const char *text, enum lw_date_order order, int64_t *midnight)
 {
-    struct lw_decimal number = {0};
-    int64_t digits = lw_take_digits(cursor, &number);
-    bool fits = most > 99 ? digits == 4 : digits == 1 || digits == 2;
-    *field = fits ? (int)number.integer : 0;
-    return fits && *field <= most;
+    const char *rest = NULL;
+    for (const char *const *form = forms[order]; *form && !rest; form++)
+        rest = lw_day_parse(text, *form, midnight);
+    return rest;
 }
 
-// Years start in March here, which puts the leap day last.
-static bool take_date(struct lw_cursor *cursor, int64_t *time)
+// Gives the rest of the text, or NULL.
+static const char *take_day(const char *text, struct lw_calendar *calendar)
 {
-    struct lw_cursor rest = *cursor;
-    int year, month, date;
-    if (!take_field(&rest, LATEST_YEAR, &year) || !(lw_take(&rest, '-') || lw_take(&rest, '/')) ||
-        !take_field(&rest, 12, &month) || !(lw_take(&rest, '-') || lw_take(&rest, '/')) ||
-        !take_field(&rest, 31, &date) || year < EARLIEST_YEAR || month * date == 0)
+    size_t length = strlen(calendar->day);
+    if (length && strncmp(text, calendar->day, length) == 0 && !lw_is_digit(text[length]))
+        return text + length;
+    if (text[strspn(text, "0123456789")] == ':')
+        return NULL;
+    const char *rest = take_day_in(text, LW_NO_ORDER, &calendar->midnight);
+    rest = rest ? rest : take_day_in(text, calendar->order, &calendar->midnight);
+    lw_cell_copy(lw_cell_between(text, rest ? rest : text), calendar->day, sizeof calendar->day);
+    return rest;
+}
+
+bool lw_cell_read_moment(struct lw_cell cell, struct lw_calendar *calendar,
+                         struct lw_moment *moment)
+{
+    char text[LONGEST];
+    const char *rest = take_day(lw_cell_copy(cell, text, sizeof text), calendar);
+    int64_t time = 0;
+    bool is_read =
+        (rest && !*rest) || lw_time_of_day_parse(rest ? rest + strspn(rest, "T_-, ") : text, &time);
+    *moment = (struct lw_moment){rest != NULL, (rest ? calendar->midnight : 0) + time};
+    return is_read;
+}
+
+bool lw_moment_of_days(double days, struct lw_moment *moment)
+{
+    if (!(days >= 0 && days < LAST_DAY))
         return false;
-    year -= month < 3;
-    int days = year * 365 + year / 4 - year / 100 + year / 400 + ((month + 9) % 12 * 153 + 2) / 5;
-    *time = (days + date - DAYS_TO_1970) * DAY;
-    *cursor = rest;
+    double seconds = (days - (days > 1 ? DAY_OF_1970 : 0)) * LW_DAY;
+    *moment = (struct lw_moment){days > 1, llround(seconds * 1000) * 1000000};
     return true;
 }
 
-static bool take_hour_and_minute(struct lw_cursor *cursor, int64_t *time)
+double lw_moment_since(struct lw_moment moment, struct lw_moment start)
 {
-    int hour, minute;
-    if (!take_field(cursor, 99, &hour) || !lw_take(cursor, ':') || !take_field(cursor, 59, &minute))
-        return false;
-    *time += (hour * 60 + minute) * MINUTE;
-    return true;
+    return lw_seconds_between((struct lw_date){true, start.nanoseconds},
+                              (struct lw_date){true, moment.nanoseconds});
 }
 
-static bool take_seconds(struct lw_cursor *cursor, int64_t *time)
+// Where the date has a column of its own, either may be a spreadsheet's number.
+static bool read_part(struct lw_clock *clock, const struct lw_rows *rows, size_t column,
+                      struct lw_moment *moment)
 {
-    struct lw_decimal whole = {0};
-    if (!lw_take(cursor, ':') || lw_take_digits(cursor, &whole) != 2)
-        return false;
-    int64_t tenths = 0; // of a nanosecond
-    if (lw_take(cursor, '.') || lw_take(cursor, ','))
-        for (int64_t worth = SECOND; cursor->at < cursor->end && lw_is_digit(*cursor->at);
-             worth /= 10)
-            tenths += (*cursor->at++ - '0') * worth;
-    *time += (int64_t)whole.integer * SECOND + (tenths + 5) / 10;
-    return true;
-}
-
-// Z, +01, +0100 or +01:00.
-static bool take_zone(struct lw_cursor *cursor, int64_t *time)
-{
-    if (lw_take(cursor, 'Z') || cursor->at == cursor->end)
+    struct lw_cell cell = lw_rows_cell(rows, column);
+    struct lw_cell next = lw_rows_cell(rows, column + 1); // spaces may part the cells
+    char text[LONGEST];
+    if (clock->in_minutes || lw_cell_is(next, "AM|PM")) {
+        snprintf(text, sizeof text, "%s%.*s%.*s", clock->in_minutes ? "0:" : "", (int)cell.length,
+                 cell.text, clock->in_minutes ? 0 : 2, next.text);
+        cell = lw_cell_of(text);
+    }
+    if (clock->date_column != LW_NO_COLUMN &&
+        lw_moment_of_days(lw_cell_read(cell, rows->dialect.decimal).value, moment))
         return true;
-    lw_take(cursor, ' ');
-    bool west = lw_take(cursor, '-');
-    struct lw_decimal zone = {0};
-    if (!(west || lw_take(cursor, '+')) || !lw_take_digits(cursor, &zone) ||
-        (lw_take(cursor, ':') && lw_take_digits(cursor, &zone) != 2) || zone.count > 4)
-        return false;
-    int64_t digits = (int64_t)zone.integer * (zone.count > 2 ? 1 : 100);
-    *time += (digits / 100 * 60 + digits % 100) * (west ? MINUTE : -MINUTE);
-    return true;
+    return lw_cell_read_moment(cell, &clock->calendar, moment);
 }
 
-bool lw_cell_read_moment(struct lw_cell before, struct lw_cell cell, struct lw_moment *moment)
+bool lw_clock_read(struct lw_clock *clock, const struct lw_rows *rows, struct lw_moment *moment)
 {
-    struct lw_cursor cursor = {cell.text, cell.text + cell.length};
-    struct lw_cursor date = {before.text, before.text + before.length};
-    int64_t *time = &moment->nanoseconds;
-    moment->is_dated = take_date(&cursor, time);
-    if (moment->is_dated && !lw_take(&cursor, 'T') && !lw_take(&cursor, ' '))
-        return cursor.at == cursor.end;
-    moment->is_dated = moment->is_dated || (take_date(&date, time) && date.at == date.end);
-    *time = moment->is_dated ? *time : 0;
+    struct lw_moment day = {0};
+    if (!read_part(clock, rows, clock->column, moment) ||
+        (!moment->is_dated && clock->date_column != LW_NO_COLUMN &&
+         !(read_part(clock, rows, clock->date_column, &day) && day.is_dated)))
+        return false;
+    double part =
+        lw_cell_read(lw_rows_cell(rows, clock->fraction_column), rows->dialect.decimal).value *
+        clock->fraction;
+    moment->is_dated |= day.is_dated;
+    return !(part >= 1) &&
+           !__builtin_add_overflow(moment->nanoseconds + (part > 0 ? llround(part * 1e9) : 0),
+                                   day.nanoseconds, &moment->nanoseconds);
+}
 
-    // Without a date, 13:45 could as well be minutes and seconds.
-    return take_hour_and_minute(&cursor, time) &&
-           (take_seconds(&cursor, time) || moment->is_dated) && take_zone(&cursor, time) &&
-           cursor.at == cursor.end;
+// A clock with no date that goes back by more than half its round has passed midnight, or the hour.
+double lw_clock_seconds(struct lw_clock *clock, const struct lw_rows *rows, double before)
+{
+    struct lw_moment moment;
+    if (!lw_clock_read(clock, rows, &moment) || moment.is_dated != clock->first.is_dated)
+        return NAN;
+    double seconds = lw_moment_since(moment, clock->first);
+    double period = clock->in_minutes ? 60 * 60 : LW_DAY;
+    return seconds + (moment.is_dated ? 0 : MAX(round((before - seconds) / period), 0) * period);
 }

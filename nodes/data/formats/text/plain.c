@@ -1,60 +1,97 @@
-#include "nodes/data/formats/text/plain.h"
+#include "nodes/data/formats/text/table.h"
 
-#include "nodes/data/formats/text/cursor.h"
+enum {
+    LONGEST = 64 // of a number
+};
 
-static inline void take_spaces(struct lw_cursor *cursor)
+bool lw_table_may_be_plain(const struct lw_table *table)
 {
-    while (*cursor->at == ' ')
-        cursor->at++;
-}
-
-static inline bool take_number(struct lw_cursor *cursor, const struct lw_dialect *dialect,
-                               const struct lw_expectation *expected, double *value)
-{
-    bool quoted = *cursor->at == '"' && dialect->split_quoted && lw_take(cursor, '"');
-    bool has_mark = quoted || dialect->decimal != dialect->separator;
-    struct lw_decimal number = {.negative = lw_take_sign(cursor)};
-    const char *begin = cursor->at;
-    lw_take_digits(cursor, &number);
-    if (!lw_take_rest(cursor, begin, (char)(has_mark ? dialect->decimal : 0), &number))
-        return false;
-    if (expected->kind == LW_EXPECT_VALUE)
-        *value = expected->origin.count ? lw_decimal_offset(number, expected->origin)
-                                        : lw_decimal_value(number);
-    return !quoted || lw_take(cursor, '"');
-}
-
-// A row may stop before its empty cells.
-static inline bool take_separator(struct lw_cursor *cursor, char separator)
-{
-    if (*cursor->at != separator && separator != ' ')
-        take_spaces(cursor);
-    if (*cursor->at != separator)
-        return *cursor->at == '\n' || *cursor->at == '\r';
-    cursor->at++;
-    return true;
-}
-
-bool lw_rows_read_plain(struct lw_rows *rows, const struct lw_expectation *expected, size_t width,
-                        double *values)
-{
-    const struct lw_dialect dialect = rows->dialect;
-    struct lw_cell held = lw_lines_held(&rows->lines);
-    struct lw_cursor cursor = {held.text, held.text + held.length};
-    if (dialect.margin)
-        return false;
-    for (size_t i = 0; i < width; i++) {
-        take_spaces(&cursor);
-        if ((expected[i].kind != LW_EXPECT_EMPTY &&
-             !take_number(&cursor, &dialect, &expected[i], &values[i])) ||
-            !take_separator(&cursor, dialect.separator))
+    bool has_numbers = false;
+    for (const struct lw_column *column = table->columns; column < table->columns + table->width;
+         column++) {
+        if ((column->texts.count && !column->numbers) || column->has_unit_cells)
             return false;
+        has_numbers |= column->numbers > 0;
     }
-    size_t end_length = lw_line_end_length(cursor.at);
-    if (end_length == 0 || cursor.end - cursor.at < LW_LONGEST_LINE_END)
+    return has_numbers && !table->clock && !table->rows->dialect.margin;
+}
+
+static inline const char *pass_spaces(const char *at)
+{
+    while (*at == ' ')
+        at++;
+    return at;
+}
+
+static inline const char *pass_digits(const char *at)
+{
+    while (lw_is_digit(*at))
+        at++;
+    return at;
+}
+
+// The end of a number such as -1.5e-03, or NULL. One that may be a meter's overload is none.
+static inline const char *pass_number(const char *start, char decimal, const char **mark)
+{
+    const char *digits = start + ((*start == '-') | (*start == '+'));
+    const char *at = *mark = pass_digits(digits);
+    if (at == digits || at - digits > LONGEST / 2)
+        return NULL;
+    if (decimal && *at == decimal && lw_is_digit(at[1]))
+        at = pass_digits(at + 1);
+    if ((*at | ' ') != 'e')
+        return at;
+    digits = at + 1 + (at[1] == '-' || at[1] == '+');
+    at = pass_digits(digits);
+    return at > digits && (digits[-1] == '-' || at[-2] != '3') ? at : NULL;
+}
+
+// Gives its end, or NULL.
+static inline const char *take_number(const char *at, const struct lw_dialect *dialect,
+                                      const struct lw_column *column, double *value)
+{
+    bool quoted = *at == '"' && dialect->split_quoted;
+    char decimal = (char)(quoted || dialect->decimal != dialect->separator ? dialect->decimal : 0);
+    const char *mark;
+    const char *end = pass_number(at += quoted, decimal, &mark);
+    if (!end || end - at >= LONGEST || (quoted && *end != '"'))
+        return NULL;
+    at += *at == '+';
+    if (column->is_wanted && column->origin.scale > 0) {
+        *value = lw_cell_offset(lw_cell_between(at, end), dialect->decimal, column->origin);
+    } else if (column->is_wanted && mark < end && *mark == ',') {
+        char text[LONGEST];
+        lw_cell_copy(lw_cell_between(at, end), text, sizeof text)[mark - at] = '.';
+        lw_decimal_parse(text, text + (end - at), value);
+    } else if (column->is_wanted) {
+        lw_decimal_parse(at, end, value);
+    }
+    return end + quoted;
+}
+
+bool lw_table_read_plain(const struct lw_table *table)
+{
+    struct lw_rows *rows = table->rows;
+    struct lw_cell held = lw_lines_held(&rows->lines);
+    const char *at = held.text;
+    const char *end = at + held.length;
+    char separator = rows->dialect.separator;
+    for (size_t i = 0; i < table->width; i++) {
+        const struct lw_column *column = &table->columns[i];
+        table->values[i] = NAN;
+        at = pass_spaces(at);
+        if (column->numbers && !(at = take_number(at, &rows->dialect, column, &table->values[i])))
+            return false;
+        at = separator == ' ' ? at : pass_spaces(at);
+        if (*at != separator && *at != '\n' && *at != '\r') // a row may stop before empty cells
+            return false;
+        at += *at == separator;
+    }
+    size_t end_length = lw_line_end_length(at);
+    if (end_length == 0 || end - at < LW_LONGEST_LINE_END)
         return false;
     rows->place = rows->lines.next;
-    rows->lines.next.position += cursor.at + end_length - held.text;
+    rows->lines.next.position += at + end_length - held.text;
     rows->lines.next.line++;
     return true;
 }

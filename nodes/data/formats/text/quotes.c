@@ -1,8 +1,8 @@
-#include "nodes/data/formats/text/quotes.h"
-
+// Quoted cells, through libcsv.
 #include <csv.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "nodes/data/formats/text/rows.h"
 
 enum {
     MOST_LINES = 1000,             // of one row

@@ -12,7 +12,7 @@ enum {
 static void close_rows(void *object)
 {
     struct lw_rows *rows = object;
-    lw_lines_close(&rows->lines);
+    free(rows->lines.buffer);
     free(rows->cells);
 }
 

@@ -1,6 +1,4 @@
-#include "nodes/data/formats/text/sample.h"
-
-#include "base/text.h"
+#include "nodes/data/formats/text/csv.h"
 
 enum {
     MOST_ROWS = 2000,
@@ -17,13 +15,11 @@ bool lw_row_is_blank(const struct lw_rows *rows)
 // "#N/A" is a cell. So is "#####", if it is parted from a number by more than a space.
 bool lw_row_is_comment(const struct lw_rows *rows)
 {
-    if (rows->initial != '#' && rows->initial != '%')
-        return false;
-    struct lw_cell first = lw_rows_cell(rows, 0);
-    if (lw_cell_guess(first) != LW_CELL_MISSING)
-        return true;
-    return first.text[1] == '#' && (rows->dialect.separator == ' ' ||
-                                    !lw_cell_is_number(lw_cell_guess(lw_rows_cell(rows, 1))));
+    if (rows->initial != '#')
+        return rows->initial == '%' || (rows->initial == ';' && rows->dialect.separator != ';');
+    return lw_rows_kind(rows, 0) != LW_CELL_MISSING ||
+           (rows->cells[0].text[1] == '#' &&
+            (rows->dialect.separator == ' ' || !lw_cell_is_number(lw_rows_kind(rows, 1))));
 }
 
 bool lw_row_counts_from_zero(const struct lw_rows *rows, size_t first)
@@ -57,6 +53,7 @@ static bool hides_separator(struct lw_cell text)
     return false;
 }
 
+// A logger's event has a date and text, and a setting a word and numbers with units.
 static struct lw_sampled_row describe(const struct lw_rows *rows)
 {
     struct lw_sampled_row row = {.place = rows->place};
@@ -65,28 +62,29 @@ static struct lw_sampled_row describe(const struct lw_rows *rows)
     if (lw_row_is_comment(rows))
         return (struct lw_sampled_row){.place = rows->place, .role = LW_ROW_COMMENT};
 
-    bool has_word = false;
+    bool is_spaced = rows->dialect.separator == ' ';
     bool is_missplit = false;
     for (size_t i = 0; i < rows->count; i++) {
-        enum lw_cell_kind kind = lw_cell_guess(rows->cells[i]);
-        row.lead += row.lead == i && kind == LW_CELL_EMPTY;
-        has_word |= kind == LW_CELL_WORD || (kind == LW_CELL_STAMP && rows->count == 1);
-        is_missplit |= kind >= LW_CELL_STAMP && rows->dialect.separator == ' ' && !rows->quoted &&
+        struct lw_content content = lw_cell_guess(rows->cells[i]);
+        row.lead += row.lead == i && content.kind == LW_CELL_EMPTY;
+        row.words +=
+            content.kind == LW_CELL_WORD || (content.kind == LW_CELL_STAMP && rows->count == 1);
+        is_missplit |= content.kind >= LW_CELL_STAMP && is_spaced && !rows->quoted &&
                        hides_separator(rows->cells[i]);
-        if (lw_cell_is_number(kind)) {
+        if (lw_cell_is_number(content.kind)) {
             row.numbers++;
+            row.bare += content.unit.length == 0;
             row.end = i + 1;
             row.weight += rows->cells[i].length + 1;
         }
     }
     if (is_missplit && row.weight)
         row.weight = 1;
-    if (row.numbers == 0 && has_word)
-        row.role = LW_ROW_TEXT;
-    else if (lw_cell_guess(lw_rows_cell(rows, row.lead)) == LW_CELL_WORD)
-        row.role = LW_ROW_LABELLED;
-    else
-        row.role = LW_ROW_VALUES;
+    enum lw_cell_kind lead = lw_rows_kind(rows, row.lead);
+    bool is_event = lead == LW_CELL_STAMP && rows->count > 1 && !is_spaced;
+    if (lead == LW_CELL_WORD ? row.bare == 0 : row.numbers == 0 && row.words && !is_event)
+        return (struct lw_sampled_row){.place = rows->place, .role = LW_ROW_TEXT, .lead = row.lead};
+    row.role = lead == LW_CELL_WORD ? LW_ROW_LABELLED : LW_ROW_VALUES;
     return row;
 }
 
@@ -106,7 +104,7 @@ static bool are_quoted_names(struct lw_rows *rows, struct lw_place start)
     if (!lw_rows_read_at(rows, start) || !rows->quoted)
         return false;
     for (const struct lw_cell *cell = rows->cells; cell < rows->cells + rows->count; cell++)
-        if (memchr(cell->text, ',', cell->length) && lw_cell_is_number(lw_cell_guess(*cell)))
+        if (memchr(cell->text, ',', cell->length) && lw_cell_is_number(lw_cell_guess(*cell).kind))
             return false;
     return count_quotes(&rows->lines, start, rows->lines.next) >= 2 * rows->count &&
            lw_rows_read(rows) && !rows->quoted && !lw_row_is_blank(rows);
@@ -173,22 +171,31 @@ static bool is_better(const struct lw_sample *sample, const struct lw_stretch *l
     return has_header || !has_text_from(sample, later->end);
 }
 
-// Right below names, dashes alone say that there are no units. They are not missing values.
+// Right below names, dashes alone say that there are no units. They are not missing values. Nor
+// are "5V,12V" values, above numbers that have no units.
 static struct lw_sampled_row describe_next(const struct lw_sample *sample, struct lw_rows *rows)
 {
-    static const char *const dashes[] = {"", "-", "--", "---", NULL};
     struct lw_sampled_row row = describe(rows);
-    bool is_dashes = row.role == LW_ROW_VALUES && sample->rows.count > 0 &&
-                     sample->rows.items[sample->rows.count - 1].role == LW_ROW_TEXT;
+    if (sample->rows.count == 0 || row.role != LW_ROW_VALUES)
+        return row;
+    struct lw_sampled_row *above = &sample->rows.items[sample->rows.count - 1];
+    bool is_dashes = above->role == LW_ROW_TEXT;
+    above -= above->role == LW_ROW_BLANK && above > sample->rows.items;
     for (size_t i = 0; i < rows->count && is_dashes; i++)
-        is_dashes = lw_cell_is_any(lw_cell_trimmed(rows->cells[i]), dashes);
+        is_dashes = lw_cell_is(lw_cell_trimmed(rows->cells[i]), "|-|--|---");
     row.role = is_dashes ? LW_ROW_TEXT : row.role;
+    if (above->numbers && !above->bare && row.numbers && row.bare == row.numbers &&
+        (above == sample->rows.items || above[-1].role != LW_ROW_VALUES))
+        *above = (struct lw_sampled_row){.place = above->place, .role = LW_ROW_TEXT};
     return row;
 }
 
-struct lw_sample lw_sample_take(struct lw_arena *arena, struct lw_rows *rows, struct lw_place start)
+struct lw_sample lw_sample_take(const struct lw_table *table, char separator, struct lw_place start)
 {
+    struct lw_arena *arena = table->arena;
+    struct lw_rows *rows = table->rows;
     struct lw_sample sample = {0};
+    rows->dialect.separator = separator;
     rows->lines.next = start;
     while (sample.rows.count < MOST_ROWS &&
            (sample.rows.count < ENOUGH_ROWS ||

@@ -1,93 +1,81 @@
-#include "nodes/data/formats/text/serve.h"
-
-#include <inttypes.h>
-#include <sys/param.h>
+#include "base/utf8.h"
+#include "nodes/data/formats/text/table.h"
 
 struct serving {
-    struct lw_table table;
+    const struct lw_table *table;
     size_t *columns; // for each double of a sample
     int64_t count;
     int64_t held; // the row whose values the table has, or -1
-    bool may_be_plain, converts;
+    bool may_be_plain;
 };
 
 static bool read_row(const struct serving *serving)
 {
-    const struct lw_table *table = &serving->table;
-    struct lw_rows *rows = table->rows;
-    if (serving->may_be_plain &&
-        lw_rows_read_plain(rows, table->expected, table->width, table->values))
+    const struct lw_table *table = serving->table;
+    if (serving->may_be_plain && lw_table_read_plain(table))
         return true;
-    if (!table->advance(rows, table->context))
+    if (!table->advance(table))
         return false;
     for (const size_t *column = serving->columns; column < serving->columns + serving->count;
-         column++)
-        if (lw_cell_read(lw_rows_cell(rows, *column), rows->dialect.decimal,
-                         &table->values[*column]) >= LW_CELL_STAMP)
+         column++) {
+        struct lw_content content =
+            lw_cell_read(lw_rows_cell(table->rows, *column), table->rows->dialect.decimal);
+        table->values[*column] = content.value;
+        if (content.kind >= LW_CELL_STAMP)
             return false;
-    return true;
-}
-
-static void convert_units(const struct lw_table *table, int64_t row)
-{
-    for (size_t i = 0; i < table->width; i++) {
-        const struct lw_unit_change *changes = table->columns[i].changes.items;
-        size_t past = 0;
-        for (size_t end = table->columns[i].changes.count; past < end;) {
-            size_t middle = past + (end - past) / 2;
-            if (changes[middle].row <= row)
-                past = middle + 1;
-            else
-                end = middle;
-        }
-        if (past > 0)
-            table->values[i] =
-                table->values[i] * changes[past - 1].scale + changes[past - 1].offset;
     }
+    return true;
 }
 
 static bool go_to_row(struct serving *serving, int64_t row)
 {
-    const struct lw_table *table = &serving->table;
-    int64_t stride = table->index.stride;
-    if (serving->held < 0 || row < serving->held || row - serving->held > stride) {
-        table->rows->lines.next = table->index.places[row / stride];
-        serving->held = row - row % stride - 1;
+    const struct lw_table *table = serving->table;
+    if (serving->held < 0 || row < serving->held || row - serving->held > table->stride) {
+        table->rows->lines.next = table->places[row / table->stride];
+        serving->held = row - row % table->stride - 1;
     }
-    for (; serving->held < row; serving->held++) {
+    for (; serving->held < row; serving->held++)
         if (!read_row(serving))
             return false;
-        if (serving->converts)
-            convert_units(table, serving->held + 1);
-    }
     return true;
+}
+
+// Forgets the failure, so that the rows before the fault can be read again.
+static bool fail_to_read(struct serving *serving, struct lw_error *error)
+{
+    struct lw_rows *rows = serving->table->rows;
+    if (lw_lines_check(&rows->lines, error))
+        lw_error_set(error, LW_CODE_FILE_IO, "%s has changed since it was opened, at line %" PRId64,
+                     rows->lines.file->name, rows->place.line);
+    rows->lines.error.code = 0;
+    rows->lines.held = 0;
+    serving->held = -1;
+    return false;
 }
 
 static bool read_values(void *state, int64_t position, size_t bytes, void *into,
                         struct lw_error *error)
 {
     struct serving *serving = state;
-    struct lw_lines *lines = &serving->table.rows->lines;
+    const struct lw_table *table = serving->table;
     int64_t row = position / (int64_t)sizeof(double) / serving->count;
     int64_t first = position / (int64_t)sizeof(double) % serving->count;
     double *next = into;
     for (const double *limit = next + bytes / sizeof(double); next < limit; row++, first = 0) {
-        if (!go_to_row(serving, row)) {
-            serving->held = -1;
-            return lw_lines_recover(lines, error) &&
-                   lw_fail(error, LW_CODE_FILE_IO,
-                           "%s has changed since it was opened, at line %" PRId64,
-                           lines->file->name, serving->table.rows->place.line);
+        if (!go_to_row(serving, row))
+            return fail_to_read(serving, error);
+        for (int64_t i = first; i < serving->count && next < limit; i++) {
+            const struct lw_column *column = &table->columns[serving->columns[i]];
+            double value = table->values[serving->columns[i]];
+            *next++ = column->changes.count ? lw_column_convert(column, row, value) : value;
         }
-        for (int64_t i = first; i < serving->count && next < limit; i++)
-            *next++ = serving->table.values[serving->columns[i]];
     }
     return true;
 }
 
 static void warn_of_gaps(const struct serving *serving)
 {
-    const struct lw_table *table = &serving->table;
+    const struct lw_table *table = serving->table;
     int64_t count = 0;
     int64_t line = INT64_MAX;
     size_t first = 0;
@@ -101,8 +89,9 @@ static void warn_of_gaps(const struct serving *serving)
     }
     if (count)
         lw_reader_warn(table->arena, table->reader,
-                       "%s has %" PRId64 " empty %s read as NaN, %sin line %" PRId64 ", %s",
-                       table->reader->name, count, count == 1 ? "cell," : "cells,",
+                       "%s has %" PRId64 " empty %s, read as NaN, %sin line %" PRId64 ", %s",
+                       table->reader->name, count,
+                       count == 1 ? "cell or overload" : "cells or overloads",
                        count == 1 ? "" : "the first ", line, lw_table_column_phrase(table, first));
 }
 
@@ -117,6 +106,14 @@ static void label_channels(const struct lw_table *table, const struct lw_table_c
         named |= *table->columns[channels->list.items[i].column].name != '\0';
     }
     lw_label_channels(table->arena, table->reader, named ? names : NULL, units);
+    LW_EACH (channel, channels->list)
+        if (strstr(channel->name, LW_REPLACEMENT_CHARACTER) ||
+            (channel->unit && strstr(channel->unit, LW_REPLACEMENT_CHARACTER))) {
+            lw_table_note(
+                table, channel->column,
+                "has a name or a unit that is not UTF-8 text; set 'encoding', such as to cp1252");
+            return;
+        }
 }
 
 void lw_table_serve(const struct lw_table *table, const struct lw_table_channels *channels)
@@ -124,17 +121,17 @@ void lw_table_serve(const struct lw_table *table, const struct lw_table_channels
     size_t parts = channels->complex ? 2 : 1;
     struct serving *serving = LW_NEW(table->arena, struct serving);
     *serving = (struct serving){
-        .table = *table,
+        .table = table,
         .columns = LW_NEW_ARRAY(table->arena, size_t, channels->list.count * parts),
-        .held = -1};
+        .held = -1,
+        .may_be_plain = lw_table_may_be_plain(table)};
+    lw_table_want_all(table, false);
     LW_EACH (channel, channels->list)
-        for (size_t part = 0; part < parts; part++)
-            serving->columns[serving->count++] = channel->column + part;
-    serving->may_be_plain = lw_table_expect(table);
-    for (int64_t i = 0; i < serving->count; i++) {
-        table->expected[serving->columns[i]].kind = LW_EXPECT_VALUE;
-        serving->converts |= table->columns[serving->columns[i]].changes.count > 0;
-    }
+        for (size_t i = channel->column; i < channel->column + parts; i++) {
+            serving->columns[serving->count++] = i;
+            table->columns[i].is_wanted = true;
+            table->columns[i].origin = (struct lw_origin){0};
+        }
 
     struct lw_reader *reader = table->reader;
     reader->array.dtype = channels->complex ? LW_C128 : LW_F64;

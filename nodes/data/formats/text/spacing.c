@@ -1,8 +1,6 @@
-#include "nodes/data/formats/text/spacing.h"
-
-#include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
+
+#include "nodes/data/formats/text/table.h"
 
 enum {
     TYPICAL_STEPS = 1001, // that the median is taken of
@@ -135,7 +133,7 @@ struct lw_timebase *lw_fit_values(struct lw_arena *arena, double *values, int64_
 
 // A row with no value has a true place only between two rows of an even table.
 bool lw_fit_column(const struct lw_table *table, size_t column, struct lw_scale scale,
-                   const char *advice, struct lw_timebase **base, struct lw_error *error)
+                   const char *advice, struct lw_timebase **base)
 {
     const struct lw_trend *trend = table->columns[column].trend;
     *base = NULL;
@@ -148,7 +146,7 @@ bool lw_fit_column(const struct lw_table *table, size_t column, struct lw_scale 
         *base = even_base(table->arena, trend->first.value, simplest_step(steps, scale), scale);
         return true;
     }
-    double *values = lw_table_values(table, column, advice, error);
+    double *values = lw_table_values(table, column, advice);
     *base = values ? lw_fit_values(table->arena, values, table->length, scale) : NULL;
     return values != NULL;
 }

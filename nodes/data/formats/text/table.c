@@ -1,190 +1,36 @@
 #include "nodes/data/formats/text/table.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
-#include <sys/param.h>
-
-#include "nodes/data/formats/text/decimal.h"
-#include "nodes/data/formats/text/moment.h"
-#include "nodes/data/formats/text/titles.h"
+#include "base/unit.h"
+#include "base/utf8.h"
 
 enum {
     MOST_PLACES = 1 << 15,
     FIRST_STRIDE = 16,
-    SECONDS_A_DAY = 24 * 60 * 60,
-    NANO_PLACES = 9,
+    LEAST_SUMMED = 5, // rows; fewer add up by chance
 };
 
-static void index_row(struct lw_table *table)
+static const double SUM_TOLERANCE = 1e-3; // the rows are rounded, and their sum may be too
+
+const char *lw_table_say(const struct lw_table *table, int64_t line, const char *format, ...)
 {
-    struct lw_row_index *index = &table->index;
-    if (table->length == index->stride * MOST_PLACES) {
-        for (size_t i = 0; i < MOST_PLACES / 2; i++)
-            index->places[i] = index->places[2 * i];
-        index->stride *= 2;
-    }
-    if ((table->length & (index->stride - 1)) == 0)
-        index->places[table->length / index->stride] = table->rows->place;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = lw_arena_vformat(table->arena, format, arguments);
+    va_end(arguments);
+    return lw_arena_format(
+        table->arena, "line %" PRId64 " of %s %s%s", line, table->reader->name, text,
+        strstr(text, LW_REPLACEMENT_CHARACTER) ? "; if the file is not in UTF-8, set 'encoding'"
+                                               : "");
 }
 
-static void tally(const struct lw_table *table, struct lw_tally *tally, struct lw_cell cell)
+void lw_table_note(const struct lw_table *table, size_t column, const char *format, ...)
 {
-    if (tally->count++ > 0)
-        return;
-    tally->line = table->rows->place.line;
-    tally->example = cell.length ? lw_cell_excerpt(table->arena, cell) : "";
-}
-
-// NaN if the cell has no moment like the column's first. A clock without a date that goes back by
-// more than half a day has passed midnight.
-static double read_clock(const struct lw_table *table, size_t index, double before)
-{
-    struct lw_column *column = &table->columns[index];
-    struct lw_cell date = index ? lw_rows_cell(table->rows, index - 1) : lw_cell_of("");
-    struct lw_moment moment;
-    if (!lw_cell_read_moment(date, lw_rows_cell(table->rows, index), &moment))
-        return NAN;
-    if (column->moments == 0) {
-        column->origin = (struct lw_origin){moment.nanoseconds, NANO_PLACES};
-        column->is_dated = moment.is_dated;
-    }
-    double seconds = (double)(moment.nanoseconds - column->origin.count) / 1e9;
-    double days = moment.is_dated ? 0 : MAX(round((before - seconds) / SECONDS_A_DAY), 0);
-    return moment.is_dated == column->is_dated ? seconds + days * SECONDS_A_DAY : NAN;
-}
-
-// Seconds, milliseconds, microseconds and nanoseconds since 1970 each have a range of their own.
-static struct lw_origin find_origin(struct lw_cell cell, char decimal, double value)
-{
-    for (int places = 0; places <= NANO_PLACES; places += 3) {
-        double count = value * lw_powers_of_ten[places];
-        if (!(count >= 1e18 && count < 9e18))
-            continue;
-        struct lw_origin origin = {(int64_t)count, places};
-        origin.count += llround(lw_cell_offset(cell, decimal, origin) * lw_powers_of_ten[places]);
-        return origin;
-    }
-    return (struct lw_origin){0};
-}
-
-static void count_cell(struct lw_table *table, size_t index)
-{
-    struct lw_column *column = &table->columns[index];
-    struct lw_cell cell = lw_rows_cell(table->rows, index);
-    char decimal = table->rows->dialect.decimal;
-    double value = NAN;
-    enum lw_cell_kind kind = lw_cell_read(cell, decimal, column->trend ? &value : NULL);
-    if (lw_cell_is_number(kind)) {
-        if (column->numbers++ == 0)
-            column->origin = find_origin(cell, decimal, value);
-        value = column->origin.count ? lw_cell_offset(cell, decimal, column->origin) : value;
-        table->marks_thousands |= kind == LW_CELL_GROUPED;
-        if (kind == LW_CELL_DOUBTFUL)
-            tally(table, &column->doubts, cell);
-    } else {
-        if (kind == LW_CELL_STAMP && column->trend && !column->numbers &&
-            column->moments == column->texts.count)
-            value = read_clock(table, index, column->trend->last.value);
-        column->moments += !isnan(value);
-        tally(table, kind < LW_CELL_NUMBER ? &column->gaps : &column->texts, cell);
-    }
-    if (column->trend)
-        lw_trend_add(table->arena, column->trend, table->length, value);
-}
-
-static void prepare(struct lw_table *table)
-{
-    table->index.places = LW_NEW_ARRAY(table->arena, struct lw_place, MOST_PLACES);
-    table->index.stride = FIRST_STRIDE;
-    table->expected = LW_NEW_ARRAY(table->arena, struct lw_expectation, table->width);
-    table->values = LW_NEW_ARRAY(table->arena, double, table->width);
-}
-
-void lw_table_count_row(struct lw_table *table)
-{
-    if (!table->index.places)
-        prepare(table);
-    index_row(table);
-    for (size_t i = 0; i < table->width; i++)
-        count_cell(table, i);
-    table->length++;
-}
-
-bool lw_table_expect(const struct lw_table *table)
-{
-    bool has_numbers = false;
-    for (size_t i = 0; i < table->width; i++) {
-        const struct lw_column *column = &table->columns[i];
-        if (column->texts.count && !column->numbers)
-            return false;
-        table->expected[i] =
-            (struct lw_expectation){.kind = column->numbers ? LW_EXPECT_NUMBER : LW_EXPECT_EMPTY};
-        has_numbers |= column->numbers > 0;
-    }
-    return has_numbers;
-}
-
-void lw_table_count_plain_rows(struct lw_table *table)
-{
-    if (!lw_table_expect(table))
-        return;
-    size_t followed = 0; // the columns up to the last that is
-    for (size_t i = 0; i < table->width; i++)
-        if (table->columns[i].trend && table->columns[i].numbers) {
-            table->expected[i] = (struct lw_expectation){LW_EXPECT_VALUE, table->columns[i].origin};
-            followed = i + 1;
-        }
-    int64_t before = table->length;
-    for (; lw_rows_read_plain(table->rows, table->expected, table->width, table->values);
-         table->length++) {
-        index_row(table);
-        for (size_t i = 0; i < followed; i++)
-            if (table->expected[i].kind == LW_EXPECT_VALUE)
-                lw_trend_add(table->arena, table->columns[i].trend, table->length,
-                             table->values[i]);
-    }
-    for (struct lw_column *column = table->columns; column < table->columns + table->width;
-         column++)
-        *(column->numbers ? &column->numbers : &column->gaps.count) += table->length - before;
-}
-
-void lw_table_restart(struct lw_table *table)
-{
-    table->length = 0;
-    table->index.stride = FIRST_STRIDE;
-    for (struct lw_column *column = table->columns; column < table->columns + table->width;
-         column++) {
-        *column =
-            (struct lw_column){.name = column->name, .unit = column->unit, .trend = column->trend};
-        if (column->trend)
-            column->trend->count = 0;
-    }
-}
-
-double *lw_table_values(const struct lw_table *table, size_t column, const char *advice,
-                        struct lw_error *error)
-{
-    struct lw_rows *rows = table->rows;
-    double *values = LW_NEW_ARRAY(table->arena, double, (size_t)table->length);
-    rows->lines.next = table->index.places[0];
-    for (int64_t row = 0; row < table->length; row++) {
-        values[row] = !table->advance(rows, table->context) ? NAN
-                      : table->columns[column].moments
-                          ? read_clock(table, column, row ? values[row - 1] : 0)
-                          : lw_cell_offset(lw_rows_cell(rows, column), rows->dialect.decimal,
-                                           table->columns[column].origin);
-        if (isfinite(values[row]))
-            continue;
-        if (lw_lines_check(&rows->lines, error))
-            lw_error_set(error, LW_CODE_FILE_IO,
-                         "line %" PRId64
-                         " of %s has no value in %s, so its place on the axis is unknown; %s",
-                         rows->place.line, table->reader->name,
-                         lw_table_column_phrase(table, column), advice);
-        return NULL;
-    }
-    return values;
+    va_list arguments;
+    va_start(arguments, format);
+    lw_reader_note(table->arena, table->reader, "%s of %s %s",
+                   lw_table_column_phrase(table, column), table->reader->name,
+                   lw_arena_vformat(table->arena, format, arguments));
+    va_end(arguments);
 }
 
 const char *lw_table_column_phrase(const struct lw_table *table, size_t column)
@@ -195,13 +41,210 @@ const char *lw_table_column_phrase(const struct lw_table *table, size_t column)
                  : lw_arena_format(table->arena, "column %zu", column);
 }
 
-bool lw_table_check_column(const struct lw_table *table, size_t column, const char *advice,
-                           struct lw_error *error)
+struct lw_title lw_table_title(const struct lw_table *table, size_t column)
+{
+    struct lw_title title = lw_title_parse(table->arena, table->columns[column].name);
+    title.unit = table->columns[column].unit ? lw_cell_of(table->columns[column].unit) : title.unit;
+    return title;
+}
+
+void lw_table_tally(const struct lw_table *table, struct lw_tally *tally, struct lw_cell cell)
+{
+    if (tally->count++ > 0)
+        return;
+    tally->line = table->rows->place.line;
+    tally->example = cell.length ? lw_cell_excerpt(table->arena, cell) : "";
+}
+
+// Earlier numbers that came with no unit cannot be given one.
+void lw_table_take_unit(const struct lw_table *table, size_t index, struct lw_cell unit)
+{
+    struct lw_column *column = &table->columns[index];
+    if (column->misfits.count ||
+        (column->latest_unit && lw_cell_equals(unit, lw_cell_of(column->latest_unit))))
+        return;
+    column->latest_unit = lw_arena_string(table->arena, unit.text, unit.length);
+    const char *text = lw_cell_text(table->arena, unit);
+    struct lw_cell own = column->unit ? unit : lw_table_title(table, index).unit;
+    if (!column->unit && (lw_is_unit_symbol(own) || column->numbers == 0))
+        column->unit = lw_is_unit_symbol(own) ? lw_cell_text(table->arena, own) : text;
+    struct lw_conversion to = {.scale = 1};
+    if (!column->unit ||
+        (strcmp(text, column->unit) != 0 && (!lw_unit_conversion(text, column->unit, &to) ||
+                                             to.from_decibels != 0 || to.to_decibels != 0)))
+        lw_table_tally(table, &column->misfits, unit);
+    else if (column->changes.count || to.scale != 1 || to.offset != 0)
+        LW_PUSH(table->arena, column->changes,
+                (struct lw_unit_change){table->length, to.scale, to.offset});
+}
+
+double lw_column_convert(const struct lw_column *column, int64_t row, double value)
+{
+    const struct lw_unit_change *changes = column->changes.items;
+    size_t past = 0;
+    for (size_t end = column->changes.count; past < end;) {
+        size_t middle = past + (end - past) / 2;
+        if (changes[middle].row <= row)
+            past = middle + 1;
+        else
+            end = middle;
+    }
+    return past ? value * changes[past - 1].scale + changes[past - 1].offset : value;
+}
+
+// What the trend is given of a cell that holds this number.
+static double coordinate_of(const struct lw_table *table, size_t index, int64_t row, double value)
+{
+    const struct lw_column *column = &table->columns[index];
+    if (column->origin.scale > 0 && isfinite(value))
+        value = lw_cell_offset(lw_rows_cell(table->rows, index), table->rows->dialect.decimal,
+                               column->origin);
+    return lw_column_convert(column, row, value);
+}
+
+static double count_cell(struct lw_table *table, size_t index)
+{
+    struct lw_column *column = &table->columns[index];
+    struct lw_cell cell = lw_rows_cell(table->rows, index);
+    char decimal = table->rows->dialect.decimal;
+    bool is_clock = table->clock && index == table->clock->column;
+    double before = is_clock && column->trend->count ? column->trend->last.value : 0;
+    double seconds = is_clock ? lw_clock_seconds(table->clock, table->rows, before) : NAN;
+    if (!isnan(seconds))
+        return seconds;
+    struct lw_content content = lw_cell_read(cell, decimal);
+    if (is_clock || !lw_cell_is_number(content.kind)) {
+        lw_table_tally(table, content.kind < LW_CELL_NUMBER ? &column->gaps : &column->texts, cell);
+        return NAN;
+    }
+    if (column->has_unit_beside && !content.unit.length)
+        content.unit = lw_rows_cell(table->rows, index + 1);
+    column->is_wanted |= column->trend != NULL;
+    column->has_unit_cells |= content.unit.length > 0;
+    if (content.unit.length || (column->has_unit_cells && isnormal(content.value)))
+        lw_table_take_unit(table, index, content.unit.length ? content.unit : lw_cell_of(""));
+    if (column->numbers++ == 0 && column->trend && !column->has_unit_cells)
+        column->origin = lw_cell_origin(cell, decimal);
+    table->marks_thousands |= content.kind == LW_CELL_GROUPED;
+    if (content.kind == LW_CELL_DOUBTFUL)
+        lw_table_tally(table, &column->doubts, cell);
+    return coordinate_of(table, index, table->length, content.value);
+}
+
+// Takes in the `values`. A row of sums must stand out by its size, or by having no first cell.
+static void add_row(struct lw_table *table)
+{
+    bool adds_up = table->length >= LEAST_SUMMED;
+    bool stands_out = false;
+    for (size_t i = 0; i < table->width; i++) {
+        struct lw_column *column = &table->columns[i];
+        double value = table->values[i];
+        if (column->trend)
+            lw_trend_add(table->arena, column->trend, table->length, value);
+        if (isnan(value) || !column->is_wanted)
+            continue;
+        adds_up = adds_up && isfinite(column->sum) &&
+                  fabs(value - column->sum) <= SUM_TOLERANCE * MAX(fabs(column->sum), column->peak);
+        stands_out = stands_out || fabs(value) > 2 * column->peak ||
+                     (isnan(table->values[0]) && table->columns[0].gaps.count == 1);
+        column->sum += value;
+        column->peak = MAX(column->peak, fabs(value));
+    }
+    table->adding_row = adds_up ? table->length : table->adding_row;
+    if (adds_up && stands_out) {
+        table->sums_row = table->length;
+        table->sums_line = table->rows->place.line;
+    }
+
+    if (table->length == table->stride * MOST_PLACES) {
+        for (size_t i = 0; i < MOST_PLACES / 2; i++)
+            table->places[i] = table->places[2 * i];
+        table->stride *= 2;
+    }
+    if ((table->length & (table->stride - 1)) == 0)
+        table->places[table->length / table->stride] = table->rows->place;
+    table->length++;
+}
+
+void lw_table_count_rows(struct lw_table *table)
+{
+    if (!table->places) {
+        table->places = LW_NEW_ARRAY(table->arena, struct lw_place, MOST_PLACES);
+        table->values = LW_NEW_ARRAY(table->arena, double, table->width);
+        table->stride = FIRST_STRIDE;
+    }
+    for (size_t i = 0; i < table->width; i++)
+        table->values[i] = count_cell(table, i);
+    add_row(table);
+    if (!lw_table_may_be_plain(table))
+        return;
+    int64_t before = table->length;
+    while (table->length != table->limit && lw_table_read_plain(table))
+        add_row(table);
+    for (struct lw_column *column = table->columns; column < table->columns + table->width;
+         column++)
+        *(column->numbers ? &column->numbers : &column->gaps.count) += table->length - before;
+}
+
+void lw_table_want_all(const struct lw_table *table, bool wanted)
+{
+    for (size_t i = 0; i < table->width; i++)
+        table->columns[i].is_wanted = wanted;
+}
+
+void lw_table_restart(struct lw_table *table)
+{
+    table->length = table->sums_row = 0;
+    table->stride = FIRST_STRIDE;
+    for (struct lw_column *column = table->columns; column < table->columns + table->width;
+         column++) {
+        *column = (struct lw_column){column->name,
+                                     column->unit,
+                                     column->trend,
+                                     column->has_unit_beside,
+                                     column->meaning,
+                                     column->is_wanted,
+                                     .is_label = column->is_label};
+        if (column->trend)
+            column->trend->count = 0;
+    }
+}
+
+double *lw_table_values(const struct lw_table *table, size_t column, const char *advice)
+{
+    struct lw_rows *rows = table->rows;
+    double *values = LW_NEW_ARRAY(table->arena, double, (size_t)table->length);
+    rows->lines.next = table->places[0];
+    for (int64_t row = 0; row < table->length; row++) {
+        if (!table->advance(table))
+            values[row] = NAN;
+        else if (table->clock && column == table->clock->column)
+            values[row] = lw_clock_seconds(table->clock, rows, row ? values[row - 1] : 0);
+        else
+            values[row] = coordinate_of(
+                table, column, row,
+                lw_cell_read(lw_rows_cell(rows, column), rows->dialect.decimal).value);
+        if (isfinite(values[row]))
+            continue;
+        if (lw_lines_check(&rows->lines, table->error))
+            (void)lw_table_fail(table, LW_CODE_FILE_IO, rows->place.line,
+                                "has no value in %s, so its place on the axis is unknown; %s",
+                                lw_table_column_phrase(table, column), advice);
+        return NULL;
+    }
+    return values;
+}
+
+bool lw_table_check_column(const struct lw_table *table, size_t column, const char *advice)
 {
     const struct lw_tally *texts = &table->columns[column].texts;
-    return texts->count == 0 ||
-           lw_fail(error, LW_CODE_FILE_IO,
-                   "line %" PRId64 " of %s has '%s' in %s, which is not a number; %s", texts->line,
-                   table->reader->name, texts->example, lw_table_column_phrase(table, column),
-                   advice);
+    const struct lw_tally *misfits = &table->columns[column].misfits;
+    if (texts->count)
+        return lw_table_fail(table, LW_CODE_FILE_IO, texts->line,
+                             "has '%s' in %s, which is not a number; %s", texts->example,
+                             lw_table_column_phrase(table, column), advice);
+    return !misfits->count ||
+           lw_table_fail(table, LW_CODE_FILE_IO, misfits->line,
+                         "changes a unit of %s to '%s', which cannot be converted to the first; %s",
+                         lw_table_column_phrase(table, column), misfits->example, advice);
 }

@@ -2,11 +2,16 @@
 // from then on any of them can be read, in memory that does not grow with the file.
 #pragma once
 
+#include <inttypes.h>
+#include <math.h>
+#include <sys/param.h>
+
 #include "nodes/data/formats/format.h"
-#include "nodes/data/formats/text/plain.h"
+#include "nodes/data/formats/text/moment.h"
+#include "nodes/data/formats/text/titles.h"
 #include "nodes/data/formats/text/trend.h"
 
-// The cells of one kind in a column.
+// The cells or the rows of one kind.
 struct lw_tally {
     int64_t count;
     int64_t line;        // of the first
@@ -20,67 +25,147 @@ struct lw_unit_change {
 };
 
 struct lw_column {
-    const char *name; // may be empty, and may have a unit in it
-    const char *unit; // that is stated apart from the name, or NULL
-    LW_LIST(struct lw_unit_change) changes;
+    const char *name;       // may be empty, and may have a unit in it
+    const char *unit;       // that is stated apart from the name, or NULL
+    struct lw_trend *trend; // of its numbers or its moments; NULL if none is wanted
+    bool has_unit_beside;   // in the next column
+    enum lw_meaning meaning;
+    bool is_wanted; // its numbers are converted, and not just checked
+    bool is_label;  // of the rows or of another column, and so no channel
+
+    // What counting finds.
     int64_t numbers;
+    double sum, peak;
     struct lw_tally gaps, texts, doubts;
+    struct lw_origin origin; // from which the trend counts
 
-    struct lw_trend *trend; // of its numbers, or else of its moments; NULL if none is wanted
-    int64_t moments;
-    bool is_dated;
-
-    // From which the trend counts: the first moment in seconds, or a first number that is so large
-    // that it may be a date. In either case its `count` is then in nanoseconds.
-    struct lw_origin origin;
-};
-
-// Where every `stride`th row starts. When it is full, every other place is dropped.
-struct lw_row_index {
-    struct lw_place *places;
-    int64_t stride;
+    bool has_unit_cells;
+    const char *latest_unit; // as the file has it
+    LW_LIST(struct lw_unit_change) changes;
+    struct lw_tally misfits; // units that cannot be converted
 };
 
 struct lw_table {
     struct lw_arena *arena;
     struct lw_reader *reader;
     struct lw_rows *rows;
+    struct lw_error *error; // while the file is opened
     struct lw_column *columns;
     size_t width;
+    struct lw_clock *clock; // or NULL
 
     // Reads on to the next row that was counted. False if there is none.
-    bool (*advance)(struct lw_rows *rows, const void *context);
-    const void *context;
+    bool (*advance)(const struct lw_table *table);
 
     int64_t length;
+    int64_t limit;        // of that, or 0
     bool marks_thousands; // beyond doubt
-    struct lw_row_index index;
+    double *values;       // of the latest row
 
-    // For plain rows, and for each column.
-    struct lw_expectation *expected;
-    double *values;
+    // The last row whose wanted values add up those above it, and the last that also stands out.
+    int64_t adding_row, sums_row, sums_line; // or 0
+
+    // Where every `stride`th row starts. When this is full, every other place is dropped.
+    struct lw_place *places;
+    int64_t stride;
 };
 
-// Counts the row that was read last.
-void lw_table_count_row(struct lw_table *table);
+// table.c
 
-// Reads and counts the plain rows that follow one that was counted.
-void lw_table_count_plain_rows(struct lw_table *table);
+// These three start their message with "line 7 of 'FILE' " or "column 'left' of 'FILE' ".
+#define lw_table_fail(table, code, line, ...) \
+    lw_fail((table)->error, code, "%s", lw_table_say(table, line, __VA_ARGS__))
+#define lw_table_warn(table, line, ...) \
+    lw_reader_warn((table)->arena, (table)->reader, "%s", lw_table_say(table, line, __VA_ARGS__))
+LW_PRINTF(3)
+void lw_table_note(const struct lw_table *table, size_t column, const char *format, ...);
+LW_PRINTF(3)
+const char *lw_table_say(const struct lw_table *table, int64_t line, const char *format, ...);
+
+// "column 'left'", or "column 2" if it has no name.
+const char *lw_table_column_phrase(const struct lw_table *table, size_t column);
+
+// The parts of a column's name, with the unit that is stated apart if there is one.
+struct lw_title lw_table_title(const struct lw_table *table, size_t column);
+
+// Adds a cell of the row that was read last.
+void lw_table_tally(const struct lw_table *table, struct lw_tally *tally, struct lw_cell cell);
+
+// From the next row to be counted on, the column is in this unit.
+void lw_table_take_unit(const struct lw_table *table, size_t index, struct lw_cell unit);
+
+// A row's value in the column's first unit.
+double lw_column_convert(const struct lw_column *column, int64_t row, double value);
+
+// Counts the row that was read last, and reads and counts the plain ones that follow it.
+void lw_table_count_rows(struct lw_table *table);
+
+// Sets `is_wanted` of each column. Counting sets it anyway where there is a trend.
+void lw_table_want_all(const struct lw_table *table, bool wanted);
 
 // Forgets the rows that were counted.
 void lw_table_restart(struct lw_table *table);
 
 // Reads again what the column's trend was given, into the arena. Fails if a row has no value, with
 // a message that `advice` ends.
-double *lw_table_values(const struct lw_table *table, size_t column, const char *advice,
-                        struct lw_error *error);
+double *lw_table_values(const struct lw_table *table, size_t column, const char *advice);
 
-// Expects numbers in the columns that have had some. False if no row can be plain.
-bool lw_table_expect(const struct lw_table *table);
+// Fails unless the column holds only gaps, and numbers of one kind of unit.
+bool lw_table_check_column(const struct lw_table *table, size_t column, const char *advice);
 
-// Fails unless the column holds only numbers and gaps. `advice` ends the message for text.
-bool lw_table_check_column(const struct lw_table *table, size_t column, const char *advice,
-                           struct lw_error *error);
+// plain.c: the short way through a table. Nearly every row is plain numbers in the columns that had
+// numbers before, and is read in one sweep, without being split.
 
-// "column 'left'", or "column 2" if it has no name.
-const char *lw_table_column_phrase(const struct lw_table *table, size_t column);
+bool lw_table_may_be_plain(const struct lw_table *table);
+
+// Passes the next row if it is such a one, has an end, and is in the buffer. Sets the wanted
+// `values`, less their origins, and of the row only its `place`.
+bool lw_table_read_plain(const struct lw_table *table);
+
+// spacing.c: from the rows' coordinates to a timebase that is even, has pauses, or is uneven.
+
+// A value stands for the coordinate offset + factor * value.
+struct lw_scale {
+    double factor, offset;
+    const char *unit;
+};
+
+// The values must be finite and in the arena, and are changed. NULL if they give no step.
+struct lw_timebase *lw_fit_values(struct lw_arena *arena, double *values, int64_t count,
+                                  struct lw_scale scale);
+
+// The same for a column whose trend has followed every row. It is read again only if it is not
+// even. Fails as lw_table_values does.
+bool lw_fit_column(const struct lw_table *table, size_t column, struct lw_scale scale,
+                   const char *advice, struct lw_timebase **base);
+
+// channels.c
+
+// A column, or two for the real and imaginary parts.
+struct lw_table_channel {
+    const char *name, *unit;
+    size_t column;
+    const char *title; // its name, with the unit if the file has that there
+};
+
+struct lw_table_channels {
+    LW_LIST(struct lw_table_channel) list;
+    bool complex;
+};
+
+// Moves each unit that a name surely has to `unit`, which may be stated already. Brackets may as
+// well hold a remark, so a word that is no known unit is one only if the titles are `ours`.
+void lw_table_split_titles(struct lw_arena *arena, struct lw_table_channels *channels, bool ours);
+
+// If all columns are pairs as Write names them, makes each pair one complex channel.
+void lw_table_join_parts(struct lw_arena *arena, struct lw_table_channels *channels);
+
+// Keeps those that are wanted, in that order, or all if none is.
+bool lw_table_pick(const struct lw_table *table, const struct lw_strings *wanted,
+                   struct lw_table_channels *channels);
+
+// serve.c
+
+// Makes the table's reader give these channels, which must be checked, and warns of their gaps.
+// The table must be in the arena.
+void lw_table_serve(const struct lw_table *table, const struct lw_table_channels *channels);

@@ -12,34 +12,42 @@ const char *lw_cell_excerpt(struct lw_arena *arena, struct lw_cell cell);
 
 struct lw_title {
     struct lw_cell quantity, unit; // either may be empty
-    struct lw_cell name;           // all before the unit: "Flow in" for the quantity "Flow"
+    struct lw_cell name;           // all but the unit: "Flow in" for the quantity "Flow"
 };
 
-// Takes apart "Time (ms)", "U [V]" and "(V)"; for common units also "U in V" and "U, V"; and for
+// Takes apart "Time (ms)", "U [V]" and "(V)"; for known units also "U in V" and "U, V"; and for
 // those of time "t/ms" and "t_ms".
 struct lw_title lw_title_split(struct lw_cell title);
 
-// The seconds in a unit of time, or 0 for any other.
-double lw_unit_seconds(struct lw_cell unit);
+// The same for a title that may go on, as "U (V) - Plot 0" and "T, °C (S/N: 2743)" do.
+struct lw_title lw_title_parse(struct lw_arena *arena, const char *title);
 
-// The hertz in a unit of frequency, or 0 for any other.
+// The seconds in a unit of time, and the hertz in one of frequency. 0 for any other.
+double lw_unit_seconds(struct lw_cell unit);
 double lw_unit_hertz(struct lw_cell unit);
 
-// Whether a cell of a header is more likely a unit than a name.
-bool lw_is_unit(struct lw_cell cell);
-
-// Whether what a title has in brackets can hardly be anything but a unit.
+// Tests for a unit, from the strictest on: among names; after a number or a comma; in brackets,
+// which may also hold a remark; and where one is expected, but a serial number may stand.
+bool lw_is_common_unit(struct lw_cell cell);
+bool lw_is_unit_symbol(struct lw_cell cell);
 bool lw_is_surely_unit(const char *text);
+bool lw_may_be_unit(const char *text);
 
 // A spreadsheet would run a cell that starts like a formula, so Write puts a ' before it. A name
 // that looks guarded already is guarded too, so that the mark can always be taken off.
 bool lw_title_needs_guard(const char *title);
 const char *lw_title_unguarded(const char *title);
 
-enum lw_axis_sign {
-    LW_NO_AXIS,
-    LW_MAYBE_AXIS, // x, t, "delay (ms)": it is the axis if it comes first and runs one way
-    LW_TIME_AXIS,
+// What a column holds, by its title. Those from LW_COORDINATE on can be the axis.
+enum lw_meaning {
+    LW_MEASURED,
+    LW_REMARK,
+    LW_COUNTER,
+    LW_COORDINATE, // this and the next two are the axis if they come first and run one way
+    LW_FREQUENCY,
+    LW_DURATION, // t, or "delay (ms)"
+    LW_TIME,
+    LW_DATE,
 };
 
-enum lw_axis_sign lw_title_sign(struct lw_title title);
+enum lw_meaning lw_title_meaning(struct lw_title title);

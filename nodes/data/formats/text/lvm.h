@@ -1,8 +1,11 @@
-// The timebase of an LVM file, from its segments' headers and X values.
+// What the segments of an LVM file state, and the timebase that it gives.
 #pragma once
 
-#include "nodes/data/formats/text/channels.h"
-#include "nodes/data/formats/text/spacing.h"
+#include "nodes/data/formats/text/table.h"
+
+enum {
+    LW_LVM_DECIMALS = 6 // that LabVIEW usually rounds to
+};
 
 // What one segment says of a channel's times, in the unit of its X values.
 struct lw_lvm_stamp {
@@ -17,6 +20,23 @@ struct lw_lvm_stamp {
     double first_x, last_x;
     struct lw_range x_steps;
 };
+
+// What the segments' headers say of a column. A header leaves what it does not state as it was.
+struct lw_lvm_tags {
+    struct lw_lvm_stamp stamp;
+    const char *unit, *x_unit; // of the first segment, or NULL
+    bool is_frequency;
+    double samples, latest_samples; // in all segments, and in the latest
+};
+
+// Takes this column's cell of the row that was read last.
+void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_lvm_tags *stated);
+
+// X values in any unit of time or of frequency become seconds or hertz.
+struct lw_scale lw_lvm_scale(struct lw_arena *arena, const struct lw_lvm_tags *stated);
+
+// The digits after the decimal mark of the number that ends a cell.
+size_t lw_lvm_decimals(struct lw_cell cell);
 
 struct lw_lvm_times {
     LW_LIST(struct lw_lvm_stamp) stamps;
@@ -33,4 +53,4 @@ double lw_lvm_stated_step(const struct lw_lvm_stamp *stamp);
 // `rate` is the Read's, or 0.
 bool lw_lvm_label(const struct lw_table *table, const struct lw_lvm_times *times,
                   const struct lw_table_channels *channels, size_t x_column, struct lw_scale scale,
-                  double rate, struct lw_error *error);
+                  double rate);
