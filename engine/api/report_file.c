@@ -121,6 +121,12 @@ void lw_report_file_begin(const struct lw_options *options)
     save_error(options, NULL, &error);
 }
 
+void lw_report_file_refuse(const struct lw_options *options, struct lw_error *error)
+{
+    if (options->report && lw_report_file_is_old(options))
+        save_error(options, NULL, error);
+}
+
 bool lw_report_file_write(const struct lw_options *options, const json_t *report, json_t *cause,
                           struct lw_error *error)
 {

@@ -12,6 +12,9 @@ bool lw_report_file_is_old(const struct lw_options *options);
 // Has the file say that the run is unfinished, until lw_report_file_write.
 void lw_report_file_begin(const struct lw_options *options);
 
+// Gives an earlier run's report the error of a run that could not even be asked for.
+void lw_report_file_refuse(const struct lw_options *options, struct lw_error *error);
+
 // A null `report` fails as memory that ran out. After a failure the file has only an error, which
 // is `cause` unless that is NULL, or else it is gone.
 bool lw_report_file_write(const struct lw_options *options, const json_t *report, json_t *cause,

@@ -34,12 +34,12 @@ static struct rhythm *both(struct finder *finder, struct rhythm *a, struct rhyth
     return rhythm_for(finder, "and", in_order ? a : b, (intptr_t)(in_order ? b : a));
 }
 
+// A short block in mid-stream is an item to one file, and perhaps none to another.
 static bool goes_its_own_way(const struct lw_node *node)
 {
-    LW_EACH (need, node->inferred.needs)
-        if (need->blocks->passage_count > 1)
-            return true;
-    return node->inferred.chooses;
+    const struct lw_partner *partner = node->inferred.partner;
+    return node->inferred.chooses ||
+           (partner && partner->blocks && partner->blocks->passage_count > 1);
 }
 
 static struct rhythm *find_rhythm(struct finder *finder, const struct lw_node *node)
@@ -85,8 +85,8 @@ static int64_t gained_by(const struct lw_partner *partner)
     return partner->left_by == partner->set ? partner->gained : 0;
 }
 
-// A file with no mark was not yet opened, if the others have only their first item. Otherwise it
-// was made anew, and nothing is known.
+// A file with data and no mark was not yet opened, if the others have only their first item.
+// Otherwise someone has made it anew, and nothing is known.
 static void check_step(const struct lw_pass *pass, const struct lw_partner *first)
 {
     const struct lw_partner *ahead = first;
@@ -94,7 +94,7 @@ static void check_step(const struct lw_pass *pass, const struct lw_partner *firs
         ahead = gained_by(each) > gained_by(ahead) ? each : ahead;
     for (const struct lw_partner *each = first; each; each = each->next) {
         int64_t lead = gained_by(ahead) - gained_by(each);
-        if (lead == 0 || (each->left_by != each->set && lead > 1))
+        if (lead == 0 || (each->has_data && each->left_by != each->set && lead > 1))
             continue;
         lw_diagnose(pass->diagnostics, ahead->at,
                     "an unfinished run left '%s' %" PRId64 " iteration%s ahead of '%s', so what "

@@ -78,6 +78,30 @@ static void judge_wires(struct lw_node *node, const struct lw_closing *closing, 
     }
 }
 
+// Appended files that gain a row for each block all leave out a block that one of them must.
+static void share_needs(struct lw_arena *arena, const lw_node_list *order, const struct fate *fates)
+{
+    struct lw_names strictest = {0}; // of each set, by its first path
+    LW_EACH (node, *order) {
+        const struct lw_partner *partner = (*node)->inferred.partner;
+        const struct lw_need *own = fates[(*node)->index].need;
+        if (!partner || !partner->first || !own)
+            continue;
+        struct lw_need *need = lw_names_add(&strictest, arena, partner->first->path,
+                                            lw_arena_copy(arena, own, sizeof *own));
+        if (need && own->least > need->least)
+            *need = *own;
+    }
+    LW_EACH (node, *order) {
+        const struct lw_partner *partner = (*node)->inferred.partner;
+        const struct lw_need *need = partner && partner->first && !partner->blocks
+                                         ? lw_names_find(&strictest, partner->first->path)
+                                         : NULL;
+        if (need)
+            add_need(arena, *node, (struct lw_need){need->blocks, .least = need->least});
+    }
+}
+
 // An inner loop runs whole or not at all, or its `until` might never come.
 static void settle_needs(struct lw_arena *arena, struct lw_node *node)
 {
@@ -125,6 +149,7 @@ void lw_settle_tails(const struct lw_pass *pass, const struct lw_checked *checke
     const struct lw_closing *closing = lw_closing_find(checked);
     LW_EACH (node, checked->order)
         judge_wires(*node, closing, fates);
+    share_needs(graph->arena, &checked->order, fates);
     LW_EACH (node, checked->order) {
         if ((*node)->inferred.blocks)
             settle_source(pass, *node, &fates[outermost(*node)->index]);

@@ -20,6 +20,8 @@ struct lw_argument {
 struct lw_partner {
     const char *path;
     struct lw_position at;
+    const struct lw_blocking *blocks; // whose short ones it takes as shorter items, or NULL
+    bool has_data;
     uint64_t left_by; // the set whose unfinished runs added `gained` iterations to it, or 0
     int64_t gained;
 

@@ -53,7 +53,9 @@ struct lw_source {
 struct lw_sink {
     const struct lw_connection *connection; // or NULL
     const void *settings;
-    bool salvages;    // it heeds the `salvage` of its lw_io
+    const char *old_file;        // the path that it is to replace, if that is there; or NULL
+    const struct lw_sink *spare; // that salvages an item which this one refuses, or NULL
+    bool salvages;               // it heeds the `salvage` of its lw_io
     bool is_staged;   // what it is given replaces nothing and reaches nobody until it is published
     bool is_numbered; // each item has a file of its own, so no items make no file
 
@@ -73,8 +75,12 @@ struct lw_sink {
     // `background`, which may be NULL, takes slow work and outlives the sink. May be NULL.
     bool (*watch)(void *state, struct lw_pool *background, struct lw_error *error);
 
-    // Called after each write, and after `publish`. True if it has a new warning. May be NULL.
+    // Called after each write, `watch` and `publish`. True if it has a new warning. May be NULL.
     bool (*warning)(void *state, struct lw_error *warning);
+
+    // Asked of every open sink of a step before any is published. False if it must not be. May be
+    // NULL.
+    bool (*is_fit)(void *state, struct lw_error *error);
 
     // The run went well: makes what was written, even nothing, the result. NULL if it has none.
     bool (*publish)(void *state, struct lw_error *error);

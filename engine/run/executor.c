@@ -79,5 +79,7 @@ void lw_execute_step(struct lw_executor *executor, const struct lw_step *step)
 {
     if (lw_ledger_admit(&executor->ledger, step))
         run_alone(executor, step);
+    else
+        lw_streams_note_skipped(&executor->ledger, step);
     lw_salvage_step(executor, step);
 }

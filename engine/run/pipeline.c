@@ -392,6 +392,8 @@ static bool is_time_to_commit(struct lw_pipeline *pipeline)
 
 static bool commit_next(struct lw_pipeline *pipeline)
 {
+    const struct lw_ledger *ledger = &pipeline->executor->ledger;
+    size_t warnings = ledger->warning_count;
     await_period(pipeline);
     for (;;) {
         heed_stop(pipeline);
@@ -406,6 +408,8 @@ static bool commit_next(struct lw_pipeline *pipeline)
             commit(pipeline);
             return true;
         }
+        if (!in_flight && ledger->warning_count > warnings)
+            return true; // so that they are told while the source is silent
         await_blocks(pipeline, in_flight ? DEVICE_POLL_NANOSECONDS : STOP_POLL_NANOSECONDS);
     }
 }

@@ -35,5 +35,6 @@ struct lw_pipeline {
 void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executor,
                        const struct lw_step *loop, struct lw_feed *feeds, size_t feed_count);
 
-// Commits one group. False if there is none left, and then the pipeline is closed.
+// Commits one group, unless a warning comes first. False if there is none left, and then the
+// pipeline is closed.
 bool lw_pipeline_advance(struct lw_pipeline *pipeline);

@@ -81,7 +81,7 @@ static void write_partial(struct lw_executor *executor, const struct lw_instruct
     lw_phrase_add(&what, "the total of %" PRId64 " input%s", totalled, totalled == 1 ? "" : "s");
     const void *item = lw_machine_memory(&executor->machine, write->inputs[0], 0)->host;
     struct lw_error outcome;
-    if (lw_streams_salvage(&executor->streams, write, item, what.text, &outcome))
+    if (lw_streams_salvage(&executor->streams, &write->sink, item, what.text, &outcome))
         lw_ledger_warn(&executor->ledger, write->step, &outcome);
     else
         warn_of_loss(executor, write->step, &outcome);

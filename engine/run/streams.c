@@ -42,10 +42,9 @@ int64_t lw_streams_write(struct lw_streams *streams, const struct lw_instruction
     return count;
 }
 
-bool lw_streams_salvage(const struct lw_streams *streams, const struct lw_instruction *instruction,
+bool lw_streams_salvage(const struct lw_streams *streams, const struct lw_sink *sink,
                         const void *item, const char *what, struct lw_error *outcome)
 {
-    const struct lw_sink *sink = &instruction->sink;
     struct lw_io io = {streams->io.pool, streams->io.cancel, what};
     void *state = NULL;
     if (!sink->open(sink->settings, &io, &state, outcome))
@@ -53,7 +52,7 @@ bool lw_streams_salvage(const struct lw_streams *streams, const struct lw_instru
     lw_error_set(outcome, LW_CODE_FILE_IO, "it is empty");
     bool kept = sink->write(state, 0, 1, item, outcome) && sink->kept(state, outcome);
     sink->close(state);
-    return kept;
+    return kept || (sink->spare && lw_streams_salvage(streams, sink->spare, item, what, outcome));
 }
 
 void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
@@ -70,6 +69,7 @@ void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
             streams->background = lw_pool_create(1, &error);
         if (!write->sink.watch(stream->state, streams->background, &error))
             lw_ledger_raise(ledger, write->step, &error);
+        lw_streams_take_warning(streams, ledger, write);
     }
 }
 
@@ -126,14 +126,45 @@ static void finish_source(struct lw_streams *streams, struct lw_ledger *ledger,
     instruction->source.close(stream->state);
 }
 
+static bool are_fit(struct lw_streams *streams, struct lw_ledger *ledger,
+                    lw_instruction_list instructions)
+{
+    LW_EACH (item, instructions) {
+        const struct lw_instruction *write = *item;
+        struct lw_stream *stream = &streams->at[write->position];
+        struct lw_error error;
+        if (write->action == LW_ACTION_WRITE && stream->is_open && write->sink.is_fit &&
+            !write->sink.is_fit(stream->state, &error)) {
+            lw_ledger_raise(ledger, write->step, &error);
+            return false;
+        }
+    }
+    return true;
+}
+
+void lw_streams_note_skipped(struct lw_ledger *ledger, const struct lw_step *step)
+{
+    struct lw_error warning;
+    LW_EACH (write, step->instructions) {
+        if ((*write)->action != LW_ACTION_WRITE || !(*write)->sink.old_file ||
+            lw_cluster_is_uncleared(lw_ledger_entry(ledger, step)->out))
+            continue;
+        lw_error_set(&warning, LW_CODE_END_OF_FILE,
+                     "it was given no value, so '%s' is still an earlier run's",
+                     (*write)->sink.old_file);
+        lw_ledger_warn(ledger, step, &warning);
+    }
+}
+
 void lw_streams_finish(struct lw_streams *streams, struct lw_ledger *ledger,
                        const struct lw_step *step, bool went_well)
 {
     lw_instruction_list instructions = lw_step_instructions(ledger->program, step);
+    went_well =
+        went_well && !lw_streams_are_cut_off(streams) && are_fit(streams, ledger, instructions);
     LW_EACH (instruction, instructions) {
         if ((*instruction)->action == LW_ACTION_WRITE)
-            finish_sink(streams, ledger, *instruction,
-                        went_well && !lw_streams_are_cut_off(streams));
+            finish_sink(streams, ledger, *instruction, went_well);
         else if ((*instruction)->action == LW_ACTION_READ)
             finish_source(streams, ledger, *instruction);
     }

@@ -37,12 +37,15 @@ int64_t lw_streams_write(struct lw_streams *streams, const struct lw_instruction
 
 // Gives a sink that is not open one item for a partial file. `outcome` says where it is, or why
 // not.
-bool lw_streams_salvage(const struct lw_streams *streams, const struct lw_instruction *instruction,
+bool lw_streams_salvage(const struct lw_streams *streams, const struct lw_sink *sink,
                         const void *item, const char *what, struct lw_error *outcome);
 
 // Has each open sink of a loop look after its output, and enters a failure in the ledger.
 void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
                       const struct lw_step *loop);
+
+// Warns if a top-level step that was skipped with no error leaves an old file in place.
+void lw_streams_note_skipped(struct lw_ledger *ledger, const struct lw_step *step);
 
 // Closes those of a top-level step, having published its outputs if it `went_well`. What goes
 // wrong is entered in the ledger.

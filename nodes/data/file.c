@@ -35,6 +35,11 @@ bool lw_path_is_plain(const char *path)
            (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
+const char *lw_path_if_present(const char *path)
+{
+    return access(path, F_OK) == 0 ? path : NULL;
+}
+
 const char *lw_path_extension(const char *path)
 {
     const char *name = basename(path);

@@ -227,18 +227,27 @@ static bool take_warning(void *state, struct lw_error *warning)
            (inner->warning && inner->warning(narrower->inner, warning));
 }
 
+// Values that are held back go on in time, even if no more come.
 static bool watch(void *state, struct lw_pool *background, struct lw_error *error)
 {
+    struct narrower *narrower = state;
+    const struct lw_sink *inner = &narrower->settings->inner;
+    watch_for_ruin(narrower, 0);
+    return (narrower->ruined_since > 0 || release_held(narrower, error)) &&
+           (!inner->watch || inner->watch(narrower->inner, background, error));
+}
+
+static bool is_fit(void *state, struct lw_error *error)
+{
     const struct narrower *narrower = state;
-    return narrower->settings->inner.watch(narrower->inner, background, error);
+    const struct lw_sink *inner = &narrower->settings->inner;
+    return is_sound(narrower, error) && (!inner->is_fit || inner->is_fit(narrower->inner, error));
 }
 
 static bool publish(void *state, struct lw_error *error)
 {
     struct narrower *narrower = state;
     const struct lw_sink *inner = &narrower->settings->inner;
-    if (!is_sound(narrower, error))
-        return false;
     lw_loss_describe(&narrower->loss, narrower->storage, &narrower->warning);
     return inner->publish(narrower->inner, error);
 }
@@ -305,6 +314,25 @@ static const struct narrowing *plan_narrowing(struct lw_arena *arena, const stru
     return narrowing;
 }
 
+// A total that the conversion would ruin is salvaged as it is, in an npy file.
+static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_writing *writing,
+                                        const struct lw_view *values)
+{
+    const struct lw_storage *storage = &writing->plan.storage;
+    char path[PATH_MAX];
+    if (storage->order != LW_ROW_MAJOR || storage->full_scale != 0 ||
+        !lw_path_beside(writing->destination.path, ".npy", path))
+        return NULL;
+    struct lw_writing *spare = LW_NEW(arena, struct lw_writing);
+    spare->writer = &lw_format_npy.writer;
+    spare->plan = (struct lw_write_plan){
+        {values->dtype, .shape = values->shape}, .storage.dtype = values->dtype, .one_item = true};
+    spare->destination.path = lw_arena_format(arena, "%s", path);
+    spare->destination.name = writing->destination.name;
+    struct lw_sink sink = lw_writer_sink(spare);
+    return lw_arena_copy(arena, &sink, sizeof sink);
+}
+
 void lw_build_storing(struct lw_builder *builder, const struct lw_sink *sink,
                       const struct lw_writing *writing, struct lw_operand values)
 {
@@ -319,13 +347,16 @@ void lw_build_storing(struct lw_builder *builder, const struct lw_sink *sink,
     values = lw_build_encoded(builder, values, &unconverted);
     struct lw_sink narrower = {.settings =
                                    plan_narrowing(builder->arena, sink, writing, &values.view),
+                               .old_file = sink->old_file,
+                               .spare = plan_spare(builder->arena, writing, &values.view),
                                .salvages = sink->salvages,
                                .is_staged = sink->is_staged,
                                .is_numbered = sink->is_numbered,
                                .open = open_narrower,
                                .write = write_items,
                                .accepted = sink->accepted ? accepted : NULL,
-                               .watch = sink->watch ? watch : NULL,
+                               .watch = watch,
+                               .is_fit = is_fit,
                                .warning = take_warning,
                                .publish = publish,
                                .kept = kept,

@@ -329,7 +329,13 @@ static bool open_from(struct lw_output *output, const struct lw_destination *des
     output->file.path = output->target;
     if (destination->exists == LW_EXISTS_APPEND)
         return open_in_place(output, error);
-    return open_replacement(output, exists ? &old : NULL, error);
+    if (open_replacement(output, exists ? &old : NULL, error))
+        return true;
+    const char *name = basename(output->target);
+    if (destination->exists != LW_EXISTS_LEAVE || name == output->target)
+        return false;
+    memmove(output->target, name, strlen(name) + 1);
+    return open_replacement(output, NULL, error);
 }
 
 bool lw_output_open(struct lw_output *output, const struct lw_destination *destination,

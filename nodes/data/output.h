@@ -10,7 +10,10 @@ enum lw_exists {
     LW_EXISTS_REPLACE,
     LW_EXISTS_FAIL,
     LW_EXISTS_APPEND,
-    LW_EXISTS_LEAVE // the new file stays a partial one; no graph chooses this
+
+    // The new file stays a partial one, in the working directory if its own folder takes none. No
+    // graph chooses this.
+    LW_EXISTS_LEAVE
 };
 
 struct lw_destination {

@@ -78,9 +78,9 @@ static bool copy_second(const struct lw_output *from, struct lw_output *first,
            lw_file_copy(&second->file, &from->file, error);
 }
 
-static bool save_as_partial(const struct lw_output *output, const char *path,
-                            struct lw_error *outcome)
+static bool save_as_partial(const struct lw_output *output, struct lw_error *outcome)
 {
+    const char *path = output->target;
     if (!lw_path_is_plain(path))
         return lw_fail(outcome, LW_CODE_FILE_IO, "'%s' is no ordinary file", path);
     struct lw_destination destination = *output->destination;
@@ -102,14 +102,12 @@ static bool save_as_partial(const struct lw_output *output, const char *path,
     return saved;
 }
 
-// If its folder has gone too, the working directory takes it.
 bool lw_output_rescue(const struct lw_output *output, struct lw_error *warning)
 {
     if (!is_deleted(output))
         return is_deleted(output->second) && lw_output_rescue(output->second, warning);
     struct lw_error failure;
-    if (save_as_partial(output, output->target, &failure) ||
-        save_as_partial(output, basename(output->target), &failure))
+    if (save_as_partial(output, &failure))
         *warning = failure;
     else
         lw_error_set(warning, failure.code, "what the deleted file held is lost: %s",

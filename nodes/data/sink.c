@@ -212,20 +212,22 @@ static bool watch(void *state, struct lw_pool *background, struct lw_error *erro
 static bool spares_old_data(const struct file_sink *sink, struct lw_error *error)
 {
     return sink->items == 0 || has_items(sink) || !lw_output_would_shrink(&sink->output) ||
-           lw_fail(error, LW_CODE_END_OF_FILE,
-                   "its input is empty, and so does not replace what %s holds; if that is meant, "
-                   "delete the file first",
-                   sink->destination.name);
+           lw_fail(error, LW_CODE_END_OF_FILE, LW_EMPTY_INPUT_FORMAT, sink->destination.path);
+}
+
+static bool is_fit(void *state, struct lw_error *error)
+{
+    struct file_sink *sink = state;
+    return !lw_error_take(&sink->deferred, error) &&
+           lw_syncing_finish(&sink->syncing, &sink->output, error) &&
+           lw_output_is_intact(&sink->output, error);
 }
 
 static bool publish(void *state, struct lw_error *error)
 {
     struct file_sink *sink = state;
-    if (lw_error_take(&sink->deferred, error) ||
-        !lw_syncing_finish(&sink->syncing, &sink->output, error) ||
-        !lw_output_is_intact(&sink->output, error) || !close_writer(sink, error) ||
-        !spares_old_data(sink, error) || !drop_index(sink, error) ||
-        !lw_output_publish(&sink->output, error))
+    if (!is_fit(sink, error) || !close_writer(sink, error) || !spares_old_data(sink, error) ||
+        !drop_index(sink, error) || !lw_output_publish(&sink->output, error))
         return false;
     if (partner_of(sink))
         lw_progress_end(partner_of(sink));
@@ -252,6 +254,7 @@ struct lw_sink lw_writer_sink(const struct lw_writing *writing)
                             .write = write_items,
                             .accepted = writing->writer->accepted ? accepted : NULL,
                             .watch = watch,
+                            .is_fit = is_fit,
                             .publish = publish,
                             .kept = kept,
                             .close = close_sink};
@@ -279,6 +282,8 @@ bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writi
     *unfinished = 0;
     if (!file || file->size == 0)
         return true;
+    if (writing->partner)
+        writing->partner->has_data = true;
     struct lw_companion companion;
     if (writing->destination.companion_extension &&
         !(lw_companion_of(&writing->destination, &companion, error) &&

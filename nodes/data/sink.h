@@ -5,6 +5,9 @@
 #include "nodes/data/formats/format.h"
 #include "nodes/data/output.h"
 
+#define LW_EMPTY_INPUT_FORMAT \
+    "its input is empty, and so does not replace '%s'; if that is meant, delete the file first"
+
 struct lw_writing {
     const struct lw_writer *writer;
     struct lw_write_plan plan;

@@ -94,6 +94,8 @@ static bool leftover(void *state, int64_t used, struct lw_error *warning)
     if (unpaired.text[0])
         add_clause(warning, "found nothing in '%s' to pair with %s of %s", blocks->shorter->source,
                    unpaired.text, name);
+    if (!blocks && reading->cut.record_bytes == 0)
+        add_clause(warning, "%s holds an empty array", name);
     if (reading->reader->damage)
         add_clause(warning, "%s", reading->reader->damage);
     return warning->message[0] != '\0';

@@ -175,7 +175,8 @@ static void plan_old_files(struct lw_infer *infer)
     struct write *write = infer->config;
     struct lw_writing *writing = &write->writing;
     const struct lw_destination *destination = &writing->destination;
-    struct lw_partner partner = {destination->path, .at = infer->result->path_at};
+    struct lw_partner partner = {destination->path, infer->result->path_at,
+                                 .blocks = writing->count.blocks};
     if (is_numbered(write) && destination->exists == LW_EXISTS_REPLACE)
         writing->leftovers =
             lw_leftovers_find(infer, &writing->paths, destination->companion_extension);
@@ -203,12 +204,13 @@ static void infer_write(struct lw_infer *infer)
     destination->name = lw_path_is_standard(destination->path)
                             ? "standard output"
                             : lw_arena_format(infer->arena, "'%s'", destination->path);
-    plan_old_files(infer);
 
     const struct lw_argument *input = lw_infer_argument(infer, "in");
     if (plan_items(infer, &input->array) && plan_labels(infer, input) &&
-        plan_storage(infer, &input->array))
+        plan_storage(infer, &input->array)) {
+        plan_old_files(infer);
         lw_foresee(infer, &write->writing);
+    }
 }
 
 static struct lw_operand lower(struct lw_builder *builder)
@@ -219,6 +221,7 @@ static struct lw_operand lower(struct lw_builder *builder)
     sink.is_numbered = is_numbered(write);
     sink.salvages = lw_path_is_plain(write->writing.destination.path);
     sink.is_staged = !sink.is_numbered && !write->writing.plan.appends && sink.salvages;
+    sink.old_file = sink.is_staged ? lw_path_if_present(write->writing.destination.path) : NULL;
     lw_build_storing(builder, &sink, &write->writing, lw_build_input(builder, "in"));
     return (struct lw_operand){0};
 }

@@ -52,13 +52,19 @@ static bool encode(struct job *job, char **bytes, size_t *count)
     return fclose(job->file) == 0 && had_memory ? job->is_written : lw_fail_memory(job->error);
 }
 
-// `conclude` is given the output once it holds the picture, and says whether that is to stay.
+static bool conclude(struct lw_output *output, struct lw_error *outcome)
+{
+    if (output->destination->exists == LW_EXISTS_REPLACE)
+        return lw_output_publish(output, outcome);
+    return lw_output_reveal(output, outcome) &&
+           lw_output_kept(output, "the picture so far", outcome);
+}
+
 static bool write_picture(const struct lw_plot *plot, const struct lw_plot_data *data,
-                          const struct lw_cancel *stop,
-                          bool (*conclude)(struct lw_output *output, struct lw_error *error),
+                          const struct lw_cancel *stop, enum lw_exists exists,
                           struct lw_error *error)
 {
-    struct lw_destination destination = {0};
+    struct lw_destination destination = {.exists = exists};
     struct lw_numbered_path path;
     struct job job = {plot, data, .error = error};
     char *bytes = NULL;
@@ -78,17 +84,11 @@ static bool write_picture(const struct lw_plot *plot, const struct lw_plot_data 
 bool lw_picture_save(const struct lw_plot *plot, const struct lw_plot_data *data,
                      const struct lw_cancel *stop, struct lw_error *error)
 {
-    return write_picture(plot, data, stop, lw_output_publish, error);
-}
-
-static bool keep_partial(struct lw_output *output, struct lw_error *warning)
-{
-    return lw_output_reveal(output, warning) &&
-           lw_output_kept(output, "the picture so far", warning);
+    return write_picture(plot, data, stop, LW_EXISTS_REPLACE, error);
 }
 
 bool lw_picture_keep(const struct lw_plot *plot, const struct lw_plot_data *data,
                      const struct lw_cancel *stop, struct lw_error *warning)
 {
-    return write_picture(plot, data, stop, keep_partial, warning);
+    return write_picture(plot, data, stop, LW_EXISTS_LEAVE, warning);
 }

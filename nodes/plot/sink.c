@@ -64,10 +64,17 @@ static bool is_staged(const struct lw_plot *plot)
     return !is_numbered(plot) && lw_path_is_plain(plot->paths.pieces.items[0]);
 }
 
+static const char *old_file_of(const struct lw_plot *plot)
+{
+    return is_staged(plot) ? lw_path_if_present(plot->paths.pieces.items[0]) : NULL;
+}
+
 static bool open_plotter(const void *settings, const struct lw_io *io, void **state,
                          struct lw_error *error)
 {
     const struct lw_plot *plot = settings;
+    if (lw_shape_count(&plot->input.shape) == 0 && old_file_of(plot))
+        return lw_fail(error, LW_CODE_END_OF_FILE, LW_EMPTY_INPUT_FORMAT, old_file_of(plot));
     struct plotter *plotter = malloc(sizeof *plotter);
     if (!plotter)
         return lw_fail_memory(error);
@@ -189,6 +196,7 @@ static bool kept(void *state, struct lw_error *warning)
 struct lw_sink lw_plot_sink(const struct lw_plot *plot)
 {
     return (struct lw_sink){.settings = plot,
+                            .old_file = old_file_of(plot),
                             .salvages = is_staged(plot),
                             .is_staged = is_staged(plot),
                             .is_numbered = is_numbered(plot),

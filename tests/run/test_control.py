@@ -280,7 +280,8 @@ def test_a_total_of_nothing_is_absent_and_the_old_file_is_pointed_out(mock):
         sum:   {type: Accumulate, in: x, when: x}
         write: {type: Write, in: sum, path: y.npy}""")
     assert load().tolist() == [0, 1, 2]
-    assert "'write' was skipped" in mock.done.stderr
+    assert "warning 4: Write 'write'" in mock.done.stderr
+    assert "'y.npy' is still an earlier run's" in mock.done.stderr
 
 
 def test_accumulate_outside_a_loop_has_one_input(lw):

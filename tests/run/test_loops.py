@@ -94,8 +94,8 @@ loop:
     assert load().tolist() == [0, 1, 2]
     assert load("empty").shape == (0, 3, 3)
     np.testing.assert_array_equal(load("still"), np.ones((2, 3, 3)))
-    (warning,) = report["warnings"]
-    assert "'empty'" in warning["source"]
+    emptied, left = (warning["source"] for warning in report["warnings"])
+    assert "'empty'" in emptied and "'y.npy' is still an earlier run's" in left
 
 
 def test_the_shorter_source_ends_the_loop_and_the_other_warns(mock, mode):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from driver import LABWIRE, assert_close, blocks, call, load, noise, save, save_graph, wide
+from unattended import started
 
 FAIL = """
     late: {type: Formula, expr: iteration == %d, error: x}
@@ -107,6 +108,35 @@ def test_it_is_converted_and_plotted_as_the_whole_would_be(mock):
     mock.run(SMALL + nodes, status=1)
     assert load("y.partial").tolist() == [701]
     assert Path("y.partial.svg").exists() and not Path("y.svg").exists()
+
+
+@pytest.mark.parametrize("path", ["y.npy", "y.png"])
+def test_a_total_that_its_conversion_would_ruin_is_kept_as_it_is(mock, path):
+    save(x=(x := abs(noise((3, 4, 20))) / 9))
+    nodes = f"""
+        x:     {{type: Read, path: x.npy, block: 5}}
+        mean:  {{type: Accumulate, in: x}}
+        sum:   {{type: Reduce, in: mean, op: mean, axis: 0}}
+        write: {{type: Write, in: sum, path: {path}, stored: u8}}"""
+    mock.run(nodes, status=1)
+    assert_close(load("y.partial"), blocks(wide(x), 5).mean((0, 1)))
+
+
+def test_a_total_whose_folder_has_gone_is_kept_in_the_working_directory():
+    Path("out").mkdir()
+    graph = save_graph("""
+        x:     {type: Read, path: "-", stored: u8, block: 1}
+        echo:  {type: Write, in: x, path: "-"}
+        sum:   {type: Accumulate, in: x, op: sum}
+        plot:  {type: Plot, in: sum, path: out/y.svg}
+        write: {type: Write, in: sum, path: out/y.npy}""")
+    with started("run", graph, "--device", "test") as process:
+        process.stdin.write(b"\7")
+        assert process.stdout.read(1)
+        Path("out").rmdir()
+        process.communicate(b"\2")
+    assert (process.returncode, load("y.partial").item()) == (1, 9)
+    assert Path("y.partial.svg").exists()
 
 
 def test_it_passes_through_a_subgraph(mock):

@@ -48,6 +48,23 @@ def test_it_is_error_4(lw, nodes, stdin, words):
     assert not Path("y.partial.npy").exists()
 
 
+def test_an_empty_array_is_pointed_out_and_replaces_no_picture(mock):
+    save(x=np.ones((2, 0)))
+    Path("y.svg").write_text("old")
+    report = mock.run("x: {type: Read, path: x.npy}\np: {type: Plot, in: x, path: y.svg}", status=1)
+    assert (report["error"]["code"], Path("y.svg").read_text()) == (4, "old")
+    assert "'x.npy' holds an empty array" in str(report["warnings"])
+
+
+def test_an_output_that_is_refused_at_the_end_keeps_the_others_partial(mock):
+    nodes = """
+        x: {type: Simulate, block: 100, rate: 1000, noise: 0.1}
+        a: {type: Write, in: x, path: y.npy}
+        z: {type: Write, in: x, path: z.npy, stored: i16}"""
+    mock.run(nodes, "--iterations", "3", status=1)
+    assert len(load("y.partial")) == 3
+
+
 def test_a_producer_that_is_silent_until_the_time_is_up():
     graph = save_graph(PIPE + COPY)
     with started("run", graph, "--duration", "50ms", "--report", "report.json") as process:

@@ -110,3 +110,13 @@ def test_a_loop_that_the_options_end_is_not_called_endless():
     assert "no end of its own" in call("check", "g.yaml").stderr
     call(*RUN, "--iterations", "1")
     assert read_report()["warnings"] == []
+
+
+@pytest.mark.parametrize("slip", [["--duration", "8hrs"], ["--durration", "8h"]])
+def test_a_mistyped_command_does_not_leave_the_last_success(slip):
+    graph = save_graph("x: {type: Constant, value: 1}\np: {type: Print, in: x}")
+    call("run", graph, "--report", "report.json")
+    said = call("run", graph, *slip, "--report", "report.json", status=2).stderr
+    assert read_report()["error"]["status"] and read_report()["error"]["source"] in said
+    call("run", graph, *slip, "--report", graph, status=2)
+    assert "Constant" in Path(graph).read_text()

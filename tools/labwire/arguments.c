@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "api/report_file.h"
 #include "base/terminal.h"
 #include "crash.h"
 #include "help.h"
@@ -18,24 +19,24 @@ struct parser {
     struct flag_list flags;
     struct arguments arguments;
     bool wants_help;
+    struct lw_error mistake; // the first, if it has a code
     struct option options[MOST_FLAGS + 2];
     struct lw_phrase letters;
 };
 
-LW_PRINTF(2) static bool refuse(const struct parser *parser, const char *format, ...)
+LW_PRINTF(2) static bool refuse(struct parser *parser, const char *format, ...)
 {
-    if (parser->wants_help)
+    if (parser->mistake.code)
         return false;
     va_list arguments;
     va_start(arguments, format);
-    fputs("error: ", stderr);
-    lw_vprint_escaped(stderr, format, arguments);
+    vsnprintf(parser->mistake.message, sizeof parser->mistake.message, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "\nSee 'labwire %s --help'.\n", parser->command->name);
+    parser->mistake.code = LW_CODE_BAD_ARGUMENT;
     return false;
 }
 
-static bool refuse_unknown(const struct parser *parser, const char *typed)
+static bool refuse_unknown(struct parser *parser, const char *typed)
 {
     struct lw_phrase name = {""};
     const char *bare = typed + strspn(typed, "-");
@@ -100,7 +101,7 @@ static bool take_operand(struct parser *parser, const char *operand)
     return refuse(parser, "unexpected '%s'", operand);
 }
 
-static bool is_complete(const struct parser *parser)
+static bool is_complete(struct parser *parser)
 {
     const struct command *command = parser->command;
     const struct arguments *arguments = &parser->arguments;
@@ -115,12 +116,13 @@ static bool is_complete(const struct parser *parser)
     return true;
 }
 
+// It goes on after a mistake, to find the report.
 static bool parse(struct parser *parser, int argc, char **argv)
 {
     parser->flags = flags_in(parser->command->flags);
     list_options(parser);
     bool well = true;
-    while (well) {
+    for (;;) {
         char *const *typed = &argv[optind];
         int code = getopt_long(argc, argv, parser->letters.text, parser->options, NULL);
         if (code == -1)
@@ -128,14 +130,14 @@ static bool parse(struct parser *parser, int argc, char **argv)
         if (code == 'h')
             parser->wants_help = true;
         else if (code == 1)
-            well = take_operand(parser, optarg);
+            well &= take_operand(parser, optarg);
         else if (code == ':')
-            well = refuse(parser, "%s needs a value", typed[0]);
+            well &= refuse(parser, "%s needs a value", typed[0]);
         else
-            well = take_flag(parser, code, typed);
+            well &= take_flag(parser, code, typed);
     }
-    for (; well && optind < argc; optind++)
-        well = take_operand(parser, argv[optind]);
+    for (; optind < argc; optind++)
+        well &= take_operand(parser, argv[optind]);
     return well && is_complete(parser);
 }
 
@@ -179,6 +181,11 @@ enum labwire_status invoke(const struct command *command, int argc, char **argv)
         catch_crashes(&parser.arguments.options);
         status = command->run(&parser.arguments);
         catch_crashes(NULL);
+    } else {
+        lw_print_escaped(stderr, "error: %s", parser.mistake.message);
+        fprintf(stderr, "\nSee 'labwire %s --help'.\n", command->name);
+        if (command == &run_command)
+            lw_report_file_refuse(&parser.arguments.options, &parser.mistake);
     }
     free(settings);
     free(typed);

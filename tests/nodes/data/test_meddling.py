@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from driver import LABWIRE, call, load, read_report, save, save_graph
-from unattended import PATIENCE, started, wait_for
+from unattended import PATIENCE, read_until, started, wait_for
 
 RUN = ["run", "g.yaml", "--device", "test", "--quiet", "--report", "report.json"]
 EXTENSIONS = ["npy", "bin", "csv", "wav", "tdms", "sigmf-data", "h5"]
@@ -182,6 +182,44 @@ def test_files_that_a_full_disk_left_out_of_step_are_refused_until_they_are_mend
     save(a=load("a")[:-1])
     call(*RUN)
     assert np.array_equal(load("a")[:, 0], load("b")[:, 0]) and len(load("a")) == 29
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_file_does_not_go_on_beside_one_that_has_lost_its_rows(harm):
+    skip_without_attributes()
+    save(x=np.arange(9.0))
+    save_graph(PARTNERS % "")
+    call(*RUN, status=1)
+    harm(Path("b.npy"))
+    assert "'a.npy' 5 iterations ahead of 'b.npy'" in call(*RUN, status=2).stderr
+
+
+def test_values_that_were_held_back_reach_their_file_while_the_source_is_silent():
+    save_graph("""
+        x: {type: Read, path: "-", stored: f32, block: 100}
+        w: {type: Write, in: x, path: y.npy, exists: append, stored: i16}""")
+    with started(*RUN) as process:
+        process.stdin.write(np.full(500, 0.7, "f4").tobytes())
+        read_until(process.stderr, "will fail at its end")
+        wait_for(lambda: Path("y.npy").exists() and len(load()) == 5)
+
+
+@pytest.mark.parametrize("pace", [[], ["--plain"]], ids=["optimised", "plain"])
+def test_a_short_block_gives_a_row_to_all_appended_files_or_to_none(lw, pace):
+    save(x=np.arange(1050.0))
+    for _ in range(2):
+        lw.run(
+            """
+            x:    {type: Read, path: x.npy, block: 100}
+            fft:  {type: FFT, in: x}
+            sum:  {type: Reduce, in: x, op: sum}
+            a:    {type: Write, in: fft, path: a.npy, exists: append}
+            b:    {type: Write, in: sum, path: b.npy, exists: append}
+            all:  {type: Write, in: x, path: c.npy, exists: append, join: true}""",
+            *pace,
+        )
+    assert len(load("b")) == 20 and np.allclose(load("a")[:, 0], load("b"))
+    assert len(load("c")) == 2100
 
 
 def test_files_that_grow_in_different_iterations_are_not_compared():
