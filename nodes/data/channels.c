@@ -56,14 +56,13 @@ static const char *const *picked(struct lw_arena *arena, const char *const *text
     return kept;
 }
 
-static bool check_axis(const struct lw_reader *reader, struct lw_error *error)
+static bool check_axis(const struct lw_reader *reader, int axis, struct lw_error *error)
 {
     const struct lw_shape *shape = &reader->array.shape;
-    if (shape->rank < 2)
+    if (axis < 0)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT, "%s holds %s, which has no axis of channels",
                        reader->name, lw_array_phrase(&reader->array).text);
-    return !reader->pipe ||
-           lw_stored_axis(reader->storage.order, shape->rank, shape->rank - 2) != 0 ||
+    return !reader->pipe || lw_stored_axis(reader->storage.order, shape->rank, axis) != 0 ||
            lw_fail(error, LW_CODE_BAD_ARGUMENT, "the frames of %s have no axis of channels",
                    reader->name);
 }
@@ -71,10 +70,10 @@ static bool check_axis(const struct lw_reader *reader, struct lw_error *error)
 bool lw_reader_pick_channels(struct lw_arena *arena, struct lw_reader *reader,
                              const struct lw_strings *wanted, struct lw_error *error)
 {
-    if (!check_axis(reader, error))
+    int axis = lw_reader_channel_axis(reader);
+    if (!check_axis(reader, axis, error))
         return false;
     struct lw_array *array = &reader->array;
-    int axis = array->shape.rank - 2;
     int64_t present = array->shape.extent[axis];
     const char *const *names = lw_axis_names(array->axes[axis]);
     const char *const *units = array->axes[axis] ? array->axes[axis]->units : NULL;

@@ -1,4 +1,4 @@
-// Keeps some of a file's channels. They lie along the second-last axis.
+// Keeps some of a file's channels.
 #pragma once
 
 #include "nodes/data/formats/format.h"

@@ -247,6 +247,8 @@ static void explain_channels(struct lw_infer *infer, const struct lw_format *for
                         "'channels' lists those to keep; to say how many the file has, set "
                         "'interleaved: %s'",
                         is_count ? first : "N");
+    else if (read->reader.is_image && read->reader.image_channel_axis < 0)
+        lw_diagnose_fix(infer->diagnostics, "leave 'channels' out; a Slice picks pages or rows");
     else if (is_count)
         lw_diagnose_fix(infer->diagnostics,
                         "'channels' lists those to keep; leave it out to keep all");
@@ -327,13 +329,14 @@ static bool keeps_signal(struct lw_infer *infer, const struct lw_reader *reader,
                         lw_dtype_name(lw_dtype_complex(to)));
         return false;
     }
-    if (reader->storage.full_scale == 0 || lw_dtype_is_floating(to))
+    if ((reader->storage.full_scale == 0 && !reader->is_scaled) || lw_dtype_is_floating(to))
         return true;
-    lw_infer_error(infer, "dtype",
-                   "the values of %s lie between -1 and 1, and as %s they would be rounded to "
-                   "whole numbers",
-                   reader->name, lw_dtype_name(to));
-    lw_diagnose_fix(infer->diagnostics, "for counts, scale them in a Formula that has the 'dtype'");
+    lw_infer_error(
+        infer, "dtype", "the values of %s %s, and as %s they would be rounded to whole numbers",
+        reader->name, reader->is_scaled ? "are scaled from its counts" : "lie between -1 and 1",
+        lw_dtype_name(to));
+    lw_diagnose_fix(infer->diagnostics,
+                    "set 'dtype: f32'; for counts, scale them in a Formula that has the 'dtype'");
     return false;
 }
 

@@ -106,9 +106,8 @@ static json_t *read_json(struct lw_arena *arena, const char *path, const struct 
     return read;
 }
 
-static json_t *units_json(struct lw_arena *arena, const struct lw_array *array)
+static json_t *units_json(struct lw_arena *arena, const struct lw_array *array, int axis)
 {
-    int axis = array->shape.rank - 2;
     int unit_axis = lw_array_unit_axis(array);
     if (axis < 0 || (unit_axis >= 0 && unit_axis != axis))
         return json_null();
@@ -154,7 +153,7 @@ static void describe(struct lw_arena *arena, const char *path, const struct lw_s
                      json_t *file)
 {
     const struct lw_reader *reader = &survey->reader;
-    int axis = reader->array.shape.rank - 2;
+    int axis = lw_reader_channel_axis(reader);
     const char *const *names = axis >= 0 ? lw_axis_names(reader->array.axes[axis]) : NULL;
     size_t count = axis >= 0 ? (size_t)reader->array.shape.extent[axis] : 0;
     json_t *warnings = json_array();
@@ -162,7 +161,8 @@ static void describe(struct lw_arena *arena, const char *path, const struct lw_s
         json_array_append_new(warnings, text_json(arena, reader->damage));
     LW_EACH (note, reader->notes)
         json_array_append_new(warnings, text_json(arena, *note));
-    if (axis == 0 && !names && lw_shape_is_tall(&reader->array.shape))
+    if (reader->array.shape.rank == 2 && !reader->is_image && !names &&
+        lw_shape_is_tall(&reader->array.shape))
         json_array_append_new(
             warnings,
             json_string("a signal is [channels, samples]; if this is [samples, channels], "
@@ -175,7 +175,7 @@ static void describe(struct lw_arena *arena, const char *path, const struct lw_s
     json_object_set_new(file, "format", json_string(survey->format));
     add_array(arena, file, &reader->array);
     json_object_set_new(file, "channels", texts_json(arena, names, count));
-    json_object_set_new(file, "units", units_json(arena, &reader->array));
+    json_object_set_new(file, "units", units_json(arena, &reader->array, axis));
     add_timing(file, lw_array_last_axis(&reader->array));
     json_object_set_new(file, "read", read_json(arena, path, survey));
     json_object_set_new(file, "ambiguity", text_json(arena, survey->ambiguity));

@@ -126,11 +126,27 @@ void lw_label_time(struct lw_arena *arena, struct lw_array *array, double start,
         lw_axis_over(arena, lw_timebase_even(arena, start, 1 / rate, "s"));
 }
 
+int lw_reader_channel_axis(const struct lw_reader *reader)
+{
+    const struct lw_axis *const *axes = reader->array.axes;
+    int rank = reader->array.shape.rank;
+    if (reader->is_image)
+        return reader->image_channel_axis;
+    if (rank < 2 || lw_axis_names(axes[rank - 2]))
+        return rank - 2;
+    for (int axis = 0; axis < rank; axis++)
+        if (lw_axis_names(axes[axis]))
+            return axis;
+    bool has_samples_first =
+        rank == 2 && lw_axis_is_time(axes[0]) && !lw_axis_has_coordinates(axes[1]);
+    return has_samples_first ? 1 : rank - 2;
+}
+
 void lw_label_channels(struct lw_arena *arena, struct lw_reader *reader, const char *const *names,
                        const char *const *units)
 {
     struct lw_array *array = &reader->array;
-    int axis = array->shape.rank - 2;
+    int axis = lw_reader_channel_axis(reader);
     const char **known =
         units ? LW_NEW_ARRAY(arena, const char *, (size_t)array->shape.extent[axis]) : NULL;
     for (int64_t i = 0; units && i < array->shape.extent[axis]; i++)

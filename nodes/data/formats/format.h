@@ -55,7 +55,15 @@ struct lw_reader {
     bool has_picked;   // it gives just the `channels` of the options, in their order
     bool may_be_empty; // it holds an array of any shape, and not a recording
     bool concurrent;   // `read` may run in several threads at once
+    bool is_scaled;    // `read` gives floats that the file's scale has made of its numbers
+
+    bool is_image;          // its second-last axis is rows, and no channels
+    int image_channel_axis; // -1 if it has none
 };
+
+// The axis that has the channels, or a negative number. Unless the file tells, it is the
+// second-last.
+int lw_reader_channel_axis(const struct lw_reader *reader);
 
 // Adds to `damage`, which a run reports as a warning.
 LW_PRINTF(3)
@@ -233,7 +241,7 @@ size_t lw_plan_item_bytes(const struct lw_write_plan *plan);
 // Labels the last axis as time.
 void lw_label_time(struct lw_arena *arena, struct lw_array *array, double start, double rate);
 
-// Labels the last axis but one of `reader->array`, or gives the array the unit that all channels
+// Labels the channels' axis of `reader->array`, or gives the array the unit that all channels
 // share. Either list may be NULL, and a unit may be NULL or empty. They must be in the arena.
 void lw_label_channels(struct lw_arena *arena, struct lw_reader *reader, const char *const *names,
                        const char *const *units);

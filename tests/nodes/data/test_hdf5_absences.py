@@ -123,3 +123,25 @@ def test_a_newer_format_is_told_from_damage():
         assert ("newer format" in said, "damaged" in said) == (is_new, not is_new)
     assert_same(read("x.h5, dataset: old"), X)
     assert "libver" in info("x.h5")["contents"][0]["problem"]
+
+
+@pytest.mark.parametrize("libver", ["earliest", "latest"])
+@pytest.mark.parametrize("layout", [{}, {"compression": "gzip"}, {"maxshape": (None,)}])
+@pytest.mark.parametrize("written, words", [(0, "was never"), (30, "7 of its 10"), (95, "")])
+def test_chunks_that_were_never_written_are_counted(written, words, layout, libver):
+    with h5py.File("x.h5", "w", libver=libver) as file:
+        file.create_dataset("set", (95,), "f4", chunks=(10,), **layout)[:written] = 1
+    assert_same(read("x.h5"), np.float32(np.arange(95) < written))
+    assert words in transfer.warnings() if words else not transfer.warnings()
+
+
+@pytest.mark.parametrize(
+    "chunks, rows, words",
+    [(None, 0, "was never"), ((1, 2), 1, "is incomplete: 9 of its 12"), ((1, 2), 2, "")],
+)
+def test_a_virtual_dataset_reports_what_its_part_of_a_source_lacks(chunks, rows, words):
+    with h5py.File("a.h5", "w") as file:
+        file.create_dataset("set", (4, 5), "f4", chunks=chunks)[:rows] = 1
+    save_virtual(part=slice(0, 2))
+    assert read("x.h5").sum() == 5 * rows
+    assert f"'a.h5' {words}" in transfer.warnings() if words else not transfer.warnings()

@@ -107,3 +107,53 @@ def test_counts_are_never_given_for_values(x, scale, words):
 def test_values_are_not_appended_to_counts():
     save_set(COUNTS, SINGLE, "y.h5", maxshape=(None, 20))
     assert "holds counts" in write(COUNTS, "y.h5, exists: append", status=2).stderr
+
+
+def test_scaled_values_are_not_rounded_to_integers():
+    save_set(COUNTS, {"scale_factor": 1e-4})
+    assert "set 'dtype: f32'" in refusal("x.h5, dtype: i16")
+    assert_same(read("x.h5, dtype: f32"), np.float32(COUNTS * 1e-4))
+    save_set(COUNTS, {"_FillValue": 99})
+    assert_same(read("x.h5, dtype: i16"), COUNTS)
+
+
+@pytest.mark.parametrize("prefix", ["", "counts_", None])
+def test_nexus_adds_its_offset_first(prefix):
+    with h5py.File("x.nxs", "w") as file:
+        group = file.create_group("entry/plot")
+        group.attrs.update(NX_class="NXdata", signal="counts")
+        group["counts"], group["x"] = COUNTS, COUNTS[0]
+        holder = group["counts"].attrs if prefix is None else group
+        holder[f"{prefix or ''}scaling_factor"], holder[f"{prefix or ''}offset"] = 0.25, [-3]
+    assert_same(read("x.nxs, dataset: entry/plot/counts"), (COUNTS - 3) / 4)
+    assert_same(read("x.nxs, dataset: entry/plot/x"), COUNTS[0])
+
+
+def save_stamped(times):
+    with h5py.File("x.nwb", "w") as file:
+        file.attrs["neurodata_type"] = "TimeSeries"
+        file["data"], file["timestamps"] = COUNTS.T, times
+
+
+@pytest.mark.parametrize(
+    "times, facts",
+    [
+        (2.5 + np.arange(20) / 1000, [1000, 0, False]),
+        (np.r_[0:10, 50:60] / 1000, [1000, 1, False]),
+        (np.arange(20.0) ** 2, [None, 0, True]),
+    ],
+)
+def test_nwb_timestamps_are_the_time_axis(times, facts):
+    save_stamped(times)
+    source = "x.nwb, dataset: data, time_axis: 0"
+    transfer.copy(source, "y.h5")
+    assert [info("y.h5")[key] for key in ("rate", "pauses", "uneven")] == facts
+    transfer.copy(source, "y.npy", "type: Formula, expr: 0 * x + coord")
+    np.testing.assert_allclose(np.load("y.npy")[0], times, rtol=1e-6)
+    assert_same(read("x.nwb, dataset: data, channels: [2]"), COUNTS.T[:, 2:])
+
+
+def test_too_few_timestamps_are_reported():
+    save_stamped(np.arange(19.0))
+    assert_same(read("x.nwb, dataset: data"), COUNTS.T)
+    assert "has no times" in transfer.warnings()

@@ -205,3 +205,19 @@ def test_deep_nesting_is_refused():
         variable = array(1, (1, 1), b"x", variable)
     save_arrays(variable)
     assert "nested over 64 deep" in call("info", "x.mat", status=1).stderr
+
+
+@pytest.mark.parametrize("compress", [False, True])
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("shape_type, name_type", [(6, 1), (5, 16)])
+def test_unsigned_sizes_and_utf8_names(shape_type, name_type, order, compress):
+    def pair(x):
+        return element(9, struct.pack(f"{order}dd", x, x + 1), order)
+
+    head = element(6, struct.pack(f"{order}II", 6, 0), order)
+    head += element(shape_type, struct.pack(f"{order}II", 1, 2), order)
+    rare = element(14, head + element(name_type, "\u00b5V".encode(), order) + pair(1), order)
+    first, last = (array(6, (1, 2), b"x%d" % x, pair(x), order=order) for x in (0, 2))
+    save_arrays(first, rare, last, compress=compress, order=order)
+    for x, name in enumerate(["x0", "\u00b5V", "x2"]):
+        assert_same(read(f"x.mat, dataset: {name}"), [[x, x + 1.0]])

@@ -32,6 +32,7 @@ from tdms_maker import (
 from tdms_runs import copy, read
 
 from driver import DTYPES, LABWIRE, blocks, call, load, noise, save, save_graph
+from transfer import refusal
 
 A, B = np.arange(6, dtype="i2"), np.arange(10, 16, dtype="i2")
 
@@ -441,3 +442,8 @@ def test_a_full_disk_leaves_whole_iterations(mock):
     assert done.returncode == 1
     assert copy(mock, "path: y.partial.tdms") == ""
     assert_array_equal(load(), x[:, :600])
+
+
+def test_scaled_values_are_not_rounded_to_integers():
+    Path("x.tdms").write_bytes(volts(A, 1e-4))
+    assert "would be rounded" in refusal("x.tdms, dtype: i16")

@@ -161,3 +161,85 @@ def test_many_small_pages_are_no_preview_of_one():
         file.write(noise((50, 60)), **PLAIN)
         file.write(PAGES, **PLAIN)
     assert "has 2 images" in refusal("x.tif")
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize(
+    "kind, order", [("ome", "TCZ"), ("ome", "CZT"), ("imagej", "TZC"), ("shaped", "TCZ")]
+)
+def test_channels_are_picked_along_their_own_axis(kind, order, compression):
+    x = PAGES.reshape(2, 3, 4, 5, 6)
+    layout = {kind: True, "photometric": "minisblack", "compression": compression}
+    tifffile.imwrite("x.tif", x, metadata={"axes": f"{order}YX"}, **layout)
+    want = x.take([1, 0], order.index("C"))
+    assert_same(read("x.tif, channels: [1, 0]"), want)
+    assert_same(read("x.tif, channels: [1, 0], frames: 1"), want[:, None])
+
+
+def test_channels_are_picked_by_name_and_keep_it():
+    x = PAGES.reshape(12, 2, 5, 6)
+    names = {"axes": "TCYX", "Channel": {"Name": ["DAPI", "GFP"]}}
+    tifffile.imwrite("x.tif", x, ome=True, metadata=names)
+    assert info("x.tif")["channels"] == ["DAPI", "GFP"]
+    assert_same(read("x.tif, channels: [GFP]"), x[:, 1:])
+    assert "it has 2," in refusal("x.tif, channels: [2]")
+    copy("x.tif, channels: [GFP, DAPI]", "y.h5")
+    assert info("y.h5")["channels"] == ["GFP", "DAPI"]
+    assert_same(read("y.h5, channels: [DAPI]"), x[:, :1])
+
+
+@pytest.mark.parametrize("path", ["x.tif", "x.png"])
+def test_colours_are_channels_and_rows_are_not(path):
+    transfer.write(PAGES[:3], path)
+    assert_same(read(f"{path}, channels: [2, 0]"), PAGES[[2, 0]])
+    transfer.write(PAGES[0], path)
+    assert "a Slice picks" in refusal(f"{path}, channels: [0]")
+
+
+def save_series(*arrays, **options):
+    with tifffile.TiffWriter("x.tif") as file:
+        for x in arrays:
+            file.write(x, photometric="minisblack", **options)
+
+
+def test_series_of_one_shape_keep_their_axes():
+    x = PAGES.reshape(12, 2, 5, 6)
+    save_series(*x, metadata={"axes": "CYX"})
+    assert_same(read("x.tif"), x)
+    assert_same(read("x.tif, channels: [1]"), x[:, 1:])
+    save_series(*x[:, None])
+    assert_same(read("x.tif"), x)
+
+
+def test_series_that_differ_are_joined_only_in_time():
+    save_series(PAGES[:2], PAGES[2:], metadata={"axes": "TYX"})
+    assert_same(read("x.tif"), PAGES)
+    save_series(PAGES[:2], PAGES[2:])
+    assert "no one stack" in refusal("x.tif", status=1)
+    assert_same(read("x.tif, dataset: pages"), PAGES)
+
+
+@pytest.mark.parametrize("layout", [{}, {"byteorder": ">"}, {"compression": "zlib"}])
+def test_imagej_signed_integers(layout):
+    x = noise((2, 150, 160), "i16")
+    counts = x.view("u2") ^ np.uint16(0x8000)
+    line = {"cf": 0, "c0": -32768.0, "c1": 1.0, "vunit": "Gray Value"}
+    tifffile.imwrite("x.tif", counts, imagej=True, metadata=line, **layout)
+    assert_same(read("x.tif"), x)
+    assert_same(read("x.tif, channels: [1], dtype: i32"), np.int32(x[1:]))
+    assert info("x.tif")["unit"] is None
+
+
+def test_imagej_calibrations():
+    x = noise((5, 6), "u8")
+    curve = "cf=1\nc0=-900\nc1=0.5\nc2=2.5E-1\nvunit=\\u00B5m\nzeroclip=true\n"
+    save_pages(f"ImageJ=1.54f\n{curve}", x)
+    assert_same(read("x.tif"), np.maximum(np.polyval([0.25, 0.5, -900], x.astype("f8")), 0))
+    assert info("x.tif")["unit"] == "\u00b5m"
+    assert "would be rounded" in refusal("x.tif, dtype: i16")
+    save_pages("ImageJ=1.54f\ncf=20\nvunit=Gray Value\n", x)
+    assert_same(read("x.tif"), x)
+    for text, words in [("cf=7\nc0=1\n", "function 7"), ("cf=0\nc0=1\n", "'c1'")]:
+        save_pages(f"ImageJ=1.54f\n{text}", x)
+        assert words in refusal("x.tif", status=1)
+        assert_same(read("x.tif, dataset: pages"), x)

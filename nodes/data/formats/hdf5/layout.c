@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "nodes/data/formats/hdf5/sources.h"
+#include "nodes/data/formats/hdf5/unwritten.h"
 
 static bool check_filters(const struct lw_hdf5_set *set, struct lw_error *error)
 {
@@ -31,28 +32,17 @@ static uint64_t bytes_present(const struct lw_hdf5_set *set)
     return MIN(stored, size - MIN(H5Dget_offset(set->id), size));
 }
 
-static bool check_size(struct lw_arena *arena, const struct lw_hdf5_set *set,
-                       struct lw_reader *reader, struct lw_error *error)
+static bool check_size(const struct lw_hdf5_set *set, const struct lw_reader *reader,
+                       struct lw_error *error)
 {
     const struct lw_shape *shape = &reader->array.shape;
     LW_HDF5_LOCAL type = H5Dget_type(set->id);
     uint64_t size = MAX(H5Tget_size(type), 1);
-    uint64_t count = (uint64_t)lw_shape_count(shape);
-    if (H5Pget_layout(set->creation) != H5D_CHUNKED && H5Dget_storage_size(set->id) > 0)
-        return count <= bytes_present(set) / size ||
-               lw_fail(error, LW_CODE_END_OF_FILE,
-                       "'%s' in %s claims the shape %s, but only %" PRIu64 " bytes of it are there",
-                       set->path, reader->name, lw_shape_phrase(shape).text, bytes_present(set));
-    if (count > 0 && H5Dget_storage_size(set->id) == 0)
-        lw_reader_warn(arena, reader, "'%s' in %s was never written, and reads as its fill value",
-                       set->path, reader->name);
-    else if (count > (uint64_t)set->hdf5->file->size / size &&
-             lw_hdf5_share_a_file(set->hdf5->id, set->id))
-        lw_reader_warn(arena, reader,
-                       "'%s' in %s is larger than its file: parts of it were never written, and "
-                       "read as its fill value",
-                       set->path, reader->name);
-    return true;
+    return H5Pget_layout(set->creation) == H5D_CHUNKED || H5Dget_storage_size(set->id) == 0 ||
+           (uint64_t)lw_shape_count(shape) <= bytes_present(set) / size ||
+           lw_fail(error, LW_CODE_END_OF_FILE,
+                   "'%s' in %s claims the shape %s, but only %" PRIu64 " bytes of it are there",
+                   set->path, reader->name, lw_shape_phrase(shape).text, bytes_present(set));
 }
 
 bool lw_hdf5_check_stored(struct lw_arena *arena, const struct lw_hdf5_set *set,
@@ -67,9 +57,12 @@ bool lw_hdf5_check_data(struct lw_arena *arena, const struct lw_hdf5_set *set,
 {
     if (H5Pget_layout(set->creation) == H5D_VIRTUAL)
         return lw_hdf5_check_virtual(arena, set, reader, error);
+    const char *unwritten = lw_hdf5_unwritten(arena, set);
+    if (unwritten)
+        lw_reader_warn(arena, reader, "'%s' in %s %s", set->path, reader->name, unwritten);
     if (H5Pget_nfilters(set->creation) > 0 || H5Pget_external_count(set->creation) > 0)
         return lw_hdf5_check_stored(arena, set, error);
-    return check_size(arena, set, reader, error);
+    return check_size(set, reader, error);
 }
 
 int64_t lw_hdf5_plain_start(const struct lw_hdf5_set *set, hid_t memory_type)

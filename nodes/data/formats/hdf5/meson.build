@@ -1,14 +1,14 @@
 node_sources += files('hdf5.c')
 
 hdf5_dep = dependency(
-  'hdf5', version: '>= 1.10.2', method: 'pkg-config', include_type: 'system',
+  'hdf5', version: '>= 1.10.5', method: 'pkg-config', include_type: 'system',
   required: get_option('hdf5'),
 )
 if hdf5_dep.found()
   node_sources += files(
     'attributes.c', 'catalogue.c', 'coordinates.c', 'driver.c', 'heap.c', 'labelling.c', 'labels.c',
     'layout.c', 'library.c', 'matlab.c', 'packing.c', 'reader.c', 'sources.c', 'table.c', 'types.c',
-    'writer.c',
+    'unwritten.c', 'writer.c',
   )
   node_args += '-DLW_HAVE_HDF5'
   node_deps += hdf5_dep

@@ -1,5 +1,6 @@
 #include "nodes/data/formats/hdf5/packing.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -7,6 +8,8 @@
 
 #include "nodes/data/formats/hdf5/attributes.h"
 #include "nodes/data/formats/hdf5/types.h"
+#include "nodes/data/formats/segments.h"
+#include "nodes/data/formats/text/table.h"
 
 enum {
     MOST_MISSING = 64
@@ -39,15 +42,55 @@ static double coefficient(struct search *search, const char *key, double otherwi
     return numbers.items[0];
 }
 
+static hid_t group_of(struct lw_arena *arena, const struct lw_hdf5_set *set)
+{
+    int length = (int)(basename(set->path) - set->path);
+    return H5Gopen2(set->hdf5->id, lw_arena_format(arena, "/%.*s", length, set->path), H5P_DEFAULT);
+}
+
+// An NXdata group has it beside the dataset as NAME_key or, for its signal, as key.
+static double nexus_field(struct search *search, hid_t group, const char *key, double otherwise)
+{
+    const struct lw_hdf5_set *set = search->set;
+    const char *name = basename(set->path);
+    struct lw_phrase signal = lw_hdf5_word(set->hdf5, group, "signal");
+    bool is_signal = signal.text[0] ? strcmp(name, signal.text) == 0
+                                    : strcmp(name, "data") == 0 || H5Aexists(set->id, "signal") > 0;
+    const char *field = lw_arena_format(search->arena, "%s_%s", name, key);
+    if (is_signal && H5Lexists(group, field, H5P_DEFAULT) <= 0)
+        field = key;
+    if (H5Lexists(group, field, H5P_DEFAULT) <= 0)
+        return otherwise;
+    int64_t count;
+    const double *number = lw_hdf5_read_all(search->arena, group, field, H5T_NATIVE_DOUBLE, &count);
+    search->has_double = true;
+    if (count == 1 && isfinite(*number))
+        return *number;
+    search->unusable = field;
+    return otherwise;
+}
+
+// NeXus adds the offset first.
+static void find_nexus_scale(struct search *search)
+{
+    const struct lw_hdf5_set *set = search->set;
+    LW_HDF5_LOCAL group = group_of(search->arena, set);
+    double factor = coefficient(search, "scaling_factor", 1);
+    double offset = H5Aexists(set->id, "scaling_factor") > 0 ? coefficient(search, "offset", 0) : 0;
+    if (strcmp(lw_hdf5_word(set->hdf5, group, "NX_class").text, "NXdata") == 0) {
+        factor = nexus_field(search, group, "scaling_factor", factor);
+        offset = nexus_field(search, group, "offset", offset);
+    }
+    search->packing.scale *= factor;
+    search->packing.offset = (search->packing.offset + offset) * factor;
+}
+
 // The group of an NWB time series, if the dataset is its data; otherwise negative.
 static hid_t series_of(struct lw_arena *arena, const struct lw_hdf5_set *set)
 {
-    const char *name = basename(set->path);
-    if (strcmp(name, "data") != 0)
+    if (strcmp(basename(set->path), "data") != 0)
         return H5I_INVALID_HID;
-    LW_HDF5_LOCAL group =
-        H5Gopen2(set->hdf5->id, lw_arena_format(arena, "/%.*s", (int)(name - set->path), set->path),
-                 H5P_DEFAULT);
+    LW_HDF5_LOCAL group = group_of(arena, set);
     return H5Aexists(group, "neurodata_type") > 0 && H5Iinc_ref(group) > 0 ? group
                                                                            : H5I_INVALID_HID;
 }
@@ -120,10 +163,15 @@ static void find_marks(struct search *search)
     packing->most = limit_of(search, "valid_max", 1, INFINITY);
 }
 
+bool lw_hdf5_packing_scales(const struct lw_hdf5_packing *packing)
+{
+    return packing->scale != 1 || packing->offset != 0 || packing->factors;
+}
+
 static bool changes_numbers(const struct lw_hdf5_packing *packing)
 {
-    return packing->scale != 1 || packing->offset != 0 || packing->wrap != 0 || packing->factors ||
-           packing->missing.count > 0 || packing->least > -INFINITY || packing->most < INFINITY;
+    return lw_hdf5_packing_scales(packing) || packing->wrap != 0 || packing->missing.count > 0 ||
+           packing->least > -INFINITY || packing->most < INFINITY;
 }
 
 // Where a variable states no _FillValue, netCDF leaves one of these in what was not written. That
@@ -153,6 +201,7 @@ bool lw_hdf5_find_packing(struct lw_arena *arena, const struct lw_hdf5_set *set,
             set->hdf5, lw_arena_format(arena, "the attributes of '%s'", set->path), error);
     search.packing.scale = coefficient(&search, "scale_factor", 1);
     search.packing.offset = coefficient(&search, "add_offset", 0);
+    find_nexus_scale(&search);
     find_nwb_scale(&search, &array->shape);
     if (is_real) {
         find_marks(&search);
@@ -206,9 +255,31 @@ void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tilin
     }
 }
 
-void lw_hdf5_label_series(struct lw_arena *arena, const struct lw_hdf5_set *set,
-                          struct lw_array *array)
+// They are taken as a table's column of times is, and so may show a rate and pauses.
+static void take_timestamps(struct lw_arena *arena, const struct lw_hdf5_set *set, hid_t series,
+                            struct lw_reader *reader)
 {
+    int64_t length = reader->array.shape.extent[0];
+    int64_t count;
+    double *times = lw_hdf5_read_all(arena, series, "timestamps", H5T_NATIVE_DOUBLE, &count);
+    const struct lw_timebase *base = NULL;
+    if (count == length && count > 1)
+        base = lw_fit_values(arena, times, count, (struct lw_scale){.factor = 1, .unit = "s"});
+    else if (count == length && count == 1 && isfinite(*times))
+        base = lw_timebase_of_list(arena, times, count, "s");
+    if (base)
+        reader->array.axes[0] = lw_axis_over(arena, base);
+    else if (length > 0)
+        lw_reader_warn(arena, reader,
+                       "'%s' in %s has no times, since its 'timestamps' are not one "
+                       "for each of its %" PRId64 " samples",
+                       set->path, reader->name, length);
+}
+
+void lw_hdf5_label_series(struct lw_arena *arena, const struct lw_hdf5_set *set,
+                          struct lw_reader *reader)
+{
+    struct lw_array *array = &reader->array;
     LW_HDF5_LOCAL series = series_of(arena, set);
     if (series < 0 || array->shape.rank == 0)
         return;
@@ -219,4 +290,6 @@ void lw_hdf5_label_series(struct lw_arena *arena, const struct lw_hdf5_set *set,
     double rate = lw_hdf5_number(time, "rate");
     if (count == 1 && isfinite(*start) && isnormal(rate) && rate > 0)
         array->axes[0] = lw_axis_over(arena, lw_timebase_even(arena, *start, 1 / rate, "s"));
+    else if (H5Lexists(series, "timestamps", H5P_DEFAULT) > 0)
+        take_timestamps(arena, set, series, reader);
 }

@@ -1,4 +1,5 @@
-// Datasets whose numbers are not yet their values: by the CF conventions of netCDF, and by NWB's.
+// Datasets whose numbers are not yet their values: by the CF conventions of netCDF, NeXus's and
+// NWB's.
 #pragma once
 
 #include "nodes/data/formats/hdf5/layout.h"
@@ -22,10 +23,13 @@ bool lw_hdf5_find_packing(struct lw_arena *arena, const struct lw_hdf5_set *set,
                           const struct lw_array *array, const struct lw_hdf5_packing **packing,
                           struct lw_error *error);
 
+// Whether it has a scale or an offset, and not just marks.
+bool lw_hdf5_packing_scales(const struct lw_hdf5_packing *packing);
+
 // Turns the numbers of a tile into values.
 void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tiling *tiling,
                     const int64_t *corner, void *tile);
 
 // Gives the first axis of an NWB time series its times.
 void lw_hdf5_label_series(struct lw_arena *arena, const struct lw_hdf5_set *set,
-                          struct lw_array *array);
+                          struct lw_reader *reader);

@@ -121,6 +121,7 @@ static bool take_packing(const struct opening *opening, const struct lw_hdf5_set
         return true;
     reader->array.dtype = reader->storage.dtype = dataset->packing->dtype;
     reader->storage.swapped = false;
+    reader->is_scaled = lw_hdf5_packing_scales(dataset->packing);
     lw_hdf5_release(&dataset->memory_type);
     dataset->memory_type = lw_hdf5_type_for(dataset->packing->dtype);
     return true;
@@ -138,7 +139,7 @@ static bool choose_access(const struct opening *opening)
         !take_packing(opening, &set))
         return false;
     reader->may_be_empty = true;
-    lw_hdf5_label_series(opening->arena, &set, &reader->array);
+    lw_hdf5_label_series(opening->arena, &set, reader);
     dataset->start = dataset->packing ? 0 : lw_hdf5_plain_start(&set, dataset->memory_type);
     if (dataset->start > 0 || lw_shape_count(&reader->array.shape) == 0) {
         reader->read = read_plain;

@@ -9,6 +9,7 @@
 
 #include "base/buffer.h"
 #include "base/names.h"
+#include "nodes/data/formats/hdf5/unwritten.h"
 
 enum {
     MOST_DEPTH = 16
@@ -19,7 +20,12 @@ struct check {
     struct lw_reader *reader;
     struct lw_error *error;
     struct lw_names *checked; // sources, by file and path, so that none is gone through twice
+    int64_t *incomplete;      // how many of them lack values that are mapped
     int depth;
+};
+
+struct source {
+    const char *unwritten; // until that has been counted
 };
 
 // A part of a virtual dataset, and where it comes from.
@@ -88,13 +94,32 @@ static bool covers(const struct mapping *mapping, hid_t source)
     return fits;
 }
 
+static const char *remark_on(const struct check *check, const struct mapping *mapping,
+                             const char *fault)
+{
+    return lw_arena_format(
+        check->arena, "'%s' in %s is a virtual dataset, and its source '%s' in '%s' %s",
+        mapping->set->path, check->reader->name, mapping->path,
+        strcmp(mapping->file, ".") ? mapping->file : lw_hdf5_file_of(mapping->set->id).text, fault);
+}
+
 static bool fail_for(const struct check *check, const struct mapping *mapping, int code,
                      const char *fault)
 {
-    return lw_fail(
-        check->error, code, "'%s' in %s is a virtual dataset, and its source '%s' in '%s' %s",
-        mapping->set->path, check->reader->name, mapping->path,
-        strcmp(mapping->file, ".") ? mapping->file : lw_hdf5_file_of(mapping->set->id).text, fault);
+    return lw_fail(check->error, code, "%s", remark_on(check, mapping, fault));
+}
+
+// A virtual dataset may take just the part that was written. Only the first source is named.
+static void count_unwritten(const struct check *check, const struct mapping *mapping,
+                            const struct lw_hdf5_set *set, struct source *source)
+{
+    LW_HDF5_LOCAL wanted = H5Pget_virtual_srcspace(mapping->set->creation, mapping->index);
+    if (!lw_hdf5_selects_unwritten(set, wanted))
+        return;
+    if (++*check->incomplete == 1)
+        lw_reader_warn(check->arena, check->reader, "%s",
+                       remark_on(check, mapping, source->unwritten));
+    source->unwritten = NULL;
 }
 
 static bool check_source(struct check check, const struct mapping *mapping)
@@ -116,15 +141,22 @@ static bool check_source(struct check check, const struct mapping *mapping)
         return fail_for(&check, mapping, LW_CODE_FILE_IO, "leads back to it, or over 16 deep");
     const char *key =
         lw_arena_format(check.arena, "%s\n%s", lw_hdf5_file_of(id).text, mapping->path);
-    if (lw_names_find(check.checked, key))
+    struct source *source = lw_names_find(check.checked, key);
+    if (source && !source->unwritten)
         return true;
     LW_HDF5_LOCAL creation = H5Dget_create_plist(id);
-    struct lw_hdf5_set source = {mapping->set->hdf5, mapping->set->path, id, creation};
-    if (H5Pget_layout(creation) == H5D_VIRTUAL
-            ? !check_mappings(check, &source)
-            : !lw_hdf5_check_stored(check.arena, &source, check.error))
-        return false;
-    lw_names_add(check.checked, check.arena, key, check.reader);
+    struct lw_hdf5_set set = {mapping->set->hdf5, mapping->set->path, id, creation};
+    if (!source) {
+        bool is_virtual = H5Pget_layout(creation) == H5D_VIRTUAL;
+        if (is_virtual ? !check_mappings(check, &set)
+                       : !lw_hdf5_check_stored(check.arena, &set, check.error))
+            return false;
+        source = LW_NEW(check.arena, struct source);
+        source->unwritten = is_virtual ? NULL : lw_hdf5_unwritten(check.arena, &set);
+        lw_names_add(check.checked, check.arena, key, source);
+    }
+    if (source->unwritten)
+        count_unwritten(&check, mapping, &set, source);
     return true;
 }
 
@@ -202,7 +234,13 @@ bool lw_hdf5_check_virtual(struct lw_arena *arena, const struct lw_hdf5_set *set
                            struct lw_reader *reader, struct lw_error *error)
 {
     struct lw_names checked = {0};
-    return check_mappings((struct check){arena, reader, error, .checked = &checked}, set);
+    int64_t incomplete = 0;
+    if (!check_mappings((struct check){arena, reader, error, &checked, .incomplete = &incomplete},
+                        set))
+        return false;
+    if (incomplete > 1)
+        lw_reader_warn(arena, reader, "%" PRId64 " of its sources are incomplete", incomplete);
+    return true;
 }
 
 bool lw_hdf5_check_external(struct lw_arena *arena, const struct lw_hdf5_set *set,

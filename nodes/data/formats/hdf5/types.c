@@ -181,8 +181,8 @@ bool lw_hdf5_select(hid_t space, const int64_t *corner, const struct lw_shape *b
            H5Sselect_hyperslab(space, H5S_SELECT_SET, start.of, NULL, count.of, NULL) >= 0;
 }
 
-const void *lw_hdf5_read_all(struct lw_arena *arena, hid_t group, const char *name, hid_t type,
-                             int64_t *count)
+void *lw_hdf5_read_all(struct lw_arena *arena, hid_t group, const char *name, hid_t type,
+                       int64_t *count)
 {
     LW_HDF5_LOCAL dataset = H5Dopen2(group, name, H5P_DEFAULT);
     struct lw_shape shape;

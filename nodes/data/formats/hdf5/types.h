@@ -30,5 +30,5 @@ struct lw_hdf5_extents lw_hdf5_extents(int rank, const int64_t *numbers);
 bool lw_hdf5_select(hid_t space, const int64_t *corner, const struct lw_shape *box);
 
 // A whole dataset as values of that type. NULL, with a count of 0, if it is absent or damaged.
-const void *lw_hdf5_read_all(struct lw_arena *arena, hid_t group, const char *name, hid_t type,
-                             int64_t *count);
+void *lw_hdf5_read_all(struct lw_arena *arena, hid_t group, const char *name, hid_t type,
+                       int64_t *count);

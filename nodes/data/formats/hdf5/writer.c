@@ -92,7 +92,7 @@ static bool is_packed(struct lw_hdf5_output *output)
     const struct lw_hdf5_packing *packing;
     struct lw_error unusable;
     return !lw_hdf5_find_packing(output->arena, &set, &array, &packing, &unusable) ||
-           (packing && (packing->scale != 1 || packing->offset != 0 || packing->wrap != 0));
+           (packing && (lw_hdf5_packing_scales(packing) || packing->wrap != 0));
 }
 
 // Why the plan's items cannot follow the dataset, or NULL.

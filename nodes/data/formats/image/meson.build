@@ -12,8 +12,8 @@ tiff_dep = dependency('libtiff-4', version: '>= 4.5', required: get_option('tiff
 expat_dep = dependency('expat', required: get_option('tiff'))
 if tiff_dep.found() and expat_dep.found()
   node_sources += files(
-    'ome.c', 'ome_xml.c', 'tiff.c', 'tiff_directory.c', 'tiff_handle.c', 'tiff_images.c',
-    'tiff_page.c', 'tiff_stack.c', 'tiff_writer.c',
+    'calibration.c', 'ome.c', 'ome_xml.c', 'tiff.c', 'tiff_directory.c', 'tiff_handle.c',
+    'tiff_images.c', 'tiff_page.c', 'tiff_stack.c', 'tiff_writer.c',
   )
   node_args += '-DLW_HAVE_TIFF'
   node_deps += [tiff_dep, expat_dep]

@@ -210,6 +210,8 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     reader->array = (struct lw_array){.dtype = codec.dtype,
                                       .shape = lw_shape_slice(&shape, input.image.planes == 1, 3)};
     reader->storage = storage_of(codec.dtype);
+    reader->is_image = true;
+    reader->image_channel_axis = input.image.planes > 1 ? 0 : -1;
     struct lw_tiling whole = {.shape = reader->array.shape,
                               .value_bytes = input.image.value_bytes,
                               .load = load_image,

@@ -105,11 +105,16 @@ static bool check_pages(const struct tiff_input *input, bool *is_dense, struct l
 static void label_axes(struct lw_arena *arena, const struct lw_tiff_image *image,
                        struct lw_reader *reader)
 {
-    const char *letters = image->stack.letters;
+    int rank = reader->array.shape.rank;
+    bool is_colour = image->pages.items[0]->page.planes > 1;
+    bool fills_stack = rank - 2 - is_colour == image->stack.axes.rank;
+    const char *letters = fills_stack ? image->stack.letters : "";
     const char *channels = strchr(letters, 'C');
+    reader->is_image = true;
+    reader->image_channel_axis = channels ? (int)(channels - letters) : is_colour ? rank - 3 : -1;
     if (channels && image->channels)
         reader->array.axes[channels - letters] = lw_axis_named(arena, image->channels, NULL);
-    if (strchr(letters + 1, 'T'))
+    if (*letters && strchr(letters + 1, 'T'))
         lw_reader_note(arena, reader, "%s stores its axes in the order %s, so time is axis %td",
                        reader->name, letters, strchr(letters, 'T') - letters);
 }
@@ -147,6 +152,8 @@ static bool open_image(struct lw_arena *arena, struct lw_tiff *tiff, struct lw_t
     label_axes(arena, &image, reader);
     if (!is_dense)
         use_tiles(arena, input, reader);
+    if (image.calibration)
+        lw_imagej_calibrate(arena, image.calibration, reader);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "nodes/data/formats/image/tiff_images.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/names.h"
@@ -109,13 +110,51 @@ static const char *description_of(struct lw_tiff *tiff, uint64_t directory)
     return description ? description : "";
 }
 
+// tifffile describes each array that it is given on that array's first page. Arrays that start with
+// time, or with an axis of 1, go on along that axis; others need a new one.
+static void stack_series(struct lw_tiff *tiff, struct lw_tiff_image *image,
+                         const struct lw_shape *page)
+{
+    struct lw_tiff_stack *stack = &image->stack;
+    int fixed = stack->letters[0] == 'T' || stack->axes.extent[0] == 1;
+    struct lw_shape shared = lw_shape_slice(&stack->axes, fixed, stack->axes.rank);
+    int64_t count = 1;
+    for (int64_t start = stack->is_one_page ? 1 : lw_shape_count(&stack->axes);
+         start < (int64_t)image->pages.count; count++) {
+        struct lw_tiff_stack next =
+            lw_tiff_stack_of(description_of(tiff, image->pages.items[start]->directory), page);
+        if (!next.is_series && count == 1)
+            return;
+        struct lw_shape own =
+            lw_shape_slice(&next.axes, MIN(fixed, next.axes.rank), next.axes.rank);
+        if (stack->is_one_page || next.is_one_page || !lw_shape_equal(&own, &shared)) {
+            stack->problem = "has several of tifffile's series, which are no one stack";
+            return;
+        }
+        start += MIN(lw_shape_count(&next.axes), (int64_t)image->pages.count);
+    }
+    if (fixed || count == 1)
+        return;
+    struct lw_tiff_stack each = *stack;
+    stack->axes = (struct lw_shape){.rank = each.axes.rank + 1, .extent = {count}};
+    memcpy(stack->axes.extent + 1, each.axes.extent, (size_t)each.axes.rank * sizeof(int64_t));
+    stack->letters[0] = '?';
+    memcpy(stack->letters + 1, each.letters, LW_MAX_RANK - 1);
+}
+
 static void find_stack(struct lw_arena *arena, struct lw_tiff *tiff, struct lw_tiff_image *image)
 {
     const struct lw_tiff_place *first = image->pages.items[0];
     if (first->failure)
         return;
     struct lw_array page = lw_tiff_page_array(&first->page);
-    image->stack = lw_tiff_stack_of(description_of(tiff, first->directory), &page.shape);
+    const char *description = description_of(tiff, first->directory);
+    image->stack = lw_tiff_stack_of(description, &page.shape);
+    if (lw_tiff_is_imagej(description) && !image->stack.problem)
+        image->stack.problem =
+            lw_imagej_find_calibration(arena, description, &page, &image->calibration);
+    if (image->stack.is_series && image->stack.axes.rank > 0)
+        stack_series(tiff, image, &page.shape);
     if (image->stack.is_one_page && image->pages.count == 1 && first->page.dense_start)
         add_following_pages(arena, tiff->file, image);
 }

@@ -1,6 +1,7 @@
 // The images of a TIFF file: which pages belong together, and along what axes.
 #pragma once
 
+#include "nodes/data/formats/image/calibration.h"
 #include "nodes/data/formats/image/tiff_page.h"
 #include "nodes/data/formats/image/tiff_stack.h"
 
@@ -25,7 +26,8 @@ struct lw_tiff_image {
     LW_LIST(const struct lw_tiff_place *) pages; // row-major in the stack; the last may be lacking
     struct lw_tiff_stack stack;                  // if it has a problem, there may be no pages
     const char *const *channels;                 // their names, or NULL
-    bool is_preview;                             // it is read only if it is named
+    const struct lw_imagej_calibration *calibration; // or NULL
+    bool is_preview;                                 // it is read only if it is named
     bool is_cut;
 };
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <jansson.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -65,9 +66,8 @@ static struct lw_tiff_stack imagej_stack(const char *description, const struct l
 }
 
 // JSON with the whole array's "shape", in which a page's planes may come last.
-static struct lw_tiff_stack shaped_stack(const char *description, const struct lw_shape *page)
+static struct lw_tiff_stack shaped_stack(const json_t *root, const struct lw_shape *page)
 {
-    json_t *root = json_loads(description, 0, NULL);
     const json_t *list = json_object_get(root, "shape");
     struct lw_shape whole = {
         .rank = json_array_size(list) <= LW_MAX_RANK ? (int)json_array_size(list) : 0};
@@ -76,22 +76,36 @@ static struct lw_tiff_stack shaped_stack(const char *description, const struct l
         if (whole.extent[axis] < 1)
             whole.rank = 0;
     }
-    struct lw_tiff_stack stack = {.is_one_page = json_is_true(json_object_get(root, "truncated"))};
-    json_decref(root);
+    struct lw_tiff_stack stack = {.is_one_page = json_is_true(json_object_get(root, "truncated")),
+                                  .is_series = whole.rank > 0};
     if (whole.rank <= page->rank || !lw_shape_fits(&whole, LW_U8))
         return stack;
     struct lw_shape last = lw_shape_slice(&whole, whole.rank - page->rank, whole.rank);
-    if (lw_shape_count(&last) == lw_shape_count(page) &&
-        (page->rank > 2 || lw_shape_equal(&last, page)))
-        stack.axes = lw_shape_slice(&whole, 0, whole.rank - page->rank);
+    if (lw_shape_count(&last) != lw_shape_count(page) ||
+        (page->rank == 2 && !lw_shape_equal(&last, page)))
+        return stack;
+    stack.axes = lw_shape_slice(&whole, 0, whole.rank - page->rank);
+    const char *letters = json_string_value(json_object_get(root, "axes"));
+    if (letters && strlen(letters) == (size_t)whole.rank)
+        snprintf(stack.letters, sizeof stack.letters, "%.*s",
+                 page->rank == 2 ? whole.rank : stack.axes.rank, letters);
     return stack;
+}
+
+bool lw_tiff_is_imagej(const char *description)
+{
+    return strncmp(description, "ImageJ=", strlen("ImageJ=")) == 0 ||
+           strncmp(description, "SCIFIO=", strlen("SCIFIO=")) == 0;
 }
 
 struct lw_tiff_stack lw_tiff_stack_of(const char *description, const struct lw_shape *page)
 {
-    bool is_imagej = strncmp(description, "ImageJ=", strlen("ImageJ=")) == 0 ||
-                     strncmp(description, "SCIFIO=", strlen("SCIFIO=")) == 0;
-    return is_imagej ? imagej_stack(description, page) : shaped_stack(description, page);
+    if (lw_tiff_is_imagej(description))
+        return imagej_stack(description, page);
+    json_t *root = json_loads(description, 0, NULL);
+    struct lw_tiff_stack stack = shaped_stack(root, page);
+    json_decref(root);
+    return stack;
 }
 
 struct lw_shape lw_tiff_stack_inner(const struct lw_tiff_stack *stack)

@@ -6,6 +6,7 @@
 struct lw_tiff_stack {
     struct lw_shape axes; // before those of a page; of rank 0 if nothing is told
     bool is_one_page; // only the first page may have a directory, and the others follow its data
+    bool is_series;   // tifffile's: later pages may start others, with descriptions of their own
     char letters[LW_MAX_RANK +
                  1];     // of the axes, where told: T for time, Z for slices, C for channels
     const char *problem; // "has ...": why the axes are not known, or NULL
@@ -13,6 +14,8 @@ struct lw_tiff_stack {
 
 // Adds an axis that varies faster than the others. One of 1 is none.
 void lw_tiff_stack_add(struct lw_tiff_stack *stack, char letter, int64_t extent);
+
+bool lw_tiff_is_imagej(const char *description);
 
 struct lw_tiff_stack lw_tiff_stack_of(const char *description, const struct lw_shape *page);
 

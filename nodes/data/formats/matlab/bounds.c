@@ -27,6 +27,8 @@ struct stream {
     const char *fault;
     bool is_compressed, has_ended;
     bool is_lazy; // it may stop before the numbers of an outermost array
+    bool has_rare_types;
+    struct lw_file *mended; // the place's file, if those are to be replaced; or NULL
     z_stream zlib;
     unsigned char input[BUFFER_BYTES];
 };
@@ -113,10 +115,26 @@ static void close_element(struct stream *stream, struct element element)
         take(stream, element.end - stream->done, NULL);
 }
 
+// Some programs write sizes as unsigned and names as UTF-8. The library misreads those types,
+// though it takes the same bytes under the usual ones.
+static struct element open_as(struct stream *stream, int64_t limit, uint8_t usual, uint8_t rare)
+{
+    int64_t type_at = stream->position + (stream->place->swapped != LW_HOST_IS_BIG_ENDIAN ? 3 : 0);
+    struct element element = open_element(stream, limit);
+    struct lw_error error;
+    if (element.type != rare)
+        return element;
+    element.type = usual;
+    stream->has_rare_types = true;
+    require(stream, !stream->mended || lw_file_write(stream->mended, type_at, 1, &usual, &error),
+            "its copy cannot be written");
+    return element;
+}
+
 // Gives the count of the array's elements.
 static int64_t check_shape(struct stream *stream, int64_t limit)
 {
-    struct element shape = open_element(stream, limit);
+    struct element shape = open_as(stream, limit, MAT_T_INT32, MAT_T_UINT32);
     int64_t count = 1;
     require(stream,
             shape.type == MAT_T_INT32 && shape.bytes % 4 == 0 && shape.bytes >= 8 &&
@@ -134,7 +152,7 @@ static int64_t check_shape(struct stream *stream, int64_t limit)
 // Gives its length.
 static int64_t check_text(struct stream *stream, int64_t limit)
 {
-    struct element text = open_element(stream, limit);
+    struct element text = open_as(stream, limit, MAT_T_INT8, MAT_T_UTF8);
     require(stream, text.type == MAT_T_INT8, "a name is no text");
     close_element(stream, text);
     return text.bytes;
@@ -142,7 +160,7 @@ static int64_t check_text(struct stream *stream, int64_t limit)
 
 static int64_t count_fields(struct stream *stream, int64_t limit)
 {
-    struct element size = open_element(stream, limit);
+    struct element size = open_as(stream, limit, MAT_T_INT32, MAT_T_UINT32);
     uint32_t longest = take_word(stream);
     bool is_small = stream->done == size.end;
     close_element(stream, size);
@@ -225,14 +243,19 @@ static bool check_array(struct stream *stream, struct element array, int depth)
     return true;
 }
 
+static void start_inflating(struct stream *stream)
+{
+    stream->is_compressed = true;
+    stream->done = 0;
+    require(stream, inflateInit(&stream->zlib) == Z_OK, "there is no memory to inflate it");
+}
+
 // The checksum is compared at the end of the compressed data.
 static bool check_compressed(struct stream *stream)
 {
     unsigned char unwanted[BUFFER_BYTES];
     int64_t most = (stream->place->end - stream->position) * LW_DEFLATE_BEST_RATIO;
-    stream->is_compressed = true;
-    stream->done = 0;
-    require(stream, inflateInit(&stream->zlib) == Z_OK, "there is no memory to inflate it");
+    start_inflating(stream);
     bool is_whole = check_array(stream, open_element(stream, most), 0);
     while (is_whole && !stream->has_ended && !stream->fault)
         inflate_some(stream, sizeof unwanted, unwanted);
@@ -279,6 +302,13 @@ static void check_version_4(struct stream *stream, struct lw_mat_place *place)
     place->is_checked = true;
 }
 
+static bool is_sound(const struct stream *stream, struct lw_error *error)
+{
+    return !stream->fault ||
+           lw_fail(error, LW_CODE_FILE_IO, "%s is damaged in its variable at byte %" PRId64 ": %s",
+                   stream->place->file->name, stream->place->start, stream->fault);
+}
+
 static bool check_variable(struct lw_mat_place *place, bool is_lazy, struct lw_error *error)
 {
     struct stream stream = {.place = place, .position = place->start};
@@ -288,9 +318,8 @@ static bool check_variable(struct lw_mat_place *place, bool is_lazy, struct lw_e
     else
         check_version_5(&stream, place, is_lazy);
     place->is_checked &= !stream.fault;
-    return !stream.fault ||
-           lw_fail(error, LW_CODE_FILE_IO, "%s is damaged in its variable at byte %" PRId64 ": %s",
-                   place->file->name, place->start, stream.fault);
+    place->has_rare_types = stream.has_rare_types;
+    return is_sound(&stream, error);
 }
 
 bool lw_mat_check_next(struct lw_mat_place *place, struct lw_error *error)
@@ -302,6 +331,51 @@ bool lw_mat_check_next(struct lw_mat_place *place, struct lw_error *error)
 bool lw_mat_check_rest(struct lw_mat_place *place, struct lw_error *error)
 {
     return place->is_checked || check_variable(place, false, error);
+}
+
+static bool append(struct stream *stream, int64_t bytes, struct lw_file *copy,
+                   struct lw_error *error)
+{
+    unsigned char buffer[BUFFER_BYTES];
+    for (; bytes > 0; bytes -= BUFFER_BYTES) {
+        int64_t some = MIN(bytes, BUFFER_BYTES);
+        take(stream, some, buffer);
+        if (!is_sound(stream, error) ||
+            !lw_file_write(copy, copy->size, (size_t)some, buffer, error))
+            return false;
+    }
+    return true;
+}
+
+static bool append_inflated(const struct lw_mat_place *place, struct lw_file *copy,
+                            struct lw_error *error)
+{
+    struct stream stream = {.place = place, .position = place->start};
+    bool is_compressed = take_word(&stream) == MAT_T_COMPRESSED;
+    stream.position = place->start + (is_compressed ? TAG_BYTES : 0);
+    if (is_compressed)
+        start_inflating(&stream);
+    uint32_t tag[2] = {0};
+    take(&stream, sizeof tag, tag);
+    bool copied = is_sound(&stream, error) &&
+                  lw_file_write(copy, copy->size, sizeof tag, tag, error) &&
+                  append(&stream, place->swapped ? bswap_32(tag[1]) : tag[1], copy, error);
+    if (is_compressed)
+        inflateEnd(&stream.zlib);
+    return copied;
+}
+
+bool lw_mat_copy_mended(struct lw_mat_place *place, struct lw_file *copy, struct lw_error *error)
+{
+    int64_t start = MAX(copy->size, HEADER_BYTES);
+    if (!lw_mat_check_rest(place, error) ||
+        !append(&(struct stream){.place = place}, start - copy->size, copy, error) ||
+        !append_inflated(place, copy, error))
+        return false;
+    struct lw_mat_place twin = {copy, .swapped = place->swapped, .start = start, .end = copy->size};
+    struct stream stream = {.place = &twin, .position = start, .mended = copy};
+    check_version_5(&stream, &twin, false);
+    return is_sound(&stream, error);
 }
 
 // Version 4 has no header. The later ones end theirs with a version and the letters MI.

@@ -7,8 +7,9 @@
 struct lw_mat_place {
     const struct lw_file *file;
     bool is_version_4, swapped;
-    int64_t start, end; // of a variable
-    bool is_checked;    // all of it, and not just its header
+    int64_t start, end;  // of a variable
+    bool is_checked;     // all of it, and not just its header
+    bool has_rare_types; // so the library can read only a mended copy
 };
 
 // Gives the place that ends where the first variable starts.
@@ -20,3 +21,6 @@ bool lw_mat_check_next(struct lw_mat_place *place, struct lw_error *error);
 
 // Checks those too.
 bool lw_mat_check_rest(struct lw_mat_place *place, struct lw_error *error);
+
+// Adds the variable to `copy`, uncompressed and with the usual types. An empty one gets the header.
+bool lw_mat_copy_mended(struct lw_mat_place *place, struct lw_file *copy, struct lw_error *error);

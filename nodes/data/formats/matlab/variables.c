@@ -30,6 +30,30 @@ static mat_t *open_file(struct lw_arena *arena, const struct lw_file *file, stru
     return mat;
 }
 
+static void close_copy(void *copy)
+{
+    lw_file_close(copy);
+}
+
+// The library cannot be made to skip a variable, so from the first that needs mending on it is
+// given a copy of each.
+static bool supply(struct lw_arena *arena, struct lw_mat_variable *next, struct lw_file **copy,
+                   struct lw_error *error)
+{
+    if (next->place.has_rare_types && !*copy) {
+        *copy = LW_NEW(arena, struct lw_file);
+        if (!lw_file_open_temporary(*copy, error))
+            return false;
+        lw_arena_defer(arena, close_copy, *copy);
+        next->mat = NULL;
+    }
+    if (*copy && !lw_mat_copy_mended(&next->place, *copy, error))
+        return false;
+    if (!next->mat)
+        next->mat = open_file(arena, *copy ? *copy : next->place.file, error);
+    return next->mat != NULL;
+}
+
 static bool is_lone_struct(const matvar_t *info)
 {
     bool is_lone = info->class_type == MAT_C_STRUCT;
@@ -68,11 +92,11 @@ bool lw_mat_find_variables(struct lw_arena *arena, const struct lw_file *file, c
                            struct lw_mat_variables *variables, struct lw_error *error)
 {
     struct lw_mat_variable next = {.path = ""};
+    struct lw_file *copy = NULL;
     if (!lw_mat_check_header(file, &next.place, error))
         return false;
     while (next.place.end < file->size) {
-        if (!lw_mat_check_next(&next.place, error) ||
-            !(next.mat || (next.mat = open_file(arena, file, error))))
+        if (!lw_mat_check_next(&next.place, error) || !supply(arena, &next, &copy, error))
             return false;
         lw_suspect_set((struct lw_suspect){"libmatio", file->name});
         next.info = Mat_VarReadNextInfo(next.mat);

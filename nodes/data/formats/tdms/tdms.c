@@ -73,6 +73,8 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     if (!lw_tdms_choose_channels(arena, &channels, &options->channels, reader, error))
         return false;
     reader->has_picked = true;
+    LW_EACH (channel, channels.all)
+        reader->is_scaled |= channel->periods.is_scaled;
     reader->array =
         (struct lw_array){.dtype = common_dtype(&channels),
                           .shape = {.rank = 2, .extent = {(int64_t)channels.all.count}}};
