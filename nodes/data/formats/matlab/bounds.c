@@ -67,6 +67,7 @@ static int64_t inflate_some(struct stream *stream, int64_t bytes, void *into)
         stream->has_ended = status == Z_STREAM_END;
         require(stream, status == Z_OK || stream->has_ended, "its compressed data is corrupt");
     }
+    zlib->next_out = NULL;
     return bytes - zlib->avail_out;
 }
 
