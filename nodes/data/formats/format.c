@@ -130,7 +130,7 @@ int lw_reader_channel_axis(const struct lw_reader *reader)
 {
     const struct lw_axis *const *axes = reader->array.axes;
     int rank = reader->array.shape.rank;
-    if (reader->is_image)
+    if (reader->is_image && rank > 2)
         return reader->image_channel_axis;
     if (rank < 2 || lw_axis_names(axes[rank - 2]))
         return rank - 2;

@@ -57,7 +57,7 @@ struct lw_reader {
     bool concurrent;   // `read` may run in several threads at once
     bool is_scaled;    // `read` gives floats that the file's scale has made of its numbers
 
-    bool is_image;          // its second-last axis is rows, and no channels
+    bool is_image;          // its rows count as channels only if it is one grey page
     int image_channel_axis; // -1 if it has none
 };
 

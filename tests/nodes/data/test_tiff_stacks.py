@@ -189,11 +189,16 @@ def test_channels_are_picked_by_name_and_keep_it():
 
 
 @pytest.mark.parametrize("path", ["x.tif", "x.png"])
-def test_colours_are_channels_and_rows_are_not(path):
+def test_colours_are_channels_and_so_are_the_rows_of_a_lone_grey_page(path):
     transfer.write(PAGES[:3], path)
     assert_same(read(f"{path}, channels: [2, 0]"), PAGES[[2, 0]])
     transfer.write(PAGES[0], path)
-    assert "a Slice picks" in refusal(f"{path}, channels: [0]")
+    assert_same(read(f"{path}, channels: [1]"), PAGES[0, 1:2])
+
+
+def test_a_grey_stack_has_no_channels():
+    transfer.write(PAGES[:5], "x.tif")
+    assert "a Slice picks" in refusal("x.tif, channels: [0]")
 
 
 def save_series(*arrays, **options):
