@@ -63,7 +63,9 @@ bool lw_csv_watch_axis(struct lw_csv *csv)
         struct lw_column *column = &table->columns[i];
         bool may_repeat_first = !csv->has_names && i > 1 && i + 1 < csv->data->end &&
                                 lw_cell_equals(lw_rows_cell(table->rows, i), table->rows->cells[0]);
-        if ((i == 0 && table->width > 1) || i == csv->time || column->meaning >= LW_COORDINATE ||
+        bool may_number_rows =
+            i == 0 && table->width > 1 && (!*column->name || column->meaning == LW_COUNTER);
+        if (may_number_rows || i == csv->time || column->meaning >= LW_COORDINATE ||
             (table->clock && i == table->clock->column) || may_repeat_first)
             column->trend = LW_NEW(table->arena, struct lw_trend);
     }

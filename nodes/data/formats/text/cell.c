@@ -1,5 +1,6 @@
 #include "nodes/data/formats/text/cell.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -102,8 +103,8 @@ static bool is_stamp(const char *text)
     if (lw_is_digit(*text) && marks >= 2 && !text[strspn(text, "0123456789-/:., +_TZAPMUCGapm")])
         return true;
     const char *word = text + strspn(text, "0123456789-/. ");
-    const char *rest =
-        digits >= (word > text ? 3 : 5) ? strptime(word, "%b", &(struct tm){0}) : NULL;
+    bool may_have_month = isalpha((unsigned char)*word) && digits >= (word > text ? 3 : 5);
+    const char *rest = may_have_month ? strptime(word, "%b", &(struct tm){0}) : NULL;
     return rest && *rest && strchr("-/. ", *rest);
 }
 
@@ -150,7 +151,7 @@ struct lw_content lw_cell_read(struct lw_cell cell, char decimal)
     if (!is_plain || lw_decimal_parse(cell.text, end, &content.value) != end ||
         isnan(content.value))
         content = read_unusual(cell, decimal);
-    for (size_t i = 0; fabs(content.value) > 1e37 && i < LW_COUNT(overloads); i++)
+    for (size_t i = 0; fabs(content.value) > LW_LEAST_OVERLOAD && i < LW_COUNT(overloads); i++)
         if (fabs(fabs(content.value) / overloads[i] - 1) < 2e-6)
             return (struct lw_content){LW_CELL_MISSING, .value = NAN};
     return content;

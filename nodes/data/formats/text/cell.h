@@ -26,6 +26,8 @@ static inline bool lw_cell_is_number(enum lw_cell_kind kind)
     return kind >= LW_CELL_NUMBER && kind <= LW_CELL_DOUBTFUL;
 }
 
+#define LW_LEAST_OVERLOAD 1e37 // smaller numbers are no meter's sign for one
+
 struct lw_content {
     enum lw_cell_kind kind;
     double value;        // the nearest double, or NaN if it is no number

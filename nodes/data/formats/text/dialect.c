@@ -243,11 +243,11 @@ static char mark_proved_by(struct lw_cell cell)
 // at once. That loses count of the lines.
 static void pass_unmarked(struct lw_rows *rows)
 {
-    struct lw_cell held = lw_lines_held(&rows->lines);
-    size_t plain = strcspn(held.text, rows->dialect.separator == ',' ? ".\"" : ".,\"");
-    const char *end = memrchr(held.text, '\n', plain);
+    const char *held = lw_lines_held(&rows->lines);
+    size_t plain = strcspn(held, rows->dialect.separator == ',' ? ".\"" : ".,\"");
+    const char *end = memrchr(held, '\n', plain);
     if (end)
-        rows->lines.next.position += end + 1 - held.text;
+        rows->lines.next.position += end + 1 - held;
 }
 
 // Without a proof, 1.234 is a fraction and 1,234 is doubtful. But where semicolons part the cells,

@@ -39,11 +39,10 @@ static bool refill(struct lw_lines *lines)
 // False if the buffer does not hold all of it.
 static bool find_line(const struct lw_lines *lines, struct lw_line *line)
 {
-    struct lw_cell held = lw_lines_held(lines);
-    if (held.length == 0)
+    const char *begin = lw_lines_held(lines);
+    const char *limit = lines->buffer + lines->held;
+    if (begin == limit)
         return false;
-    const char *begin = held.text;
-    const char *limit = begin + held.length;
     const char *end = begin + strcspn(begin, "\r\n\"");
     line->has_quote = false;
     for (; end < limit && *end != '\r' && *end != '\n'; end += 1 + strcspn(end + 1, "\r\n"))

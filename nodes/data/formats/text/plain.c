@@ -1,41 +1,29 @@
 #include "nodes/data/formats/text/table.h"
 
 enum {
-    LONGEST = 64 // of a number
+    MOST_DIGITS = 32 // before the mark
 };
 
-bool lw_table_may_be_plain(const struct lw_table *table)
-{
-    bool has_numbers = false;
-    for (const struct lw_column *column = table->columns; column < table->columns + table->width;
-         column++) {
-        if ((column->texts.count && !column->numbers) || column->has_unit_cells)
-            return false;
-        has_numbers |= column->numbers > 0;
-    }
-    return has_numbers && !table->clock && !table->rows->dialect.margin;
-}
-
-static inline const char *pass_spaces(const char *at)
+static inline char *pass_spaces(char *at)
 {
     while (*at == ' ')
         at++;
     return at;
 }
 
-static inline const char *pass_digits(const char *at)
+static inline char *pass_digits(char *at)
 {
     while (lw_is_digit(*at))
         at++;
     return at;
 }
 
-// The end of a number such as -1.5e-03, or NULL. One that may be a meter's overload is none.
-static inline const char *pass_number(const char *start, char decimal, const char **mark)
+// These two give the end of a number such as 1.5e-03, or NULL if it may be a meter's overload.
+
+static inline char *pass_number(char *digits, char decimal)
 {
-    const char *digits = start + ((*start == '-') | (*start == '+'));
-    const char *at = *mark = pass_digits(digits);
-    if (at == digits || at - digits > LONGEST / 2)
+    char *at = pass_digits(digits);
+    if (at - digits > MOST_DIGITS)
         return NULL;
     if (decimal && *at == decimal && lw_is_digit(at[1]))
         at = pass_digits(at + 1);
@@ -46,52 +34,67 @@ static inline const char *pass_number(const char *start, char decimal, const cha
     return at > digits && (digits[-1] == '-' || at[-2] != '3') ? at : NULL;
 }
 
-// Gives its end, or NULL.
-static inline const char *take_number(const char *at, const struct lw_dialect *dialect,
-                                      const struct lw_column *column, double *value)
+// The library knows only the point, so a comma is one while it reads.
+static inline char *convert_number(char *digits, const char *limit, char decimal, double *value)
 {
-    bool quoted = *at == '"' && dialect->split_quoted;
-    char decimal = (char)(quoted || dialect->decimal != dialect->separator ? dialect->decimal : 0);
-    const char *mark;
-    const char *end = pass_number(at += quoted, decimal, &mark);
-    if (!end || end - at >= LONGEST || (quoted && *end != '"'))
+    char *mark = decimal == '.' ? NULL : pass_digits(digits);
+    if (mark && *mark == '.')
         return NULL;
-    at += *at == '+';
-    if (column->is_wanted && column->origin.scale > 0) {
-        *value = lw_cell_offset(lw_cell_between(at, end), dialect->decimal, column->origin);
-    } else if (column->is_wanted && mark < end && *mark == ',') {
-        char text[LONGEST];
-        lw_cell_copy(lw_cell_between(at, end), text, sizeof text)[mark - at] = '.';
-        lw_decimal_parse(text, text + (end - at), value);
-    } else if (column->is_wanted) {
-        lw_decimal_parse(at, end, value);
+    bool has_comma = decimal == ',' && *mark == ',' && lw_is_digit(mark[1]);
+    if (has_comma)
+        *mark = '.';
+    char *end = digits + (lw_decimal_parse(digits, limit, value) - digits);
+    if (has_comma)
+        *mark = ',';
+    return *value < LW_LEAST_OVERLOAD ? end : NULL;
+}
+
+// Gives its end, or NULL. The sign takes no branch, since that of a signal cannot be predicted.
+static inline char *take_number(char *at, const char *limit, struct lw_dialect dialect,
+                                const struct lw_column *column, double *value)
+{
+    bool quoted = *at == '"' && dialect.split_quoted;
+    char decimal = (char)(quoted || dialect.decimal != dialect.separator ? dialect.decimal : 0);
+    at += quoted;
+    char *digits = at + ((*at == '-') | (*at == '+'));
+    char *end;
+    if (!lw_is_digit(*digits))
+        return NULL;
+    if (column->is_wanted && !column->origin.count) {
+        end = convert_number(digits, limit, decimal, value);
+        *value *= 1 - 2 * (*at == '-');
+    } else if ((end = pass_number(digits, decimal)) && column->is_wanted) {
+        *value = lw_cell_offset(lw_cell_between(at, end), dialect.decimal, column->origin);
     }
-    return end + quoted;
+    return !end || (quoted && *end != '"') ? NULL : end + quoted;
 }
 
 bool lw_table_read_plain(const struct lw_table *table)
 {
     struct lw_rows *rows = table->rows;
-    struct lw_cell held = lw_lines_held(&rows->lines);
-    const char *at = held.text;
-    const char *end = at + held.length;
-    char separator = rows->dialect.separator;
-    for (size_t i = 0; i < table->width; i++) {
-        const struct lw_column *column = &table->columns[i];
-        table->values[i] = NAN;
+    const struct lw_dialect dialect = rows->dialect;
+    char *start = lw_lines_held(&rows->lines);
+    const char *limit = rows->lines.buffer + rows->lines.held;
+    char *at = start;
+    double *value = table->values;
+    for (const struct lw_column *column = table->columns, *end = column + table->width;
+         column < end; column++, value++) {
+        *value = NAN;
         at = pass_spaces(at);
-        if (column->numbers && !(at = take_number(at, &rows->dialect, column, &table->values[i])))
+        if (column->numbers && !(at = take_number(at, limit, dialect, column, value)))
             return false;
-        at = separator == ' ' ? at : pass_spaces(at);
-        if (*at != separator && *at != '\n' && *at != '\r') // a row may stop before empty cells
+        if (*at != dialect.separator)
+            at = pass_spaces(at);
+        if (*at == dialect.separator)
+            at++;
+        else if (*at != '\n' && *at != '\r') // a row may stop before empty cells
             return false;
-        at += *at == separator;
     }
     size_t end_length = lw_line_end_length(at);
-    if (end_length == 0 || end - at < LW_LONGEST_LINE_END)
+    if (end_length == 0 || limit - at < LW_LONGEST_LINE_END)
         return false;
     rows->place = rows->lines.next;
-    rows->lines.next.position += at + end_length - held.text;
+    rows->lines.next.position += at + end_length - start;
     rows->lines.next.line++;
     return true;
 }

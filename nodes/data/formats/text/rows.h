@@ -38,11 +38,10 @@ bool lw_lines_read(struct lw_lines *lines, struct lw_line *line);
 bool lw_lines_check(const struct lw_lines *lines, struct lw_error *error);
 
 // What the buffer has from the next line on, which may be nothing. A zero follows it.
-static inline struct lw_cell lw_lines_held(const struct lw_lines *lines)
+static inline char *lw_lines_held(const struct lw_lines *lines)
 {
     uint64_t offset = (uint64_t)(lines->next.position - lines->origin);
-    return offset < lines->held ? (struct lw_cell){lines->buffer + offset, lines->held - offset}
-                                : lw_cell_of("");
+    return lines->buffer + (offset < lines->held ? offset : lines->held);
 }
 
 enum {

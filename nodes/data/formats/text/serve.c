@@ -6,26 +6,7 @@ struct serving {
     size_t *columns; // for each double of a sample
     int64_t count;
     int64_t held; // the row whose values the table has, or -1
-    bool may_be_plain;
 };
-
-static bool read_row(const struct serving *serving)
-{
-    const struct lw_table *table = serving->table;
-    if (serving->may_be_plain && lw_table_read_plain(table))
-        return true;
-    if (!table->advance(table))
-        return false;
-    for (const size_t *column = serving->columns; column < serving->columns + serving->count;
-         column++) {
-        struct lw_content content =
-            lw_cell_read(lw_rows_cell(table->rows, *column), table->rows->dialect.decimal);
-        table->values[*column] = content.value;
-        if (content.kind >= LW_CELL_STAMP)
-            return false;
-    }
-    return true;
-}
 
 static bool go_to_row(struct serving *serving, int64_t row)
 {
@@ -35,7 +16,7 @@ static bool go_to_row(struct serving *serving, int64_t row)
         serving->held = row - row % table->stride - 1;
     }
     for (; serving->held < row; serving->held++)
-        if (!read_row(serving))
+        if (!lw_table_read_row(table))
             return false;
     return true;
 }
@@ -49,6 +30,7 @@ static bool fail_to_read(struct serving *serving, struct lw_error *error)
                      rows->lines.file->name, rows->place.line);
     rows->lines.error.code = 0;
     rows->lines.held = 0;
+    *rows->lines.buffer = 0;
     serving->held = -1;
     return false;
 }
@@ -123,8 +105,7 @@ void lw_table_serve(const struct lw_table *table, const struct lw_table_channels
     *serving = (struct serving){
         .table = table,
         .columns = LW_NEW_ARRAY(table->arena, size_t, channels->list.count * parts),
-        .held = -1,
-        .may_be_plain = lw_table_may_be_plain(table)};
+        .held = -1};
     lw_table_want_all(table, false);
     LW_EACH (channel, channels->list)
         for (size_t i = channel->column; i < channel->column + parts; i++) {

@@ -92,14 +92,13 @@ double lw_column_convert(const struct lw_column *column, int64_t row, double val
     return past ? value * changes[past - 1].scale + changes[past - 1].offset : value;
 }
 
-// What the trend is given of a cell that holds this number.
-static double coordinate_of(const struct lw_table *table, size_t index, int64_t row, double value)
+// Of a cell that holds this number.
+static double less_origin(const struct lw_table *table, size_t index, double value)
 {
-    const struct lw_column *column = &table->columns[index];
-    if (column->origin.scale > 0 && isfinite(value))
-        value = lw_cell_offset(lw_rows_cell(table->rows, index), table->rows->dialect.decimal,
-                               column->origin);
-    return lw_column_convert(column, row, value);
+    struct lw_origin origin = table->columns[index].origin;
+    return origin.count && isfinite(value) ? lw_cell_offset(lw_rows_cell(table->rows, index),
+                                                            table->rows->dialect.decimal, origin)
+                                           : value;
 }
 
 static double count_cell(struct lw_table *table, size_t index)
@@ -128,7 +127,7 @@ static double count_cell(struct lw_table *table, size_t index)
     table->marks_thousands |= content.kind == LW_CELL_GROUPED;
     if (content.kind == LW_CELL_DOUBTFUL)
         lw_table_tally(table, &column->doubts, cell);
-    return coordinate_of(table, index, table->length, content.value);
+    return lw_column_convert(column, table->length, less_origin(table, index, content.value));
 }
 
 // Takes in the `values`. A row of sums must stand out by its size, or by having no first cell.
@@ -166,6 +165,18 @@ static void add_row(struct lw_table *table)
     table->length++;
 }
 
+static bool may_be_plain(const struct lw_table *table)
+{
+    bool has_numbers = false;
+    for (const struct lw_column *column = table->columns; column < table->columns + table->width;
+         column++) {
+        if ((column->texts.count && !column->numbers) || column->has_unit_cells)
+            return false;
+        has_numbers |= column->numbers > 0;
+    }
+    return has_numbers && !table->clock && !table->rows->dialect.margin;
+}
+
 void lw_table_count_rows(struct lw_table *table)
 {
     if (!table->places) {
@@ -176,10 +187,9 @@ void lw_table_count_rows(struct lw_table *table)
     for (size_t i = 0; i < table->width; i++)
         table->values[i] = count_cell(table, i);
     add_row(table);
-    if (!lw_table_may_be_plain(table))
-        return;
+    table->is_plain = may_be_plain(table);
     int64_t before = table->length;
-    while (table->length != table->limit && lw_table_read_plain(table))
+    while (table->is_plain && table->length != table->limit && lw_table_read_plain(table))
         add_row(table);
     for (struct lw_column *column = table->columns; column < table->columns + table->width;
          column++)
@@ -210,20 +220,40 @@ void lw_table_restart(struct lw_table *table)
     }
 }
 
+bool lw_table_read_row(const struct lw_table *table)
+{
+    if (table->is_plain && lw_table_read_plain(table))
+        return true;
+    if (!table->advance(table))
+        return false;
+    for (size_t i = 0; i < table->width; i++) {
+        if (!table->columns[i].is_wanted)
+            continue;
+        if (table->clock && i == table->clock->column) {
+            table->values[i] = lw_clock_seconds(table->clock, table->rows, table->values[i]);
+            continue;
+        }
+        struct lw_content content =
+            lw_cell_read(lw_rows_cell(table->rows, i), table->rows->dialect.decimal);
+        if (content.kind >= LW_CELL_STAMP)
+            return false;
+        table->values[i] = less_origin(table, i, content.value);
+    }
+    return true;
+}
+
 double *lw_table_values(const struct lw_table *table, size_t column, const char *advice)
 {
     struct lw_rows *rows = table->rows;
     double *values = LW_NEW_ARRAY(table->arena, double, (size_t)table->length);
+    lw_table_want_all(table, false);
+    table->columns[column].is_wanted = true;
+    table->values[column] = 0;
     rows->lines.next = table->places[0];
     for (int64_t row = 0; row < table->length; row++) {
-        if (!table->advance(table))
-            values[row] = NAN;
-        else if (table->clock && column == table->clock->column)
-            values[row] = lw_clock_seconds(table->clock, rows, row ? values[row - 1] : 0);
-        else
-            values[row] = coordinate_of(
-                table, column, row,
-                lw_cell_read(lw_rows_cell(rows, column), rows->dialect.decimal).value);
+        values[row] = lw_table_read_row(table)
+                          ? lw_column_convert(&table->columns[column], row, table->values[column])
+                          : NAN;
         if (isfinite(values[row]))
             continue;
         if (lw_lines_check(&rows->lines, table->error))

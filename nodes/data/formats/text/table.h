@@ -60,6 +60,7 @@ struct lw_table {
     int64_t length;
     int64_t limit;        // of that, or 0
     bool marks_thousands; // beyond doubt
+    bool is_plain;        // its rows may be, as plain.c has it
     double *values;       // of the latest row
 
     // The last row whose wanted values add up those above it, and the last that also stands out.
@@ -106,6 +107,9 @@ void lw_table_want_all(const struct lw_table *table, bool wanted);
 // Forgets the rows that were counted.
 void lw_table_restart(struct lw_table *table);
 
+// Reads the next row that was counted, for its wanted `values`. False if it is no longer one.
+bool lw_table_read_row(const struct lw_table *table);
+
 // Reads again what the column's trend was given, into the arena. Fails if a row has no value, with
 // a message that `advice` ends.
 double *lw_table_values(const struct lw_table *table, size_t column, const char *advice);
@@ -115,8 +119,6 @@ bool lw_table_check_column(const struct lw_table *table, size_t column, const ch
 
 // plain.c: the short way through a table. Nearly every row is plain numbers in the columns that had
 // numbers before, and is read in one sweep, without being split.
-
-bool lw_table_may_be_plain(const struct lw_table *table);
 
 // Passes the next row if it is such a one, has an end, and is in the buffer. Sets the wanted
 // `values`, less their origins, and of the row only its `place`.

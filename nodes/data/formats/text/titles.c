@@ -100,10 +100,9 @@ bool lw_is_unit_symbol(struct lw_cell cell)
 {
     char text[LONGEST_SYMBOL + 1] = "";
     lw_cell_copy(cell, text, sizeof text);
-    if (strchr("-/:.", *text))
+    if (strchr("-/:.", *text) || strpbrk(text, "\t,;|"))
         return false;
-    return lw_is_common_unit(cell) ||
-           (text[1] && !strpbrk(text, " \t,;|") && lw_is_surely_unit(text));
+    return lw_is_common_unit(cell) || (text[1] && !strchr(text, ' ') && lw_is_surely_unit(text));
 }
 
 bool lw_is_surely_unit(const char *text)
