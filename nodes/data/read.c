@@ -132,7 +132,7 @@ static const struct lw_param params[] = {
      LW_FIELD(LW_PARAM_CHOICE, struct read, options.date_order),
      .choices = (const char *const[]){"auto", "dmy", "mdy", "ymd", NULL},
      .preset = "auto",
-     .help = "CSV: the order of day, month and year in a date such as 03/04/26."},
+     .help = "CSV and LVM: the order of day, month and year in a date such as 03/04/26."},
     {.key = "encoding",
      LW_FIELD(LW_PARAM_STRING, struct read, encoding),
      .preset = "utf-8",

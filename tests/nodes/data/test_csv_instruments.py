@@ -192,6 +192,8 @@ SUMS = f"{sum(A):.3f},{sum(B)}\n"
         ("time,a,b\n", "{t},{a},{b}", f",{SUMS}"),
         ("time,a,b\n", "{t},{a},{b}", f"7,{SUMS}"),
         ("time,a,b\n", "13:00:0{i},{a},{b}", f",{SUMS}"),
+        ("time,a,b\n", "{t},{a},{b}", f"2,{SUMS}"),
+        (",a,b\n", "{i},{a},{b}", f"8,{SUMS}"),
         ("part,a,b\n", "p{i},{a},{b}", "Mean,0.7,7.7\n"),
     ],
 )
@@ -199,6 +201,39 @@ def test_a_row_of_sums_is_no_sample(mock, head, row, foot):
     got, said = read(mock, put(table(head, row, foot)))
     assert got.tolist() == [A, B]
     assert re.search("line 1[01] .* so the data ends there", said)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        [[4, -9, 7, 1, -6, 5], [-8, 3, 9, -7, 2, 4]],
+        [[4.25, -9.5, 7.125, 1.5, -6.25, 5.5]],
+        [[20.1, 20.2], [7, 9]],
+        [[0, 0, 0], [3, 8, 4], [1.5, 2.5, 0.75]],
+    ],
+    ids=["small", "many digits", "two rows", "beside zeros"],
+)
+def test_sums_need_neither_be_large_nor_of_many_rows(mock, columns):
+    rows = [["a", "b", "c"][: len(columns)], *zip(*columns, strict=True), map(sum, columns)]
+    got, said = read(mock, put("".join(",".join(map(str, row)) + "\n" for row in rows)))
+    assert got.tolist() == columns
+    assert f"line {len(rows)} of 'x.csv' has the sums" in said
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        [1.234, 2.468, 3.702],
+        [0, 0, 0, 0, 0, 0, 5.001, 5.002],
+        [2**i for i in range(22)],
+        [0, 1.234, 0, -1.234, 0, 1.234, 0, -1.234, 0],
+        [1, -1, 0.5, -0.5, 1.234e-6, 1.234e-6],
+    ],
+    ids=["ramp", "step", "doubling", "whole periods", "decay"],
+)
+def test_a_signal_that_adds_up_by_its_nature_is_kept(mock, column):
+    got, said = read(mock, put("a,b\n" + "".join(f"{x},{-2 * x}\n" for x in column)))
+    assert (got[0].tolist(), said) == (column, "")
 
 
 def test_a_row_that_only_looks_like_sums_is_kept(mock):

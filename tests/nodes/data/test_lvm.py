@@ -140,6 +140,32 @@ def test_the_header_dates_the_first_sample(mock):
     assert info(put_plain(plain(Date=["1904/01/01"])))["start"] is None
 
 
+@pytest.mark.parametrize("date", ["5/17/2031", "5/17/31", "17/05/2031", "17.05.2031", "17-May-31"])
+def test_a_date_as_a_spreadsheet_saves_it(date):
+    found = info(put_plain(plain(Date=[date], Time=["9:51:40 PM"])))
+    assert (found["start"], found["warnings"]) == ("2031-05-17T21:51:40Z", [])
+
+
+def test_the_order_of_a_date_comes_from_all_segments_or_from_the_key(mock):
+    put_plain(plain(Date=["5/12/2031"]), plain(Date=["5/13/2031"]))
+    assert info("x.lvm")["start"] == "2031-05-12T09:51:40Z"
+
+    found = info(put_plain(plain(Date=["5/3/2031"]), plain(Date=["5/3/2031"], Time=["10:01:40"])))
+    assert (found["start"], found["pauses"]) == (None, 1)
+    assert "'date_order'" in found["warnings"][0]
+
+    put_plain(plain(Date=["5/3/2031"]), plain(Date=["5/4/2031"]))
+    assert "'date_order'" in refusal("x.lvm")
+    got = copied(mock, "x.lvm", "date_order: mdy", "time: utc")
+    assert got["timestamp"][3].startswith("2031-05-04T09:51:40")
+
+
+def test_a_time_whose_hour_a_spreadsheet_dropped_is_reported():
+    found = info(put_plain(plain(Time=["51:40.7"])))
+    assert (found["start"], found["rate"]) == (None, 2)
+    assert "'51:40.7', which is no whole date or time" in found["warnings"][0]
+
+
 @pytest.mark.parametrize("x_columns", ["No", "One"])
 def test_x_may_count_from_1904(mock, x_columns):
     put_lvm(lvm(segment({"a": A}, x_columns, start=3855211200.25), x_columns))

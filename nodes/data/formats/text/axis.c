@@ -273,7 +273,8 @@ static struct lw_scale scale_of(const struct lw_csv *csv, size_t index)
 static struct lw_date start_of_clock(const struct lw_csv *csv)
 {
     const struct lw_clock *clock = csv->table.clock;
-    struct lw_date date = {clock->first.is_dated && !csv->start_is_open, clock->first.nanoseconds};
+    struct lw_date date = {clock->first.is_dated && !clock->start_is_open,
+                           clock->first.nanoseconds};
     return lw_date_after(date, (double)-clock->zone);
 }
 

@@ -1,4 +1,4 @@
-// Which columns of a CSV file tell the time, and in which order its dates are.
+// Which columns of a CSV file tell the time, and in which order the dates of a table are.
 #include <time.h>
 
 #include "nodes/data/formats/text/csv.h"
@@ -109,9 +109,11 @@ static void try_orders(const struct lw_table *table, struct trial *trials)
 
 // Where the orders differ, the wrong one of a log that passes midnight jumps by a month there. A
 // date with dots has the day first, and a year of two digits comes last unless that jumps further.
-static bool settle_order(struct lw_csv *csv, struct lw_clock *clock)
+bool lw_clock_settle_order(struct lw_clock *clock, const struct lw_table *table)
 {
-    const struct lw_table *table = &csv->table;
+    if (clock->calendar.order || lw_clock_read(clock, table->rows, &clock->first))
+        return true;
+    int64_t line = table->rows->place.line;
     size_t column = clock->date_column == LW_NO_COLUMN ? clock->column : clock->date_column;
     const char *date = lw_cell_excerpt(table->arena, lw_rows_cell(table->rows, column));
     struct trial trials[LW_YEAR_FIRST + 1] = {0};
@@ -133,13 +135,13 @@ static bool settle_order(struct lw_csv *csv, struct lw_clock *clock)
         (best == &trials[LW_DAY_FIRST] && date[strspn(date, "0123456789")] == '.'))
         return true;
     if (rival->travel > best->travel)
-        return lw_table_fail(table, LW_CODE_BAD_ARGUMENT, csv->data->place.line,
+        return lw_table_fail(table, LW_CODE_BAD_ARGUMENT, line,
                              "has '%s', and the steps depend on which number is the day; set "
                              "'date_order' to dmy, mdy or ymd",
                              date);
-    csv->start_is_open = rival->clock.first.nanoseconds != best->clock.first.nanoseconds;
-    if (csv->start_is_open)
-        lw_table_note(table, column,
+    clock->start_is_open = rival->clock.first.nanoseconds != best->clock.first.nanoseconds;
+    if (clock->start_is_open)
+        lw_table_warn(table, line,
                       "has '%s', which does not tell the day from the month, so the start is "
                       "unknown; set 'date_order' to dmy or mdy",
                       date);
@@ -164,8 +166,7 @@ bool lw_csv_find_clock(struct lw_csv *csv)
         return true;
     find_fraction(table, &clock);
     settle_minutes(table, &clock);
-    if (!clock.calendar.order && !lw_clock_read(&clock, table->rows, &clock.first) &&
-        !settle_order(csv, &clock))
+    if (!lw_clock_settle_order(&clock, table))
         return false;
     if (!lw_rows_read_at(table->rows, csv->data->place) ||
         !lw_clock_read(&clock, table->rows, &clock.first))

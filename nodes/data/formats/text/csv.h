@@ -57,7 +57,6 @@ struct lw_csv {
     bool step_is_guess;    // it is stated with no unit
     const char *axis_unit; // by the settings, or NULL
     size_t time;           // the column that the key names, or LW_NO_COLUMN
-    bool start_is_open;    // the dates do not tell the day from the month
 };
 
 // A copy of a row.

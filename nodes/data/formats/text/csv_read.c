@@ -85,8 +85,12 @@ static void learn_first_row(struct reading *reading)
         reading->lead++;
     reading->lead_kind = lw_rows_kind(rows, reading->lead);
     reading->leads_with_summary = is_summary(rows);
+    bool has_summand = false; // that is not 0, since a column of zeros adds up in every row
     for (size_t i = 0; i < MIN(rows->count, table->width); i++) {
-        enum lw_cell_kind kind = lw_rows_kind(rows, i);
+        struct lw_content content = lw_cell_guess(rows->cells[i]);
+        enum lw_cell_kind kind = content.kind;
+        table->columns[i].is_wanted = !has_summand && !table->columns[i].trend;
+        has_summand |= table->columns[i].is_wanted && isnormal(content.value);
         reading->cells = lw_cell_is_number(kind) ? i + 1 : reading->cells;
         if (kind != LW_CELL_EMPTY && kind < LW_CELL_STAMP && i + 1 < table->width &&
             has_unit_beside(table, i))
@@ -206,11 +210,10 @@ static bool count_again(struct reading *reading)
 }
 
 // Leaves out events that lie between even samples, and last rows that sum the others up. Only if
-// the first column allows those are the others added up too.
+// one channel allows those are the others added up too.
 static bool count_samples(struct reading *reading)
 {
     struct lw_table *table = &reading->csv.table;
-    table->columns[0].is_wanted = true;
     if (!count_rows(reading))
         return false;
     if (reading->found.events.count && reading->found.events.count < table->length) {
@@ -406,9 +409,10 @@ bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
         return false;
     if (!lw_rows_read_at(table->rows, csv->data->place))
         return lw_lines_check(&table->rows->lines, error);
+    if (!lw_csv_watch_axis(csv))
+        return false;
     learn_first_row(reading);
-    if (!lw_csv_watch_axis(csv) || !count_samples(reading) || !lw_csv_choose_axis(csv) ||
-        !check_others(csv))
+    if (!count_samples(reading) || !lw_csv_choose_axis(csv) || !check_others(csv))
         return false;
     struct lw_table_channels channels = list_channels(csv);
     if (!lw_table_pick(table, &options->channels, &channels) || !check_channels(csv, &channels) ||

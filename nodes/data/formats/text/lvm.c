@@ -20,7 +20,8 @@ struct lvm {
     struct lw_table table;
     LW_LIST(struct setting) settings;
     struct lw_lvm_times times;
-    int64_t stamped_rows; // those of the segments that have ended
+    struct lw_clock dates; // of the segments' headers
+    int64_t stamped_rows;  // those of the segments that have ended
     struct lw_place body;
     int64_t open_header; // the first line of a segment's header that has not ended, or 0
     int64_t cut_line;    // or 0
@@ -121,6 +122,14 @@ static char find_decimal(const struct lvm *lvm)
     return '.';
 }
 
+static bool advance_to_date(const struct lw_table *table)
+{
+    while (read_row(table->rows))
+        if (lw_cell_is(table->rows->cells[0], "Date"))
+            return true;
+    return false;
+}
+
 static void widen_settings(struct lvm *lvm)
 {
     while (lvm->settings.count < lvm->table.rows->count)
@@ -215,7 +224,7 @@ static bool take_tagged_row(struct lvm *lvm)
     }
     for (size_t i = 1; i < rows->count; i++)
         if (rows->cells[i].length)
-            lw_lvm_take_tag(&lvm->table, i, &lvm->settings.items[i].stated);
+            lw_lvm_take_tag(&lvm->table, i, &lvm->dates.calendar, &lvm->settings.items[i].stated);
     return true;
 }
 
@@ -299,13 +308,20 @@ static struct lvm *start(struct lw_arena *arena, const struct lw_file *file,
     return lvm->table.rows ? lvm : NULL;
 }
 
-static bool scan(struct lvm *lvm)
+// A spreadsheet that saves the file again gives its dates the order of the user's country.
+static bool scan(struct lvm *lvm, enum lw_date_order order)
 {
+    struct lw_rows *rows = lvm->table.rows;
     if (!read_file_header(lvm))
         return false;
-    if (!lvm->table.rows->dialect.decimal)
-        lvm->table.rows->dialect.decimal = find_decimal(lvm);
-    return count_rows(lvm);
+    if (!rows->dialect.decimal)
+        rows->dialect.decimal = find_decimal(lvm);
+    struct lw_table dates = lvm->table;
+    dates.advance = advance_to_date;
+    lvm->dates = (struct lw_clock){1, LW_NO_COLUMN, LW_NO_COLUMN, .calendar.order = order};
+    rows->lines.next = lvm->body;
+    return (!advance_to_date(&dates) || lw_clock_settle_order(&lvm->dates, &dates)) &&
+           count_rows(lvm);
 }
 
 // One that is empty, and is said to have no samples, is none.
@@ -375,9 +391,15 @@ static bool narrow(struct lvm *lvm, const struct lw_table_channels *channels)
     return count_rows(lvm);
 }
 
-static bool label_axis(const struct lvm *lvm, const struct lw_table_channels *channels, double rate)
+static bool label_axis(struct lvm *lvm, const struct lw_table_channels *channels, double rate)
 {
     const struct setting *first = &lvm->settings.items[channels->list.items[0].column];
+    lvm->times.is_dated = !lvm->dates.start_is_open && !first->stated.unread.count;
+    if (first->stated.unread.count)
+        lw_table_warn(&lvm->table, first->stated.unread.line,
+                      "has '%s', which is no whole date or time of day, so the start is unknown "
+                      "and a pause may be missed; correct it",
+                      first->stated.unread.example);
     return lw_lvm_label(&lvm->table, &lvm->times, channels, first->x_column,
                         lw_lvm_scale(lvm->table.arena, &first->stated), rate);
 }
@@ -392,7 +414,7 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
         plain->starts_with_time = true;
         return lw_csv_open(arena, file, plain, reader, error);
     }
-    if (!lvm || !scan(lvm))
+    if (!lvm || !scan(lvm, options->date_order))
         return false;
     struct lw_table_channels channels = list_channels(lvm);
     if (channels.list.count == 0)
@@ -420,7 +442,7 @@ static bool list_contents(struct lw_arena *arena, const struct lw_file *file,
     struct lvm *lvm = start(arena, file, &reader, error);
     if (lvm && !has_headers(&lvm->table.rows->lines))
         return true;
-    if (!lvm || !scan(lvm))
+    if (!lvm || !scan(lvm, LW_NO_ORDER))
         return false;
     struct lw_table_channels channels = list_channels(lvm);
     reader.array.shape.rank = 2;
@@ -449,7 +471,7 @@ static bool list_contents(struct lw_arena *arena, const struct lw_file *file,
 
 const struct lw_format lw_format_lvm = {
     .extensions = (const char *const[]){".lvm", NULL},
-    .read_keys = (const char *const[]){"encoding", NULL},
+    .read_keys = (const char *const[]){"date_order", "encoding", NULL},
     .open = open_reader,
     .list = list_contents,
 };

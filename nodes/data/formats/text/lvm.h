@@ -26,11 +26,13 @@ struct lw_lvm_tags {
     struct lw_lvm_stamp stamp;
     const char *unit, *x_unit; // of the first segment, or NULL
     bool is_frequency;
+    struct lw_tally unread;         // dates and times of day
     double samples, latest_samples; // in all segments, and in the latest
 };
 
 // Takes this column's cell of the row that was read last.
-void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_lvm_tags *stated);
+void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_calendar *calendar,
+                     struct lw_lvm_tags *stated);
 
 // X values in any unit of time or of frequency become seconds or hertz.
 struct lw_scale lw_lvm_scale(struct lw_arena *arena, const struct lw_lvm_tags *stated);
@@ -40,6 +42,7 @@ size_t lw_lvm_decimals(struct lw_cell cell);
 
 struct lw_lvm_times {
     LW_LIST(struct lw_lvm_stamp) stamps;
+    bool is_dated; // their dates are true, and not only the differences between them
 };
 
 // Adds a stamp unless the one before holds for its column too.

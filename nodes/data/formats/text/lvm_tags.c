@@ -22,34 +22,40 @@ static double last_place(struct lw_cell cell)
     return pow(10, (exponent ? strtod(exponent + 1, NULL) : 0) - (double)lw_lvm_decimals(cell));
 }
 
-// A spreadsheet drops the zeros at the end of Delta_X's six decimals.
-static void take_time_setting(struct lw_cell tag, struct lw_cell cell, double value,
-                              struct lw_lvm_stamp *stamp)
+static bool take_moment(struct lw_cell cell, bool is_date, struct lw_calendar *calendar,
+                        struct lw_lvm_stamp *stamp)
 {
-    struct lw_calendar calendar = {0};
     struct lw_moment moment;
-    if (lw_cell_is(tag, "X0") && isfinite(value)) {
-        stamp->x0 = value;
-    } else if (lw_cell_is(tag, "Delta_X") && value >= 0 && isfinite(value)) {
-        stamp->delta = value;
-        stamp->rounding = MIN(last_place(cell), pow(10, -LW_LVM_DECIMALS)) / 2;
-    } else if (lw_cell_is(tag, "Date")) {
-        stamp->date = lw_cell_read_moment(cell, &calendar, &moment) && moment.is_dated
-                          ? moment.nanoseconds
-                          : 0;
-    } else if (lw_cell_is(tag, "Time") && lw_cell_read_moment(cell, &calendar, &moment) &&
-               !moment.is_dated) {
+    bool is_read = lw_cell_read_moment(cell, calendar, &moment) && moment.is_dated == is_date;
+    if (is_date) {
+        stamp->date = is_read ? moment.nanoseconds : 0;
+    } else if (is_read) {
         stamp->time = moment.nanoseconds;
         stamp->tick = last_place(cell);
     }
+    return is_read;
 }
 
-void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_lvm_tags *stated)
+// A spreadsheet drops the zeros at the end of Delta_X's six decimals.
+static void take_number(struct lw_cell tag, struct lw_cell cell, struct lw_lvm_tags *stated)
+{
+    double value = lw_cell_read(cell, memchr(cell.text, ',', cell.length) ? ',' : '.').value;
+    if (lw_cell_is(tag, "Samples") && value > 0) {
+        stated->samples += stated->latest_samples = value;
+    } else if (lw_cell_is(tag, "X0") && isfinite(value)) {
+        stated->stamp.x0 = value;
+    } else if (lw_cell_is(tag, "Delta_X") && value >= 0 && isfinite(value)) {
+        stated->stamp.delta = value;
+        stated->stamp.rounding = MIN(last_place(cell), pow(10, -LW_LVM_DECIMALS)) / 2;
+    }
+}
+
+void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_calendar *calendar,
+                     struct lw_lvm_tags *stated)
 {
     struct lw_cell tag = table->rows->cells[0];
     struct lw_cell cell = table->rows->cells[index];
     bool is_first = table->length == 0;
-    double value = lw_cell_read(cell, memchr(cell.text, ',', cell.length) ? ',' : '.').value;
     if (lw_cell_is(tag, "Y_Unit_Label") && is_first)
         stated->unit = lw_cell_text(table->arena, cell);
     else if (!is_first && index >= table->width)
@@ -65,10 +71,10 @@ void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_lvm_t
              (lw_cell_is(tag, "X_Dimension") &&
               stated->is_frequency != lw_cell_is(cell, "Frequency")))
         lw_table_tally(table, &table->columns[index].misfits, cell);
-    else if (lw_cell_is(tag, "Samples") && value > 0)
-        stated->samples += stated->latest_samples = value;
-    else
-        take_time_setting(tag, cell, value, &stated->stamp);
+    else if (!lw_cell_is(tag, "Date|Time"))
+        take_number(tag, cell, stated);
+    else if (!take_moment(cell, lw_cell_is(tag, "Date"), calendar, &stated->stamp))
+        lw_table_tally(table, &stated->unread, cell);
 }
 
 struct lw_scale lw_lvm_scale(struct lw_arena *arena, const struct lw_lvm_tags *stated)

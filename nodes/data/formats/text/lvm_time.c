@@ -288,14 +288,14 @@ static bool fit_rows(const struct timing *timing, size_t x_column, struct lw_tim
 }
 
 // Date and Time are those of the first sample, unless X is a date itself.
-static struct lw_date place_origin(struct timing *timing, struct lw_origin origin)
+static struct lw_date place_origin(struct timing *timing, struct lw_origin origin, bool is_dated)
 {
     const struct piece *first = timing->pieces.items;
     double offset = lw_origin_value(origin) * timing->scale.factor;
     double start = first->start * timing->scale.factor;
     bool is_absolute = timing->is_time && offset + start >= LEAST_ABSOLUTE_X;
     timing->scale.offset = is_absolute ? -start : offset;
-    struct lw_date date = {timing->is_time && first->stamp->date > 0,
+    struct lw_date date = {timing->is_time && is_dated && first->stamp->date > 0,
                            first->stamp->date + first->stamp->time};
     if (is_absolute && origin.count > 0 && origin.scale == 1e9 && timing->scale.factor == 1)
         return (struct lw_date){true, YEAR_1904.nanoseconds + origin.count};
@@ -312,7 +312,7 @@ bool lw_lvm_label(const struct lw_table *table, const struct lw_lvm_times *times
         return false;
     if (timing.pieces.count == 0)
         return true;
-    struct lw_date epoch = place_origin(&timing, table->columns[x_column].origin);
+    struct lw_date epoch = place_origin(&timing, table->columns[x_column].origin, times->is_dated);
     bool by_rows = table->length > 1 && timing.pieces.count == (size_t)table->length;
     struct lw_timebase *base = by_rows ? NULL : fit_pieces(&timing, &by_rows);
     if (by_rows && !fit_rows(&timing, x_column, &base))

@@ -45,6 +45,7 @@ struct lw_clock {
     int64_t zone;                        // the seconds by which it is ahead of UTC
     struct lw_calendar calendar;
     struct lw_moment first;
+    bool start_is_open; // the dates do not tell the day from the month
 };
 
 // Of the row that was read last.

@@ -6,10 +6,7 @@
 enum {
     MOST_PLACES = 1 << 15,
     FIRST_STRIDE = 16,
-    LEAST_SUMMED = 5, // rows; fewer add up by chance
 };
-
-static const double SUM_TOLERANCE = 1e-3; // the rows are rounded, and their sum may be too
 
 const char *lw_table_say(const struct lw_table *table, int64_t line, const char *format, ...)
 {
@@ -130,31 +127,13 @@ static double count_cell(struct lw_table *table, size_t index)
     return lw_column_convert(column, table->length, less_origin(table, index, content.value));
 }
 
-// Takes in the `values`. A row of sums must stand out by its size, or by having no first cell.
+// Takes in the `values`.
 static void add_row(struct lw_table *table)
 {
-    bool adds_up = table->length >= LEAST_SUMMED;
-    bool stands_out = false;
-    for (size_t i = 0; i < table->width; i++) {
-        struct lw_column *column = &table->columns[i];
-        double value = table->values[i];
-        if (column->trend)
-            lw_trend_add(table->arena, column->trend, table->length, value);
-        if (isnan(value) || !column->is_wanted)
-            continue;
-        adds_up = adds_up && isfinite(column->sum) &&
-                  fabs(value - column->sum) <= SUM_TOLERANCE * MAX(fabs(column->sum), column->peak);
-        stands_out = stands_out || fabs(value) > 2 * column->peak ||
-                     (isnan(table->values[0]) && table->columns[0].gaps.count == 1);
-        column->sum += value;
-        column->peak = MAX(column->peak, fabs(value));
-    }
-    table->adding_row = adds_up ? table->length : table->adding_row;
-    if (adds_up && stands_out) {
-        table->sums_row = table->length;
-        table->sums_line = table->rows->place.line;
-    }
-
+    for (size_t i = 0; i < table->width; i++)
+        if (table->columns[i].trend)
+            lw_trend_add(table->arena, table->columns[i].trend, table->length, table->values[i]);
+    lw_table_add_up(table);
     if (table->length == table->stride * MOST_PLACES) {
         for (size_t i = 0; i < MOST_PLACES / 2; i++)
             table->places[i] = table->places[2 * i];

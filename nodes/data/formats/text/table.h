@@ -24,6 +24,11 @@ struct lw_unit_change {
     double scale, offset;
 };
 
+// Of a column's numbers so far: their sum, the largest size, the latest, and the step to that.
+struct lw_total {
+    double sum, peak, last, step;
+};
+
 struct lw_column {
     const char *name;       // may be empty, and may have a unit in it
     const char *unit;       // that is stated apart from the name, or NULL
@@ -35,7 +40,7 @@ struct lw_column {
 
     // What counting finds.
     int64_t numbers;
-    double sum, peak;
+    struct lw_total total;
     struct lw_tally gaps, texts, doubts;
     struct lw_origin origin; // from which the trend counts
 
@@ -63,7 +68,8 @@ struct lw_table {
     bool is_plain;        // its rows may be, as plain.c has it
     double *values;       // of the latest row
 
-    // The last row whose wanted values add up those above it, and the last that also stands out.
+    // The last row whose wanted values add up those above it, and the last that hardly does by
+    // chance.
     int64_t adding_row, sums_row, sums_line; // or 0
 
     // Where every `stride`th row starts. When this is full, every other place is dropped.
@@ -123,6 +129,17 @@ bool lw_table_check_column(const struct lw_table *table, size_t column, const ch
 // Passes the next row if it is such a one, has an end, and is in the buffer. Sets the wanted
 // `values`, less their origins, and of the row only its `place`.
 bool lw_table_read_plain(const struct lw_table *table);
+
+// clock.c
+
+// Gives the clock an order if it has none, and the row that was read last needs one. The rows after
+// that one tell it.
+bool lw_clock_settle_order(struct lw_clock *clock, const struct lw_table *table);
+
+// sums.c
+
+// Adds the wanted `values` of the row that is being counted to their columns' totals.
+void lw_table_add_up(struct lw_table *table);
 
 // spacing.c: from the rows' coordinates to a timebase that is even, has pauses, or is uneven.
 
