@@ -359,3 +359,10 @@ def test_bytes_that_are_not_utf_8_matter_only_where_they_are_used(mock):
     put("# März\nt,a,T (°C)\n0,1,2\n1,3,4\n".encode("cp1252"))
     assert "'encoding'" in read(mock, "x.csv")[1]
     assert read(mock, "x.csv", "channels: a")[1] == ""
+
+
+@pytest.mark.parametrize("head", ["T [µs],a,b\n", "Time (µs),a,b\n", "Time,a,b\nµs,V,V\n"])
+def test_an_unreadable_unit_of_time_asks_for_the_encoding(mock, head):
+    found = info(put(table(head, "{i},{a},{b}").encode("cp1252")))
+    assert found["rate"] is None and "'encoding'" in found["warnings"][0]
+    assert times_of(mock, "x.csv", "encoding: cp1252")[1] == 1e-6

@@ -58,7 +58,6 @@ SAME_AS_CLEAN = {
     "units and remarks": "time,a,b\ns,V,V\n,Avg,Max\n" + ROWS,
     "dashes for units": "time,a,b\n-,-,-\n" + ROWS,
     "microseconds": "t/µs,a,b\n" + rows("{t},{a},{b}", (0, 5e5, 1e6)),
-    "Windows micro": ("T [µs],a,b\n" + rows("{t},{a},{b}", (0, 5e5, 1e6))).encode("cp1252"),
     "nanoseconds": "time_ns,a,b\n" + rows("{t},{a},{b}", (0, 5e8, 1e9)),
     "in words": "Time in ms,a,b\n" + rows("{t},{a},{b}", (0, 500, 1000)),
     "time last": "a,b,time\n" + rows("{a},{b},{t}"),

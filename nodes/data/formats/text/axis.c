@@ -259,15 +259,15 @@ static struct lw_scale scale_of(const struct lw_csv *csv, size_t index)
     if (csv->step > 0 && (counts || (!unit.length && mean_step(trend) == 1)))
         return (struct lw_scale){csv->step, csv->start, "s"};
     unit = !unit.length && csv->axis_unit ? lw_cell_of(csv->axis_unit) : unit;
-    double seconds = lw_unit_seconds(unit);
-    double hertz = lw_unit_hertz(unit);
-    if (seconds != 0 || hertz != 0)
-        return (struct lw_scale){seconds + hertz, 0, seconds != 0 ? "s" : "Hz"};
     if (unit.length == 0)
         return guess_scale(csv, index);
-    if (counts || table->columns[index].meaning >= LW_TIME)
-        lw_table_note(table, index, "is in no known unit of time, so it gives no rate; set 'rate'");
-    return (struct lw_scale){1, 0, counts ? "" : lw_cell_text(table->arena, unit)};
+    struct lw_scale scale = lw_unit_scale(table->arena, counts ? lw_cell_of("") : unit);
+    if (!lw_cell_is(lw_cell_of(scale.unit), "s|Hz") &&
+        (counts || table->columns[index].meaning >= LW_TIME))
+        lw_table_note(table, index,
+                      "is in '%s', which is no known unit of time, so it gives no rate; set 'rate'",
+                      lw_cell_excerpt(table->arena, unit));
+    return scale;
 }
 
 static struct lw_date start_of_clock(const struct lw_csv *csv)

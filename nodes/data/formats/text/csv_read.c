@@ -404,7 +404,7 @@ bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
     csv->options = options;
     if (!table->rows)
         return false;
-    lw_rows_heed_quotes(arena, table->rows);
+    table->rows->dialect.split_quoted = lw_rows_split_quoted;
     if (!lw_csv_find_separator(csv) || !lw_csv_read_header(csv) || !lw_csv_find_decimal(csv))
         return false;
     if (!lw_rows_read_at(table->rows, csv->data->place))

@@ -12,8 +12,7 @@ struct setting {
     struct lw_cell title; // as the file has it
     struct lw_lvm_tags stated;
     size_t decimals; // of its first value
-    bool is_channel, is_wanted;
-    size_t x_column;
+    bool is_wanted;
 };
 
 struct lvm {
@@ -76,25 +75,18 @@ static bool has_headers(struct lw_lines *lines)
            memmem(lines->buffer, lines->held, END_OF_HEADER, strlen(END_OF_HEADER));
 }
 
-// Each tag of the file's header is followed by the separator, so the first line with one tells it.
-static void find_separator(struct lw_rows *rows)
+// Each tag of the file's header is followed by the separator, so the first one tells it.
+static char find_separator(const struct lw_lines *lines)
 {
-    struct lw_place start = rows->lines.next;
-    struct lw_line line;
-    while (!rows->dialect.separator && lw_lines_read(&rows->lines, &line)) {
-        size_t length = strcspn(line.text.text, "\t,;\r\n");
-        if (length < line.text.length)
-            rows->dialect.separator = line.text.text[length];
-    }
-    rows->dialect.separator = (char)(rows->dialect.separator ? rows->dialect.separator : '\t');
-    rows->lines.next = start;
+    const char *first = strpbrk(lw_lines_held(lines), "\t,;");
+    return (char)(first ? *first : '\t');
 }
 
 static bool read_file_header(struct lvm *lvm)
 {
     const struct lw_table *table = &lvm->table;
     struct lw_rows *rows = table->rows;
-    find_separator(rows);
+    rows->dialect.separator = find_separator(&rows->lines);
     while (read_row(rows) && !lw_cell_is(rows->cells[0], "Channels|X_Value")) {
         if (lw_cell_is(rows->cells[0], END_OF_HEADER)) {
             lvm->body = rows->lines.next;
@@ -169,6 +161,7 @@ static void end_segment(struct lvm *lvm)
     lvm->stamped_rows = table->length;
 }
 
+// Those of X values, and no others, have a trend.
 static void make_columns(struct lvm *lvm)
 {
     struct lw_table *table = &lvm->table;
@@ -176,17 +169,14 @@ static void make_columns(struct lvm *lvm)
     table->width = lw_rows_width(rows);
     table->width -= lw_cell_is(rows->cells[table->width - 1], "Comment");
     table->columns = LW_NEW_ARRAY(table->arena, struct lw_column, table->width);
-    size_t x_column = 0;
     for (size_t i = 0; i < table->width; i++) {
         struct setting *setting = &lvm->settings.items[i];
-        setting->is_wanted = setting->is_channel = !lw_cell_is(rows->cells[i], X_TITLE);
-        setting->x_column = x_column = setting->is_channel ? x_column : i;
-        setting->title = rows->cells[i];
-        setting->title.text =
-            lw_arena_string(table->arena, setting->title.text, setting->title.length);
-        table->columns[i].name = lw_cell_text(table->arena, rows->cells[i]);
-        if (!setting->is_channel)
-            table->columns[i].trend = LW_NEW(table->arena, struct lw_trend);
+        struct lw_cell title = rows->cells[i];
+        setting->is_wanted = !lw_cell_is(title, X_TITLE);
+        setting->title =
+            (struct lw_cell){lw_arena_string(table->arena, title.text, title.length), title.length};
+        table->columns[i].name = lw_cell_text(table->arena, title);
+        table->columns[i].trend = setting->is_wanted ? NULL : LW_NEW(table->arena, struct lw_trend);
     }
 }
 
@@ -330,10 +320,9 @@ static struct lw_table_channels list_channels(const struct lvm *lvm)
     const struct lw_table *table = &lvm->table;
     struct lw_table_channels channels = {0};
     for (size_t i = 0; i < table->width; i++) {
-        const struct setting *setting = &lvm->settings.items[i];
         const struct lw_column *column = &table->columns[i];
-        if (setting->is_channel &&
-            (column->gaps.count < table->length || setting->stated.samples > 0))
+        if (!column->trend &&
+            (column->gaps.count < table->length || lvm->settings.items[i].stated.samples > 0))
             LW_PUSH(table->arena, channels.list,
                     (struct lw_table_channel){column->name, column->unit, .column = i});
     }
@@ -378,7 +367,7 @@ static bool narrow(struct lvm *lvm, const struct lw_table_channels *channels)
     LW_EACH (channel, channels->list) {
         has_gaps |= table->columns[channel->column].gaps.count > 0;
         for (size_t i = 0; has_gaps && !has_shorter && i < table->width; i++)
-            has_shorter = lvm->settings.items[i].is_channel && table->columns[i].numbers &&
+            has_shorter = !table->columns[i].trend && table->columns[i].numbers &&
                           differ_in_length(lvm, channel->column, i);
     }
     if (!has_shorter)
@@ -393,15 +382,15 @@ static bool narrow(struct lvm *lvm, const struct lw_table_channels *channels)
 
 static bool label_axis(struct lvm *lvm, const struct lw_table_channels *channels, double rate)
 {
-    const struct setting *first = &lvm->settings.items[channels->list.items[0].column];
-    lvm->times.is_dated = !lvm->dates.start_is_open && !first->stated.unread.count;
-    if (first->stated.unread.count)
-        lw_table_warn(&lvm->table, first->stated.unread.line,
+    const struct lw_lvm_tags *first = &lvm->settings.items[channels->list.items[0].column].stated;
+    lvm->times.is_dated = !lvm->dates.start_is_open && !first->unread.count;
+    if (first->unread.count)
+        lw_table_warn(&lvm->table, first->unread.line,
                       "has '%s', which is no whole date or time of day, so the start is unknown "
                       "and a pause may be missed; correct it",
-                      first->stated.unread.example);
-    return lw_lvm_label(&lvm->table, &lvm->times, channels, first->x_column,
-                        lw_lvm_scale(lvm->table.arena, &first->stated), rate);
+                      first->unread.example);
+    return lw_lvm_label(&lvm->table, &lvm->times, channels, lw_lvm_scale(lvm->table.arena, first),
+                        rate);
 }
 
 static bool open_reader(struct lw_arena *arena, const struct lw_file *file,

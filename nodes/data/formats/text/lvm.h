@@ -52,8 +52,6 @@ void lw_lvm_add_stamp(struct lw_arena *arena, struct lw_lvm_times *times,
 // By the stamp alone. 0 if Delta_X is too rounded to tell.
 double lw_lvm_stated_step(const struct lw_lvm_stamp *stamp);
 
-// Labels the reader's last axis, or notes why it cannot. `x_column` is that of the first channel.
-// `rate` is the Read's, or 0.
+// Labels the reader's last axis, or notes why it cannot. `rate` is the Read's, or 0.
 bool lw_lvm_label(const struct lw_table *table, const struct lw_lvm_times *times,
-                  const struct lw_table_channels *channels, size_t x_column, struct lw_scale scale,
-                  double rate);
+                  const struct lw_table_channels *channels, struct lw_scale scale, double rate);

@@ -79,17 +79,9 @@ void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_calen
 
 struct lw_scale lw_lvm_scale(struct lw_arena *arena, const struct lw_lvm_tags *stated)
 {
-    struct lw_scale scale = {1, 0, stated->is_frequency ? "Hz" : "s"};
-    if (!stated->x_unit)
-        return scale;
-    const char *label = lw_cell_text(arena, lw_cell_of(stated->x_unit));
-    struct lw_title title = lw_title_split(lw_cell_of(label));
-    struct lw_cell name = title.unit.length ? title.unit : title.quantity;
-    double seconds = lw_unit_seconds(name);
-    double hertz = lw_unit_hertz(name);
-    if (seconds + hertz > 0)
-        return (struct lw_scale){seconds + hertz, 0, seconds > 0 ? "s" : "Hz"};
-    if (!lw_cell_is(name, "Time|Frequency"))
-        scale.unit = lw_cell_text(arena, name);
-    return scale;
+    struct lw_title title = lw_title_split(lw_cell_of(stated->x_unit ? stated->x_unit : "Time"));
+    struct lw_cell unit = title.unit.length ? title.unit : title.quantity;
+    return lw_cell_is(unit, "Time|Frequency")
+               ? (struct lw_scale){1, 0, stated->is_frequency ? "Hz" : "s"}
+               : lw_unit_scale(arena, unit);
 }

@@ -304,14 +304,14 @@ static struct lw_date place_origin(struct timing *timing, struct lw_origin origi
 }
 
 bool lw_lvm_label(const struct lw_table *table, const struct lw_lvm_times *times,
-                  const struct lw_table_channels *channels, size_t x_column, struct lw_scale scale,
-                  double rate)
+                  const struct lw_table_channels *channels, struct lw_scale scale, double rate)
 {
     struct timing timing = {table, scale, rate, .is_time = strcmp(scale.unit, "s") == 0};
     if (!gather(&timing, times, channels))
         return false;
-    if (timing.pieces.count == 0)
-        return true;
+    size_t x_column = channels->list.items[0].column;
+    while (!table->columns[x_column].trend)
+        x_column--;
     struct lw_date epoch = place_origin(&timing, table->columns[x_column].origin, times->is_dated);
     bool by_rows = table->length > 1 && timing.pieces.count == (size_t)table->length;
     struct lw_timebase *base = by_rows ? NULL : fit_pieces(&timing, &by_rows);

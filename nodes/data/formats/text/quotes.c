@@ -9,18 +9,11 @@ enum {
     MOST_BYTES = 64 * 1024 * 1024, // after which a row takes no further line
 };
 
-// The text of a row's cells, one after another.
-struct unquoted {
-    char *text;
-    size_t length, capacity;
-    bool complete;
-};
-
 // libcsv uses its buffer again, and ours may move, so a cell is placed once the row is complete.
 static void keep_cell(void *text, size_t length, void *context)
 {
     struct lw_rows *rows = context;
-    struct unquoted *kept = rows->unquoted;
+    struct lw_unquoted *kept = &rows->unquoted;
     if (!text && rows->dialect.separator == ' ')
         return;
     if (text)
@@ -32,13 +25,12 @@ static void keep_cell(void *text, size_t length, void *context)
 static void end_row(int terminator, void *context)
 {
     (void)terminator;
-    const struct lw_rows *rows = context;
-    ((struct unquoted *)rows->unquoted)->complete = true;
+    ((struct lw_rows *)context)->unquoted.is_complete = true;
 }
 
 static bool reserve(struct lw_rows *rows, size_t bytes)
 {
-    struct unquoted *kept = rows->unquoted;
+    struct lw_unquoted *kept = &rows->unquoted;
     if (bytes <= kept->capacity)
         return true;
     char *text = realloc(kept->text, 2 * bytes);
@@ -51,7 +43,6 @@ static bool reserve(struct lw_rows *rows, size_t bytes)
 
 static bool parse_row(struct csv_parser *parser, struct lw_rows *rows, struct lw_line *line)
 {
-    const struct unquoted *kept = rows->unquoted;
     size_t total = 0;
     for (int count = 0; count < MOST_LINES && total < MOST_BYTES; count++) {
         size_t bytes = line->text.length + line->end_length;
@@ -59,7 +50,7 @@ static bool parse_row(struct csv_parser *parser, struct lw_rows *rows, struct lw
         if (!reserve(rows, total) ||
             csv_parse(parser, line->text.text, bytes, keep_cell, end_row, rows) != bytes)
             return false;
-        if (kept->complete)
+        if (rows->unquoted.is_complete)
             return true;
         if (!lw_lines_read(&rows->lines, line))
             return csv_fini(parser, keep_cell, end_row, rows) == 0;
@@ -67,11 +58,10 @@ static bool parse_row(struct csv_parser *parser, struct lw_rows *rows, struct lw
     return false;
 }
 
-static bool split_quoted(struct lw_rows *rows, struct lw_line *line)
+bool lw_rows_split_quoted(struct lw_rows *rows, struct lw_line *line)
 {
-    struct unquoted *kept = rows->unquoted;
-    kept->length = 0;
-    kept->complete = false;
+    rows->unquoted.length = 0;
+    rows->unquoted.is_complete = false;
 
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL);
@@ -82,20 +72,8 @@ static bool split_quoted(struct lw_rows *rows, struct lw_line *line)
         parsed = lw_fail_memory(&rows->lines.error);
     csv_free(&parser);
 
-    const char *text = kept->text;
+    const char *text = rows->unquoted.text;
     for (size_t i = 0; parsed && i < rows->count; text += rows->cells[i++].length)
         rows->cells[i].text = text;
     return parsed;
-}
-
-static void free_text(void *kept)
-{
-    free(((struct unquoted *)kept)->text);
-}
-
-void lw_rows_heed_quotes(struct lw_arena *arena, struct lw_rows *rows)
-{
-    rows->unquoted = LW_NEW(arena, struct unquoted);
-    rows->dialect.split_quoted = split_quoted;
-    lw_arena_defer(arena, free_text, rows->unquoted);
 }

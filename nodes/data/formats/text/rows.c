@@ -14,6 +14,7 @@ static void close_rows(void *object)
     struct lw_rows *rows = object;
     free(rows->lines.buffer);
     free(rows->cells);
+    free(rows->unquoted.text);
 }
 
 struct lw_rows *lw_rows_open(struct lw_arena *arena, const struct lw_file *file,

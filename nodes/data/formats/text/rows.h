@@ -83,7 +83,11 @@ struct lw_rows {
     bool ended;   // by a line end, and not just by the file's
 
     size_t capacity;
-    void *unquoted; // what split_quoted keeps between rows
+    struct lw_unquoted {
+        char *text; // of a quoted row's cells, one after another
+        size_t length, capacity;
+        bool is_complete;
+    } unquoted;
 };
 
 // It lives as long as the arena. NULL on failure.
@@ -94,8 +98,8 @@ struct lw_rows *lw_rows_open(struct lw_arena *arena, const struct lw_file *file,
 bool lw_rows_read(struct lw_rows *rows);
 bool lw_rows_read_at(struct lw_rows *rows, struct lw_place place);
 
-// Makes the rows heed quotes, through libcsv.
-void lw_rows_heed_quotes(struct lw_arena *arena, struct lw_rows *rows);
+// A dialect's `split_quoted`, through libcsv.
+bool lw_rows_split_quoted(struct lw_rows *rows, struct lw_line *line);
 
 // A failure is kept in `lines`.
 void lw_rows_add_cell(struct lw_rows *rows, struct lw_cell cell);

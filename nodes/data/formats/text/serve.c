@@ -91,9 +91,8 @@ static void label_channels(const struct lw_table *table, const struct lw_table_c
     LW_EACH (channel, channels->list)
         if (strstr(channel->name, LW_REPLACEMENT_CHARACTER) ||
             (channel->unit && strstr(channel->unit, LW_REPLACEMENT_CHARACTER))) {
-            lw_table_note(
-                table, channel->column,
-                "has a name or a unit that is not UTF-8 text; set 'encoding', such as to cp1252");
+            lw_table_note(table, channel->column,
+                          "has '" LW_REPLACEMENT_CHARACTER "' in its name or its unit");
             return;
         }
 }

@@ -149,30 +149,25 @@ static struct quantity quantity_in(const struct lw_table *table, const char *lin
     return (struct quantity){is_alone ? content.value : NAN, is_unit ? symbol : ""};
 }
 
-static void free_pattern(void *pattern)
-{
-    regfree(pattern);
-}
-
 static struct quantity find_quantity(const struct lw_csv *csv, const char *setting)
 {
-    const struct lw_table *table = &csv->table;
-    regex_t *pattern = LW_NEW(table->arena, regex_t);
-    if (regcomp(pattern, setting, REG_EXTENDED | REG_ICASE) != 0)
-        lw_arena_give_up(table->arena);
-    lw_arena_defer(table->arena, free_pattern, pattern);
+    struct lw_lines *lines = &csv->table.rows->lines;
+    regex_t pattern;
+    if (regcomp(&pattern, setting, REG_EXTENDED | REG_ICASE) != 0)
+        lw_arena_give_up(csv->table.arena);
     struct lw_line line;
     char text[LONGEST_LINE];
     regmatch_t parts[NEXT_TAG + 1];
-    for (const struct lw_sampled_row *row = csv->sample.rows.items; row < end_of_settings(csv);
-         row++) {
-        table->rows->lines.next = row->place;
-        if (lw_lines_read(&table->rows->lines, &line) &&
-            regexec(pattern, lw_cell_copy(line.text, text, sizeof text), LW_COUNT(parts), parts,
-                    0) == 0)
-            return quantity_in(table, text, parts);
+    bool found = false;
+    for (const struct lw_sampled_row *row = csv->sample.rows.items;
+         !found && row < end_of_settings(csv); row++) {
+        lines->next = row->place;
+        found = lw_lines_read(lines, &line) &&
+                regexec(&pattern, lw_cell_copy(line.text, text, sizeof text), LW_COUNT(parts),
+                        parts, 0) == 0;
     }
-    return (struct quantity){NAN, ""};
+    regfree(&pattern);
+    return found ? quantity_in(&csv->table, text, parts) : (struct quantity){NAN, ""};
 }
 
 // Loggers give a "rate" in seconds too. A step with no unit is in that of the axis, or in seconds

@@ -8,26 +8,18 @@ enum {
     FIRST_STRIDE = 16,
 };
 
-const char *lw_table_say(const struct lw_table *table, int64_t line, const char *format, ...)
+const char *lw_table_say(const struct lw_table *table, const char *place, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const char *text = lw_arena_vformat(table->arena, format, arguments);
     va_end(arguments);
-    return lw_arena_format(
-        table->arena, "line %" PRId64 " of %s %s%s", line, table->reader->name, text,
-        strstr(text, LW_REPLACEMENT_CHARACTER) ? "; if the file is not in UTF-8, set 'encoding'"
-                                               : "");
-}
-
-void lw_table_note(const struct lw_table *table, size_t column, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    lw_reader_note(table->arena, table->reader, "%s of %s %s",
-                   lw_table_column_phrase(table, column), table->reader->name,
-                   lw_arena_vformat(table->arena, format, arguments));
-    va_end(arguments);
+    text = lw_arena_format(table->arena, "%s of %s %s", place, table->reader->name, text);
+    return strstr(text, LW_REPLACEMENT_CHARACTER)
+               ? lw_arena_format(
+                     table->arena,
+                     "%s; if the file is not in UTF-8, set 'encoding', such as to cp1252", text)
+               : text;
 }
 
 const char *lw_table_column_phrase(const struct lw_table *table, size_t column)

@@ -81,13 +81,16 @@ struct lw_table {
 
 // These three start their message with "line 7 of 'FILE' " or "column 'left' of 'FILE' ".
 #define lw_table_fail(table, code, line, ...) \
-    lw_fail((table)->error, code, "%s", lw_table_say(table, line, __VA_ARGS__))
-#define lw_table_warn(table, line, ...) \
-    lw_reader_warn((table)->arena, (table)->reader, "%s", lw_table_say(table, line, __VA_ARGS__))
+    lw_fail((table)->error, code, "%s", lw_table_say(table, LW_LINE(table, line), __VA_ARGS__))
+#define lw_table_warn(table, line, ...)                   \
+    lw_reader_warn((table)->arena, (table)->reader, "%s", \
+                   lw_table_say(table, LW_LINE(table, line), __VA_ARGS__))
+#define lw_table_note(table, column, ...)                 \
+    lw_reader_note((table)->arena, (table)->reader, "%s", \
+                   lw_table_say(table, lw_table_column_phrase(table, column), __VA_ARGS__))
+#define LW_LINE(table, line) lw_arena_format((table)->arena, "line %" PRId64, line)
 LW_PRINTF(3)
-void lw_table_note(const struct lw_table *table, size_t column, const char *format, ...);
-LW_PRINTF(3)
-const char *lw_table_say(const struct lw_table *table, int64_t line, const char *format, ...);
+const char *lw_table_say(const struct lw_table *table, const char *place, const char *format, ...);
 
 // "column 'left'", or "column 2" if it has no name.
 const char *lw_table_column_phrase(const struct lw_table *table, size_t column);
@@ -142,12 +145,6 @@ bool lw_clock_settle_order(struct lw_clock *clock, const struct lw_table *table)
 void lw_table_add_up(struct lw_table *table);
 
 // spacing.c: from the rows' coordinates to a timebase that is even, has pauses, or is uneven.
-
-// A value stands for the coordinate offset + factor * value.
-struct lw_scale {
-    double factor, offset;
-    const char *unit;
-};
 
 // The values must be finite and in the arena, and are changed. NULL if they give no step.
 struct lw_timebase *lw_fit_values(struct lw_arena *arena, double *values, int64_t count,

@@ -22,14 +22,13 @@ static const char *const meanings[] = {
     [LW_DATE] = "date|datum|datetime|date time|date_time|date/time|date&time",
 };
 
-// Micro is the only prefix beyond ASCII, so an unreadable one is that.
 static const struct {
     double seconds;
     const char *spellings;
 } times[] = {
     {1, "s|sec|secs|second|seconds"},
     {1e-3, "ms|msec|millisecond|milliseconds|millis"},
-    {1e-6, "us|usec|\u00b5s|\u03bcs|\ufffds|\u00b5sec|microsecond|microseconds|micros"},
+    {1e-6, "us|usec|\u00b5s|\u03bcs|\u00b5sec|microsecond|microseconds|micros"},
     {1e-9, "ns|nsec|nanosecond|nanoseconds"},
     {1e-12, "ps|picoseconds"},
     {1e-15, "fs|femtoseconds"},
@@ -78,6 +77,14 @@ double lw_unit_hertz(struct lw_cell unit)
     return prefix && lw_cell_is((struct lw_cell){unit.text + 1, unit.length - 1}, spellings)
                ? factors[prefix - prefixes]
                : lw_cell_is(unit, spellings);
+}
+
+struct lw_scale lw_unit_scale(struct lw_arena *arena, struct lw_cell unit)
+{
+    if (lw_unit_seconds(unit) != 0)
+        return (struct lw_scale){lw_unit_seconds(unit), 0, "s"};
+    return lw_unit_hertz(unit) != 0 ? (struct lw_scale){lw_unit_hertz(unit), 0, "Hz"}
+                                    : (struct lw_scale){1, 0, lw_cell_text(arena, unit)};
 }
 
 static bool has_unit_sign(struct lw_cell cell)
