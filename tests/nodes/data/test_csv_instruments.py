@@ -238,6 +238,8 @@ def test_a_signal_that_adds_up_by_its_nature_is_kept(mock, column):
 
 def test_a_row_that_only_looks_like_sums_is_kept(mock):
     assert read(mock, put("a\n0\n0\n1\n0\n0\n0\n1\n"))[0].shape == (1, 7)
+    assert read(mock, put("a,b\n1,10\n3,30\n4,40\n2,20\n"))[0].shape == (2, 4)
+    assert read(mock, put("t,a,b\n0,1,10\n1,3,30\n2,4,40\n"))[0].shape == (2, 3)
     assert read(mock, put(table("a,b\n", "{a},{b}", SUMS)), "time: none")[0].shape == (2, 9)
 
 

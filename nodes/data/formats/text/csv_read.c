@@ -1,10 +1,6 @@
 // Counts the rows of a CSV file, and decides which columns are its channels.
 #include "nodes/data/formats/text/csv.h"
 
-enum {
-    MOST_SUMMARY_ROWS = 4
-};
-
 static const char SUMMARIES[] = "total|totals|total:|sum|sum:|summe|mean|average";
 
 // What counting finds besides the data.
@@ -220,12 +216,11 @@ static bool count_samples(struct reading *reading)
         const struct lw_trend *times = table->columns[table->clock->column].trend;
         reading->drops_events = lw_range_is_empty(lw_trend_steps(times, 0, table->length));
     }
-    bool may_add_up = !reading->csv.options->time && table->adding_row &&
-                      table->length - table->adding_row <= MOST_SUMMARY_ROWS;
+    bool may_add_up = !reading->csv.options->time && lw_table_may_end_at(table, table->adding_row);
     lw_table_want_all(table, may_add_up);
     if ((may_add_up || reading->drops_events) && !count_again(reading))
         return false;
-    if (!may_add_up || !table->sums_row || table->length - table->sums_row > MOST_SUMMARY_ROWS)
+    if (!may_add_up || !lw_table_may_end_at(table, table->sums_row))
         return true;
     lw_table_warn(
         table, table->sums_line,

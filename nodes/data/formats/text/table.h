@@ -144,6 +144,9 @@ bool lw_clock_settle_order(struct lw_clock *clock, const struct lw_table *table)
 // Adds the wanted `values` of the row that is being counted to their columns' totals.
 void lw_table_add_up(struct lw_table *table);
 
+// Whether the rows from this one on are few enough to be a summary of the others.
+bool lw_table_may_end_at(const struct lw_table *table, int64_t row);
+
 // spacing.c: from the rows' coordinates to a timebase that is even, has pauses, or is uneven.
 
 // The values must be finite and in the arena, and are changed. NULL if they give no step.
