@@ -309,6 +309,8 @@ bool lw_lvm_label(const struct lw_table *table, const struct lw_lvm_times *times
     struct timing timing = {table, scale, rate, .is_time = strcmp(scale.unit, "s") == 0};
     if (!gather(&timing, times, channels))
         return false;
+    if (timing.pieces.count == 0)
+        return true;
     size_t x_column = channels->list.items[0].column;
     while (!table->columns[x_column].trend)
         x_column--;

@@ -37,8 +37,8 @@ static inline char *pass_number(char *digits, char decimal)
 // The library knows only the point, so a comma is one while it reads.
 static inline char *convert_number(char *digits, const char *limit, char decimal, double *value)
 {
-    char *mark = decimal == '.' ? NULL : pass_digits(digits);
-    if (mark && *mark == '.')
+    char *mark = decimal == '.' ? digits : pass_digits(digits);
+    if (*mark == '.')
         return NULL;
     bool has_comma = decimal == ',' && *mark == ',' && lw_is_digit(mark[1]);
     if (has_comma)
