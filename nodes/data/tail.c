@@ -8,7 +8,7 @@
 #define ATTRIBUTE "user.labwire.writing"
 
 enum {
-    FINGERPRINT_BYTES = 256
+    FINGERPRINT_BYTES = 64
 };
 
 struct mark {

@@ -46,8 +46,8 @@ void sow_tables(struct seeds *seeds)
          "2,03/04/31 11:59:59 PM,700,,Logged\n3,03/05/31 12:00:00 AM,0,9.9E37,\n"),
         ",a,b\nXInc:,0.25,0.25\nYUnits:,V,A\n; Sample rate: 4 Hz\n0,1 mV,2\n1,3 V,4\n",
         "Date\tTime\ta\tUnit\n46085\t0.5\t1\tV\n46085\t0.75\t2\tmV\n46086\t0\t3\tV\n",
-        "Time - Plot 0,U - Plot 0,Time - Plot 1,U - Plot "
-        "1\n46085.1,1,46085.1,2\n,,46085.2,3\n,,46085.3,4\n",
+        ("Time - Plot 0,U - Plot 0,Time - Plot 1,U - Plot 1\n"
+         "46085.1,1,46085.1,2\n,,46085.2,3\n,,46085.3,4\n"),
         "a,b\n1,1\n2,1\n3,1\n4,1\n5,1\n15,5\n", "0 1.5 7\n1 2.5 8\n2 3.5 9\n");
 }
 
