@@ -46,6 +46,16 @@ LAYOUTS = {
     "a unit for a name": (table("ms,a,b\n", "{t},{a},{b}"), ["a", "b"], None, 4000),
     "padded signs": (table("Time,a,b\n", lambda i, a, b: f"{i},{padded(a)},{padded(b)}"),
                      ["a", "b"], None, 1),
+    "padded signs between spaces": (
+        table("Time a b\n", lambda i, a, b: f"{i} {padded(a)} {padded(b)}"), ["a", "b"], None, 1),
+    "a padded minus between spaces": (
+        table("a b\n", lambda i, a, b: f"{padded(a).lstrip('+')} {b}"), ["a", "b"], None, None),
+    "a rate tells the unit of the times": (table("Rate: 100 Hz\nTime,a,b\n", "{i}0,{a},{b}"),
+                                           ["a", "b"], None, 100),
+    "a rate above a spectrum": (table("Rate: 16 Hz\nFrequency,a,b\n", "{i},{a},{b}"),
+                                ["a", "b"], None, None),
+    "a time that is a reading": (
+        table("Date,a,Time of a,b\n", "2031-05-2{i},{a},1{i}:30,{b}"), ["a", "b"], None, 1 / 86400),
     "names above settings": (
         table("Time,a,b\nCoupling,DC,AC\nScale,1 V,2 V\nTrigger,Edge\n", "{t},{a},{b}"),
         ["a", "b"], None, 4),
@@ -124,6 +134,11 @@ def test_settings_beside_the_rows_name_the_channel():
     beside = ["Length,8", "Sample Interval,0.25", "Source,CH2", "Vertical Units,A", *[","] * 4]
     found = info(put(table("", lambda i, a, b: f"{beside[i]},,{i / 4},{a},")))
     assert (found["channels"], found["units"], found["rate"]) == (["CH2"], ["A"], 4)
+
+
+def test_a_dash_between_spaces_is_no_sign_where_the_rows_are_alike_without(mock):
+    got = read(mock, put("a b c\n1 - 3\n4 5 -\n7 - 9\n"))[0]
+    np.testing.assert_array_equal(got, [[1, 4, 7], [NAN, 5, NAN], [3, NAN, 9]])
 
 
 def test_a_rate_with_no_unit_is_reported():
@@ -238,6 +253,7 @@ def test_a_signal_that_adds_up_by_its_nature_is_kept(mock, column):
 
 def test_a_row_that_only_looks_like_sums_is_kept(mock):
     assert read(mock, put("a\n0\n0\n1\n0\n0\n0\n1\n"))[0].shape == (1, 7)
+    assert read(mock, put("a\n0\n1\n0\n1\n0\n1\n3\n"))[0].shape == (1, 7)
     assert read(mock, put("a,b\n1,10\n3,30\n4,40\n2,20\n"))[0].shape == (2, 4)
     assert read(mock, put("t,a,b\n0,1,10\n1,3,30\n2,4,40\n"))[0].shape == (2, 3)
     assert read(mock, put(table("a,b\n", "{a},{b}", SUMS)), "time: none")[0].shape == (2, 9)
@@ -276,7 +292,10 @@ FORMS = [
     "%d.%m.%Y %H:%M:%S", "%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M:%S %p", "%-m/%-d/%y %-I:%M %p",
     "%d-%m-%Y %H:%M:%S.%f", "%d.%m.%y %H:%M", "%y/%m/%d %H:%M:%S", "%Y.%m.%d  %H:%M:%S",
     "%d-%b-%Y %H:%M:%S", "%d-%b-%y %H:%M", "%d %B %Y %H:%M", '"%b %d, %Y %I:%M:%S %p"',
-    "%m/%d/%Y %H:%M:%S:000", "%Y-%m-%d %H:%M:%S UTC",
+    "%m/%d/%Y %H:%M:%S:000", "%Y-%m-%d %H:%M:%S UTC", "%I:%M:%S.000 %p %m/%d/%Y", "%H:%M %d.%m.%Y",
+    "%Y%m%d%H%M%S", "%Y%m%d%H%M", "%Y%m%dT%H%M%S", "%Y%m%d_%H%M%S", "%Y%m%d %H:%M:%S",
+    "%Y-%m-%d_%H-%M-%S", "%d.%m.%Y %H.%M.%S", "%a %b %e %H:%M:%S %Y", '"%A, %B %d, %Y %I:%M %p"',
+    '"%a, %d %b %Y %H:%M:%S GMT"',
 ]  # fmt: skip
 
 
@@ -292,6 +311,7 @@ def test_dates_past_midnight(form, day):
     "title, form",
     [
         ("Date,Time", "%d/%m/%Y,%H:%M"),
+        ("Date,Time", "%Y%m%d,%H:%M"),
         ("Time,Date", "%I:%M:%S %p,%m/%d/%Y"),
         ("Date,Time", lambda moment: f"{days(moment) // 1:.0f},{days(moment) % 1:.9f}"),
         ("Date,Time", lambda moment: f"{days(moment) // 1:.0f},{moment:%H:%M:%S}"),
@@ -314,6 +334,11 @@ def test_seconds_that_could_be_days(step, rate, taken):
     found = info(put(table("Time,a,b\n", lambda i, a, b: f"{46085.5 + i * step:.4f},{a},{b}")))
     assert (found["rate"], found["start"]) == (rate, None)
     assert f"taken as {taken}" in found["warnings"][0]
+
+
+@pytest.mark.parametrize("rate", [128, 256])
+def test_seconds_of_the_day_at_a_power_of_two(rate):
+    assert info(put(table("Time,a\n", lambda i, a, b: f"{43200 + i / rate},{a}")))["rate"] == rate
 
 
 def test_pm_between_spaces():

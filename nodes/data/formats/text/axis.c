@@ -207,6 +207,8 @@ static struct lw_scale guess_days(const struct lw_table *table, size_t index)
     bool in_days = table->columns[index].meaning == LW_DATE ||
                    (!is_round && (is_clock_step(mean_step(trend) * LW_DAY) ||
                                   is_clock_step(trend->least_step * LW_DAY)));
+    is_round |= step > 1e-3 && (fabs(remainder(log2(step), 1)) < 1e-3 ||
+                                fabs(lw_round_to_digits(step, 1) / step - 1) < 0.01);
     if (table->columns[index].meaning != LW_DATE)
         lw_table_note(table, index,
                       "could count seconds or a spreadsheet's days, and by its steps is taken as "
@@ -225,8 +227,10 @@ static struct lw_scale guess_scale(const struct lw_csv *csv, size_t index)
     double tick = tick_of(column);
     if (column->meaning == LW_FREQUENCY)
         return (struct lw_scale){1, 0, "Hz"};
-    if (fabs(mean_step(column->trend) - csv->step) < csv->step / 100)
-        return (struct lw_scale){1, 0, "s"};
+    for (int per_second = 1; per_second <= 1000000; per_second *= 1000)
+        if (fabs(mean_step(column->trend) / per_second - csv->step) < csv->step / 100 &&
+            (per_second == 1 || (column->meaning >= LW_DURATION && tick == 0)))
+            return (struct lw_scale){1.0 / per_second, 0, "s"};
     if (!csv->options->time && strcmp(column->name, "T") == 0) {
         lw_table_note(table, index,
                       "is taken as an axis with no unit; 'time: T' says that it is in seconds, and "
@@ -256,7 +260,8 @@ static struct lw_scale scale_of(const struct lw_csv *csv, size_t index)
     bool counts = lw_cell_is(unit, "Sequence");
     if (index == find_clock(table))
         return (struct lw_scale){1, 0, "s"};
-    if (csv->step > 0 && (counts || (!unit.length && mean_step(trend) == 1)))
+    if (csv->step > 0 && (counts || (!unit.length && mean_step(trend) == 1)) &&
+        table->columns[index].meaning != LW_FREQUENCY)
         return (struct lw_scale){csv->step, csv->start, "s"};
     unit = !unit.length && csv->axis_unit ? lw_cell_of(csv->axis_unit) : unit;
     if (unit.length == 0)

@@ -102,7 +102,9 @@ static bool is_stamp(const char *text)
     }
     if (lw_is_digit(*text) && marks >= 2 && !text[strspn(text, "0123456789-/:., +_TZAPMUCGapm")])
         return true;
-    const char *word = text + strspn(text, "0123456789-/. ");
+    const char *weekday_end = digits >= 5 && marks ? strptime(text, "%a", &(struct tm){0}) : NULL;
+    const char *word = weekday_end ? weekday_end + (*weekday_end == ',') : text;
+    word += strspn(word, "0123456789-/. ");
     bool may_have_month = isalpha((unsigned char)word[0]) && isalpha((unsigned char)word[1]) &&
                           digits >= (word > text ? 3 : 5);
     const char *rest = may_have_month ? strptime(word, "%b", &(struct tm){0}) : NULL;

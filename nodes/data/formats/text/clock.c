@@ -13,22 +13,33 @@ bool lw_is_day_number(double number)
     return number >= FIRST_DAY && number <= LAST_DAY;
 }
 
+// 20310517, perhaps with its time. Under another title than "date", that alone could be a count.
+static bool is_compact_date(struct lw_cell cell, enum lw_meaning meaning)
+{
+    return meaning >= LW_TIME && cell.length >= (meaning == LW_DATE ? 8 : 12) &&
+           memcmp(cell.text, "20", 2) == 0 && cell.length != 13 &&
+           lw_cell_read_moment(cell, &(struct lw_calendar){0}, &(struct lw_moment){0});
+}
+
 // The fullest time of day in the row, and the first date alone. With the latter as a spreadsheet's
 // number, the former may be one too.
 static void find_columns(const struct lw_csv *csv, struct lw_clock *clock)
 {
     const struct lw_rows *rows = csv->table.rows;
     bool is_in_days = false;
+    bool follows_numbers = false;
     for (size_t i = 0; i < csv->table.width; i++) {
         struct lw_cell cell = lw_rows_cell(rows, i);
         struct lw_content content = lw_cell_read(cell, rows->dialect.decimal);
         enum lw_meaning meaning = csv->table.columns[i].meaning;
-        bool is_stamp = content.kind == LW_CELL_STAMP;
+        bool is_stamp = content.kind == LW_CELL_STAMP || is_compact_date(cell, meaning);
         if (is_stamp ? memchr(cell.text, ':', cell.length) != NULL
                      : is_in_days && meaning == LW_TIME && content.value < 1) {
             bool is_fuller = cell.length > lw_rows_cell(rows, clock->column).length;
+            bool is_reading = clock->date_column != LW_NO_COLUMN && follows_numbers &&
+                              meaning < LW_TIME; // as "Time of max" is
             if (i == csv->time ||
-                (is_fuller && (!csv->options->time || clock->column != csv->time)))
+                (is_fuller && !is_reading && (!csv->options->time || clock->column != csv->time)))
                 clock->column = i;
         } else if (clock->date_column == LW_NO_COLUMN &&
                    (is_stamp || (meaning == LW_DATE && lw_is_day_number(content.value) &&
@@ -36,6 +47,8 @@ static void find_columns(const struct lw_csv *csv, struct lw_clock *clock)
             clock->date_column = i;
             is_in_days = !is_stamp;
         }
+        follows_numbers =
+            i != clock->date_column && (follows_numbers || content.kind == LW_CELL_NUMBER);
     }
     if (clock->column == LW_NO_COLUMN && !is_in_days) {
         clock->column = clock->date_column;

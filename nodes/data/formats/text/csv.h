@@ -24,7 +24,7 @@ enum lw_row_role {
 struct lw_sampled_row {
     struct lw_place place;
     enum lw_row_role role;
-    size_t words, numbers, bare; // the last have no unit
+    size_t cells, words, numbers, bare; // the last have no unit
     size_t lead, end; // the first cell that is not empty, and the one after the last number
     size_t weight;    // the characters that are explained as numbers
 };

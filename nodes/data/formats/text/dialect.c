@@ -175,6 +175,25 @@ static bool settle_commas(struct lw_csv *csv)
         lw_cell_excerpt(table->arena, lw_rows_cell(rows, 1)));
 }
 
+// A lone - may be a missing value. It is a sign if that makes the rows alike, or if others have a
+// +.
+static void settle_signs(struct lw_csv *csv, struct lw_place start)
+{
+    csv->table.rows->dialect.pads_signs = true;
+    struct lw_sample joined = lw_sample_take(&csv->table, ' ', start);
+    const struct lw_sampled_row *apart = csv->sample.rows.items;
+    bool fits = true;
+    bool gains = false;
+    for (size_t i = joined.data.first; i < MIN(joined.data.end, csv->sample.rows.count); i++) {
+        const struct lw_sampled_row *row = &joined.rows.items[i];
+        fits &= !row->numbers || row->cells == first_row(&joined)->cells;
+        gains |= row->numbers &&
+                 (apart[i].words > row->words || apart[i].cells != apart[joined.data.first].cells);
+    }
+    csv->table.rows->dialect.pads_signs = fits && gains;
+    csv->sample = fits && gains ? joined : csv->sample;
+}
+
 // Some oscilloscopes put their settings beside the first rows, in columns that are empty below.
 static size_t find_margin(const struct lw_sample *sample)
 {
@@ -223,6 +242,8 @@ bool lw_csv_find_separator(struct lw_csv *csv)
         stated = separator_named(lw_cell_of(csv->options->separator));
     struct lw_place start = table->rows->lines.next;
     csv->sample = stated ? lw_sample_take(table, stated, start) : try_separators(table, start);
+    if (dialect->separator == ' ')
+        settle_signs(csv, start);
     if (!check_has_data(csv) || (!stated && dialect->separator == ',' && !settle_commas(csv)))
         return false;
     dialect->margin = csv->sample.data.count ? find_margin(&csv->sample) : 0;

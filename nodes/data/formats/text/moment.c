@@ -12,14 +12,34 @@ enum {
     LAST_DAY = 100000,
 };
 
-// The forms that a day may have, for each order, as strptime takes them.
+// The forms that a day may have, for each order, as strptime takes them. Those with a time come
+// before the same day without one.
 static const char *const *const forms[] = {
-    [LW_NO_ORDER] =
-        (const char *const[]){"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%b-%d", "%d-%b-%Y",
-                              "%d-%b-%y", "%d/%b/%Y", "%d %b %Y", "%d %b %y", "%d. %b %Y",
-                              "%b %d, %Y", "%b %d %Y", "%b/%d/%Y", NULL},
-    [LW_DAY_FIRST] = (const char *const[]){"%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y",
-                                           "%d.%m.%y", "%d-%m-%y", NULL},
+    [LW_NO_ORDER] = (const char *const[]){"%Y-%m-%d_%H-%M-%S",
+                                          "%Y%m%d%H%M%S",
+                                          "%Y%m%dT%H%M%S",
+                                          "%Y%m%d_%H%M%S",
+                                          "%Y%m%d%H%M",
+                                          "%Y%m%d",
+                                          "%a %b %d %H:%M:%S %Y",
+                                          "%a, %b %d, %Y",
+                                          "%a, %d %b %Y",
+                                          "%Y-%m-%d",
+                                          "%Y/%m/%d",
+                                          "%Y.%m.%d",
+                                          "%Y-%b-%d",
+                                          "%d-%b-%Y",
+                                          "%d-%b-%y",
+                                          "%d/%b/%Y",
+                                          "%d %b %Y",
+                                          "%d %b %y",
+                                          "%d. %b %Y",
+                                          "%b %d, %Y",
+                                          "%b %d %Y",
+                                          "%b/%d/%Y",
+                                          NULL},
+    [LW_DAY_FIRST] = (const char *const[]){"%d.%m.%Y %H.%M.%S", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y",
+                                           "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", NULL},
     [LW_MONTH_FIRST] = (const char *const[]){"%m/%d/%Y", "%m.%d.%Y", "%m-%d-%Y", "%m/%d/%y",
                                              "%m.%d.%y", "%m-%d-%y", NULL},
     [LW_YEAR_FIRST] = (const char *const[]){"%y/%m/%d", "%y.%m.%d", "%y-%m-%d", NULL},
@@ -51,7 +71,13 @@ bool lw_cell_read_moment(struct lw_cell cell, struct lw_calendar *calendar,
                          struct lw_moment *moment)
 {
     char text[LONGEST];
-    const char *rest = take_day(lw_cell_copy(cell, text, sizeof text), calendar);
+    const char *last = strrchr(lw_cell_copy(cell, text, sizeof text), ' ');
+    int split = last ? (int)(last - text) : 0;
+    if (last && lw_is_digit(last[1]) && strpbrk(last, "/.-") && !strchr(last, ':') &&
+        strchr(text, ':')) // LabVIEW puts the date last
+        snprintf(text, sizeof text, "%.*s %.*s", (int)cell.length - split - 1,
+                 cell.text + split + 1, split, cell.text);
+    const char *rest = take_day(text, calendar);
     int64_t time = 0;
     bool is_read =
         (rest && !*rest) || lw_time_of_day_parse(rest ? rest + strspn(rest, "T_-, ") : text, &time);

@@ -14,7 +14,7 @@ enum lw_date_order {
 // How dates are read, and the last day that was: most rows repeat it.
 struct lw_calendar {
     enum lw_date_order order;
-    char day[24];
+    char day[40];
     int64_t midnight;
 };
 

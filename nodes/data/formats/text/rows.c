@@ -68,7 +68,11 @@ static void split_at_blanks(struct lw_rows *rows, struct lw_cell line)
             at++;
         if (at == end)
             return;
-        stop = at + 1 + strcspn(at + 1, " \t\r\n");
+        stop = at + 1;
+        if (rows->dialect.pads_signs && (*at == '+' || *at == '-') &&
+            lw_is_digit(stop[strspn(stop, " ")]))
+            stop += strspn(stop, " ");
+        stop += strcspn(stop, " \t\r\n");
         lw_rows_add_cell(rows, lw_cell_between(at, stop));
     }
 }

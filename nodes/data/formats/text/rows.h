@@ -63,7 +63,8 @@ struct lw_rows;
 struct lw_dialect {
     char separator; // a space stands for any run of spaces and tabs
     char decimal;
-    size_t margin; // the cells at the start of each row that are no part of the table
+    bool pads_signs; // the spaces of "- 0.559" part nothing
+    size_t margin;   // the cells at the start of each row that are no part of the table
 
     // Adds the cells of a row that has quotes, reading further lines if a cell goes on. False if
     // the quotes are not well formed. NULL if quotes mean nothing.

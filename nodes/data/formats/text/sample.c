@@ -56,7 +56,7 @@ static bool hides_separator(struct lw_cell text)
 // A logger's event has a date and text, and a setting a word and numbers with units.
 static struct lw_sampled_row describe(const struct lw_rows *rows)
 {
-    struct lw_sampled_row row = {.place = rows->place};
+    struct lw_sampled_row row = {.place = rows->place, .cells = rows->count};
     if (lw_row_is_blank(rows) || is_rule(rows))
         return row;
     if (lw_row_is_comment(rows))

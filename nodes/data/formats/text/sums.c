@@ -24,7 +24,7 @@ static bool agrees_beyond(const struct lw_total *total, double value, int digits
 }
 
 // That a value adds up by no chance. Zeros, steps, ramps and doublings do by their nature.
-static int count_signs(const struct lw_total *total, double value, bool has_many_rows)
+static int count_signs(const struct lw_total *total, double value)
 {
     double size = fabs(value);
     double near = NEAR * total->peak;
@@ -32,7 +32,7 @@ static int count_signs(const struct lw_total *total, double value, bool has_many
         fabs(value - total->last - total->step) <= near)
         return 0;
     return 1 + agrees_beyond(total, value, 3) + agrees_beyond(total, value, 6) +
-           (has_many_rows && size > 2 * total->peak);
+           (total->terms >= MANY_ROWS && size > 2 * total->peak);
 }
 
 // A time or an index need not add up. It is a sign if just this row has none, and one against if it
@@ -51,12 +51,12 @@ void lw_table_add_up(struct lw_table *table)
         if (!column->is_wanted || isnan(value))
             continue;
         bool is_sum = adds_up(total, value);
-        int own = is_sum ? count_signs(total, value, has_many_rows) : 0;
+        int own = is_sum ? count_signs(total, value) : 0;
         signs += MAX(own, is_sum && lacks_label && has_many_rows);
         all_add_up &= is_sum || column->trend;
         goes_on |= column->trend && own == 0 && value > total->last;
         *total = (struct lw_total){total->sum + value, MAX(total->peak, fabs(value)), value,
-                                   value - total->last};
+                                   value - total->last, total->terms + (value != 0)};
     }
     if (all_add_up)
         table->adding_row = table->length;

@@ -27,6 +27,7 @@ struct lw_unit_change {
 // Of a column's numbers so far: their sum, the largest size, the latest, and the step to that.
 struct lw_total {
     double sum, peak, last, step;
+    int64_t terms; // that are not zero
 };
 
 struct lw_column {
