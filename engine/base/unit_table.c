@@ -56,6 +56,7 @@ static const struct definition definitions[] = {
     {"|W|Watts|watts|", true, 1, .powers = {2, 1, -3}},
     {"|A|Amps|amps|Amperes|", true, 1, .powers = {0, 0, 0, 1}},
     {"|V|Volt|volt|Volts|volts|", true, 1, .powers = {2, 1, -3, -1}},
+    {"|VDC|", true, 1, .powers = {2, 1, -3, -1}},
     {"|Ω|Ω|Ohms|ohms|ohm|", true, 1, .powers = {2, 1, -3, -2}},
     {"|Ohm|", true, 1, .powers = {2, 1, -3, -2}},
     {"|C|", true, 1, .powers = {0, 0, 1, 1}},

@@ -94,6 +94,9 @@ LAYOUTS = {
     "units in columns": (
         table("t,a,Unit,b,\n", lambda i, a, b: f"{i},{a * 1000:g},mV,{b},kPa" if i % 2
               else f"{i},{a},V,{b},kPa"), ["a", "b"], ["V", "kPa"], 1),
+    "a meter that changes its range": (
+        table("t,a,Unit,b\n", lambda i, a, b: f"{i},{a * 1000:g},mVDC,{b}" if i % 2
+              else f"{i},{a},VDC,{b}"), ["a", "b"], ["VDC", None], 1),
     "names like values": (table("5V,12V\n", "{a},{b}"), ["5V", "12V"], None, None),
     "serial numbers": (
         table('"#","Time","a, °F (LGR S/N: 274)","b (S/N 20363442)"\n', "{i},{t},{a},{b}"),
@@ -188,7 +191,17 @@ def test_a_dead_channel_keeps_its_place(mock, head, row, dead):
 
 
 @pytest.mark.parametrize(
-    "cell", ["9.9E37", "-9.90000000E+37", "9.91e37", "9.9000003e37", "OL", "+++++++", "BURNOUT"]
+    "cell",
+    [
+        "9.9E37",
+        "-9.90000000E+37",
+        "9.91e37",
+        "9.9000003e37",
+        "OL",
+        "+++++++",
+        "BURNOUT",
+        "Over Range",
+    ],
 )
 def test_an_overload_is_nan(mock, cell):
     got, said = read(mock, put(table("t,a,b\n", "{t},{a},{b}").replace("-3.5", cell)))
@@ -312,6 +325,7 @@ def test_dates_past_midnight(form, day):
     [
         ("Date,Time", "%d/%m/%Y,%H:%M"),
         ("Date,Time", "%Y%m%d,%H:%M"),
+        ("Date,Time", "%Y%m%d,%H%M%S"),
         ("Time,Date", "%I:%M:%S %p,%m/%d/%Y"),
         ("Date,Time", lambda moment: f"{days(moment) // 1:.0f},{days(moment) % 1:.9f}"),
         ("Date,Time", lambda moment: f"{days(moment) // 1:.0f},{moment:%H:%M:%S}"),

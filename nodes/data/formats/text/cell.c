@@ -18,7 +18,7 @@ static const char NANS[] = "nan|nan(ind)|1.#qnan|1.#qnan0|1.#snan|1.#ind00|1.#in
 
 // Those of R, pandas, databases and spreadsheets, and then those of meters and loggers.
 static const char ABSENCES[] = "na|n/a|<na>|null|none|-|--|#n/a|#div/0!|#value!|#num!|#ref!|#nv|"
-                               "ol|-ol|o.l|ovld|overload|overrange|+over|-over|burnout";
+                               "ol|-ol|o.l|ovld|overload|overrange|over range|+over|-over|burnout";
 static const double overloads[] = {9.9e37, 9.91e37, 9.99999e37};
 
 // Besides the point or the comma: a space, a no-break space, a narrow one, and two apostrophes.

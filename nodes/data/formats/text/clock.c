@@ -22,7 +22,7 @@ static bool is_compact_date(struct lw_cell cell, enum lw_meaning meaning)
 }
 
 // The fullest time of day in the row, and the first date alone. With the latter as a spreadsheet's
-// number, the former may be one too.
+// number or as 20310517, the former may be one too.
 static void find_columns(const struct lw_csv *csv, struct lw_clock *clock)
 {
     const struct lw_rows *rows = csv->table.rows;
@@ -34,7 +34,9 @@ static void find_columns(const struct lw_csv *csv, struct lw_clock *clock)
         enum lw_meaning meaning = csv->table.columns[i].meaning;
         bool is_stamp = content.kind == LW_CELL_STAMP || is_compact_date(cell, meaning);
         if (is_stamp ? memchr(cell.text, ':', cell.length) != NULL
-                     : is_in_days && meaning == LW_TIME && content.value < 1) {
+                     : meaning == LW_TIME &&
+                           (is_in_days ? content.value < 1
+                                       : clock->is_compact && cell.length == strlen("134510"))) {
             bool is_fuller = cell.length > lw_rows_cell(rows, clock->column).length;
             bool is_reading = clock->date_column != LW_NO_COLUMN && follows_numbers &&
                               meaning < LW_TIME; // as "Time of max" is
@@ -46,6 +48,7 @@ static void find_columns(const struct lw_csv *csv, struct lw_clock *clock)
                                  content.value == floor(content.value)))) {
             clock->date_column = i;
             is_in_days = !is_stamp;
+            clock->is_compact = is_compact_date(cell, meaning) && cell.length == strlen("20310517");
         }
         follows_numbers =
             i != clock->date_column && (follows_numbers || content.kind == LW_CELL_NUMBER);

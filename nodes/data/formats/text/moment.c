@@ -15,29 +15,13 @@ enum {
 // The forms that a day may have, for each order, as strptime takes them. Those with a time come
 // before the same day without one.
 static const char *const *const forms[] = {
-    [LW_NO_ORDER] = (const char *const[]){"%Y-%m-%d_%H-%M-%S",
-                                          "%Y%m%d%H%M%S",
-                                          "%Y%m%dT%H%M%S",
-                                          "%Y%m%d_%H%M%S",
-                                          "%Y%m%d%H%M",
-                                          "%Y%m%d",
-                                          "%a %b %d %H:%M:%S %Y",
-                                          "%a, %b %d, %Y",
-                                          "%a, %d %b %Y",
-                                          "%Y-%m-%d",
-                                          "%Y/%m/%d",
-                                          "%Y.%m.%d",
-                                          "%Y-%b-%d",
-                                          "%d-%b-%Y",
-                                          "%d-%b-%y",
-                                          "%d/%b/%Y",
-                                          "%d %b %Y",
-                                          "%d %b %y",
-                                          "%d. %b %Y",
-                                          "%b %d, %Y",
-                                          "%b %d %Y",
-                                          "%b/%d/%Y",
-                                          NULL},
+    // clang-format off
+    [LW_NO_ORDER] = (const char *const[]){
+        "%Y-%m-%d_%H-%M-%S", "%Y%m%d%H%M%S", "%Y%m%dT%H%M%S", "%Y%m%d_%H%M%S", "%Y%m%d%H%M",
+        "%a %b %d %H:%M:%S %Y", "%a, %b %d, %Y", "%a, %d %b %Y", "%Y%m%d", "%Y-%m-%d", "%Y/%m/%d",
+        "%Y.%m.%d", "%Y-%b-%d", "%d-%b-%Y", "%d-%b-%y", "%d/%b/%Y", "%d %b %Y", "%d %b %y",
+        "%d. %b %Y", "%b %d, %Y", "%b %d %Y", "%b/%d/%Y", NULL},
+    // clang-format on
     [LW_DAY_FIRST] = (const char *const[]){"%d.%m.%Y %H.%M.%S", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y",
                                            "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", NULL},
     [LW_MONTH_FIRST] = (const char *const[]){"%m/%d/%Y", "%m.%d.%Y", "%m-%d-%Y", "%m/%d/%y",
@@ -110,6 +94,10 @@ static bool read_part(struct lw_clock *clock, const struct lw_rows *rows, size_t
     if (clock->in_minutes || lw_cell_is(next, "AM|PM")) {
         snprintf(text, sizeof text, "%s%.*s%.*s", clock->in_minutes ? "0:" : "", (int)cell.length,
                  cell.text, clock->in_minutes ? 0 : 2, next.text);
+        cell = lw_cell_of(text);
+    } else if (clock->is_compact && cell.length == strlen("134510") &&
+               !memchr(cell.text, ':', cell.length)) {
+        snprintf(text, sizeof text, "%.2s:%.2s:%.2s", cell.text, cell.text + 2, cell.text + 4);
         cell = lw_cell_of(text);
     }
     if (clock->date_column != LW_NO_COLUMN &&

@@ -42,6 +42,7 @@ struct lw_clock {
     size_t date_column, fraction_column; // or LW_NO_COLUMN
     double fraction;                     // the seconds in one of that column's numbers
     bool in_minutes;                     // 13:45 is minutes and seconds
+    bool is_compact;                     // the date is 20310517, so 134510 is a time of day
     int64_t zone;                        // the seconds by which it is ahead of UTC
     struct lw_calendar calendar;
     struct lw_moment first;
