@@ -407,3 +407,9 @@ def test_an_unreadable_unit_of_time_asks_for_the_encoding(mock, head):
     found = info(put(table(head, "{i},{a},{b}").encode("cp1252")))
     assert found["rate"] is None and "'encoding'" in found["warnings"][0]
     assert times_of(mock, "x.csv", "encoding: cp1252")[1] == 1e-6
+
+
+@pytest.mark.parametrize("header", ["TIME,CH1,CH2", "\nTIME,CH1"])
+def test_the_settings_of_a_table_with_no_rows_are_not_its_data(header):
+    path = put(f"Model,MSO\nSample Interval,1e-6\nRecord Length,0\n{header}\n")
+    assert "no rows of numbers" in refusal(path, status=1)

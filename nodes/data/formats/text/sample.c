@@ -83,7 +83,10 @@ static struct lw_sampled_row describe(const struct lw_rows *rows)
     enum lw_cell_kind lead = lw_rows_kind(rows, row.lead);
     bool is_event = lead == LW_CELL_STAMP && rows->count > 1 && !is_spaced;
     if (lead == LW_CELL_WORD ? row.bare == 0 : row.numbers == 0 && row.words && !is_event)
-        return (struct lw_sampled_row){.place = rows->place, .role = LW_ROW_TEXT, .lead = row.lead};
+        return (struct lw_sampled_row){.place = rows->place,
+                                       .role = LW_ROW_TEXT,
+                                       .cells = lw_rows_width(rows),
+                                       .lead = row.lead};
     row.role = lead == LW_CELL_WORD ? LW_ROW_LABELLED : LW_ROW_VALUES;
     return row;
 }
@@ -156,6 +159,17 @@ static bool has_text_from(const struct lw_sample *sample, size_t row)
     return false;
 }
 
+// Text that is wider than the rows above it, or as wide and set apart, heads a table with no rows.
+static bool ends_in_header(const struct lw_sample *sample, const struct lw_stretch *stretch)
+{
+    const struct lw_sampled_row *rows = sample->rows.items;
+    for (size_t i = stretch->end; i < sample->rows.count; i++)
+        if (rows[i].role == LW_ROW_TEXT &&
+            rows[i].cells + (rows[i - 1].role == LW_ROW_BLANK) > rows[stretch->first].end)
+            return true;
+    return false;
+}
+
 // Labelled rows are a preamble or a footer, unless there is nothing better.
 static bool is_better(const struct lw_sample *sample, const struct lw_stretch *later,
                       const struct lw_stretch *best)
@@ -166,6 +180,8 @@ static bool is_better(const struct lw_sample *sample, const struct lw_stretch *l
     bool has_header = above && above->role == LW_ROW_TEXT;
     if (best->role == LW_ROW_VALUES)
         return has_header && best->count <= LW_STRAY_ROWS && later->count > 4 * best->count;
+    if (ends_in_header(sample, later))
+        return false;
     if (best->count)
         return has_header && (later->count > 1 || best->count == 1);
     return has_header || !has_text_from(sample, later->end);
