@@ -1,12 +1,10 @@
 node_sources += files(
-  'channels.c', 'common.c', 'cut.c', 'file.c', 'foresee.c', 'input.c', 'numbers.c', 'output.c',
-  'loss.c', 'narrowing.c',
-  'pipe.c', 'print.c', 'read.c', 'read_ahead.c', 'seams.c', 'sink.c', 'source.c', 'storage.c',
-  'progress.c', 'safeguard.c', 'series.c', 'survey.c', 'tail.c', 'timing.c', 'write.c',
-  'formats/format.c', 'formats/npy.c', 'formats/npy_header.c',
-  'formats/datasets.c',
-  'formats/prefixed.c', 'formats/raw.c', 'formats/segments.c', 'formats/tiles.c',
-  'formats/roster.c', 'formats/timeline.c',
+  'channels.c', 'common.c', 'cut.c', 'file.c', 'foresee.c', 'input.c', 'loss.c', 'narrowing.c',
+  'numbers.c', 'output.c', 'pipe.c', 'print.c', 'progress.c', 'publish.c', 'read.c', 'read_ahead.c',
+  'safeguard.c', 'seams.c', 'series.c', 'sink.c', 'source.c', 'storage.c', 'survey.c', 'tail.c',
+  'timing.c', 'write.c', 'formats/datasets.c', 'formats/format.c', 'formats/npy.c',
+  'formats/npy_header.c', 'formats/prefixed.c', 'formats/raw.c', 'formats/roster.c',
+  'formats/segments.c', 'formats/tiles.c', 'formats/timeline.c',
 )
 
 sndfile_dep = dependency('sndfile', required: get_option('wav'))

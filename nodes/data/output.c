@@ -1,3 +1,4 @@
+// Checks, opens and names an output. publish.c has the rest of its life.
 #include "nodes/data/output.h"
 
 #include <errno.h>
@@ -12,21 +13,21 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "nodes/data/output_internal.h"
 
 enum {
     NEW_FILE_MODE = 0666,
-    PERMISSIONS = 0777,
     RETRY_MILLISECONDS = 10,
 };
 
-static bool fail_to_write(const struct lw_output *output, int number, struct lw_error *error)
+bool lw_output_fail(const struct lw_output *output, int number, struct lw_error *error)
 {
     const struct lw_destination *destination = output->destination;
     return lw_fail_errno(error, number, "cannot write %s%s", destination->name,
                          lw_path_pitfall(destination->path));
 }
 
-static bool fail_as_existing(const struct lw_output *output, struct lw_error *error)
+bool lw_output_fail_as_existing(const struct lw_output *output, struct lw_error *error)
 {
     return lw_fail(error, LW_CODE_FILE_IO, "%s exists already, and 'exists' is fail",
                    output->destination->name);
@@ -85,7 +86,7 @@ static bool open_direct(struct lw_output *output, bool is_pipe, struct lw_error 
     if (file->descriptor < 0 && errno == ECANCELED)
         return lw_fail(error, LW_CODE_FILE_IO, "stopped before %s had a reader", file->name);
     if (file->descriptor < 0)
-        return fail_to_write(output, errno, error);
+        return lw_output_fail(output, errno, error);
     file->sequential = standard || lseek(file->descriptor, 0, SEEK_CUR) < 0;
     file->path = file->sequential ? NULL : destination->path;
     if (!file->sequential || !destination->needs_positions)
@@ -95,14 +96,14 @@ static bool open_direct(struct lw_output *output, bool is_pipe, struct lw_error 
 }
 
 // Even a file that may be written is replaced by a new one, so the folder must allow that.
-static bool fail_to_create(const struct lw_output *output, int number, struct lw_error *error)
+bool lw_output_fail_to_create(const struct lw_output *output, int number, struct lw_error *error)
 {
     int length = lw_path_folder_length(output->target);
     if (number == ENOENT && length > 0 && output->target[0] != '~') // which has its own advice
         return lw_fail_errno(error, number, "cannot write %s until the folder '%.*s' is made",
                              output->destination->name, length, output->target);
     if (number != EACCES && number != EPERM)
-        return fail_to_write(output, number, error);
+        return lw_output_fail(output, number, error);
     return lw_fail_errno(
         error, number, "cannot write %s, which needs a new file in the folder '%.*s'",
         output->destination->name, length ? length : 1, length ? output->target : ".");
@@ -116,7 +117,7 @@ static bool follow_links(struct lw_output *output, struct lw_error *error)
     for (int hops = 0; length >= 0; hops++) {
         int kept = link[0] == '/' ? 0 : lw_path_folder_length(output->target);
         if (hops > MAXSYMLINKS || kept + length >= PATH_MAX)
-            return fail_to_write(output, hops > MAXSYMLINKS ? ELOOP : ENAMETOOLONG, error);
+            return lw_output_fail(output, hops > MAXSYMLINKS ? ELOOP : ENAMETOOLONG, error);
         memcpy(output->target + kept, link, (size_t)length);
         output->target[kept + length] = '\0';
         length = readlink(output->target, link, sizeof link);
@@ -193,11 +194,11 @@ static bool take_partial_name(struct lw_output *output, struct lw_error *error)
     for (;; output->number++) {
         char path[PATH_MAX];
         if (!name_partial(output, path))
-            return fail_to_write(output, ENAMETOOLONG, error);
+            return lw_output_fail(output, ENAMETOOLONG, error);
         if (take_name(output, path))
             return true;
         if (errno != EEXIST)
-            return fail_to_create(output, errno, error);
+            return lw_output_fail_to_create(output, errno, error);
     }
 }
 
@@ -208,13 +209,13 @@ static bool is_writable(const char *path)
 
 static bool may_write(const struct lw_output *output, const char *path, struct lw_error *error)
 {
-    return is_writable(path) || fail_to_write(output, errno, error);
+    return is_writable(path) || lw_output_fail(output, errno, error);
 }
 
 // A rename would ignore the old file's protection.
 static bool may_change_old(const struct lw_output *output, struct lw_error *error)
 {
-    return output->destination->exists == LW_EXISTS_FAIL ? fail_as_existing(output, error)
+    return output->destination->exists == LW_EXISTS_FAIL ? lw_output_fail_as_existing(output, error)
                                                          : may_write(output, output->target, error);
 }
 
@@ -237,8 +238,7 @@ static bool fail_as_contested(const struct lw_output *output, struct lw_error *e
                    output->destination->name);
 }
 
-// Keeps any run from appending to the old file until `old` is closed. False if one is doing so.
-static bool lock_old(const struct lw_output *output, struct lw_file *old, struct lw_error *error)
+bool lw_output_lock_old(const struct lw_output *output, struct lw_file *old, struct lw_error *error)
 {
     *old = (struct lw_file){.descriptor = open(output->target, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
     return old->descriptor < 0 || flock(old->descriptor, LOCK_SH | LOCK_NB) == 0 ||
@@ -248,7 +248,7 @@ static bool lock_old(const struct lw_output *output, struct lw_file *old, struct
 static bool is_uncontested(const struct lw_output *output, struct lw_error *error)
 {
     struct lw_file old;
-    bool is_free = lock_old(output, &old, error);
+    bool is_free = lw_output_lock_old(output, &old, error);
     lw_file_close(&old);
     return is_free;
 }
@@ -261,9 +261,9 @@ bool lw_output_probe(const struct lw_destination *destination, struct lw_error *
     struct stat old;
     bool exists = stat(destination->path, &old) == 0;
     if (!exists && errno == ENAMETOOLONG)
-        return fail_to_write(&output, errno, error);
+        return lw_output_fail(&output, errno, error);
     if (exists && !S_ISREG(old.st_mode))
-        return S_ISDIR(old.st_mode) ? fail_to_write(&output, EISDIR, error)
+        return S_ISDIR(old.st_mode) ? lw_output_fail(&output, EISDIR, error)
                                     : may_write(&output, destination->path, error);
     if (!follow_links(&output, error) || (exists && !may_change_old(&output, error)))
         return false;
@@ -271,7 +271,7 @@ bool lw_output_probe(const struct lw_destination *destination, struct lw_error *
     lw_path_folder(output.target, folder);
     bool appends = destination->exists == LW_EXISTS_APPEND;
     if (!(exists && appends) && !is_writable(folder))
-        return fail_to_create(&output, errno, error);
+        return lw_output_fail_to_create(&output, errno, error);
     return appends || (number_partial(&output, error) &&
                        (!exists || (may_replace(&output, &old, folder, error) &&
                                     is_uncontested(&output, error))));
@@ -285,7 +285,7 @@ static bool open_replacement(struct lw_output *output, const struct stat *old,
         !(create_nameless(output) || take_partial_name(output, error)))
         return false;
     if (old)
-        fchmod(output->file.descriptor, old->st_mode & PERMISSIONS);
+        fchmod(output->file.descriptor, old->st_mode & ACCESSPERMS);
     return true;
 }
 
@@ -293,7 +293,7 @@ static bool take_target_name(struct lw_output *output, struct lw_error *error)
 {
     return take_name(output, output->target) ||
            (errno == EEXIST ? fail_as_contested(output, error)
-                            : fail_to_create(output, errno, error));
+                            : lw_output_fail_to_create(output, errno, error));
 }
 
 static bool open_in_place(struct lw_output *output, struct lw_error *error)
@@ -301,7 +301,7 @@ static bool open_in_place(struct lw_output *output, struct lw_error *error)
     struct lw_file *file = &output->file;
     file->descriptor = open(output->target, O_RDWR | O_CLOEXEC);
     if (file->descriptor < 0 && errno != ENOENT)
-        return fail_to_write(output, errno, error);
+        return lw_output_fail(output, errno, error);
     if (file->descriptor < 0 && !create_nameless(output) && !take_target_name(output, error))
         return false;
     if (flock(file->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -366,212 +366,4 @@ static bool reveal(struct lw_output *output, struct lw_error *error)
 bool lw_output_reveal(struct lw_output *output, struct lw_error *error)
 {
     return (!output->second || reveal(output->second, error)) && reveal(output, error);
-}
-
-static bool send_copy(struct lw_output *output, struct lw_error *error)
-{
-    bool sent = lw_file_copy(&output->pipe, &output->file, error);
-    lw_file_close(&output->pipe);
-    return sent;
-}
-
-// Another program may have made the target since it was looked for. Some file systems cannot
-// refuse that in the same step as the rename.
-static bool rename_partial(const struct lw_output *output, struct lw_error *error)
-{
-    if (output->destination->exists == LW_EXISTS_FAIL) {
-        if (renameat2(AT_FDCWD, output->created, AT_FDCWD, output->target, RENAME_NOREPLACE) == 0)
-            return true;
-        if (access(output->target, F_OK) == 0)
-            return fail_as_existing(output, error);
-    }
-    return rename(output->created, output->target) == 0 ||
-           lw_fail_errno(error, errno, "cannot rename '%s' to %s", output->created,
-                         output->destination->name);
-}
-
-static bool is_partial(const struct lw_output *output)
-{
-    return output->target[0] && output->destination->exists != LW_EXISTS_APPEND;
-}
-
-bool lw_output_would_shrink(const struct lw_output *output)
-{
-    struct stat old;
-    return is_partial(output) && stat(output->target, &old) == 0 && old.st_size > output->file.size;
-}
-
-static const char *name_of(const struct lw_output *output)
-{
-    return output->created[0] ? output->created : output->target;
-}
-
-static bool fail_as_lost(struct lw_output *output, const char *how, struct lw_error *error)
-{
-    output->is_lost = true;
-    return lw_fail(error, LW_CODE_FILE_IO, "cannot write %s: '%s' was %s during the run",
-                   output->destination->name, name_of(output), how);
-}
-
-// The file is closed, so that not even its header is written again.
-bool lw_output_is_unaltered(struct lw_output *output, struct lw_error *error)
-{
-    struct lw_file *file = &output->file;
-    if (!output->target[0] || output->is_nameless)
-        return true;
-    int64_t size = lseek(file->descriptor, 0, SEEK_END);
-    if (size == file->size || (size > file->size && file->has_excess))
-        return true;
-    lw_file_close(file);
-    return fail_as_lost(output, size < file->size ? "cut short" : "added to", error);
-}
-
-static bool is_intact(struct lw_output *output, struct lw_error *error)
-{
-    struct stat named;
-    struct stat held;
-    if (!lw_output_is_unaltered(output, error))
-        return false;
-    if (!output->target[0] || output->is_nameless || fstat(output->file.descriptor, &held) != 0)
-        return true;
-    if (stat(name_of(output), &named) != 0)
-        return (errno != ENOENT && errno != ENOTDIR) ||
-               fail_as_lost(output, held.st_nlink ? "moved" : "deleted", error);
-    return (named.st_dev == held.st_dev && named.st_ino == held.st_ino) ||
-           fail_as_lost(output, "replaced", error);
-}
-
-bool lw_output_is_intact(struct lw_output *output, struct lw_error *error)
-{
-    bool has_second = !output->second || is_intact(output->second, error);
-    return is_intact(output, error) && has_second;
-}
-
-// A file that has a name is replaced by a new one, since no write of several pages is atomic.
-bool lw_output_rewrite(struct lw_output *output, size_t bytes, const void *from,
-                       struct lw_error *error)
-{
-    struct lw_file *file = &output->file;
-    if (output->is_nameless || !output->target[0]) {
-        lw_file_disown(file, (int64_t)bytes);
-        return lw_file_write(file, 0, bytes, from, error) && lw_file_trim(file, error);
-    }
-    const char *name = name_of(output);
-    struct stat old;
-    if (!is_intact(output, error))
-        return false;
-    if (fstat(file->descriptor, &old) != 0)
-        return fail_to_write(output, errno, error);
-    char path[PATH_MAX + sizeof ".XXXXXX"];
-    snprintf(path, sizeof path, "%s.XXXXXX", name);
-    struct lw_file fresh = {.name = file->name, .descriptor = mkostemp(path, O_CLOEXEC)};
-    if (fresh.descriptor < 0)
-        return fail_to_create(output, errno, error);
-    fchmod(fresh.descriptor, old.st_mode & PERMISSIONS);
-    bool replaced = lw_file_write(&fresh, 0, bytes, from, error) &&
-                    ((fsync(fresh.descriptor) == 0 && rename(path, name) == 0) ||
-                     fail_to_write(output, errno, error));
-    if (!replaced) {
-        unlink(path);
-        lw_file_close(&fresh);
-        return false;
-    }
-    lw_file_close(file);
-    file->descriptor = fresh.descriptor;
-    file->size = fresh.size;
-    return true;
-}
-
-// All but the rename, which must not put a stranger's file in the old one's place.
-static bool finish(struct lw_output *output, struct lw_error *error)
-{
-    if (!lw_file_trim(&output->file, error))
-        return false;
-    if (output->pipe.descriptor >= 0)
-        return send_copy(output, error);
-    if (!output->target[0])
-        return true;
-    if (!reveal(output, error))
-        return false;
-    return (fsync(output->file.descriptor) == 0 || fail_to_write(output, errno, error)) &&
-           is_intact(output, error);
-}
-
-static bool exchange(const struct lw_output *output)
-{
-    return renameat2(AT_FDCWD, output->created, AT_FDCWD, output->target, RENAME_EXCHANGE) == 0;
-}
-
-// Two files cannot be renamed at once. The old second one is kept until the first is in place, so
-// that it can be put back.
-static bool rename_pair(const struct lw_output *output, const struct lw_output *second,
-                        struct lw_error *error)
-{
-    bool has_old = access(second->target, F_OK) == 0;
-    bool exchanged = has_old && second->destination->exists != LW_EXISTS_FAIL && exchange(second);
-    if (!exchanged && !rename_partial(second, error))
-        return false;
-    bool renamed = !is_partial(output) || rename_partial(output, error);
-    if (renamed && exchanged)
-        unlink(second->created);
-    else if (exchanged)
-        exchange(second);
-    else if (!renamed && !has_old)
-        rename(second->target, second->created);
-    return renamed;
-}
-
-// The data is safe under one name or the other, so a folder that cannot be synced is no failure.
-static void conclude(struct lw_output *output)
-{
-    if (output->target[0])
-        lw_path_sync_folder(output->target);
-    output->created[0] = output->target[0] = '\0';
-}
-
-bool lw_output_publish(struct lw_output *output, struct lw_error *error)
-{
-    struct lw_output *second = output->second;
-    if ((second && !finish(second, error)) || !finish(output, error))
-        return false;
-    struct lw_file old = {.descriptor = -1};
-    bool renamed =
-        (!is_partial(output) || lock_old(output, &old, error)) &&
-        (second && is_partial(second) ? rename_pair(output, second, error)
-                                      : !is_partial(output) || rename_partial(output, error));
-    lw_file_close(&old);
-    if (!renamed)
-        return false;
-    conclude(output);
-    if (second)
-        conclude(second);
-    return true;
-}
-
-bool lw_output_kept(const struct lw_output *output, const char *amount, struct lw_error *warning)
-{
-    if (!output->target[0] || output->is_nameless || output->is_lost)
-        return false;
-    if (output->destination->exists == LW_EXISTS_APPEND)
-        lw_error_set(
-            warning, LW_CODE_FILE_IO,
-            "added %s to %s before the run was cut short, and another run would add the same again",
-            amount, output->destination->name);
-    else
-        lw_error_set(warning, LW_CODE_FILE_IO, "kept %s in '%s', and did not write %s", amount,
-                     output->created, output->destination->name);
-    return true;
-}
-
-void lw_output_close(struct lw_output *output, bool worthless)
-{
-    struct lw_error unheard; // the run has failed already
-    if (output->pipe.descriptor >= 0 && !worthless)
-        send_copy(output, &unheard);
-    if (output->created[0] && worthless && !output->is_lost)
-        unlink(output->created);
-    if (output->target[0] && !worthless && fsync(output->file.descriptor) == 0)
-        lw_path_sync_folder(output->target);
-    lw_file_close(&output->pipe);
-    lw_file_close(&output->file);
 }
