@@ -6,7 +6,7 @@
 // Any instruction that brings a final total up to date.
 static const struct lw_instruction *update_of(const struct lw_step *step)
 {
-    if (!step->total || step->group < INT64_MAX || !step->loop || step->loop->loop)
+    if (!step->total || !lw_step_is_final(step) || !step->loop || step->loop->loop)
         return NULL;
     LW_EACH (item, step->instructions)
         if ((*item)->phase == LW_PHASE_LATER && (*item)->output->lifetime == LW_LIFETIME_STATE)

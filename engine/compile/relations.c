@@ -46,6 +46,11 @@ bool lw_node_is_final(const struct lw_node *node)
     return node->type && node->type->is_final && node->type->is_final(node->config);
 }
 
+bool lw_node_gives_groups(const struct lw_node *node)
+{
+    return node->type->is_final && !lw_node_is_final(node);
+}
+
 bool lw_port_is_until(const struct lw_port *port)
 {
     return port->kind == LW_PORT_CONDITION && port != &lw_when_port;

@@ -35,9 +35,10 @@ bool lw_path_is_plain(const char *path)
            (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-const char *lw_path_if_present(const char *path)
+bool lw_path_is_file(const char *path)
 {
-    return access(path, F_OK) == 0 ? path : NULL;
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 const char *lw_path_extension(const char *path)

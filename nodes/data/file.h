@@ -33,8 +33,8 @@ bool lw_path_is_standard_output(const char *path); // also by its name in /dev
 // Whether it leads to a plain file or to nothing, and not to a pipe or a device.
 bool lw_path_is_plain(const char *path);
 
-// The path if something is there, or else NULL.
-const char *lw_path_if_present(const char *path);
+// Whether an ordinary file is there.
+bool lw_path_is_file(const char *path);
 
 // From the last dot of the file's name on; the empty end of `path` if there is none.
 const char *lw_path_extension(const char *path);

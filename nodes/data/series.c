@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "node/numbered.h"
 
@@ -52,12 +51,6 @@ void lw_leftovers_replace(struct lw_leftovers *leftovers, int64_t iteration)
         file->is_replaced = true;
 }
 
-static bool is_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 static bool set_aside(const char *path, struct lw_error *error)
 {
     char aside[PATH_MAX + sizeof ASIDE];
@@ -66,7 +59,8 @@ static bool set_aside(const char *path, struct lw_error *error)
            lw_fail_errno(error, errno, "cannot rename '%s', which is from an earlier run", path);
 }
 
-bool lw_leftovers_set_aside(const struct lw_leftovers *leftovers, struct lw_error *outcome)
+bool lw_leftovers_set_aside(const struct lw_leftovers *leftovers, struct lw_error *warning,
+                            struct lw_error *error)
 {
     int64_t count = 0;
     for (size_t i = 0; leftovers && i < leftovers->files.count; i++) {
@@ -76,13 +70,13 @@ bool lw_leftovers_set_aside(const struct lw_leftovers *leftovers, struct lw_erro
         char second[PATH_MAX];
         if (file->is_replaced ||
             !lw_template_fill(leftovers->paths, file->iteration, path, sizeof path) ||
-            !is_file(path))
+            !lw_path_is_file(path))
             continue;
-        if (!set_aside(path, outcome) ||
-            (extension && lw_path_beside(path, extension, second) && !set_aside(second, outcome)))
+        if (!set_aside(path, error) ||
+            (extension && lw_path_beside(path, extension, second) && !set_aside(second, error)))
             return false;
         count++;
-        lw_error_set(outcome, LW_CODE_FILE_IO,
+        lw_error_set(warning, LW_CODE_FILE_IO,
                      "set aside %" PRId64 " file%s that only an earlier run wrote, up to '%s" ASIDE
                      "'",
                      count, count == 1 ? "" : "s", path);
@@ -153,9 +147,7 @@ static int64_t accepted_numbered(void *state)
 static bool publish_numbered(void *state, struct lw_error *error)
 {
     struct numbered_sink *sink = state;
-    bool well = lw_leftovers_set_aside(sink->writing.leftovers, &sink->warning);
-    *error = sink->warning;
-    return well;
+    return lw_leftovers_set_aside(sink->writing.leftovers, &sink->warning, error);
 }
 
 static bool take_warning(void *state, struct lw_error *warning)

@@ -218,10 +218,11 @@ static struct lw_operand lower(struct lw_builder *builder)
     const struct write *write = builder->config;
     struct lw_sink sink =
         is_numbered(write) ? lw_series_sink(&write->writing) : lw_writer_sink(&write->writing);
+    const char *path = write->writing.destination.path;
     sink.is_numbered = is_numbered(write);
-    sink.salvages = lw_path_is_plain(write->writing.destination.path);
+    sink.salvages = lw_path_is_plain(path);
     sink.is_staged = !sink.is_numbered && !write->writing.plan.appends && sink.salvages;
-    sink.old_file = sink.is_staged ? lw_path_if_present(write->writing.destination.path) : NULL;
+    sink.old_file = sink.is_staged && lw_path_is_file(path) ? path : NULL;
     lw_build_storing(builder, &sink, &write->writing, lw_build_input(builder, "in"));
     return (struct lw_operand){0};
 }

@@ -66,7 +66,8 @@ static bool is_staged(const struct lw_plot *plot)
 
 static const char *old_file_of(const struct lw_plot *plot)
 {
-    return is_staged(plot) ? lw_path_if_present(plot->paths.pieces.items[0]) : NULL;
+    const char *path = plot->paths.pieces.items[0];
+    return is_staged(plot) && lw_path_is_file(path) ? path : NULL;
 }
 
 static bool open_plotter(const void *settings, const struct lw_io *io, void **state,
@@ -171,9 +172,7 @@ static bool take_warning(void *state, struct lw_error *warning)
 static bool publish_series(void *state, struct lw_error *error)
 {
     struct plotter *plotter = state;
-    bool well = lw_leftovers_set_aside(plotter->plot->leftovers, &plotter->warning);
-    *error = plotter->warning;
-    return well;
+    return lw_leftovers_set_aside(plotter->plot->leftovers, &plotter->warning, error);
 }
 
 static bool publish(void *state, struct lw_error *error)
