@@ -6,6 +6,7 @@ common_args = []
 subdir('base')
 subdir('formula')
 subdir('op')
+subdir('eval')
 subdir('codegen')
 common_dep = declare_dependency(
   link_with: static_library(

@@ -1,13 +1,3 @@
 common_sources += files(
-  'device_spec.c', 'evaluate.c', 'evaluator_fold.c', 'evaluator_steps.c', 'evaluator_tile.c',
-  'loops_argmax.c', 'loops_cast.c', 'loops_complex.c', 'loops_copy.c', 'loops_integer.c',
-  'loops_operators.c', 'loops_real.c', 'hoist.c', 'masks.c', 'shortcuts.c', 'terms.c', 'tiling.c',
-  'op.c', 'view.c',
+  'device_spec.c', 'op.c', 'terms.c', 'view.c',
 )
-
-# For the evaluator's loops: vectorise branches and square roots too, and let a register
-# or an output in place hold one type after another.
-common_args += ['-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing']
-
-# A fused multiply-add would make results depend on the processor.
-common_args += '-ffp-contract=off'

@@ -4,7 +4,7 @@
 
 #include "compile/plan.h"
 #include "device/device.h"
-#include "op/evaluate.h"
+#include "eval/evaluate.h"
 #include "run/timing.h"
 
 // One slot's queue on one device.

@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "eval/vectors.h"
 #include "formula/promotion.h"
-#include "op/vectors.h"
 
 enum {
     FEW = 16, // clipped numbers, which are a ruin only if there is little else

@@ -7,8 +7,8 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "eval/loops.h"
 #include "nodes/data/loss.h"
-#include "op/loops.h"
 
 enum {
     TILE = 1024,             // values that are measured and converted while in the cache

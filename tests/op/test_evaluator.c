@@ -1,8 +1,8 @@
 // What only the host's evaluator promises: its limit, and results that the threads do not change.
 #include "device/fixture.h"
-#include "op/evaluate.h"
-#include "op/evaluator_steps.h"
-#include "op/masks.h"
+#include "eval/evaluate.h"
+#include "eval/masks.h"
+#include "eval/steps.h"
 #include "support/random.h"
 
 static void *evaluate(const struct lw_op *op, const void *input, size_t threads)

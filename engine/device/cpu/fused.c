@@ -10,8 +10,8 @@
 #include "device/cpu/plan.h"
 #include "device/cpu/rows.h"
 #include "device/cpu/work.h"
-#include "op/evaluate.h"
-#include "op/loops.h"
+#include "eval/evaluate.h"
+#include "eval/loops.h"
 
 enum {
     BATCH_BYTES = 256 * 1024,    // of both sides of the transform; about half a second-level cache

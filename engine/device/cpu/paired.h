@@ -2,8 +2,8 @@
 // as one number. One more pass then makes that result the signal's spectrum.
 #pragma once
 
+#include "eval/vectors.h"
 #include "op/op.h"
-#include "op/vectors.h"
 
 // Whether that beats FFTW's own real transform for this op.
 bool cpu_pairs_samples(const struct lw_op *transform);

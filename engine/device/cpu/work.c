@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "op/evaluate.h"
+#include "eval/evaluate.h"
 
 enum {
     TASK_COST = 500000 // arithmetic operations; fewer are not worth waking a thread for

@@ -2,8 +2,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "eval/loops.h"
 #include "op/cpu/cases.h"
-#include "op/loops.h"
 #include "op/trial.h"
 
 enum {

@@ -1,10 +1,10 @@
 // Terms that are hoisted, and groups that take a shortcut, give what they would have given.
 #include <math.h>
 
+#include "eval/hoist.h"
+#include "eval/shortcuts.h"
 #include "op/cpu/cases.h"
-#include "op/hoist.h"
 #include "op/map_trial.h"
-#include "op/shortcuts.h"
 
 static size_t count_tables(struct trial *trial, const struct lw_expr *expr)
 {

@@ -13,7 +13,7 @@
 #include "base/clock.h"
 #include "base/host_limits.h"
 #include "base/pool.h"
-#include "op/vectors.h"
+#include "eval/vectors.h"
 
 enum {
     SIZE = 4096,

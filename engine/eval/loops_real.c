@@ -1,8 +1,8 @@
 // Operators on real numbers. `f` is the suffix of the C library's functions for the type.
 #include <math.h>
 
-#include "op/elementary.h"
-#include "op/loops.h"
+#include "eval/elementary.h"
+#include "eval/loops.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type
 

@@ -1,6 +1,6 @@
 // Operators on integers and bools. What may wrap round is done in uint64_t and then cut; the
 // compiler removes the detour.
-#include "op/loops.h"
+#include "eval/loops.h"
 
 static inline uint64_t signed_quotient(int64_t a, int64_t b)
 {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "op/box.h"
+#include "eval/box.h"
 
 struct lw_evaluator;
 

@@ -3,8 +3,8 @@
 // transposed input lies, so that both sides use whole cache lines.
 #pragma once
 
-#include "op/box.h"
-#include "op/loops.h"
+#include "eval/box.h"
+#include "eval/loops.h"
 
 enum {
     // The inputs, the output, and counters of each axis, of the iteration and of the fold.

@@ -2,7 +2,7 @@
 // threads that there are.
 #pragma once
 
-#include "op/evaluator_tile.h"
+#include "eval/tile.h"
 
 // The most columns that a tile of the map's fold may have.
 int64_t lw_fold_columns(const struct lw_op *map);

@@ -1,4 +1,4 @@
-#include "op/masks.h"
+#include "eval/masks.h"
 
 #include "op/terms.h"
 

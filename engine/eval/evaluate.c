@@ -1,10 +1,10 @@
-#include "op/evaluate.h"
+#include "eval/evaluate.h"
 
 #include <sys/param.h>
 
-#include "op/evaluator_fold.h"
-#include "op/hoist.h"
-#include "op/masks.h"
+#include "eval/fold.h"
+#include "eval/hoist.h"
+#include "eval/masks.h"
 
 enum {
     TASK_COST = 256 * 1024 // elements times steps; less is not worth waking a thread for

@@ -2,7 +2,7 @@
 #include <complex.h>
 #include <math.h>
 
-#include "op/loops.h"
+#include "eval/loops.h"
 
 enum {
     SMALL_EXPONENT = 100 // below this, a whole power is multiplied out, which keeps 1j ** 2 exact

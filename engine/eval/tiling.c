@@ -1,4 +1,4 @@
-#include "op/tiling.h"
+#include "eval/tiling.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -1,6 +1,6 @@
-#include "op/hoist.h"
+#include "eval/hoist.h"
 
-#include "op/box.h"
+#include "eval/box.h"
 #include "op/terms.h"
 
 enum {

@@ -1,6 +1,6 @@
 // A tile is folded by combining its halves until one row is left. Tiles are combined by halves too,
 // which makes the whole a pairwise sum whose every step is a loop over dense elements.
-#include "op/evaluator_fold.h"
+#include "eval/fold.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "op/evaluator_steps.h"
+#include "eval/steps.h"
 
 #include <string.h>
 
-#include "op/shortcuts.h"
+#include "eval/shortcuts.h"
 
 enum {
     CACHE_BYTES = 32 * 1024, // about a first-level cache, for the registers to share

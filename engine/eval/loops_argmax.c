@@ -1,7 +1,7 @@
 // A column is searched only when its maximum is a new record, which soon becomes rare.
 #include <math.h>
 
-#include "op/loops.h"
+#include "eval/loops.h"
 
 #define INTEGER_BEATS(x, y) ((x) > (y))
 #define REAL_BEATS(x, y) (!((x) <= (y)) && !isnan(y))

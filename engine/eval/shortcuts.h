@@ -1,7 +1,7 @@
 // Common groups of terms that one loop computes in one pass, to the same bits.
 #pragma once
 
-#include "op/loops.h"
+#include "eval/loops.h"
 #include "op/terms.h"
 
 // If the term at `place` heads such a group, this gives it the group's arguments, and returns the

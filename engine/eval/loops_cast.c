@@ -2,7 +2,7 @@
 // and narrowed from there; the compiler removes the detour.
 #include <math.h>
 
-#include "op/loops.h"
+#include "eval/loops.h"
 
 // Rounds half to even for bounds of at most 32 bits. Unlike rint it vectorises on any processor:
 // the sum has no bits left for a fraction.

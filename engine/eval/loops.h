@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
+#include "eval/vectors.h"
 #include "op/op.h"
-#include "op/vectors.h"
 
 // `result` is apart from each argument, or has its elements at the same bytes.
 typedef void lw_loop(void *result, const void *const *args, size_t count);

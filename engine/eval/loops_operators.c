@@ -1,5 +1,5 @@
 // The loops that see any dtype as bits, and the choice of a loop for an expression.
-#include "op/loops.h"
+#include "eval/loops.h"
 
 LW_LOOP(swap_2, uint16_t, uint16_t, out[i] = __builtin_bswap16(a[i]))
 LW_LOOP(swap_4, uint32_t, uint32_t, out[i] = __builtin_bswap32(a[i]))

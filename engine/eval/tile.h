@@ -4,7 +4,7 @@
 #include <stdalign.h>
 
 #include "base/pool.h"
-#include "op/evaluator_steps.h"
+#include "eval/steps.h"
 
 // One call, shared by its tasks.
 struct lw_evaluation {

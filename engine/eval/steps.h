@@ -1,7 +1,7 @@
 // A map as a flat list of steps over registers, each of which holds a tile of elements.
 #pragma once
 
-#include "op/tiling.h"
+#include "eval/tiling.h"
 
 enum {
     LW_MAX_REGISTERS = 1024,

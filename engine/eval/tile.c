@@ -1,4 +1,4 @@
-#include "op/evaluator_tile.h"
+#include "eval/tile.h"
 
 void *lw_register_storage(struct lw_registers *registers, size_t number)
 {

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "op/loops.h"
+#include "eval/loops.h"
 
 enum {
     SHORT_RUN = 8,  // elements; a loop over fewer is mostly overhead
