@@ -8,7 +8,7 @@
 #include "api/each_ranks.h"
 #include "api/settings.h"
 #include "base/buffer.h"
-#include "compile/files.h"
+#include "check/files.h"
 #include "run/report.h"
 
 struct survey {

@@ -4,8 +4,8 @@
 #include <jansson.h>
 
 #include "api/options.h"
-#include "compile/plan.h"
 #include "op/device_spec.h"
+#include "plan/plan.h"
 
 struct lw_front {
     struct lw_options options;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/rhythm.h"
-#include "compile/plan.h"
+#include "plan/plan.h"
 #include "run/timing.h"
 
 // Refuses each node that ties an iteration of an outermost loop to an earlier one, or to one

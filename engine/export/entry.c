@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "compile/relations.h"
+#include "check/relations.h"
 #include "export/values.h"
 #include "graph/file.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "compile/relations.h"
+#include "check/relations.h"
 
 // Calls within calls make long ids, and YAML has a limit for a key.
 enum {

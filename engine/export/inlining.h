@@ -1,7 +1,7 @@
 // What becomes of a checked graph's nodes in a file with no subgraphs.
 #pragma once
 
-#include "compile/check.h"
+#include "check/check.h"
 
 enum lw_fate {
     LW_FATE_WRITTEN,

@@ -2,9 +2,9 @@
 // loop has its own; work outside any loop uses slot 0.
 #pragma once
 
-#include "compile/plan.h"
 #include "device/device.h"
 #include "eval/evaluate.h"
+#include "plan/plan.h"
 #include "run/timing.h"
 
 // One slot's queue on one device.

@@ -1,5 +1,5 @@
 // Hints for the layout, where the wires alone would mislead.
-#include "compile/relations.h"
+#include "check/relations.h"
 #include "export/diagram/sheet.h"
 
 static enum lw_edge_of_frame natural_edge(const struct lw_block *block)

@@ -1,7 +1,7 @@
 // A block is a title, rows of terminals, and details: parameters, caption, problems and counts.
 #include <string.h>
 
-#include "compile/relations.h"
+#include "check/relations.h"
 #include "export/diagram/labels.h"
 #include "export/diagram/outcome.h"
 #include "export/values.h"

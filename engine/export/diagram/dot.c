@@ -1,6 +1,6 @@
 #include "export/diagram/dot.h"
 
-#include "compile/relations.h"
+#include "check/relations.h"
 #include "export/diagram/labels.h"
 
 enum {

@@ -1,7 +1,7 @@
 // Turns the graph's wires into links between the terminals of the blocks that are shown.
 #include <string.h>
 
-#include "compile/relations.h"
+#include "check/relations.h"
 #include "export/diagram/sheet.h"
 
 struct lw_terminal *lw_sheet_terminal(struct lw_sheet *sheet, lw_terminal_list *side,

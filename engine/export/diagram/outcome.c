@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "compile/relations.h"
+#include "check/relations.h"
 
 enum {
     MOST_QUOTED_WARNINGS = 3

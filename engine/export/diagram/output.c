@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compile/relations.h"
+#include "check/relations.h"
 #include "export/values.h"
 
 const char *lw_diagram_format(const char *path, struct lw_error *error)

@@ -1,5 +1,5 @@
 // Finds the node and the wire that each error of the check is about.
-#include "compile/relations.h"
+#include "check/relations.h"
 #include "export/diagram/sheet.h"
 
 enum {

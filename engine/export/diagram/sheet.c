@@ -1,7 +1,7 @@
 // Decides which nodes are shown, and in which frame.
 #include "export/diagram/sheet.h"
 
-#include "compile/relations.h"
+#include "check/relations.h"
 
 enum {
     MOST_BLOCKS = 400,

@@ -1,0 +1,234 @@
+#include "check/files.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "check/passes.h"
+#include "check/relations.h"
+
+struct files {
+    struct lw_diagnostics *diagnostics;
+    struct lw_names uses;       // the first use of each file, by identity
+    struct lw_name_index names; // in the path of any use
+    struct lw_listings *listings;
+};
+
+// Writing through a link makes the file at its end.
+static char *end_of_links(struct lw_arena *arena, const char *path)
+{
+    char *end = lw_arena_format(arena, "%s", path);
+    char link[PATH_MAX];
+    ssize_t length = 0;
+    for (int hops = 0; hops < MAXSYMLINKS && (length = readlink(end, link, sizeof link)) > 0;
+         hops++)
+        end = link[0] == '/' ? lw_arena_string(arena, link, (size_t)length)
+                             : lw_arena_format(arena, "%s/%.*s", dirname(end), (int)length, link);
+    return end;
+}
+
+// A name that is the same for every path to one file, whether it exists yet or not. NULL for what
+// any number may use, such as /dev/null.
+static const char *identity_of(struct lw_arena *arena, const struct lw_file_use *use,
+                               bool *is_stream)
+{
+    struct stat status;
+    bool standard = strcmp(use->path, "-") == 0;
+    if ((standard ? fstat(use->writes ? STDOUT_FILENO : STDIN_FILENO, &status)
+                  : stat(use->path, &status)) == 0) {
+        *is_stream = standard || S_ISFIFO(status.st_mode);
+        if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode) && !S_ISBLK(status.st_mode))
+            return standard ? (use->writes ? "standard output" : "standard input") : NULL;
+        return lw_arena_format(arena, "%ju %ju", (uintmax_t)status.st_dev,
+                               (uintmax_t)status.st_ino);
+    }
+    const char *end = end_of_links(arena, use->path);
+    size_t length = strlen(end);
+    if (stat(dirname(lw_arena_string(arena, end, length)), &status) != 0)
+        return use->path;
+    return lw_arena_format(arena, "%ju %ju/%s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
+                           basename(lw_arena_string(arena, end, length)));
+}
+
+static void report(struct lw_diagnostics *diagnostics, const struct lw_file_use *use,
+                   const struct lw_file_use *first)
+{
+    lw_diagnose(diagnostics, use->at, "%s %s '%s', the same file that %s %s", use->user,
+                use->writes ? "writes" : "reads", use->path, first->user,
+                first->writes ? "writes" : "reads");
+    if (first->at.line)
+        lw_diagnose_note(diagnostics, first->at, "'%s' is named here", first->path);
+    lw_diagnose_fix(diagnostics, use->writes ? "give each output a file of its own"
+                                             : "read a stream once, and branch the wire");
+}
+
+static bool claim(struct files *files, struct lw_file_use use)
+{
+    struct lw_arena *arena = files->diagnostics->arena;
+    bool is_stream = false;
+    const char *identity = identity_of(arena, &use, &is_stream);
+    if (!identity)
+        return true;
+    const struct lw_file_use *first =
+        lw_names_add(&files->uses, arena, identity, lw_arena_copy(arena, &use, sizeof use));
+    if (!first || !(use.writes || is_stream) || first->user == use.user ||
+        (first->shares && use.shares))
+        return true;
+    report(files->diagnostics, &use, first);
+    return false;
+}
+
+static bool claim_iterations(struct files *files, struct lw_file_use use,
+                             lw_iteration_list iterations)
+{
+    LW_EACH (iteration, iterations) {
+        char path[PATH_MAX];
+        if (!lw_template_fill(use.paths, *iteration, path, sizeof path))
+            continue;
+        use.path = lw_arena_string(files->diagnostics->arena, path, strlen(path));
+        if (!claim(files, use))
+            return false;
+    }
+    return true;
+}
+
+// How far the loop will count is not known, so no iteration's file may have another use. Those
+// that exist may be an input under any name, also in other letter case where the file system folds
+// that; the rest can only be another output.
+static void claim_numbered(struct files *files, struct lw_file_use use)
+{
+    struct lw_arena *arena = files->diagnostics->arena;
+    if (claim_iterations(files, use, lw_listings_match(files->listings, arena, use.paths)))
+        claim_iterations(files, use, lw_name_index_match(&files->names, arena, use.paths));
+}
+
+static const struct lw_template *copy_paths(struct lw_arena *arena, const struct lw_template *paths)
+{
+    const char **pieces = LW_NEW_ARRAY(arena, const char *, paths->pieces.count);
+    for (size_t i = 0; i < paths->pieces.count; i++)
+        pieces[i] = lw_arena_format(arena, "%s", paths->pieces.items[i]);
+    return lw_arena_copy(arena, &(struct lw_template){{pieces, paths->pieces.count}},
+                         sizeof *paths);
+}
+
+static void add_use(struct lw_file_uses *uses, struct lw_file_use use)
+{
+    use.path = lw_arena_format(uses->arena, "%s", use.path);
+    use.paths = use.paths ? copy_paths(uses->arena, use.paths) : NULL;
+    LW_PUSH(uses->arena, uses->list, use);
+}
+
+// The second of a numbered pair differs from the first in its extension alone.
+static const struct lw_template *
+paths_beside(struct lw_arena *arena, const struct lw_template *paths, const char *companion)
+{
+    const struct lw_template *copy = copy_paths(arena, paths);
+    const char **last = (const char **)&copy->pieces.items[copy->pieces.count - 1];
+    *last = lw_arena_format(arena, "%.*s%s", (int)(strrchr(*last, '.') - *last), *last,
+                            strrchr(companion, '.'));
+    return copy;
+}
+
+static void add_node(struct lw_file_uses *uses, const struct lw_node *node, const char *run)
+{
+    struct lw_arena *arena = uses->arena;
+    const struct lw_inferred *inferred = &node->inferred;
+    struct lw_file_use use = {inferred->path,
+                              inferred->writes_path,
+                              lw_arena_format(arena, "%s", lw_node_phrase(node).text),
+                              inferred->path_at,
+                              inferred->shares_path,
+                              inferred->paths};
+    if (run) {
+        use.user = lw_arena_format(arena, "%s for '%s'", use.user, run);
+        use.at.file = use.at.file ? lw_arena_format(arena, "%s", use.at.file) : NULL;
+        use.at.call = NULL;
+        use.shares = use.writes && (inferred->appends || strcmp(use.path, "-") == 0);
+    }
+    add_use(uses, use);
+    if (!inferred->companion)
+        return;
+    use.path = inferred->companion;
+    use.paths = use.paths ? paths_beside(arena, use.paths, use.path) : NULL;
+    add_use(uses, use);
+}
+
+void lw_file_uses_add(struct lw_file_uses *uses, const struct lw_graph *graph, const char *run)
+{
+    LW_EACH (path, graph->subgraph_files)
+        add_use(uses, (struct lw_file_use){*path, .user = "a Subgraph"});
+    LW_EACH (node, graph->nodes)
+        if ((*node)->inferred.path)
+            add_node(uses, *node, run);
+}
+
+static void list_paths(struct files *files, const struct lw_file_uses *uses,
+                       const struct lw_check *check)
+{
+    struct lw_arena *arena = files->diagnostics->arena;
+    LW_EACH (use, uses->list)
+        lw_name_index_add(&files->names, arena, use->path);
+    if (check->report_path)
+        lw_name_index_add(&files->names, arena, check->report_path);
+    if (check->trace_path)
+        lw_name_index_add(&files->names, arena, check->trace_path);
+    lw_name_index_sort(&files->names, arena);
+}
+
+static void claim_all(struct files *files, const struct lw_file_uses *uses, bool writers,
+                      bool stops)
+{
+    const char *refused = NULL;
+    LW_EACH (use, uses->list) {
+        if (use->writes != writers || use->user == refused || (stops && files->diagnostics->errors))
+            continue;
+        if (!claim(files, *use))
+            refused = use->user;
+        else if (use->paths)
+            claim_numbered(files, *use);
+    }
+}
+
+// The report and the trace are written last, which is too late to find out that they cannot be.
+static bool claim_for_record(struct files *files, const char *record, const char *path)
+{
+    char *folder = dirname(lw_arena_string(files->diagnostics->arena, path, strlen(path)));
+    if (strcmp(path, "-") == 0 || access(path, W_OK) == 0 ||
+        (errno == ENOENT && access(folder, W_OK) == 0))
+        return claim(files, (struct lw_file_use){path, true, .user = record});
+    struct lw_error error;
+    lw_error_set_errno(&error, errno, "cannot write %s '%s'", record, path);
+    lw_diagnose(files->diagnostics, (struct lw_position){0}, "%s", error.message);
+    return false;
+}
+
+bool lw_file_uses_check(const struct lw_file_uses *uses, const struct lw_check *check, bool stops,
+                        struct lw_diagnostics *diagnostics)
+{
+    struct files files = {diagnostics, .listings = check->listings};
+    if (!check->load.text)
+        claim(&files, (struct lw_file_use){check->load.path, .user = "the graph loader"});
+    if (check->fit_path)
+        claim(&files, (struct lw_file_use){check->fit_path, .user = "--use-fit"});
+    list_paths(&files, uses, check);
+    claim_all(&files, uses, false, stops);
+    claim_all(&files, uses, true, stops);
+    bool can_report =
+        !check->report_path || claim_for_record(&files, "the report", check->report_path);
+    if (check->trace_path)
+        claim_for_record(&files, "the trace", check->trace_path);
+    return can_report;
+}
+
+bool lw_check_files(const struct lw_pass *pass)
+{
+    struct lw_file_uses uses = {.arena = pass->diagnostics->arena};
+    if (pass->graph)
+        lw_file_uses_add(&uses, pass->graph, NULL);
+    return lw_file_uses_check(&uses, pass->check, false, pass->diagnostics);
+}

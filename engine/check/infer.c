@@ -1,0 +1,233 @@
+#include <inttypes.h>
+
+#include "check/passes.h"
+#include "check/relations.h"
+
+// Whether the wire brings the node's type anything to infer from.
+static bool is_argument(const struct lw_node *node, const struct lw_wire *wire)
+{
+    enum lw_port_kind kind = wire->port->kind;
+    return kind == LW_PORT_GATE ? wire->from == node->head
+                                : kind != LW_PORT_ERROR && kind != LW_PORT_CONDITION;
+}
+
+// The device that a wire ties the node to, or NULL.
+static struct lw_node *device_through(const struct lw_node *node, const struct lw_wire *wire)
+{
+    enum lw_site site = node->type->site;
+    bool crosses = site == LW_SITE_ACROSS || site == LW_SITE_HOST || !wire->from->on_device;
+    return is_argument(node, wire) && !(wire->port->kind == LW_PORT_VALUE && crosses)
+               ? wire->from->device
+               : NULL;
+}
+
+static void report_two_devices(const struct lw_pass *pass, const struct lw_node *node,
+                               const struct lw_wire *first, const struct lw_wire *second)
+{
+    lw_diagnose(pass->diagnostics, second->at,
+                "%s has two devices: '%s: %s' is on '%s', but '%s: %s' is on '%s'",
+                lw_node_phrase(node).text, first->port->key, first->from->id,
+                first->from->device->id, second->port->key, second->from->id,
+                second->from->device->id);
+    lw_diagnose_note(pass->diagnostics, first->from->at, "'%s' is here", first->from->id);
+    lw_diagnose_note(pass->diagnostics, second->from->at, "'%s' is here", second->from->id);
+    lw_diagnose_fix(pass->diagnostics,
+                    "keep all of it on one device; a Copy moves an array across");
+}
+
+static void find_device(const struct lw_pass *pass, struct lw_node *node)
+{
+    const struct lw_wire *first = NULL;
+    LW_EACH (wire, node->wires) {
+        const struct lw_node *device = device_through(node, wire);
+        if (device && !first) {
+            first = wire;
+        } else if (device && device != first->from->device) {
+            report_two_devices(pass, node, first, wire);
+            node->broken = true;
+            break;
+        }
+    }
+    const struct lw_node *input = lw_node_wired(node, LW_PORT_VALUE);
+    node->device = first ? first->from->device : NULL;
+    if (!first && node->type->site == LW_SITE_ACROSS && input && input->on_device)
+        node->device = input->device;
+    if (node->type->role == LW_ROLE_INIT_DEVICE)
+        node->device = node;
+}
+
+static void find_site(struct lw_node *node)
+{
+    const struct lw_node *input = lw_node_wired(node, LW_PORT_VALUE);
+    if (node->type->site == LW_SITE_THROUGH && input) {
+        node->on_device = input->on_device;
+        node->buffer = input->buffer;
+    } else if (node->type->role == LW_ROLE_ALLOCATE) {
+        node->on_device = true;
+        node->buffer = node;
+    } else if (node->head) {
+        node->buffer = node->head->buffer;
+    } else if (lw_node_writes_buffer(node)) {
+        node->on_device = true;
+        node->buffer = lw_node_wired(node, LW_PORT_BUFFER);
+    }
+}
+
+// The two names are easily mixed up, so the wrong one is refused and not made up for.
+static void check_direction(const struct lw_pass *pass, struct lw_node *node)
+{
+    enum lw_site site = node->type->site;
+    if (site != LW_SITE_TO_DEVICE && site != LW_SITE_TO_HOST)
+        return;
+    LW_EACH (wire, node->wires) {
+        const struct lw_node *from = wire->from;
+        if (wire->port->kind != LW_PORT_VALUE || !from->inferred.known ||
+            from->on_device == (site == LW_SITE_TO_HOST))
+            continue;
+        lw_diagnose(pass->diagnostics, wire->at, "%s: '%s' is already on %s",
+                    lw_node_phrase(node).text, from->id, from->on_device ? "a device" : "the host");
+        lw_diagnose_fix(pass->diagnostics, "Download goes from the host to a device, Upload from a "
+                                           "device to the host, and Copy from device to device");
+        node->broken = true;
+    }
+}
+
+bool lw_wire_needs_convert(const struct lw_node *node, const struct lw_wire *wire)
+{
+    return wire->port->floating && !lw_dtype_is_floating(wire->from->inferred.array.dtype) &&
+           !lw_node_wired(node, LW_PORT_LIBRARY) && !lw_node_wired(node, LW_PORT_BUFFER);
+}
+
+// Messages name what the author wired, and not a Download on the way from it.
+static const struct lw_node *as_written(const struct lw_node *from)
+{
+    while (from->inserted && lw_node_wired(from, LW_PORT_VALUE))
+        from = lw_node_wired(from, LW_PORT_VALUE);
+    return from;
+}
+
+// False if one of them is unknown.
+static bool gather_arguments(const struct lw_node *node, struct lw_infer *infer)
+{
+    struct lw_argument *arguments =
+        LW_NEW_ARRAY(infer->arena, struct lw_argument, node->wires.count);
+    infer->arguments = arguments;
+    LW_EACH (wire, node->wires) {
+        const struct lw_node *from = wire->from;
+        if (!is_argument(node, wire))
+            continue;
+        if (wire->port->kind != LW_PORT_DEVICE && !from->inferred.known)
+            return false;
+        struct lw_argument *argument = &arguments[infer->argument_count++];
+        *argument = (struct lw_argument){
+            wire->port,           as_written(from)->id,   wire->at,  as_written(from)->at,
+            from->inferred.array, from->inferred.library, wire->name};
+        if (lw_wire_needs_convert(node, wire))
+            argument->array.dtype = lw_array_floating(&argument->array);
+        if (from->loop && !lw_common_loop(from, node))
+            lw_array_detach(infer->arena, &argument->array);
+    }
+    return true;
+}
+
+static void check_buffer(struct lw_infer *infer, const struct lw_node *buffer)
+{
+    const struct lw_array *result = &infer->result->array;
+    const struct lw_array *room = &buffer->inferred.array;
+    if (result->dtype == room->dtype &&
+        lw_shape_count(&result->shape) == lw_shape_count(&room->shape))
+        return;
+    lw_infer_error(infer, "buffer", "its result is %s, but the buffer '%s' is %s",
+                   lw_array_phrase(result).text, buffer->id, lw_array_phrase(room).text);
+    lw_diagnose_note(infer->diagnostics, buffer->at, "'%s' is allocated here", buffer->id);
+    if (result->dtype != room->dtype && lw_array_narrow(result) == room->dtype) {
+        lw_diagnose_fix(infer->diagnostics,
+                        "arithmetic on integers widens them; give the buffer 'dtype: %s', or the "
+                        "Formula 'dtype: %s'",
+                        lw_dtype_name(result->dtype), lw_dtype_name(room->dtype));
+        return;
+    }
+    bool may_be_uncut = infer->type->site == LW_SITE_TO_DEVICE && result->dtype == room->dtype &&
+                        lw_shape_count(&result->shape) > lw_shape_count(&room->shape);
+    lw_diagnose_fix(infer->diagnostics,
+                    "%sgive '%s' a buffer with 'dtype: %s, shape: %s', or leave 'buffer' out",
+                    may_be_uncut ? "cut the input to fit with Read's 'block' or 'frames', " : "",
+                    infer->id, lw_dtype_name(result->dtype), lw_shape_phrase(&result->shape).text);
+}
+
+// A node that cannot take a short block needs its inputs full, and its result then is too. One that
+// can needs at least one index of its result.
+static void find_needs(struct lw_infer *infer)
+{
+    struct lw_inferred *result = infer->result;
+    bool takes_short = result->takes_short && !infer->in_inner_loop;
+    for (size_t i = 0; i < infer->argument_count && !takes_short; i++) {
+        const struct lw_array *input = &infer->arguments[i].array;
+        int axis = lw_array_counted_axis(input);
+        if (axis >= 0)
+            lw_infer_need(infer, &input->axes[axis]->count, input->shape.extent[axis]);
+    }
+    for (int axis = 0; axis < result->array.shape.rank; axis++) {
+        const struct lw_axis *labels = result->array.axes[axis];
+        int64_t extent = result->array.shape.extent[axis];
+        if (!lw_axis_is_counted(labels))
+            continue;
+        if (takes_short && labels->count.first > 0 && extent > 0)
+            LW_PUSH(infer->arena, result->needs,
+                    (struct lw_need){labels->count.blocks, .least = labels->count.first + 1});
+        if (!takes_short || extent <= 1) {
+            struct lw_axis *full = lw_axis_copy(infer->arena, labels);
+            full->count = (struct lw_count){0};
+            result->array.axes[axis] = full;
+        }
+    }
+}
+
+static void ask_type(const struct lw_pass *pass, struct lw_node *node)
+{
+    struct lw_infer infer = {.arena = pass->graph->arena,
+                             .diagnostics = pass->diagnostics,
+                             .type = node->type,
+                             .id = node->head ? node->head->id : node->id,
+                             .at = node->at,
+                             .config = node->config,
+                             .param_at = node->param_at,
+                             .in_loop = node->loop != NULL,
+                             .in_inner_loop = node->loop && node->loop->loop,
+                             .is_inserted = node->inserted,
+                             .will_run = pass->check->will_run,
+                             .is_one_of_many = pass->check->is_one_of_many,
+                             .stop = pass->check->stop,
+                             .listings = pass->check->listings,
+                             .result = &node->inferred};
+    if (!gather_arguments(node, &infer)) {
+        // With its data file missing, the rest of a graph is still checked against its buffers.
+        if (node->type->site == LW_SITE_TO_DEVICE && node->buffer)
+            node->inferred = node->buffer->inferred;
+        return;
+    }
+    size_t errors = pass->diagnostics->errors;
+    node->inferred.known = !node->type->gives_value;
+    if (node->type->infer)
+        node->type->infer(&infer);
+    find_needs(&infer);
+    if (node->inferred.known && node->buffer && lw_node_writes_buffer(node))
+        check_buffer(&infer, node->buffer);
+    node->broken = pass->diagnostics->errors > errors;
+}
+
+void lw_infer_node(const struct lw_pass *pass, struct lw_node *node)
+{
+    node->inferred = (struct lw_inferred){0};
+    if (!node->type)
+        return;
+    find_site(node);
+    if (!node->broken)
+        check_direction(pass, node);
+    if (!node->broken)
+        find_device(pass, node);
+    if (!node->broken)
+        ask_type(pass, node);
+    if (node->broken || (node->inferred.unavailable && node->type->gives_value))
+        node->inferred.known = false;
+}

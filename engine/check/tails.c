@@ -1,0 +1,158 @@
+// Decides, for each outermost loop, whether the samples that fill no block go through it as a short
+// block. They do if that brings them to an output. A node that cannot take the block is skipped.
+#include "check/closing.h"
+#include "check/passes.h"
+#include "check/relations.h"
+
+// How a node fares in a short block.
+struct fate {
+    bool is_reached;            // its inputs come from a source that may give one
+    const struct lw_need *need; // its own or an input's, by which it may be skipped; or NULL
+    bool is_left_out;           // it is sure to be, and to lose samples by that
+
+    // Of an outermost loop.
+    bool has_taker, is_barred;
+};
+
+static struct lw_node *outermost(struct lw_node *node)
+{
+    return node->loop ? lw_node_lift(node, NULL) : NULL;
+}
+
+static bool brings_absence(const struct lw_node *node, const struct lw_wire *wire)
+{
+    enum lw_port_kind kind = wire->port->kind;
+    return (kind == LW_PORT_VALUE && !wire->port->seeds) || wire->port == &lw_when_port ||
+           (kind == LW_PORT_GATE && wire->from != node->head);
+}
+
+static void add_need(struct lw_arena *arena, struct lw_node *node, struct lw_need need)
+{
+    LW_PUSH(arena, node->inferred.needs, need);
+}
+
+// A Select would give its next input in place of one that is left out, and so is left out with it.
+static void find_fate(struct lw_graph *graph, struct lw_node *node, struct fate *fates)
+{
+    struct fate *fate = &fates[node->index];
+    fate->is_reached = node->inferred.blocks && node->inferred.blocks->longest_short > 0;
+    LW_EACH (wire, node->wires) {
+        const struct fate *from = &fates[wire->from->index];
+        if (!brings_absence(node, wire) || outermost(wire->from) != outermost(node))
+            continue;
+        fate->is_reached |= from->is_reached;
+        fate->is_left_out |= from->is_left_out;
+        fate->need = fate->need ? fate->need : from->need;
+        if (from->need && node->inferred.chooses)
+            add_need(graph->arena, node,
+                     (struct lw_need){from->need->blocks, .least = from->need->least});
+    }
+    LW_EACH (need, node->inferred.needs) {
+        fate->is_left_out |= need->grain && need->least > need->blocks->longest_short;
+        fate->need = !fate->need || need->least > fate->need->least ? need : fate->need;
+    }
+}
+
+static bool is_output(const struct lw_node *node)
+{
+    return node->type->is_hosted ? !lw_node_is_block_source(node)
+                                 : !node->type->gives_value && !node->head;
+}
+
+// What is read after its iteration has no count with it. And a closing pass must not find a value
+// absent because the last block was short.
+static void judge_wires(struct lw_node *node, const struct lw_closing *closing, struct fate *fates)
+{
+    LW_EACH (wire, node->wires) {
+        struct lw_node *from = wire->from;
+        if (wire->port->kind == LW_PORT_ERROR || !from->loop)
+            continue;
+        const struct fate *fate = &fates[from->index];
+        struct fate *loop = &fates[outermost(from)->index];
+        bool leaves = !lw_node_within(node, outermost(from));
+        bool closes = !leaves && lw_closing_needs(closing, node, wire);
+        loop->has_taker |= leaves && fate->is_reached && !fate->is_left_out;
+        loop->is_barred |=
+            (closes && fate->need) ||
+            ((leaves || closes) && lw_array_counted_axis(&from->inferred.array) >= 0);
+    }
+}
+
+// Appended files that gain a row for each block all leave out a block that one of them must.
+static void share_needs(struct lw_arena *arena, const lw_node_list *order, const struct fate *fates)
+{
+    struct lw_names strictest = {0}; // of each set, by its first path
+    LW_EACH (node, *order) {
+        const struct lw_partner *partner = (*node)->inferred.partner;
+        const struct lw_need *own = fates[(*node)->index].need;
+        if (!partner || !partner->first || !own)
+            continue;
+        struct lw_need *need = lw_names_add(&strictest, arena, partner->first->path,
+                                            lw_arena_copy(arena, own, sizeof *own));
+        if (need && own->least > need->least)
+            *need = *own;
+    }
+    LW_EACH (node, *order) {
+        const struct lw_partner *partner = (*node)->inferred.partner;
+        const struct lw_need *need = partner && partner->first && !partner->blocks
+                                         ? lw_names_find(&strictest, partner->first->path)
+                                         : NULL;
+        if (need)
+            add_need(arena, *node, (struct lw_need){need->blocks, .least = need->least});
+    }
+}
+
+// An inner loop runs whole or not at all, or its `until` might never come.
+static void settle_needs(struct lw_arena *arena, struct lw_node *node)
+{
+    __typeof__(node->inferred.needs) needs = node->inferred.needs;
+    node->inferred.needs = (__typeof__(needs)){0};
+    LW_EACH (need, needs) {
+        if (!need->blocks->gives_short)
+            continue;
+        need->who =
+            lw_arena_format(arena, "%s", lw_node_phrase(node->head ? node->head : node).text);
+        if (need->grain)
+            LW_PUSH(arena, need->blocks->losses, *need);
+        add_need(arena, lw_node_lift(node, outermost(node)), *need);
+    }
+}
+
+static void settle_source(const struct lw_pass *pass, struct lw_node *source,
+                          const struct fate *loop)
+{
+    struct lw_blocking *blocks = source->inferred.blocks;
+    blocks->gives_short = blocks->longest_short > 0 && loop->has_taker && !loop->is_barred;
+    lw_blocking_number(blocks);
+    const struct lw_diagnostic *warning = source->inferred.if_no_block;
+    if (warning && lw_blocking_total(blocks) == 0) {
+        lw_diagnose_warning(pass->diagnostics, warning->at, "%s: %s", lw_node_phrase(source).text,
+                            warning->message);
+        if (warning->fix)
+            lw_diagnose_fix(pass->diagnostics, "%s", warning->fix);
+    }
+}
+
+void lw_settle_tails(const struct lw_pass *pass, const struct lw_checked *checked)
+{
+    struct lw_graph *graph = pass->graph;
+    struct fate *fates = LW_NEW_ARRAY(graph->arena, struct fate, graph->nodes.count);
+    LW_EACH (item, checked->order) {
+        struct lw_node *node = *item;
+        if (!node->loop)
+            continue;
+        find_fate(graph, node, fates);
+        const struct fate *fate = &fates[node->index];
+        fates[outermost(node)->index].has_taker |=
+            is_output(node) && fate->is_reached && !fate->is_left_out;
+    }
+    const struct lw_closing *closing = lw_closing_find(checked);
+    LW_EACH (node, checked->order)
+        judge_wires(*node, closing, fates);
+    share_needs(graph->arena, &checked->order, fates);
+    LW_EACH (node, checked->order) {
+        if ((*node)->inferred.blocks)
+            settle_source(pass, *node, &fates[outermost(*node)->index]);
+        settle_needs(graph->arena, *node);
+    }
+}

@@ -1,0 +1,219 @@
+// An FFT takes in the map before it and the map after it, where its back end has a kernel for that.
+#include "plan/deferral.h"
+#include "plan/plan.h"
+
+// A fused kernel may want scratch memory, and how much is not known until it is prepared.
+enum {
+    LEAST_MEMORY = 32 << 20
+};
+
+struct fusion {
+    struct lw_plan *plan;
+    struct lw_arena *arena;
+    struct lw_instruction *fft;
+    struct lw_instruction *last;   // the store, or the FFT itself if that is only written out
+    struct lw_instruction *loader; // or NULL
+    struct lw_draft load, store;
+    struct lw_reindexing rows; // of the store's domain among the transform's [rows, bins]
+};
+
+static int64_t last_extent(const struct lw_view *view)
+{
+    return view->shape.extent[view->shape.rank - 1];
+}
+
+// Whether the draft's input 0 is a run of each row, along the last axis that it keeps.
+static bool find_rows(struct fusion *fusion)
+{
+    const struct lw_view *spectrum = &fusion->fft->op.output;
+    struct lw_draft *store = &fusion->store;
+    int64_t bins = last_extent(spectrum);
+    struct lw_shape table = {2, {lw_shape_count(&spectrum->shape) / bins, bins}};
+    const struct lw_view *view = &store->inputs[0].view;
+    if (view->dtype != spectrum->dtype || view->gather_extent ||
+        !lw_reindex(view, &table, &fusion->rows))
+        return false;
+    lw_draft_cut(store, &fusion->rows);
+    int64_t rows = 1;
+    for (int axis = 0; axis < store->domain.rank; axis++) {
+        struct lw_motion motion = fusion->rows.motion[axis];
+        bool is_run = axis == store->kept_rank - 1;
+        if (is_run ? motion.axis != 1 || motion.steps != 1 : motion.axis == 1)
+            return false;
+        rows *= is_run ? 1 : store->domain.extent[axis];
+    }
+    return store->kept_rank > 0 && rows <= table.extent[0];
+}
+
+// The one instruction that reads the value, or NULL.
+static struct lw_instruction *sole_reader(const struct lw_value *value)
+{
+    LW_EACH (reader, value->readers)
+        if (*reader != value->readers.items[0])
+            return NULL;
+    return value->readers.count ? value->readers.items[0] : NULL;
+}
+
+static bool can_join(const struct fusion *fusion, const struct lw_instruction *maker,
+                     const struct lw_instruction *reader)
+{
+    return maker->span == reader->span &&
+           !lw_deferral_obstacle(&fusion->plan->program, maker, reader);
+}
+
+// A fused FFT never works in place, and so cannot update state.
+static bool can_be_last(const struct lw_instruction *instruction)
+{
+    enum lw_lifetime lifetime = instruction->output->lifetime;
+    return lifetime != LW_LIFETIME_STATE && lifetime != LW_LIFETIME_CARRIED;
+}
+
+static bool take_store(struct fusion *fusion)
+{
+    struct lw_instruction *reader = sole_reader(fusion->fft->output);
+    struct lw_draft *store = &fusion->store;
+    if (!reader || !lw_instruction_maps(reader) || !can_be_last(reader) ||
+        !can_join(fusion, fusion->fft, reader))
+        return false;
+    fusion->last = reader;
+    lw_draft_of(store, fusion->arena, reader);
+    size_t views = 0;
+    for (size_t i = 0; i < store->input_count; i++)
+        if (store->inputs[i].value == fusion->fft->output && views++ == 0)
+            lw_draft_swap_inputs(store, 0, i);
+    return views == 1 && find_rows(fusion);
+}
+
+static bool take_no_store(struct fusion *fusion)
+{
+    struct lw_instruction *fft = fusion->last = fusion->fft;
+    lw_draft_reading(&fusion->store, fusion->arena,
+                     (struct lw_operand){fft->output, fft->op.output});
+    return can_be_last(fft) && find_rows(fusion);
+}
+
+// The rows of the signal in the order in which the store wants them.
+static struct lw_operand signal_rows(const struct fusion *fusion)
+{
+    const struct lw_view *signal = fusion->fft->op.inputs;
+    const struct lw_draft *store = &fusion->store;
+    int64_t length = last_extent(signal);
+    struct lw_view view = {.dtype = signal->dtype,
+                           .iteration_stride = signal->iteration_stride,
+                           .offset = fusion->rows.origin[0] * length};
+    for (int axis = 0; axis < store->domain.rank; axis++) {
+        if (axis == store->kept_rank - 1)
+            continue;
+        view.stride[view.shape.rank] = fusion->rows.motion[axis].steps * length;
+        view.shape.extent[view.shape.rank++] = store->domain.extent[axis];
+    }
+    view.stride[view.shape.rank] = 1;
+    view.shape.extent[view.shape.rank++] = length;
+    return (struct lw_operand){fusion->fft->inputs[0], view};
+}
+
+static void take_load(struct fusion *fusion, bool may_absorb)
+{
+    struct lw_instruction *maker = fusion->fft->inputs[0]->maker;
+    lw_draft_reading(&fusion->load, fusion->arena, signal_rows(fusion));
+    fusion->load.is_rigid = true;
+    bool absorbed = may_absorb && lw_instruction_maps(maker) &&
+                    maker->op.fold.kind == LW_FOLD_NONE && sole_reader(maker->output) &&
+                    can_join(fusion, maker, fusion->last) &&
+                    !lw_draft_absorb(&fusion->load, 0, maker);
+    fusion->loader = absorbed ? maker : NULL;
+}
+
+static const struct lw_op *kept(struct lw_arena *arena, struct lw_op op)
+{
+    return lw_arena_copy(arena, &op, sizeof op);
+}
+
+static const struct lw_op *transform_of(const struct fusion *fusion, const struct lw_op *load)
+{
+    struct lw_op transform = fusion->fft->op;
+    struct lw_shape shape = load->output.shape;
+    shape.extent[shape.rank - 1] = last_extent(&transform.output);
+    transform.inputs = &load->output;
+    transform.output = lw_view_dense(transform.output.dtype, &shape);
+    return kept(fusion->arena, transform);
+}
+
+static const struct lw_op *store_of(struct fusion *fusion, const struct lw_view *spectrum)
+{
+    struct lw_draft *store = &fusion->store;
+    struct lw_view *view = &store->inputs[0].view;
+    int run = store->kept_rank - 1;
+    for (int axis = 0; axis < store->domain.rank; axis++)
+        view->stride[axis] = axis == run ? 1 : spectrum->stride[axis < run ? axis : axis - 1];
+    view->offset = fusion->rows.origin[1];
+    view->iteration_stride = spectrum->iteration_stride;
+    return kept(fusion->arena, lw_draft_op(store));
+}
+
+static bool replace(struct fusion *fusion)
+{
+    struct lw_arena *arena = fusion->arena;
+    size_t loaded = fusion->load.input_count;
+    size_t count = loaded + fusion->store.input_count - 1;
+    if (count > LW_MAX_INPUTS)
+        return false;
+    struct lw_view *views = LW_NEW_ARRAY(arena, struct lw_view, count);
+    struct lw_value **values = LW_NEW_ARRAY(arena, struct lw_value *, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct lw_operand *input =
+            i < loaded ? &fusion->load.inputs[i] : &fusion->store.inputs[i - loaded + 1];
+        views[i] = input->view;
+        values[i] = input->value;
+    }
+    struct lw_fused_fft parts = {.load = kept(arena, lw_draft_op(&fusion->load))};
+    parts.transform = transform_of(fusion, parts.load);
+    parts.store = store_of(fusion, &parts.transform->output);
+    struct lw_op op = {LW_OP_FUSED_FFT, parts.store->output, views, count, 1, .fused = parts};
+
+    struct lw_instruction *last = fusion->last;
+    const struct lw_device_choice *choice = &fusion->plan->bindings[last->device->index]->choice;
+    if (!choice->backend->can_fuse(choice->index, &op))
+        return false;
+    last->op = op;
+    last->inputs = values;
+    last->input_count = count;
+    last->library = NULL;
+    last->unfused = NULL;
+    if (last != fusion->fft)
+        lw_note_absorbed(arena, last, fusion->fft);
+    if (fusion->loader)
+        lw_note_absorbed(arena, last, fusion->loader);
+    return true;
+}
+
+// The back end may decline a fold or a long expression, and yet take the rest.
+static const char *fuse(struct lw_plan *plan, struct lw_instruction *fft)
+{
+    const struct lw_binding *binding = plan->bindings[fft->device->index];
+    if (fft->op.fft.size.rank != 1)
+        return "it has several dimensions";
+    if (!binding->found || lw_plan_memory_allowed(plan, fft->device) < LEAST_MEMORY)
+        return "the device has too little memory";
+    const char *obstacle = NULL;
+    for (int left_out = 0; left_out < 3; left_out++) {
+        struct fusion fusion = {plan, plan->program.arena, .fft = fft};
+        if (!(left_out == 2 ? take_no_store(&fusion) : take_store(&fusion)))
+            continue;
+        take_load(&fusion, left_out != 1);
+        if (fusion.last == fft && !fusion.loader)
+            continue;
+        if (binding->choice.backend->can_fuse && replace(&fusion))
+            return NULL;
+        obstacle = "the device has no fused kernel for this length and precision";
+    }
+    return obstacle;
+}
+
+void lw_fuse_ffts(struct lw_plan *plan)
+{
+    LW_EACH (item, plan->program.instructions)
+        if (lw_instruction_is(*item, LW_OP_FFT) && (*item)->output->bytes > 0)
+            (*item)->unfused = fuse(plan, *item);
+    lw_prune(plan);
+}

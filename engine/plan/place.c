@@ -1,0 +1,158 @@
+#include "plan/plan.h"
+
+// Keeps the pass linear in a loop of any size.
+enum {
+    MOST_LOOKED_BACK = 64
+};
+
+static size_t add_allotment(struct lw_plan *plan, struct lw_allotment allotment)
+{
+    LW_PUSH(plan->program.arena, plan->allotments, allotment);
+    return plan->allotments.count - 1;
+}
+
+// Pinning is slow, and pays only for memory that one device copies again and again.
+static const struct lw_resource *pinning_device(const struct lw_plan *plan,
+                                                const struct lw_value *value)
+{
+    const struct lw_resource *device = value->maker->device;
+    LW_EACH (item, value->readers) {
+        const struct lw_instruction *reader = *item;
+        if (device && reader->device && reader->device != device)
+            return NULL;
+        device = reader->device ? reader->device : device;
+    }
+    bool repeats = value->maker->step->loop && value->lifetime == LW_LIFETIME_LOCAL;
+    return repeats && device && !lw_plan_shares_host_memory(plan, device) ? device : NULL;
+}
+
+// The host's memory is what limits a stream, so a result goes up into the pinned memory that its
+// block came down from, which is still in the cache. The device's queue keeps the two in order.
+static struct lw_allotment *spent_staging(const struct lw_plan *plan, const struct lw_value *value,
+                                          const struct lw_resource *device)
+{
+    if (!device || !value->maker->device)
+        return NULL;
+    size_t loop_start = lw_step_outermost(value->maker->step)->first_position;
+    size_t count = plan->allotments.count;
+    for (size_t i = count > MOST_LOOKED_BACK ? count - MOST_LOOKED_BACK : 0; i < count; i++) {
+        struct lw_allotment *allotment = &plan->allotments.items[i];
+        if (allotment->pinned_by == device && !allotment->is_lent &&
+            allotment->taken_until > loop_start && allotment->taken_until <= value->born)
+            return allotment;
+    }
+    return NULL;
+}
+
+static void place_on_host(struct lw_plan *plan, struct lw_value *value)
+{
+    const struct lw_resource *device = pinning_device(plan, value);
+    bool is_lent = lw_value_is_lent(value);
+    const struct lw_allotment *spent = is_lent ? NULL : spent_staging(plan, value, device);
+    value->allotment =
+        spent ? (size_t)(spent - plan->allotments.items)
+              : add_allotment(plan, (struct lw_allotment){.pinned_by = device, .is_lent = is_lent});
+    struct lw_allotment *allotment = &plan->allotments.items[value->allotment];
+    allotment->bytes = value->bytes > allotment->bytes ? value->bytes : allotment->bytes;
+    allotment->taken_until = value->dies + 1;
+}
+
+// Every buffer that a loop writes outlasts the loop, so there an implied one can use another's.
+static bool may_use(const struct lw_value *value, const struct lw_resource *buffer)
+{
+    return buffer == value->buffer ||
+           (buffer && value->buffer->is_implied && value->maker->step->loop &&
+            buffer->device == value->buffer->device);
+}
+
+static const struct lw_value *input_to_replace(const struct lw_instruction *maker)
+{
+    const struct lw_value *output = maker->output;
+    for (size_t i = 0; i < maker->input_count && output->lifetime == LW_LIFETIME_LOCAL; i++) {
+        const struct lw_value *input = maker->inputs[i];
+        if (may_use(output, input->buffer) && input->bytes == output->bytes &&
+            input->lifetime == LW_LIFETIME_LOCAL && input->dies == maker->position &&
+            input->maker->step->loop == maker->step->loop &&
+            lw_instruction_may_overwrite(maker, input))
+            return input;
+    }
+    return NULL;
+}
+
+// The smallest memory that an earlier value of the same iteration has done with, or NULL.
+static const struct lw_value *spent_value(const struct lw_plan *plan, const struct lw_value *value)
+{
+    const struct lw_step *loop = lw_step_outermost(value->maker->step);
+    const struct lw_value *best = NULL;
+    if (!loop || value->lifetime != LW_LIFETIME_LOCAL || !value->buffer->is_implied)
+        return NULL;
+    for (size_t position = value->born;
+         position-- > loop->first_position && value->born - position <= MOST_LOOKED_BACK;) {
+        const struct lw_value *spent = plan->program.instructions.items[position]->output;
+        if (spent && spent->lifetime == LW_LIFETIME_LOCAL && may_use(value, spent->buffer) &&
+            plan->allotments.items[spent->allotment].taken_until <= value->born &&
+            spent->bytes >= value->bytes && (!best || spent->bytes < best->bytes))
+            best = spent;
+    }
+    return best;
+}
+
+// A buffer's own allotment comes first in its list, and then the newest.
+static size_t vacant_allotment(struct lw_plan *plan, const struct lw_value *value)
+{
+    size_t first = value->buffer->allotment;
+    size_t index = first;
+    for (size_t looked_at = 0; looked_at < MOST_LOOKED_BACK; looked_at++) {
+        const struct lw_allotment *allotment = &plan->allotments.items[index];
+        if (allotment->bytes == value->bytes && allotment->taken_until <= value->born)
+            return index;
+        index = allotment->next;
+        if (!index)
+            break;
+    }
+    size_t added =
+        add_allotment(plan, (struct lw_allotment){value->bytes, .buffer = value->buffer,
+                                                  .next = plan->allotments.items[first].next});
+    plan->allotments.items[first].next = added;
+    return added;
+}
+
+static void place_output(struct lw_plan *plan, struct lw_instruction *maker)
+{
+    struct lw_value *value = maker->output;
+    if (!value->buffer) {
+        place_on_host(plan, value);
+        return;
+    }
+    if (value->lifetime == LW_LIFETIME_CARRIED) {
+        value->allotment = value->buffer->allotment;
+    } else if (value->maker == maker) {
+        const struct lw_value *replaced = input_to_replace(maker);
+        replaced = replaced ? replaced : spent_value(plan, value);
+        value->allotment = replaced ? replaced->allotment : vacant_allotment(plan, value);
+        plan->allotments.items[value->allotment].taken_until = value->dies + 1;
+    }
+    plan->allotments.items[value->allotment].is_needed = true;
+    for (size_t i = 0; i < maker->input_count; i++)
+        maker->op.in_place |= maker->inputs[i]->allotment == value->allotment;
+}
+
+void lw_place(struct lw_plan *plan)
+{
+    const struct lw_program *program = &plan->program;
+    LW_EACH (item, program->resources) {
+        struct lw_resource *buffer = *item;
+        if (buffer->kind == LW_RESOURCE_BUFFER)
+            buffer->allotment =
+                add_allotment(plan, (struct lw_allotment){buffer->bytes, .buffer = buffer,
+                                                          .is_needed = !buffer->is_implied});
+    }
+    LW_EACH (instruction, program->instructions) {
+        const struct lw_value *output = (*instruction)->output;
+        if (output && output->lifetime == LW_LIFETIME_CARRIED)
+            plan->allotments.items[output->buffer->allotment].taken_until = SIZE_MAX;
+    }
+    LW_EACH (instruction, program->instructions)
+        if ((*instruction)->output)
+            place_output(plan, *instruction);
+}

@@ -1,0 +1,110 @@
+// A checked graph made ready to run: its instructions, devices, memory and overlap are all chosen.
+// Nothing is opened or allocated yet.
+#pragma once
+
+#include "check/check.h"
+#include "device/choose.h"
+#include "node/program.h"
+
+enum {
+    LW_MAX_SLOTS = 6,
+    LW_MOST_BATCHED = 64
+};
+
+struct lw_plan_options {
+    const struct lw_device_spec *device; // if not NULL, it replaces every InitDevice's own
+    int64_t most_iterations;             // of an outermost loop
+    bool plain;                          // one node at a time, with no optimisation
+    bool traced;                         // every call is timed, and kept
+
+    // Of an outermost loop, in seconds; 0 for none. With a period nothing is grouped or runs ahead.
+    double duration, period;
+
+    size_t device_turn; // see struct lw_device_needs
+};
+
+// The device that an InitDevice will open, or why it will fail.
+struct lw_binding {
+    bool found;
+    bool is_unable; // it was named and found, but cannot run its part of the graph
+    struct lw_device_needs needs;
+    struct lw_device_choice choice;
+    struct lw_error error;
+};
+
+// Memory for values whose lives do not overlap. A loop has one copy of it for each slot.
+struct lw_allotment {
+    size_t bytes;
+    const struct lw_resource *buffer;    // that owns it; NULL on the host
+    const struct lw_resource *pinned_by; // the device that copies it in a loop, or NULL
+    size_t next;                         // the buffer's next allotment; 0 for none
+    bool is_needed;                      // by a value, or as the buffer that the author asked for
+    bool is_lent;                        // a connector owns the memory: see lw_value_is_lent
+    size_t taken_until;                  // the first position at which it is free again
+};
+
+struct lw_plan {
+    struct lw_program program;
+    struct lw_plan_options options;
+    struct lw_binding **bindings; // by resource index; NULL for all but devices
+    LW_LIST(struct lw_allotment) allotments;
+    bool is_frugal; // hoisting, fusion and grouping are left out, since they would take memory
+};
+
+// Looks for the devices, and cannot fail. The graph must be able to run. Call under a guard of its
+// arena, in which the plan lives.
+struct lw_plan *lw_plan(const struct lw_checked *checked, const struct lw_plan_options *options);
+
+// Whether copying to or from this device is pointless.
+bool lw_plan_shares_host_memory(const struct lw_plan *plan, const struct lw_resource *device);
+
+// The memory of a device that was found, or its limit.
+size_t lw_plan_memory_allowed(const struct lw_plan *plan, const struct lw_resource *device);
+
+// The memory that a device's buffers take with one slot and no grouping, scratch memory aside.
+size_t lw_plan_least_memory(const struct lw_plan *plan, const struct lw_resource *device);
+
+// Fits an instruction of a grouped loop to groups of this many iterations. It must not be prepared.
+void lw_group_resize(struct lw_instruction *instruction, int64_t count);
+
+// The passes of lw_plan, in order.
+
+// Turns each node into a step.
+void lw_lower(const struct lw_checked *checked, struct lw_program *program);
+
+// Chooses each InitDevice's device.
+void lw_bind(struct lw_plan *plan);
+
+// Decodes a file's samples on the device, where they cross the link smaller as they are stored.
+void lw_defer_decoding(struct lw_plan *plan);
+
+// Drops the copies to and from a device that has the host's memory.
+void lw_share_memory(struct lw_plan *plan);
+
+// Drops the work whose result nothing reads.
+void lw_prune(struct lw_plan *plan);
+
+// Marks the work in a loop that need be done only once.
+void lw_hoist_invariants(struct lw_plan *plan);
+
+// Makes one op of a chain of maps, and then of an FFT with the maps round it.
+void lw_fuse_maps(struct lw_plan *plan);
+void lw_fuse_ffts(struct lw_plan *plan);
+
+// Lets each outermost loop run several iterations in one call, if they are small and independent.
+void lw_group(struct lw_plan *plan);
+
+// Drops the copies of a host program's small blocks, which the device then reads and writes itself.
+void lw_reach_blocks(struct lw_plan *plan);
+
+// Gives each value an allotment, in place where it can.
+void lw_place(struct lw_plan *plan);
+
+// Says how far the iterations of each outermost loop overlap.
+void lw_schedule(struct lw_plan *plan);
+
+// Marks the calls of an ungrouped loop that its back end can record and replay.
+void lw_batch(struct lw_plan *plan);
+
+// Holds each device against the ops that are left, which may need fewer libraries than at first.
+void lw_check_bindings(struct lw_plan *plan);

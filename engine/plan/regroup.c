@@ -1,0 +1,166 @@
+// Work that depends only on its own iteration is done for the whole group ahead of the ledger. What
+// outlasts an iteration, a total or a latest value, is brought up to date afterwards, from the run
+// of iterations that turned out to count.
+#include "plan/regroup.h"
+
+#include "node/lowering.h"
+#include "plan/plan.h"
+
+struct regrouper {
+    struct lw_program *program;
+    const struct lw_step *loop;
+    const struct lw_pace *paces;
+};
+
+bool lw_is_rare(const struct lw_pace *paces, const struct lw_instruction *instruction)
+{
+    return paces[instruction->step->index].is_rare || instruction->phase == LW_PHASE_COMPLETE;
+}
+
+static const struct lw_expr *run_first(struct lw_arena *arena)
+{
+    return lw_expr_with(arena, LW_EXPR_BIT_AND, lw_expr_iteration(arena),
+                        ((uint64_t)1 << LW_RUN_BITS) - 1);
+}
+
+static const struct lw_expr *run_end(struct lw_arena *arena)
+{
+    return lw_expr_with(arena, LW_EXPR_SHIFT_RIGHT, lw_expr_iteration(arena), LW_RUN_BITS);
+}
+
+// The elements of one iteration in a row, with the group's iterations as the gather axis.
+static struct lw_operand across_group(struct lw_operand item)
+{
+    struct lw_shape row = {1, {lw_shape_count(&item.view.shape)}};
+    item.view = lw_view_reshape(&item.view, &row);
+    item.view.gather_extent = 1;
+    item.view.gather_stride = item.view.iteration_stride;
+    item.view.iteration_stride = 0;
+    return item;
+}
+
+// An iteration outside the run adds 0 to a sum, and to an extreme one that is in the run.
+static struct lw_operand fold_run(struct lw_lowering *lowering, enum lw_dtype dtype,
+                                  struct lw_operand item)
+{
+    struct lw_arena *arena = lowering->program->arena;
+    struct lw_operand inputs[] = {across_group(item), across_group(item)};
+    struct lw_shape row = inputs[0].view.shape;
+    for (size_t i = 0; i < LW_COUNT(inputs); i++)
+        inputs[i].view.shape = (struct lw_shape){2, {row.extent[0], 1}};
+    inputs[0].view.stride[1] = item.view.iteration_stride;
+    inputs[0].view.gather_extent = inputs[0].view.gather_stride = 0;
+
+    bool sums = lowering->step->total == LW_FOLD_SUM;
+    const struct lw_expr *index = lw_expr_index(arena, 1);
+    const struct lw_expr *counts = lw_expr_binary(
+        arena, LW_EXPR_BIT_AND, lw_expr_binary(arena, LW_EXPR_AT_MOST, run_first(arena), index),
+        lw_expr_binary(arena, LW_EXPR_LESS, index, run_end(arena)));
+    const struct lw_expr *neutral =
+        sums ? lw_expr_constant(arena, (struct lw_number){0}, item.view.dtype)
+             : lw_expr_gather(arena, 1, item.view.dtype, run_first(arena));
+    const struct lw_expr *x =
+        lw_expr_where(arena, counts, lw_expr_input(arena, 0, item.view.dtype), neutral);
+    struct lw_op op = {LW_OP_MAP, lw_view_dense(dtype, &row), .map = lw_expr_cast(arena, x, dtype),
+                       .fold = {lowering->step->total, {1, {1}}}};
+    return (struct lw_operand){lw_lowering_compute(lowering, &op, inputs, sums ? 1 : 2)->output,
+                               lw_view_dense(dtype, &item.view.shape)};
+}
+
+static void put_off_total(struct lw_lowering *lowering, const struct lw_instruction *update)
+{
+    struct lw_operand total = {update->output, update->op.output};
+    struct lw_operand item = {update->inputs[0], update->op.inputs[0]};
+    lw_lowering_add_to_total(lowering, total, fold_run(lowering, total.view.dtype, item));
+}
+
+// Gives the maker a value of the whole group, from which the latest that counts is taken.
+static void put_off_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
+                           struct lw_instruction *maker)
+{
+    struct lw_arena *arena = lowering->program->arena;
+    struct lw_value *latest = maker->output;
+    maker->output = LW_NEW(arena, struct lw_value);
+    *maker->output = (struct lw_value){latest->bytes, latest->buffer, .maker = maker};
+    LW_EACH (item, latest->readers) {
+        struct lw_instruction *reader = *item;
+        bool each_time =
+            lw_step_within(reader->step, regrouper->loop) && !lw_is_rare(regrouper->paces, reader);
+        for (size_t i = 0; i < reader->input_count && each_time; i++)
+            reader->inputs[i] = reader->inputs[i] == latest ? maker->output : reader->inputs[i];
+    }
+
+    struct lw_operand all = across_group((struct lw_operand){maker->output, maker->op.output});
+    const struct lw_expr *last = lw_expr_with(arena, LW_EXPR_SUBTRACT, run_end(arena), 1);
+    struct lw_op op = {LW_OP_MAP, lw_view_dense(all.view.dtype, &all.view.shape),
+                       .map = lw_expr_gather(arena, 0, all.view.dtype, last)};
+    latest->maker = lw_lowering_compute(lowering, &op, &all, 1);
+    latest->maker->output = latest;
+}
+
+static void regroup(const struct regrouper *regrouper, struct lw_instruction *instruction)
+{
+    struct lw_program *program = regrouper->program;
+    struct lw_step *step = instruction->step;
+    bool computes =
+        instruction->action == LW_ACTION_COMPUTE || instruction->action == LW_ACTION_LOCATE;
+    bool is_done_once =
+        instruction->span == LW_SPAN_ALL || instruction->action == LW_ACTION_RESERVE;
+    bool each_time = !is_done_once && !lw_is_rare(regrouper->paces, instruction);
+    if (!each_time || instruction->phase == LW_PHASE_ALWAYS)
+        LW_PUSH(program->arena, step->instructions, instruction);
+    if (!each_time)
+        instruction->is_effect = instruction->follows_runs = !is_done_once;
+    if (!each_time || !instruction->output)
+        return;
+
+    size_t first_new = step->instructions.count;
+    struct lw_lowering lowering = {program, step, .buffer = instruction->output->buffer};
+    if (instruction->phase == LW_PHASE_FIRST)
+        put_off_total(&lowering, instruction);
+    if (instruction->output->lifetime == LW_LIFETIME_EXPORTED)
+        put_off_export(regrouper, &lowering, instruction);
+    instruction->span = computes ? LW_SPAN_GROUP : LW_SPAN_ONE;
+    instruction->output->is_grouped = instruction->phase == LW_PHASE_ALWAYS;
+    for (size_t i = first_new; i < step->instructions.count; i++) {
+        step->instructions.items[i]->span = LW_SPAN_RUN;
+        step->instructions.items[i]->is_effect = true;
+    }
+}
+
+void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct lw_pace *paces)
+{
+    struct regrouper regrouper = {program, loop, paces};
+    for (struct lw_step *step = loop + 1; step < program->steps + loop->end; step++) {
+        lw_instruction_list before = step->instructions;
+        step->instructions = (lw_instruction_list){0};
+        LW_EACH (instruction, before)
+            regroup(&regrouper, *instruction);
+    }
+}
+
+static void set_iterations(struct lw_op *op, int64_t count)
+{
+    op->iterations = count;
+    if (op->kind != LW_OP_FUSED_FFT)
+        return;
+    const struct lw_op *parts[] = {op->fused.load, op->fused.transform, op->fused.store};
+    for (size_t i = 0; i < LW_COUNT(parts); i++)
+        set_iterations((struct lw_op *)parts[i], count);
+}
+
+void lw_group_resize(struct lw_instruction *instruction, int64_t count)
+{
+    if (instruction->span == LW_SPAN_GROUP && instruction->action == LW_ACTION_COMPUTE)
+        set_iterations(&instruction->op, count);
+    if (instruction->span != LW_SPAN_RUN)
+        return;
+    bool folds = instruction->op.fold.kind != LW_FOLD_NONE;
+    struct lw_view *views = lw_instruction_views(instruction);
+    for (struct lw_view *view = views; view < views + instruction->input_count; view++) {
+        if (view->gather_extent)
+            view->gather_extent = count;
+        if (folds)
+            view->shape.extent[1] = instruction->op.fold.shape.extent[0] = count;
+    }
+}
