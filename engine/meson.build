@@ -25,7 +25,7 @@ subdir('graph')
 subdir('check')
 subdir('plan')
 subdir('run')
-subdir('cluster')
+subdir('mpi')
 subdir('export')
 subdir('api')
 engine_deps = [common_dep, dependency('yaml-0.1'), dependency('jansson'), dependency('dl')]

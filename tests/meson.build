@@ -17,7 +17,7 @@ subdir('nodes/data')
 subdir('plan')
 subdir('run')
 subdir('library')
-subdir('cluster')
+subdir('mpi')
 subdir('fuzz')
 
 foreach suite : suites

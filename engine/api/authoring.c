@@ -5,10 +5,10 @@
 #include <sys/param.h>
 
 #include "api/each.h"
-#include "cluster/split.h"
 #include "export/controls.h"
 #include "export/expand.h"
 #include "export/explain.h"
+#include "mpi/split.h"
 
 static void check_split(void *context)
 {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/each.h"
-#include "cluster/ranks.h"
+#include "mpi/ranks.h"
 
 // Start from zero.
 struct lw_relay {

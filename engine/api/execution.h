@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "api/front.h"
-#include "cluster/team.h"
+#include "mpi/team.h"
 
 // What an execution is lent.
 struct lw_means {

@@ -6,7 +6,7 @@
 #include "api/record.h"
 #include "api/settings.h"
 #include "base/terminal.h"
-#include "cluster/ranks.h"
+#include "mpi/ranks.h"
 #include "run/report.h"
 
 // Finding a line walks its file, and nobody reads so many excerpts.

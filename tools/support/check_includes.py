@@ -11,12 +11,12 @@ from pathlib import Path
 
 ROOMS = [
     "base", "formula", "op", "eval", "codegen", "node", "device", "graph", "check", "plan", "run",
-    "cluster", "export", "api",
+    "mpi", "export", "api",
 ]  # fmt: skip
 
 VENDOR_HEADERS = {
     "engine/device/cuda": re.compile(r"cuda|cufft|cublas|cuComplex|nvrtc|driver_types"),
-    "engine/cluster/mpi": re.compile(r"mpi\.h"),
+    "engine/mpi/module": re.compile(r"mpi\.h"),
     "engine/device/cpu": re.compile(r"fftw3|cblas|openblas"),
     "engine/device/opencl": re.compile(r"CL/|vkFFT|clblast"),
 }
@@ -38,8 +38,8 @@ def visible_from(source: Path) -> list[str]:
             return [*visible_from(Path("engine/device/cpu/work.h")), "engine/device/test"]
         case ("engine", "device", back_end, _, *_):
             return [*rooms_up_to("codegen"), "engine/device/backend.h", f"engine/device/{back_end}"]
-        case ("engine", "cluster", "mpi", *_):
-            return ["engine/base", "engine/cluster/transport.h"]
+        case ("engine", "mpi", "module", *_):
+            return ["engine/base", "engine/mpi/transport.h"]
         case ("engine", "api", *_):
             return [*rooms_up_to("api"), "include"]
         case ("engine", room, *_) if room in ROOMS:

@@ -1,4 +1,4 @@
-#include "cluster/cores.h"
+#include "mpi/cores.h"
 
 #include <limits.h>
 #include <sys/param.h>

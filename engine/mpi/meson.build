@@ -3,4 +3,4 @@ engine_sources += files(
   'team.c', 'values.c',
 )
 
-subdir('mpi')
+subdir('module')

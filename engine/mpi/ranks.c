@@ -1,4 +1,4 @@
-#include "cluster/ranks.h"
+#include "mpi/ranks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cluster/cores.h"
 #include "device/module.h"
+#include "mpi/cores.h"
 #include "run/report.h"
 
 enum channel {
@@ -226,7 +226,7 @@ static const struct lw_transport *load_transport(struct lw_error *error)
     static const struct lw_module module = {
         .name = "mpi",
         .title = "the MPI module",
-        .folder = "engine/cluster/mpi",
+        .folder = "engine/mpi/module",
         .symbol = "lw_transport",
         .version = LW_TRANSPORT_VERSION,
         .cure = "install the package labwire-mpi, or Open MPI (libopenmpi-dev) and build Labwire "

@@ -8,7 +8,7 @@
 
 #include "base/cancel.h"
 #include "base/diagnostics.h"
-#include "cluster/transport.h"
+#include "mpi/transport.h"
 
 enum {
     LW_RANK_NAME_SIZE = HOST_NAME_MAX + 32

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "cluster/account.h"
-#include "cluster/roles.h"
-#include "cluster/values.h"
+#include "mpi/account.h"
+#include "mpi/roles.h"
+#include "mpi/values.h"
 
 // Rank 0 taking in one other rank's range of a loop.
 struct intake {

@@ -251,7 +251,7 @@ def test_files_are_dealt_out_and_reported_in_order(mock):
 
 
 def test_a_program_that_has_begun_mpi_keeps_it(mock):
-    host = LABWIRE.parent / "tests/cluster/mpi_host"
+    host = LABWIRE.parent / "tests/mpi/mpi_host"
     if not host.exists():
         pytest.skip("this build has no MPI module")
     leaky = ["env", "LSAN_OPTIONS=detect_leaks=0", host]  # since its own MPI_Init leaks

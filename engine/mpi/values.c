@@ -1,4 +1,4 @@
-#include "cluster/values.h"
+#include "mpi/values.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "cluster/rhythm.h"
+#include "mpi/rhythm.h"
 
 static int64_t product(int64_t a, int64_t b)
 {

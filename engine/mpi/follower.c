@@ -1,9 +1,9 @@
 // The side of a team that every rank but 0 takes.
 #include <stdlib.h>
 
-#include "cluster/account.h"
-#include "cluster/roles.h"
-#include "cluster/values.h"
+#include "mpi/account.h"
+#include "mpi/roles.h"
+#include "mpi/values.h"
 #include "run/report.h"
 
 struct service {

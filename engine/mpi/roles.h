@@ -2,7 +2,7 @@
 // it is dismissed.
 #pragma once
 
-#include "cluster/team.h"
+#include "mpi/team.h"
 
 enum lw_order {
     LW_HALT,        // end the loop; it may cross the account

@@ -4,9 +4,9 @@
 // loop follows, it then hands the results back. Only rank 0 has effects.
 #pragma once
 
-#include "cluster/ranks.h"
-#include "cluster/split.h"
-#include "cluster/spool.h"
+#include "mpi/ranks.h"
+#include "mpi/split.h"
+#include "mpi/spool.h"
 #include "run/run.h"
 
 struct lw_team {

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "cluster/account.h"
-#include "cluster/roles.h"
+#include "mpi/account.h"
+#include "mpi/roles.h"
 #include "run/report.h"
 
 static void destroy(void *object)

@@ -1,4 +1,4 @@
-#include "cluster/account.h"
+#include "mpi/account.h"
 
 #include "run/report.h"
 

@@ -1,4 +1,4 @@
-#include "cluster/transport.h"
+#include "mpi/transport.h"
 
 #include <mpi.h>
 #include <stdatomic.h>

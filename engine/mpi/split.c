@@ -1,4 +1,4 @@
-#include "cluster/split.h"
+#include "mpi/split.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,4 +1,4 @@
-#include "cluster/spool.h"
+#include "mpi/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>

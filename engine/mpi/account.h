@@ -1,7 +1,7 @@
 // A rank's ledger for one outermost loop, as a message, and its entry into rank 0's.
 #pragma once
 
-#include "cluster/ranks.h"
+#include "mpi/ranks.h"
 #include "run/executor.h"
 
 // Whether the loop did all these iterations, and nothing in them ended it.

@@ -3,7 +3,7 @@
 
 #include <sched.h>
 
-#include "cluster/transport.h"
+#include "mpi/transport.h"
 
 // Every rank calls it. It confines the calling thread, and so each thread that this starts later,
 // and gives the cores that it had.
