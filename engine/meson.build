@@ -18,6 +18,7 @@ common_dep = declare_dependency(
 
 engine_sources = []
 engine_args = []
+engine_deps = [common_dep, dependency('yaml-0.1'), dependency('jansson'), dependency('dl')]
 modules = []
 subdir('node')
 subdir('device')
@@ -26,9 +27,10 @@ subdir('check')
 subdir('plan')
 subdir('run')
 subdir('mpi')
+subdir('io')
+subdir('plot')
 subdir('export')
 subdir('api')
-engine_deps = [common_dep, dependency('yaml-0.1'), dependency('jansson'), dependency('dl')]
 engine_dep = declare_dependency(
   link_with: static_library(
     'engine', engine_sources, c_args: engine_args, dependencies: engine_deps,

@@ -23,12 +23,21 @@ node_sources = files(
   'control/feedback.c',
   'control/loop.c',
   'control/select.c',
+  'data/common.c',
+  'data/foresee.c',
+  'data/print.c',
+  'data/read.c',
+  'data/seams.c',
+  'data/timing.c',
+  'data/write.c',
   'fft/bins.c',
   'fft/fft.c',
   'fft/transform.c',
   'kernel/args.c',
   'kernel/kernel.c',
   'kernel/source.c',
+  'plot/keys.c',
+  'plot/plot.c',
   'registry.c',
   'resource/allocate.c',
   'resource/init_device.c',
@@ -47,16 +56,12 @@ node_sources = files(
   'subgraph/hosted.c',
   'subgraph/subgraph.c',
 )
-node_args = []
-node_deps = [engine_dep]
-subdir('data')
-subdir('plot')
 
 nodes_dep = declare_dependency(
   link_with: static_library(
     'nodes', node_sources,
-    c_args: node_args, include_directories: include_directories('..'), dependencies: node_deps,
+    include_directories: include_directories('..'), dependencies: engine_dep,
   ),
   include_directories: include_directories('..'),
-  dependencies: node_deps,
+  dependencies: engine_dep,
 )

@@ -1,4 +1,4 @@
-#include "nodes/data/data.h"
+#include "io/survey.h"
 #include "nodes/nodes.h"
 
 #define ADDRESS(name) &lw_node_##name,

@@ -1,8 +1,8 @@
 // What Read and Write do alike while a graph is checked.
 #pragma once
 
+#include "io/formats/format.h"
 #include "node/infer.h"
-#include "nodes/data/formats/format.h"
 
 // Reports a failure as a fault of the graph or of the file, as its code says.
 void lw_infer_failure(struct lw_infer *infer, const char *key, const struct lw_error *error);

@@ -1,8 +1,8 @@
 // What can be known of a Write's files before the run, so that it is not found out in the morning.
 #pragma once
 
+#include "io/sink.h"
 #include "node/infer.h"
-#include "nodes/data/sink.h"
 
 // A first file that cannot be written is an error. A later numbered one is a warning, since the
 // loop may never reach it.

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/terminal.h"
+#include "io/numbers.h"
+#include "io/output.h"
 #include "node/builder.h"
 #include "node/infer.h"
-#include "nodes/data/data.h"
-#include "nodes/data/numbers.h"
-#include "nodes/data/output.h"
+#include "nodes/nodes.h"
 
 // As in NumPy.
 enum {

@@ -1,13 +1,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "io/channels.h"
+#include "io/input.h"
+#include "io/source.h"
 #include "node/units.h"
-#include "nodes/data/channels.h"
 #include "nodes/data/common.h"
-#include "nodes/data/data.h"
-#include "nodes/data/input.h"
-#include "nodes/data/source.h"
 #include "nodes/data/timing.h"
+#include "nodes/nodes.h"
 
 // Far above any block that fits in memory, and far enough below 2^63 that sums of them are safe.
 #define MOST_SAMPLES (INT64_C(1) << 48)

@@ -1,8 +1,8 @@
 // The keys by which a Read says what its file's samples stand for, in place of what the file says.
 #pragma once
 
+#include "io/formats/format.h"
 #include "node/infer.h"
-#include "nodes/data/formats/format.h"
 
 enum lw_gaps {
     LW_GAPS_KEEP,

@@ -1,12 +1,12 @@
 #include <string.h>
 
+#include "io/narrowing.h"
+#include "io/series.h"
 #include "node/labels.h"
 #include "nodes/data/common.h"
-#include "nodes/data/data.h"
 #include "nodes/data/foresee.h"
-#include "nodes/data/narrowing.h"
 #include "nodes/data/seams.h"
-#include "nodes/data/series.h"
+#include "nodes/nodes.h"
 
 struct write {
     int format;

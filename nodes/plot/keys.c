@@ -1,7 +1,7 @@
 // Checks the keys for a Plot's axes and colours: their limits, their scales and their labels.
 #include "base/unit.h"
 #include "node/infer.h"
-#include "nodes/plot/plot.h"
+#include "plot/plot.h"
 
 struct axis {
     const char *low_key, *high_key, *log_key, *label_key;

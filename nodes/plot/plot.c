@@ -1,12 +1,12 @@
-#include "nodes/plot/plot.h"
+#include "plot/plot.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
+#include "io/series.h"
 #include "node/builder.h"
 #include "node/infer.h"
-#include "nodes/data/series.h"
 #include "nodes/nodes.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "nodes/data/storage.h"
+#include "io/storage.h"
 #include "targets.h"
 
 enum {

@@ -11,7 +11,7 @@
 
 #include "formula/physics.h"
 #include "graph/load.h"
-#include "nodes/data/formats/format.h"
+#include "io/formats/format.h"
 #include "nodes/nodes.h"
 
 enum {

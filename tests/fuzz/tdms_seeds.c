@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "nodes/data/formats/tdms/walk.h"
+#include "io/formats/tdms/walk.h"
 #include "targets.h"
 
 enum {

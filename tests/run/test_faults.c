@@ -4,7 +4,7 @@
 
 #include "api/runner.h"
 #include "fault_trial.h"
-#include "nodes/data/formats/format.h"
+#include "io/formats/format.h"
 #include "nodes/nodes.h"
 #include "support/scratch.h"
 #include "support/suite.h"

@@ -7,9 +7,9 @@
 #include "base/terminal.h"
 #include "command.h"
 #include "export/values.h"
+#include "io/formats/text/titles.h"
+#include "io/survey.h"
 #include "node/labels.h"
-#include "nodes/data/formats/text/titles.h"
-#include "nodes/data/survey.h"
 
 enum {
     MOST_UNNAMED_CHANNELS = 1 << 16 // that a unit is listed for

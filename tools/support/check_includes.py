@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOMS = [
     "base", "formula", "op", "eval", "codegen", "node", "device", "graph", "check", "plan", "run",
-    "mpi", "export", "api",
+    "mpi", "io", "plot", "export", "api",
 ]  # fmt: skip
 
 VENDOR_HEADERS = {
@@ -45,7 +45,7 @@ def visible_from(source: Path) -> list[str]:
         case ("engine", room, *_) if room in ROOMS:
             return rooms_up_to(room)
         case ("nodes", *_):
-            return [*rooms_up_to("node"), "nodes"]
+            return [*rooms_up_to("node"), "engine/io", "engine/plot", "nodes"]
         case ("library", *_):
             return ["engine", "include", "nodes/nodes.h", "library"]
         case ("tools", *_):

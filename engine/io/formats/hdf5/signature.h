@@ -1,0 +1,6 @@
+// Tells an HDF5 file from any other, also in a build without the library.
+#pragma once
+
+#include "io/file.h"
+
+bool lw_hdf5_has_signature(const struct lw_file *file);

@@ -1,0 +1,163 @@
+// Numbers with no header: the graph says what they are.
+#include <inttypes.h>
+#include <string.h>
+
+#include "io/formats/prefixed.h"
+
+struct raw_input {
+    const struct lw_file *file;
+    int64_t offset;
+    const struct lw_pipe *pipe;
+};
+
+static bool read_bytes(void *state, int64_t position, size_t bytes, void *into,
+                       struct lw_error *error)
+{
+    const struct raw_input *input = state;
+    if (!input->pipe)
+        return lw_file_read(input->file, input->offset + position, bytes, into, error);
+    lw_pipe_copy(input->pipe, position, bytes, into);
+    return true;
+}
+
+// No cu8 number stands for 0, so data that will be padded is given as i16 half counts.
+static bool read_half_counts(void *state, int64_t position, size_t bytes, void *into,
+                             struct lw_error *error)
+{
+    const struct lw_reader *counts = state;
+    uint8_t *numbers = into;
+    if (!counts->read(counts->state, position / 2, bytes / 2, numbers, error))
+        return false;
+    for (size_t i = bytes / 2; i-- > 0;) {
+        int16_t halves = (int16_t)(2 * numbers[i] - UINT8_MAX);
+        memcpy(numbers + 2 * i, &halves, sizeof halves);
+    }
+    return true;
+}
+
+static bool streams(const struct lw_read_options *options)
+{
+    return (options->shape.rank > 0) != options->samples_first ? options->frames : options->block;
+}
+
+// The shape of a file that has one record: a frame, or a sample of each channel.
+static struct lw_shape record_shape(const struct lw_read_options *options)
+{
+    if (options->shape.rank == 0)
+        return (struct lw_shape){.rank = 2, .extent = {options->interleaved, 1}};
+    struct lw_shape shape = {.rank = options->shape.rank + 1, .extent = {1}};
+    memcpy(shape.extent + 1, options->shape.extent,
+           (size_t)options->shape.rank * sizeof shape.extent[0]);
+    return shape;
+}
+
+static bool check_options(const struct lw_file *file, const struct lw_read_options *options,
+                          struct lw_error *error)
+{
+    if (!options->has_stored)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "%s is raw and has no header, so 'stored' must give the type of its "
+                       "numbers, such as i16 or f32; for a table of text, set 'format: csv'",
+                       file->name);
+    if (!file->sequential && options->offset > file->size)
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "'offset' is %" PRId64 ", but %s has only %" PRId64 " bytes",
+                       options->offset, file->name, file->size);
+    struct lw_shape record = record_shape(options);
+    return lw_shape_fits(&record, LW_C128) ||
+           lw_fail(error, LW_CODE_BAD_ARGUMENT, "the size of %s in bytes overflows 63 bits",
+                   lw_shape_phrase(&record).text);
+}
+
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
+                        const struct lw_read_options *options, struct lw_reader *reader,
+                        struct lw_error *error)
+{
+    if (!check_options(file, options, error))
+        return false;
+    bool framed = options->shape.rank > 0;
+    struct lw_storage *storage = &reader->storage;
+    *storage = lw_storage_of_choice(options->stored);
+    storage->order = framed ? LW_ROW_MAJOR : LW_INTERLEAVED;
+    storage->swapped = options->big_endian != LW_HOST_IS_BIG_ENDIAN;
+    reader->array.dtype = storage->paired ? LW_C64 : storage->dtype;
+    reader->array.shape = record_shape(options);
+
+    int64_t record_bytes =
+        lw_shape_count(&reader->array.shape) * lw_storage_size(storage) + lw_prefix_bytes(options);
+    int64_t data_bytes = file->sequential ? 0 : file->size - options->offset;
+    reader->array.shape.extent[framed ? 0 : 1] = data_bytes / record_bytes;
+    reader->spare_bytes = data_bytes % record_bytes;
+    if (file->sequential)
+        reader->pipe = lw_pipe_create(arena, file, options->offset, record_bytes);
+
+    struct raw_input input = {.file = file, .offset = options->offset, .pipe = reader->pipe};
+    reader->state = lw_arena_copy(arena, &input, sizeof input);
+    reader->read = read_bytes;
+    reader->concurrent = true;
+    if (options->prefixed && !lw_reader_skip_prefixes(arena, reader, options, data_bytes, error))
+        return false;
+    if (options->pads && storage->zero != 0) {
+        reader->state = lw_arena_copy(arena, reader, sizeof *reader);
+        *storage = (struct lw_storage){
+            .dtype = LW_I16, .order = storage->order, .paired = true, .full_scale = 2};
+        reader->read = read_half_counts;
+    }
+    return true;
+}
+
+struct raw_output {
+    struct lw_file *file;
+    int64_t kept; // of the latest items
+};
+
+static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
+{
+    (void)error;
+    plan->storage.order = plan->joined ? LW_INTERLEAVED : LW_ROW_MAJOR;
+    plan->storage.swapped = LW_HOST_IS_BIG_ENDIAN;
+    return true;
+}
+
+static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
+                        struct lw_error *error)
+{
+    struct raw_output *output = state;
+    *output = (struct raw_output){.file = file};
+    struct lw_nesting nesting =
+        lw_storage_nesting(plan->storage.order, &plan->item.shape, lw_plan_axis(plan));
+    int64_t record_bytes = nesting.inner * lw_storage_size(&plan->storage);
+    return record_bytes == 0 || file->size % record_bytes == 0 ||
+           lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                   "cannot append to %s: its %" PRId64
+                   " bytes are not a whole number of %s of %" PRId64 " bytes",
+                   file->name, file->size, plan->joined ? "samples" : "frames", record_bytes);
+}
+
+static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+{
+    struct raw_output *output = state;
+    return lw_file_append(output->file, items->count, items->item_bytes, items->data, &output->kept,
+                          error);
+}
+
+static int64_t accepted(const void *state)
+{
+    return ((const struct raw_output *)state)->kept;
+}
+
+const struct lw_format lw_format_raw = {
+    .extensions = (const char *const[]){".bin", ".dat", ".raw", NULL},
+    .read_keys = (const char *const[]){"stored", "byte_order", "offset", "interleaved", "shape",
+                                       "prefixed", "time_axis", NULL},
+    .streams = streams,
+    .open = open_reader,
+    .writer = {.plan = plan_writing,
+               .open = open_writer,
+               .add = add,
+               .accepted = accepted,
+               .marking = LW_MARK_EACH_WRITE,
+               .state_size = sizeof(struct raw_output),
+               .joins_short = true,
+               .streams = true},
+};

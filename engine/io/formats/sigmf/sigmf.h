@@ -1,0 +1,95 @@
+// SigMF recordings: JSON in NAME.sigmf-meta, beside interleaved samples in NAME.sigmf-data.
+#pragma once
+
+#include "io/formats/timeline.h"
+
+#define LW_SIGMF_META ".sigmf-meta"
+#define LW_SIGMF_DATA ".sigmf-data"
+
+// What holds from one sample on.
+struct lw_sigmf_capture {
+    int64_t first_sample;
+    int64_t global_index; // or -1
+    struct lw_date date;
+    double centre;      // or 0
+    double start, step; // in seconds, as Labwire states them, or NaN
+};
+
+// A stretch of samples that follows bytes of something else.
+struct lw_sigmf_stretch {
+    int64_t first_sample;
+    int64_t skipped_bytes; // the headers of this one and of all before it
+};
+
+struct lw_sigmf {
+    struct lw_storage storage;
+    int64_t channels;
+    double rate;              // or 0
+    double start;             // in seconds
+    const char *const *names; // of the channels, or NULL
+    const char *const *units; // of the channels, or NULL; any may be NULL
+    const char *unit;         // of them all, or NULL
+    const char *dataset;      // the name of the data file, if it is not the usual one
+    int64_t trailing_bytes;
+    int64_t first_number; // of a sample: the file's captures count from it
+    bool has_checksum;
+    LW_LIST(struct lw_sigmf_capture) captures;  // in order; at least one
+    LW_LIST(struct lw_sigmf_stretch) stretches; // in order; the first starts at sample 0
+};
+
+// "ci16_le", or empty if SigMF has no such numbers.
+struct lw_phrase lw_sigmf_datatype(const struct lw_storage *storage);
+
+// The caller releases it. NULL on failure. `flags` are Jansson's.
+struct json_t *lw_sigmf_parse(const struct lw_file *meta, size_t flags, struct lw_error *error);
+
+// May leave the arena's guard.
+bool lw_sigmf_load(struct lw_arena *arena, const struct lw_file *meta, struct lw_sigmf *sigmf,
+                   struct lw_error *error);
+
+// The core:global_index of the first sample.
+int64_t lw_sigmf_global_index(const struct lw_sigmf *sigmf);
+
+// The times of so many samples, or NULL if they have none. `rate` stands in for the file's, if that
+// has none, and may be 0.
+const struct lw_axis *lw_sigmf_axis(struct lw_arena *arena, const struct lw_sigmf *sigmf,
+                                    double rate, int64_t length);
+
+// Adds captures to metadata, which is whole JSON at every moment.
+struct lw_sigmf_editor {
+    struct lw_file *meta;
+    int64_t first_number;
+    bool has_rate;
+    double start;           // of the recording
+    int64_t global_index;   // of its first sample
+    int64_t room, room_end; // blank bytes after the last capture; both 0 if there are none
+};
+
+// Writes the storage, channels, rate, names and units to an empty file.
+bool lw_sigmf_save(struct lw_file *meta, const struct lw_sigmf *sigmf, struct lw_error *error);
+
+// Captures that start at or after this one are dropped, if the editor has no room.
+bool lw_sigmf_add_capture(struct lw_sigmf_editor *editor, const struct lw_even_run *run,
+                          struct lw_error *error);
+
+// Takes the room out, and the captures that so many samples do not reach.
+bool lw_sigmf_tidy(struct lw_sigmf_editor *editor, int64_t length, struct lw_error *error);
+
+bool lw_sigmf_open(struct lw_arena *arena, const struct lw_file *file,
+                   const struct lw_read_options *options, struct lw_reader *reader,
+                   struct lw_error *error);
+
+struct lw_sigmf_output {
+    struct lw_file *file;
+    struct lw_timeline timeline;
+    struct lw_sigmf_editor editor;
+    bool is_edited;
+    int64_t kept; // of the latest items
+};
+
+bool lw_sigmf_plan(struct lw_write_plan *plan, struct lw_error *error);
+bool lw_sigmf_create(void *state, const struct lw_write_plan *plan, struct lw_file *file,
+                     struct lw_error *error);
+bool lw_sigmf_add(void *state, const struct lw_items *items, struct lw_error *error);
+int64_t lw_sigmf_accepted(const void *state);
+bool lw_sigmf_close(void *state, struct lw_error *error);

@@ -1,0 +1,21 @@
+engine_sources += files(
+  'channels.c', 'cut.c', 'file.c', 'input.c', 'loss.c', 'narrowing.c', 'numbers.c', 'output.c',
+  'pipe.c', 'progress.c', 'publish.c', 'read_ahead.c', 'safeguard.c', 'series.c', 'sink.c',
+  'source.c', 'storage.c', 'survey.c', 'tail.c', 'formats/datasets.c', 'formats/format.c',
+  'formats/npy.c', 'formats/npy_header.c', 'formats/prefixed.c', 'formats/raw.c',
+  'formats/roster.c', 'formats/segments.c', 'formats/tiles.c', 'formats/timeline.c',
+)
+
+sndfile_dep = dependency('sndfile', required: get_option('wav'))
+if sndfile_dep.found()
+  engine_sources += files('formats/riff.c', 'formats/sound.c', 'formats/wav.c')
+  engine_args += '-DLW_HAVE_SNDFILE'
+  engine_deps += sndfile_dep
+endif
+
+subdir('formats/tdms')
+subdir('formats/text')
+subdir('formats/hdf5')
+subdir('formats/matlab')
+subdir('formats/sigmf')
+subdir('formats/image')

@@ -1,0 +1,365 @@
+// A sink that takes the values before their conversion, measures what that loses, and hands the
+// stored numbers to another. The verdict is on the whole output, and so comes at its end.
+#include "io/narrowing.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "eval/loops.h"
+#include "io/loss.h"
+
+enum {
+    TILE = 1024,             // values that are measured and converted while in the cache
+    TASK_VALUES = 128 << 10, // fewer are not worth waking a thread for
+    MOST_TASKS = 16,
+    BUFFER_BYTES = 8 << 20,
+
+    // A ruin that lasts so long is warned of, and no longer kept from a file that it would spoil.
+    PATIENCE_SECONDS = 2,
+    MOST_HELD_BYTES = 64 << 20,
+};
+
+struct narrowing {
+    struct lw_sink inner;
+    const struct lw_writing *writing;
+    enum lw_dtype dtype; // of the values
+    size_t item_values;
+    bool in_loop;
+    lw_loop *widen, *convert, *swap; // the last may be NULL
+};
+
+struct held {
+    struct held *next;
+    int64_t first, count;
+    max_align_t items[];
+};
+
+struct narrower {
+    const struct narrowing *settings;
+    const struct lw_storage *storage;
+    struct lw_pool *pool;
+    void *inner;
+    size_t item_bytes; // as stored
+    char *buffer;
+    int64_t capacity, accepted;
+
+    struct lw_loss loss;
+    double ruined_since; // 0 unless what came so far is a ruin
+    bool is_out_of_patience;
+    struct held *held, **held_end;
+    size_t held_bytes;
+    struct lw_error warning; // that is still to be told, if it has a code
+};
+
+// Rows of values, of which only the first `filled` are data.
+struct job {
+    const struct narrower *narrower;
+    const char *from;
+    size_t count, row, filled;
+    size_t task_values;
+    struct lw_loss losses[MOST_TASKS];
+};
+
+static void convert_tile(const struct job *job, size_t first, size_t count, struct lw_loss *loss)
+{
+    const struct narrowing *settings = job->narrower->settings;
+    const struct lw_storage *storage = job->narrower->storage;
+    const void *from = job->from + first * lw_dtype_size(settings->dtype);
+    void *into = job->narrower->buffer + first * lw_dtype_size(storage->dtype);
+    double numbers[2 * TILE];
+    settings->widen(numbers, (const void *[]){from, NULL}, count);
+    if (first % job->row < job->filled)
+        lw_loss_measure(loss, storage, numbers,
+                        lw_dtype_kind(settings->dtype) == LW_COMPLEX ? 2 * count : count);
+    if (storage->zero != 0) {
+        for (size_t i = 0; i < count; i++)
+            numbers[i] += storage->zero;
+        from = numbers;
+    }
+    settings->convert(into, (const void *[]){from, NULL}, count);
+    if (settings->swap)
+        settings->swap(into, (const void *[]){into, NULL}, count);
+}
+
+static void convert_part(void *context, size_t task)
+{
+    struct job *job = context;
+    struct lw_loss loss = {.peak = job->narrower->loss.peak};
+    size_t end = MIN((task + 1) * job->task_values, job->count);
+    for (size_t at = task * job->task_values, count; at < end; at += count) {
+        size_t column = at % job->row;
+        size_t alike = (column < job->filled ? job->filled : job->row) - column;
+        count = MIN(MIN(alike, end - at), TILE);
+        convert_tile(job, at, count, &loss);
+    }
+    job->losses[task] = loss;
+}
+
+// Fills the buffer with whole items from this iteration on, or with one short one. Gives how many.
+static int64_t convert(struct narrower *narrower, int64_t first, int64_t most, const char *from)
+{
+    const struct lw_writing *writing = narrower->settings->writing;
+    const struct lw_shape *shape = &writing->plan.item.shape;
+    int64_t whole = shape->rank ? shape->extent[shape->rank - 1] : 1;
+    int64_t count = 0;
+    while (count < MIN(most, narrower->capacity) &&
+           lw_count_at(&writing->count, whole, first + count) == whole)
+        count++;
+    size_t values = narrower->settings->item_values * (size_t)MAX(count, 1);
+    struct job job = {narrower, from,
+                      values,   values,
+                      values,   .task_values = MAX(howmany(values, MOST_TASKS), TASK_VALUES)};
+    if (count == 0 && values > 0) {
+        job.row /=
+            (size_t)lw_storage_nesting(narrower->storage->order, shape, shape->rank - 1).outer;
+        job.filled = job.row / (size_t)whole * (size_t)lw_count_at(&writing->count, whole, first);
+    }
+    size_t tasks = howmany(values, job.task_values);
+    lw_pool_for(narrower->pool, tasks, convert_part, &job);
+    for (size_t task = 0; task < tasks; task++)
+        lw_loss_add(&narrower->loss, &job.losses[task]);
+    return MAX(count, 1);
+}
+
+static void watch_for_ruin(struct narrower *narrower, size_t more_bytes)
+{
+    if (narrower->is_out_of_patience || !lw_loss_is_ruin(&narrower->loss)) {
+        narrower->ruined_since = 0;
+        return;
+    }
+    double now = lw_clock_seconds();
+    narrower->ruined_since = narrower->ruined_since > 0 ? narrower->ruined_since : now;
+    if (now < narrower->ruined_since + PATIENCE_SECONDS &&
+        narrower->held_bytes + more_bytes <= MOST_HELD_BYTES)
+        return;
+    struct lw_error ruin;
+    lw_loss_describe(&narrower->loss, narrower->storage, &ruin);
+    lw_error_set(&narrower->warning, ruin.code,
+                 "the run will fail at its end if the values stay as they are, since %s",
+                 ruin.message);
+    narrower->is_out_of_patience = true;
+    narrower->ruined_since = 0;
+}
+
+static bool hold(struct narrower *narrower, int64_t first, int64_t count, struct lw_error *error)
+{
+    size_t bytes = (size_t)count * narrower->item_bytes;
+    struct held *held = malloc(sizeof *held + bytes);
+    if (!held)
+        return lw_fail_memory(error);
+    *held = (struct held){NULL, first, count};
+    memcpy(held->items, narrower->buffer, bytes);
+    *(narrower->held ? narrower->held_end : &narrower->held) = held;
+    narrower->held_end = &held->next;
+    narrower->held_bytes += sizeof *held + bytes;
+    return true;
+}
+
+static void drop_first_held(struct narrower *narrower)
+{
+    struct held *next = narrower->held->next;
+    free(narrower->held);
+    narrower->held = next;
+}
+
+static bool release_held(struct narrower *narrower, struct lw_error *error)
+{
+    bool well = true;
+    for (narrower->held_bytes = 0; narrower->held; drop_first_held(narrower))
+        well = well &&
+               narrower->settings->inner.write(narrower->inner, narrower->held->first,
+                                               narrower->held->count, narrower->held->items, error);
+    return well;
+}
+
+static bool is_sound(const struct narrower *narrower, struct lw_error *error)
+{
+    return !(lw_loss_is_ruin(&narrower->loss) &&
+             lw_loss_describe(&narrower->loss, narrower->storage, error));
+}
+
+static bool hand_on(struct narrower *narrower, int64_t first, int64_t count, struct lw_error *error)
+{
+    const struct narrowing *settings = narrower->settings;
+    const struct lw_sink *inner = &settings->inner;
+    if (!settings->in_loop && !is_sound(narrower, error))
+        return false;
+    bool spoils_files = inner->is_numbered || settings->writing->plan.appends;
+    watch_for_ruin(narrower, spoils_files ? (size_t)count * narrower->item_bytes : 0);
+    if (spoils_files && narrower->ruined_since > 0)
+        return hold(narrower, first, count, error);
+    if (!release_held(narrower, error))
+        return false;
+    if (inner->write(narrower->inner, first, count, narrower->buffer, error))
+        return true;
+    narrower->accepted += count > 1 ? inner->accepted(narrower->inner) : 0;
+    return false;
+}
+
+static bool write_items(void *state, int64_t first, int64_t count, const void *from,
+                        struct lw_error *error)
+{
+    struct narrower *narrower = state;
+    size_t bytes = narrower->settings->item_values * lw_dtype_size(narrower->settings->dtype);
+    for (narrower->accepted = 0; narrower->accepted < count;) {
+        int64_t done = narrower->accepted;
+        int64_t more = convert(narrower, first + done, count - done,
+                               (const char *)from + (size_t)done * bytes);
+        if (!hand_on(narrower, first + done, more, error))
+            return false;
+        narrower->accepted += more;
+    }
+    return true;
+}
+
+static int64_t accepted(void *state)
+{
+    return ((const struct narrower *)state)->accepted;
+}
+
+static bool take_warning(void *state, struct lw_error *warning)
+{
+    struct narrower *narrower = state;
+    const struct lw_sink *inner = &narrower->settings->inner;
+    return lw_error_take(&narrower->warning, warning) ||
+           (inner->warning && inner->warning(narrower->inner, warning));
+}
+
+// Values that are held back go on in time, even if no more come.
+static bool watch(void *state, struct lw_pool *background, struct lw_error *error)
+{
+    struct narrower *narrower = state;
+    const struct lw_sink *inner = &narrower->settings->inner;
+    watch_for_ruin(narrower, 0);
+    return (narrower->ruined_since > 0 || release_held(narrower, error)) &&
+           (!inner->watch || inner->watch(narrower->inner, background, error));
+}
+
+static bool is_fit(void *state, struct lw_error *error)
+{
+    const struct narrower *narrower = state;
+    const struct lw_sink *inner = &narrower->settings->inner;
+    return is_sound(narrower, error) && (!inner->is_fit || inner->is_fit(narrower->inner, error));
+}
+
+static bool publish(void *state, struct lw_error *error)
+{
+    struct narrower *narrower = state;
+    const struct lw_sink *inner = &narrower->settings->inner;
+    lw_loss_describe(&narrower->loss, narrower->storage, &narrower->warning);
+    return inner->publish(narrower->inner, error);
+}
+
+static bool kept(void *state, struct lw_error *warning)
+{
+    const struct narrower *narrower = state;
+    return narrower->settings->inner.kept(narrower->inner, warning);
+}
+
+static void close_narrower(void *state)
+{
+    struct narrower *narrower = state;
+    narrower->settings->inner.close(narrower->inner);
+    while (narrower->held)
+        drop_first_held(narrower);
+    free(narrower->buffer);
+    free(narrower);
+}
+
+static bool open_narrower(const void *context, const struct lw_io *io, void **state,
+                          struct lw_error *error)
+{
+    const struct narrowing *settings = context;
+    const struct lw_write_plan *plan = &settings->writing->plan;
+    size_t bytes = lw_plan_item_bytes(plan);
+    size_t capacity = settings->in_loop ? MAX(BUFFER_BYTES / (bytes + 1), 1) : 1;
+    struct narrower *narrower = malloc(sizeof *narrower);
+    char *buffer = malloc(capacity * bytes + 1);
+    void *inner = NULL;
+    if (!((narrower && buffer) || lw_fail_memory(error)) ||
+        !settings->inner.open(settings->inner.settings, io, &inner, error)) {
+        free(buffer);
+        free(narrower);
+        return false;
+    }
+    *narrower = (struct narrower){
+        settings, &plan->storage, io->pool, inner, bytes, buffer, .capacity = (int64_t)capacity};
+    *state = narrower;
+    return true;
+}
+
+// `values` are in stored order, and scaled.
+static const struct narrowing *plan_narrowing(struct lw_arena *arena, const struct lw_sink *inner,
+                                              const struct lw_writing *writing,
+                                              const struct lw_view *values)
+{
+    const struct lw_storage *storage = &writing->plan.storage;
+    enum lw_vectors vectors = lw_vectors_widest();
+    enum lw_dtype wide = lw_dtype_kind(values->dtype) == LW_COMPLEX ? LW_C128 : LW_F64;
+    struct narrowing *narrowing = LW_NEW(arena, struct narrowing);
+    *narrowing =
+        (struct narrowing){*inner,
+                           writing,
+                           values->dtype,
+                           (size_t)lw_shape_count(&values->shape),
+                           .in_loop = inner->is_numbered || !writing->plan.one_item,
+                           .widen = lw_cast_loop(values->dtype, wide, vectors),
+                           .convert = lw_cast_loop(storage->zero != 0 ? wide : values->dtype,
+                                                   storage->dtype, vectors)};
+    if (storage->swapped && lw_dtype_size(storage->dtype) > 1)
+        narrowing->swap = lw_expr_loop(
+            lw_expr_swap_bytes(arena, lw_expr_input(arena, 0, storage->dtype)), vectors);
+    return narrowing;
+}
+
+// A total that the conversion would ruin is salvaged as it is, in an npy file.
+static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_writing *writing,
+                                        const struct lw_view *values)
+{
+    const struct lw_storage *storage = &writing->plan.storage;
+    char path[PATH_MAX];
+    if (storage->order != LW_ROW_MAJOR || storage->full_scale != 0 ||
+        !lw_path_beside(writing->destination.path, ".npy", path))
+        return NULL;
+    struct lw_writing *spare = LW_NEW(arena, struct lw_writing);
+    spare->writer = &lw_format_npy.writer;
+    spare->plan = (struct lw_write_plan){
+        {values->dtype, .shape = values->shape}, .storage.dtype = values->dtype, .one_item = true};
+    spare->destination.path = lw_arena_format(arena, "%s", path);
+    spare->destination.name = writing->destination.name;
+    struct lw_sink sink = lw_writer_sink(spare);
+    return lw_arena_copy(arena, &sink, sizeof sink);
+}
+
+void lw_build_storing(struct lw_builder *builder, const struct lw_sink *sink,
+                      const struct lw_writing *writing, struct lw_operand values)
+{
+    const struct lw_storage *storage = &writing->plan.storage;
+    enum lw_dtype dtype = values.view.dtype;
+    if (!lw_storage_can_lose(storage, dtype)) {
+        lw_build_sink(builder, sink, lw_build_encoded(builder, values, storage));
+        return;
+    }
+    struct lw_storage unconverted = {storage->paired ? lw_dtype_real(dtype) : dtype, storage->order,
+                                     .paired = storage->paired, .full_scale = storage->full_scale};
+    values = lw_build_encoded(builder, values, &unconverted);
+    struct lw_sink narrower = {.settings =
+                                   plan_narrowing(builder->arena, sink, writing, &values.view),
+                               .old_file = sink->old_file,
+                               .spare = plan_spare(builder->arena, writing, &values.view),
+                               .salvages = sink->salvages,
+                               .is_staged = sink->is_staged,
+                               .is_numbered = sink->is_numbered,
+                               .open = open_narrower,
+                               .write = write_items,
+                               .accepted = sink->accepted ? accepted : NULL,
+                               .watch = watch,
+                               .is_fit = is_fit,
+                               .warning = take_warning,
+                               .publish = publish,
+                               .kept = kept,
+                               .close = close_narrower};
+    lw_build_sink(builder, &narrower, values);
+}

@@ -1,0 +1,109 @@
+#include "io/pipe.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum {
+    SMALLEST_WINDOW = 64 * 1024
+};
+
+struct lw_pipe {
+    const struct lw_file *file;
+    int64_t record_bytes;
+    char *window;
+    int64_t capacity;
+    int64_t begin, end; // the window's positions; `end` is negative while bytes are being skipped
+    bool ended;
+};
+
+static void free_window(void *object)
+{
+    struct lw_pipe *pipe = object;
+    free(pipe->window);
+}
+
+struct lw_pipe *lw_pipe_create(struct lw_arena *arena, const struct lw_file *file, int64_t skip,
+                               int64_t record_bytes)
+{
+    struct lw_pipe *pipe = LW_NEW(arena, struct lw_pipe);
+    *pipe = (struct lw_pipe){.file = file, .record_bytes = record_bytes, .end = -skip};
+    lw_arena_defer(arena, free_window, pipe);
+    return pipe;
+}
+
+static bool slide(struct lw_pipe *pipe, int64_t begin, int64_t limit, struct lw_error *error)
+{
+    begin = MIN(begin, pipe->end);
+    if (begin > pipe->begin) {
+        memmove(pipe->window, pipe->window + (begin - pipe->begin), (size_t)(pipe->end - begin));
+        pipe->begin = begin;
+    }
+    int64_t capacity = MAX(limit - pipe->begin, SMALLEST_WINDOW);
+    if (capacity <= pipe->capacity)
+        return true;
+    char *window = realloc(pipe->window, (size_t)capacity);
+    if (!window)
+        return lw_fail_memory(error);
+    pipe->window = window;
+    pipe->capacity = capacity;
+    return true;
+}
+
+// One read, which stops at `limit` so that the pipe's next reader finds the rest.
+static bool take(struct lw_pipe *pipe, int64_t limit, struct lw_error *error)
+{
+    bool skipping = pipe->end < 0;
+    char *into = pipe->window + (skipping ? 0 : pipe->end - pipe->begin);
+    int64_t room = skipping ? MIN(-pipe->end, pipe->capacity) : limit - pipe->end;
+    ssize_t got = read(pipe->file->descriptor, into, (size_t)room);
+    if (got < 0)
+        return errno == EINTR || errno == EAGAIN ||
+               lw_fail_errno(error, errno, "cannot read %s", pipe->file->name);
+    if (got == 0 && skipping)
+        return lw_fail(error, LW_CODE_END_OF_FILE, "%s ended %" PRId64 " bytes short of 'offset'",
+                       pipe->file->name, -pipe->end);
+    pipe->end += got;
+    pipe->ended = got == 0;
+    return true;
+}
+
+static bool has_more(const struct lw_pipe *pipe)
+{
+    return poll(&(struct pollfd){.fd = pipe->file->descriptor, .events = POLLIN}, 1, 0) > 0;
+}
+
+bool lw_pipe_advance(struct lw_pipe *pipe, const struct lw_demand *demand,
+                     const struct lw_cancel *cancel, struct lw_error *error)
+{
+    int64_t limit = demand->want * pipe->record_bytes;
+    if (!slide(pipe, demand->keep * pipe->record_bytes, limit, error))
+        return false;
+    while (!pipe->ended && pipe->end < limit) {
+        bool ready = pipe->end < demand->need * pipe->record_bytes
+                         ? lw_cancel_wait(cancel, pipe->file->descriptor, POLLIN)
+                         : has_more(pipe);
+        if (!ready)
+            break;
+        if (!take(pipe, limit, error))
+            return false;
+    }
+    return true;
+}
+
+struct lw_supply lw_pipe_supply(const struct lw_pipe *pipe)
+{
+    int64_t bytes = MAX(pipe->end, 0);
+    return (struct lw_supply){.length = bytes / pipe->record_bytes,
+                              .spare_bytes = bytes % pipe->record_bytes,
+                              .ended = pipe->ended};
+}
+
+void lw_pipe_copy(const struct lw_pipe *pipe, int64_t position, size_t bytes, void *into)
+{
+    memcpy(into, pipe->window + (position - pipe->begin), bytes);
+}

@@ -1,0 +1,97 @@
+#include "io/progress.h"
+
+#include <sys/param.h>
+#include <sys/xattr.h>
+
+#define ATTRIBUTE "user.labwire.progress"
+
+enum {
+    SCAN_BYTES = 64 * 1024
+};
+
+// Lengths are the writer's own, or else bytes.
+struct mark {
+    uint64_t partners;
+    int64_t gained; // before `start`
+    int64_t start;
+    int64_t item_length; // in lines if the writer has a count of them
+    uint64_t fingerprint;
+};
+
+// A line end within quotes is none.
+static bool count_lines(const struct lw_file *file, int64_t start, int64_t *lines,
+                        struct lw_error *error)
+{
+    bool quoted = false;
+    *lines = 0;
+    for (int64_t position = start; position < file->size; position += SCAN_BYTES) {
+        char bytes[SCAN_BYTES];
+        int64_t count = MIN(file->size - position, SCAN_BYTES);
+        if (!lw_file_read(file, position, (size_t)count, bytes, error))
+            return false;
+        for (int64_t i = 0; i < count; i++) {
+            quoted ^= bytes[i] == '"';
+            *lines += bytes[i] == '\n' && !quoted;
+        }
+    }
+    return true;
+}
+
+static int64_t length_of(const struct lw_writer *writer, const void *state,
+                         const struct lw_file *file)
+{
+    return writer->length ? writer->length(state) : file->size;
+}
+
+static uint64_t fingerprint_of(const struct lw_writer *writer, const struct lw_file *file,
+                               int64_t start)
+{
+    return writer->length ? 0 : lw_tail_fingerprint(file, start);
+}
+
+bool lw_progress_read(const struct lw_writing *writing, const void *writer_state,
+                      const struct lw_file *file, struct lw_partner *partner,
+                      struct lw_error *error)
+{
+    const struct lw_writer *writer = writing->writer;
+    struct mark mark;
+    int64_t length = length_of(writer, writer_state, file);
+    if (fgetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark) != sizeof mark ||
+        mark.item_length <= 0 || mark.start < 0 || mark.start > length ||
+        mark.fingerprint != fingerprint_of(writer, file, mark.start))
+        return true;
+    length -= mark.start;
+    if (writer->item_lines && !count_lines(file, mark.start, &length, error))
+        return false;
+    partner->left_by = mark.partners;
+    partner->gained = mark.gained + howmany(length, mark.item_length);
+    return true;
+}
+
+bool lw_progress_begin(const struct lw_writing *writing, const void *writer_state,
+                       const struct lw_file *file, struct lw_error *error)
+{
+    const struct lw_writer *writer = writing->writer;
+    const struct lw_write_plan *plan = &writing->plan;
+    struct lw_partner before = {0};
+    if (!lw_progress_read(writing, writer_state, file, &before, error))
+        return false;
+    struct mark mark = {.partners = writing->partner->set,
+                        .gained = before.left_by == writing->partner->set ? before.gained : 0,
+                        .start = length_of(writer, writer_state, file),
+                        .item_length = writer->length ? plan->item.shape.extent[lw_plan_axis(plan)]
+                                       : writer->item_lines ? writer->item_lines(plan)
+                                                            : (int64_t)lw_plan_item_bytes(plan)};
+    mark.fingerprint = fingerprint_of(writer, file, mark.start);
+    fsetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark, 0);
+    return true;
+}
+
+void lw_progress_end(struct lw_partner *partner)
+{
+    struct lw_partner *first = partner->first;
+    if (--first->unfinished > 0)
+        return;
+    for (const struct lw_partner *each = first; each; each = each->next)
+        removexattr(each->path, ATTRIBUTE);
+}

@@ -1,0 +1,65 @@
+#include "io/tail.h"
+
+#include <sys/param.h>
+#include <sys/xattr.h>
+
+#include "base/names.h"
+
+#define ATTRIBUTE "user.labwire.writing"
+
+enum {
+    FINGERPRINT_BYTES = 64
+};
+
+struct mark {
+    struct lw_marked_write tail;
+    uint64_t fingerprint; // at its start
+};
+
+// The last byte is left out, since it may be a WAV file's padding.
+uint64_t lw_tail_fingerprint(const struct lw_file *file, int64_t position)
+{
+    char bytes[FINGERPRINT_BYTES];
+    int64_t count = MIN(position - 1, FINGERPRINT_BYTES);
+    struct lw_error unheard;
+    return count > 0 && lw_file_read(file, position - 1 - count, (size_t)count, bytes, &unheard)
+               ? lw_hash(bytes, (size_t)count)
+               : 0;
+}
+
+// A lone item within one page cannot be torn, so an earlier mark may stay unless it reaches it.
+void lw_tail_mark(struct lw_file *file, struct lw_marked_write tail)
+{
+    bool is_atomic = tail.end - tail.start == tail.item_bytes &&
+                     tail.start / LW_TEAR_BYTES == (tail.end - 1) / LW_TEAR_BYTES;
+    if (!file->marks_writes ||
+        (is_atomic && file->marked_end > 0 && file->marked_end <= tail.start))
+        return;
+    struct mark mark = {tail, lw_tail_fingerprint(file, tail.start)};
+    fsetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark, 0);
+    file->marked_end = tail.end;
+}
+
+void lw_tail_unmark(const struct lw_file *file)
+{
+    fremovexattr(file->descriptor, ATTRIBUTE);
+}
+
+bool lw_tail_is_marked(const struct lw_file *file)
+{
+    return fgetxattr(file->descriptor, ATTRIBUTE, NULL, 0) > 0;
+}
+
+void lw_tail_find(struct lw_file *file)
+{
+    struct mark mark;
+    const struct lw_marked_write *tail = &mark.tail;
+    if (fgetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark) != sizeof mark ||
+        tail->item_bytes <= 0 || tail->start < 0)
+        return;
+    file->marked_end = tail->end;
+    file->was_interrupted = tail->start < file->size && file->size - 1 <= tail->end && // or a pad
+                            lw_tail_fingerprint(file, tail->start) == mark.fingerprint;
+    if (file->was_interrupted && file->size < tail->end && file->size % LW_TEAR_BYTES == 0)
+        lw_file_disown(file, file->size - (file->size - tail->start) % tail->item_bytes);
+}

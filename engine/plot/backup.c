@@ -1,0 +1,62 @@
+#include "plot/backup.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "io/file.h"
+
+// One that a killed run left may be the only good picture, so it stays.
+static bool find_free_name(const char *target, char name[static PATH_MAX])
+{
+    for (unsigned number = 1;; number++) {
+        struct lw_phrase ending = {".previous"};
+        if (number > 1)
+            lw_phrase_add(&ending, "-%u", number);
+        lw_phrase_add(&ending, "%s", lw_path_extension(target));
+        errno = ENAMETOOLONG;
+        if (!lw_path_beside(target, ending.text, name))
+            return false;
+        if (faccessat(AT_FDCWD, name, F_OK, AT_SYMLINK_NOFOLLOW) != 0)
+            return errno == ENOENT;
+    }
+}
+
+// FAT has no links.
+bool lw_backup_take(struct lw_backup *backup, const char *picture, struct lw_error *error)
+{
+    if (backup->is_taken)
+        return true;
+    char target[PATH_MAX];
+    backup->path[0] = '\0';
+    backup->is_taken = realpath(picture, target)
+                           ? find_free_name(target, backup->path) &&
+                                 (link(target, backup->path) == 0 ||
+                                  (errno == EPERM && rename(target, backup->path) == 0))
+                           : errno == ENOENT;
+    return backup->is_taken || lw_fail_errno(error, errno, "cannot keep the old '%s'", picture);
+}
+
+// If nothing was drawn, the two names are of one file, and a rename leaves both.
+void lw_backup_restore(struct lw_backup *backup, const char *picture)
+{
+    char resolved[PATH_MAX];
+    if (!backup->is_taken)
+        return;
+    bool exists = realpath(picture, resolved);
+    if (!backup->path[0] && exists)
+        unlink(resolved);
+    else if (backup->path[0] && rename(backup->path, exists ? resolved : picture) == 0)
+        unlink(backup->path);
+    backup->is_taken = false;
+}
+
+void lw_backup_discard(struct lw_backup *backup)
+{
+    if (backup->is_taken && backup->path[0])
+        unlink(backup->path);
+    backup->is_taken = false;
+}

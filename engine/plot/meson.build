@@ -1,0 +1,12 @@
+engine_sources += files(
+  'axis.c', 'backup.c', 'colours.c', 'coordinates.c', 'frame.c', 'grid.c', 'history.c',
+  'image.c', 'input.c', 'label.c', 'legend.c', 'lines.c', 'loop_time.c', 'pauses.c', 'picture.c',
+  'ruler.c', 'scale.c', 'scene.c', 'sink.c', 'svg.c', 'units.c', 'wording.c',
+)
+
+cairo_dep = dependency('cairo', required: get_option('cairo'), include_type: 'system')
+if cairo_dep.found()
+  engine_sources += files('cairo.c')
+  engine_args += '-DLW_HAVE_CAIRO'
+  engine_deps += cairo_dep
+endif

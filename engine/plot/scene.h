@@ -1,0 +1,93 @@
+// A picture as a list of shapes, which each file format draws in order. y runs downwards.
+#pragma once
+
+#include <stdio.h>
+
+#include "base/arena.h"
+#include "plot/colours.h"
+
+#define LW_TYPEFACE "DejaVu Sans"
+
+enum {
+    LW_SCENE_WIDTH = 640,
+    LW_SCENE_HEIGHT = 400,
+    LW_PIXELS_PER_UNIT = 2,
+};
+
+struct lw_point {
+    double x, y;
+};
+
+struct lw_box {
+    double left, top, width, height;
+};
+
+struct lw_pen {
+    lw_colour colour;
+    double width;
+    double fill; // the opacity of the inside of a closed path
+};
+
+// A path of one point is a dot as wide as the pen.
+struct lw_path {
+    const struct lw_point *points;
+    size_t count;
+    bool closed;
+    struct lw_pen pen;
+    bool is_clipped; // to the scene's `clip`
+};
+
+enum lw_anchor {
+    LW_ANCHOR_START,
+    LW_ANCHOR_MIDDLE,
+    LW_ANCHOR_END
+};
+
+struct lw_lettering {
+    const char *text;   // printable UTF-8
+    struct lw_point at; // on the baseline
+    double size;
+    enum lw_anchor anchor;
+    bool upwards;
+    lw_colour colour;
+};
+
+struct lw_raster {
+    struct lw_box box;
+    int columns, rows;
+    lw_colour *pixels;
+};
+
+struct lw_figure {
+    enum {
+        LW_FIGURE_PATH,
+        LW_FIGURE_LETTERING,
+        LW_FIGURE_RASTER
+    } kind;
+    union {
+        struct lw_path path;
+        struct lw_lettering lettering;
+        struct lw_raster raster;
+    };
+};
+
+struct lw_scene {
+    struct lw_arena *arena;
+    LW_LIST(struct lw_figure) figures;
+    struct lw_box clip; // has no width unless a path needs it
+};
+
+// The points must live in the scene's arena.
+void lw_scene_path(struct lw_scene *scene, struct lw_path path);
+
+void lw_scene_line(struct lw_scene *scene, struct lw_point from, struct lw_point to,
+                   struct lw_pen pen);
+void lw_scene_outline(struct lw_scene *scene, struct lw_box box, struct lw_pen pen);
+void lw_scene_text(struct lw_scene *scene, struct lw_lettering lettering);
+
+// Gives the pixels that cover the box, for the caller to fill.
+struct lw_raster lw_scene_raster(struct lw_scene *scene, struct lw_box box);
+
+// The file formats. They may allocate in the scene's arena.
+bool lw_scene_write_svg(const struct lw_scene *scene, FILE *file, struct lw_error *error);
+bool lw_scene_write_png(const struct lw_scene *scene, FILE *file, struct lw_error *error);

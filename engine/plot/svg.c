@@ -1,0 +1,110 @@
+// Written directly, since cairo would turn the text into outlines.
+#ifdef LW_HAVE_PNG
+#include <png.h>
+#endif
+
+#include "base/utf8.h"
+#include "plot/scene.h"
+
+static void put_path(FILE *file, const struct lw_path *path)
+{
+    const struct lw_pen *pen = &path->pen;
+    const char *clip = path->is_clipped ? " clip-path=\"url(#area)\"" : "";
+    if (path->count == 1) {
+        fprintf(file, "<circle%s cx=\"%.2f\" cy=\"%.2f\" r=\"%g\" fill=\"#%06x\"/>\n", clip,
+                path->points->x, path->points->y, pen->width / 2, pen->colour);
+        return;
+    }
+    fprintf(file, "<%s%s stroke=\"#%06x\" stroke-width=\"%g\" ",
+            path->closed ? "polygon" : "polyline", clip, pen->colour, pen->width);
+    if (path->closed && pen->fill > 0)
+        fprintf(file, "fill=\"#%06x\" fill-opacity=\"%g\" ", pen->colour, pen->fill);
+    fputs("points=\"", file);
+    for (size_t i = 0; i < path->count; i++)
+        fprintf(file, "%s%.2f,%.2f", i ? " " : "", path->points[i].x, path->points[i].y);
+    fputs("\"/>\n", file);
+}
+
+static void put_lettering(FILE *file, const struct lw_lettering *lettering)
+{
+    static const char *const anchors[] = {"start", "middle", "end"};
+    struct lw_point at = lettering->at;
+    fprintf(file, "<text x=\"%.2f\" y=\"%.2f\" font-size=\"%g\" text-anchor=\"%s\" fill=\"#%06x\"",
+            at.x, at.y, lettering->size, anchors[lettering->anchor], lettering->colour);
+    if (lettering->upwards)
+        fprintf(file, " transform=\"rotate(-90 %.2f %.2f)\"", at.x, at.y);
+    fputc('>', file);
+    for (const char *text = lettering->text; *text; text += lw_utf8_length(text)) {
+        const char *escape = lw_xml_escape(text);
+        if (escape)
+            fputs(escape, file);
+        else
+            fwrite(text, 1, lw_utf8_length(text), file);
+    }
+    fputs("</text>\n", file);
+}
+
+#ifdef LW_HAVE_PNG
+static void put_base64(FILE *file, const uint8_t *bytes, size_t count)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t i = 0; i < count; i += 3) {
+        uint32_t group = 0;
+        for (size_t j = 0; j < 3; j++)
+            group = group << 8 | (i + j < count ? bytes[i + j] : 0);
+        for (size_t j = 0; j < 4; j++)
+            fputc_unlocked(i + j <= count ? digits[group >> (18 - 6 * j) & 63] : '=', file);
+    }
+}
+
+static void put_raster(struct lw_arena *arena, FILE *file, const struct lw_raster *raster)
+{
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)raster->columns,
+                       .height = (png_uint_32)raster->rows,
+                       .format = PNG_FORMAT_RGB};
+    size_t count = 3 * (size_t)image.width * image.height;
+    uint8_t *parts = lw_arena_alloc(arena, count, 1);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (uint8_t)(raster->pixels[i / 3] >> (16 - 8 * (i % 3)));
+    png_alloc_size_t size = 2 * count + BUFSIZ;
+    uint8_t *png = lw_arena_alloc(arena, size, 1);
+    if (!png_image_write_to_memory(&image, png, &size, false, parts, 0, NULL))
+        lw_arena_give_up(arena);
+    fprintf(file,
+            "<image x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" "
+            "xlink:href=\"data:image/png;base64,",
+            raster->box.left, raster->box.top, raster->box.width, raster->box.height);
+    put_base64(file, png, size);
+    fputs("\"/>\n", file);
+}
+#endif
+
+bool lw_scene_write_svg(const struct lw_scene *scene, FILE *file, struct lw_error *error)
+{
+    fprintf(
+        file,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" "
+        "width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" fill=\"none\" "
+        "stroke-linejoin=\"round\" font-family=\"" LW_TYPEFACE ", Verdana, sans-serif\">\n"
+        "<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>\n",
+        LW_SCENE_WIDTH, LW_SCENE_HEIGHT, LW_SCENE_WIDTH, LW_SCENE_HEIGHT, LW_PAPER);
+    const struct lw_box *clip = &scene->clip;
+    if (clip->width > 0)
+        fprintf(file,
+                "<clipPath id=\"area\"><rect x=\"%g\" y=\"%g\" width=\"%g\" "
+                "height=\"%g\"/></clipPath>\n",
+                clip->left, clip->top, clip->width, clip->height);
+    LW_EACH (figure, scene->figures) {
+        if (figure->kind == LW_FIGURE_PATH)
+            put_path(file, &figure->path);
+        else if (figure->kind == LW_FIGURE_LETTERING)
+            put_lettering(file, &figure->lettering);
+#ifdef LW_HAVE_PNG
+        else
+            put_raster(scene->arena, file, &figure->raster);
+#endif
+    }
+    return fputs("</svg>\n", file) >= 0 || lw_fail_memory(error);
+}

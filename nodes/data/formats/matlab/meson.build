@@ -1,9 +1,0 @@
-node_sources += files('matlab.c', 'sparse.c')
-
-matio_dep = dependency('matio', include_type: 'system', required: get_option('mat'))
-mat_zlib_dep = dependency('zlib', required: get_option('mat'))
-if matio_dep.found() and mat_zlib_dep.found()
-  node_sources += files('bounds.c', 'reader.c', 'variables.c')
-  node_args += '-DLW_HAVE_MATIO'
-  node_deps += [matio_dep, mat_zlib_dep]
-endif

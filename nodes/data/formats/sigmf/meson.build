@@ -1,1 +1,0 @@
-node_sources += files('captures.c', 'editor.c', 'metadata.c', 'reader.c', 'sigmf.c', 'writer.c')
