@@ -30,7 +30,14 @@ tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
 
 subdir('engine')
 subdir('nodes')
-subdir('library')
+
+api_objects = static_library(
+  'api', api_sources,
+  c_args: '-DLABWIRE_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: nodes_dep,
+)
+public_dep = declare_dependency(link_with: api_objects, dependencies: nodes_dep)
+
 subdir('tools/labwire')
 subdir('graphs')
 
@@ -44,7 +51,7 @@ labwire = executable(
 # unloaded, since the libraries behind it keep threads and state.
 liblabwire = shared_library(
   'labwire',
-  link_whole: library_objects,
+  link_whole: api_objects,
   link_args: '-Wl,-z,nodelete',
   link_depends: modules,
   dependencies: nodes_dep,

@@ -16,7 +16,7 @@ subdir('graph')
 subdir('io')
 subdir('plan')
 subdir('run')
-subdir('library')
+subdir('api')
 subdir('mpi')
 subdir('fuzz')
 

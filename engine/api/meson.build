@@ -1,4 +1,6 @@
-engine_sources += files(
-  'authoring.c', 'diagram.c', 'each.c', 'each_ranks.c', 'execution.c', 'fit.c', 'front.c', 'options.c', 'record.c',
-  'report_file.c', 'runner.c', 'search.c', 'settings.c', 'spare_memory.c', 'summary.c', 'trial.c',
+api_sources = files(
+  'authoring.c', 'blocks.c', 'course.c', 'diagram.c', 'each.c', 'each_ranks.c', 'execution.c',
+  'fit.c', 'front.c', 'graph.c', 'handles.c', 'holdup.c', 'options.c', 'record.c', 'report_file.c',
+  'results.c', 'runner.c', 'search.c', 'settings.c', 'setup.c', 'spare_memory.c', 'summary.c',
+  'trial.c',
 )

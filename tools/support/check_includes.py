@@ -41,13 +41,11 @@ def visible_from(source: Path) -> list[str]:
         case ("engine", "mpi", "module", *_):
             return ["engine/base", "engine/mpi/transport.h"]
         case ("engine", "api", *_):
-            return [*rooms_up_to("api"), "include"]
+            return [*rooms_up_to("api"), "include", "nodes/nodes.h"]
         case ("engine", room, *_) if room in ROOMS:
             return rooms_up_to(room)
         case ("nodes", *_):
             return [*rooms_up_to("node"), "engine/io", "engine/plot", "nodes"]
-        case ("library", *_):
-            return ["engine", "include", "nodes/nodes.h", "library"]
         case ("tools", *_):
             return ["engine", "include", "nodes", "tools"]
         case _:

@@ -3,7 +3,7 @@
 #include <sched.h>
 
 #include "api/authoring.h"
-#include "graph.h"
+#include "api/graph.h"
 
 // With the lock held.
 static void begin(struct lw_open_graph *graph, enum lw_stage stage)

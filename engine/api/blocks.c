@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "api/graph.h"
 #include "base/clock.h"
-#include "graph.h"
 
 // How long a call waits busily for a GPU's block before it sleeps.
 static const double busy_seconds = 200e-6;

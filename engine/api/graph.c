@@ -1,5 +1,5 @@
 // Opens and closes graphs.
-#include "graph.h"
+#include "api/graph.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 
 #include <fenv.h>
 
+#include "api/handles.h"
 #include "api/runner.h"
-#include "handles.h"
 
 enum lw_stage {
     LW_STAGE_OPEN,

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "graph.h"
+#include "api/graph.h"
 
 struct entry {
     struct lw_open_graph *graph;

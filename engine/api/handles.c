@@ -1,4 +1,4 @@
-#include "handles.h"
+#include "api/handles.h"
 
 #include <stdatomic.h>
 #include <time.h>

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "graph.h"
+#include "api/graph.h"
 #include "run/report.h"
 
 // The caller's room for a text.
