@@ -39,7 +39,6 @@ api_objects = static_library(
 public_dep = declare_dependency(link_with: api_objects, dependencies: nodes_dep)
 
 subdir('tools/labwire')
-subdir('graphs')
 
 # These two are at the top of the build folder, from where they find the modules. A build of either
 # alone must make those too.
@@ -66,7 +65,7 @@ labwire_dep = declare_dependency(link_with: liblabwire, include_directories: 'in
 meson.override_dependency('labwire', labwire_dep)
 meson.override_find_program('labwire', labwire)
 
-subdir('examples')
+subdir('graphs')
 
 # Laid out as here, so that the links between the pages and the graphs hold.
 install_data('README.md', 'CHANGELOG.md', install_dir: data_dir)

@@ -14,7 +14,7 @@ from driver import LABWIRE, call, save_graph
 
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = LABWIRE.with_name("liblabwire.so.1")
-GRAPH = ROOT / "examples/acquire.yaml"
+GRAPH = ROOT / "graphs/host/acquire.yaml"
 
 # Programs are built against these, so one can only be added.
 FUNCTIONS = set(re.findall(r"(\w+)@Base", (ROOT / "debian/liblabwire1.symbols").read_text()))
@@ -39,8 +39,8 @@ def python(*arguments, status=0, **variables):
 
 def example(language, *arguments, status=0):
     if language == "C":
-        return output_of(LABWIRE.parent / "examples/acquire", *arguments, status=status)
-    return python(ROOT / "examples/acquire.py", *arguments, status=status)
+        return output_of(LABWIRE.parent / "graphs/acquire", *arguments, status=status)
+    return python(ROOT / "graphs/host/acquire.py", *arguments, status=status)
 
 
 def test_only_the_interface_is_exported():
