@@ -24,7 +24,7 @@ node_sources = files(
   'control/loop.c',
   'control/select.c',
   'data/common.c',
-  'data/foresee.c',
+  'data/preflight.c',
   'data/print.c',
   'data/read.c',
   'data/seams.c',

@@ -1,4 +1,4 @@
-#include "io/survey.h"
+#include "io/inspect.h"
 #include "nodes/nodes.h"
 
 #define ADDRESS(name) &lw_node_##name,

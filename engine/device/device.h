@@ -3,7 +3,7 @@
 // whatever creates leaves NULL on failure.
 #pragma once
 
-#include "device/depot.h"
+#include "device/device_cache.h"
 
 // What is allocated, prepared and open. Several devices may share one.
 struct lw_live {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "io/formats/roster.h"
+#include "io/formats/name_index.h"
 #include "io/read_ahead.h"
 
 // The file is groups of one run for each channel.

@@ -1,9 +1,9 @@
 engine_sources += files(
   'channels.c', 'cut.c', 'file.c', 'input.c', 'loss.c', 'narrowing.c', 'numbers.c', 'output.c',
   'pipe.c', 'progress.c', 'publish.c', 'read_ahead.c', 'safeguard.c', 'series.c', 'sink.c',
-  'source.c', 'storage.c', 'survey.c', 'tail.c', 'formats/datasets.c', 'formats/format.c',
+  'source.c', 'storage.c', 'inspect.c', 'tail.c', 'formats/datasets.c', 'formats/format.c',
   'formats/npy.c', 'formats/npy_header.c', 'formats/prefixed.c', 'formats/raw.c',
-  'formats/roster.c', 'formats/segments.c', 'formats/tiles.c', 'formats/timeline.c',
+  'formats/name_index.c', 'formats/segments.c', 'formats/tiles.c', 'formats/timeline.c',
 )
 
 sndfile_dep = dependency('sndfile', required: get_option('wav'))

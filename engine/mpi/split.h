@@ -1,7 +1,7 @@
 // Which plans can be split among ranks, and into which ranges of iterations.
 #pragma once
 
-#include "mpi/rhythm.h"
+#include "mpi/presence.h"
 #include "plan/plan.h"
 #include "run/timing.h"
 

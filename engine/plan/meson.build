@@ -1,5 +1,5 @@
 engine_sources += files(
-  'batch.c', 'bind.c', 'decode.c', 'deferral.c', 'draft.c', 'fuse.c', 'fuse_fft.c', 'group.c',
-  'hoist.c', 'lower.c', 'place.c', 'plan.c', 'prune.c', 'reach.c', 'regroup.c', 'reindex.c',
-  'schedule.c', 'share.c',
+  'bind.c', 'decode.c', 'draft.c', 'fuse.c', 'fuse_fft.c', 'fusible.c', 'group.c', 'hoist.c',
+  'lower.c', 'place.c', 'plan.c', 'prune.c', 'regroup.c', 'reindex.c', 'replay.c', 'schedule.c',
+  'share.c', 'zero_copy.c',
 )

@@ -2,8 +2,8 @@
 // cannot differ, it takes one and multiplies.
 #include <sys/param.h>
 
-#include "run/put_off.h"
-#include "run/turn.h"
+#include "run/deferred.h"
+#include "run/firing.h"
 
 // What encodes the items for a sink does so for the whole group.
 static void prepare_effects(struct lw_executor *executor, const struct lw_step *loop,

@@ -1,9 +1,9 @@
 #include "run/executor.h"
 
 #include "base/clock.h"
+#include "run/firing.h"
 #include "run/salvage.h"
 #include "run/stopwatch.h"
-#include "run/turn.h"
 
 bool lw_is_stopping(const struct lw_executor *executor)
 {

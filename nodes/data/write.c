@@ -4,7 +4,7 @@
 #include "io/series.h"
 #include "node/labels.h"
 #include "nodes/data/common.h"
-#include "nodes/data/foresee.h"
+#include "nodes/data/preflight.h"
 #include "nodes/data/seams.h"
 #include "nodes/nodes.h"
 

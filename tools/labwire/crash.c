@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/arena.h"
-#include "base/suspect.h"
+#include "base/crash_context.h"
 #include "base/terminal.h"
 
 static const struct {

@@ -8,7 +8,7 @@
 #include "command.h"
 #include "export/values.h"
 #include "io/formats/text/titles.h"
-#include "io/survey.h"
+#include "io/inspect.h"
 #include "node/labels.h"
 
 enum {

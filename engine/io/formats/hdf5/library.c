@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "base/suspect.h"
+#include "base/crash_context.h"
 
 // The library's state is the process's, and so its lock must be.
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;

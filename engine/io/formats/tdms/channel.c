@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "io/formats/roster.h"
+#include "io/formats/name_index.h"
 #include "io/formats/segments.h"
 #include "io/formats/tdms/waveform.h"
 

@@ -1,4 +1,4 @@
-#include "io/formats/roster.h"
+#include "io/formats/name_index.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "io/survey.h"
+#include "io/inspect.h"
 
 #include <strings.h>
 

@@ -1,4 +1,4 @@
-#include "base/suspect.h"
+#include "base/crash_context.h"
 
 static _Thread_local struct lw_suspect current;
 

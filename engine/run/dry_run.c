@@ -1,4 +1,4 @@
-#include "run/rehearsal.h"
+#include "run/dry_run.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "plan/deferral.h"
+#include "plan/fusible.h"
 
 // Keeps the passes linear in a graph of any size.
 enum {

@@ -1,6 +1,6 @@
-#include "run/turn.h"
+#include "run/firing.h"
 
-#include "run/put_off.h"
+#include "run/deferred.h"
 
 bool lw_phase_applies(const struct lw_instruction *instruction, int64_t earlier_runs, size_t choice)
 {

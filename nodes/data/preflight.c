@@ -1,4 +1,4 @@
-#include "nodes/data/foresee.h"
+#include "nodes/data/preflight.h"
 
 #include <inttypes.h>
 

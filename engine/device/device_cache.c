@@ -1,4 +1,4 @@
-#include "device/depot.h"
+#include "device/device_cache.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "run/put_off.h"
+#include "run/deferred.h"
 
 static bool do_run(struct lw_executor *executor, const struct lw_step *step, size_t slot,
                    struct lw_error *error)

@@ -1,4 +1,4 @@
-#include "mpi/rhythm.h"
+#include "mpi/presence.h"
 
 static int64_t product(int64_t a, int64_t b)
 {
