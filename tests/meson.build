@@ -26,7 +26,7 @@ foreach suite : suites
     executable(
       'test_' + suite['name'].underscorify(), suite['sources'],
       c_args: suite.get('c_args', []),
-      dependencies: [support_dep, nodes_dep, suite.get('dependencies', [])],
+      dependencies: [support_dep, public_dep, suite.get('dependencies', [])],
       build_rpath: cuda_rpath,
       build_by_default: false,
     ),

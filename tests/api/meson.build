@@ -3,7 +3,6 @@ foreach device : ['cpu', 'test', 'cuda', 'opencl']
     'name': 'blocks-' + device,
     'sources': files('test_blocks.c', 'hosting.c', '../device/fixture.c'),
     'c_args': ['-DDEVICE="@0@"'.format(device)],
-    'dependencies': public_dep,
     'env': device == 'opencl' ? {'LABWIRE_SUITE_IS_SLOW': '1'} : {},
   }
 endforeach
@@ -13,6 +12,5 @@ foreach name : ['calls', 'threads']
     'name': 'library-' + name,
     'sources': files('test_@0@.c'.format(name), 'hosting.c'),
     'c_args': ['-DDEVICE="test"'],
-    'dependencies': public_dep,
   }
 endforeach

@@ -5,7 +5,7 @@ suites += {'name': 'fuzz', 'sources': fuzz_sources + files('test_fuzz.c'), 'c_ar
 executable(
   'fuzzer', fuzz_sources, 'libfuzzer.c',
   c_args: engine_args,
-  dependencies: nodes_dep,
+  dependencies: public_dep,
   link_args: '-fsanitize=fuzzer',
   build_by_default: false,
 )

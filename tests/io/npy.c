@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "fixture.h"
-#include "nodes/nodes.h"
+#include "io/inspect.h"
 #include "support/random.h"
 
 #define PLAIN "{'descr': '<i2', 'fortran_order': False, 'shape': (2, 3), }\n"

@@ -4,7 +4,7 @@
 
 #include "fixture.h"
 #include "io/input.h"
-#include "nodes/nodes.h"
+#include "io/inspect.h"
 
 struct live {
     const struct open_source *open;
