@@ -3,7 +3,6 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "api/each_ranks.h"
 #include "api/settings.h"

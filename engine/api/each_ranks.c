@@ -1,7 +1,6 @@
 #include "api/each_ranks.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/buffer.h"
 #include "base/clock.h"

@@ -1,7 +1,6 @@
 // What a program can ask of a graph's check or run.
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "api/graph.h"
 #include "run/report.h"

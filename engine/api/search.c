@@ -1,6 +1,6 @@
 #include "api/search.h"
 
-#include <sys/param.h>
+#include "os/libc.h"
 
 // Running needs only a little more than equipping does, if any.
 enum {

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 // Under AddressSanitizer each object gets a block of its own, so that overruns are seen.
 #ifdef __SANITIZE_ADDRESS__

@@ -1,7 +1,6 @@
 #include "base/axis.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 struct lw_axis *lw_axis_copy(struct lw_arena *arena, const struct lw_axis *axis)
 {

@@ -1,7 +1,5 @@
 #include "base/blocking.h"
 
-#include <sys/param.h>
-
 static size_t count_passages(const struct lw_blocking *blocks)
 {
     return MAX(blocks->passage_count, 1);

@@ -1,6 +1,6 @@
 #include "base/dtype.h"
 
-#include <strings.h>
+#include "os/libc.h"
 
 static const struct {
     const char *name, *alias;

@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "os/libc.h"
+
 #define LW_PRINTF(format_index) __attribute__((format(printf, (format_index), (format_index) + 1)))
 
 // LabVIEW's numbers, so that its users recognise them.

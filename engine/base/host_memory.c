@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 
 #include "base/host_limits.h"
 #include "base/text.h"

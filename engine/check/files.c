@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

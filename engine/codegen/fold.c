@@ -5,8 +5,6 @@
 // `merge` one of two, `finish` gives the result, and `spare` makes harmless one that is read twice.
 #include "codegen/fold.h"
 
-#include <sys/param.h>
-
 #include "codegen/split.h"
 
 enum {

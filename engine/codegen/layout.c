@@ -1,7 +1,6 @@
 #include "codegen/layout.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "codegen/counts.h"
 #include "codegen/kernel.h"

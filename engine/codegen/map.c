@@ -1,6 +1,5 @@
 // The kernel of a map with no fold.
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "codegen/fold.h"
 #include "codegen/writer.h"

@@ -1,8 +1,6 @@
 // A split depends on the op alone and not on the GPU, so sums round alike on all of them.
 #include "codegen/split.h"
 
-#include <sys/param.h>
-
 #include "codegen/counts.h"
 
 enum {

@@ -1,7 +1,5 @@
 #include "eval/evaluate.h"
 
-#include <sys/param.h>
-
 #include "eval/fold.h"
 #include "eval/hoist.h"
 #include "eval/masks.h"

@@ -1,7 +1,6 @@
 #include "eval/tiling.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 enum {
     SMALL_TILE = 64, // elements; a tile of fewer is mostly overhead

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "formula/literal.h"

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 // A search compares every name. So that the work stays linear, a graph with thousands of ids gets
 // suggestions from them for its first errors only.

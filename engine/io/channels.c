@@ -1,7 +1,6 @@
 #include "io/channels.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "io/formats/name_index.h"
 #include "io/read_ahead.h"

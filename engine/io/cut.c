@@ -1,7 +1,6 @@
 #include "io/cut.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/read_ahead.h"
 

@@ -5,8 +5,6 @@
 #include <iconv.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <strings.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,7 +1,5 @@
 #include "io/inspect.h"
 
-#include <strings.h>
-
 #include "base/names.h"
 #include "io/channels.h"
 #include "io/input.h"

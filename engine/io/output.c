@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 #include "io/progress.h"
 
-#include <sys/param.h>
 #include <sys/xattr.h>
 
 #define ATTRIBUTE "user.labwire.progress"

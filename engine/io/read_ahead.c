@@ -1,7 +1,6 @@
 #include "io/read_ahead.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 void lw_read_ahead_start(struct lw_read_ahead *ahead, const struct lw_reader *reader)
 {

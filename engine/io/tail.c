@@ -1,6 +1,5 @@
 #include "io/tail.h"
 
-#include <sys/param.h>
 #include <sys/xattr.h>
 
 #include "base/names.h"

@@ -1,7 +1,6 @@
 #include "mpi/cores.h"
 
 #include <limits.h>
-#include <sys/param.h>
 
 #include "base/host_limits.h"
 #include "base/names.h"

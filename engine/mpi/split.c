@@ -1,7 +1,6 @@
 #include "mpi/split.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 // A file that is too short for one block has no length to tell.
 static int64_t length_of(const struct lw_program *program, const struct lw_step *loop)

@@ -1,7 +1,6 @@
 #include "op/device_spec.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/arena.h"
 #include "base/text.h"

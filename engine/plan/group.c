@@ -1,6 +1,5 @@
 // Decides which loops run many iterations at a time, and how many.
 #include <math.h>
-#include <sys/param.h>
 
 #include "plan/plan.h"
 #include "plan/regroup.h"

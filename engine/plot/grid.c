@@ -1,7 +1,5 @@
 #include "plot/grid.h"
 
-#include <sys/param.h>
-
 enum {
     LEVELS = 256
 };

@@ -1,7 +1,6 @@
 #include "plot/history.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 struct interval {
     long double from, to;

@@ -1,7 +1,6 @@
 #include "plot/legend.h"
 
 #include <float.h>
-#include <sys/param.h>
 
 #include "plot/wording.h"
 

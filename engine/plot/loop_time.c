@@ -1,7 +1,5 @@
 #include "plot/loop_time.h"
 
-#include <sys/param.h>
-
 #include "plot/coordinates.h"
 #include "plot/pauses.h"
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 // Among uneven times, a step is a pause if it is so many times the usual one on both its sides.
 static const double least_pause = 10;

@@ -1,7 +1,5 @@
 #include "plot/ruler.h"
 
-#include <sys/param.h>
-
 // A cell or a line that reaches no further into the picture than this only touches its edge.
 static const double touch = 1e-9;
 

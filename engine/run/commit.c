@@ -1,6 +1,5 @@
 // Takes a slot's iterations through the ledger one by one, as if none had been started. Where they
 // cannot differ, it takes one and multiplies.
-#include <sys/param.h>
 
 #include "run/deferred.h"
 #include "run/firing.h"

@@ -1,7 +1,5 @@
 #include "run/feed.h"
 
-#include <sys/param.h>
-
 #include "base/clock.h"
 
 enum {

@@ -1,7 +1,6 @@
 #include "run/machine.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "run/stopwatch.h"
 

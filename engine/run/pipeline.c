@@ -1,7 +1,6 @@
 #include "run/pipeline.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
 #include "run/issue.h"

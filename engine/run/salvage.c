@@ -1,7 +1,6 @@
 #include "run/salvage.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 static void warn_of_loss(struct lw_executor *executor, const struct lw_step *step,
                          const struct lw_error *error)

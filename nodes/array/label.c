@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "node/units.h"
 #include "nodes/array/axes.h"

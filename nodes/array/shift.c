@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "nodes/array/axes.h"
 #include "nodes/nodes.h"

@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <math.h>
-#include <sys/param.h>
 
 #include "node/builder.h"
 #include "node/labels.h"

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOMS = [
-    "base", "formula", "op", "eval", "codegen", "node", "device", "graph", "check", "plan", "run",
+    "os", "base", "formula", "op", "eval", "codegen", "node", "device", "graph", "check", "plan", "run",
     "mpi", "io", "plot", "export", "api",
 ]  # fmt: skip
 

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <sys/param.h>
 
 #include "codegen/dialect.h"
 #include "codegen/expression.h"

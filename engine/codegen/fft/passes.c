@@ -6,7 +6,6 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <sys/param.h>
 
 enum {
     BANKS = 32 // of shared memory, each as wide as a real

@@ -3,7 +3,6 @@
 #include "codegen/fft/plan.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "codegen/counts.h"
 

@@ -1,7 +1,5 @@
 #include "codegen/fft/side.h"
 
-#include <sys/param.h>
-
 enum {
     REGISTER_BYTES = 4
 };

@@ -1,7 +1,6 @@
 // The CPU back end. Work is done when it is submitted, so a queue holds nothing, and an event
 // only the time at which it was recorded.
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/host_limits.h"

@@ -5,7 +5,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "device/cpu/plan.h"
 #include "device/cpu/rows.h"

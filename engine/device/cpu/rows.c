@@ -1,7 +1,5 @@
 #include "device/cpu/rows.h"
 
-#include <sys/param.h>
-
 struct cpu_rows cpu_rows_cut(const struct lw_op *transform, int64_t most)
 {
     const struct lw_shape *shape = &transform->output.shape;

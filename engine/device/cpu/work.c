@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "eval/evaluate.h"
 

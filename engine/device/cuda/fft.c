@@ -1,6 +1,5 @@
 // An FFT is a cuFFT plan, and the kernels of its stage.
 #include <cufftXt.h>
-#include <sys/param.h>
 
 #include "base/host_memory.h"
 #include "codegen/stage.h"

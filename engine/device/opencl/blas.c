@@ -1,7 +1,5 @@
 #include "device/opencl/blas.h"
 
-#include <sys/param.h>
-
 #include "device/opencl/buffers.h"
 #include "device/opencl/program.h"
 #include "device/opencl/status.h"

@@ -4,7 +4,6 @@
 #include <locale.h>
 #include <stddef.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 #include "device/opencl/program.h"
 #include "device/opencl/status.h"

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 static const char *const type_names[LW_DTYPE_COUNT] = {
     [LW_I8] = "char",    [LW_U8] = "uchar",   [LW_I16] = "short",  [LW_U16] = "ushort",

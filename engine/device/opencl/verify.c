@@ -3,7 +3,6 @@
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "device/opencl/buffers.h"
 #include "device/opencl/plan.h"

@@ -1,7 +1,6 @@
 #include "io/formats/datasets.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/buffer.h"
 #include "base/utf8.h"

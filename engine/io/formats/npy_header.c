@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "io/tail.h"
-#include <sys/param.h>
 
 enum {
     MAGIC_BYTES = sizeof LW_NPY_MAGIC - 1,

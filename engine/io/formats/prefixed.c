@@ -1,8 +1,6 @@
 #include "io/formats/prefixed.h"
 
-#include <byteswap.h>
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "io/read_ahead.h"
 

@@ -1,8 +1,6 @@
 #include "io/formats/riff.h"
 
-#include <endian.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum {
     CHUNK_HEADER = 8, // a tag and a size

@@ -1,7 +1,6 @@
 #include "io/formats/sound.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 static sf_count_t on_length(void *context)
 {

@@ -1,7 +1,6 @@
 // One number among a file's bytes, which need not be aligned. Inline, for loops over many.
 #pragma once
 
-#include <byteswap.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/formats/format.h"
 #include "io/formats/riff.h"

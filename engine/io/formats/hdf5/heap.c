@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 // A reference is a string's length, its heap's address, and its index there. A heap and each of its
 // objects start with 8 bytes and a size, and are padded to a multiple of 8.

@@ -1,7 +1,6 @@
 #include "io/formats/hdf5/layout.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "io/formats/hdf5/sources.h"
 #include "io/formats/hdf5/unwritten.h"

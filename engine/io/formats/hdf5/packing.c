@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/param.h>
 
 #include "io/formats/hdf5/attributes.h"
 #include "io/formats/hdf5/types.h"

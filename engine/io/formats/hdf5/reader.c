@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/formats/hdf5/catalogue.h"
 #include "io/formats/hdf5/labels.h"

@@ -1,7 +1,5 @@
 #include "io/formats/hdf5/types.h"
 
-#include <strings.h>
-
 static hid_t native_number(enum lw_dtype dtype)
 {
     const hid_t types[LW_DTYPE_COUNT] = {

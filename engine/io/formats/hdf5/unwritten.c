@@ -1,7 +1,6 @@
 #include "io/formats/hdf5/unwritten.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 // Gives the rank, or 0 if the set is not chunked.
 static int chunk_of(const struct lw_hdf5_set *set, hsize_t sides[static H5S_MAX_RANK])

@@ -1,8 +1,5 @@
 #include "io/formats/hdf5/writer.h"
 
-#include <strings.h>
-#include <sys/param.h>
-
 #include "io/formats/hdf5/packing.h"
 #include "io/formats/hdf5/types.h"
 

@@ -1,11 +1,8 @@
 #include "io/formats/image/calibration.h"
 
-#include <byteswap.h>
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/param.h>
 
 // ImageJ numbers its functions. The first are the polynomials, from the straight line on.
 enum {

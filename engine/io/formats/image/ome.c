@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/formats/image/ome_xml.h"
 

@@ -7,7 +7,6 @@
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/formats/tiles.h"
 

@@ -2,7 +2,6 @@
 // number of threads; others are decoded by libtiff.
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/buffer.h"
 #include "io/formats/image/tiff_images.h"

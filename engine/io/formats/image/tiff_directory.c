@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <string.h>
-#include <sys/param.h>
 #include <tiff.h>
 
 #include "io/storage.h"

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 // These return 1 to keep the message from the process's own handlers, which print.
 static int on_error(TIFF *handle, void *context, const char *module, const char *format,

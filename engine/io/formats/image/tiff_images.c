@@ -1,7 +1,6 @@
 #include "io/formats/image/tiff_images.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/names.h"
 #include "io/formats/image/ome.h"

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 static uint16_t short_field(TIFF *handle, uint32_t tag)
 {

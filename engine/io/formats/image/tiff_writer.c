@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
 
 struct front {
     uint8_t header[LW_TIFF_HEADER_BYTES];

@@ -1,10 +1,8 @@
 #include "io/formats/matlab/bounds.h"
 
-#include <byteswap.h>
 #include <inttypes.h>
 #include <matio.h>
 #include <string.h>
-#include <sys/param.h>
 #include <zlib.h>
 
 #include "io/formats/format.h"

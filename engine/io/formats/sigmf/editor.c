@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/formats/sigmf/sigmf.h"
 #include "io/output.h"

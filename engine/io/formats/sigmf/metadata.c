@@ -3,8 +3,6 @@
 #include <limits.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/param.h>
 
 #include "io/formats/sigmf/sigmf.h"
 

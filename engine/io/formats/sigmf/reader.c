@@ -1,7 +1,5 @@
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/param.h>
 
 #include "io/formats/sigmf/sigmf.h"
 #include "io/input.h"

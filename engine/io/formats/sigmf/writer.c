@@ -2,7 +2,6 @@
 // a kill leaves without any is passed over by a Read, and dropped by the next run that appends.
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/unit.h"
 #include "io/formats/sigmf/sigmf.h"

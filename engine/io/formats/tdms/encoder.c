@@ -1,6 +1,5 @@
 #include "io/formats/tdms/encoder.h"
 
-#include <endian.h>
 #include <string.h>
 
 static void append(struct lw_tdms_encoder *encoder, const void *bytes, size_t count)

@@ -1,7 +1,6 @@
 #include "io/formats/tdms/gather.h"
 
 #include <pthread.h>
-#include <sys/param.h>
 
 #include "base/heap.h"
 

@@ -1,9 +1,7 @@
 // A segment's metadata: for each object its path, its index and its properties.
-#include <byteswap.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/formats/tdms/history.h"
 #include "io/formats/tdms/walk.h"

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/formats/tdms/calibration.h"
 

@@ -1,7 +1,6 @@
 #include "io/formats/tdms/scan.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "io/formats/tdms/waveform.h"
 

@@ -1,11 +1,8 @@
 #include "io/formats/tdms/walk.h"
 
-#include <byteswap.h>
-#include <endian.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/storage.h"
 

@@ -1,7 +1,5 @@
 #include "io/formats/tdms/window.h"
 
-#include <sys/param.h>
-
 enum {
     FIRST_BYTES = 1024,
     SHORT_JUMP = 4096, // reading so much costs no more than another system call

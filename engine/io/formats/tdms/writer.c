@@ -3,10 +3,8 @@
 // segment claims to be only padding, so that a kill leaves no part of it to be read.
 #include "io/formats/tdms/writer.h"
 
-#include <endian.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/formats/tdms/waveform.h"
 

@@ -1,5 +1,4 @@
 // Which columns of a CSV file label its rows, and the axis that they give.
-#include <strings.h>
 
 #include "io/formats/text/csv.h"
 #include "io/numbers.h"

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <time.h>
 
 #include "io/formats/text/titles.h"

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/param.h>
 
 #include "io/formats/text/cell.h"
 #include "io/formats/text/headings.h"

@@ -1,7 +1,6 @@
 #include "io/formats/text/headings.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "base/buffer.h"
 #include "base/unit.h"

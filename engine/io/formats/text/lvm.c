@@ -1,9 +1,8 @@
 // LabVIEW's measurement files: a header of tags, then segments, each with perhaps a header of its
 // own. The segments are joined.
-#include <strings.h>
 
-#include "io/formats/text/csv.h"
 #include "io/formats/text/lvm.h"
+#include "io/formats/text/csv.h"
 
 static const char END_OF_HEADER[] = "***End_of_Header***";
 static const char FIRST_TAG[] = "LabVIEW Measurement", X_TITLE[] = "X_Value";

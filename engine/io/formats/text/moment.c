@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 #include "base/timebase.h"
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum {
     MOST_CELLS = (2 << 20) + 2 // the widest table that Write makes

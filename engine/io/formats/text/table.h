@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <sys/param.h>
 
 #include "io/formats/format.h"
 #include "io/formats/text/moment.h"

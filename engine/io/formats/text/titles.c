@@ -1,7 +1,5 @@
 #include "io/formats/text/titles.h"
 
-#include <sys/param.h>
-
 #include "base/unit.h"
 #include "base/utf8.h"
 

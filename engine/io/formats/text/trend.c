@@ -3,7 +3,6 @@
 #include <float.h>
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "io/numbers.h"
 
