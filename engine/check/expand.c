@@ -20,8 +20,8 @@ static bool comes_before(const struct lw_node_type *type, const struct lw_port *
     return port == first;
 }
 
-static void connect(struct lw_graph *graph, struct lw_node *node, enum lw_port_kind kind,
-                    struct lw_node *from)
+static struct lw_wire *connect(struct lw_graph *graph, struct lw_node *node, enum lw_port_kind kind,
+                               struct lw_node *from)
 {
     struct lw_wire wire = {lw_type_port_of_kind(node->type, kind), from, .at = node->at};
     LW_PUSH(graph->arena, node->wires, wire);
@@ -30,6 +30,7 @@ static void connect(struct lw_graph *graph, struct lw_node *node, enum lw_port_k
     for (; at > 0 && !comes_before(node->type, wires[at - 1].port, wire.port); at--)
         wires[at] = wires[at - 1];
     wires[at] = wire;
+    return &wires[at];
 }
 
 static struct lw_node *insert(struct expansion *expansion, enum lw_role role,
@@ -95,6 +96,8 @@ static void give_new_buffer(struct expansion *expansion, struct lw_node *node,
 // Whether the node, as the only reader of its only input, can work in place in that input's buffer.
 static bool can_take_over(const struct lw_node *node, const struct lw_node *input)
 {
+    if (input->type->results) // its buffer has the size of the first
+        return false;
     const struct lw_array *from = &input->inferred.array;
     const struct lw_array *to = &node->inferred.array;
     return node->type->site == LW_SITE_DEVICE && lw_node_writes_buffer(input) && input->buffer &&
@@ -102,11 +105,12 @@ static bool can_take_over(const struct lw_node *node, const struct lw_node *inpu
            lw_shape_count(&from->shape) == lw_shape_count(&to->shape);
 }
 
-// A Download, an Upload or a Convert of `from` on its way to `reader`. It stands as far outside as
-// it can, and readers share it. What an Allocate gives depends on when it is read, so then it takes
-// the reader's own place.
-static struct lw_node *adapter(struct expansion *expansion, enum lw_role role, struct lw_wire *wire,
-                               struct lw_node *reader, struct lw_node *device)
+// A Download, an Upload, a Convert or a relay for the wire's array on its way to `reader`. It
+// stands as far outside as it can, and readers share it. What an Allocate gives depends on when it
+// is read, so then it takes the reader's own place.
+static struct lw_node *adapter(struct expansion *expansion, enum lw_role role,
+                               const struct lw_wire *wire, struct lw_node *reader,
+                               struct lw_node *device)
 {
     struct lw_graph *graph = expansion->graph;
     struct lw_node *from = wire->from;
@@ -114,10 +118,11 @@ static struct lw_node *adapter(struct expansion *expansion, enum lw_role role, s
     struct lw_node *loop = lw_wire_ends_loop(reader, wire) ? reader
                            : is_private                    ? reader->loop
                                                            : lw_common_loop(from, reader);
-    const char *verb = role == LW_ROLE_DOWNLOAD ? "download"
-                       : role == LW_ROLE_UPLOAD ? "upload"
-                                                : "convert";
-    const char *key = lw_arena_format(graph->arena, "%s %s %s %s", verb, from->id,
+    const char *verb = role == LW_ROLE_DOWNLOAD  ? "download"
+                       : role == LW_ROLE_UPLOAD  ? "upload"
+                       : role == LW_ROLE_CONVERT ? "convert"
+                                                 : "relay";
+    const char *key = lw_arena_format(graph->arena, "%s %s %zu %s %s", verb, from->id, wire->result,
                                       loop ? loop->id : "", device ? device->id : "");
     struct lw_node *node = lw_names_find(&expansion->made, key);
     if (node && !is_private)
@@ -127,7 +132,7 @@ static struct lw_node *adapter(struct expansion *expansion, enum lw_role role, s
     node->at = reader->at;
     node->loop = loop;
     lw_names_add(&expansion->made, graph->arena, key, node);
-    connect(graph, node, LW_PORT_VALUE, from);
+    connect(graph, node, LW_PORT_VALUE, from)->result = wire->result;
     LW_EACH (gate, from->wires) // it belongs to the same call
         if (gate->port->kind == LW_PORT_GATE)
             LW_PUSH(graph->arena, node->wires, *gate);
@@ -136,7 +141,7 @@ static struct lw_node *adapter(struct expansion *expansion, enum lw_role role, s
             LW_PUSH(graph->arena, node->wires,
                     (struct lw_wire){&lw_error_port, order->from, .at = order->at});
     if (node->type->provide) {
-        struct lw_array floating = {.dtype = lw_array_floating(&from->inferred.array)};
+        struct lw_array floating = {.dtype = lw_array_floating(lw_wire_array(wire))};
         node->type->provide(node->config, &(struct lw_request){.array = &floating});
     }
     lw_infer_node(expansion->pass, node);
@@ -147,16 +152,23 @@ static struct lw_node *adapter(struct expansion *expansion, enum lw_role role, s
     return node;
 }
 
+static void lead_through(struct expansion *expansion, enum lw_role role, struct lw_wire *wire,
+                         struct lw_node *reader, struct lw_node *device)
+{
+    wire->from = adapter(expansion, role, wire, reader, device);
+    wire->result = 0;
+}
+
 static void adapt_input(struct expansion *expansion, struct lw_node *node, struct lw_wire *wire,
                         struct lw_node *device)
 {
     enum lw_site site = node->type->site;
     if (site == LW_SITE_HOST && wire->from->on_device)
-        wire->from = adapter(expansion, LW_ROLE_UPLOAD, wire, node, NULL);
+        lead_through(expansion, LW_ROLE_UPLOAD, wire, node, NULL);
     if ((site == LW_SITE_DEVICE || site == LW_SITE_ACROSS) && !wire->from->on_device)
-        wire->from = adapter(expansion, LW_ROLE_DOWNLOAD, wire, node, device);
+        lead_through(expansion, LW_ROLE_DOWNLOAD, wire, node, device);
     if (lw_wire_needs_convert(node, wire))
-        wire->from = adapter(expansion, LW_ROLE_CONVERT, wire, node, device);
+        lead_through(expansion, LW_ROLE_CONVERT, wire, node, device);
 }
 
 static void expand_node(struct expansion *expansion, struct lw_node *node)
@@ -185,15 +197,19 @@ static void expand_node(struct expansion *expansion, struct lw_node *node)
 static void adapt_condition(struct expansion *expansion, struct lw_node *node, struct lw_wire *wire)
 {
     const struct lw_node *from = wire->from;
+    const struct lw_array *array = lw_wire_array(wire);
     struct lw_diagnostics *diagnostics = expansion->pass->diagnostics;
-    if (lw_shape_count(&from->inferred.array.shape) != 1) {
+    if (lw_shape_count(&array->shape) != 1) {
         lw_diagnose(diagnostics, wire->at, "%s: '%s' takes a single value, but '%s' is %s",
-                    lw_node_phrase(node).text, wire->port->key, from->id,
-                    lw_array_phrase(&from->inferred.array).text);
+                    lw_node_phrase(node).text, wire->port->key,
+                    lw_wire_source(diagnostics->arena, wire, from->id),
+                    lw_array_phrase(array).text);
         lw_diagnose_fix(diagnostics, "put a Reduce with 'axis: all' between them: 'op: max' asks "
                                      "whether any is true, and 'op: min' whether all are");
     } else if (from->on_device) {
-        wire->from = adapter(expansion, LW_ROLE_UPLOAD, wire, node, NULL);
+        lead_through(expansion, LW_ROLE_UPLOAD, wire, node, NULL);
+    } else if (wire->result > 0) { // the ledger keeps one truth for each node
+        lead_through(expansion, LW_ROLE_RELAY, wire, node, NULL);
     }
 }
 

@@ -94,16 +94,16 @@ static void check_direction(const struct lw_pass *pass, struct lw_node *node)
 
 bool lw_wire_needs_convert(const struct lw_node *node, const struct lw_wire *wire)
 {
-    return wire->port->floating && !lw_dtype_is_floating(wire->from->inferred.array.dtype) &&
+    return wire->port->floating && !lw_dtype_is_floating(lw_wire_array(wire)->dtype) &&
            !lw_node_wired(node, LW_PORT_LIBRARY) && !lw_node_wired(node, LW_PORT_BUFFER);
 }
 
 // Messages name what the author wired, and not a Download on the way from it.
-static const struct lw_node *as_written(const struct lw_node *from)
+static const struct lw_wire *as_written(const struct lw_wire *wire)
 {
-    while (from->inserted && lw_node_wired(from, LW_PORT_VALUE))
-        from = lw_node_wired(from, LW_PORT_VALUE);
-    return from;
+    while (wire->from->inserted && lw_node_wire(wire->from, LW_PORT_VALUE))
+        wire = lw_node_wire(wire->from, LW_PORT_VALUE);
+    return wire;
 }
 
 // False if one of them is unknown.
@@ -119,9 +119,15 @@ static bool gather_arguments(const struct lw_node *node, struct lw_infer *infer)
         if (wire->port->kind != LW_PORT_DEVICE && !from->inferred.known)
             return false;
         struct lw_argument *argument = &arguments[infer->argument_count++];
-        *argument = (struct lw_argument){
-            wire->port,           as_written(from)->id,   wire->at,  as_written(from)->at,
-            from->inferred.array, from->inferred.library, wire->name};
+        const struct lw_wire *written = as_written(wire);
+        const char *source = lw_wire_source(infer->arena, written, written->from->id);
+        *argument = (struct lw_argument){wire->port,
+                                         source,
+                                         wire->at,
+                                         written->from->at,
+                                         *lw_wire_array(wire),
+                                         from->inferred.library,
+                                         wire->name};
         if (lw_wire_needs_convert(node, wire))
             argument->array.dtype = lw_array_floating(&argument->array);
         if (from->loop && !lw_common_loop(from, node))
@@ -155,32 +161,50 @@ static void check_buffer(struct lw_infer *infer, const struct lw_node *buffer)
                     infer->id, lw_dtype_name(result->dtype), lw_shape_phrase(&result->shape).text);
 }
 
-// A node that cannot take a short block needs its inputs full, and its result then is too. One that
-// can needs at least one index of its result.
+// A node that takes a short block needs at least one index of each result. The results of any
+// other are full.
+static void settle_counts(struct lw_infer *infer, struct lw_array *result, bool takes_short)
+{
+    for (int axis = 0; axis < result->shape.rank; axis++) {
+        const struct lw_axis *labels = result->axes[axis];
+        int64_t extent = result->shape.extent[axis];
+        if (!lw_axis_is_counted(labels))
+            continue;
+        if (takes_short && labels->count.first > 0 && extent > 0)
+            LW_PUSH(infer->arena, infer->result->needs,
+                    (struct lw_need){labels->count.blocks, .least = labels->count.first + 1});
+        if (!takes_short || extent <= 1) {
+            struct lw_axis *full = lw_axis_copy(infer->arena, labels);
+            full->count = (struct lw_count){0};
+            result->axes[axis] = full;
+        }
+    }
+}
+
+// A node that cannot take a short block needs its inputs full.
 static void find_needs(struct lw_infer *infer)
 {
-    struct lw_inferred *result = infer->result;
-    bool takes_short = result->takes_short && !infer->in_inner_loop;
+    struct lw_inferred *inferred = infer->result;
+    bool takes_short = inferred->takes_short && !infer->in_inner_loop;
     for (size_t i = 0; i < infer->argument_count && !takes_short; i++) {
         const struct lw_array *input = &infer->arguments[i].array;
         int axis = lw_array_counted_axis(input);
         if (axis >= 0)
             lw_infer_need(infer, &input->axes[axis]->count, input->shape.extent[axis]);
     }
-    for (int axis = 0; axis < result->array.shape.rank; axis++) {
-        const struct lw_axis *labels = result->array.axes[axis];
-        int64_t extent = result->array.shape.extent[axis];
-        if (!lw_axis_is_counted(labels))
-            continue;
-        if (takes_short && labels->count.first > 0 && extent > 0)
-            LW_PUSH(infer->arena, result->needs,
-                    (struct lw_need){labels->count.blocks, .least = labels->count.first + 1});
-        if (!takes_short || extent <= 1) {
-            struct lw_axis *full = lw_axis_copy(infer->arena, labels);
-            full->count = (struct lw_count){0};
-            result->array.axes[axis] = full;
-        }
-    }
+    settle_counts(infer, &inferred->array, takes_short);
+    for (size_t i = 1; i < lw_type_result_count(infer->type); i++)
+        if (inferred->results[i])
+            settle_counts(infer, inferred->results[i], takes_short);
+}
+
+// Catches a fault of the node's type, for whoever is writing it.
+static void check_results_are_stated(struct lw_infer *infer)
+{
+    for (size_t i = 1; i < lw_type_result_count(infer->type); i++)
+        if (!infer->result->results[i])
+            lw_infer_error(infer, NULL, "its type does not state the result '%s'",
+                           infer->type->results[i].name);
 }
 
 static void ask_type(const struct lw_pass *pass, struct lw_node *node)
@@ -208,8 +232,13 @@ static void ask_type(const struct lw_pass *pass, struct lw_node *node)
     }
     size_t errors = pass->diagnostics->errors;
     node->inferred.known = !node->type->gives_value;
+    if (node->type->results)
+        node->inferred.results =
+            LW_NEW_ARRAY(infer.arena, struct lw_array *, lw_type_result_count(node->type));
     if (node->type->infer)
         node->type->infer(&infer);
+    if (node->inferred.known && pass->diagnostics->errors == errors)
+        check_results_are_stated(&infer);
     find_needs(&infer);
     if (node->inferred.known && node->buffer && lw_node_writes_buffer(node))
         check_buffer(&infer, node->buffer);

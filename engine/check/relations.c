@@ -67,12 +67,18 @@ bool lw_node_writes_buffer(const struct lw_node *node)
            lw_type_port_of_kind(node->type, LW_PORT_BUFFER);
 }
 
-struct lw_node *lw_node_wired(const struct lw_node *node, enum lw_port_kind kind)
+const struct lw_wire *lw_node_wire(const struct lw_node *node, enum lw_port_kind kind)
 {
     LW_EACH (wire, node->wires)
         if (wire->port->kind == kind)
-            return wire->from;
+            return wire;
     return NULL;
+}
+
+struct lw_node *lw_node_wired(const struct lw_node *node, enum lw_port_kind kind)
+{
+    const struct lw_wire *wire = lw_node_wire(node, kind);
+    return wire ? wire->from : NULL;
 }
 
 struct lw_node *lw_node_released(const struct lw_node *node)

@@ -28,7 +28,8 @@ bool lw_node_writes_buffer(const struct lw_node *node);
 // The role that releases what this one acquires, or LW_ROLE_NONE.
 enum lw_role lw_release_role(enum lw_role acquiring);
 
-// Where its first wire of this kind starts, or NULL.
+// Its first wire of this kind, or NULL; and where that starts.
+const struct lw_wire *lw_node_wire(const struct lw_node *node, enum lw_port_kind kind);
 struct lw_node *lw_node_wired(const struct lw_node *node, enum lw_port_kind kind);
 
 // For a release node, the node whose resource it gives back; else NULL.

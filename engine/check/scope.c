@@ -106,9 +106,9 @@ static void add_tail(struct lw_graph *graph, struct lw_node *head)
     size_t kept = 0;
     LW_EACH (wire, head->wires) {
         if (wire->port->delayed)
-            LW_PUSH(
-                graph->arena, tail->wires,
-                (struct lw_wire){lw_type_port(type, wire->port->key), wire->from, .at = wire->at});
+            LW_PUSH(graph->arena, tail->wires,
+                    (struct lw_wire){lw_type_port(type, wire->port->key), wire->from, wire->at,
+                                     .result = wire->result});
         else
             head->wires.items[kept++] = *wire;
     }

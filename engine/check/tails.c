@@ -72,9 +72,8 @@ static void judge_wires(struct lw_node *node, const struct lw_closing *closing, 
         bool leaves = !lw_node_within(node, outermost(from));
         bool closes = !leaves && lw_closing_needs(closing, node, wire);
         loop->has_taker |= leaves && fate->is_reached && !fate->is_left_out;
-        loop->is_barred |=
-            (closes && fate->need) ||
-            ((leaves || closes) && lw_array_counted_axis(&from->inferred.array) >= 0);
+        loop->is_barred |= (closes && fate->need) ||
+                           ((leaves || closes) && lw_array_counted_axis(lw_wire_array(wire)) >= 0);
     }
 }
 

@@ -177,12 +177,22 @@ static json_t *describe_section(const struct lw_section *section)
                         section->help);
 }
 
+// NULL for a type with no named results.
+static json_t *describe_results(const struct lw_result *results)
+{
+    json_t *list = results ? json_array() : NULL;
+    for (const struct lw_result *result = results; result && result->name; result++)
+        json_array_append_new(list, describe_key(result->name, "an array", false, result->help));
+    return list;
+}
+
 json_t *lw_describe_type(const struct lw_node_type *type)
 {
     json_t *params = describe_params(type->params);
     if (type->section)
         json_array_append_new(params, describe_section(type->section));
     json_array_append_new(params, as_common(describe_param(&lw_doc_param)));
-    return json_pack("{ss ss so so}", "name", type->name, "summary", type->summary, "ports",
-                     describe_ports(type), "parameters", params);
+    return json_pack("{ss ss so so so*}", "name", type->name, "summary", type->summary, "ports",
+                     describe_ports(type), "parameters", params, "results",
+                     describe_results(type->results));
 }

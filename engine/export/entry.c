@@ -32,19 +32,20 @@ static size_t list_wires(const struct entry *entry, const struct lw_node *node, 
 {
     size_t count = 0;
     LW_EACH (wire, node->wires) {
-        const struct lw_node *source = entry->inlined[wire->from->index].source;
-        const struct lw_inlined *from = &entry->inlined[source->index];
+        const struct lw_wire *written = lw_inlined_wire(entry->inlined, wire);
+        const struct lw_inlined *from = &entry->inlined[written->from->index];
         if (strcmp(wire->port->key, key) != 0 || from->fate == LW_FATE_DROPPED)
             continue;
         lw_buffer_add(out, count++ ? ", " : "");
         if (wire->name)
             lw_buffer_format(out, "%s: ", lw_yaml_quote(entry->arena, wire->name));
         if (from->fate != LW_FATE_GROUP) {
-            lw_buffer_add(out, lw_yaml_quote(entry->arena, from->id));
+            const char *source = lw_wire_source(entry->arena, written, from->id);
+            lw_buffer_add(out, lw_yaml_quote(entry->arena, source));
             continue;
         }
         lw_buffer_add(out, "[");
-        list_wires(entry, source, key, out);
+        list_wires(entry, written->from, key, out);
         lw_buffer_add(out, "]");
     }
     return count;

@@ -55,6 +55,12 @@ static bool is_written_out(const struct lw_graph *graph, const struct lw_inlined
     return true;
 }
 
+const struct lw_wire *lw_inlined_wire(const struct lw_inlined *nodes, const struct lw_wire *wire)
+{
+    const struct lw_wire *bypass = nodes[wire->from->index].bypass;
+    return bypass ? bypass : wire;
+}
+
 struct lw_inlining lw_inline(const struct lw_checked *checked)
 {
     const struct lw_graph *graph = checked->graph;
@@ -63,8 +69,8 @@ struct lw_inlining lw_inline(const struct lw_checked *checked)
         const struct lw_node *node = *item;
         struct lw_inlined *own = &nodes[node->index];
         own->fate = fate_of(node);
-        own->source =
-            own->fate == LW_FATE_BYPASSED ? nodes[node->wires.items[0].from->index].source : node;
+        if (own->fate == LW_FATE_BYPASSED)
+            own->bypass = lw_inlined_wire(nodes, &node->wires.items[0]);
         if (node->head)
             nodes[node->head->index].tail = node;
     }

@@ -15,7 +15,7 @@ enum lw_fate {
 struct lw_inlined {
     enum lw_fate fate;
     const char *id;               // valid in a file; NULL unless the node has an entry there
-    const struct lw_node *source; // what a wire from the node starts at in the file
+    const struct lw_wire *bypass; // that its readers have in its place; NULL unless it is bypassed
     const struct lw_node *tail;   // or NULL
     lw_node_list members;         // of a loop: those with an entry, in the order to write them
 };
@@ -27,3 +27,6 @@ struct lw_inlining {
 };
 
 struct lw_inlining lw_inline(const struct lw_checked *checked);
+
+// The wire whose source the file names for this one.
+const struct lw_wire *lw_inlined_wire(const struct lw_inlined *nodes, const struct lw_wire *wire);

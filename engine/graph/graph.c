@@ -18,6 +18,18 @@ struct lw_node *lw_graph_add(struct lw_graph *graph, const char *id,
     return node;
 }
 
+const struct lw_array *lw_wire_array(const struct lw_wire *wire)
+{
+    return lw_inferred_result(&wire->from->inferred, wire->result);
+}
+
+const char *lw_wire_source(struct lw_arena *arena, const struct lw_wire *wire, const char *id)
+{
+    return wire->result
+               ? lw_arena_format(arena, "%s.%s", id, wire->from->type->results[wire->result].name)
+               : id;
+}
+
 bool lw_node_within(const struct lw_node *node, const struct lw_node *loop)
 {
     while (node && node != loop)

@@ -16,6 +16,7 @@ struct lw_wire {
     struct lw_node *from;
     struct lw_position at;
     const char *name; // on a port that takes a map
+    size_t result;    // the index of the result of `from` that it carries
 };
 
 // A wire that an error took out of the graph. A diagram still shows it.
@@ -69,6 +70,12 @@ struct lw_graph {
 // Adds a node with its defaults and no wires. The id must be new; `type` may be NULL.
 struct lw_node *lw_graph_add(struct lw_graph *graph, const char *id,
                              const struct lw_node_type *type, struct lw_position at);
+
+// What the wire carries. Its source must be known.
+const struct lw_array *lw_wire_array(const struct lw_wire *wire);
+
+// How a graph names what the wire carries, if `id` is its source: `id`, or `id.name`.
+const char *lw_wire_source(struct lw_arena *arena, const struct lw_wire *wire, const char *id);
 
 // Whether `node` is `loop` or is inside it. Every node is within NULL.
 bool lw_node_within(const struct lw_node *node, const struct lw_node *loop);

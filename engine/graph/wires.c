@@ -105,7 +105,31 @@ static const struct lw_member *report_unknown(const struct lw_unit *unit,
     return meant ? lw_names_find(&unit->by_id, meant) : NULL;
 }
 
-static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loose_wire *wire);
+// Sets `result` to the index of the result with that name. False after an error.
+static bool find_result(struct lw_loader *loader, const struct lw_loose_wire *wire,
+                        const struct lw_member *from, const char *name, size_t *result)
+{
+    const struct lw_node_type *type = from->node->type;
+    size_t index = lw_type_result(type, name);
+    if (index < lw_type_result_count(type)) {
+        *result = index;
+        return true;
+    }
+    lw_vocabulary names = {0};
+    for (const struct lw_result *each = type->results; each && each->name; each++)
+        LW_PUSH(loader->arena, names, each->name);
+    lw_diagnose(loader->diagnostics, wire->from->at, "%s is wired to %s, but %s '%s' has %s",
+                wire->subject, lw_yaml_phrase(wire->from).text, type->name, from->id,
+                names.count ? lw_names_phrase(&names, "result").text : "no named outputs");
+    if (names.count)
+        lw_suggest(loader->diagnostics, name, &names, NULL);
+    else
+        lw_diagnose_fix(loader->diagnostics, "write '%s'", from->id);
+    return false;
+}
+
+static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loose_wire *wire,
+                                 size_t *result);
 
 // The join for a list inside `error`. It stands as far outside its reader's loops as it can.
 static struct lw_node *group_of(const struct lw_unit *unit, const struct lw_loose_wire *wire)
@@ -119,7 +143,7 @@ static struct lw_node *group_of(const struct lw_unit *unit, const struct lw_loos
     struct lw_loose_wire part = *wire;
     LW_EACH (item, wire->from->items) {
         part.from = *item;
-        struct lw_node *from = source_of(unit, &part);
+        struct lw_node *from = source_of(unit, &part, &(size_t){0});
         group->broken |= !from;
         if (!from)
             continue;
@@ -130,8 +154,10 @@ static struct lw_node *group_of(const struct lw_unit *unit, const struct lw_loos
     return group;
 }
 
-// The node that `id` or `id.output` stands for. NULL after an error, here or in that node.
-static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loose_wire *wire)
+// The node that `id`, `id.output` or `id.result` stands for. NULL after an error, here or in that
+// node.
+static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loose_wire *wire,
+                                 size_t *result)
 {
     struct lw_loader *loader = unit->loader;
     if (wire->port->kind == LW_PORT_ERROR && wire->from->kind == LW_YAML_LIST)
@@ -160,11 +186,7 @@ static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loo
         return output_of(from->called, wire, dot ? dot + 1 : NULL);
     if (!dot || !from->node->type || strcmp(from->id, id) != 0)
         return from->node;
-    lw_diagnose(loader->diagnostics, wire->from->at,
-                "%s is wired to %s, but %s '%s' has no named outputs", wire->subject,
-                lw_yaml_phrase(wire->from).text, from->node->type->name, from->id);
-    lw_diagnose_fix(loader->diagnostics, "write '%s'", from->id);
-    return NULL;
+    return find_result(loader, wire, from, dot + 1, result) ? from->node : NULL;
 }
 
 // The Input that an entry of a call's `inputs` feeds. NULL after an error.
@@ -189,8 +211,9 @@ static struct lw_member *input_of(const struct lw_unit *called, const struct lw_
 static void join(const struct lw_unit *unit, const struct lw_loose_wire *wire)
 {
     size_t errors = unit->loader->diagnostics->errors;
-    struct lw_wire joined = {wire->port, source_of(unit, wire), wire->from->at,
-                             wire->entry ? wire->entry->key : NULL};
+    struct lw_wire joined = {wire->port, .at = wire->from->at,
+                             .name = wire->entry ? wire->entry->key : NULL};
+    joined.from = source_of(unit, wire, &joined.result);
     const struct lw_member *to = wire->to;
     if (unit->loader->diagnostics->errors > errors || !joined.from) {
         struct lw_cut_wire cut = {joined, wire->from->text};

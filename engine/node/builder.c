@@ -128,16 +128,21 @@ struct lw_operand lw_build_input_at(struct lw_builder *builder, const char *port
 {
     const struct lw_lowering *lowering = builder->lowering;
     size_t first = 0;
-    while (first < lowering->inputs.count && strcmp(lowering->inputs.items[first].port, port) != 0)
+    while (first < lowering->inputs.count && strcmp(lowering->inputs.items[first].name, port) != 0)
         first++;
     size_t at = first + index;
-    bool wired = at < lowering->inputs.count && strcmp(lowering->inputs.items[at].port, port) == 0;
+    bool wired = at < lowering->inputs.count && strcmp(lowering->inputs.items[at].name, port) == 0;
     return wired ? lowering->inputs.items[at].operand : (struct lw_operand){0};
 }
 
 struct lw_operand lw_build_input(struct lw_builder *builder, const char *port)
 {
     return lw_build_input_at(builder, port, 0);
+}
+
+void lw_build_named(struct lw_builder *builder, const char *name, struct lw_operand result)
+{
+    LW_PUSH(builder->arena, builder->lowering->named, (struct lw_named_operand){name, result});
 }
 
 static struct lw_operand reserve(struct lw_lowering *lowering, enum lw_lifetime lifetime,

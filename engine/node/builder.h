@@ -17,7 +17,7 @@ struct lw_operand {
 struct lw_builder {
     struct lw_arena *arena;
     const void *config;
-    const struct lw_array *result; // as inferred
+    const struct lw_array *result; // the first, as inferred
     struct lw_lowering *lowering;  // the engine's
 };
 
@@ -49,6 +49,9 @@ struct lw_operand lw_build_input(struct lw_builder *builder, const char *port);
 
 // For a port that takes several wires. No value past the last.
 struct lw_operand lw_build_input_at(struct lw_builder *builder, const char *port, size_t index);
+
+// Gives a result after the first, as `lower` returns that one. Give each one that the type lists.
+void lw_build_named(struct lw_builder *builder, const char *name, struct lw_operand result);
 
 // Numbers that are known before the run, row-major. They must live in the builder's arena.
 struct lw_operand lw_build_table(struct lw_builder *builder, enum lw_dtype dtype,

@@ -130,18 +130,34 @@ static int64_t every_of(const struct lw_infer *infer)
     return every;
 }
 
-void lw_infer_measured(struct lw_infer *infer, const struct lw_array *array)
+static bool state_result(struct lw_infer *infer, const struct lw_array *array,
+                         struct lw_array *result)
 {
     if (!lw_shape_fits(&array->shape, array->dtype)) {
         lw_infer_error(infer, NULL, "the size of %s in bytes overflows 63 bits",
                        lw_array_phrase(array).text);
-        return;
+        return false;
     }
-    infer->result->known = true;
-    infer->result->array = *array;
-    infer->result->array.clock = clock_of(infer, array);
-    infer->result->array.weight = weight_of(infer);
-    infer->result->array.every = every_of(infer);
+    *result = *array;
+    result->clock = clock_of(infer, array);
+    result->weight = weight_of(infer);
+    result->every = every_of(infer);
+    return true;
+}
+
+void lw_infer_measured(struct lw_infer *infer, const struct lw_array *array)
+{
+    infer->result->known |= state_result(infer, array, &infer->result->array);
+}
+
+void lw_infer_named(struct lw_infer *infer, const char *name, const struct lw_array *array)
+{
+    size_t index = lw_type_result(infer->type, name);
+    struct lw_array *result = LW_NEW(infer->arena, struct lw_array);
+    if (index == 0 || index == lw_type_result_count(infer->type))
+        lw_infer_error(infer, NULL, "its type lists no result '%s' after the first", name);
+    else if (state_result(infer, array, result))
+        infer->result->results[index] = result;
 }
 
 void lw_infer_result(struct lw_infer *infer, const struct lw_array *array)

@@ -33,8 +33,9 @@ struct lw_partner {
 
 // What a node says of itself. Start from zero.
 struct lw_inferred {
-    bool known; // false while `array` or `library` cannot be told, as after an error
-    struct lw_array array;
+    bool known;                // false while `array` or `library` cannot be told, as after an error
+    struct lw_array array;     // its first result
+    struct lw_array **results; // the later ones, by index; each is NULL until it is stated
     const struct lw_library *library; // that it provides or needs
 
     bool is_counted; // of a loop
@@ -64,6 +65,12 @@ struct lw_inferred {
     const struct lw_template *paths; // if it writes a file each iteration; `path` is the first
     struct lw_partner *partner;      // if it appends to one file
 };
+
+static inline const struct lw_array *lw_inferred_result(const struct lw_inferred *inferred,
+                                                        size_t index)
+{
+    return index ? inferred->results[index] : &inferred->array;
+}
 
 struct lw_infer {
     struct lw_arena *arena; // lives until the run has ended
@@ -119,6 +126,9 @@ void lw_infer_result(struct lw_infer *infer, const struct lw_array *array);
 // The same for a result that holds the values of the port "in", and so is what they are. It takes a
 // short block if it still has the counted axis.
 void lw_infer_moved(struct lw_infer *infer, const struct lw_array *array);
+
+// As lw_infer_measured, for a result after the first. State each one that the type lists.
+void lw_infer_named(struct lw_infer *infer, const char *name, const struct lw_array *array);
 
 // The node is skipped unless so many indices of the counted axis hold data.
 void lw_infer_need(struct lw_infer *infer, const struct lw_count *count, int64_t indices);

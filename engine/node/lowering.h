@@ -3,15 +3,16 @@
 
 #include "node/program.h"
 
-struct lw_wired_operand {
-    const char *port;
+struct lw_named_operand {
+    const char *name;
     struct lw_operand operand;
 };
 
 struct lw_lowering {
     struct lw_program *program;
     struct lw_step *step;
-    LW_LIST(struct lw_wired_operand) inputs;
+    LW_LIST(struct lw_named_operand) inputs; // by port
+    LW_LIST(struct lw_named_operand) named;  // the results after the first
     struct lw_resource *buffer;   // that holds the new values; NULL puts them on the host
     struct lw_resource *library;  // or NULL
     struct lw_resource *resource; // that the node acquires or releases, or NULL

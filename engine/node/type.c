@@ -84,6 +84,22 @@ size_t lw_type_param_count(const struct lw_node_type *type)
     return count;
 }
 
+size_t lw_type_result_count(const struct lw_node_type *type)
+{
+    size_t count = 1;
+    while (type->results && type->results[count].name)
+        count++;
+    return count;
+}
+
+size_t lw_type_result(const struct lw_node_type *type, const char *name)
+{
+    for (size_t i = 0; type->results && type->results[i].name; i++)
+        if (strcmp(type->results[i].name, name) == 0)
+            return i;
+    return lw_type_result_count(type);
+}
+
 struct lw_strings lw_strings_matching(struct lw_strings sorted,
                                       int (*compare)(const char *, const char *, size_t),
                                       const char *text, size_t length)

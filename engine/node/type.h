@@ -65,6 +65,13 @@ extern const struct lw_port *const lw_common_ports[];
         .help = "The InitDevice to run on."                        \
     }
 
+// One of a node type's several results. A graph wires `id.name`, or the bare id for the first.
+// They have values in the same iterations, and lie on one device or all on the host.
+struct lw_result {
+    const char *name; // NULL ends a table
+    const char *help;
+};
+
 struct lw_strings {
     const char *const *items;
     size_t count;
@@ -220,6 +227,7 @@ struct lw_node_type {
     const char *summary;
     const struct lw_port *ports;                  // may be NULL
     const struct lw_param *params;                // may be NULL
+    const struct lw_result *results;              // NULL unless it has several
     const struct lw_section *section;             // may be NULL
     const struct lw_hint *name_hints, *key_hints; // may be NULL
     size_t config_size; // the parameters' fields, and whatever infer leaves for lower
@@ -249,7 +257,7 @@ struct lw_node_type {
     // once for a node with no inputs, else perhaps again. NULL if there is nothing to say.
     void (*infer)(struct lw_infer *infer);
 
-    // Emits its ops and gives its result, if it has one (node/builder.h).
+    // Emits its ops and gives its first result, if it has one (node/builder.h).
     struct lw_operand (*lower)(struct lw_builder *builder);
 };
 
@@ -273,3 +281,9 @@ const struct lw_param *lw_type_param(const struct lw_node_type *type, const char
 const struct lw_port *lw_type_port_of_kind(const struct lw_node_type *type, enum lw_port_kind kind);
 
 size_t lw_type_param_count(const struct lw_node_type *type);
+
+// 1 for a type with no named results.
+size_t lw_type_result_count(const struct lw_node_type *type);
+
+// The index of the result with this name, or the count if there is none.
+size_t lw_type_result(const struct lw_node_type *type, const char *name);

@@ -1,15 +1,22 @@
+#include <string.h>
+
 #include "check/closing.h"
 #include "check/relations.h"
 #include "node/lowering.h"
 #include "plan/plan.h"
 
+struct lowered_result {
+    bool is_exported; // it is needed after its iteration
+    struct lw_operand operand, exported;
+};
+
 // What has become of a node.
 struct lowered {
     struct lw_step *step;
     struct lw_resource *resource;
-    bool is_exported; // its value is needed after its iteration
-    bool is_tested;   // a condition's wire leads from it
-    struct lw_operand result, exported, state;
+    bool is_tested; // a condition's wire leads from its first result
+    struct lowered_result *results;
+    struct lw_operand state;
 };
 
 struct lowerer {
@@ -61,7 +68,7 @@ static void link_wires(struct lowerer *lowerer, struct lw_node *node, bool error
         struct lowered *from = of(lowerer, wire->from);
         LW_PUSH(lowerer->program->arena, of(lowerer, node)->step->links,
                 (struct lw_link){from->step, link_kind(node, wire->port)});
-        from->is_exported |= outlives_iteration(lowerer, node, wire);
+        from->results[wire->result].is_exported |= outlives_iteration(lowerer, node, wire);
         from->is_tested |= kind == LW_PORT_CONDITION;
     }
 }
@@ -79,6 +86,8 @@ static void add_step(struct lowerer *lowerer, const struct lw_node *node)
                          .loop = node->loop ? of(lowerer, node->loop)->step : NULL,
                          .unavailable = node->inferred.known ? NULL : node->inferred.unavailable,
                          .index = program->step_count++};
+    of(lowerer, node)->results =
+        LW_NEW_ARRAY(program->arena, struct lowered_result, lw_type_result_count(node->type));
     LW_EACH (need, node->inferred.needs)
         LW_PUSH(program->arena, step->needs, *need);
     for (struct lw_step *holder = step; holder; holder = holder->loop)
@@ -102,20 +111,24 @@ static bool wire_inputs(const struct lowerer *lowerer, struct lw_node *node,
         if (wire->port->kind != LW_PORT_VALUE && !brings_state)
             continue;
         const struct lowered *from = of(lowerer, wire->from);
+        const struct lowered_result *result = &from->results[wire->result];
         struct lw_operand input = brings_state                              ? from->state
-                                  : outlives_iteration(lowerer, node, wire) ? from->exported
-                                                                            : from->result;
+                                  : outlives_iteration(lowerer, node, wire) ? result->exported
+                                                                            : result->operand;
         if (!input.value)
             return false;
         LW_PUSH(lowerer->program->arena, lowering->inputs,
-                (struct lw_wired_operand){wire->port->key, input});
+                (struct lw_named_operand){wire->port->key, input});
     }
     return true;
 }
 
-// Whether the maker would spoil one of its inputs if it wrote straight into a carried buffer.
-static bool spoils_input(const struct lw_instruction *maker)
+// Whether the maker would spoil one of its inputs, or one of a later result's, if it wrote straight
+// into a carried buffer.
+static bool spoils_input(const struct lw_lowering *lowering, const struct lw_instruction *maker)
 {
+    if (lowering->named.count > 0)
+        return true;
     for (size_t i = 0; i < maker->input_count; i++) {
         const struct lw_value *input = maker->inputs[i];
         if (input->lifetime == LW_LIFETIME_CARRIED && input->buffer == maker->output->buffer &&
@@ -130,7 +143,7 @@ static struct lw_operand into_buffer(struct lw_lowering *lowering, struct lw_ope
 {
     if (!lw_lowering_owns(lowering, result) || result.value->lifetime != LW_LIFETIME_LOCAL)
         result = lw_lowering_copy(lowering, result);
-    if (carried && spoils_input(result.value->maker))
+    if (carried && spoils_input(lowering, result.value->maker))
         result = lw_lowering_copy(lowering, result);
     if (carried)
         result.value->lifetime = LW_LIFETIME_CARRIED;
@@ -154,6 +167,37 @@ static struct lw_operand export(struct lw_lowering *lowering, struct lw_operand 
     return result;
 }
 
+// Puts a result where its readers find it.
+static void finish_result(const struct lowerer *lowerer, const struct lw_node *node, size_t index,
+                          struct lw_lowering *lowering, struct lw_operand operand)
+{
+    struct lowered_result *result = &of(lowerer, node)->results[index];
+    struct lw_buffer_use use =
+        node->buffer ? lowerer->checked->buffers[node->buffer->index] : (struct lw_buffer_use){0};
+    if (lw_node_writes_buffer(node) || node->buffer == node)
+        operand = into_buffer(lowering, operand, index == 0 && use.carried);
+    if (index == 0 && of(lowerer, node)->is_tested)
+        lw_lowering_test(lowering, operand);
+    result->operand = operand;
+    if (result->is_exported)
+        result->exported = export(lowering, operand, use.writers);
+}
+
+// A result that `lower` left out is a fault of the node's type, which the run reports.
+static void finish_named(const struct lowerer *lowerer, const struct lw_node *node, size_t index,
+                         struct lw_lowering *lowering)
+{
+    const char *name = node->type->results[index].name;
+    LW_EACH (named, lowering->named)
+        if (strcmp(named->name, name) == 0) {
+            finish_result(lowerer, node, index, lowering, named->operand);
+            return;
+        }
+    struct lw_error *error = LW_NEW(lowerer->program->arena, struct lw_error);
+    lw_error_set(error, LW_CODE_BAD_ARGUMENT, "its type does not give the result '%s'", name);
+    lowering->step->unavailable = error;
+}
+
 static void lower_node(struct lowerer *lowerer, struct lw_node *node)
 {
     struct lowered *lowered = of(lowerer, node);
@@ -167,17 +211,11 @@ static void lower_node(struct lowerer *lowerer, struct lw_node *node)
         return;
     struct lw_builder builder = {lowerer->program->arena, node->config, &node->inferred.array,
                                  &lowering};
-    lowered->result = node->type->lower(&builder);
+    struct lw_operand first = node->type->lower(&builder);
+    for (size_t i = 1; i < lw_type_result_count(node->type); i++)
+        finish_named(lowerer, node, i, &lowering);
+    finish_result(lowerer, node, 0, &lowering, first);
     lowered->state = lowering.state;
-
-    struct lw_buffer_use use =
-        node->buffer ? lowerer->checked->buffers[node->buffer->index] : (struct lw_buffer_use){0};
-    if (lw_node_writes_buffer(node) || node->buffer == node)
-        lowered->result = into_buffer(&lowering, lowered->result, use.carried);
-    if (lowered->is_tested)
-        lw_lowering_test(&lowering, lowered->result);
-    if (lowered->is_exported)
-        lowered->exported = export(&lowering, lowered->result, use.writers);
 }
 
 // Even if its error is cleared, a source that cannot be read has nothing for a second iteration.
@@ -208,7 +246,7 @@ static void link_partners(const struct lowerer *lowerer)
 static void drop_unread_fills(struct lowerer *lowerer)
 {
     LW_EACH (node, lowerer->checked->order) {
-        const struct lw_value *fill = of(lowerer, *node)->result.value;
+        const struct lw_value *fill = of(lowerer, *node)->results[0].operand.value;
         if (lw_node_acquires(*node) && fill && fill->readers.count == 0)
             lw_instruction_remove(fill->maker);
     }

@@ -34,11 +34,16 @@ static const char *print(const struct lw_diagnostics *diagnostics)
 
 struct result check_nodes(const char *nodes)
 {
+    return check_with(lw_standard_nodes(), nodes);
+}
+
+struct result check_with(const struct lw_registry *registry, const char *nodes)
+{
     static const float zeros[2 * 64];
     save_bytes("x.bin", zeros, sizeof zeros);
     struct result result = {.diagnostics = {.arena = test_arena}};
     struct lw_check check = {
-        .load = {.path = "g.yaml", .text = indent(nodes), .registry = lw_standard_nodes()}};
+        .load = {.path = "g.yaml", .text = indent(nodes), .registry = registry}};
     lw_check(&check, &result.diagnostics, &result.checked);
     result.messages = print(&result.diagnostics);
     return result;
@@ -46,7 +51,11 @@ struct result check_nodes(const char *nodes)
 
 struct lw_plan *plan_nodes(const char *nodes, const char *device, bool plain)
 {
-    struct result result = check_nodes(nodes);
+    return plan_checked(check_nodes(nodes), device, plain);
+}
+
+struct lw_plan *plan_checked(struct result result, const char *device, bool plain)
+{
     ck_assert_msg(result.checked.can_run, "%s", result.messages);
     struct lw_device_spec *spec = LW_NEW(test_arena, struct lw_device_spec);
     spec->backend = device;

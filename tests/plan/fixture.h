@@ -18,6 +18,8 @@ struct result {
 };
 
 struct result check_nodes(const char *nodes);
+struct result check_with(const struct lw_registry *registry, const char *nodes);
 
 // The graph must be right.
 struct lw_plan *plan_nodes(const char *nodes, const char *device, bool plain);
+struct lw_plan *plan_checked(struct result result, const char *device, bool plain);

@@ -1,3 +1,6 @@
 suites += {'name': 'check', 'sources': files('test_check.c', 'fixture.c')}
 suites += {'name': 'plan', 'sources': files('test_plan.c', 'fixture.c', 'listing.c')}
 suites += {'name': 'optimise', 'sources': files('test_optimise.c', 'fixture.c', 'listing.c')}
+if have_cpu
+  suites += {'name': 'results', 'sources': files('test_results.c', 'fixture.c')}
+endif

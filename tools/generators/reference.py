@@ -49,6 +49,8 @@ def table(node_type: Json, common: bool) -> str:
         return [key for key in node_type[group] if key.get("common", False) == common]
 
     lines = [*rows(chosen("ports"), "**{}**"), *rows(chosen("parameters"), "`{}`")]
+    if not common:
+        lines += rows(node_type.get("results", []), "Result `{}`")
     return "\n".join([TABLE, *lines, ""]) if lines else ""
 
 

@@ -2,7 +2,7 @@
 #include "check/relations.h"
 #include "export/diagram/sheet.h"
 
-static enum lw_edge_of_frame natural_edge(const struct lw_block *block)
+static enum lw_edge_of_frame natural_edge(const struct lw_sheet_block *block)
 {
     enum lw_role role = lw_node_role(block->node);
     switch (block->kind) {
@@ -27,8 +27,8 @@ static void pin_to_edges(struct lw_sheet *sheet)
     LW_EACH (block, sheet->blocks)
         (*block)->pinned = (*block)->frame->parent ? natural_edge(*block) : LW_ANYWHERE;
     LW_EACH (link, sheet->links) {
-        struct lw_block *from = link->from->block;
-        struct lw_block *to = link->to->block;
+        struct lw_sheet_block *from = link->from->block;
+        struct lw_sheet_block *to = link->to->block;
         if (to->pinned == LW_LEFT_EDGE && lw_block_is_inside(from, to->frame))
             to->pinned = LW_ANYWHERE;
         if (from->pinned == LW_RIGHT_EDGE && lw_block_is_inside(to, from->frame))
@@ -36,8 +36,8 @@ static void pin_to_edges(struct lw_sheet *sheet)
     }
 }
 
-static void add_spacer(struct lw_sheet *sheet, const struct lw_block *left,
-                       const struct lw_block *right)
+static void add_spacer(struct lw_sheet *sheet, const struct lw_sheet_block *left,
+                       const struct lw_sheet_block *right)
 {
     LW_PUSH(sheet->arena, sheet->spacers, (struct lw_spacer){left, right});
 }
@@ -62,11 +62,11 @@ static size_t *find_columns(const struct lw_sheet *sheet)
 }
 
 // The rightmost block that uses the resource, or that releases another which does.
-static const struct lw_block *last_user(const struct lw_sheet *sheet, const size_t *columns,
-                                        const struct lw_block *release)
+static const struct lw_sheet_block *last_user(const struct lw_sheet *sheet, const size_t *columns,
+                                              const struct lw_sheet_block *release)
 {
     const struct lw_node *resource = lw_node_released(release->node);
-    const struct lw_block *last = NULL;
+    const struct lw_sheet_block *last = NULL;
     LW_EACH (item, sheet->blocks) {
         const struct lw_node *node = (*item)->node;
         const struct lw_node *other = lw_node_released(node);
@@ -84,8 +84,9 @@ static const struct lw_block *last_user(const struct lw_sheet *sheet, const size
 }
 
 // The block itself, or the right side of the frames round it that `other` is outside.
-static const struct lw_block *as_seen_from(struct lw_sheet *sheet, const struct lw_block *block,
-                                           const struct lw_block *other)
+static const struct lw_sheet_block *as_seen_from(struct lw_sheet *sheet,
+                                                 const struct lw_sheet_block *block,
+                                                 const struct lw_sheet_block *other)
 {
     struct lw_frame *frame = block->frame;
     if (lw_block_is_inside(other, frame))
@@ -105,11 +106,11 @@ static const struct lw_block *as_seen_from(struct lw_sheet *sheet, const struct 
 static void put_releases_last(struct lw_sheet *sheet, size_t *columns, enum lw_role role)
 {
     LW_EACH (node, sheet->graph->nodes) {
-        const struct lw_block *block = lw_figure_of(sheet, *node)->block;
+        const struct lw_sheet_block *block = lw_figure_of(sheet, *node)->block;
         if (!block || block->frame == sheet->shelf || lw_node_role(*node) != role ||
             !lw_node_released(*node))
             continue;
-        const struct lw_block *user = last_user(sheet, columns, block);
+        const struct lw_sheet_block *user = last_user(sheet, columns, block);
         if (user && columns[user->number] >= columns[block->number]) {
             add_spacer(sheet, as_seen_from(sheet, user, block), block);
             columns[block->number] = columns[user->number] + 1;
@@ -118,7 +119,7 @@ static void put_releases_last(struct lw_sheet *sheet, size_t *columns, enum lw_r
 }
 
 // For each block, whether wires lead from it to this one.
-static bool *find_upstream(const struct lw_sheet *sheet, const struct lw_block *block)
+static bool *find_upstream(const struct lw_sheet *sheet, const struct lw_sheet_block *block)
 {
     bool *upstream = LW_NEW_ARRAY(sheet->arena, bool, sheet->blocks.count);
     upstream[block->number] = true;
@@ -138,11 +139,11 @@ static bool *find_upstream(const struct lw_sheet *sheet, const struct lw_block *
 static const struct lw_terminal *user_before(const struct lw_sheet *sheet, const size_t *columns,
                                              const struct lw_sheet_link *link)
 {
-    const struct lw_block *block = link->to->block;
+    const struct lw_sheet_block *block = link->to->block;
     const bool *upstream = lw_node_releases(block->node) ? NULL : find_upstream(sheet, block);
     const struct lw_terminal *last = NULL;
     LW_EACH (other, sheet->links) {
-        const struct lw_block *user = other->to->block;
+        const struct lw_sheet_block *user = other->to->block;
         if (other->pen == LW_PEN_REFERENCE && other->from->source == link->from->source &&
             user != block && !lw_node_releases(user->node) &&
             (!upstream || upstream[user->number]) &&
@@ -200,7 +201,7 @@ static void fill_shelf(struct lw_sheet *sheet, const size_t *columns)
         width = columns[(*block)->number] > width ? columns[(*block)->number] : width;
     size_t pairs_in_row = width < 3 ? 2 : (width + 1) / 2;
     size_t pairs = 0;
-    const struct lw_block *before = NULL;
+    const struct lw_sheet_block *before = NULL;
     LW_EACH (link, sheet->links) {
         if (link->to->block->frame != sheet->shelf)
             continue;

@@ -20,7 +20,7 @@ enum {
     LONGEST_NUMBER = 15,
 };
 
-bool lw_block_is_light(const struct lw_block *block)
+bool lw_block_is_light(const struct lw_sheet_block *block)
 {
     return block->kind == LW_BLOCK_NODE && block->node->inserted;
 }
@@ -30,7 +30,7 @@ bool lw_figure_is_faulty(const struct lw_figure *figure)
     return figure->problems.count > 0 || figure->tally.failed;
 }
 
-enum lw_tint lw_block_tint(const struct lw_sheet *sheet, const struct lw_block *block)
+enum lw_tint lw_block_tint(const struct lw_sheet *sheet, const struct lw_sheet_block *block)
 {
     const struct lw_node *node = block->node;
     if (!node->type || (block->kind != LW_BLOCK_NODE && block->kind != LW_BLOCK_REGISTER))
@@ -170,7 +170,7 @@ static const char *details_of(const struct lw_sheet *sheet, const struct lw_node
 }
 
 static void add_title(struct lw_buffer *out, const struct lw_sheet *sheet,
-                      const struct lw_block *block)
+                      const struct lw_sheet_block *block)
 {
     const struct lw_node *node = block->node;
     const struct lw_tint_style *tint = &lw_tint_styles[lw_block_tint(sheet, block)];
@@ -190,12 +190,12 @@ static void add_title(struct lw_buffer *out, const struct lw_sheet *sheet,
 // An output is named by what its wire carries.
 static const char *value_text(struct lw_arena *arena, const struct lw_terminal *output)
 {
-    const struct lw_inferred *value = &output->source->inferred;
-    if (!value->known)
+    const struct lw_array *array = output->array;
+    if (!array)
         return *output->name ? output->name : "out";
-    struct lw_phrase type = lw_array_phrase(&value->array);
+    struct lw_phrase type = lw_array_phrase(array);
     return lw_arena_format(arena, "%s%s%s", output->name, *output->name ? ": " : "",
-                           value->array.shape.rank ? type.text : lw_dtype_name(value->array.dtype));
+                           array->shape.rank ? type.text : lw_dtype_name(array->dtype));
 }
 
 static void add_terminal(struct lw_buffer *out, const struct lw_terminal *terminal, bool is_alone)
@@ -207,7 +207,7 @@ static void add_terminal(struct lw_buffer *out, const struct lw_terminal *termin
         font.colour = lw_pen_styles[is_error ? LW_PEN_ERROR : LW_PEN_REFERENCE].text_colour;
     } else if (terminal->source) {
         text = value_text(out->arena, terminal);
-        font.colour = lw_pen_styles[lw_pen_for(&terminal->source->inferred)].text_colour;
+        font.colour = lw_pen_styles[lw_pen_for(terminal->array)].text_colour;
     }
     lw_buffer_format(out, "<td port=\"t%zu\" colspan=\"%d\" align=\"%s\">", terminal->number,
                      is_alone ? 3 : 1, terminal->source ? "right" : "left");
@@ -226,7 +226,7 @@ static const struct lw_terminal *next_terminal(const lw_terminal_list *side, siz
 }
 
 // An input and an output share a row, so that a chain of blocks has one straight wire.
-static void add_terminals(struct lw_buffer *out, const struct lw_block *block,
+static void add_terminals(struct lw_buffer *out, const struct lw_sheet_block *block,
                           enum lw_traffic traffic)
 {
     for (size_t left = 0, right = 0;;) {
@@ -244,7 +244,7 @@ static void add_terminals(struct lw_buffer *out, const struct lw_block *block,
 }
 
 static void open_block(struct lw_buffer *out, const struct lw_sheet *sheet,
-                       const struct lw_block *block, bool is_node)
+                       const struct lw_sheet_block *block, bool is_node)
 {
     const struct lw_figure *figure = lw_figure_of(sheet, block->node);
     bool is_faulty = is_node && lw_figure_is_faulty(figure);
@@ -289,7 +289,7 @@ static void label_tunnel(struct lw_buffer *out, enum lw_pen pen)
 }
 
 void lw_label_block(struct lw_buffer *out, const struct lw_sheet *sheet,
-                    const struct lw_block *block)
+                    const struct lw_sheet_block *block)
 {
     if (block->kind == LW_BLOCK_TUNNEL) {
         label_tunnel(out, block->pen);

@@ -53,7 +53,7 @@ static void add_pinned(struct lw_buffer *out, const struct lw_frame *frame,
 
 // Whether its sources should stand in the order of its rows. Asked for that in a graph that has
 // clusters, Graphviz may crash, and in a large one it is slow.
-static bool keeps_order(const struct lw_sheet *sheet, const struct lw_block *block)
+static bool keeps_order(const struct lw_sheet *sheet, const struct lw_sheet_block *block)
 {
     size_t values = 0;
     LW_EACH (input, block->inputs)
@@ -62,7 +62,7 @@ static bool keeps_order(const struct lw_sheet *sheet, const struct lw_block *blo
 }
 
 static void add_block(struct lw_buffer *out, const struct lw_sheet *sheet,
-                      const struct lw_block *block)
+                      const struct lw_sheet_block *block)
 {
     if (block->kind == LW_BLOCK_MARKER) {
         lw_buffer_format(out, "b%zu [shape=point, style=invis];\n", block->number);

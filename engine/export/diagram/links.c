@@ -65,21 +65,31 @@ static enum lw_traffic traffic_from(const struct lw_node *node, enum lw_traffic 
 }
 
 static const char *output_name(const struct lw_sheet *sheet, const struct lw_node *node,
-                               enum lw_traffic traffic)
+                               size_t result, enum lw_traffic traffic)
 {
     static const char *const names[LW_TRAFFIC_COUNT] = {"device", "", "error", "buffer", "library"};
-    return traffic == LW_TRAFFIC_VALUE && is_closed_connector(sheet, node, LW_ROLE_OUTPUT)
-               ? connector_name(node)
-               : names[traffic];
+    if (traffic == LW_TRAFFIC_VALUE && is_closed_connector(sheet, node, LW_ROLE_OUTPUT))
+        return connector_name(node);
+    bool is_named = traffic == LW_TRAFFIC_VALUE && node->type && node->type->results;
+    return is_named ? node->type->results[result].name : names[traffic];
 }
 
 static struct lw_terminal *output_of(struct lw_sheet *sheet, const struct lw_node *node,
-                                     enum lw_traffic traffic)
+                                     size_t result, enum lw_traffic traffic)
 {
-    struct lw_block *block = lw_sheet_block_for(sheet, node, LW_BLOCK_EXIT);
+    struct lw_sheet_block *block = lw_sheet_block_for(sheet, node, LW_BLOCK_EXIT);
+    const struct lw_inferred *inferred = &node->inferred;
     return lw_sheet_terminal(
         sheet, &block->outputs,
-        (struct lw_terminal){block, 0, traffic, output_name(sheet, node, traffic), .source = node});
+        (struct lw_terminal){block, 0, traffic, output_name(sheet, node, result, traffic), node,
+                             .array =
+                                 inferred->known ? lw_inferred_result(inferred, result) : NULL});
+}
+
+static struct lw_terminal *start_of(struct lw_sheet *sheet, const struct lw_wire *wire,
+                                    const struct lw_terminal *end)
+{
+    return output_of(sheet, wire->from, wire->result, traffic_from(wire->from, end->traffic));
 }
 
 static const char *input_name(const struct lw_sheet *sheet, const struct lw_node *node,
@@ -104,7 +114,7 @@ static struct lw_terminal *input_of(struct lw_sheet *sheet, const struct lw_node
                                     const struct lw_wire *wire, const char *name)
 {
     bool ends_loop = wire->from ? lw_wire_ends_loop(node, wire) : lw_port_is_until(wire->port);
-    struct lw_block *block =
+    struct lw_sheet_block *block =
         lw_sheet_block_for(sheet, node, ends_loop ? LW_BLOCK_EXIT : LW_BLOCK_ENTRY);
     return lw_sheet_terminal(sheet, &block->inputs,
                              (struct lw_terminal){block, 0, traffic_into(wire->port), name,
@@ -116,12 +126,12 @@ static bool is_hidden_step(const struct lw_sheet *sheet, const struct lw_node *n
     return !sheet->expanded && node->inserted && !node->head && !lw_node_joins_call(node);
 }
 
-// Where the wire starts once it has passed through hidden steps. NULL if it starts at one.
-static const struct lw_node *shown_source(const struct lw_sheet *sheet, const struct lw_node *from)
+// The wire by which this one's value leaves a node that is shown. NULL if a hidden step makes it.
+static const struct lw_wire *shown_wire(const struct lw_sheet *sheet, const struct lw_wire *wire)
 {
-    while (from && is_hidden_step(sheet, from))
-        from = lw_node_wired(from, LW_PORT_VALUE);
-    return from;
+    while (wire && is_hidden_step(sheet, wire->from))
+        wire = lw_node_wire(wire->from, LW_PORT_VALUE);
+    return wire;
 }
 
 static struct lw_sheet_link link_between(const struct lw_terminal *from, struct lw_terminal *to)
@@ -129,9 +139,8 @@ static struct lw_sheet_link link_between(const struct lw_terminal *from, struct 
     if (from->traffic != LW_TRAFFIC_VALUE)
         return (struct lw_sheet_link){
             from, to, .pen = from->traffic == LW_TRAFFIC_ERROR ? LW_PEN_ERROR : LW_PEN_REFERENCE};
-    const struct lw_inferred *value = &from->source->inferred;
-    return (struct lw_sheet_link){from, to, lw_pen_for(value),
-                                  !value->known || lw_shape_count(&value->array.shape) != 1};
+    return (struct lw_sheet_link){from, to, lw_pen_for(from->array),
+                                  !from->array || lw_shape_count(&from->array->shape) != 1};
 }
 
 // The node under whose id the wires into this one are written.
@@ -160,35 +169,35 @@ static bool is_engines_gate(const struct lw_node *node, const struct lw_wire *wi
 
 static bool is_shelved(const struct lw_sheet *sheet, const struct lw_node *node)
 {
-    const struct lw_block *block = lw_figure_of(sheet, node)->block;
+    const struct lw_sheet_block *block = lw_figure_of(sheet, node)->block;
     return block && block->frame == sheet->shelf;
 }
 
 static void link_wire(struct lw_sheet *sheet, const struct lw_node *node,
                       const struct lw_wire *wire)
 {
-    const struct lw_node *from = shown_source(sheet, wire->from);
-    if (!from || is_engines_gate(node, wire) || is_guessed(writer_of(sheet, node), wire))
+    const struct lw_wire *shown = shown_wire(sheet, wire);
+    if (!shown || is_engines_gate(node, wire) || is_guessed(writer_of(sheet, node), wire))
         return;
+    const struct lw_node *from = shown->from;
     const char *name = input_name(sheet, node, wire);
     if ((is_shelved(sheet, from) || is_shelved(sheet, node)) && !lw_node_releases(node)) {
         input_of(sheet, node, wire, lw_arena_format(sheet->arena, "%s: %s", name, from->id));
         return;
     }
     struct lw_terminal *end = input_of(sheet, node, wire, name);
-    struct lw_sheet_link link =
-        link_between(output_of(sheet, from, traffic_from(from, end->traffic)), end);
+    struct lw_sheet_link link = link_between(start_of(sheet, shown, end), end);
     // An inserted wire has its node's position, and is not to blame for that node's problems.
     if (!lw_same_position(wire->at, node->at) && lw_sheet_has_problem_at(sheet, wire->at))
         link = (struct lw_sheet_link){link.from, end, .pen = LW_PEN_BROKEN};
     LW_PUSH(sheet->arena, sheet->links, link);
 }
 
-static const struct lw_terminal *loose_end(struct lw_sheet *sheet, const struct lw_block *reader,
-                                           const char *typed)
+static const struct lw_terminal *loose_end(struct lw_sheet *sheet,
+                                           const struct lw_sheet_block *reader, const char *typed)
 {
     struct lw_frame *frame = reader->kind == LW_BLOCK_ENTRY ? reader->frame->parent : reader->frame;
-    struct lw_block *loose = lw_sheet_add_block(sheet, LW_BLOCK_LOOSE, reader->node, frame);
+    struct lw_sheet_block *loose = lw_sheet_add_block(sheet, LW_BLOCK_LOOSE, reader->node, frame);
     return lw_sheet_terminal(sheet, &loose->outputs,
                              (struct lw_terminal){loose, .name = typed ? typed : ""});
 }
@@ -196,14 +205,13 @@ static const struct lw_terminal *loose_end(struct lw_sheet *sheet, const struct 
 static void link_cut_wire(struct lw_sheet *sheet, const struct lw_node *node,
                           const struct lw_cut_wire *cut)
 {
-    const struct lw_node *from = shown_source(sheet, cut->wire.from);
-    if (is_engines_gate(node, &cut->wire) || (cut->wire.from && !from))
+    const struct lw_wire *shown = cut->wire.from ? shown_wire(sheet, &cut->wire) : NULL;
+    if (is_engines_gate(node, &cut->wire) || (cut->wire.from && !shown))
         return;
     struct lw_terminal *end =
         input_of(sheet, node, &cut->wire, input_name(sheet, node, &cut->wire));
-    const struct lw_terminal *start = from
-                                          ? output_of(sheet, from, traffic_from(from, end->traffic))
-                                          : loose_end(sheet, end->block, cut->typed);
+    const struct lw_terminal *start =
+        shown ? start_of(sheet, shown, end) : loose_end(sheet, end->block, cut->typed);
     LW_PUSH(sheet->arena, sheet->links, (struct lw_sheet_link){start, end, .pen = LW_PEN_BROKEN});
 }
 
@@ -232,7 +240,8 @@ static void link_node(struct lw_sheet *sheet, const struct lw_node *node)
     bool gives = node->type && node->type->gives_value && !lw_node_acquires(node);
     if (gives && (lw_figure_of(sheet, node)->shown_as == node ||
                   is_closed_connector(sheet, node, LW_ROLE_OUTPUT)))
-        output_of(sheet, node, LW_TRAFFIC_VALUE);
+        for (size_t i = 0; i < lw_type_result_count(node->type); i++)
+            output_of(sheet, node, i, LW_TRAFFIC_VALUE);
 }
 
 void lw_sheet_link(struct lw_sheet *sheet)

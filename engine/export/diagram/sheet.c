@@ -103,17 +103,17 @@ static struct lw_frame *frame_of(struct lw_sheet *sheet, const struct lw_node *o
     return *frame;
 }
 
-struct lw_block *lw_sheet_add_block(struct lw_sheet *sheet, enum lw_block_kind kind,
-                                    const struct lw_node *node, struct lw_frame *frame)
+struct lw_sheet_block *lw_sheet_add_block(struct lw_sheet *sheet, enum lw_block_kind kind,
+                                          const struct lw_node *node, struct lw_frame *frame)
 {
-    struct lw_block *block = LW_NEW(sheet->arena, struct lw_block);
-    *block = (struct lw_block){sheet->blocks.count, kind, node, .frame = frame};
+    struct lw_sheet_block *block = LW_NEW(sheet->arena, struct lw_sheet_block);
+    *block = (struct lw_sheet_block){sheet->blocks.count, kind, node, .frame = frame};
     LW_PUSH(sheet->arena, sheet->blocks, block);
     LW_PUSH(sheet->arena, frame->blocks, block);
     return block;
 }
 
-bool lw_block_is_inside(const struct lw_block *block, const struct lw_frame *frame)
+bool lw_block_is_inside(const struct lw_sheet_block *block, const struct lw_frame *frame)
 {
     const struct lw_frame *outer = block->frame;
     while (outer && outer != frame)
@@ -121,14 +121,14 @@ bool lw_block_is_inside(const struct lw_block *block, const struct lw_frame *fra
     return outer != NULL;
 }
 
-struct lw_block *lw_sheet_block_for(struct lw_sheet *sheet, const struct lw_node *node,
-                                    enum lw_block_kind end)
+struct lw_sheet_block *lw_sheet_block_for(struct lw_sheet *sheet, const struct lw_node *node,
+                                          enum lw_block_kind end)
 {
     const struct lw_node *shown = lw_figure_of(sheet, node)->shown_as;
     if (lw_figure_of(sheet, shown)->block)
         return lw_figure_of(sheet, shown)->block;
     struct lw_frame *frame = frame_of(sheet, shown, implied_loop(node));
-    struct lw_block **block = end == LW_BLOCK_ENTRY ? &frame->entry : &frame->exit;
+    struct lw_sheet_block **block = end == LW_BLOCK_ENTRY ? &frame->entry : &frame->exit;
     if (!*block)
         *block = lw_sheet_add_block(sheet, end, shown, frame);
     return *block;

@@ -16,11 +16,12 @@ enum lw_traffic {
 };
 
 struct lw_terminal {
-    struct lw_block *block;
+    struct lw_sheet_block *block;
     size_t number; // in its block
     enum lw_traffic traffic;
     const char *name;             // may be empty
     const struct lw_node *source; // of an output: the node that gives it
+    const struct lw_array *array; // of an output that gives a value: NULL if that is not known
     bool is_of_map;               // of an input: whether its row may move
 };
 
@@ -43,7 +44,7 @@ enum lw_edge_of_frame {
     LW_RIGHT_EDGE,
 };
 
-struct lw_block {
+struct lw_sheet_block {
     size_t number; // on the sheet
     enum lw_block_kind kind;
     const struct lw_node *node;
@@ -59,8 +60,8 @@ struct lw_frame {
     const struct lw_node *owner; // NULL for the sheet and for the shelf
     struct lw_frame *parent;
     LW_LIST(struct lw_frame *) frames;
-    LW_LIST(struct lw_block *) blocks;
-    struct lw_block *entry, *exit, *marker; // NULL until one is needed
+    LW_LIST(struct lw_sheet_block *) blocks;
+    struct lw_sheet_block *entry, *exit, *marker; // NULL until one is needed
 };
 
 struct lw_sheet_link {
@@ -72,7 +73,7 @@ struct lw_sheet_link {
 
 // Puts one block to the right of another, with no wire.
 struct lw_spacer {
-    const struct lw_block *left, *right;
+    const struct lw_sheet_block *left, *right;
 };
 
 // What a report says of a node.
@@ -89,7 +90,7 @@ struct lw_tally {
 // All that the sheet knows of one node.
 struct lw_figure {
     const struct lw_node *shown_as; // itself, or the node that stands for it
-    struct lw_block *block;         // NULL for a frame, and for a node that is not shown
+    struct lw_sheet_block *block;   // NULL for a frame, and for a node that is not shown
     bool holds_nodes;
     struct lw_frame *frames[2]; // outside and inside the implied loop, which may split a call
     bool uses_device;           // of a call: whether any of its nodes does
@@ -105,7 +106,7 @@ struct lw_sheet {
     struct lw_figure *figures; // by node index
     struct lw_frame root;
     size_t frame_count;
-    LW_LIST(struct lw_block *) blocks;
+    LW_LIST(struct lw_sheet_block *) blocks;
     LW_LIST(struct lw_sheet_link) links;
     LW_LIST(struct lw_spacer) spacers;
     size_t widest_bundle; // roughly the most links that end in one column
@@ -136,17 +137,17 @@ void lw_sheet_open(struct lw_sheet *sheet, const struct lw_graph *graph, bool ex
 bool lw_sheet_fits(const struct lw_sheet *sheet, struct lw_error *error);
 
 // The block where a wire into or out of the node ends; for a frame, its entry or exit.
-struct lw_block *lw_sheet_block_for(struct lw_sheet *sheet, const struct lw_node *node,
-                                    enum lw_block_kind end);
+struct lw_sheet_block *lw_sheet_block_for(struct lw_sheet *sheet, const struct lw_node *node,
+                                          enum lw_block_kind end);
 
-struct lw_block *lw_sheet_add_block(struct lw_sheet *sheet, enum lw_block_kind kind,
-                                    const struct lw_node *node, struct lw_frame *frame);
+struct lw_sheet_block *lw_sheet_add_block(struct lw_sheet *sheet, enum lw_block_kind kind,
+                                          const struct lw_node *node, struct lw_frame *frame);
 
 // The terminal with that traffic and name on this side of its block, added if it is new.
 struct lw_terminal *lw_sheet_terminal(struct lw_sheet *sheet, lw_terminal_list *side,
                                       struct lw_terminal wanted);
 
-bool lw_block_is_inside(const struct lw_block *block, const struct lw_frame *frame);
+bool lw_block_is_inside(const struct lw_sheet_block *block, const struct lw_frame *frame);
 
 // The Subgraph node in whose file the node is written, or NULL.
 const struct lw_node *lw_sheet_caller(const struct lw_sheet *sheet, const struct lw_node *node);

@@ -18,11 +18,11 @@ const struct lw_tint_style lw_tint_styles[LW_TINT_COUNT] = {
     [LW_TINT_PLAIN] = {NULL, "#ffffff", LW_INK, "#ffffff"},
 };
 
-enum lw_pen lw_pen_for(const struct lw_inferred *value)
+enum lw_pen lw_pen_for(const struct lw_array *array)
 {
-    if (!value->known)
+    if (!array)
         return LW_PEN_UNKNOWN;
-    if (value->array.dtype == LW_BOOL)
+    if (array->dtype == LW_BOOL)
         return LW_PEN_BOOLEAN;
-    return lw_dtype_is_floating(value->array.dtype) ? LW_PEN_FLOATING : LW_PEN_INTEGER;
+    return lw_dtype_is_floating(array->dtype) ? LW_PEN_FLOATING : LW_PEN_INTEGER;
 }

@@ -38,7 +38,7 @@ struct lw_pen_style {
 
 extern const struct lw_pen_style lw_pen_styles[LW_PEN_COUNT];
 
-enum lw_pen lw_pen_for(const struct lw_inferred *value);
+enum lw_pen lw_pen_for(const struct lw_array *array); // NULL if it is not known
 
 // The colour of a block's title, which tells where the node works.
 enum lw_tint {

@@ -30,7 +30,7 @@ static const struct lw_terminal *pass(struct lw_sheet *sheet, struct lw_names *t
     return mouth;
 }
 
-static bool stands_at(const struct lw_block *block, const struct lw_frame *frame,
+static bool stands_at(const struct lw_sheet_block *block, const struct lw_frame *frame,
                       enum lw_edge_of_frame edge)
 {
     return block->frame == frame && block->pinned == edge;
@@ -40,7 +40,7 @@ static bool stands_at(const struct lw_block *block, const struct lw_frame *frame
 static const struct lw_terminal *lead_into(struct lw_sheet *sheet, struct lw_names *tunnels,
                                            const struct lw_sheet_link *link, struct lw_frame *frame)
 {
-    const struct lw_block *source = link->from->block;
+    const struct lw_sheet_block *source = link->from->block;
     const struct lw_terminal *last = link->from;
     if (lw_block_is_inside(source, frame)) {
         for (struct lw_frame *left = source->frame; left != frame; left = left->parent)
@@ -54,7 +54,8 @@ static const struct lw_terminal *lead_into(struct lw_sheet *sheet, struct lw_nam
                : pass(sheet, tunnels, link, last, frame, LW_LEFT_EDGE);
 }
 
-static const struct lw_block *first_at(const struct lw_frame *frame, enum lw_edge_of_frame edge)
+static const struct lw_sheet_block *first_at(const struct lw_frame *frame,
+                                             enum lw_edge_of_frame edge)
 {
     LW_EACH (block, frame->blocks)
         if ((*block)->pinned == edge)
@@ -64,13 +65,14 @@ static const struct lw_block *first_at(const struct lw_frame *frame, enum lw_edg
 
 // Graphviz does not hold a block at the edge of a frame that has others within it, so the loose
 // starts and ends of such a frame are spaced from its edges.
-static void brace(struct lw_sheet *sheet, const struct lw_block *block, bool is_start, bool is_end)
+static void brace(struct lw_sheet *sheet, const struct lw_sheet_block *block, bool is_start,
+                  bool is_end)
 {
     for (const struct lw_frame *frame = block->frame; frame; frame = frame->parent) {
         if (frame->frames.count == 0 || (frame == block->frame && block->pinned != LW_ANYWHERE))
             continue;
-        const struct lw_block *left = first_at(frame, LW_LEFT_EDGE);
-        const struct lw_block *right = first_at(frame, LW_RIGHT_EDGE);
+        const struct lw_sheet_block *left = first_at(frame, LW_LEFT_EDGE);
+        const struct lw_sheet_block *right = first_at(frame, LW_RIGHT_EDGE);
         if (is_start && left)
             LW_PUSH(sheet->arena, sheet->spacers, (struct lw_spacer){left, block});
         if (is_end && right)
@@ -85,7 +87,7 @@ static void brace_frames(struct lw_sheet *sheet)
     LW_EACH (link, sheet->links)
         feeds[link->from->block->number] = is_fed[link->to->block->number] = true;
     LW_EACH (item, sheet->blocks) {
-        const struct lw_block *block = *item;
+        const struct lw_sheet_block *block = *item;
         brace(sheet, block, !is_fed[block->number] && block->pinned != LW_RIGHT_EDGE,
               !feeds[block->number] && block->pinned != LW_LEFT_EDGE);
     }
