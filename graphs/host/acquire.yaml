@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../labwire.schema.json
 labwire: 1
 name: Live spectrum
 description: Averages the spectra of the blocks that a program pushes, and hands each average back.

@@ -130,7 +130,6 @@ static const char *output_of(const char *nodes, const char *device, bool plain)
 {
     struct lw_ledger *ledger = &run_nodes(nodes, device, plain)->executor.ledger;
     ck_assert_msg(ledger->error_count == 0, "%s", lw_cluster_source(ledger->errors[0]));
-    lw_ledger_close(ledger);
     size_t count;
     const unsigned char *bytes = (unsigned char *)load_bytes("out.bin", &count);
     ck_assert(count > 0 && remove("out.bin") == 0);
@@ -214,7 +213,6 @@ START_TEST(a_result_that_is_not_given_fails_the_run)
     struct lw_ledger *ledger = &run->executor.ledger;
     ck_assert_uint_eq(ledger->error_count, 1);
     assert_contains(lw_cluster_source(ledger->errors[0]), "does not give the result");
-    lw_ledger_close(ledger);
 }
 
 START_TEST(the_diagram_and_the_reference_show_each_result)
