@@ -20,6 +20,12 @@ subdir('api')
 subdir('mpi')
 subdir('fuzz')
 
+# The suites in which threads meet, which CI also runs under ThreadSanitizer.
+executor_suites = [
+  'base', 'blocks-cpu', 'blocks-test', 'library-calls', 'library-threads', 'port',
+  'control', 'errors', 'loops', 'random_streams', 'salvage', 'starvation', 'stop',
+]
+
 foreach suite : suites
   test(
     suite['name'],
@@ -32,6 +38,7 @@ foreach suite : suites
     ),
     env: test_env + suite.get('env', {}),
     depends: modules + suite.get('depends', []),
+    suite: suite['name'] in executor_suites ? ['executor'] : [],
     timeout: 600,
   )
 endforeach
@@ -52,8 +59,9 @@ foreach name : ['python3', '/usr/bin/python3']
 endforeach
 
 foreach script : scripts
+  name = import('fs').stem(script).substring(5)
   test(
-    import('fs').stem(script).substring(5), runner,
+    name, runner,
     args: runner_args + files(script),
     env: test_env + {
       'PYTHONPATH': meson.project_source_root() / 'build' / 'python',
@@ -64,6 +72,7 @@ foreach script : scripts
       'SANITIZE': get_option('b_sanitize'),
     },
     depends: modules + [labwire, acquire, host],
+    suite: name in executor_suites ? ['executor'] : [],
     timeout: 900,
   )
 endforeach

@@ -81,7 +81,7 @@ class Packages(InFolder):
         super().setUp()
         self.calls = self.save("calls")
         self.stand_in("sudo", '"$@"')
-        for tool in "env", "grep", "sed", "tr":
+        for tool in "env", "flock", "grep", "sed", "tr":
             (self.folder / "bin" / tool).symlink_to(shutil.which(tool) or tool)
 
     def stand_in(self, name: str, script: str) -> None:

@@ -18,6 +18,20 @@ die() {
     exit 1
 }
 
+# Runs a command while no other script does so, since CI runs several at once.
+alone() {
+    flock "${BASH_SOURCE[0]}" "$@"
+}
+
+# Looks where engine/device/cuda/meson.build does.
+has_cuda_toolkit() {
+    local root
+    for root in "${CUDA_HOME-}" "${CUDA_PATH-}" /usr/local/cuda /usr; do
+        [[ ! -e $root/include/cuda_runtime_api.h ]] || return 0
+    done
+    command -v nvcc >/dev/null
+}
+
 # Prints those of its arguments that no installed package is or provides.
 missing_packages() {
     local installed package
@@ -45,8 +59,8 @@ install_packages() {
 
     say "Installing ${missing[*]}"
     # One broken source fails the update, though the packages may come from another.
-    "${apt[@]}" update || say "Some package lists could not be updated"
-    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null ||
+    alone "${apt[@]}" update || say "Some package lists could not be updated"
+    alone "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null ||
         die "could not install the packages; have root run: apt-get install ${missing[*]}"
 }
 
