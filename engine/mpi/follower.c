@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "mpi/account.h"
-#include "mpi/roles.h"
+#include "mpi/protocol.h"
 #include "mpi/values.h"
 #include "run/report.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "mpi/account.h"
-#include "mpi/roles.h"
+#include "mpi/protocol.h"
 #include "mpi/values.h"
 
 // Rank 0 taking in one other rank's range of a loop.

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "mpi/account.h"
-#include "mpi/roles.h"
+#include "mpi/protocol.h"
 #include "run/report.h"
 
 static void destroy(void *object)

@@ -1,6 +1,6 @@
 // A closing pass is the rest of the last iteration, had each short group been complete in it. Steps
 // that no such group reaches keep their entries, and their values are still there.
-#include "run/firing.h"
+#include "run/commit.h"
 
 static bool is_fed(struct lw_ledger *ledger, const struct lw_step *step)
 {

@@ -1,8 +1,8 @@
 // Takes a slot's iterations through the ledger one by one, as if none had been started. Where they
 // cannot differ, it takes one and multiplies.
 
+#include "run/commit.h"
 #include "run/deferred.h"
-#include "run/firing.h"
 
 // What encodes the items for a sink does so for the whole group.
 static void prepare_effects(struct lw_executor *executor, const struct lw_step *loop,

@@ -1,7 +1,7 @@
 #include "run/executor.h"
 
 #include "base/clock.h"
-#include "run/firing.h"
+#include "run/commit.h"
 #include "run/salvage.h"
 #include "run/stopwatch.h"
 

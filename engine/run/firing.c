@@ -1,4 +1,4 @@
-#include "run/firing.h"
+#include "run/commit.h"
 
 #include "run/deferred.h"
 
