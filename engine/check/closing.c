@@ -4,7 +4,7 @@
 
 // One for each node. An inner loop stands for all that it holds.
 struct lw_closing {
-    const struct lw_node *feeder; // a node of the same loop by which a short group may arrive
+    const struct lw_node *feeder; // a node of the same loop by which a short window may arrive
     bool has_other_feeders;
 };
 

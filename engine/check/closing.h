@@ -7,6 +7,6 @@ struct lw_closing;
 
 const struct lw_closing *lw_closing_find(const struct lw_checked *checked);
 
-// Whether a short group may reach the node by another way than this wire.
+// Whether a short window may reach the node by another way than this wire.
 bool lw_closing_needs(const struct lw_closing *closing, struct lw_node *node,
                       const struct lw_wire *wire);

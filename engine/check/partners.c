@@ -53,10 +53,10 @@ static struct rhythm *find_rhythm(struct finder *finder, const struct lw_node *n
         if (kind == LW_PORT_CONDITION)
             rhythm = both(finder, rhythm, rhythm_for(finder, "when", wire->from, 0));
     }
-    bool gives_groups = lw_node_gives_groups(node);
-    if (goes_its_own_way(node) || (gives_groups && node->inferred.array.every == 0))
+    bool has_windows = lw_node_gives_groups(node);
+    if (goes_its_own_way(node) || (has_windows && node->inferred.array.every == 0))
         return rhythm_for(finder, "own", node, 0);
-    return gives_groups ? rhythm_for(finder, "every", rhythm, node->inferred.array.every) : rhythm;
+    return has_windows ? rhythm_for(finder, "every", rhythm, node->inferred.array.every) : rhythm;
 }
 
 static void join(struct lw_partner *last, struct lw_partner *added)

@@ -1,5 +1,5 @@
-#include "mpi/account.h"
-
+// A rank's ledger for one outermost loop, as a message, and its entry into rank 0's.
+#include "mpi/protocol.h"
 #include "run/report.h"
 
 static bool reads(const struct lw_step *step, bool blocks)

@@ -1,9 +1,7 @@
 // The side of a team that every rank but 0 takes.
 #include <stdlib.h>
 
-#include "mpi/account.h"
 #include "mpi/protocol.h"
-#include "mpi/values.h"
 #include "run/report.h"
 
 struct service {

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "mpi/account.h"
 #include "mpi/protocol.h"
-#include "mpi/values.h"
 
 // Rank 0 taking in one other rank's range of a loop.
 struct intake {

@@ -1,4 +1,5 @@
-#include "mpi/presence.h"
+// Finds the iterations in which each step has a value, so that no range begins inside a window.
+#include "mpi/split.h"
 
 static int64_t product(int64_t a, int64_t b)
 {
@@ -17,14 +18,15 @@ static int64_t common_multiple(int64_t a, int64_t b)
     return product(a / divisor, b);
 }
 
-bool lw_step_gives_groups(const struct lw_step *step)
+// The windows of an inner loop end with that loop, and so never span two ranges.
+static bool spans_iterations(const struct lw_step *step)
 {
-    return step->group && step->group < INT64_MAX && step->loop && !step->loop->loop;
+    return lw_step_has_windows(step) && step->loop && !step->loop->loop;
 }
 
-static int64_t period_of_value(const struct lw_rhythm *rhythms, const struct lw_step *step)
+static int64_t period_of_value(const struct lw_presence *presence, const struct lw_step *step)
 {
-    return product(rhythms[step->index].period, lw_step_gives_groups(step) ? step->group : 1);
+    return product(presence[step->index].period, spans_iterations(step) ? step->window : 1);
 }
 
 static bool brings_absence(const struct lw_link *link)
@@ -33,7 +35,7 @@ static bool brings_absence(const struct lw_link *link)
            link->kind != LW_LINK_UNTIL;
 }
 
-static bool is_certain(const struct lw_rhythm *rhythms, const struct lw_step *step)
+static bool is_certain(const struct lw_presence *presence, const struct lw_step *step)
 {
     bool chooses = step->kind == LW_STEP_SELECT;
     bool has_value = !chooses;
@@ -41,8 +43,8 @@ static bool is_certain(const struct lw_rhythm *rhythms, const struct lw_step *st
         return false;
     LW_EACH (link, step->links) {
         const struct lw_step *from = link->from;
-        bool is_met = link->kind != LW_LINK_WHEN && rhythms[from->index].is_certain &&
-                      !from->group && (!from->loop || lw_step_within(step, from->loop));
+        bool is_met = link->kind != LW_LINK_WHEN && presence[from->index].is_certain &&
+                      !from->window && (!from->loop || lw_step_within(step, from->loop));
         if (chooses && link->kind == LW_LINK_VALUE)
             has_value |= is_met;
         else if (brings_absence(link) && !is_met)
@@ -51,10 +53,10 @@ static bool is_certain(const struct lw_rhythm *rhythms, const struct lw_step *st
     return has_value;
 }
 
-// What comes from outside the loop is the same in every iteration, and so sets no rhythm.
-static struct lw_rhythm rhythm_of(const struct lw_rhythm *rhythms, const struct lw_step *step)
+// What comes from outside the loop is the same in every iteration, and so sets no period.
+static struct lw_presence presence_of(const struct lw_presence *presence, const struct lw_step *step)
 {
-    struct lw_rhythm own = {.period = 1, .is_certain = is_certain(rhythms, step)};
+    struct lw_presence own = {.period = 1, .is_certain = is_certain(presence, step)};
     if (own.is_certain || !step->loop)
         return own;
     own.irregular_from = lw_step_may_lack_midway(step) ? step : NULL;
@@ -62,31 +64,31 @@ static struct lw_rhythm rhythm_of(const struct lw_rhythm *rhythms, const struct 
         const struct lw_step *from = link->from;
         if (!brings_absence(link) || !lw_step_within(from, step->loop) || own.irregular_from)
             continue;
-        own.period = common_multiple(own.period, period_of_value(rhythms, from));
+        own.period = common_multiple(own.period, period_of_value(presence, from));
         own.irregular_from = link->kind == LW_LINK_WHEN ? step
                              : from->loop != step->loop ? from->loop
-                                                        : rhythms[from->index].irregular_from;
+                                                        : presence[from->index].irregular_from;
     }
     if (step->kind == LW_STEP_SELECT && own.period > 1 && !own.irregular_from)
         own.irregular_from = step;
     return own;
 }
 
-const struct lw_rhythm *lw_find_rhythms(const struct lw_program *program)
+const struct lw_presence *lw_find_presence(const struct lw_program *program)
 {
-    struct lw_rhythm *rhythms = LW_NEW_ARRAY(program->arena, struct lw_rhythm, program->step_count);
+    struct lw_presence *presence = LW_NEW_ARRAY(program->arena, struct lw_presence, program->step_count);
     for (size_t i = 0; i < program->step_count; i++)
-        rhythms[i].period = 1;
+        presence[i].period = 1;
     for (size_t i = 0; i < program->step_count; i++)
-        rhythms[i] = rhythm_of(rhythms, &program->steps[i]);
-    return rhythms;
+        presence[i] = presence_of(presence, &program->steps[i]);
+    return presence;
 }
 
-int64_t lw_loop_alignment(const struct lw_rhythm *rhythms, const struct lw_step *loop)
+int64_t lw_loop_alignment(const struct lw_presence *presence, const struct lw_step *loop)
 {
     int64_t alignment = 1;
     for (const struct lw_step *step = loop + 1; step < loop + (loop->end - loop->index); step++)
-        if (lw_step_gives_groups(step))
-            alignment = common_multiple(alignment, period_of_value(rhythms, step));
+        if (spans_iterations(step))
+            alignment = common_multiple(alignment, period_of_value(presence, step));
     return alignment;
 }

@@ -1,5 +1,5 @@
-// The two sides of a team. Having sent its account of a loop, a follower does as rank 0 says until
-// it is dismissed.
+// What passes between the two sides of a team. A follower sends rank 0 its account of a loop, and
+// then obeys orders, which ask for its outputs and values, until it is dismissed.
 #pragma once
 
 #include "mpi/team.h"
@@ -30,3 +30,44 @@ int64_t lw_team_share(const struct lw_team *team, const struct lw_step *loop);
 
 // Notes which rank a message with an error came from.
 void lw_team_blame(struct lw_team *team, const json_t *message);
+
+// Whether the loop did all these iterations, and nothing in them ended it.
+bool lw_share_is_whole(const struct lw_ledger *ledger, const struct lw_step *loop, int64_t share);
+
+// A rank's ledger for an outermost loop that has ended or was skipped, as a message. Never NULL.
+json_t *lw_account_of(const struct lw_ranks *ranks, const struct lw_executor *executor,
+                      const struct lw_step *loop, int64_t share);
+
+// The errors of the ledger's releases, as a list for lw_adopt_errors.
+json_t *lw_release_errors(const struct lw_ledger *ledger);
+
+bool lw_account_is_whole(const json_t *account);
+bool lw_account_has_failed(const json_t *account);
+
+// One step's entry: "present", "truth", and for a total the runs "folded" into it.
+const json_t *lw_account_entry(const json_t *account, const struct lw_step *loop,
+                               const struct lw_step *step);
+
+// Adds the account's counts and warnings to the ledger.
+void lw_account_enter(struct lw_ledger *ledger, const struct lw_step *loop, const json_t *account);
+
+// Raises each error of a message's "errors" as it was worded. One from before the loop, which may
+// be NULL, is the loop's.
+void lw_adopt_errors(struct lw_ledger *ledger, const struct lw_step *loop, const json_t *message);
+
+// The values that pass between ranks: a step's final total, and its latest value that leaves the
+// loop. NULL if it has none. Ranks name them by step, since their instructions may differ.
+const struct lw_value *lw_step_total(const struct lw_step *step);
+const struct lw_value *lw_step_export(const struct lw_step *step);
+
+// A copy on the host, which the caller frees. NULL on failure. No work may be queued.
+void *lw_value_fetch(struct lw_machine *machine, const struct lw_value *value,
+                     struct lw_error *error);
+
+// `bytes` is from lw_host_alloc, as is `later` below.
+bool lw_value_store(struct lw_machine *machine, const struct lw_value *value, void *bytes,
+                    struct lw_error *error);
+
+// Folds the total of later iterations into the step's own, in the total's precision.
+bool lw_total_merge(struct lw_machine *machine, const struct lw_step *step, const void *later,
+                    struct lw_error *error);

@@ -60,10 +60,10 @@ static void check_state(const struct lw_step *step, struct lw_diagnostics *diagn
     }
 }
 
-static void check_groups(const struct lw_step *step, const struct lw_step *cause,
+static void check_windows(const struct lw_step *step, const struct lw_step *cause,
                          struct lw_diagnostics *diagnostics)
 {
-    if (!lw_step_gives_groups(step) || !cause)
+    if (!lw_step_has_windows(step) || step->loop->loop || !cause)
         return;
     refuse(diagnostics, step,
            "may be skipped in any iteration, so no rank can tell where its groups begin");
@@ -112,7 +112,7 @@ static void check_end(const struct lw_program *program, const struct lw_step *lo
     }
 }
 
-static void check_loop(const struct lw_program *program, const struct lw_rhythm *rhythms,
+static void check_loop(const struct lw_program *program, const struct lw_presence *presence,
                        const struct lw_step *loop, struct lw_diagnostics *diagnostics)
 {
     const struct lw_step *clearing = first_clearing(program, loop);
@@ -122,7 +122,7 @@ static void check_loop(const struct lw_program *program, const struct lw_rhythm 
     for (size_t i = loop->index + 1; i < loop->end; i++) {
         const struct lw_step *step = &program->steps[i];
         check_state(step, diagnostics);
-        check_groups(step, clearing ? clearing : rhythms[i].irregular_from, diagnostics);
+        check_windows(step, clearing ? clearing : presence[i].irregular_from, diagnostics);
         check_clearing(step, writers, diagnostics);
     }
 }
@@ -130,13 +130,13 @@ static void check_loop(const struct lw_program *program, const struct lw_rhythm 
 void lw_split_check(const struct lw_plan *plan, struct lw_diagnostics *diagnostics)
 {
     const struct lw_program *program = &plan->program;
-    const struct lw_rhythm *rhythms = lw_find_rhythms(program);
+    const struct lw_presence *presence = lw_find_presence(program);
     LW_EACH (item, program->instructions)
         if (lw_instruction_connection(*item))
             refuse(diagnostics, (*item)->step, "belongs to one process");
     for (size_t i = 0; i < program->step_count; i = program->steps[i].end)
         if (program->steps[i].kind == LW_STEP_LOOP)
-            check_loop(program, rhythms, &program->steps[i], diagnostics);
+            check_loop(program, presence, &program->steps[i], diagnostics);
 }
 
 uint64_t lw_split_outline(const struct lw_program *program)
@@ -147,7 +147,7 @@ uint64_t lw_split_outline(const struct lw_program *program)
         uint64_t facts[] = {outline,
                             lw_hash(step->id, strlen(step->id)),
                             step->unavailable != NULL,
-                            (uint64_t)step->group,
+                            (uint64_t)step->window,
                             step->kind == LW_STEP_LOOP ? (uint64_t)length_of(program, step) : 0,
                             0};
         LW_EACH (item, step->instructions)
@@ -163,10 +163,10 @@ static int64_t count_units(const struct lw_split *split)
     return split->length / split->alignment + (split->length % split->alignment > 0);
 }
 
-struct lw_split lw_split_loop(const struct lw_program *program, const struct lw_rhythm *rhythms,
+struct lw_split lw_split_loop(const struct lw_program *program, const struct lw_presence *presence,
                               const struct lw_step *loop, int ranks)
 {
-    struct lw_split split = {length_of(program, loop), lw_loop_alignment(rhythms, loop), 1};
+    struct lw_split split = {length_of(program, loop), lw_loop_alignment(presence, loop), 1};
     split.ranks = (int)MAX(MIN(count_units(&split), ranks), 1);
     return split;
 }

@@ -1,9 +1,22 @@
 // Which plans can be split among ranks, and into which ranges of iterations.
 #pragma once
 
-#include "mpi/presence.h"
 #include "plan/plan.h"
 #include "run/timing.h"
+
+// In which iterations a step of an outermost loop has a value, as far as the graph alone tells.
+struct lw_presence {
+    // It runs in the last of each so many iterations, or never. INT64_MAX stands for any more.
+    int64_t period;
+    const struct lw_step *irregular_from; // the step that makes it depend on the data, or NULL
+    bool is_certain;                      // only an error can leave it without a value
+};
+
+// By step index. Call under a guard of the program's arena.
+const struct lw_presence *lw_find_presence(const struct lw_program *program);
+
+// After how many iterations all the loop's windows end together. None may be irregular.
+int64_t lw_loop_alignment(const struct lw_presence *presence, const struct lw_step *loop);
 
 // Refuses each node that ties an iteration of an outermost loop to an earlier one, or to one
 // process. Call under a guard of the plan's arena.
@@ -18,7 +31,7 @@ struct lw_split {
     int ranks;         // that have any iteration, but at least one
 };
 
-struct lw_split lw_split_loop(const struct lw_program *program, const struct lw_rhythm *rhythms,
+struct lw_split lw_split_loop(const struct lw_program *program, const struct lw_presence *presence,
                               const struct lw_step *loop, int ranks);
 
 // The ranges follow each other in the order of the ranks.

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "mpi/account.h"
 #include "mpi/protocol.h"
 #include "run/report.h"
 
@@ -35,7 +34,7 @@ struct lw_team *lw_team_create(struct lw_ranks *ranks, struct lw_plan *plan, str
 {
     struct lw_program *program = &plan->program;
     struct lw_arena *arena = program->arena;
-    const struct lw_rhythm *rhythms = lw_find_rhythms(program);
+    const struct lw_presence *presence = lw_find_presence(program);
     struct lw_team *team = LW_NEW(arena, struct lw_team);
     *team = (struct lw_team){ranks,
                              run,
@@ -49,7 +48,7 @@ struct lw_team *lw_team_create(struct lw_ranks *ranks, struct lw_plan *plan, str
         team->clears_errors |= step->kind == LW_STEP_CLEAR;
         if (step->kind != LW_STEP_LOOP || step->loop)
             continue;
-        team->splits[i] = lw_split_loop(program, rhythms, step, ranks->size);
+        team->splits[i] = lw_split_loop(program, presence, step, ranks->size);
         team->loops_end = step->end;
         confine(step, &team->splits[i], ranks->rank);
     }

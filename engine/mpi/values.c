@@ -1,7 +1,8 @@
-#include "mpi/values.h"
-
+// Finds, copies and merges the values that outlast a loop's iterations.
 #include <stdlib.h>
 #include <string.h>
+
+#include "mpi/protocol.h"
 
 // Any instruction that brings a final total up to date.
 static const struct lw_instruction *update_of(const struct lw_step *step)

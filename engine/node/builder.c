@@ -290,7 +290,7 @@ void lw_build_phase(struct lw_builder *builder, enum lw_phase phase)
 
 void lw_build_group(struct lw_builder *builder, int64_t runs)
 {
-    builder->lowering->step->group = runs;
+    builder->lowering->step->window = runs;
 }
 
 void lw_build_choice(struct lw_builder *builder, size_t input)

@@ -26,7 +26,12 @@ bool lw_step_may_lack_midway(const struct lw_step *step)
 
 bool lw_step_is_final(const struct lw_step *step)
 {
-    return step->group == INT64_MAX;
+    return step->window == INT64_MAX;
+}
+
+bool lw_step_has_windows(const struct lw_step *step)
+{
+    return step->window && step->window < INT64_MAX;
 }
 
 bool lw_step_within(const struct lw_step *step, const struct lw_step *loop)

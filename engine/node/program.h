@@ -100,7 +100,7 @@ struct lw_instruction {
     size_t position; // from lw_program_index
 
     enum lw_span span;
-    bool follows_runs; // whatever was put off must be done before it
+    bool follows_runs; // all deferred work must be done before it
 
     // From the fusion passes, for those who ask.
     LW_LIST(const struct lw_step *) absorbed; // the other steps whose work it does
@@ -171,7 +171,7 @@ struct lw_step {
 
     int64_t most_iterations; // of a loop
     int64_t first_iteration; // of an outermost loop; other ranks have those before it
-    int64_t group;           // the runs that make one value, or 0 if each gives its own
+    int64_t window;          // the runs that make one value, or 0 if each gives its own
     enum lw_fold_kind total; // how its phases FIRST and LATER fold input 0 into its state
     const struct lw_step
         *partner;     // the next, in a ring, of the Writes that append in step; or NULL
@@ -222,6 +222,9 @@ bool lw_step_may_lack_midway(const struct lw_step *step);
 
 // Whether it gives one value, when its loop ends.
 bool lw_step_is_final(const struct lw_step *step);
+
+// Whether it gives a value for each so many runs, as an Accumulate with `every` does.
+bool lw_step_has_windows(const struct lw_step *step);
 
 // Whether `step` is `loop` or is inside it.
 bool lw_step_within(const struct lw_step *step, const struct lw_step *loop);

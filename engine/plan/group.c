@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "plan/plan.h"
-#include "plan/regroup.h"
 
 enum {
     MOST_GROUPED = 1 << 14,
@@ -21,11 +20,6 @@ struct grouper {
     struct lw_pace *paces; // by step index
 };
 
-static bool gives_groups(const struct lw_step *step)
-{
-    return step->group && step->group < INT64_MAX;
-}
-
 static void find_pace(const struct grouper *grouper, const struct lw_step *step)
 {
     struct lw_pace *pace = &grouper->paces[step->index];
@@ -33,7 +27,7 @@ static void find_pace(const struct grouper *grouper, const struct lw_step *step)
         if (link->kind == LW_LINK_ERROR || !lw_step_within(link->from, grouper->loop))
             continue;
         const struct lw_pace *from = &grouper->paces[link->from->index];
-        pace->is_rare |= from->is_rare || gives_groups(link->from);
+        pace->is_rare |= from->is_rare || lw_step_has_windows(link->from);
         pace->is_guarded |= from->is_guarded || link->kind == LW_LINK_WHEN;
     }
 }
@@ -128,8 +122,8 @@ static struct lw_reason measure(const struct grouper *grouper, int64_t *count)
     size_t sources = 0;
     LW_EACH (item, instructions) {
         const struct lw_instruction *instruction = *item;
-        if (instruction->step->group)
-            iterations = MIN(iterations, instruction->step->group);
+        if (instruction->step->window)
+            iterations = MIN(iterations, instruction->step->window);
         if (instruction->action == LW_ACTION_READ && instruction->source.live)
             live = instruction->step;
         sources += instruction->action == LW_ACTION_READ;

@@ -64,6 +64,17 @@ size_t lw_plan_memory_allowed(const struct lw_plan *plan, const struct lw_resour
 // The memory that a device's buffers take with one slot and no grouping, scratch memory aside.
 size_t lw_plan_least_memory(const struct lw_plan *plan, const struct lw_resource *device);
 
+// How often a step of a loop runs. The group pass has one for each step, by its index.
+struct lw_pace {
+    bool is_rare;    // only when a window is complete
+    bool is_guarded; // perhaps not in each iteration
+};
+
+bool lw_is_rare(const struct lw_pace *paces, const struct lw_instruction *instruction);
+
+// Rewrites a loop to run its iterations in groups. The program must be indexed again afterwards.
+void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct lw_pace *paces);
+
 // Fits an instruction of a grouped loop to groups of this many iterations. It must not be prepared.
 void lw_group_resize(struct lw_instruction *instruction, int64_t count);
 

@@ -1,8 +1,6 @@
 // Work that depends only on its own iteration is done for the whole group ahead of the ledger. What
 // outlasts an iteration, a total or a latest value, is brought up to date afterwards, from the run
 // of iterations that turned out to count.
-#include "plan/regroup.h"
-
 #include "node/lowering.h"
 #include "plan/plan.h"
 
@@ -67,7 +65,7 @@ static struct lw_operand fold_run(struct lw_lowering *lowering, enum lw_dtype dt
                                lw_view_dense(dtype, &item.view.shape)};
 }
 
-static void put_off_total(struct lw_lowering *lowering, const struct lw_instruction *update)
+static void defer_total(struct lw_lowering *lowering, const struct lw_instruction *update)
 {
     struct lw_operand total = {update->output, update->op.output};
     struct lw_operand item = {update->inputs[0], update->op.inputs[0]};
@@ -75,7 +73,7 @@ static void put_off_total(struct lw_lowering *lowering, const struct lw_instruct
 }
 
 // Gives the maker a value of the whole group, from which the latest that counts is taken.
-static void put_off_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
+static void defer_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
                            struct lw_instruction *maker)
 {
     struct lw_arena *arena = lowering->program->arena;
@@ -117,9 +115,9 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     size_t first_new = step->instructions.count;
     struct lw_lowering lowering = {program, step, .buffer = instruction->output->buffer};
     if (instruction->phase == LW_PHASE_FIRST)
-        put_off_total(&lowering, instruction);
+        defer_total(&lowering, instruction);
     if (instruction->output->lifetime == LW_LIFETIME_EXPORTED)
-        put_off_export(regrouper, &lowering, instruction);
+        defer_export(regrouper, &lowering, instruction);
     instruction->span = computes ? LW_SPAN_GROUP : LW_SPAN_ONE;
     instruction->output->is_grouped = instruction->phase == LW_PHASE_ALWAYS;
     for (size_t i = first_new; i < step->instructions.count; i++) {

@@ -30,7 +30,7 @@ static bool is_conditional(const struct lw_program *program, const struct lw_ste
 {
     bool conditional = false;
     for (const struct lw_step *step = loop; step < program->steps + loop->end; step++) {
-        conditional |= step->kind == LW_STEP_SELECT || (step->group && step->group < INT64_MAX) ||
+        conditional |= step->kind == LW_STEP_SELECT || lw_step_has_windows(step) ||
                        lw_step_may_lack_midway(step);
         LW_EACH (link, step->links)
             conditional |=

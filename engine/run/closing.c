@@ -1,5 +1,5 @@
-// A closing pass is the rest of the last iteration, had each short group been complete in it. Steps
-// that no such group reaches keep their entries, and their values are still there.
+// A closing pass is the rest of the last iteration, had each short window been complete in it. Steps
+// that no such window reaches keep their entries, and their values are still there.
 #include "run/commit.h"
 
 static bool is_fed(struct lw_ledger *ledger, const struct lw_step *step)
@@ -28,10 +28,10 @@ static void close_step(struct lw_executor *executor, const struct lw_step *step,
         lw_ledger_admit_closing(ledger, step))
         lw_execute_admitted(executor, step, slot, true);
 
-    bool is_short = step->group && entry->tally > 0 && !lw_cluster_is_uncleared(entry->out);
+    bool is_short = step->window && entry->tally > 0 && !lw_cluster_is_uncleared(entry->out);
     if (is_short) {
         entry->out = entry->out && entry->out->status ? NULL : entry->out;
-        lw_take_turn(executor, &(struct lw_turn){step, slot, .completes = true});
+        lw_fire(executor, &(struct lw_firing){step, slot, .completes = true});
     }
     for (struct lw_entry *part = entry; part < entry + (step->end - step->index); part++)
         part->is_fed = (fed || is_short) && !part->absent;
@@ -42,10 +42,10 @@ void lw_execute_closing(struct lw_executor *executor, const struct lw_step *loop
 {
     struct lw_ledger *ledger = &executor->ledger;
     const struct lw_step *steps = executor->plan->program.steps;
-    bool has_short_group = false;
+    bool has_short_window = false;
     for (size_t i = loop->index + 1; i < loop->end; i = steps[i].end)
-        has_short_group |= steps[i].group && ledger->entries[i].tally > 0;
-    if (!has_short_group || lw_ledger_loop_failed(ledger, loop))
+        has_short_window |= steps[i].window && ledger->entries[i].tally > 0;
+    if (!has_short_window || lw_ledger_loop_failed(ledger, loop))
         return;
 
     struct lw_slot slot = {.number = slot_number};

@@ -2,9 +2,8 @@
 // cannot differ, it takes one and multiplies.
 
 #include "run/commit.h"
-#include "run/deferred.h"
 
-// What encodes the items for a sink does so for the whole group.
+// Encodes the items of the whole group for each sink.
 static void prepare_effects(struct lw_executor *executor, const struct lw_step *loop,
                             struct lw_slot *slot)
 {
@@ -17,7 +16,7 @@ static void prepare_effects(struct lw_executor *executor, const struct lw_step *
     }
 }
 
-// The last iteration is left out, since its block may be one that could not be read.
+// How many of the next iterations go as the one before did. The group's last is left out, since its block may be one that could not be read.
 static int64_t count_alike(struct lw_executor *executor, const struct lw_step *loop,
                            const struct lw_slot *slot)
 {
@@ -25,8 +24,8 @@ static int64_t count_alike(struct lw_executor *executor, const struct lw_step *l
     int64_t count = loop->is_uniform ? slot->range.count - slot->at - 1 : 0;
     for (size_t i = loop->index + 1; i < loop->end && count > 0; i++) {
         const struct lw_entry *entry = &executor->ledger.entries[i];
-        if (steps[i].group && entry->has_run)
-            count = entry->tally ? MIN(count, steps[i].group - entry->tally - 1) : 0;
+        if (steps[i].window && entry->has_run)
+            count = entry->tally ? MIN(count, steps[i].window - entry->tally - 1) : 0;
     }
     return count;
 }
@@ -54,24 +53,24 @@ static void repeat(struct lw_executor *executor, const struct lw_step *loop, str
         return;
     count = write_ahead(executor, loop, slot, count);
     lw_ledger_repeat_iteration(&executor->ledger, loop, count);
-    lw_put_off_again(executor, slot, count);
+    lw_deferred_repeat(executor, slot, count);
     slot->at += count;
 }
 
 // After a failure, the totals are still wanted for their salvage.
-static void catch_up(struct lw_executor *executor, const struct lw_step *loop,
+static void finish_deferred(struct lw_executor *executor, const struct lw_step *loop,
                      const struct lw_slot *slot)
 {
     struct lw_ledger *ledger = &executor->ledger;
-    if (executor->behind_count == 0 ||
+    if (executor->deferring_count == 0 ||
         (lw_ledger_loop_failed(ledger, loop) && executor->machine.has_lost_work)) {
-        lw_forget_put_off(executor);
+        lw_deferred_discard(executor);
         return;
     }
     const struct lw_step *blamed = NULL;
     struct lw_error error;
     lw_ledger_entry(ledger, loop)->iteration = slot->range.first + slot->at - 1;
-    if (!lw_catch_up(executor, slot, &blamed, &error))
+    if (!lw_deferred_flush(executor, slot, &blamed, &error))
         lw_ledger_raise(ledger, blamed, &error);
     lw_finish_queued(executor, slot);
     lw_ledger_end_iteration(ledger, loop);
@@ -88,5 +87,5 @@ void lw_commit(struct lw_executor *executor, const struct lw_step *loop, struct 
             (heeds_stop && lw_is_stopping(executor)))
             break;
     }
-    catch_up(executor, loop, slot);
+    finish_deferred(executor, loop, slot);
 }

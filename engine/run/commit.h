@@ -1,22 +1,43 @@
-// What iterations and closing passes are both made of.
+// What the executor does as an iteration commits: it fires each step, defers a grouped loop's
+// totals, and salvages the final ones after a failure.
 #pragma once
 
 #include "run/executor.h"
 
-// One run of a step.
-struct lw_turn {
+// One run of a step, in an iteration or in a closing pass.
+struct lw_firing {
     const struct lw_step *step;
     const struct lw_slot *slot;
-    bool takes_input; // false when it only closes its group
-    bool completes;   // its group
+    bool takes_input; // false when it only closes the step's window
+    bool completes;   // the step's window ends with it
 };
 
-// For a step that was admitted, and is no loop. Whether it went well.
-bool lw_take_turn(struct lw_executor *executor, const struct lw_turn *turn);
+// Runs a step that was admitted and is no loop. Returns whether it went well.
+bool lw_fire(struct lw_executor *executor, const struct lw_firing *firing);
 
-// For any step of a loop that was admitted. In a closing pass, a group is complete however short.
+// Runs any step of a loop that was admitted. A closing pass completes a window however short.
 void lw_execute_admitted(struct lw_executor *executor, const struct lw_step *step,
                          const struct lw_slot *slot, bool closing);
 
-// Waits for the slot's work, and enters a failure in the ledger. Whether there was none.
+// Waits for the slot's work, and enters a failure in the ledger. Returns whether there was none.
 bool lw_finish_queued(struct lw_executor *executor, const struct lw_slot *slot);
+
+// Adds the slot's current iteration to those for which the step's LW_SPAN_RUN work is deferred.
+bool lw_deferred_add(struct lw_executor *executor, const struct lw_step *step,
+                     const struct lw_slot *slot, struct lw_error *error);
+
+// Adds so many more for each step that ran in the iteration before the slot's current one.
+void lw_deferred_repeat(struct lw_executor *executor, const struct lw_slot *slot, int64_t times);
+
+// Queues all deferred work. None stays deferred, even on failure; `blamed` is then its step.
+bool lw_deferred_flush(struct lw_executor *executor, const struct lw_slot *slot,
+                       const struct lw_step **blamed, struct lw_error *error);
+
+void lw_deferred_discard(struct lw_executor *executor);
+
+// Completes the loop's final totals from what they hold. Call just before an outermost loop ends in
+// the ledger.
+void lw_salvage_totals(struct lw_executor *executor, const struct lw_step *loop);
+
+// Takes such a total through a top-level step that is no loop. Call after it ran or was skipped.
+void lw_salvage_step(struct lw_executor *executor, const struct lw_step *step);

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "run/commit.h"
-#include "run/salvage.h"
 #include "run/stopwatch.h"
 
 bool lw_is_stopping(const struct lw_executor *executor)
@@ -41,12 +40,12 @@ void lw_execute_admitted(struct lw_executor *executor, const struct lw_step *ste
                          const struct lw_slot *slot, bool closing)
 {
     bool completes =
-        step->group &&
-        (closing || lw_ledger_entry(&executor->ledger, step)->tally + 1 == step->group);
+        step->window &&
+        (closing || lw_ledger_entry(&executor->ledger, step)->tally + 1 == step->window);
     if (step->kind == LW_STEP_LOOP)
         run_inner_loop(executor, step, slot);
     else
-        lw_take_turn(executor, &(struct lw_turn){step, slot, true, .completes = completes});
+        lw_fire(executor, &(struct lw_firing){step, slot, true, .completes = completes});
 }
 
 void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *loop,
@@ -67,8 +66,8 @@ static void run_alone(struct lw_executor *executor, const struct lw_step *step)
     struct lw_stint stint = {step, .began = lw_clock_seconds()};
     lw_set_deadline(executor, stint.began);
     machine->is_timed[0] = true;
-    bool well = lw_take_turn(executor, &(struct lw_turn){step, &(struct lw_slot){0}, true,
-                                                         .completes = step->group > 0});
+    bool well = lw_fire(executor, &(struct lw_firing){step, &(struct lw_slot){0}, true,
+                                                         .completes = step->window > 0});
     lw_stopwatch_read(machine, step, 0);
     lw_streams_finish(&executor->streams, &executor->ledger, step, well);
     stint.ended = lw_clock_seconds();

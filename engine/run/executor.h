@@ -6,10 +6,10 @@
 #include "run/feed.h"
 #include "run/streams.h"
 
-// The run of a group's iterations for which a step's work is put off; none if `end` is 0.
-struct lw_arrears {
+// The iterations of a group, from 0, for which a step's work is deferred; none if `end` is 0.
+struct lw_deferred {
     int64_t first, end;
-    int64_t runs_before;
+    int64_t runs_before; // in the step's window
 };
 
 // Called before and after each write of a step. May be zeroed.
@@ -40,9 +40,9 @@ struct lw_executor {
     struct lw_connectors connectors;
     struct lw_connectors current; // those of the top-level step that is under way
 
-    struct lw_arrears *arrears;    // by step index
-    const struct lw_step **behind; // the steps that have any
-    size_t behind_count;
+    struct lw_deferred *deferred;     // by step index
+    const struct lw_step **deferring; // the steps that have deferred work
+    size_t deferring_count;
 };
 
 // A group of iterations of an outermost loop, perhaps of one. Zeroed serves for a step outside any
@@ -80,7 +80,7 @@ int64_t lw_write_items(struct lw_executor *executor, const struct lw_instruction
                        const struct lw_slot *slot, struct lw_range range, const void *items,
                        struct lw_error *error);
 
-// For all but the phase that completes a group.
+// For all but the phase that completes a window.
 bool lw_phase_applies(const struct lw_instruction *instruction, int64_t earlier_runs,
                       size_t choice);
 
@@ -102,6 +102,6 @@ void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *lo
 void lw_commit(struct lw_executor *executor, const struct lw_step *loop, struct lw_slot *slot,
                bool heeds_stop);
 
-// After a loop's last iteration: unless it failed, gives each group that is short to its readers.
+// After a loop's last iteration: unless it failed, gives each short window to its readers.
 void lw_execute_closing(struct lw_executor *executor, const struct lw_step *loop,
                         int64_t iterations, size_t slot_number);

@@ -1,6 +1,5 @@
+// Runs one step: the instructions whose phase applies, unless they ran ahead or are deferred.
 #include "run/commit.h"
-
-#include "run/deferred.h"
 
 bool lw_phase_applies(const struct lw_instruction *instruction, int64_t earlier_runs, size_t choice)
 {
@@ -16,12 +15,12 @@ bool lw_phase_applies(const struct lw_instruction *instruction, int64_t earlier_
     }
 }
 
-static bool belongs(const struct lw_turn *turn, const struct lw_entry *entry,
+static bool belongs(const struct lw_firing *firing, const struct lw_entry *entry,
                     const struct lw_instruction *instruction)
 {
     if (instruction->phase == LW_PHASE_COMPLETE)
-        return turn->completes;
-    return turn->takes_input && lw_phase_applies(instruction, entry->tally, entry->choice);
+        return firing->completes;
+    return firing->takes_input && lw_phase_applies(instruction, entry->tally, entry->choice);
 }
 
 // A group's work is done ahead or not at all: later work may have taken its inputs' memory.
@@ -31,14 +30,14 @@ static bool was_left_to_slot(const struct lw_slot *slot, const struct lw_instruc
            (!instruction->is_effect && instruction->position < slot->done_until);
 }
 
-// Does the instruction if it belongs to this turn and did not run ahead.
-static enum lw_outcome settle(struct lw_executor *executor, const struct lw_turn *turn,
+// Does the instruction if it belongs to this firing and did not run ahead.
+static enum lw_outcome settle(struct lw_executor *executor, const struct lw_firing *firing,
                               const struct lw_instruction *instruction, struct lw_error *error)
 {
-    const struct lw_slot *slot = turn->slot;
-    const struct lw_entry *entry = lw_ledger_entry(&executor->ledger, turn->step);
+    const struct lw_slot *slot = firing->slot;
+    const struct lw_entry *entry = lw_ledger_entry(&executor->ledger, firing->step);
     bool has_failed = slot->has_failed && instruction->position == slot->done_until;
-    if (!has_failed && !belongs(turn, entry, instruction))
+    if (!has_failed && !belongs(firing, entry, instruction))
         return LW_OUTCOME_DONE;
     if (has_failed || was_left_to_slot(slot, instruction)) {
         if (instruction->position < slot->done_until &&
@@ -48,14 +47,14 @@ static enum lw_outcome settle(struct lw_executor *executor, const struct lw_turn
         return LW_OUTCOME_FAILED;
     }
     if (instruction->span == LW_SPAN_RUN)
-        return lw_put_off(executor, turn->step, slot, error) ? LW_OUTCOME_DONE : LW_OUTCOME_FAILED;
+        return lw_deferred_add(executor, firing->step, slot, error) ? LW_OUTCOME_DONE : LW_OUTCOME_FAILED;
     const struct lw_step *blamed = NULL;
-    if ((instruction->follows_runs && !lw_catch_up(executor, slot, &blamed, error)) ||
-        (!turn->step->loop && !lw_machine_equip(&executor->machine, instruction, 0, error)))
+    if ((instruction->follows_runs && !lw_deferred_flush(executor, slot, &blamed, error)) ||
+        (!firing->step->loop && !lw_machine_equip(&executor->machine, instruction, 0, error)))
         return LW_OUTCOME_FAILED;
     int64_t number = instruction->phase == LW_PHASE_COMPLETE
-                         ? entry->tally + turn->takes_input
-                         : lw_ledger_iteration(&executor->ledger, turn->step);
+                         ? entry->tally + firing->takes_input
+                         : lw_ledger_iteration(&executor->ledger, firing->step);
     return lw_perform(executor, instruction, slot, (struct lw_range){number, 1}, error);
 }
 
@@ -69,25 +68,25 @@ bool lw_finish_queued(struct lw_executor *executor, const struct lw_slot *slot)
     return well;
 }
 
-// A user's kernel is waited for, so that a fault in it is laid at its door.
-bool lw_take_turn(struct lw_executor *executor, const struct lw_turn *turn)
+// A user's kernel is waited for, so that a fault in it is blamed on its node.
+bool lw_fire(struct lw_executor *executor, const struct lw_firing *firing)
 {
-    const struct lw_step *step = turn->step;
+    const struct lw_step *step = firing->step;
     struct lw_error error;
     enum lw_outcome outcome = step->unavailable ? LW_OUTCOME_FAILED : LW_OUTCOME_DONE;
     bool waits = !step->loop || executor->plan->options.plain;
     LW_EACH (instruction, step->instructions) {
         if (outcome == LW_OUTCOME_DONE)
-            outcome = settle(executor, turn, *instruction, &error);
+            outcome = settle(executor, firing, *instruction, &error);
         waits |= lw_instruction_is(*instruction, LW_OP_KERNEL);
     }
     if (outcome == LW_OUTCOME_FAILED)
         lw_ledger_raise(&executor->ledger, step, step->unavailable ? step->unavailable : &error);
-    bool well = (!waits || lw_finish_queued(executor, turn->slot)) && outcome == LW_OUTCOME_DONE;
+    bool well = (!waits || lw_finish_queued(executor, firing->slot)) && outcome == LW_OUTCOME_DONE;
     struct lw_entry *entry = lw_ledger_entry(&executor->ledger, step);
-    if (turn->completes)
-        entry->folded = entry->tally + turn->takes_input;
-    entry->tally = turn->completes ? 0 : entry->tally + well;
-    lw_ledger_finish(&executor->ledger, step, well && (turn->completes || !step->group));
+    if (firing->completes)
+        entry->folded = entry->tally + firing->takes_input;
+    entry->tally = firing->completes ? 0 : entry->tally + well;
+    lw_ledger_finish(&executor->ledger, step, well && (firing->completes || !step->window));
     return well;
 }

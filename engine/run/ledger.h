@@ -24,16 +24,16 @@ struct lw_warning {
 
 struct lw_entry {
     int64_t runs, skipped;
-    bool has_run;           // when it was last its turn
+    bool has_run;           // it was not skipped the last time that it came up
     struct lw_cluster *out; // NULL for all well
     bool absent;
     bool absent_in_call; // as it was when its subgraph last ran
     bool truth;          // of its latest value, if that is a condition
     size_t choice;       // the first of its values that is present
-    int64_t tally;       // its runs since its loop, or its group, began
-    int64_t folded;      // its runs in its latest complete group
+    int64_t tally;       // its runs since its loop, or its window, began
+    int64_t folded;      // its runs in its latest complete window
     int64_t totalled;    // the inputs of the final total that its value, or salvage, comes from
-    bool is_fed; // in a closing pass: it has a value that comes from a group that ended short
+    bool is_fed; // in a closing pass: it has a value that comes from a short window
 
     struct lw_cluster own; // the latest that it raised; for a loop, its first warning
     uint64_t present_at;   // the ledger's clock when it last gave a value
@@ -77,7 +77,7 @@ static inline struct lw_entry *lw_ledger_entry(struct lw_ledger *ledger, const s
 // Merges what the step's wires carry, and counts it as run or skipped. Whether it runs.
 bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step);
 
-// The same in a closing pass. A group inside a call has passed its gate already, so the call goes
+// The same in a closing pass. A window inside a call has passed its gate already, so the call goes
 // on from where it last ran; only a value that enters now is held to the gate.
 bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step);
 
@@ -101,8 +101,8 @@ void lw_ledger_raise_as(struct lw_ledger *ledger, const struct lw_step *step,
 void lw_ledger_warn_as(struct lw_ledger *ledger, const struct lw_step *step,
                        const struct lw_error *warning, const char *source, int64_t count);
 
-// The course of a loop that was admitted. An iteration can be repeated if it raised nothing and
-// completed no group.
+// The stages of a loop that was admitted. An iteration can be repeated if it raised nothing and
+// completed no window.
 void lw_ledger_begin_loop(struct lw_ledger *ledger, const struct lw_step *loop);
 void lw_ledger_begin_iteration(struct lw_ledger *ledger, const struct lw_step *loop,
                                int64_t iteration);

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "run/commit.h"
 #include "run/issue.h"
-#include "run/salvage.h"
 #include "run/starvation.h"
 #include "run/stopwatch.h"
 

@@ -39,8 +39,8 @@ struct lw_run *lw_run_create(const struct lw_plan *plan, struct lw_pool *pool,
     executor->streams = (struct lw_streams){
         {pool, &executor->stop_or_deadline, NULL},
         .at = LW_NEW_ARRAY(program->arena, struct lw_stream, program->instructions.count)};
-    executor->arrears = LW_NEW_ARRAY(program->arena, struct lw_arrears, program->step_count);
-    executor->behind = LW_NEW_ARRAY(program->arena, const struct lw_step *, program->step_count);
+    executor->deferred = LW_NEW_ARRAY(program->arena, struct lw_deferred, program->step_count);
+    executor->deferring = LW_NEW_ARRAY(program->arena, const struct lw_step *, program->step_count);
     lw_machine_init(&executor->machine, plan, pool);
     lw_ledger_open(&executor->ledger, program);
     lw_arena_defer(program->arena, close_ledger, &executor->ledger);

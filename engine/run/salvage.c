@@ -1,6 +1,8 @@
-#include "run/salvage.h"
-
+// A failure must not cost a night's total. What a final Accumulate has so far is taken through the
+// steps after its loop, which the ledger still counts as skipped, and ends in partial files.
 #include <inttypes.h>
+
+#include "run/commit.h"
 
 static void warn_of_loss(struct lw_executor *executor, const struct lw_step *step,
                          const struct lw_error *error)
