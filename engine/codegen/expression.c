@@ -64,7 +64,8 @@ static void add_value(struct lw_buffer *source, const struct lw_expr *node, cons
         lw_buffer_format(source, "index%d", node->axis);
         break;
     case LW_EXPR_ITERATION:
-        lw_buffer_format(source, "iteration");
+    case LW_EXPR_END:
+        lw_buffer_add(source, node->kind == LW_EXPR_END ? "end_iteration" : "iteration");
         break;
     case LW_EXPR_CAST:
         lw_buffer_format(source, "%s",
@@ -144,7 +145,7 @@ void lw_source_add_called(struct lw_buffer *source, const struct lw_needs *needs
 static void add_parameters(struct lw_buffer *source, const struct lw_op *map,
                            const struct lw_needs *needs)
 {
-    lw_buffer_format(source, "i64 iteration");
+    lw_buffer_format(source, "i64 iteration, i64 end_iteration");
     for (size_t i = 0; i < map->input_count; i++) {
         const char *type = lw_source_type(map->inputs[i].dtype);
         if (needs->read[i])

@@ -1,7 +1,7 @@
 // Ops as kernel source that needs no headers. Everything is made in an arena, under its guard.
 //
-// A kernel is called with its output, its inputs, the number of iterations and the first of them
-// (64-bit integers), on a one-dimensional grid. Shapes and strides are constants in the source.
+// A kernel is called with its output, its inputs, the number of iterations, the first of them and
+// LW_EXPR_END (64-bit integers), on a one-dimensional grid. Shapes and strides are constants.
 // Compile it without contracting multiplies and adds, so that it rounds as the CPU does.
 #pragma once
 

@@ -18,7 +18,7 @@ void lw_source_add_entry(struct lw_buffer *source, const struct lw_entry *entry)
     for (size_t i = 0; i < entry->input_count; i++)
         lw_buffer_format(source, "    GLOBAL const %s *%sin%zu,\n", entry->input_types[i], aliasing,
                          i);
-    lw_buffer_format(source, "    i64 iterations, i64 first_iteration)\n{\n");
+    lw_buffer_format(source, "    i64 iterations, i64 first_iteration, i64 end_iteration)\n{\n");
 }
 
 void lw_source_add_constant(struct lw_buffer *source, const char *name, int64_t value)

@@ -9,8 +9,8 @@
 // Defines index_t: unsigned, and 32 bits wide if it need not count past `largest`.
 void lw_source_add_index_type(struct lw_buffer *source, int64_t largest);
 
-// Opens a kernel's function, with the parameters out, in0, in1, ..., iterations and
-// first_iteration. The types are those of the arrays' elements.
+// Opens a kernel's function, with the parameters out, in0, in1, ..., iterations,
+// first_iteration and end_iteration. The types are those of the arrays' elements.
 struct lw_entry {
     const char *name, *output_type, *input_types[LW_MAX_INPUTS];
     size_t input_count;

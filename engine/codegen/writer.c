@@ -65,7 +65,7 @@ static void add_input(struct lw_writer *writer, size_t input)
 void lw_writer_add_element(struct lw_writer *writer)
 {
     const struct lw_layout *layout = &writer->layout;
-    lw_buffer_format(&writer->source, "element(first_iteration + (%s)",
+    lw_buffer_format(&writer->source, "element(first_iteration + (%s), end_iteration",
                      layout->needs.iteration ? lw_writer_walk(writer, &layout->iteration) : "0");
     for (size_t i = 0; i < writer->map->input_count; i++)
         add_input(writer, i);

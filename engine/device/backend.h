@@ -57,6 +57,7 @@ struct lw_bindings {
     const struct lw_memory *scratch; // device memory, if prepare asked for any
     int64_t first_iteration;         // for LW_EXPR_ITERATION
     int64_t iterations;              // from 1 to the op's; memory is there for all of the op's
+    int64_t end_iteration;           // for LW_EXPR_END
 };
 
 struct lw_submission {

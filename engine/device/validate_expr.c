@@ -27,6 +27,7 @@ static const struct signature {
     [LW_EXPR_INTEGER] = {0, INTEGER},
     [LW_EXPR_INDEX] = {0, INTEGER},
     [LW_EXPR_ITERATION] = {0, INTEGER},
+    [LW_EXPR_END] = {0, INTEGER},
     [LW_EXPR_GATHER] = {1, INTEGER},
     [LW_EXPR_WHERE] = {3, BOOLEAN},
     [LW_EXPR_ADD] = {2, NUMBER},
@@ -97,7 +98,7 @@ static bool dtypes_agree(const struct lw_op *map, const struct lw_term *term)
     if (expr->kind == LW_EXPR_INPUT || expr->kind == LW_EXPR_GATHER)
         return expr->input < map->input_count && map->inputs[expr->input].dtype == expr->dtype &&
                (expr->kind == LW_EXPR_INPUT || first == LW_I64);
-    if (expr->kind == LW_EXPR_INDEX || expr->kind == LW_EXPR_ITERATION)
+    if (expr->kind == LW_EXPR_INDEX || expr->kind == LW_EXPR_ITERATION || expr->kind == LW_EXPR_END)
         return expr->dtype == LW_I64;
     if (expr->kind == LW_EXPR_WHERE)
         return argument(term, 1) == expr->dtype && argument(term, 2) == expr->dtype;

@@ -30,6 +30,7 @@ struct lw_evaluator {
     const struct lw_unmasked *unmasked; // or NULL
     struct variant as_given, without_masks;
     const struct variant *current; // for the call that was last begun
+    int64_t end_iteration;         // likewise
 };
 
 struct creation {
@@ -130,7 +131,7 @@ static void run_task(void *context, size_t task)
 }
 
 static void run_program(const struct program *program, struct lw_pool *pool,
-                        const struct lw_map_part *part)
+                        const struct lw_map_part *part, int64_t end_iteration)
 {
     const struct lw_op *op = program->op;
     const struct lw_steps *steps = &program->steps;
@@ -139,7 +140,8 @@ static void run_program(const struct program *program, struct lw_pool *pool,
                                        .pool = pool,
                                        .output = part->output,
                                        .inputs = part->inputs,
-                                       .first_iteration = part->first_iteration};
+                                       .first_iteration = part->first_iteration,
+                                       .end_iteration = end_iteration};
     struct lw_tile_limits limits = {.area = steps->tile, .fold_columns = lw_fold_columns(op)};
     lw_tiling_plan(&evaluation.tiling, op, &steps->operands, &part->box, part->local_inputs,
                    limits);
@@ -161,16 +163,18 @@ static struct lw_map_part whole_call(const struct lw_op *map, void *output,
 }
 
 void lw_evaluator_begin(struct lw_evaluator *evaluator, struct lw_pool *pool,
-                        const void *const *inputs, int64_t first_iteration, int64_t iterations)
+                        const void *const *inputs, int64_t first_iteration, int64_t iterations,
+                        int64_t end_iteration)
 {
     bool is_whole = evaluator->unmasked && !lw_masks_hide(evaluator->unmasked, inputs, iterations);
     evaluator->current = is_whole ? &evaluator->without_masks : &evaluator->as_given;
+    evaluator->end_iteration = end_iteration;
     for (size_t i = 0; i < evaluator->current->table_count; i++) {
         const struct table *table = &evaluator->current->tables[i];
         const struct lw_op *op = table->program.op;
         struct lw_map_part all = whole_call(op, table->values, inputs, first_iteration,
                                             op->iterations > 1 ? iterations : 1);
-        run_program(&table->program, pool, &all);
+        run_program(&table->program, pool, &all, end_iteration);
     }
 }
 
@@ -184,16 +188,17 @@ void lw_evaluator_run_part(const struct lw_evaluator *evaluator, struct lw_pool 
         inputs[i] = i < given ? part->inputs[i] : variant->tables[i - given].values;
     struct lw_map_part with_tables = *part;
     with_tables.inputs = inputs;
-    run_program(&variant->rest, pool, &with_tables);
+    run_program(&variant->rest, pool, &with_tables, evaluator->end_iteration);
 }
 
 void lw_evaluator_run(struct lw_evaluator *evaluator, struct lw_pool *pool, void *output,
-                      const void *const *inputs, int64_t first_iteration, int64_t iterations)
+                      const void *const *inputs, int64_t first_iteration, int64_t iterations,
+                      int64_t end_iteration)
 {
     if (iterations == 0 || lw_shape_count(&evaluator->map->output.shape) == 0)
         return;
     struct lw_map_part all =
         whole_call(evaluator->map, output, inputs, first_iteration, iterations);
-    lw_evaluator_begin(evaluator, pool, inputs, first_iteration, iterations);
+    lw_evaluator_begin(evaluator, pool, inputs, first_iteration, iterations, end_iteration);
     lw_evaluator_run_part(evaluator, pool, &all);
 }

@@ -16,7 +16,8 @@ void lw_evaluator_destroy(struct lw_evaluator *evaluator);
 // Allocates nothing and cannot fail. Large maps are split over the pool, which may be NULL.
 // An evaluator serves one call at a time.
 void lw_evaluator_run(struct lw_evaluator *evaluator, struct lw_pool *pool, void *output,
-                      const void *const *inputs, int64_t first_iteration, int64_t iterations);
+                      const void *const *inputs, int64_t first_iteration, int64_t iterations,
+                      int64_t end_iteration);
 
 struct lw_map_part {
     struct lw_box box; // not empty; a fold takes only what lies within it
@@ -29,7 +30,8 @@ struct lw_map_part {
 // Starts a call that is run in parts, by computing what they share. It reads no input that differs
 // along every axis.
 void lw_evaluator_begin(struct lw_evaluator *evaluator, struct lw_pool *pool,
-                        const void *const *inputs, int64_t first_iteration, int64_t iterations);
+                        const void *const *inputs, int64_t first_iteration, int64_t iterations,
+                        int64_t end_iteration);
 
 // Several threads may each run one at once.
 void lw_evaluator_run_part(const struct lw_evaluator *evaluator, struct lw_pool *pool,

@@ -77,7 +77,7 @@ static void choose_action(struct compilation *compilation, struct lw_evaluator_s
         struct lw_view counter = {0};
         counter.stride[expr->axis] = 1;
         step->operand = add_counter(operands, &counter);
-    } else {
+    } else if (expr->kind != LW_EXPR_END) {
         step->loop = lw_expr_loop(expr, compilation->steps->vectors);
     }
 }

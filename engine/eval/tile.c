@@ -82,7 +82,9 @@ static void run_step(struct lw_registers *registers, const struct lw_evaluator_s
     } else if (kind == LW_EXPR_INDEX || kind == LW_EXPR_ITERATION) {
         count(registers->evaluation, step, tile, into);
     } else {
-        lw_fill(into, &step->constant, tile->rows * tile->columns, step->size);
+        const void *same = kind == LW_EXPR_END ? &registers->evaluation->end_iteration
+                                               : (const void *)&step->constant;
+        lw_fill(into, same, tile->rows * tile->columns, step->size);
     }
 }
 

@@ -15,7 +15,7 @@ struct lw_evaluation {
     int64_t tiles_per_task; // fewer are not worth waking a thread for
     char *output;
     const void *const *inputs;
-    int64_t first_iteration;
+    int64_t first_iteration, end_iteration;
 };
 
 // One task's, on its stack.

@@ -48,6 +48,11 @@ const struct lw_expr *lw_expr_iteration(struct lw_arena *arena)
     return make(arena, LW_EXPR_ITERATION, LW_I64, NULL, NULL);
 }
 
+const struct lw_expr *lw_expr_end(struct lw_arena *arena)
+{
+    return make(arena, LW_EXPR_END, LW_I64, NULL, NULL);
+}
+
 const struct lw_expr *lw_expr_gather(struct lw_arena *arena, size_t input, enum lw_dtype dtype,
                                      const struct lw_expr *steps)
 {

@@ -21,6 +21,7 @@ enum lw_expr_kind {
     LW_EXPR_INTEGER,   // `integer`, cut to the width of an integer dtype
     LW_EXPR_INDEX,     // i64: the element's index along `axis` of the op's domain
     LW_EXPR_ITERATION, // i64: the call's first iteration, plus the element's within the call
+    LW_EXPR_END,       // i64: the iteration after the last that the call serves
 
     // The element of input number `input` that lies so many steps (an i64) along its view's gather
     // axis. The steps are first held to the ends of that axis, so no value reads out of bounds.
@@ -103,6 +104,7 @@ const struct lw_expr *lw_expr_complex(struct lw_arena *arena, const struct lw_ex
 const struct lw_expr *lw_expr_integer(struct lw_arena *arena, uint64_t bits, enum lw_dtype dtype);
 const struct lw_expr *lw_expr_index(struct lw_arena *arena, int axis);
 const struct lw_expr *lw_expr_iteration(struct lw_arena *arena);
+const struct lw_expr *lw_expr_end(struct lw_arena *arena);
 const struct lw_expr *lw_expr_gather(struct lw_arena *arena, size_t input, enum lw_dtype dtype,
                                      const struct lw_expr *steps);
 const struct lw_expr *lw_expr_where(struct lw_arena *arena, const struct lw_expr *condition,

@@ -54,7 +54,8 @@ static bool is_certain(const struct lw_presence *presence, const struct lw_step 
 }
 
 // What comes from outside the loop is the same in every iteration, and so sets no period.
-static struct lw_presence presence_of(const struct lw_presence *presence, const struct lw_step *step)
+static struct lw_presence presence_of(const struct lw_presence *presence,
+                                      const struct lw_step *step)
 {
     struct lw_presence own = {.period = 1, .is_certain = is_certain(presence, step)};
     if (own.is_certain || !step->loop)
@@ -76,7 +77,8 @@ static struct lw_presence presence_of(const struct lw_presence *presence, const 
 
 const struct lw_presence *lw_find_presence(const struct lw_program *program)
 {
-    struct lw_presence *presence = LW_NEW_ARRAY(program->arena, struct lw_presence, program->step_count);
+    struct lw_presence *presence =
+        LW_NEW_ARRAY(program->arena, struct lw_presence, program->step_count);
     for (size_t i = 0; i < program->step_count; i++)
         presence[i].period = 1;
     for (size_t i = 0; i < program->step_count; i++)

@@ -61,7 +61,7 @@ static void check_state(const struct lw_step *step, struct lw_diagnostics *diagn
 }
 
 static void check_windows(const struct lw_step *step, const struct lw_step *cause,
-                         struct lw_diagnostics *diagnostics)
+                          struct lw_diagnostics *diagnostics)
 {
     if (!lw_step_has_windows(step) || step->loop->loop || !cause)
         return;

@@ -100,7 +100,7 @@ bool lw_total_merge(struct lw_machine *machine, const struct lw_step *step, cons
     struct lw_evaluator *evaluator = lw_evaluator_create(&merger.op, error);
     void *own = evaluator ? lw_value_fetch(machine, total, error) : NULL;
     if (own)
-        lw_evaluator_run(evaluator, machine->pool, own, (const void *[]){own, later}, 0, 1);
+        lw_evaluator_run(evaluator, machine->pool, own, (const void *[]){own, later}, 0, 1, 1);
     bool merged = own && lw_value_store(machine, total, own, error);
     free(own);
     lw_evaluator_destroy(evaluator);

@@ -71,20 +71,10 @@ enum lw_span {
     LW_SPAN_ALL,   // it was hoisted: the loop does it once, the first time that it is wanted
     LW_SPAN_GROUP, // all those of a group, before any of them is known to count
 
-    // Those in a row, within a group, in which its step ran. It is put off until its result is
-    // needed, and its LW_EXPR_ITERATION is an lw_run_of.
+    // A range of a group's iterations in which its step ran. It is deferred until its result is
+    // needed. LW_EXPR_ITERATION and LW_EXPR_END give the range, counted from the group's start.
     LW_SPAN_RUN,
 };
-
-enum {
-    LW_RUN_BITS = 32
-};
-
-// From the group's iteration `first` up to but not including `end`.
-static inline int64_t lw_run_of(int64_t first, int64_t end)
-{
-    return end << LW_RUN_BITS | first;
-}
 
 struct lw_instruction {
     enum lw_action action;

@@ -19,7 +19,7 @@ bool lw_op_counts_iterations(struct lw_arena *arena, const struct lw_op *op)
         return false;
     lw_terms terms = lw_terms_of(arena, op->map);
     LW_EACH (term, terms)
-        if (term->expr->kind == LW_EXPR_ITERATION)
+        if (term->expr->kind == LW_EXPR_ITERATION || term->expr->kind == LW_EXPR_END)
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 // Work that depends only on its own iteration is done for the whole group ahead of the ledger. What
-// outlasts an iteration, a total or a latest value, is brought up to date afterwards, from the run
-// of iterations that turned out to count.
+// outlasts an iteration, a total or a latest value, is brought up to date afterwards, from the
+// range of iterations that turned out to count.
 #include "node/lowering.h"
 #include "plan/plan.h"
 
@@ -15,17 +15,6 @@ bool lw_is_rare(const struct lw_pace *paces, const struct lw_instruction *instru
     return paces[instruction->step->index].is_rare || instruction->phase == LW_PHASE_COMPLETE;
 }
 
-static const struct lw_expr *run_first(struct lw_arena *arena)
-{
-    return lw_expr_with(arena, LW_EXPR_BIT_AND, lw_expr_iteration(arena),
-                        ((uint64_t)1 << LW_RUN_BITS) - 1);
-}
-
-static const struct lw_expr *run_end(struct lw_arena *arena)
-{
-    return lw_expr_with(arena, LW_EXPR_SHIFT_RIGHT, lw_expr_iteration(arena), LW_RUN_BITS);
-}
-
 // The elements of one iteration in a row, with the group's iterations as the gather axis.
 static struct lw_operand across_group(struct lw_operand item)
 {
@@ -37,9 +26,9 @@ static struct lw_operand across_group(struct lw_operand item)
     return item;
 }
 
-// An iteration outside the run adds 0 to a sum, and to an extreme one that is in the run.
-static struct lw_operand fold_run(struct lw_lowering *lowering, enum lw_dtype dtype,
-                                  struct lw_operand item)
+// An iteration outside the range adds 0 to a sum, and the range's first to a minimum or maximum.
+static struct lw_operand fold_range(struct lw_lowering *lowering, enum lw_dtype dtype,
+                                    struct lw_operand item)
 {
     struct lw_arena *arena = lowering->program->arena;
     struct lw_operand inputs[] = {across_group(item), across_group(item)};
@@ -50,13 +39,14 @@ static struct lw_operand fold_run(struct lw_lowering *lowering, enum lw_dtype dt
     inputs[0].view.gather_extent = inputs[0].view.gather_stride = 0;
 
     bool sums = lowering->step->total == LW_FOLD_SUM;
+    const struct lw_expr *first = lw_expr_iteration(arena);
     const struct lw_expr *index = lw_expr_index(arena, 1);
-    const struct lw_expr *counts = lw_expr_binary(
-        arena, LW_EXPR_BIT_AND, lw_expr_binary(arena, LW_EXPR_AT_MOST, run_first(arena), index),
-        lw_expr_binary(arena, LW_EXPR_LESS, index, run_end(arena)));
+    const struct lw_expr *counts =
+        lw_expr_binary(arena, LW_EXPR_BIT_AND, lw_expr_binary(arena, LW_EXPR_AT_MOST, first, index),
+                       lw_expr_binary(arena, LW_EXPR_LESS, index, lw_expr_end(arena)));
     const struct lw_expr *neutral =
         sums ? lw_expr_constant(arena, (struct lw_number){0}, item.view.dtype)
-             : lw_expr_gather(arena, 1, item.view.dtype, run_first(arena));
+             : lw_expr_gather(arena, 1, item.view.dtype, first);
     const struct lw_expr *x =
         lw_expr_where(arena, counts, lw_expr_input(arena, 0, item.view.dtype), neutral);
     struct lw_op op = {LW_OP_MAP, lw_view_dense(dtype, &row), .map = lw_expr_cast(arena, x, dtype),
@@ -69,12 +59,12 @@ static void defer_total(struct lw_lowering *lowering, const struct lw_instructio
 {
     struct lw_operand total = {update->output, update->op.output};
     struct lw_operand item = {update->inputs[0], update->op.inputs[0]};
-    lw_lowering_add_to_total(lowering, total, fold_run(lowering, total.view.dtype, item));
+    lw_lowering_add_to_total(lowering, total, fold_range(lowering, total.view.dtype, item));
 }
 
 // Gives the maker a value of the whole group, from which the latest that counts is taken.
 static void defer_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
-                           struct lw_instruction *maker)
+                         struct lw_instruction *maker)
 {
     struct lw_arena *arena = lowering->program->arena;
     struct lw_value *latest = maker->output;
@@ -89,7 +79,7 @@ static void defer_export(const struct regrouper *regrouper, struct lw_lowering *
     }
 
     struct lw_operand all = across_group((struct lw_operand){maker->output, maker->op.output});
-    const struct lw_expr *last = lw_expr_with(arena, LW_EXPR_SUBTRACT, run_end(arena), 1);
+    const struct lw_expr *last = lw_expr_with(arena, LW_EXPR_SUBTRACT, lw_expr_end(arena), 1);
     struct lw_op op = {LW_OP_MAP, lw_view_dense(all.view.dtype, &all.view.shape),
                        .map = lw_expr_gather(arena, 0, all.view.dtype, last)};
     latest->maker = lw_lowering_compute(lowering, &op, &all, 1);

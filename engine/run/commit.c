@@ -16,7 +16,8 @@ static void prepare_effects(struct lw_executor *executor, const struct lw_step *
     }
 }
 
-// How many of the next iterations go as the one before did. The group's last is left out, since its block may be one that could not be read.
+// How many of the next iterations go as the one before did. The group's last is left out, since its
+// block may be one that could not be read.
 static int64_t count_alike(struct lw_executor *executor, const struct lw_step *loop,
                            const struct lw_slot *slot)
 {
@@ -59,7 +60,7 @@ static void repeat(struct lw_executor *executor, const struct lw_step *loop, str
 
 // After a failure, the totals are still wanted for their salvage.
 static void finish_deferred(struct lw_executor *executor, const struct lw_step *loop,
-                     const struct lw_slot *slot)
+                            const struct lw_slot *slot)
 {
     struct lw_ledger *ledger = &executor->ledger;
     if (executor->deferring_count == 0 ||

@@ -40,7 +40,7 @@ bool lw_await_slot(struct lw_machine *machine, size_t slot, const struct lw_step
 }
 
 static void evaluate(struct lw_machine *machine, const struct lw_instruction *instruction,
-                     size_t slot, struct lw_range range)
+                     size_t slot, struct lw_range range, int64_t end)
 {
     const void *inputs[LW_MAX_INPUTS];
     for (size_t i = 0; i < instruction->input_count; i++)
@@ -49,7 +49,7 @@ static void evaluate(struct lw_machine *machine, const struct lw_instruction *in
                              .began = lw_clock_seconds()};
     lw_evaluator_run(machine->equipment[instruction->position].evaluator, machine->pool,
                      lw_machine_memory(machine, instruction->output, slot)->host, inputs,
-                     range.first, range.count);
+                     range.first, range.count, end);
     stint.ended = lw_clock_seconds();
     lw_timing_note(&machine->timing, &stint);
 }
@@ -65,11 +65,12 @@ struct lw_bindings lw_bindings_of(struct lw_machine *machine,
 }
 
 static bool submit(struct lw_machine *machine, const struct lw_instruction *instruction,
-                   size_t slot, struct lw_range range, struct lw_error *error)
+                   size_t slot, struct lw_range range, int64_t end, struct lw_error *error)
 {
     struct lw_bindings bindings = lw_bindings_of(machine, instruction, slot);
     bindings.first_iteration = range.first;
     bindings.iterations = range.count;
+    bindings.end_iteration = end;
     lw_machine_lane(machine, instruction->device, slot)->in_use = instruction->step;
     if (!lw_stopwatch_start(machine, instruction, slot, error))
         return false;
@@ -91,13 +92,14 @@ bool lw_compute(struct lw_machine *machine, const struct lw_instruction *instruc
     bool is_hoisted = instruction->span == LW_SPAN_ALL;
     if (instruction->output->bytes == 0 || equipment->is_done)
         return true;
+    int64_t end = range.first + range.count;
     if (instruction->span != LW_SPAN_GROUP)
         range.count = 1;
     if (!lw_await_inputs(machine, instruction, slot, error))
         return false;
     if (!instruction->device)
-        evaluate(machine, instruction, slot, range);
-    else if (!submit(machine, instruction, slot, range, error) ||
+        evaluate(machine, instruction, slot, range, end);
+    else if (!submit(machine, instruction, slot, range, end, error) ||
              (is_hoisted && !await_lane(machine, instruction->device, slot, error)))
         return false;
     equipment->is_done = is_hoisted;

@@ -12,7 +12,7 @@ struct lw_bindings lw_bindings_of(struct lw_machine *machine,
                                   const struct lw_instruction *instruction, size_t slot);
 
 // A device may do the work later; the host does it at once. Only an instruction that spans a group
-// does more than the range's first iteration.
+// runs for more than the range's first iteration, but any sees the range's end as LW_EXPR_END.
 bool lw_compute(struct lw_machine *machine, const struct lw_instruction *instruction, size_t slot,
                 struct lw_range range, struct lw_error *error);
 

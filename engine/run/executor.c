@@ -67,7 +67,7 @@ static void run_alone(struct lw_executor *executor, const struct lw_step *step)
     lw_set_deadline(executor, stint.began);
     machine->is_timed[0] = true;
     bool well = lw_fire(executor, &(struct lw_firing){step, &(struct lw_slot){0}, true,
-                                                         .completes = step->window > 0});
+                                                      .completes = step->window > 0});
     lw_stopwatch_read(machine, step, 0);
     lw_streams_finish(&executor->streams, &executor->ledger, step, well);
     stint.ended = lw_clock_seconds();

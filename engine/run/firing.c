@@ -47,7 +47,8 @@ static enum lw_outcome settle(struct lw_executor *executor, const struct lw_firi
         return LW_OUTCOME_FAILED;
     }
     if (instruction->span == LW_SPAN_RUN)
-        return lw_deferred_add(executor, firing->step, slot, error) ? LW_OUTCOME_DONE : LW_OUTCOME_FAILED;
+        return lw_deferred_add(executor, firing->step, slot, error) ? LW_OUTCOME_DONE
+                                                                    : LW_OUTCOME_FAILED;
     const struct lw_step *blamed = NULL;
     if ((instruction->follows_runs && !lw_deferred_flush(executor, slot, &blamed, error)) ||
         (!firing->step->loop && !lw_machine_equip(&executor->machine, instruction, 0, error)))

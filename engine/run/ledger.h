@@ -33,7 +33,7 @@ struct lw_entry {
     int64_t tally;       // its runs since its loop, or its window, began
     int64_t folded;      // its runs in its latest complete window
     int64_t totalled;    // the inputs of the final total that its value, or salvage, comes from
-    bool is_fed; // in a closing pass: it has a value that comes from a short window
+    bool is_fed;         // in a closing pass: it has a value that comes from a short window
 
     struct lw_cluster own; // the latest that it raised; for a loop, its first warning
     uint64_t present_at;   // the ledger's clock when it last gave a value

@@ -19,6 +19,16 @@ START_TEST(index_tells_apart_axes_that_could_be_merged)
     check_map(trial, binary(LW_EXPR_ADD, add_dense_input(trial, LW_I64), position(4, 1 << _i)));
 }
 
+START_TEST(first_iteration_and_end_each_have_all_their_bits)
+{
+    struct trial *trial = trial_create(LW_OP_MAP, LW_I64, SHAPE(67, 131), 1 + _i);
+    trial->first_iteration = 5000000000;
+    trial->end_iteration = 70000000001;
+    const struct lw_expr *left =
+        binary(LW_EXPR_SUBTRACT, lw_expr_end(test_arena), lw_expr_iteration(test_arena));
+    check_map(trial, binary(LW_EXPR_ADD, add_dense_input(trial, LW_I64), left));
+}
+
 START_TEST(indices_follow_any_view)
 {
     for (int round = 0; round < 12; round++) {
@@ -90,6 +100,7 @@ START_TEST(shared_subtrees_are_done_once)
 void add_index_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, index_tells_apart_axes_that_could_be_merged, 0, 5);
+    tcase_add_loop_test(tests, first_iteration_and_end_each_have_all_their_bits, 0, 2);
     tcase_add_test(tests, indices_follow_any_view);
     tcase_add_loop_test(tests, gather_holds_its_steps_to_the_ends, 0, LW_DTYPE_COUNT);
     tcase_add_test(tests, gathers_nest_and_share_an_input);

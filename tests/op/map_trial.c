@@ -27,6 +27,8 @@ static number evaluate_leaf(const struct trial *trial, const struct lw_expr *exp
         return reference_cast(expr->dtype, number_from(expr->constant.real, expr->constant.imag));
     if (expr->kind == LW_EXPR_INTEGER)
         return reference_wrap(expr->dtype, expr->integer);
+    if (expr->kind == LW_EXPR_END)
+        return trial->end_iteration;
     struct lw_shape domain = lw_op_domain(&trial->op);
     if (expr->kind == LW_EXPR_INDEX)
         return index_along(&domain, expr->axis, flat);

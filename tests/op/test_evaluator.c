@@ -13,7 +13,7 @@ static void *evaluate(const struct lw_op *op, const void *input, size_t threads)
     struct lw_pool *pool = lw_pool_create(threads, &error);
     ck_assert_ptr_nonnull(pool);
     void *output = lw_arena_alloc(test_arena, lw_view_reach(&op->output, 1), 1);
-    lw_evaluator_run(evaluator, pool, output, &input, 0, 1);
+    lw_evaluator_run(evaluator, pool, output, &input, 0, 1, 1);
     lw_pool_destroy(pool);
     lw_evaluator_destroy(evaluator);
     return output;
@@ -111,7 +111,7 @@ START_TEST(a_mask_holds_in_each_call_that_needs_it)
     static const int64_t counts[][3] = {{0, 10, 10}, {99, 10, 9}, {0, 11, 10}, {99, 4, 10}};
     for (size_t i = 0; i < LW_COUNT(counts); i++) {
         int64_t sums[2];
-        lw_evaluator_run(evaluator, NULL, sums, (const void *[]){counts[i]}, 0, 2);
+        lw_evaluator_run(evaluator, NULL, sums, (const void *[]){counts[i]}, 0, 2, 2);
         ck_assert_int_eq(sums[0], counts[i][1] / 2);
         ck_assert_int_eq(sums[1], counts[i][2] / 2);
     }

@@ -208,8 +208,10 @@ static void check_call(const struct trial *trial, struct lw_prepared *prepared, 
     fixture_write(&fixture, &output, before);
 
     struct lw_memory inputs[LW_MAX_INPUTS];
-    struct lw_bindings bindings = {
-        .output = &output, .first_iteration = trial->first_iteration, .iterations = iterations};
+    struct lw_bindings bindings = {.output = &output,
+                                   .first_iteration = trial->first_iteration,
+                                   .iterations = iterations,
+                                   .end_iteration = trial->end_iteration};
     for (size_t i = 0; i < op->input_count; i++) {
         inputs[i] = allocate(trial, LW_COPY_TO_DEVICE, input_bytes(trial, i));
         fixture_write(&fixture, &inputs[i], trial->inputs[i]);

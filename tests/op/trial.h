@@ -20,7 +20,7 @@ struct trial {
     // Or of each element's error, relative to that element. What is not finite must be the same.
     double element_tolerance;
 
-    int64_t first_iteration;
+    int64_t first_iteration, end_iteration;
 
     bool managed; // the device's side
     bool pinned;  // a copy's host side

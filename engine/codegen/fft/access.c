@@ -16,10 +16,11 @@ static void add_parameters(struct lw_buffer *source, const struct lw_op *op)
     for (size_t i = 0; i < op->input_count; i++)
         lw_buffer_format(source, "GLOBAL const %s *RESTRICT in%zu, ",
                          lw_source_type(op->inputs[i].dtype), i);
-    lw_buffer_format(source, "i64 iterations, i64 first_iteration\n#define ARGUMENTS ");
+    lw_buffer_format(source,
+                     "i64 iterations, i64 first_iteration, i64 end_iteration\n#define ARGUMENTS ");
     for (size_t i = 0; i < op->input_count; i++)
         lw_buffer_format(source, "in%zu, ", i);
-    lw_buffer_format(source, "iterations, first_iteration\n\n");
+    lw_buffer_format(source, "iterations, first_iteration, end_iteration\n\n");
 }
 
 static void add_row_start(struct lw_buffer *source, const struct lw_fft_side *side, size_t input)
@@ -69,7 +70,7 @@ static bool is_read_in_pairs(const struct lw_fft_side *side, size_t input)
 static void add_call(struct lw_buffer *source, const struct lw_fft_side *side, const char *name,
                      const char *column, const char *member)
 {
-    lw_buffer_format(source, "%s(first_iteration + later", name);
+    lw_buffer_format(source, "%s(first_iteration + later, end_iteration", name);
     if (side->first_input > 0 && side->needs.read[0])
         lw_buffer_format(source, ", value");
     for (size_t i = side->first_input; i < side->map->input_count; i++) {

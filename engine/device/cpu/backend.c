@@ -172,6 +172,7 @@ static bool submit(void *device, void *prepared, const struct lw_bindings *bindi
     struct cpu_call call = {.output = bindings->output->host,
                             .scratch = bindings->scratch ? bindings->scratch->host : NULL,
                             .first_iteration = bindings->first_iteration,
+                            .end_iteration = bindings->end_iteration,
                             .iterations = bindings->iterations};
     for (size_t i = 0; i < work->op->input_count; i++)
         call.inputs[i] = bindings->inputs[i]->host;

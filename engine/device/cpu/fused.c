@@ -193,9 +193,9 @@ static void begin_stages(const struct run *run, struct lw_pool *pool)
     const void *inputs[LW_MAX_INPUTS];
     list_store_inputs(run, NULL, inputs);
     lw_evaluator_begin(run->fused->load.evaluator, pool, call->inputs, call->first_iteration,
-                       call->iterations);
+                       call->iterations, call->end_iteration);
     lw_evaluator_begin(run->fused->store.evaluator, pool, inputs, call->first_iteration,
-                       call->iterations);
+                       call->iterations, call->end_iteration);
 }
 
 static void run_fused(const struct cpu_work *work, struct lw_pool *pool,

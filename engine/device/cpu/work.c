@@ -20,7 +20,7 @@ static void run_map(const struct cpu_work *work, struct lw_pool *pool, const str
 {
     const struct map *map = (const struct map *)work;
     lw_evaluator_run(map->evaluator, pool, call->output, call->inputs, call->first_iteration,
-                     call->iterations);
+                     call->iterations, call->end_iteration);
 }
 
 static void destroy_map(struct cpu_work *work)

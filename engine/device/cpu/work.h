@@ -9,7 +9,7 @@ struct cpu_call {
     void *output;
     const void *inputs[LW_MAX_INPUTS];
     void *scratch;
-    int64_t first_iteration, iterations;
+    int64_t first_iteration, iterations, end_iteration;
 };
 
 // A prepared op. Each kind's own struct starts with this.

@@ -53,13 +53,12 @@ static bool launch(const struct cuda_prepared *prepared, CUfunction function,
                    struct cuda_blocks blocks, void **arrays, size_t array_count,
                    const struct lw_bindings *bindings, struct lw_error *error)
 {
-    int64_t iterations = bindings->iterations;
-    int64_t first_iteration = bindings->first_iteration;
-    void *arguments[1 + LW_MAX_INPUTS + 2];
+    int64_t numbers[] = {bindings->iterations, bindings->first_iteration, bindings->end_iteration};
+    void *arguments[1 + LW_MAX_INPUTS + LW_COUNT(numbers)];
     for (size_t i = 0; i < array_count; i++)
         arguments[i] = &arrays[i];
-    arguments[array_count] = &iterations;
-    arguments[array_count + 1] = &first_iteration;
+    for (size_t i = 0; i < LW_COUNT(numbers); i++)
+        arguments[array_count + i] = &numbers[i];
     return cuda_function_launch(prepared, function, &blocks, arguments, error);
 }
 

@@ -74,7 +74,8 @@ static cl_int launch(cl_command_queue queue, cl_kernel function, const struct lw
         cl_mem buffer = opencl_buffer(place == 0 ? bindings->output : bindings->inputs[place - 1]);
         status = clSetKernelArg(function, place, sizeof(cl_mem), &buffer);
     }
-    const cl_long numbers[] = {bindings->iterations, bindings->first_iteration};
+    const cl_long numbers[] = {bindings->iterations, bindings->first_iteration,
+                               bindings->end_iteration};
     for (cl_uint i = 0; i < LW_COUNT(numbers) && !status; i++)
         status = clSetKernelArg(function, place + i, sizeof numbers[i], &numbers[i]);
     size_t threads = group * (size_t)lw_grid_groups(grid, bindings->iterations);

@@ -266,6 +266,7 @@ static bool bind_call(struct test_device *device, const struct test_object *op,
         (struct test_command){.queue = op->queue, .work = op->work, .uses = {op}, .use_count = 1};
     struct cpu_call *call = &command->call;
     call->first_iteration = bindings->first_iteration;
+    call->end_iteration = bindings->end_iteration;
     call->iterations = bindings->iterations;
     for (size_t i = 0; i < command->work->op->input_count; i++) {
         call->inputs[i] = use_memory(device, bindings->inputs[i], command, error);
