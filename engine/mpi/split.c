@@ -48,29 +48,46 @@ static bool fills_carried_buffer(const struct lw_step *step)
     return false;
 }
 
-// The Feedback of an inner loop starts afresh in each iteration, but a buffer does not.
-static void check_state(const struct lw_step *step, struct lw_diagnostics *diagnostics)
+// The rules of the first state that ties an iteration of the outermost loop to the next, or NULL.
+// The declared state of an inner loop starts afresh in each iteration, but a buffer does not.
+static const struct lw_state_rules *find_tie(const struct lw_step *step)
 {
-    if (!step->loop->loop && has_link(step, LW_LINK_SEED)) {
-        refuse(diagnostics, step, "needs the iteration before");
-        suggest_each(diagnostics);
-    } else if (fills_carried_buffer(step)) {
-        refuse(diagnostics, step, "leaves its result in a buffer for the next iteration");
-        lw_diagnose_fix(diagnostics, "to sum over the iterations, use an Accumulate");
-    }
+    bool is_outermost = !step->loop->loop;
+    LW_EACH (state, step->states)
+        if ((*state)->rules->unsplit && is_outermost)
+            return (*state)->rules;
+
+    // A node that a missing file left with no shape has declared nothing, but its wires remain.
+    if (step->instructions.count == 0 && has_link(step, LW_LINK_SEED) && is_outermost)
+        return &lw_state_rules[LW_STATE_OPAQUE];
+    return fills_carried_buffer(step) ? &lw_state_rules[LW_STATE_BUFFER] : NULL;
 }
 
-static void check_windows(const struct lw_step *step, const struct lw_step *cause,
-                          struct lw_diagnostics *diagnostics)
+static void check_ties(const struct lw_step *step, struct lw_diagnostics *diagnostics)
 {
-    if (!lw_step_has_windows(step) || step->loop->loop || !cause)
+    const struct lw_state_rules *rules = find_tie(step);
+    if (!rules)
         return;
-    refuse(diagnostics, step,
-           "may be skipped in any iteration, so no rank can tell where its groups begin");
-    if (cause != step)
-        lw_diagnose_note(diagnostics, cause->at, "that depends on %s '%s'", cause->type_name,
-                         cause->id);
-    suggest_each(diagnostics);
+    refuse(diagnostics, step, rules->unsplit);
+    if (rules->instead)
+        lw_diagnose_fix(diagnostics, "%s", rules->instead);
+    else
+        suggest_each(diagnostics);
+}
+
+// `cause` is the step that makes it depend on the data when this one runs, or NULL.
+static void check_regularity(const struct lw_step *step, const struct lw_step *cause,
+                             struct lw_diagnostics *diagnostics)
+{
+    LW_EACH (state, step->states) {
+        if (!cause || step->loop->loop || !(*state)->rules->unsplit_if_irregular)
+            continue;
+        refuse(diagnostics, step, (*state)->rules->unsplit_if_irregular);
+        if (cause != step)
+            lw_diagnose_note(diagnostics, cause->at, "that depends on %s '%s'", cause->type_name,
+                             cause->id);
+        suggest_each(diagnostics);
+    }
 }
 
 // Rank 0 writes for the others when their iterations are long over.
@@ -121,8 +138,8 @@ static void check_loop(const struct lw_program *program, const struct lw_presenc
     check_end(program, loop, diagnostics);
     for (size_t i = loop->index + 1; i < loop->end; i++) {
         const struct lw_step *step = &program->steps[i];
-        check_state(step, diagnostics);
-        check_windows(step, clearing ? clearing : presence[i].irregular_from, diagnostics);
+        check_ties(step, diagnostics);
+        check_regularity(step, clearing ? clearing : presence[i].irregular_from, diagnostics);
         check_clearing(step, writers, diagnostics);
     }
 }

@@ -4,21 +4,11 @@
 
 #include "mpi/protocol.h"
 
-// Any instruction that brings a final total up to date.
-static const struct lw_instruction *update_of(const struct lw_step *step)
-{
-    if (!step->total || !lw_step_is_final(step) || !step->loop || step->loop->loop)
-        return NULL;
-    LW_EACH (item, step->instructions)
-        if ((*item)->phase == LW_PHASE_LATER && (*item)->output->lifetime == LW_LIFETIME_STATE)
-            return *item;
-    return NULL;
-}
-
 const struct lw_value *lw_step_total(const struct lw_step *step)
 {
-    const struct lw_instruction *update = update_of(step);
-    return update ? update->output : NULL;
+    bool is_merged =
+        step->total && step->total->rules->is_merged && step->loop && !step->loop->loop;
+    return is_merged ? step->total->stored.value : NULL;
 }
 
 // Its lifetime does not tell, since it may have been hoisted.
@@ -70,7 +60,7 @@ bool lw_value_store(struct lw_machine *machine, const struct lw_value *value, vo
 
 struct merger {
     struct lw_arena *arena;
-    const struct lw_instruction *update;
+    const struct lw_state *total;
     struct lw_view views[2];
     struct lw_op op;
 };
@@ -78,12 +68,12 @@ struct merger {
 static void describe_merger(void *context)
 {
     struct merger *merger = context;
-    const struct lw_instruction *update = merger->update;
-    enum lw_dtype dtype = update->op.output.dtype;
-    struct lw_shape row = {1, {lw_shape_count(&update->op.output.shape)}};
+    const struct lw_view *stored = &merger->total->stored.view;
+    enum lw_dtype dtype = stored->dtype;
+    struct lw_shape row = {1, {lw_shape_count(&stored->shape)}};
     merger->views[0] = merger->views[1] = lw_view_dense(dtype, &row);
     merger->op = (struct lw_op){LW_OP_MAP, merger->views[0], merger->views, 2, .iterations = 1};
-    merger->op.map = lw_expr_binary(merger->arena, lw_fold_step(update->step->total),
+    merger->op.map = lw_expr_binary(merger->arena, lw_fold_step(merger->total->fold),
                                     lw_expr_input(merger->arena, 0, dtype),
                                     lw_expr_input(merger->arena, 1, dtype));
 }
@@ -91,9 +81,9 @@ static void describe_merger(void *context)
 bool lw_total_merge(struct lw_machine *machine, const struct lw_step *step, const void *later,
                     struct lw_error *error)
 {
-    struct merger merger = {machine->plan->program.arena, .update = update_of(step)};
-    const struct lw_value *total = lw_step_total(step);
-    if (!total || total->bytes == 0)
+    struct merger merger = {machine->plan->program.arena, .total = step->total};
+    const struct lw_value *total = step->total->stored.value;
+    if (total->bytes == 0)
         return true;
     if (!lw_arena_guard(merger.arena, describe_merger, &merger))
         return lw_fail_memory(error);

@@ -140,8 +140,8 @@ struct lw_operand lw_build_input(struct lw_builder *builder, const char *port)
     return lw_build_input_at(builder, port, 0);
 }
 
-static struct lw_operand reserve(struct lw_lowering *lowering, enum lw_lifetime lifetime,
-                                 struct lw_view view, const void *contents)
+struct lw_operand lw_lowering_reserve(struct lw_lowering *lowering, enum lw_lifetime lifetime,
+                                      struct lw_view view, const void *contents)
 {
     struct lw_instruction *instruction = append(lowering, LW_ACTION_RESERVE, NULL, 0);
     instruction->contents = contents;
@@ -154,7 +154,8 @@ static struct lw_operand reserve(struct lw_lowering *lowering, enum lw_lifetime 
 struct lw_operand lw_build_table(struct lw_builder *builder, enum lw_dtype dtype,
                                  const struct lw_shape *shape, const void *elements)
 {
-    return reserve(builder->lowering, LW_LIFETIME_FIXED, lw_view_dense(dtype, shape), elements);
+    return lw_lowering_reserve(builder->lowering, LW_LIFETIME_FIXED, lw_view_dense(dtype, shape),
+                               elements);
 }
 
 struct lw_operand lw_build_along(struct lw_builder *builder, enum lw_dtype dtype,
@@ -229,75 +230,11 @@ struct lw_operand lw_build_coordinates(struct lw_builder *builder, const struct 
     return lw_build_table(builder, LW_F64, &shape, table);
 }
 
-struct lw_operand lw_build_state(struct lw_builder *builder, enum lw_dtype dtype,
-                                 const struct lw_shape *shape)
-{
-    struct lw_lowering *lowering = builder->lowering;
-    lowering->state = reserve(lowering, LW_LIFETIME_STATE, lw_view_dense(dtype, shape), NULL);
-    return lowering->state;
-}
-
 bool lw_lowering_owns(const struct lw_lowering *lowering, struct lw_operand operand)
 {
     const struct lw_view *view = &operand.view;
     return operand.value->maker->step == lowering->step && lw_view_is_dense(view) &&
            lw_shape_bytes(&view->shape, view->dtype) == operand.value->bytes;
-}
-
-// The instruction that makes the new value writes it straight into the state, if it can.
-static void update(struct lw_lowering *lowering, struct lw_operand state, struct lw_operand value)
-{
-    if (!lw_lowering_owns(lowering, value) || value.value->lifetime != LW_LIFETIME_LOCAL ||
-        !lw_instruction_may_overwrite(value.value->maker, state.value))
-        value = lw_lowering_copy(lowering, value);
-    value.value->maker->output = state.value;
-}
-
-void lw_build_update(struct lw_builder *builder, struct lw_operand state, struct lw_operand value)
-{
-    update(builder->lowering, state, value);
-}
-
-void lw_lowering_add_to_total(struct lw_lowering *lowering, struct lw_operand total,
-                              struct lw_operand item)
-{
-    struct lw_arena *arena = lowering->program->arena;
-    const struct lw_shape *shape = &total.view.shape;
-    enum lw_dtype dtype = total.view.dtype;
-    const struct lw_expr *x = lw_expr_cast(arena, lw_expr_input(arena, 0, item.view.dtype), dtype);
-    const struct lw_expr *next = lw_expr_binary(arena, lw_fold_step(lowering->step->total),
-                                                lw_expr_input(arena, 1, dtype), x);
-    lowering->phase = LW_PHASE_FIRST;
-    update(lowering, total, map(lowering, shape, x, &item, 1));
-    lowering->phase = LW_PHASE_LATER;
-    update(lowering, total, map(lowering, shape, next, (struct lw_operand[]){item, total}, 2));
-    lowering->phase = LW_PHASE_COMPLETE;
-}
-
-struct lw_operand lw_build_total(struct lw_builder *builder, enum lw_fold_kind kind,
-                                 enum lw_dtype dtype, struct lw_operand item)
-{
-    struct lw_operand total = lw_build_state(builder, dtype, &item.view.shape);
-    builder->lowering->step->total = kind;
-    lw_lowering_add_to_total(builder->lowering, total, item);
-    return total;
-}
-
-void lw_build_phase(struct lw_builder *builder, enum lw_phase phase)
-{
-    builder->lowering->phase = phase;
-}
-
-void lw_build_group(struct lw_builder *builder, int64_t runs)
-{
-    builder->lowering->step->window = runs;
-}
-
-void lw_build_choice(struct lw_builder *builder, size_t input)
-{
-    builder->lowering->step->kind = LW_STEP_SELECT;
-    builder->lowering->phase = LW_PHASE_CHOSEN;
-    builder->lowering->choice = input;
 }
 
 struct lw_operand lw_build_fold(struct lw_builder *builder, enum lw_fold_kind kind,

@@ -2,6 +2,7 @@
 // gives a new single-assignment value, on the node's device or on the host as its site says.
 #pragma once
 
+#include "node/state.h"
 #include "node/type.h"
 #include "op/device_spec.h"
 #include "op/op.h"
@@ -103,37 +104,33 @@ struct lw_operand lw_build_blas(struct lw_builder *builder, const struct lw_blas
 struct lw_operand lw_build_kernel(struct lw_builder *builder, const struct lw_user_kernel *kernel,
                                   const struct lw_operand *inputs, size_t input_count);
 
-// Which of a node's runs an instruction belongs to. Runs count from the start of the node's loop,
-// or of its group.
-enum lw_phase {
-    LW_PHASE_ALWAYS,
-    LW_PHASE_FIRST,
-    LW_PHASE_LATER,
-    LW_PHASE_COMPLETE, // the group's last; LW_EXPR_ITERATION then gives the number of runs in it
-    LW_PHASE_CHOSEN,   // see lw_build_choice
-};
+// The next five are for state, the one sort of value that changes. It starts afresh with the node's
+// loop, and an iteration that skips the node leaves it as it is. The node must be on a device.
 
-// Applies to the instructions from here on. Only an update may be in a phase that the result is
-// not.
-void lw_build_phase(struct lw_builder *builder, enum lw_phase phase);
+// The block with the `length` samples before it, along its last axis. Neither may be empty. Before
+// the first block they are `seed`, or zeros if that is no value. `filled` is the block's
+// lw_build_count.
+struct lw_operand lw_build_history(struct lw_builder *builder, int64_t length,
+                                   struct lw_operand block, struct lw_operand filled,
+                                   struct lw_operand seed);
 
-// The node has a value only when so many runs are complete, or its loop ends after fewer.
-void lw_build_group(struct lw_builder *builder, int64_t runs);
+// A state of the kind LW_STATE_SCAN or LW_STATE_OPAQUE, as the node's last run left it. In its
+// first run that is `seed`, of the same dtype and shape, or zeros if that is no value.
+struct lw_operand lw_build_state(struct lw_builder *builder, enum lw_state_kind kind,
+                                 enum lw_dtype dtype, const struct lw_shape *shape,
+                                 struct lw_operand seed);
 
-// The node runs if any of its inputs is present. The instructions from here on apply if this one is
-// the first of those.
-void lw_build_choice(struct lw_builder *builder, size_t input);
+// Stores `next`, of the state's dtype and shape, after all the node's other work.
+void lw_build_update(struct lw_builder *builder, struct lw_operand state, struct lw_operand next);
 
-// The one kind of value that changes. It lasts from one iteration to the next, and starts
-// undefined.
-struct lw_operand lw_build_state(struct lw_builder *builder, enum lw_dtype dtype,
-                                 const struct lw_shape *shape);
-void lw_build_update(struct lw_builder *builder, struct lw_operand state, struct lw_operand value);
+// Folds the items of each `window` runs in this dtype; INT64_MAX takes all. The instructions from
+// here on apply, and the node has a value, only when a window is complete or its loop ends. Their
+// LW_EXPR_ITERATION is the number of items. A node has at most one total.
+struct lw_operand lw_build_total(struct lw_builder *builder, enum lw_fold_kind fold,
+                                 enum lw_dtype dtype, struct lw_operand item, int64_t window);
 
-// A state of this dtype that folds the item of each run in a group. Leaves the phase as
-// LW_PHASE_COMPLETE.
-struct lw_operand lw_build_total(struct lw_builder *builder, enum lw_fold_kind kind,
-                                 enum lw_dtype dtype, struct lw_operand item);
+// The first of the values wired to `key` that is present. The node runs if any is.
+struct lw_operand lw_build_choice(struct lw_builder *builder, const char *key);
 
 // For the types with these roles. A buffer has the size of the node's result.
 void lw_build_acquire_device(struct lw_builder *builder, const struct lw_device_request *request);

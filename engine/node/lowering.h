@@ -8,6 +8,10 @@ struct lw_wired_operand {
     struct lw_operand operand;
 };
 
+struct lw_update {
+    struct lw_operand state, next;
+};
+
 struct lw_lowering {
     struct lw_program *program;
     struct lw_step *step;
@@ -18,7 +22,8 @@ struct lw_lowering {
 
     enum lw_phase phase;
     size_t choice;
-    struct lw_operand state; // the node's, for its tail
+    struct lw_operand state;           // the node's, for its tail
+    LW_LIST(struct lw_update) updates; // that wait for lw_lowering_finish
 };
 
 // Appends an op to the step, with a new value for its output. It runs where the value is, unless it
@@ -26,15 +31,21 @@ struct lw_lowering {
 struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const struct lw_op *op,
                                            const struct lw_operand *inputs, size_t input_count);
 
+// A new value that no op makes. It starts with `contents`, unless that is NULL.
+struct lw_operand lw_lowering_reserve(struct lw_lowering *lowering, enum lw_lifetime lifetime,
+                                      struct lw_view view, const void *contents);
+
 // As lw_build_copy.
 struct lw_operand lw_lowering_copy(struct lw_lowering *lowering, struct lw_operand input);
 
 // Whether the operand is all of a value that this step makes.
 bool lw_lowering_owns(const struct lw_lowering *lowering, struct lw_operand operand);
 
-// The two updates of lw_build_total.
-void lw_lowering_add_to_total(struct lw_lowering *lowering, struct lw_operand total,
-                              struct lw_operand item);
+// Folds an item into the step's total, and leaves the phase as LW_PHASE_COMPLETE.
+void lw_lowering_add_to_total(struct lw_lowering *lowering, struct lw_operand item);
+
+// Ends the step with the updates of its states, so that a failure before them leaves those intact.
+void lw_lowering_finish(struct lw_lowering *lowering);
 
 // Enters in the ledger whether the step's result, one element on the host, is true.
 void lw_lowering_test(struct lw_lowering *lowering, struct lw_operand result);

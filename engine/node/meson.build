@@ -1,1 +1,3 @@
-engine_sources += files('builder.c', 'infer.c', 'labels.c', 'numbered.c', 'program.c', 'type.c', 'units.c')
+engine_sources += files(
+  'builder.c', 'infer.c', 'labels.c', 'numbered.c', 'program.c', 'state.c', 'type.c', 'units.c',
+)

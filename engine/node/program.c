@@ -24,11 +24,6 @@ bool lw_step_may_lack_midway(const struct lw_step *step)
     return false;
 }
 
-bool lw_step_is_final(const struct lw_step *step)
-{
-    return step->window == INT64_MAX;
-}
-
 bool lw_step_has_windows(const struct lw_step *step)
 {
     return step->window && step->window < INT64_MAX;

@@ -65,6 +65,16 @@ enum lw_action {
     LW_ACTION_RELEASE,
 };
 
+// Which of a step's runs an instruction belongs to. Runs count from the start of the step's loop,
+// or of its window.
+enum lw_phase {
+    LW_PHASE_ALWAYS,
+    LW_PHASE_FIRST,
+    LW_PHASE_LATER,
+    LW_PHASE_COMPLETE, // the window's last
+    LW_PHASE_CHOSEN,   // those in which the input number `choice` is the first that is present
+};
+
 // The iterations that one call of an instruction serves.
 enum lw_span {
     LW_SPAN_ONE,
@@ -145,6 +155,13 @@ struct lw_reason {
     const char *text;           // completes a sentence that starts with the step
 };
 
+// A state that a node has declared.
+struct lw_state {
+    const struct lw_state_rules *rules;
+    struct lw_operand stored;
+    enum lw_fold_kind fold; // how a total's phases FIRST and LATER fold their input 0 into it
+};
+
 struct lw_step {
     enum lw_step_kind kind;
     const char *id, *type_name;
@@ -155,14 +172,16 @@ struct lw_step {
     const struct lw_error *unavailable; // raised in place of any work
     LW_LIST(struct lw_need) needs;      // it is skipped in a block that is too short for one
 
+    LW_LIST(const struct lw_state *) states;
+    const struct lw_state *total; // the one of them that is a total, or NULL
+    int64_t window; // the runs that make one value; 0 without a total, INT64_MAX for all
+
     // A loop's steps follow it, up to but not including `end`; likewise for positions.
     size_t index, end;
     size_t first_position, end_position;
 
     int64_t most_iterations; // of a loop
     int64_t first_iteration; // of an outermost loop; other ranks have those before it
-    int64_t window;          // the runs that make one value, or 0 if each gives its own
-    enum lw_fold_kind total; // how its phases FIRST and LATER fold input 0 into its state
     const struct lw_step
         *partner;     // the next, in a ring, of the Writes that append in step; or NULL
     bool is_entrance; // of a subgraph
@@ -209,9 +228,6 @@ bool lw_step_lacks_samples(const struct lw_step *step, int64_t iteration);
 
 // Whether they may do so in an iteration that is not the last.
 bool lw_step_may_lack_midway(const struct lw_step *step);
-
-// Whether it gives one value, when its loop ends.
-bool lw_step_is_final(const struct lw_step *step);
 
 // Whether it gives a value for each so many runs, as an Accumulate with `every` does.
 bool lw_step_has_windows(const struct lw_step *step);

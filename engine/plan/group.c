@@ -45,22 +45,23 @@ static const char *obstacle_in(const struct grouper *grouper, const struct lw_st
     const struct lw_pace *pace = &grouper->paces[step->index];
     if (step->kind == LW_STEP_LOOP)
         return "is a loop within it";
-    if (step->kind == LW_STEP_SELECT)
-        return "chooses anew in each iteration";
-    if (step->total && pace->is_guarded && !pace->is_rare)
-        return "may be skipped in any iteration";
+    LW_EACH (state, step->states) {
+        const struct lw_state_rules *rules = (*state)->rules;
+        if (rules->ungrouped)
+            return rules->ungrouped;
+        if (rules->ungrouped_if_guarded && pace->is_guarded && !pace->is_rare)
+            return rules->ungrouped_if_guarded;
+    }
     LW_EACH (item, step->instructions) {
         const struct lw_instruction *instruction = *item;
-        const struct lw_value *output = instruction->output;
         if (lw_instruction_is(instruction, LW_OP_KERNEL))
             return "runs a kernel that is written for one iteration";
         if (instruction->action == LW_ACTION_READ && instruction->source.connection)
             return "gives each block where the program left it";
         if (instruction->action == LW_ACTION_READ && !instruction->source.blocks)
             return "reads anew in each iteration";
-        if (touches_carried(instruction) ||
-            (output && output->lifetime == LW_LIFETIME_STATE && !step->total))
-            return "needs the result of the iteration before";
+        if (touches_carried(instruction))
+            return lw_state_rules[LW_STATE_BUFFER].ungrouped;
     }
     return NULL;
 }

@@ -178,6 +178,7 @@ static void lower_node(struct lowerer *lowerer, struct lw_node *node)
         lw_lowering_test(&lowering, lowered->result);
     if (lowered->is_exported)
         lowered->exported = export(&lowering, lowered->result, use.writers);
+    lw_lowering_finish(&lowering);
 }
 
 // Even if its error is cleared, a source that cannot be read has nothing for a second iteration.

@@ -26,11 +26,15 @@ static struct lw_operand across_group(struct lw_operand item)
     return item;
 }
 
-// An iteration outside the range adds 0 to a sum, and the range's first to a minimum or maximum.
-static struct lw_operand fold_range(struct lw_lowering *lowering, enum lw_dtype dtype,
-                                    struct lw_operand item)
+// Folds the items that a total's update would take, over a range of the group. An iteration outside
+// the range adds 0 to a sum, and the range's first item to a minimum or a maximum.
+static struct lw_operand fold_range(struct lw_lowering *lowering,
+                                    const struct lw_instruction *update)
 {
     struct lw_arena *arena = lowering->program->arena;
+    const struct lw_state *total = lowering->step->total;
+    enum lw_dtype dtype = total->stored.view.dtype;
+    struct lw_operand item = {update->inputs[0], update->op.inputs[0]};
     struct lw_operand inputs[] = {across_group(item), across_group(item)};
     struct lw_shape row = inputs[0].view.shape;
     for (size_t i = 0; i < LW_COUNT(inputs); i++)
@@ -38,7 +42,7 @@ static struct lw_operand fold_range(struct lw_lowering *lowering, enum lw_dtype 
     inputs[0].view.stride[1] = item.view.iteration_stride;
     inputs[0].view.gather_extent = inputs[0].view.gather_stride = 0;
 
-    bool sums = lowering->step->total == LW_FOLD_SUM;
+    bool sums = total->fold == LW_FOLD_SUM;
     const struct lw_expr *first = lw_expr_iteration(arena);
     const struct lw_expr *index = lw_expr_index(arena, 1);
     const struct lw_expr *counts =
@@ -50,16 +54,9 @@ static struct lw_operand fold_range(struct lw_lowering *lowering, enum lw_dtype 
     const struct lw_expr *x =
         lw_expr_where(arena, counts, lw_expr_input(arena, 0, item.view.dtype), neutral);
     struct lw_op op = {LW_OP_MAP, lw_view_dense(dtype, &row), .map = lw_expr_cast(arena, x, dtype),
-                       .fold = {lowering->step->total, {1, {1}}}};
+                       .fold = {total->fold, {1, {1}}}};
     return (struct lw_operand){lw_lowering_compute(lowering, &op, inputs, sums ? 1 : 2)->output,
                                lw_view_dense(dtype, &item.view.shape)};
-}
-
-static void defer_total(struct lw_lowering *lowering, const struct lw_instruction *update)
-{
-    struct lw_operand total = {update->output, update->op.output};
-    struct lw_operand item = {update->inputs[0], update->op.inputs[0]};
-    lw_lowering_add_to_total(lowering, total, fold_range(lowering, total.view.dtype, item));
 }
 
 // Gives the maker a value of the whole group, from which the latest that counts is taken.
@@ -105,7 +102,7 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     size_t first_new = step->instructions.count;
     struct lw_lowering lowering = {program, step, .buffer = instruction->output->buffer};
     if (instruction->phase == LW_PHASE_FIRST)
-        defer_total(&lowering, instruction);
+        lw_lowering_add_to_total(&lowering, fold_range(&lowering, instruction));
     if (instruction->output->lifetime == LW_LIFETIME_EXPORTED)
         defer_export(regrouper, &lowering, instruction);
     instruction->span = computes ? LW_SPAN_GROUP : LW_SPAN_ONE;

@@ -30,8 +30,9 @@ static bool is_conditional(const struct lw_program *program, const struct lw_ste
 {
     bool conditional = false;
     for (const struct lw_step *step = loop; step < program->steps + loop->end; step++) {
-        conditional |= step->kind == LW_STEP_SELECT || lw_step_has_windows(step) ||
-                       lw_step_may_lack_midway(step);
+        conditional |= lw_step_may_lack_midway(step);
+        LW_EACH (state, step->states)
+            conditional |= (*state)->rules->needs_ledger;
         LW_EACH (link, step->links)
             conditional |=
                 link->kind == LW_LINK_UNTIL || (link->kind == LW_LINK_WHEN && step != loop);
@@ -39,19 +40,20 @@ static bool is_conditional(const struct lw_program *program, const struct lw_ste
     return conditional;
 }
 
-// Whether a total would be salvaged after a failure that shows only when an iteration commits.
+// Whether a state would be salvaged after a failure that shows only when an iteration commits.
 static bool may_salvage_late(const struct lw_program *program, const struct lw_step *loop)
 {
-    bool has_total = false;
+    bool is_salvaged = false;
     bool may_fail = false;
     lw_instruction_list instructions = lw_step_instructions(program, loop);
     LW_EACH (item, instructions) {
         const struct lw_instruction *instruction = *item;
-        has_total |= lw_step_is_final(instruction->step);
+        LW_EACH (state, instruction->step->states)
+            is_salvaged |= (*state)->rules->is_salvaged;
         may_fail |= instruction->action == LW_ACTION_WRITE ||
                     (instruction->action == LW_ACTION_ALARM && !instruction->alarm.warning);
     }
-    return has_total && may_fail;
+    return is_salvaged && may_fail;
 }
 
 static void hold_back(struct lw_step *loop, size_t position, const struct lw_step *step,

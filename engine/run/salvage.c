@@ -39,8 +39,9 @@ void lw_salvage_totals(struct lw_executor *executor, const struct lw_step *loop)
     struct lw_ledger *ledger = &executor->ledger;
     const struct lw_step *steps = ledger->program->steps;
     for (size_t i = loop->index + 1; i < loop->end; i = steps[i].end) {
+        const struct lw_state *total = steps[i].total;
         struct lw_entry *entry = &ledger->entries[i];
-        if (!lw_step_is_final(&steps[i]) || lw_cluster_is_uncleared(&entry->own) ||
+        if (!total || !total->rules->is_salvaged || lw_cluster_is_uncleared(&entry->own) ||
             executor->machine.has_lost_work || ledger->device_lost)
             continue;
         if (entry->tally == 0)

@@ -29,12 +29,8 @@ static void infer_tail(struct lw_infer *infer)
 
 static struct lw_operand lower_head(struct lw_builder *builder)
 {
-    struct lw_operand stored =
-        lw_build_state(builder, builder->result->dtype, &builder->result->shape);
-    lw_build_phase(builder, LW_PHASE_FIRST);
-    lw_build_update(builder, stored, lw_build_input(builder, "initial"));
-    lw_build_phase(builder, LW_PHASE_ALWAYS);
-    return stored;
+    return lw_build_state(builder, LW_STATE_OPAQUE, builder->result->dtype, &builder->result->shape,
+                          lw_build_input(builder, "initial"));
 }
 
 static struct lw_operand lower_tail(struct lw_builder *builder)

@@ -17,15 +17,7 @@ static void infer(struct lw_infer *infer)
 
 static struct lw_operand lower(struct lw_builder *builder)
 {
-    struct lw_operand chosen =
-        lw_build_state(builder, builder->result->dtype, &builder->result->shape);
-    struct lw_operand input;
-    for (size_t i = 0; (input = lw_build_input_at(builder, "in", i)).value; i++) {
-        lw_build_choice(builder, i);
-        lw_build_update(builder, chosen, input);
-    }
-    lw_build_phase(builder, LW_PHASE_ALWAYS);
-    return chosen;
+    return lw_build_choice(builder, "in");
 }
 
 static const struct lw_port ports[] = {

@@ -5,6 +5,8 @@
 #include "nodes/nodes.h"
 #include "support/scratch.h"
 
+const struct lw_registry *test_registry;
+
 static const char *indent(const char *nodes)
 {
     char *text = NULL;
@@ -38,7 +40,9 @@ struct result check_nodes(const char *nodes)
     save_bytes("x.bin", zeros, sizeof zeros);
     struct result result = {.diagnostics = {.arena = test_arena}};
     struct lw_check check = {
-        .load = {.path = "g.yaml", .text = indent(nodes), .registry = lw_standard_nodes()}};
+        .load = {.path = "g.yaml",
+                 .text = indent(nodes),
+                 .registry = test_registry ? test_registry : lw_standard_nodes()}};
     lw_check(&check, &result.diagnostics, &result.checked);
     result.messages = print(&result.diagnostics);
     return result;

@@ -17,6 +17,9 @@ struct result {
     const char *messages; // as the command prints them
 };
 
+// The node types that a graph may use. NULL, unless a test sets it, for the standard ones.
+extern const struct lw_registry *test_registry;
+
 struct result check_nodes(const char *nodes);
 
 // The graph must be right.

@@ -12,3 +12,7 @@ suites += {
   'dependencies': declare_dependency(link_args: wrapped),
 }
 suites += {'name': 'unattended', 'sources': files('test_unattended.c')}
+suites += {
+  'name': 'state',
+  'sources': files('test_state.c', 'stateful_nodes.c', '../plan/fixture.c'),
+}
