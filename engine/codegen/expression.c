@@ -145,7 +145,7 @@ void lw_source_add_called(struct lw_buffer *source, const struct lw_needs *needs
 static void add_parameters(struct lw_buffer *source, const struct lw_op *map,
                            const struct lw_needs *needs)
 {
-    lw_buffer_format(source, "i64 iteration, i64 end_iteration");
+    lw_buffer_format(source, "i64 iteration%s", needs->end ? ", i64 end_iteration" : "");
     for (size_t i = 0; i < map->input_count; i++) {
         const char *type = lw_source_type(map->inputs[i].dtype);
         if (needs->read[i])

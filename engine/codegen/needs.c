@@ -13,6 +13,8 @@ struct lw_needs lw_needs_of(struct lw_arena *arena, const struct lw_expr *expr)
             needs.index[node->axis] = true;
         else if (node->kind == LW_EXPR_ITERATION)
             needs.iteration = true;
+        else if (node->kind == LW_EXPR_END)
+            needs.end = true;
     }
     return needs;
 }

@@ -8,7 +8,7 @@ struct lw_needs {
     lw_terms terms;
     bool read[LW_MAX_INPUTS], gathered[LW_MAX_INPUTS];
     bool index[LW_MAX_RANK];
-    bool iteration;
+    bool iteration, end;
 };
 
 struct lw_needs lw_needs_of(struct lw_arena *arena, const struct lw_expr *expr);

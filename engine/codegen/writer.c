@@ -65,8 +65,9 @@ static void add_input(struct lw_writer *writer, size_t input)
 void lw_writer_add_element(struct lw_writer *writer)
 {
     const struct lw_layout *layout = &writer->layout;
-    lw_buffer_format(&writer->source, "element(first_iteration + (%s), end_iteration",
-                     layout->needs.iteration ? lw_writer_walk(writer, &layout->iteration) : "0");
+    lw_buffer_format(&writer->source, "element(first_iteration + (%s)%s",
+                     layout->needs.iteration ? lw_writer_walk(writer, &layout->iteration) : "0",
+                     layout->needs.end ? ", end_iteration" : "");
     for (size_t i = 0; i < writer->map->input_count; i++)
         add_input(writer, i);
     for (int axis = 0; axis < LW_MAX_RANK; axis++)

@@ -44,7 +44,7 @@ static void read_ahead(struct service *service)
     service->has_read_well = lw_spool_read(&team->spool, &team->parcel, &service->read_failure);
 }
 
-// The next is read while rank 0 writes this one.
+// The next parcel is read while rank 0 writes this one.
 static void send_parcel(struct service *service)
 {
     struct lw_team *team = service->team;
@@ -134,8 +134,9 @@ static bool obey(struct service *service, const json_t *order)
     return true;
 }
 
-// A gap must not pass for the loop's end. If rank 0 skips the loop too, it never looks at this.
-static void own_up(struct lw_team *team, const struct lw_step *loop)
+// Missing iterations must not pass for the loop's end. If rank 0 skips the loop too, it ignores
+// the error.
+static void raise_for_gap(struct lw_team *team, const struct lw_step *loop)
 {
     struct lw_ledger *ledger = &team->run->executor.ledger;
     const struct lw_entry *entry = lw_ledger_entry(ledger, loop);
@@ -154,7 +155,7 @@ void lw_follower_serve(void *context, const struct lw_step *loop)
 {
     struct lw_team *team = context;
     struct service service = {team, &team->run->executor.ledger, .loop = loop};
-    own_up(team, loop);
+    raise_for_gap(team, loop);
     lw_ranks_post(
         team->ranks, 0,
         lw_account_of(team->ranks, &team->run->executor, loop, lw_team_share(team, loop)));

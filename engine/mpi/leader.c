@@ -194,7 +194,8 @@ static bool take_in(const struct intake *intake)
     return false;
 }
 
-// Among the ranks from `first` on, whose work is dropped. It may be why an earlier one was halted.
+// Adopts the first failure among the ranks from `first` on, whose work is dropped. That failure may
+// be why an earlier rank was halted.
 static void find_failure(struct lw_team *team, const struct lw_step *loop, int first)
 {
     for (int rank = first; rank < team->ranks->size; rank++) {

@@ -17,7 +17,7 @@ enum lw_order {
 void lw_leader_listen(struct lw_team *team);
 void lw_follower_listen(struct lw_team *team);
 
-// For struct lw_loop_hook.
+// The functions of each side's struct lw_loop_hook.
 void lw_leader_gather(void *context, const struct lw_step *loop);
 void lw_leader_dismiss(void *context, const struct lw_step *loop);
 void lw_follower_serve(void *context, const struct lw_step *loop);

@@ -18,7 +18,7 @@ struct lw_team {
     struct lw_spool spool;
     struct lw_parcel parcel;
 
-    // Of rank 0.
+    // Only rank 0 uses the rest.
     bool clears_errors; // the graph may go on after one, so it matters which comes first
     json_t **accounts;  // of the current loop, by rank; NULL until one has come
     int halted_from;    // the ranks from this one on were told to end the current loop

@@ -11,7 +11,7 @@ const struct lw_value *lw_step_total(const struct lw_step *step)
     return is_merged ? step->total->stored.value : NULL;
 }
 
-// Its lifetime does not tell, since it may have been hoisted.
+// The readers tell which value leaves the loop. Its lifetime does not, if it was hoisted.
 const struct lw_value *lw_step_export(const struct lw_step *step)
 {
     LW_EACH (item, step->instructions) {

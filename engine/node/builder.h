@@ -125,7 +125,7 @@ void lw_build_update(struct lw_builder *builder, struct lw_operand state, struct
 
 // Folds the items of each `window` runs in this dtype; INT64_MAX takes all. The instructions from
 // here on apply, and the node has a value, only when a window is complete or its loop ends. Their
-// LW_EXPR_ITERATION is the number of items. A node has at most one total.
+// LW_EXPR_ITERATION is the number of items. A node has at most one total, as its last state.
 struct lw_operand lw_build_total(struct lw_builder *builder, enum lw_fold_kind fold,
                                  enum lw_dtype dtype, struct lw_operand item, int64_t window);
 

@@ -23,7 +23,7 @@ const struct lw_state_rules lw_state_rules[] = {
                          .instead = "to sum over the iterations, use an Accumulate"},
 };
 
-// The state starts undefined.
+// Adds a state to the step. Its contents are undefined.
 static struct lw_state *declare(struct lw_builder *builder, enum lw_state_kind kind,
                                 enum lw_dtype dtype, const struct lw_shape *shape)
 {
@@ -44,6 +44,7 @@ static void update(struct lw_lowering *lowering, struct lw_operand state, struct
     fresh.value->maker->output = state.value;
 }
 
+// Outside a loop the node runs once and needs no phases, so a salvaged total can pass through it.
 struct lw_operand lw_build_state(struct lw_builder *builder, enum lw_state_kind kind,
                                  enum lw_dtype dtype, const struct lw_shape *shape,
                                  struct lw_operand seed)
@@ -51,7 +52,7 @@ struct lw_operand lw_build_state(struct lw_builder *builder, enum lw_state_kind 
     struct lw_lowering *lowering = builder->lowering;
     const struct lw_expr *zero = lw_expr_constant(builder->arena, (struct lw_number){0}, dtype);
     lowering->state = declare(builder, kind, dtype, shape)->stored;
-    lowering->phase = LW_PHASE_FIRST;
+    lowering->phase = lowering->step->loop ? LW_PHASE_FIRST : LW_PHASE_ALWAYS;
     update(lowering, lowering->state,
            seed.value ? lw_build_copy(builder, seed) : lw_build_map(builder, shape, zero, NULL, 0));
     lowering->phase = LW_PHASE_ALWAYS;

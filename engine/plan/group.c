@@ -66,7 +66,7 @@ static const char *obstacle_in(const struct grouper *grouper, const struct lw_st
     return NULL;
 }
 
-// In elements of four bytes, since a broadcast table says nothing of the data's own size.
+// Counts four bytes for each element, since a broadcast table says nothing of the data's own size.
 static double bytes_read(const struct lw_op *op)
 {
     const struct lw_op *reader = op->kind == LW_OP_FUSED_FFT ? op->fused.load : op;
@@ -153,7 +153,8 @@ static struct lw_reason examine(const struct grouper *grouper, int64_t *count)
     return measure(grouper, count);
 }
 
-// One write can take many iterations only if no other must stop where it fails.
+// Whether iterations cannot differ, so that the ledger can take one and multiply. A Write can take
+// many iterations at once only if no other Write must stop where it fails.
 static bool is_uniform(const struct grouper *grouper)
 {
     const struct lw_program *program = &grouper->plan->program;

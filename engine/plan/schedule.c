@@ -63,7 +63,7 @@ static void hold_back(struct lw_step *loop, size_t position, const struct lw_ste
     loop->held_back = (struct lw_reason){step, why};
 }
 
-// What never runs on a guess: an inner loop, and the user's kernel.
+// An inner loop and a user's kernel never run ahead of the commit.
 static void find_barrier(const struct lw_program *program, struct lw_step *loop)
 {
     for (const struct lw_step *step = program->steps + loop->end - 1; step > loop; step--) {
@@ -91,6 +91,7 @@ static void limit_running_ahead(const struct lw_program *program, struct lw_step
                       "uses what iterations share, and an iteration may not count");
 }
 
+// Marks the first and the last instruction on each device that touches state while running ahead.
 // `latest` has an empty place for each resource, and is left so.
 static void order_state(const struct lw_program *program, const struct lw_step *loop,
                         struct lw_instruction **latest)

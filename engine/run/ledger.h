@@ -25,7 +25,7 @@ struct lw_warning {
 struct lw_entry {
     int64_t runs, skipped;
     bool has_run;           // it was not skipped the last time that it came up
-    struct lw_cluster *out; // NULL for all well
+    struct lw_cluster *out; // what its wires carry; NULL if all is well
     bool absent;
     bool absent_in_call; // as it was when its subgraph last ran
     bool truth;          // of its latest value, if that is a condition
@@ -38,7 +38,7 @@ struct lw_entry {
     struct lw_cluster own; // the latest that it raised; for a loop, its first warning
     uint64_t present_at;   // the ledger's clock when it last gave a value
 
-    // Of a loop.
+    // The rest are for a loop's own entry.
     int64_t iteration;  // that it is in, or -1
     int64_t iterations; // over the whole run
     double seconds;     // of an outermost loop, from its first read to its last commit
@@ -111,7 +111,7 @@ void lw_ledger_repeat_iteration(struct lw_ledger *ledger, const struct lw_step *
                                 int64_t times);
 void lw_ledger_end_loop(struct lw_ledger *ledger, const struct lw_step *loop);
 
-// That of the innermost loop round the step; 0 outside any.
+// The iteration of the innermost loop round the step; 0 outside any.
 int64_t lw_ledger_iteration(const struct lw_ledger *ledger, const struct lw_step *step);
 
 // Whether an error raised since the loop began is still uncleared.
@@ -123,7 +123,7 @@ bool lw_ledger_loop_is_over(const struct lw_ledger *ledger, const struct lw_step
 // Whether a value wired into the loop from outside is absent.
 bool lw_ledger_loop_lacks_input(const struct lw_ledger *ledger, const struct lw_step *loop);
 
-// Takes NULL.
+// Whether it is an error that nothing has cleared. Takes NULL.
 bool lw_cluster_is_uncleared(const struct lw_cluster *cluster);
 
 // Never NULL, even if there was no memory to keep the text in.

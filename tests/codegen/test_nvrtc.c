@@ -100,7 +100,8 @@ START_TEST(every_operator_compiles)
     const struct lw_expr *y = lw_expr_gather(test_arena, 0, dtype, lw_expr_index(test_arena, 1));
     const struct lw_expr *late =
         lw_expr_binary(test_arena, LW_EXPR_LESS, lw_expr_integer(test_arena, UINT64_MAX, LW_I64),
-                       lw_expr_iteration(test_arena));
+                       lw_expr_binary(test_arena, LW_EXPR_SUBTRACT, lw_expr_iteration(test_arena),
+                                      lw_expr_end(test_arena)));
     const struct lw_expr *sum = lw_expr_where(test_arena, late, x, y);
     for (enum lw_expr_kind kind = LW_EXPR_ADD; kind <= LW_EXPR_IMAG; kind++)
         if (takes(kind, dtype))

@@ -148,6 +148,17 @@ START_TEST(a_failure_keeps_the_samples_before_it)
     assert_holds("y.partial.bin", expected(_i, input(6 * (size_t)BLOCK, 0), 0));
 }
 
+START_TEST(a_salvaged_total_passes_through_a_node_after_the_loop)
+{
+    run_until(_i,
+              TEXT("l: {type: Loop, count: 9, nodes: {bad: {type: Formula, expr: iteration == 4}, "
+                   "fail: {type: Fail, when: bad}, s: {type: Accumulate, in: x, error: fail}}}\n"
+                   "x: {type: Read, path: s.bin, stored: f32, interleaved: 2}\n%s\n" WRITE_Y,
+                   node_of(_i, "")),
+              INT64_MAX);
+    assert_holds("y.partial.bin", expected(_i, input(SAMPLES, 0), 0));
+}
+
 START_TEST(a_stop_keeps_the_samples_of_each_committed_block)
 {
     const struct lw_ledger *ledger = run_until(_i, in_loop(_i, "", ""), 2);
@@ -204,7 +215,7 @@ START_TEST(each_kind_gets_the_answers_of_its_row)
         0, TEXT("zeros: {type: Formula, shape: [2, 4], expr: 0, dtype: f32}\n"
                 "l: {type: Loop, nodes: {s: {type: Read, path: s.bin, stored: f32, shape: [4], "
                 "frames: 2}, odd: {type: Formula, expr: iteration %% 2}, %s}}\n"
-"w: {type: Write, in: y, path: y.bin}",
+                "w: {type: Write, in: y, path: y.bin}",
                 answers[_i].node));
     const char *explanation = lw_explanation(plan);
     assert_contains(explanation, answers[_i].ungrouped ? answers[_i].ungrouped : "Grouped: up to");
@@ -225,6 +236,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_skipped_block_leaves_no_trace, 0, CASES);
     tcase_add_loop_test(tests, a_block_whose_error_is_cleared_leaves_no_trace, 0, CASES);
     tcase_add_loop_test(tests, a_failure_keeps_the_samples_before_it, 0, CASES);
+    tcase_add_loop_test(tests, a_salvaged_total_passes_through_a_node_after_the_loop, 0, CASES);
     tcase_add_loop_test(tests, a_stop_keeps_the_samples_of_each_committed_block, 0, CASES);
     tcase_add_loop_test(tests, history_takes_only_the_samples_that_a_short_block_has, 0, CASES / 2);
     tcase_add_loop_test(tests, each_kind_gets_the_answers_of_its_row, 0, LW_COUNT(answers));

@@ -70,7 +70,8 @@ static bool is_read_in_pairs(const struct lw_fft_side *side, size_t input)
 static void add_call(struct lw_buffer *source, const struct lw_fft_side *side, const char *name,
                      const char *column, const char *member)
 {
-    lw_buffer_format(source, "%s(first_iteration + later, end_iteration", name);
+    lw_buffer_format(source, "%s(first_iteration + later%s", name,
+                     side->needs.end ? ", end_iteration" : "");
     if (side->first_input > 0 && side->needs.read[0])
         lw_buffer_format(source, ", value");
     for (size_t i = side->first_input; i < side->map->input_count; i++) {
