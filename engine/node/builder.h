@@ -123,7 +123,7 @@ struct lw_operand lw_build_state(struct lw_builder *builder, enum lw_state_kind 
 // Stores `next`, of the state's dtype and shape, after all the node's other work.
 void lw_build_update(struct lw_builder *builder, struct lw_operand state, struct lw_operand next);
 
-// Folds the items of each `window` runs in this dtype; INT64_MAX takes all. The instructions from
+// Folds the items of each `window` runs in this dtype; 0 takes all. The instructions from
 // here on apply, and the node has a value, only when a window is complete or its loop ends. Their
 // LW_EXPR_ITERATION is the number of items. A node has at most one total, as its last state.
 struct lw_operand lw_build_total(struct lw_builder *builder, enum lw_fold_kind fold,

@@ -130,11 +130,13 @@ void lw_lowering_add_to_total(struct lw_lowering *lowering, struct lw_operand it
 struct lw_operand lw_build_total(struct lw_builder *builder, enum lw_fold_kind fold,
                                  enum lw_dtype dtype, struct lw_operand item, int64_t window)
 {
-    struct lw_state *total = declare(builder, window < INT64_MAX ? LW_STATE_WINDOW : LW_STATE_TOTAL,
-                                     dtype, &item.view.shape);
+    struct lw_step *step = builder->lowering->step;
+    step->window = window ? window : INT64_MAX;
+    struct lw_state *total =
+        declare(builder, lw_step_has_windows(step) ? LW_STATE_WINDOW : LW_STATE_TOTAL, dtype,
+                &item.view.shape);
     total->fold = fold;
-    builder->lowering->step->total = total;
-    builder->lowering->step->window = window;
+    step->total = total;
     lw_lowering_add_to_total(builder->lowering, item);
     return total->stored;
 }

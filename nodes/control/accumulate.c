@@ -24,11 +24,6 @@ static bool is_final(const void *config)
     return ((const struct accumulate *)config)->every == 0;
 }
 
-static int64_t window_of(const struct accumulate *config)
-{
-    return is_final(config) ? INT64_MAX : config->every;
-}
-
 // A night's sum would stall in single precision.
 static enum lw_dtype total_dtype(enum operation op, enum lw_dtype dtype)
 {
@@ -170,7 +165,7 @@ static struct lw_operand weighted_mean(struct lw_builder *builder, struct lw_ope
         lw_build_map(builder, &row.view.shape, lw_expr_binary(arena, LW_EXPR_SCALE, x, share),
                      (struct lw_operand[]){row, count}, 2);
 
-    struct lw_operand total = lw_build_total(builder, LW_FOLD_SUM, dtype, item, window_of(config));
+    struct lw_operand total = lw_build_total(builder, LW_FOLD_SUM, dtype, item, config->every);
     struct lw_operand sums[] = {{total.value, lw_view_dense(dtype, &shape)},
                                 {total.value, lw_view_dense(dtype, &(struct lw_shape){0})}};
     sums[1].view.offset = length;
@@ -198,7 +193,7 @@ static struct lw_operand lower(struct lw_builder *builder)
             return weighted_mean(builder, input, count, dtype);
     }
     struct lw_operand total =
-        lw_build_total(builder, folds[config->op], dtype, input, window_of(config));
+        lw_build_total(builder, folds[config->op], dtype, input, config->every);
 
     const struct lw_expr *result = lw_expr_input(arena, 0, dtype);
     if (config->op == MEAN)
