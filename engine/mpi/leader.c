@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "mpi/account.h"
-#include "mpi/roles.h"
-#include "mpi/values.h"
+#include "mpi/protocol.h"
 
 // Rank 0 taking in one other rank's range of a loop.
 struct intake {
@@ -196,7 +194,8 @@ static bool take_in(const struct intake *intake)
     return false;
 }
 
-// Among the ranks from `first` on, whose work is dropped. It may be why an earlier one was halted.
+// Adopts the first failure among the ranks from `first` on, whose work is dropped. That failure may
+// be why an earlier rank was halted.
 static void find_failure(struct lw_team *team, const struct lw_step *loop, int first)
 {
     for (int rank = first; rank < team->ranks->size; rank++) {

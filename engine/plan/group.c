@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "plan/plan.h"
-#include "plan/regroup.h"
 
 enum {
     MOST_GROUPED = 1 << 14,
@@ -21,11 +20,6 @@ struct grouper {
     struct lw_pace *paces; // by step index
 };
 
-static bool gives_groups(const struct lw_step *step)
-{
-    return step->group && step->group < INT64_MAX;
-}
-
 static void find_pace(const struct grouper *grouper, const struct lw_step *step)
 {
     struct lw_pace *pace = &grouper->paces[step->index];
@@ -33,7 +27,7 @@ static void find_pace(const struct grouper *grouper, const struct lw_step *step)
         if (link->kind == LW_LINK_ERROR || !lw_step_within(link->from, grouper->loop))
             continue;
         const struct lw_pace *from = &grouper->paces[link->from->index];
-        pace->is_rare |= from->is_rare || gives_groups(link->from);
+        pace->is_rare |= from->is_rare || lw_step_has_windows(link->from);
         pace->is_guarded |= from->is_guarded || link->kind == LW_LINK_WHEN;
     }
 }
@@ -51,27 +45,28 @@ static const char *obstacle_in(const struct grouper *grouper, const struct lw_st
     const struct lw_pace *pace = &grouper->paces[step->index];
     if (step->kind == LW_STEP_LOOP)
         return "is a loop within it";
-    if (step->kind == LW_STEP_SELECT)
-        return "chooses anew in each iteration";
-    if (step->total && pace->is_guarded && !pace->is_rare)
-        return "may be skipped in any iteration";
+    LW_EACH (state, step->states) {
+        const struct lw_state_rules *rules = (*state)->rules;
+        if (rules->ungrouped)
+            return rules->ungrouped;
+        if (rules->ungrouped_if_guarded && pace->is_guarded && !pace->is_rare)
+            return rules->ungrouped_if_guarded;
+    }
     LW_EACH (item, step->instructions) {
         const struct lw_instruction *instruction = *item;
-        const struct lw_value *output = instruction->output;
         if (lw_instruction_is(instruction, LW_OP_KERNEL))
             return "runs a kernel that is written for one iteration";
         if (instruction->action == LW_ACTION_READ && instruction->source.connection)
             return "gives each block where the program left it";
         if (instruction->action == LW_ACTION_READ && !instruction->source.blocks)
             return "reads anew in each iteration";
-        if (touches_carried(instruction) ||
-            (output && output->lifetime == LW_LIFETIME_STATE && !step->total))
-            return "needs the result of the iteration before";
+        if (touches_carried(instruction))
+            return lw_state_rules[LW_STATE_BUFFER].ungrouped;
     }
     return NULL;
 }
 
-// In elements of four bytes, since a broadcast table says nothing of the data's own size.
+// Counts four bytes for each element, since a broadcast table says nothing of the data's own size.
 static double bytes_read(const struct lw_op *op)
 {
     const struct lw_op *reader = op->kind == LW_OP_FUSED_FFT ? op->fused.load : op;
@@ -128,8 +123,8 @@ static struct lw_reason measure(const struct grouper *grouper, int64_t *count)
     size_t sources = 0;
     LW_EACH (item, instructions) {
         const struct lw_instruction *instruction = *item;
-        if (instruction->step->group)
-            iterations = MIN(iterations, instruction->step->group);
+        if (instruction->step->window)
+            iterations = MIN(iterations, instruction->step->window);
         if (instruction->action == LW_ACTION_READ && instruction->source.live)
             live = instruction->step;
         sources += instruction->action == LW_ACTION_READ;
@@ -158,7 +153,8 @@ static struct lw_reason examine(const struct grouper *grouper, int64_t *count)
     return measure(grouper, count);
 }
 
-// One write can take many iterations only if no other must stop where it fails.
+// Whether iterations cannot differ, so that the ledger can take one and multiply. A Write can take
+// many iterations at once only if no other Write must stop where it fails.
 static bool is_uniform(const struct grouper *grouper)
 {
     const struct lw_program *program = &grouper->plan->program;

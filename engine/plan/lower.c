@@ -216,6 +216,7 @@ static void lower_node(struct lowerer *lowerer, struct lw_node *node)
         finish_named(lowerer, node, i, &lowering);
     finish_result(lowerer, node, 0, &lowering, first);
     lowered->state = lowering.state;
+    lw_lowering_finish(&lowering);
 }
 
 // Even if its error is cleared, a source that cannot be read has nothing for a second iteration.

@@ -1,8 +1,6 @@
 // Work that depends only on its own iteration is done for the whole group ahead of the ledger. What
-// outlasts an iteration, a total or a latest value, is brought up to date afterwards, from the run
-// of iterations that turned out to count.
-#include "plan/regroup.h"
-
+// outlasts an iteration, a total or a latest value, is brought up to date afterwards, from the
+// range of iterations that turned out to count.
 #include "node/lowering.h"
 #include "plan/plan.h"
 
@@ -17,17 +15,6 @@ bool lw_is_rare(const struct lw_pace *paces, const struct lw_instruction *instru
     return paces[instruction->step->index].is_rare || instruction->phase == LW_PHASE_COMPLETE;
 }
 
-static const struct lw_expr *run_first(struct lw_arena *arena)
-{
-    return lw_expr_with(arena, LW_EXPR_BIT_AND, lw_expr_iteration(arena),
-                        ((uint64_t)1 << LW_RUN_BITS) - 1);
-}
-
-static const struct lw_expr *run_end(struct lw_arena *arena)
-{
-    return lw_expr_with(arena, LW_EXPR_SHIFT_RIGHT, lw_expr_iteration(arena), LW_RUN_BITS);
-}
-
 // The elements of one iteration in a row, with the group's iterations as the gather axis.
 static struct lw_operand across_group(struct lw_operand item)
 {
@@ -39,11 +26,15 @@ static struct lw_operand across_group(struct lw_operand item)
     return item;
 }
 
-// An iteration outside the run adds 0 to a sum, and to an extreme one that is in the run.
-static struct lw_operand fold_run(struct lw_lowering *lowering, enum lw_dtype dtype,
-                                  struct lw_operand item)
+// Folds the items that a total's update would take, over a range of the group. An iteration outside
+// the range adds 0 to a sum, and the range's first item to a minimum or a maximum.
+static struct lw_operand fold_range(struct lw_lowering *lowering,
+                                    const struct lw_instruction *update)
 {
     struct lw_arena *arena = lowering->program->arena;
+    const struct lw_state *total = lowering->step->total;
+    enum lw_dtype dtype = total->stored.view.dtype;
+    struct lw_operand item = {update->inputs[0], update->op.inputs[0]};
     struct lw_operand inputs[] = {across_group(item), across_group(item)};
     struct lw_shape row = inputs[0].view.shape;
     for (size_t i = 0; i < LW_COUNT(inputs); i++)
@@ -51,32 +42,26 @@ static struct lw_operand fold_run(struct lw_lowering *lowering, enum lw_dtype dt
     inputs[0].view.stride[1] = item.view.iteration_stride;
     inputs[0].view.gather_extent = inputs[0].view.gather_stride = 0;
 
-    bool sums = lowering->step->total == LW_FOLD_SUM;
+    bool sums = total->fold == LW_FOLD_SUM;
+    const struct lw_expr *first = lw_expr_iteration(arena);
     const struct lw_expr *index = lw_expr_index(arena, 1);
-    const struct lw_expr *counts = lw_expr_binary(
-        arena, LW_EXPR_BIT_AND, lw_expr_binary(arena, LW_EXPR_AT_MOST, run_first(arena), index),
-        lw_expr_binary(arena, LW_EXPR_LESS, index, run_end(arena)));
+    const struct lw_expr *counts =
+        lw_expr_binary(arena, LW_EXPR_BIT_AND, lw_expr_binary(arena, LW_EXPR_AT_MOST, first, index),
+                       lw_expr_binary(arena, LW_EXPR_LESS, index, lw_expr_end(arena)));
     const struct lw_expr *neutral =
         sums ? lw_expr_constant(arena, (struct lw_number){0}, item.view.dtype)
-             : lw_expr_gather(arena, 1, item.view.dtype, run_first(arena));
+             : lw_expr_gather(arena, 1, item.view.dtype, first);
     const struct lw_expr *x =
         lw_expr_where(arena, counts, lw_expr_input(arena, 0, item.view.dtype), neutral);
     struct lw_op op = {LW_OP_MAP, lw_view_dense(dtype, &row), .map = lw_expr_cast(arena, x, dtype),
-                       .fold = {lowering->step->total, {1, {1}}}};
+                       .fold = {total->fold, {1, {1}}}};
     return (struct lw_operand){lw_lowering_compute(lowering, &op, inputs, sums ? 1 : 2)->output,
                                lw_view_dense(dtype, &item.view.shape)};
 }
 
-static void put_off_total(struct lw_lowering *lowering, const struct lw_instruction *update)
-{
-    struct lw_operand total = {update->output, update->op.output};
-    struct lw_operand item = {update->inputs[0], update->op.inputs[0]};
-    lw_lowering_add_to_total(lowering, total, fold_run(lowering, total.view.dtype, item));
-}
-
 // Gives the maker a value of the whole group, from which the latest that counts is taken.
-static void put_off_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
-                           struct lw_instruction *maker)
+static void defer_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
+                         struct lw_instruction *maker)
 {
     struct lw_arena *arena = lowering->program->arena;
     struct lw_value *latest = maker->output;
@@ -91,7 +76,7 @@ static void put_off_export(const struct regrouper *regrouper, struct lw_lowering
     }
 
     struct lw_operand all = across_group((struct lw_operand){maker->output, maker->op.output});
-    const struct lw_expr *last = lw_expr_with(arena, LW_EXPR_SUBTRACT, run_end(arena), 1);
+    const struct lw_expr *last = lw_expr_with(arena, LW_EXPR_SUBTRACT, lw_expr_end(arena), 1);
     struct lw_op op = {LW_OP_MAP, lw_view_dense(all.view.dtype, &all.view.shape),
                        .map = lw_expr_gather(arena, 0, all.view.dtype, last)};
     latest->maker = lw_lowering_compute(lowering, &op, &all, 1);
@@ -117,9 +102,9 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     size_t first_new = step->instructions.count;
     struct lw_lowering lowering = {program, step, .buffer = instruction->output->buffer};
     if (instruction->phase == LW_PHASE_FIRST)
-        put_off_total(&lowering, instruction);
+        lw_lowering_add_to_total(&lowering, fold_range(&lowering, instruction));
     if (instruction->output->lifetime == LW_LIFETIME_EXPORTED)
-        put_off_export(regrouper, &lowering, instruction);
+        defer_export(regrouper, &lowering, instruction);
     instruction->span = computes ? LW_SPAN_GROUP : LW_SPAN_ONE;
     instruction->output->is_grouped = instruction->phase == LW_PHASE_ALWAYS;
     for (size_t i = first_new; i < step->instructions.count; i++) {

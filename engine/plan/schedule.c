@@ -30,8 +30,9 @@ static bool is_conditional(const struct lw_program *program, const struct lw_ste
 {
     bool conditional = false;
     for (const struct lw_step *step = loop; step < program->steps + loop->end; step++) {
-        conditional |= step->kind == LW_STEP_SELECT || (step->group && step->group < INT64_MAX) ||
-                       lw_step_may_lack_midway(step);
+        conditional |= lw_step_may_lack_midway(step);
+        LW_EACH (state, step->states)
+            conditional |= (*state)->rules->needs_ledger;
         LW_EACH (link, step->links)
             conditional |=
                 link->kind == LW_LINK_UNTIL || (link->kind == LW_LINK_WHEN && step != loop);
@@ -39,19 +40,20 @@ static bool is_conditional(const struct lw_program *program, const struct lw_ste
     return conditional;
 }
 
-// Whether a total would be salvaged after a failure that shows only when an iteration commits.
+// Whether a state would be salvaged after a failure that shows only when an iteration commits.
 static bool may_salvage_late(const struct lw_program *program, const struct lw_step *loop)
 {
-    bool has_total = false;
+    bool is_salvaged = false;
     bool may_fail = false;
     lw_instruction_list instructions = lw_step_instructions(program, loop);
     LW_EACH (item, instructions) {
         const struct lw_instruction *instruction = *item;
-        has_total |= lw_step_is_final(instruction->step);
+        LW_EACH (state, instruction->step->states)
+            is_salvaged |= (*state)->rules->is_salvaged;
         may_fail |= instruction->action == LW_ACTION_WRITE ||
                     (instruction->action == LW_ACTION_ALARM && !instruction->alarm.warning);
     }
-    return has_total && may_fail;
+    return is_salvaged && may_fail;
 }
 
 static void hold_back(struct lw_step *loop, size_t position, const struct lw_step *step,
@@ -61,7 +63,7 @@ static void hold_back(struct lw_step *loop, size_t position, const struct lw_ste
     loop->held_back = (struct lw_reason){step, why};
 }
 
-// What never runs on a guess: an inner loop, and the user's kernel.
+// An inner loop and a user's kernel never run ahead of the commit.
 static void find_barrier(const struct lw_program *program, struct lw_step *loop)
 {
     for (const struct lw_step *step = program->steps + loop->end - 1; step > loop; step--) {
@@ -89,6 +91,7 @@ static void limit_running_ahead(const struct lw_program *program, struct lw_step
                       "uses what iterations share, and an iteration may not count");
 }
 
+// Marks the first and the last instruction on each device that touches state while running ahead.
 // `latest` has an empty place for each resource, and is left so.
 static void order_state(const struct lw_program *program, const struct lw_step *loop,
                         struct lw_instruction **latest)

@@ -165,7 +165,7 @@ static struct lw_operand weighted_mean(struct lw_builder *builder, struct lw_ope
         lw_build_map(builder, &row.view.shape, lw_expr_binary(arena, LW_EXPR_SCALE, x, share),
                      (struct lw_operand[]){row, count}, 2);
 
-    struct lw_operand total = lw_build_total(builder, LW_FOLD_SUM, dtype, item);
+    struct lw_operand total = lw_build_total(builder, LW_FOLD_SUM, dtype, item, config->every);
     struct lw_operand sums[] = {{total.value, lw_view_dense(dtype, &shape)},
                                 {total.value, lw_view_dense(dtype, &(struct lw_shape){0})}};
     sums[1].view.offset = length;
@@ -186,14 +186,14 @@ static struct lw_operand lower(struct lw_builder *builder)
     struct lw_arena *arena = builder->arena;
     struct lw_operand input = lw_build_input(builder, "in");
     enum lw_dtype dtype = total_dtype(config->op, input.view.dtype);
-    lw_build_group(builder, is_final(config) ? INT64_MAX : config->every);
     if (lw_shape_count(&input.view.shape) > 0) {
         struct lw_operand count =
             lw_build_count(builder, &config->weight.count, config->weight.capacity);
         if (count.value)
             return weighted_mean(builder, input, count, dtype);
     }
-    struct lw_operand total = lw_build_total(builder, folds[config->op], dtype, input);
+    struct lw_operand total =
+        lw_build_total(builder, folds[config->op], dtype, input, config->every);
 
     const struct lw_expr *result = lw_expr_input(arena, 0, dtype);
     if (config->op == MEAN)

@@ -5,6 +5,8 @@
 #include "nodes/nodes.h"
 #include "support/scratch.h"
 
+const struct lw_registry *test_registry;
+
 static const char *indent(const char *nodes)
 {
     char *text = NULL;
@@ -34,16 +36,13 @@ static const char *print(const struct lw_diagnostics *diagnostics)
 
 struct result check_nodes(const char *nodes)
 {
-    return check_with(lw_standard_nodes(), nodes);
-}
-
-struct result check_with(const struct lw_registry *registry, const char *nodes)
-{
     static const float zeros[2 * 64];
     save_bytes("x.bin", zeros, sizeof zeros);
     struct result result = {.diagnostics = {.arena = test_arena}};
     struct lw_check check = {
-        .load = {.path = "g.yaml", .text = indent(nodes), .registry = registry}};
+        .load = {.path = "g.yaml",
+                 .text = indent(nodes),
+                 .registry = test_registry ? test_registry : lw_standard_nodes()}};
     lw_check(&check, &result.diagnostics, &result.checked);
     result.messages = print(&result.diagnostics);
     return result;
@@ -51,11 +50,7 @@ struct result check_with(const struct lw_registry *registry, const char *nodes)
 
 struct lw_plan *plan_nodes(const char *nodes, const char *device, bool plain)
 {
-    return plan_checked(check_nodes(nodes), device, plain);
-}
-
-struct lw_plan *plan_checked(struct result result, const char *device, bool plain)
-{
+    struct result result = check_nodes(nodes);
     ck_assert_msg(result.checked.can_run, "%s", result.messages);
     struct lw_device_spec *spec = LW_NEW(test_arena, struct lw_device_spec);
     spec->backend = device;

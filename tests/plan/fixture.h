@@ -17,9 +17,10 @@ struct result {
     const char *messages; // as the command prints them
 };
 
+// The node types that a graph may use. NULL, unless a test sets it, for the standard ones.
+extern const struct lw_registry *test_registry;
+
 struct result check_nodes(const char *nodes);
-struct result check_with(const struct lw_registry *registry, const char *nodes);
 
 // The graph must be right.
 struct lw_plan *plan_nodes(const char *nodes, const char *device, bool plain);
-struct lw_plan *plan_checked(struct result result, const char *device, bool plain);

@@ -118,7 +118,7 @@ static const char *joined(const char *a, const char *b)
 static struct lw_run *run_nodes(const char *nodes, const char *device, bool plain)
 {
     static struct lw_cancel never;
-    struct lw_plan *plan = plan_checked(check_with(&registry, nodes), device, plain);
+    struct lw_plan *plan = plan_nodes(nodes, device, plain);
     struct lw_run *run = lw_run_create(plan, NULL, &never);
     while (lw_run_step(run))
         ;
@@ -162,7 +162,7 @@ START_TEST(each_result_reaches_its_readers)
 START_TEST(the_written_out_graph_names_the_results)
 {
     save_inputs();
-    struct result result = check_with(&registry, joined(SUMMARY, readers[_i]));
+    struct result result = check_nodes(joined(SUMMARY, readers[_i]));
     bool fits;
     const char *text = lw_expanded_text(&result.checked, NULL, &fits);
     const char *nodes = strstr(text, "\nnodes:\n") + strlen("\nnodes:\n");
@@ -201,7 +201,7 @@ static const char *const mistakes[][2] = {
 START_TEST(messages_name_the_result)
 {
     save_inputs();
-    struct result result = check_with(&registry, mistakes[_i][0]);
+    struct result result = check_nodes(mistakes[_i][0]);
     ck_assert(!result.checked.can_run);
     assert_contains(result.messages, mistakes[_i][1]);
 }
@@ -219,7 +219,7 @@ START_TEST(the_diagram_and_the_reference_show_each_result)
 {
     save_inputs();
     struct lw_sheet sheet;
-    lw_sheet_open(&sheet, check_with(&registry, SUMMARY WRITE("s.sums")).checked.graph, false);
+    lw_sheet_open(&sheet, check_nodes(SUMMARY WRITE("s.sums")).checked.graph, false);
     lw_sheet_link(&sheet);
     ck_assert_str_eq(sheet.links.items[sheet.links.count - 1].from->name, "sums");
     lw_sheet_arrange(&sheet);
@@ -234,6 +234,7 @@ START_TEST(the_diagram_and_the_reference_show_each_result)
 
 void add_tests(TCase *tests)
 {
+    test_registry = &registry;
     tcase_add_loop_test(tests, each_result_reaches_its_readers, 0, LW_COUNT(readers));
     tcase_add_loop_test(tests, the_written_out_graph_names_the_results, 0, LW_COUNT(readers));
     tcase_add_loop_test(tests, a_later_result_sees_what_a_carried_buffer_held, 0, 2);
