@@ -1,12 +1,23 @@
-#include "base/thread.h"
+#include "os/thread.h"
 
 #include <math.h>
+#include <sched.h>
 #include <signal.h>
-#include <time.h>
 
-#include "base/arena.h"
+#include "os/posix.h"
 
-int lw_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument)
+void lw_sleep(double seconds)
+{
+    struct timespec time = lw_timespec(seconds);
+    nanosleep(&time, NULL);
+}
+
+void lw_yield(void)
+{
+    sched_yield();
+}
+
+int lw_thread_start(lw_thread *thread, void *(*run)(void *argument), void *argument)
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
     sigset_t blocked;
@@ -20,6 +31,21 @@ int lw_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argum
     return failure;
 }
 
+void lw_thread_join(lw_thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
+lw_thread lw_thread_self(void)
+{
+    return pthread_self();
+}
+
+bool lw_thread_is_self(lw_thread thread)
+{
+    return pthread_equal(thread, pthread_self());
+}
+
 size_t lw_thread_stack_bytes(void)
 {
     size_t bytes = 0;
@@ -30,21 +56,22 @@ size_t lw_thread_stack_bytes(void)
     return bytes;
 }
 
-static locale_t c_locale;
-
-static void make_c_locale(void)
+void lw_mutex_init(lw_mutex *mutex)
 {
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    pthread_mutex_init(mutex, NULL);
 }
 
-locale_t lw_use_c_locale(void)
+void lw_mutex_init_spinning(lw_mutex *mutex)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_c_locale);
-    return uselocale(c_locale);
+    *mutex = (lw_mutex)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 }
 
-void lw_condition_init(pthread_cond_t *condition)
+void lw_mutex_destroy(lw_mutex *mutex)
+{
+    pthread_mutex_destroy(mutex);
+}
+
+void lw_condition_init(lw_condition *condition)
 {
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
@@ -53,11 +80,15 @@ void lw_condition_init(pthread_cond_t *condition)
     pthread_condattr_destroy(&monotonic);
 }
 
-bool lw_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline)
+void lw_condition_destroy(lw_condition *condition)
+{
+    pthread_cond_destroy(condition);
+}
+
+bool lw_condition_wait(lw_condition *condition, lw_mutex *mutex, double deadline)
 {
     if (isinf(deadline))
-        return pthread_cond_wait(condition, lock) == 0;
-    time_t whole = (time_t)deadline;
-    struct timespec time = {whole, (long)((deadline - (double)whole) * 1e9)};
-    return pthread_cond_timedwait(condition, lock, &time) == 0;
+        return pthread_cond_wait(condition, mutex) == 0;
+    struct timespec time = lw_timespec(deadline);
+    return pthread_cond_timedwait(condition, mutex, &time) == 0;
 }

@@ -1,21 +1,81 @@
-// Keeps a host program's signals and locale out of the engine's threads.
+// Threads, locks, conditions and the clock.
 #pragma once
 
-#include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <stddef.h>
+#include <time.h>
 
-// As pthread_create. The thread blocks every signal but those of its own faults.
-int lw_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
+typedef pthread_t lw_thread;
+typedef pthread_mutex_t lw_mutex;
+typedef pthread_cond_t lw_condition;
+typedef pthread_once_t lw_once;
+
+// For a static mutex, which needs no lw_mutex_init, and for an lw_once.
+#define LW_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#define LW_ONCE_INIT PTHREAD_ONCE_INIT
+
+// Seconds since some moment, on a clock that is never set.
+static inline double lw_clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+// Sleeps for so long, or less if a signal's handler runs on this thread.
+void lw_sleep(double seconds);
+
+// Lets another thread that is ready have this core.
+void lw_yield(void);
+
+// Zero, or an errno value. The thread blocks every signal but those of its own faults, so a host
+// program's handlers never run on it.
+int lw_thread_start(lw_thread *thread, void *(*run)(void *argument), void *argument);
+void lw_thread_join(lw_thread thread);
+
+lw_thread lw_thread_self(void);
+bool lw_thread_is_self(lw_thread thread);
 
 // The address space that a new thread's stack takes.
 size_t lw_thread_stack_bytes(void);
 
-// Makes this thread read and write numbers with a point. Gives what uselocale takes to undo that.
-locale_t lw_use_c_locale(void);
+// Calls `run` unless some thread has done so with this `once`, and returns when that call has.
+static inline void lw_call_once(lw_once *once, void (*run)(void))
+{
+    pthread_once(once, run);
+}
 
-void lw_condition_init(pthread_cond_t *condition);
+void lw_mutex_init(lw_mutex *mutex);
 
-// Waits, on a condition from lw_condition_init, until a time of lw_clock_seconds, which may be
-// infinite. False if that has passed.
-bool lw_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline);
+// For a mutex that is held very briefly: a thread that finds it locked spins before it sleeps.
+void lw_mutex_init_spinning(lw_mutex *mutex);
+
+void lw_mutex_destroy(lw_mutex *mutex);
+
+static inline void lw_mutex_lock(lw_mutex *mutex)
+{
+    pthread_mutex_lock(mutex);
+}
+
+static inline void lw_mutex_unlock(lw_mutex *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
+void lw_condition_init(lw_condition *condition);
+void lw_condition_destroy(lw_condition *condition);
+
+// Waits until it is woken, or until `deadline`, a time of lw_clock_seconds that may be INFINITY.
+// False if the deadline has passed. It may also return true for no reason.
+bool lw_condition_wait(lw_condition *condition, lw_mutex *mutex, double deadline);
+
+static inline void lw_condition_signal(lw_condition *condition)
+{
+    pthread_cond_signal(condition);
+}
+
+static inline void lw_condition_broadcast(lw_condition *condition)
+{
+    pthread_cond_broadcast(condition);
+}
