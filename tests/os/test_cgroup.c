@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-#include "base/host_limits.h"
+#include "os/cgroup.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
