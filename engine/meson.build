@@ -3,6 +3,7 @@ engine_includes = include_directories('.', '../include')
 # The rooms that back-end modules link too.
 common_sources = []
 common_args = []
+subdir('os')
 subdir('base')
 subdir('formula')
 subdir('op')

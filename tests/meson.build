@@ -6,6 +6,7 @@ test_env = module_env + {'XDG_CACHE_HOME': meson.project_build_root() / 'cache'}
 # Each folder adds {'name': …, 'sources': …} and perhaps 'dependencies', 'c_args', 'env' and
 # 'depends'.
 suites = []
+subdir('os')
 subdir('base')
 subdir('formula')
 subdir('op')

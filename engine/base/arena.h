@@ -67,8 +67,6 @@ __attribute__((nonnull(2))) char *lw_arena_vformat(struct lw_arena *arena, const
          item && item < (list).items + (list).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define LW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 // LW_PUSH's helper: `items`, or a larger copy if it is full.
 __attribute__((returns_nonnull)) void *lw_arena_grow(struct lw_arena *arena, void *items,
                                                      size_t count, size_t *capacity, size_t size);

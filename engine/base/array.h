@@ -16,17 +16,17 @@ struct lw_shape {
     int64_t extent[LW_MAX_RANK];
 };
 
-// The share of a block that a value was made from, by which a mean across iterations weighs it.
-// Zeroed is always a whole block.
+// How much of a block a value was made from, which is its weight in a mean across iterations.
+// A zeroed weight stands for a whole block in every iteration.
 struct lw_weight {
     struct lw_count count;
     int64_t capacity;
-    bool is_sum; // it is in proportion to that share, and so like no whole block's
+    bool is_sum; // the value grows with that share, so a short block's is smaller
 
-    // Of a sum or a mean along a stream: how many of those indices the next block has again.
+    // For a sum or a mean along a stream: how many of the folded indices the next block repeats.
     int64_t overlap;
 
-    bool is_uneven_group; // a sum or a mean from `every`, whose last group may be the smaller
+    bool is_uneven_group; // a sum or a mean from `every`, whose last window may be short
 };
 
 struct lw_array {
@@ -34,11 +34,11 @@ struct lw_array {
     struct lw_shape shape;
     const struct lw_axis *axes[LW_MAX_RANK]; // NULL where nothing is known of an axis
 
-    // Of the values, such as "V", or "" for a pure number. NULL if it is unknown, or if it differs
-    // between channels: then one axis has the `units`.
+    // The values' unit, such as "V", or "" for a pure number. NULL if it is unknown, or if it
+    // differs between channels: then one axis has the `units`.
     const char *unit;
     bool is_power;     // the square of an amplitude, whatever the unit says
-    bool may_be_power; // it was stored, by a file or a Feedback that does not tell
+    bool may_be_power; // it comes from a file or a Feedback, which do not record that
 
     // Arithmetic made it, so it may be a difference or an amplitude. Those take no offset when a
     // temperature is converted.
@@ -71,13 +71,14 @@ struct lw_shape lw_shape_slice(const struct lw_shape *shape, int first, int end)
 // NumPy's rule. False if the shapes do not broadcast.
 bool lw_shape_broadcast(const struct lw_shape *a, const struct lw_shape *b, struct lw_shape *both);
 
-// NULL for a single number, too.
+// The labels of the last axis. NULL if it has none, or if the array is a single number.
 const struct lw_axis *lw_array_last_axis(const struct lw_array *array);
 
 // Samples a second along the last axis, or 0 unless that is time with one rate.
 double lw_array_rate(const struct lw_array *array);
 
-// The dtype by which its values meet floating-point ones, and the one that they become.
+// The dtype that counts when the array is combined with floating-point values: `narrow` if it was
+// widened, and otherwise its own. The second gives the floating-point dtype that this becomes.
 enum lw_dtype lw_array_narrow(const struct lw_array *array);
 enum lw_dtype lw_array_floating(const struct lw_array *array);
 

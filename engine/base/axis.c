@@ -235,7 +235,7 @@ struct windows {
     int64_t first, reach, hop, count;
 };
 
-// Whether a window has both this sample and one before it.
+// Whether any of the windows holds both this sample and one before it.
 static bool straddles(struct windows windows, int64_t sample)
 {
     int64_t latest = MIN(floor_divide(sample - 1 - windows.first, windows.hop), windows.count - 1);

@@ -6,7 +6,7 @@
 #include "base/timebase.h"
 
 // How many of an axis's indices hold data, where its extent is only their capacity. Index i does if
-// the source's block has more than first + i * stride samples. Zeroed, all do.
+// the source's block has more than first + i * stride samples. If it is zeroed, all do.
 struct lw_count {
     struct lw_blocking *blocks;
     int64_t first, stride;
@@ -14,7 +14,7 @@ struct lw_count {
 
 struct lw_axis {
     const char *const *names; // one for each index, or NULL
-    const char *const *units; // of the values at each index, if they differ; any may be NULL
+    const char *const *units; // the values' unit at each index, if they differ; any may be NULL
 
     // Index i is the sample first + i * stride of the timebase. Along a stream, the samples are
     // counted from the first of the iteration's block.
@@ -32,12 +32,12 @@ struct lw_axis {
     const struct lw_axis *tuning;
     bool is_tuned;
 
-    // Of the bins of a transform.
+    // These three describe an axis that holds the bins of a transform.
     int64_t transform_length; // 0 for any other axis
     bool is_one_sided;
-    const struct lw_axis *origin; // that the inverse gives back, or NULL if that counts from 0
+    const struct lw_axis *origin; // the axis that the inverse gives; NULL if that counts from 0
 
-    bool is_stated;       // by a Label, so blocks may be joined along it whatever lay between them
+    bool is_stated;       // a Label set it, so blocks may be joined along it despite any gaps
     bool may_be_channels; // it is the short last axis of a file that may be [samples, channels]
 };
 
@@ -46,22 +46,22 @@ enum lw_flaw {
     LW_FLAW_NONE,
     LW_FLAW_PAUSE,
     LW_FLAW_RETUNE,
-    LW_FLAW_RATE, // it changes
+    LW_FLAW_RATE, // the rate changes
     LW_FLAW_UNEVEN,
     LW_FLAW_SKEW,
 };
 
-// A copy to change. That of NULL counts 0, 1, 2 and has no coordinates.
+// A copy that the caller may change. The copy of NULL counts 0, 1, 2 and has no coordinates.
 struct lw_axis *lw_axis_copy(struct lw_arena *arena, const struct lw_axis *axis);
 
-// The samples of a recording, from the first on.
+// An axis over the samples of a timebase, from the first on.
 struct lw_axis *lw_axis_over(struct lw_arena *arena, const struct lw_timebase *base);
 
 // The same along a stream with no end, whose blocks of this size adjoin.
 struct lw_axis *lw_axis_endless(struct lw_arena *arena, const struct lw_timebase *base,
                                 const char *source, const char *key, int64_t size);
 
-// The lists must live in the arena. NULL if both are.
+// An axis with names or units. The lists must live in the arena. NULL if both lists are NULL.
 const struct lw_axis *lw_axis_named(struct lw_arena *arena, const char *const *names,
                                     const char *const *units);
 
@@ -77,7 +77,7 @@ const struct lw_axis *lw_axis_unwrapped(struct lw_arena *arena, const struct lw_
 // The same steps counted from 0, with no date and no stream: for values that stand for no one time.
 struct lw_axis *lw_axis_relative(struct lw_arena *arena, const struct lw_axis *axis);
 
-// What stays true of it in whichever iteration the values were made.
+// The labels of the axis that stay true in whichever iteration the values were made.
 const struct lw_axis *lw_axis_detached(struct lw_arena *arena, const struct lw_axis *axis,
                                        int64_t extent);
 
@@ -89,7 +89,7 @@ bool lw_axis_has_coordinates(const struct lw_axis *axis);
 // NULL unless it has a timebase.
 const char *lw_axis_unit(const struct lw_axis *axis);
 
-// Whether it is in seconds; whether it is in hertz or holds the bins of a transform.
+// An axis is time if it is in seconds, and spectral if it is in hertz or holds a transform's bins.
 bool lw_axis_is_time(const struct lw_axis *axis);
 bool lw_axis_is_spectral(const struct lw_axis *axis);
 
@@ -101,27 +101,27 @@ double lw_axis_step(const struct lw_axis *axis);
 // The number in the timebase of the sample at an index.
 int64_t lw_axis_sample(const struct lw_axis *axis, int64_t iteration, int64_t index);
 
-// The segment that holds it.
+// The segment that holds that sample.
 const struct lw_segment *lw_axis_segment(const struct lw_axis *axis, int64_t iteration,
                                          int64_t index);
 
-// What a formula's `coord` is.
+// The coordinate at an index, which is a formula's `coord`.
 double lw_axis_coordinate(const struct lw_axis *axis, int64_t iteration, int64_t index);
 
-// What a file or a plot shows: that, and for a frequency the centre too.
+// What a file or a plot shows: the coordinate, to which a frequency axis adds its centre.
 double lw_axis_label(const struct lw_axis *axis, int64_t iteration, int64_t index);
 
-// Unknown unless the axis is time with an epoch.
+// The date at an index, which is unknown unless the axis is time with an epoch.
 struct lw_date lw_axis_date(const struct lw_axis *axis, int64_t iteration, int64_t index);
 
 // The end of the indices from `index` on, and before `end`, that lie in even steps with one centre.
 int64_t lw_axis_even_until(const struct lw_axis *axis, int64_t iteration, int64_t index,
                            int64_t end);
 
-// In hertz, or 0 if it has none.
+// The centre frequency in hertz, or 0 if the axis has none.
 double lw_axis_centre(const struct lw_axis *axis, int64_t iteration, int64_t index);
 
-// Whether that may differ from one iteration or index to another.
+// Whether the centre may differ from one iteration or index to another.
 bool lw_axis_is_retuned(const struct lw_axis *axis);
 
 // The first index at which it has wrapped round, or the extent if it never does.
@@ -132,7 +132,7 @@ int64_t lw_axis_wrap(const struct lw_axis *axis, int64_t extent);
 enum lw_flaw lw_axis_flaw(const struct lw_axis *axis, int64_t extent, int64_t size, int64_t hop,
                           const struct lw_segment **at);
 
-// Whether a block may be too short to fill it.
+// Whether a block may be too short to fill the axis.
 bool lw_axis_is_counted(const struct lw_axis *axis);
 
 // How many of so many indices hold data in an iteration.

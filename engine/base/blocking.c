@@ -10,30 +10,32 @@ static struct lw_passage passage_at(const struct lw_blocking *blocks, size_t ind
     return blocks->passages ? blocks->passages[index] : (struct lw_passage){.end = length};
 }
 
-static int64_t whole_in(const struct lw_blocking *blocks, struct lw_passage passage)
+static int64_t count_whole_blocks(const struct lw_blocking *blocks, struct lw_passage passage)
 {
     int64_t spare = passage.end - passage.begin + blocks->lead - blocks->size;
     return spare < 0 ? 0 : spare / blocks->hop + 1;
 }
 
-// The samples of the passage after its first so many blocks.
-static int64_t rest_in(const struct lw_blocking *blocks, struct lw_passage passage, int64_t used)
+// How many samples of the passage come after its first `used` blocks.
+static int64_t count_remaining(const struct lw_blocking *blocks, struct lw_passage passage,
+                               int64_t used)
 {
     int64_t covered = used > 0 ? MAX((used - 1) * blocks->hop - blocks->lead + blocks->size, 0) : 0;
     return MAX(passage.end - passage.begin - covered, 0);
 }
 
-static int64_t blocks_in(const struct lw_blocking *blocks, struct lw_passage passage)
+static int64_t count_blocks(const struct lw_blocking *blocks, struct lw_passage passage)
 {
-    int64_t whole = whole_in(blocks, passage);
-    return whole + ((blocks->pads || blocks->gives_short) && rest_in(blocks, passage, whole) > 0);
+    int64_t whole = count_whole_blocks(blocks, passage);
+    return whole +
+           ((blocks->pads || blocks->gives_short) && count_remaining(blocks, passage, whole) > 0);
 }
 
 // The size of the passage's short block, or 0.
-static int64_t short_in(const struct lw_blocking *blocks, struct lw_passage passage)
+static int64_t short_block_size(const struct lw_blocking *blocks, struct lw_passage passage)
 {
-    int64_t whole = whole_in(blocks, passage);
-    return rest_in(blocks, passage, whole) > 0
+    int64_t whole = count_whole_blocks(blocks, passage);
+    return count_remaining(blocks, passage, whole) > 0
                ? passage.end - passage.begin + blocks->lead - whole * blocks->hop
                : 0;
 }
@@ -42,18 +44,18 @@ void lw_blocking_number(struct lw_blocking *blocks)
 {
     for (size_t i = 1; i < blocks->passage_count; i++)
         blocks->passages[i].first_iteration =
-            blocks->passages[i - 1].first_iteration + blocks_in(blocks, blocks->passages[i - 1]);
+            blocks->passages[i - 1].first_iteration + count_blocks(blocks, blocks->passages[i - 1]);
 }
 
 int64_t lw_blocking_total(const struct lw_blocking *blocks)
 {
     struct lw_passage last = passage_at(blocks, count_passages(blocks) - 1, blocks->length);
-    return last.first_iteration + blocks_in(blocks, last);
+    return last.first_iteration + count_blocks(blocks, last);
 }
 
 int64_t lw_blocking_whole(const struct lw_blocking *blocks, int64_t length)
 {
-    return whole_in(blocks, (struct lw_passage){.end = length});
+    return count_whole_blocks(blocks, (struct lw_passage){.end = length});
 }
 
 struct lw_block_span lw_blocking_at(const struct lw_blocking *blocks, int64_t iteration)
@@ -77,7 +79,7 @@ int64_t lw_blocking_longest_short(const struct lw_blocking *blocks)
         return blocks->size - 1;
     int64_t longest = 0;
     for (size_t i = 0; i < count_passages(blocks); i++)
-        longest = MAX(longest, short_in(blocks, passage_at(blocks, i, blocks->length)));
+        longest = MAX(longest, short_block_size(blocks, passage_at(blocks, i, blocks->length)));
     return longest;
 }
 
@@ -86,8 +88,8 @@ int64_t lw_blocking_unread(const struct lw_blocking *blocks, int64_t length, int
     int64_t unread = 0;
     for (size_t i = 0; i < count_passages(blocks); i++) {
         struct lw_passage passage = passage_at(blocks, i, length);
-        unread += rest_in(blocks, passage,
-                          MIN(used - passage.first_iteration, blocks_in(blocks, passage)));
+        unread += count_remaining(
+            blocks, passage, MIN(used - passage.first_iteration, count_blocks(blocks, passage)));
     }
     return unread;
 }
@@ -98,11 +100,11 @@ int64_t lw_blocking_left_out(const struct lw_blocking *blocks, int64_t used,
     int64_t lost = 0;
     for (size_t i = 0; i < count_passages(blocks) && blocks->length < INT64_MAX; i++) {
         struct lw_passage passage = passage_at(blocks, i, blocks->length);
-        int64_t whole = whole_in(blocks, passage);
-        int64_t count = short_in(blocks, passage);
+        int64_t whole = count_whole_blocks(blocks, passage);
+        int64_t count = short_block_size(blocks, passage);
         if (count > 0 && passage.first_iteration + whole < used)
             lost += MIN(count < need->least ? count : (count - need->least) % need->grain,
-                        rest_in(blocks, passage, whole));
+                        count_remaining(blocks, passage, whole));
     }
     return lost;
 }

@@ -6,18 +6,18 @@
 
 #include "base/arena.h"
 
-// Samples that are cut into blocks from the first of them on.
+// A range of samples that is cut into blocks by itself, so that its first block starts at `begin`.
 struct lw_passage {
     int64_t begin, end;
     int64_t first_iteration;
 };
 
-// The step has work only in a block of at least so many samples.
+// What a node needs of a short block: it has no work unless the block has `least` samples.
 struct lw_need {
     struct lw_blocking *blocks;
     int64_t least;
-    int64_t grain;   // beyond those it takes samples so many at a time; 0 if it never loses one
-    const char *who; // such as "FFT 'fft'"
+    int64_t grain;   // it takes further samples so many at a time; 0 if it never drops any
+    const char *who; // the node, such as "FFT 'fft'"
 };
 
 struct lw_blocking {
@@ -25,25 +25,27 @@ struct lw_blocking {
     int64_t size, hop;
     int64_t lead; // the zeros before the first sample
 
-    // Of the input; INT64_MAX if it has no end. A pipe sets it before it gives its last block.
+    // The input's samples, or INT64_MAX if it has no end. A pipe sets this before its last block.
     _Atomic int64_t length;
 
-    // With `gaps: split`, one for each segment of the timebase. Otherwise none.
+    // With `gaps: split`, a passage for each segment of the timebase. Otherwise there are none.
     struct lw_passage *passages;
     size_t passage_count;
 
-    // What fills no block is made up with zeros, or may go through as a short block, or is dropped.
+    // Samples that fill no whole block are padded with zeros, given as a short block, or dropped.
     bool pads;
-    int64_t longest_short;             // 0 unless it may
-    bool gives_short;                  // it does, since the graph can take one
-    LW_LIST(struct lw_need) losses;    // of the nodes that then leave some of it out
-    const struct lw_blocking *shorter; // of a source whose short block a node pairs with this one's
+    int64_t longest_short;          // the most samples in a short block; 0 if none is allowed
+    bool gives_short;               // short blocks are given, since the graph can take them
+    LW_LIST(struct lw_need) losses; // the needs of the nodes that drop part of a short block
+
+    // Another source, whose short block some node pairs with this source's block. May be NULL.
+    const struct lw_blocking *shorter;
 };
 
 // One iteration's block.
 struct lw_block_span {
     int64_t first;      // the number of its first sample
-    int64_t count;      // of its samples, with any zeros; less than the size if it is short
+    int64_t count;      // its samples, with any zeros; less than the size if it is short
     int64_t begin, end; // the input that it is cut from; beyond that it has zeros
     size_t passage;
 };
@@ -51,10 +53,10 @@ struct lw_block_span {
 // Numbers the blocks. Call when the fields above have changed.
 void lw_blocking_number(struct lw_blocking *blocks);
 
-// How many there are. The length must be known.
+// How many blocks there are. The length must be known.
 int64_t lw_blocking_total(const struct lw_blocking *blocks);
 
-// How many whole ones a pipe has given with so many samples.
+// How many whole blocks there are in the first `length` samples of a pipe.
 int64_t lw_blocking_whole(const struct lw_blocking *blocks, int64_t length);
 
 struct lw_block_span lw_blocking_at(const struct lw_blocking *blocks, int64_t iteration);
@@ -62,9 +64,9 @@ struct lw_block_span lw_blocking_at(const struct lw_blocking *blocks, int64_t it
 // The size of the longest block that would or might be short, or 0.
 int64_t lw_blocking_longest_short(const struct lw_blocking *blocks);
 
-// The samples of an input of this length that none of its first so many blocks has.
+// How many of `length` samples lie in none of the first `used` blocks.
 int64_t lw_blocking_unread(const struct lw_blocking *blocks, int64_t length, int64_t used);
 
-// The samples that the short ones among those blocks have, and that this need leaves out.
+// How many samples a node with this need drops from the short blocks among the first `used`.
 int64_t lw_blocking_left_out(const struct lw_blocking *blocks, int64_t used,
                              const struct lw_need *need);

@@ -1,9 +1,9 @@
-// Text that grows in an arena.
+// Builds long texts.
 #pragma once
 
 #include "base/arena.h"
 
-// Start with {.arena = arena}.
+// Text that grows in an arena. Start with {.arena = arena}.
 struct lw_buffer {
     struct lw_arena *arena;
     char *text;

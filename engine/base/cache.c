@@ -3,135 +3,111 @@
 // last use.
 #include "base/cache.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include "base/names.h"
+#include "os/path.h"
 
 enum {
     NAME_DIGITS = 16
 };
 
 struct entry {
-    const char *name;
-    time_t used;
-    off_t bytes;
+    const char *path;
+    struct lw_stat status;
 };
 
-// The XDG specification has a relative folder ignored.
-static const char *absolute_folder(const char *variable)
-{
-    const char *folder = secure_getenv(variable);
-    return folder && folder[0] == '/' ? folder : NULL;
-}
+struct sweep {
+    struct lw_arena *arena;
+    const char *folder;
+    struct lw_folder *listing;
+};
 
-static bool find_path(const char *key, const char *suffix, char path[PATH_MAX])
+static bool find_path(const char *key, const char *suffix, char path[static PATH_MAX])
 {
-    const char *cache = absolute_folder("XDG_CACHE_HOME");
-    const char *root = cache ? cache : absolute_folder("HOME");
-    return root && snprintf(path, PATH_MAX, "%s%s/labwire/kernels/%016" PRIx64 "%s", root,
-                            cache ? "" : "/.cache", lw_hash(key, strlen(key)), suffix) < PATH_MAX;
+    char name[64];
+    snprintf(name, sizeof name, "labwire/kernels/%016" PRIx64 "%s", lw_hash(key, strlen(key)),
+             suffix);
+    return lw_user_cache_path(name, path);
 }
 
 static void *read_entry(int file, const char *key, size_t *bytes)
 {
     size_t key_bytes = strlen(key) + 1;
-    uint64_t hash = 0;
-    struct stat status;
-    if (fstat(file, &status) != 0 || status.st_size > LW_CACHE_BYTES ||
-        (size_t)status.st_size <= key_bytes + sizeof hash)
+    size_t header_bytes = key_bytes + sizeof(uint64_t);
+    struct lw_stat status;
+    if (!lw_fd_stat(file, &status) || status.size > LW_CACHE_BYTES ||
+        (size_t)status.size <= header_bytes)
         return NULL;
-    *bytes = (size_t)status.st_size - key_bytes - sizeof hash;
-    char *value = malloc(*bytes + key_bytes);
-    if (!value)
-        return NULL;
-    char *stored_key = value + *bytes;
-    const struct iovec parts[] = {{stored_key, key_bytes}, {&hash, sizeof hash}, {value, *bytes}};
-    if (readv(file, parts, 3) == status.st_size && memcmp(stored_key, key, key_bytes) == 0 &&
-        hash == lw_hash(value, *bytes))
-        return value;
-    free(value);
+    *bytes = (size_t)status.size - header_bytes;
+    char *entry = malloc((size_t)status.size);
+    if (entry && lw_fd_read(file, (size_t)status.size, entry) == status.size &&
+        memcmp(entry, key, key_bytes) == 0) {
+        uint64_t hash = lw_hash(entry + header_bytes, *bytes);
+        if (memcmp(entry + key_bytes, &hash, sizeof hash) == 0)
+            return memmove(entry, entry + header_bytes, *bytes);
+    }
+    free(entry);
     return NULL;
 }
 
 void *lw_cache_find(const char *key, size_t *bytes)
 {
     char path[PATH_MAX];
-    int file = find_path(key, "", path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int file = find_path(key, "", path) ? lw_fd_open(path, LW_OPEN_READ) : -1;
     if (file < 0)
         return NULL;
     void *value = read_entry(file, key, bytes);
     if (value)
-        (void)futimens(file, NULL);
-    close(file);
+        lw_fd_touch(file);
+    lw_fd_close(file);
     return value;
-}
-
-static void make_folders_of(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        (void)mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
-// Drafts count too, for a process may have died over one.
-static int is_entry(const struct dirent *file)
-{
-    return strspn(file->d_name, "0123456789abcdef") == NAME_DIGITS;
 }
 
 static int latest_first(const void *a, const void *b)
 {
-    const struct entry *first = a;
-    const struct entry *second = b;
-    return (first->used < second->used) - (first->used > second->used);
+    int64_t first = ((const struct entry *)a)->status.modified;
+    int64_t second = ((const struct entry *)b)->status.modified;
+    return (first < second) - (first > second);
 }
 
-static void drop_oldest(int folder, struct dirent **files, size_t count)
+// Drafts count as entries, since a process may have died while it wrote one.
+static void drop_oldest(void *context)
 {
-    struct entry *entries = calloc(count, sizeof *entries);
-    if (!entries)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        struct stat status = {0};
-        (void)fstatat(folder, files[i]->d_name, &status, AT_SYMLINK_NOFOLLOW);
-        entries[i] = (struct entry){files[i]->d_name, status.st_mtime, status.st_size};
+    const struct sweep *sweep = context;
+    LW_LIST(struct entry) entries = {0};
+    for (const char *name; (name = lw_folder_next(sweep->listing));) {
+        struct entry entry = {.path = lw_arena_format(sweep->arena, "%s/%s", sweep->folder, name)};
+        if (strspn(name, "0123456789abcdef") == NAME_DIGITS &&
+            lw_link_stat(entry.path, &entry.status))
+            LW_PUSH(sweep->arena, entries, entry);
     }
-    qsort(entries, count, sizeof *entries, latest_first);
-    off_t bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        bytes += entries[i].bytes;
+    if (entries.items)
+        qsort(entries.items, entries.count, sizeof *entries.items, latest_first);
+    int64_t bytes = 0;
+    LW_EACH (entry, entries) {
+        bytes += entry->status.size;
         if (bytes > LW_CACHE_BYTES)
-            (void)unlinkat(folder, entries[i].name, 0);
+            lw_path_remove(entry->path);
     }
-    free(entries);
 }
 
-static void trim_folder_of(char *path)
+static void trim_folder_of(const char *path)
 {
-    int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return;
-    struct dirent **files = NULL;
-    int count = scandirat(folder, ".", &files, is_entry, NULL);
-    if (count > 0)
-        drop_oldest(folder, files, (size_t)count);
-    for (int i = 0; i < count; i++)
-        free(files[i]);
-    free((void *)files);
-    close(folder);
+    char folder[PATH_MAX + 1];
+    lw_path_folder(path, folder);
+    struct sweep sweep = {lw_arena_create(), folder, lw_folder_open(folder)};
+    if (sweep.arena && sweep.listing)
+        lw_arena_guard(sweep.arena, drop_oldest, &sweep);
+    lw_folder_close(sweep.listing);
+    lw_arena_destroy(sweep.arena);
+}
+
+static bool put(int file, const void *from, size_t bytes)
+{
+    return lw_fd_write(file, NULL, bytes, from, NULL, NULL) == bytes;
 }
 
 void lw_cache_store(const char *key, const void *value, size_t bytes)
@@ -140,15 +116,14 @@ void lw_cache_store(const char *key, const void *value, size_t bytes)
     char draft[PATH_MAX];
     if (!find_path(key, "", path) || !find_path(key, ".XXXXXX", draft))
         return;
-    make_folders_of(path);
-    int file = mkostemp(draft, O_CLOEXEC);
+    lw_path_make_folders(path);
+    int file = lw_fd_open_unique(draft);
     if (file < 0)
         return;
     uint64_t hash = lw_hash(value, bytes);
-    const struct iovec parts[] = {
-        {(void *)key, strlen(key) + 1}, {&hash, sizeof hash}, {(void *)value, bytes}};
-    bool written = writev(file, parts, 3) == (ssize_t)(parts[0].iov_len + sizeof hash + bytes);
-    if (close(file) != 0 || !written || rename(draft, path) != 0)
-        (void)unlink(draft);
+    bool written =
+        put(file, key, strlen(key) + 1) && put(file, &hash, sizeof hash) && put(file, value, bytes);
+    if (!lw_fd_close(file) || !written || !lw_path_rename(draft, path))
+        lw_path_remove(draft);
     trim_folder_of(path);
 }

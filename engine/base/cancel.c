@@ -1,31 +1,27 @@
 #include "base/cancel.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
-#include "base/clock.h"
+#include "os/thread.h"
 
 bool lw_cancel_open(struct lw_cancel *cancel, struct lw_error *error)
 {
     atomic_init(&cancel->requested, false);
     cancel->deadline = NULL;
-    cancel->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    cancel->wake = lw_wakeup_open();
     return cancel->wake >= 0 || lw_fail_errno(error, errno, "cannot create an event descriptor");
 }
 
 void lw_cancel_close(struct lw_cancel *cancel)
 {
-    close(cancel->wake);
+    lw_fd_close(cancel->wake);
 }
 
 void lw_cancel_request(struct lw_cancel *cancel)
 {
     atomic_store(&cancel->requested, true);
-    eventfd_write(cancel->wake, 1);
+    lw_wakeup_raise(cancel->wake);
 }
 
 static double seconds_left(const struct lw_cancel *cancel)
@@ -35,7 +31,7 @@ static double seconds_left(const struct lw_cancel *cancel)
                : INFINITY;
 }
 
-// The one that takes the requests, or NULL.
+// The cancel that takes the requests, or NULL.
 static const struct lw_cancel *root_of(const struct lw_cancel *cancel)
 {
     return cancel && cancel->deadline ? cancel->parent : cancel;
@@ -47,14 +43,12 @@ bool lw_cancel_requested(const struct lw_cancel *cancel)
     return (root && atomic_load(&root->requested)) || seconds_left(cancel) <= 0;
 }
 
-bool lw_cancel_wait(const struct lw_cancel *cancel, int descriptor, short events)
+bool lw_cancel_wait(const struct lw_cancel *cancel, int descriptor, enum lw_fd_event event)
 {
     const struct lw_cancel *root = root_of(cancel);
-    struct pollfd watched[] = {{.fd = descriptor, .events = events},
-                               {.fd = root ? root->wake : -1, .events = POLLIN}};
     for (double left; (left = seconds_left(cancel)) > 0;) {
-        int ready = poll(watched, 2, (int)fmin(ceil(1e3 * left), INT_MAX));
-        if (ready > 0 || (ready < 0 && errno != EINTR))
+        enum lw_wait wait = lw_fd_wait(descriptor, event, root ? root->wake : -1, left);
+        if (wait == LW_WAIT_READY || (wait == LW_WAIT_FAILED && errno != EINTR))
             break;
     }
     return !lw_cancel_requested(cancel);
@@ -62,7 +56,5 @@ bool lw_cancel_wait(const struct lw_cancel *cancel, int descriptor, short events
 
 void lw_cancel_sleep(const struct lw_cancel *cancel, double seconds)
 {
-    struct pollfd watched = {.fd = cancel->wake, .events = POLLIN};
-    time_t whole = (time_t)seconds;
-    ppoll(&watched, 1, &(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+    lw_fd_wait(-1, LW_READABLE, cancel->wake, seconds);
 }

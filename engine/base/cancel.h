@@ -4,13 +4,14 @@
 #include <stdatomic.h>
 
 #include "base/error.h"
+#include "os/file.h"
 
 struct lw_cancel {
     atomic_bool requested;
-    int wake; // an eventfd
+    int wake; // from lw_wakeup_open
 
-    // One that has a deadline is not opened. It is requested with its parent, which may be NULL, or
-    // at that time of lw_clock_seconds, unless that is 0.
+    // If `deadline` is set, this cancel is not opened. It counts as requested once `parent`, which
+    // may be NULL, is, or at that time of lw_clock_seconds. A time of 0 is no deadline.
     const double *deadline;
     const struct lw_cancel *parent;
 };
@@ -24,8 +25,8 @@ void lw_cancel_request(struct lw_cancel *cancel);
 // The two below take NULL for a request that never comes.
 bool lw_cancel_requested(const struct lw_cancel *cancel);
 
-// Waits until `descriptor` has one of poll's `events`, an end or an error. False if cancelled.
-bool lw_cancel_wait(const struct lw_cancel *cancel, int descriptor, short events);
+// Waits until `descriptor` is ready, or has ended or failed. False if cancelled.
+bool lw_cancel_wait(const struct lw_cancel *cancel, int descriptor, enum lw_fd_event event);
 
-// Sleeps for so long, or less after a request or a signal. It must have been opened.
+// Sleeps for so long, or less after a request or a signal. The cancel must be open.
 void lw_cancel_sleep(const struct lw_cancel *cancel, double seconds);

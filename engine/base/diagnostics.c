@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_NOTES = 4 // that further places of one cause may bring a diagnostic to
+    MOST_NOTES = 4 // a diagnostic with this many gains none for further places of its cause
 };
 
 void lw_diagnose_as(struct lw_diagnostics *diagnostics, enum lw_severity severity, int code,
@@ -81,7 +81,7 @@ static int depth_of(struct lw_position at)
     return depth;
 }
 
-// By the outermost calls, then by those inside them. A call comes before what it calls.
+// Orders by the outermost calls, then by those inside them. A call comes before what it calls.
 static int compare_chains(struct lw_position a, struct lw_position b)
 {
     int order = depth_of(a) - depth_of(b);
@@ -141,7 +141,7 @@ static void drop_repeats(struct lw_diagnostics *diagnostics)
 {
     struct lw_diagnostic *items = diagnostics->list.items;
     size_t kept = 0;
-    const struct lw_call *call = NULL; // of the one before
+    const struct lw_call *call = NULL; // of the previous diagnostic
     for (size_t i = 0; i < diagnostics->list.count; call = items[i++].at.call) {
         if (kept == 0 || compare_problems(&items[kept - 1], &items[i]) != 0) {
             items[kept++] = items[i];

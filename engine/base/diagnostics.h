@@ -1,4 +1,4 @@
-// The problems found in a graph before it runs, each with its place, its other side and its fix.
+// The problems found in a graph before it runs, each with its place, its notes and its fix.
 #pragma once
 
 #include <stdio.h>
@@ -9,8 +9,8 @@
 struct lw_position {
     const char *file;
     int line, column;
-    const struct lw_call *call; // through which the file is read, if it is a subgraph
-    int width;                  // of what stands there, in characters; 0 if that is not known
+    const struct lw_call *call; // the Subgraph node that reads the file, or NULL
+    int width;                  // the characters of the token there; 0 if that is not known
 };
 
 // A Subgraph node.
@@ -38,7 +38,7 @@ struct lw_diagnostic {
     LW_LIST(struct lw_note) notes;
     const char *fix;
     const char *cause;  // or NULL
-    size_t other_calls; // of the same subgraph, whose same problem this one stands for
+    size_t other_calls; // how many more calls of the subgraph have the same problem
 };
 
 // Start with {.arena = arena}.

@@ -16,7 +16,7 @@ static const struct {
     {"sec", 1},   {"ms", 1e-3}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6},
 };
 
-// 0 if there is none of that name.
+// The seconds in the unit of that name, or 0 if there is none.
 static double unit_of(const char *name, size_t length)
 {
     for (size_t i = 0; i < LW_COUNT(units); i++)

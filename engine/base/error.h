@@ -5,8 +5,6 @@
 
 #include "os/libc.h"
 
-#define LW_PRINTF(format_index) __attribute__((format(printf, (format_index), (format_index) + 1)))
-
 // LabVIEW's numbers, so that its users recognise them.
 enum lw_code {
     LW_CODE_BAD_ARGUMENT = 1,

@@ -1,10 +1,11 @@
 #include "base/excerpt.h"
 
-#include <locale.h>
 #include <stdbool.h>
 #include <string.h>
 #include <wchar.h>
 #include <wctype.h>
+
+#include "os/text.h"
 
 enum {
     TAB_WIDTH = 4,
@@ -114,10 +115,7 @@ void lw_excerpt_print(const char *text, struct lw_span span, struct lw_ink ink, 
     }
     if (text == end)
         return;
-    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    locale_t usual = uselocale(unicode);
+    lw_locale previous = lw_use_utf8_locale();
     print_line(text, end, span, ink, stream);
-    uselocale(usual);
-    if (unicode)
-        freelocale(unicode);
+    lw_restore_locale(previous);
 }

@@ -14,6 +14,7 @@ struct lw_span {
     int width; // 0 stands for the word that starts there
 };
 
-// `text` is the whole file, in UTF-8. A long line is cut round the span, and what a terminal would
-// hide or obey is spelt out. Prints nothing if the file has no such line, or it is empty.
+// Quotes a line as a compiler does, with a caret under the span. `text` is the whole file, in
+// UTF-8. A long line is cut round the span, and what a terminal would hide or obey is spelt out.
+// Prints nothing if the file has no such line, or it is empty.
 void lw_excerpt_print(const char *text, struct lw_span span, struct lw_ink ink, FILE *stream);

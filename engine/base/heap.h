@@ -1,12 +1,13 @@
-// A binary heap in the caller's array, whose first item is always the one that goes first.
+// A priority queue.
 #pragma once
 
 #include <stdbool.h>
 #include <string.h>
 
+// A binary heap in the caller's array, whose first item is always the one that goes first.
 struct lw_heap {
     void *items; // with room for all that are pushed
-    size_t size; // of an item
+    size_t size; // of an item, in bytes
     bool (*goes_first)(const void *a, const void *b);
     size_t count;
 };
@@ -24,7 +25,7 @@ static inline void lw_heap_push(struct lw_heap *heap, const void *item)
     memcpy(lw_heap_item(heap, at), item, heap->size);
 }
 
-// It must not be empty.
+// The heap must not be empty.
 static inline void lw_heap_pop(struct lw_heap *heap, void *first)
 {
     memcpy(first, heap->items, heap->size);

@@ -1,4 +1,4 @@
-// How a diagnostic looks.
+// Prints a diagnostic as a compiler would.
 #include "base/diagnostics.h"
 #include "base/excerpt.h"
 #include "base/terminal.h"

@@ -1,10 +1,11 @@
-// A hash table from names to objects, in an arena. Zeroed is empty. It keeps the names' pointers.
+// Finds things by name.
 #pragma once
 
 #include <stdint.h>
 
 #include "base/arena.h"
 
+// A hash table from names to objects, in an arena. Zeroed is empty. It keeps the names' pointers.
 struct lw_names {
     struct lw_name *entries;
     size_t count, capacity;

@@ -3,16 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "base/thread.h"
+#include "os/text.h"
+#include "os/thread.h"
 
 struct lw_pool {
-    pthread_mutex_t lock;
-    pthread_cond_t posted, done;
+    lw_mutex lock;
+    lw_condition posted, done;
     struct lw_job *waiting; // jobs with an index not yet started, oldest first
     bool closing;
     size_t thread_count;
-    pthread_t threads[];
+    lw_thread threads[];
 };
 
 static struct lw_job **link_to(struct lw_pool *pool, const struct lw_job *job)
@@ -29,29 +29,29 @@ static void run_next_index(struct lw_pool *pool, struct lw_job *job)
     size_t index = job->started++;
     if (job->started == job->count)
         *link_to(pool, job) = job->next;
-    pthread_mutex_unlock(&pool->lock);
+    lw_mutex_unlock(&pool->lock);
     job->run(job->context, index);
-    pthread_mutex_lock(&pool->lock);
+    lw_mutex_lock(&pool->lock);
     if (++job->finished == job->count)
-        pthread_cond_broadcast(&pool->done);
+        lw_condition_broadcast(&pool->done);
 }
 
 static void *work(void *argument)
 {
     struct lw_pool *pool = argument;
     lw_use_c_locale();
-    pthread_mutex_lock(&pool->lock);
+    lw_mutex_lock(&pool->lock);
     while (pool->waiting || !pool->closing) {
         if (pool->waiting)
             run_next_index(pool, pool->waiting);
         else
-            pthread_cond_wait(&pool->posted, &pool->lock);
+            lw_condition_wait(&pool->posted, &pool->lock, INFINITY);
     }
-    pthread_mutex_unlock(&pool->lock);
+    lw_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-// Zero, or why a thread did not start.
+// Gives zero, or the errno value with which a thread failed to start.
 static int start_threads(struct lw_pool *pool, size_t threads)
 {
     int failure = 0;
@@ -69,8 +69,8 @@ struct lw_pool *lw_pool_create(size_t threads, struct lw_error *error)
         (void)lw_fail_memory(error);
         return NULL;
     }
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->posted, NULL);
+    lw_mutex_init(&pool->lock);
+    lw_condition_init(&pool->posted);
     lw_condition_init(&pool->done);
 
     int failure = start_threads(pool, threads);
@@ -87,15 +87,15 @@ void lw_pool_destroy(struct lw_pool *pool)
 {
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->lock);
+    lw_mutex_lock(&pool->lock);
     pool->closing = true;
-    pthread_cond_broadcast(&pool->posted);
-    pthread_mutex_unlock(&pool->lock);
+    lw_condition_broadcast(&pool->posted);
+    lw_mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->thread_count; i++)
-        pthread_join(pool->threads[i], NULL);
-    pthread_cond_destroy(&pool->done);
-    pthread_cond_destroy(&pool->posted);
-    pthread_mutex_destroy(&pool->lock);
+        lw_thread_join(pool->threads[i]);
+    lw_condition_destroy(&pool->done);
+    lw_condition_destroy(&pool->posted);
+    lw_mutex_destroy(&pool->lock);
     free(pool);
 }
 
@@ -105,24 +105,24 @@ void lw_pool_post(struct lw_pool *pool, struct lw_job *job)
     job->next = NULL;
     if (job->count == 0)
         return;
-    pthread_mutex_lock(&pool->lock);
+    lw_mutex_lock(&pool->lock);
     *link_to(pool, NULL) = job;
-    pthread_mutex_unlock(&pool->lock);
+    lw_mutex_unlock(&pool->lock);
     if (job->count == 1)
-        pthread_cond_signal(&pool->posted);
+        lw_condition_signal(&pool->posted);
     else
-        pthread_cond_broadcast(&pool->posted);
+        lw_condition_broadcast(&pool->posted);
 }
 
 bool lw_pool_wait(struct lw_pool *pool, struct lw_job *job, int64_t nanoseconds)
 {
     double deadline = nanoseconds > 0 ? lw_clock_seconds() + 1e-9 * (double)nanoseconds : INFINITY;
     bool in_time = nanoseconds != 0;
-    pthread_mutex_lock(&pool->lock);
+    lw_mutex_lock(&pool->lock);
     while (job->finished < job->count && in_time)
         in_time = lw_condition_wait(&pool->done, &pool->lock, deadline);
     bool done = job->finished == job->count;
-    pthread_mutex_unlock(&pool->lock);
+    lw_mutex_unlock(&pool->lock);
     return done;
 }
 
@@ -136,9 +136,9 @@ void lw_pool_for(struct lw_pool *pool, size_t count, void (*run)(void *context, 
     }
     struct lw_job job = {.run = run, .context = context, .count = count};
     lw_pool_post(pool, &job);
-    pthread_mutex_lock(&pool->lock);
+    lw_mutex_lock(&pool->lock);
     while (job.started < job.count)
         run_next_index(pool, &job);
-    pthread_mutex_unlock(&pool->lock);
+    lw_mutex_unlock(&pool->lock);
     lw_pool_wait(pool, &job, -1);
 }

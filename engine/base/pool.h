@@ -14,7 +14,7 @@ struct lw_job {
     void *context;
     size_t count;
 
-    // The pool's.
+    // Private to the pool.
     size_t started, finished;
     struct lw_job *next;
 };
@@ -33,5 +33,5 @@ void lw_pool_for(struct lw_pool *pool, size_t count, void (*run)(void *context, 
 // Starts a job in the background. The pool needs at least one thread.
 void lw_pool_post(struct lw_pool *pool, struct lw_job *job);
 
-// Waits at most this long, or for ever if negative. Whether the job is done.
+// Waits at most this long, or for ever if negative, and says whether the job is done.
 bool lw_pool_wait(struct lw_pool *pool, struct lw_job *job, int64_t nanoseconds);

@@ -15,7 +15,7 @@ enum {
     LONGEST_COMPARED = 64,
 };
 
-// In lower case, and without the _ and - between its parts.
+// A name in lower case, and without the _ and - between its parts.
 struct word {
     char text[LONGEST_COMPARED + 2];
     bool is_code[LONGEST_COMPARED + 2]; // a digit, or a part of one letter, such as the x of log_x
@@ -27,7 +27,7 @@ static bool is_separator(char c)
     return c == '_' || c == '-';
 }
 
-// False if it is too long.
+// False if the text is too long to compare.
 static bool read_word(const char *text, struct word *word)
 {
     size_t length = 0;

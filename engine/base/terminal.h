@@ -6,9 +6,10 @@
 
 #include "base/error.h"
 
-// Copies text with <U+001B> for each control character but a line feed or a tab, and <9B> for each
-// byte that is not UTF-8. It stops where `into` is full, and gives the rest of the text. It
-// allocates nothing, and is safe in a signal handler.
+// Users' text may have bytes that a terminal obeys. This copies text with <U+001B> for each control
+// character but a line feed or a tab, and <9B> for each byte that is not UTF-8. It stops where
+// `into` is full, and gives the rest of the text. It allocates nothing, and is safe in a signal
+// handler.
 const char *lw_escape_controls(const char *text, char *into, size_t capacity);
 
 // As fputs, fprintf and vfprintf, with those escapes.

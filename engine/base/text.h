@@ -19,8 +19,8 @@ struct lw_phrase lw_bytes_phrase(size_t bytes);
 // Start with {.typed = word}, offer every valid name, then ask lw_spelling_is_close.
 struct lw_spelling {
     const char *typed;
-    const char *best; // of which `typed` may be a slip of the finger, or NULL
-    size_t slips;     // letter case, _ and - are free
+    const char *best; // the name that `typed` most likely misspells, or NULL
+    size_t slips;     // the typing errors between the two; letter case, _ and - count for none
     bool is_tied;     // another name is as likely
 };
 

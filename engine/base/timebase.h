@@ -21,7 +21,7 @@ struct lw_segment {
 
 struct lw_timebase {
     const char *unit;     // "s" for time, "Hz" for frequency, "" for none
-    struct lw_date epoch; // of the coordinate 0
+    struct lw_date epoch; // the date of the coordinate 0
 
     // At least one, in order, and the first from sample 0. The outer ones reach on without end.
     const struct lw_segment *segments;
@@ -36,7 +36,7 @@ struct lw_timebase {
 
 struct lw_arena;
 
-// Of one segment. The caller may go on to set the other fields.
+// A timebase of one segment. The caller may go on to set the other fields.
 struct lw_timebase *lw_timebase_even(struct lw_arena *arena, double start, double step,
                                      const char *unit);
 
@@ -67,7 +67,7 @@ bool lw_timebase_is_even(const struct lw_timebase *base);
 // The segment that holds a sample, which may lie outside the recording.
 const struct lw_segment *lw_timebase_segment(const struct lw_timebase *base, int64_t sample);
 
-// Where a segment would put a sample.
+// The coordinate that a segment's even steps give a sample.
 double lw_segment_due(const struct lw_segment *segment, int64_t sample);
 
 // The same, unless the timebase lists each sample's own coordinate.
@@ -83,7 +83,7 @@ double lw_rate_of_step(double step);
 // Unknown if `date` is, or if the result lies outside the years 1678 to 2261.
 struct lw_date lw_date_after(struct lw_date date, double seconds);
 
-// Both must be known.
+// Both dates must be known.
 double lw_seconds_between(struct lw_date from, struct lw_date to);
 
 // ISO 8601 with as many decimals as it takes, such as "2026-03-01T12:00:00.25Z". It must be known.

@@ -28,7 +28,8 @@ static int seconds_in(const struct lw_symbols *symbols)
     return symbols->count == 1 ? power_of(symbols, "s") : 0;
 }
 
-// So a density times a rate is a power. The seconds within another unit stay, as in m^2/s^4/Hz.
+// Cancels hertz against seconds, so that a density times a rate is a power. The seconds within
+// another unit stay, as in m^2/s^4/Hz.
 static bool cancel_hertz(struct lw_symbols *symbols, int seconds)
 {
     int hertz = power_of(symbols, "Hz");

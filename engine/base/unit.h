@@ -20,19 +20,19 @@ const char *lw_unit_reciprocal(struct lw_arena *arena, const char *unit);
 // Neither may be NULL.
 bool lw_units_alike(const char *a, const char *b);
 
-// Of a + b, or a - b. False if they cannot be added. Neither may be NULL.
+// Finds the unit of a + b, or of a - b. False if they cannot be added. Neither may be NULL.
 bool lw_unit_sum(const char *a, const char *b, bool subtracts, const char **sum);
 
-// Whether it is a level, or has a symbol that can be converted, as "counts/s" has.
+// Whether the unit is a level, or has a symbol that can be converted, as "counts/s" has.
 bool lw_unit_is_known(const char *unit);
 
-// Whether it is in watts or is a square, as "mW/Hz" and "V^2" are. Takes NULL.
+// Whether the unit is in watts or is a square, as "mW/Hz" and "V^2" are. Takes NULL.
 bool lw_unit_is_power(const char *unit);
 
-// Whether it is that of a difference of temperatures, such as "Δ°C".
+// Whether the unit is that of a difference of temperatures, such as "Δ°C".
 bool lw_unit_is_difference(const char *unit);
 
-// Whether it is in decibels. Takes NULL.
+// Whether the unit is in decibels. Takes NULL.
 bool lw_unit_is_level(const char *unit);
 
 // "dB re 1 V", or "dB" if the unit is unknown or a pure number.
@@ -44,7 +44,7 @@ struct lw_conversion {
     double from_decibels, scale, offset, to_decibels;
 };
 
-// False if they measure different things. Neither may be NULL.
+// False if the two units measure different things. Neither may be NULL.
 bool lw_unit_conversion(const char *from, const char *to, struct lw_conversion *conversion);
 
 // What a graph can do about two units that are not alike, as a message's fix.

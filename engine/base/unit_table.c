@@ -167,7 +167,7 @@ static void count_turns(struct measure *measure, const char *unit, const struct 
         measure->powers[TURN] = LW_WHOLE_POWER;
 }
 
-// Any other unit is its own reference, with no decibels.
+// A unit that is no level is its own reference, with no decibels.
 static struct level level_of(const char *unit)
 {
     static const char relative[] = "dB re 1 ";

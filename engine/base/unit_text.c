@@ -62,7 +62,7 @@ static bool take(struct parser *parser, const char *text)
     return is_next;
 }
 
-// The index of the one that comes next, which is taken, or -1.
+// Takes whichever of the texts comes next, and gives its index, or -1 if none does.
 static int take_any(struct parser *parser, const char *const *texts, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -86,7 +86,7 @@ static int64_t take_digits(struct parser *parser, int64_t *number)
     return scale;
 }
 
-// After a ^: 2, -1, 0.5 or (1/3).
+// Parses what follows a ^: 2, -1, 0.5 or (1/3).
 static bool parse_exponent(struct parser *parser, int *power)
 {
     bool is_enclosed = take(parser, "(");

@@ -6,7 +6,7 @@
 enum {
     LW_MOST_SYMBOLS = 12,
 
-    // Powers are counted in parts of so many, which halves, thirds, fifths and their like divide.
+    // A power is counted in 720ths, so that halves, thirds and fifths are whole numbers.
     LW_WHOLE_POWER = 720
 };
 
@@ -26,10 +26,10 @@ bool lw_symbol_is(struct lw_symbol symbol, const char *text);
 // Text that is no product of symbols, such as "deg F" or "10 mV", is one symbol.
 struct lw_symbols lw_symbols_parse(const char *unit);
 
-// Multiplies by `other` to a power, in parts. False if the result cannot be held.
+// Multiplies by `other` to a power, in 720ths. False if the result cannot be held.
 bool lw_symbols_multiply(struct lw_symbols *symbols, const struct lw_symbols *other, int power);
 
 const char *lw_symbols_text(struct lw_arena *arena, const struct lw_symbols *symbols);
 
-// Whether the table of conversions has it.
+// Whether the table of conversions has the symbol.
 bool lw_symbol_is_known(struct lw_symbol symbol);

@@ -4,12 +4,12 @@
 #include <string.h>
 
 enum {
-    MOST_GROWTH = sizeof LW_REPLACEMENT_CHARACTER - 1 // of a byte
+    MOST_GROWTH = sizeof LW_REPLACEMENT_CHARACTER - 1 // the most bytes that replace one
 };
 
 // Gives the end of the copy, which is terminated. Bad bytes leave a mark, since without its first
 // one a microvolt in Latin-1 would be a volt.
-static char *mend(char *into, const char *bytes, size_t length)
+static char *replace_invalid(char *into, const char *bytes, size_t length)
 {
     for (size_t at = 0, taken; at < length; at += taken ? taken : 1) {
         char next[5] = "";
@@ -26,14 +26,14 @@ char *lw_utf8_filter(const char *bytes)
 {
     char *text = calloc(strlen(bytes) + 1, MOST_GROWTH);
     if (text)
-        mend(text, bytes, strlen(bytes));
+        replace_invalid(text, bytes, strlen(bytes));
     return text;
 }
 
 char *lw_utf8_text(struct lw_arena *arena, const char *bytes, size_t length)
 {
     char *mended = lw_arena_alloc(arena, length + 1, MOST_GROWTH);
-    const char *end = mend(mended, bytes, length);
+    const char *end = replace_invalid(mended, bytes, length);
     char *text = lw_arena_alloc(arena, length + 1, MOST_GROWTH);
     for (char *next = text; mended < end; mended += lw_utf8_length(mended))
         if (lw_utf8_is_printable(mended) || (*mended && strchr("\t\r\n", *mended)))

@@ -13,11 +13,11 @@ char *lw_utf8_filter(const char *bytes);
 // The same in an arena, and also for each unprintable character but a tab or a line end.
 char *lw_utf8_text(struct lw_arena *arena, const char *bytes, size_t length);
 
-// The rest look at the character that `text` starts with.
+// The next five look at the character that `text` starts with.
 
 size_t lw_utf8_length(const char *text);
 
-// For any bytes. Gives its length, or 0 if it is not UTF-8.
+// Takes any bytes. Gives the character's length, or 0 if it is not UTF-8.
 size_t lw_utf8_decode(const char *text, uint32_t *code);
 
 // From U+3000 on, most are ideographs or pictures, and twice as wide as a letter.
@@ -26,5 +26,5 @@ bool lw_utf8_is_wide(const char *text);
 // False for control characters, and for the codes that Unicode gives no character.
 bool lw_utf8_is_printable(const char *text);
 
-// What XML has in its place between tags, or NULL if it stands for itself.
+// The character's escape in XML text, or NULL if it needs none.
 const char *lw_xml_escape(const char *text);

@@ -1,15 +1,12 @@
 #include "check/files.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdint.h>
+#include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "check/passes.h"
 #include "check/relations.h"
+#include "os/path.h"
 
 struct files {
     struct lw_diagnostics *diagnostics;
@@ -18,40 +15,30 @@ struct files {
     struct lw_listings *listings;
 };
 
-// Writing through a link makes the file at its end.
-static char *end_of_links(struct lw_arena *arena, const char *path)
-{
-    char *end = lw_arena_format(arena, "%s", path);
-    char link[PATH_MAX];
-    ssize_t length = 0;
-    for (int hops = 0; hops < MAXSYMLINKS && (length = readlink(end, link, sizeof link)) > 0;
-         hops++)
-        end = link[0] == '/' ? lw_arena_string(arena, link, (size_t)length)
-                             : lw_arena_format(arena, "%s/%.*s", dirname(end), (int)length, link);
-    return end;
-}
-
 // A name that is the same for every path to one file, whether it exists yet or not. NULL for what
 // any number may use, such as /dev/null.
 static const char *identity_of(struct lw_arena *arena, const struct lw_file_use *use,
                                bool *is_stream)
 {
-    struct stat status;
+    struct lw_stat status;
     bool standard = strcmp(use->path, "-") == 0;
-    if ((standard ? fstat(use->writes ? STDOUT_FILENO : STDIN_FILENO, &status)
-                  : stat(use->path, &status)) == 0) {
-        *is_stream = standard || S_ISFIFO(status.st_mode);
-        if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode) && !S_ISBLK(status.st_mode))
+    if (standard ? lw_fd_stat(use->writes ? LW_STDOUT : LW_STDIN, &status)
+                 : lw_path_stat(use->path, &status)) {
+        *is_stream = standard || status.kind == LW_FILE_PIPE;
+        if (status.kind != LW_FILE_REGULAR && status.kind != LW_FILE_PIPE &&
+            status.kind != LW_FILE_DISK)
             return standard ? (use->writes ? "standard output" : "standard input") : NULL;
-        return lw_arena_format(arena, "%ju %ju", (uintmax_t)status.st_dev,
-                               (uintmax_t)status.st_ino);
+        return lw_arena_format(arena, "%" PRIu64 " %" PRIu64, status.volume, status.index);
     }
-    const char *end = end_of_links(arena, use->path);
-    size_t length = strlen(end);
-    if (stat(dirname(lw_arena_string(arena, end, length)), &status) != 0)
+    char target[PATH_MAX];
+    char folder[PATH_MAX + 1];
+    if (!lw_path_follow_links(use->path, target))
         return use->path;
-    return lw_arena_format(arena, "%ju %ju/%s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
-                           basename(lw_arena_string(arena, end, length)));
+    lw_path_folder(target, folder);
+    if (!lw_path_stat(folder, &status))
+        return use->path;
+    return lw_arena_format(arena, "%" PRIu64 " %" PRIu64 "/%s", status.volume, status.index,
+                           lw_path_name(target));
 }
 
 static void report(struct lw_diagnostics *diagnostics, const struct lw_file_use *use,
@@ -196,9 +183,7 @@ static void claim_all(struct files *files, const struct lw_file_uses *uses, bool
 // The report and the trace are written last, which is too late to find out that they cannot be.
 static bool claim_for_record(struct files *files, const char *record, const char *path)
 {
-    char *folder = dirname(lw_arena_string(files->diagnostics->arena, path, strlen(path)));
-    if (strcmp(path, "-") == 0 || access(path, W_OK) == 0 ||
-        (errno == ENOENT && access(folder, W_OK) == 0))
+    if (strcmp(path, "-") == 0 || lw_path_may_write_or_create(path))
         return claim(files, (struct lw_file_use){path, true, .user = record});
     struct lw_error error;
     lw_error_set_errno(&error, errno, "cannot write %s '%s'", record, path);

@@ -5,6 +5,7 @@
 
 #include "check/passes.h"
 #include "check/relations.h"
+#include "os/path.h"
 
 // Two nodes with the same rhythm have a value in the same iterations. NULL is every iteration.
 struct rhythm {
@@ -75,7 +76,7 @@ static void name_set(struct lw_partner *first)
 {
     uint64_t set = 0;
     for (const struct lw_partner *each = first; each; each = each->next)
-        set += lw_hash(basename(each->path), strlen(basename(each->path)));
+        set += lw_hash(lw_path_name(each->path), strlen(lw_path_name(each->path)));
     for (struct lw_partner *each = first; each; each = each->next)
         each->set = set;
 }

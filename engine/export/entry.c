@@ -7,6 +7,7 @@
 #include "check/relations.h"
 #include "export/values.h"
 #include "graph/file.h"
+#include "os/path.h"
 
 struct entry {
     struct lw_arena *arena;
@@ -71,11 +72,8 @@ static const char *located(const struct entry *entry, const struct lw_text *text
     if (!entry->node->inferred.path || !text->at.file || strchr(text->text, '\n'))
         return text->text;
     const char *path = lw_graph_file_beside(entry->arena, text->at.file, text->text);
-    char *whole = realpath(path, NULL);
-    if (!whole)
-        return text->text;
-    lw_arena_defer(entry->arena, free, whole);
-    return whole;
+    char whole[PATH_MAX];
+    return lw_path_resolve(path, whole) ? lw_arena_format(entry->arena, "%s", whole) : text->text;
 }
 
 static void add_param(struct entry *entry, const struct lw_param *param)

@@ -4,11 +4,12 @@
 #include <errno.h>
 #include <float.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "os/text.h"
 
 #define DIGITS "0123456789"
 
@@ -35,17 +36,6 @@ bool lw_scalar_less(struct lw_scalar a, struct lw_scalar b)
     return a.is_integer && b.is_integer ? a.integer < b.integer : a.real < b.real;
 }
 
-// A host program may have chosen a locale with a decimal comma. Gives what leave_c_locale takes.
-static locale_t enter_c_locale(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-static void leave_c_locale(locale_t previous)
-{
-    freelocale(uselocale(previous));
-}
-
 struct lw_phrase lw_scalar_phrase(struct lw_scalar scalar)
 {
     struct lw_phrase phrase = {""};
@@ -53,13 +43,13 @@ struct lw_phrase lw_scalar_phrase(struct lw_scalar scalar)
         lw_phrase_add(&phrase, "%" PRId64, scalar.integer);
         return phrase;
     }
-    locale_t previous = enter_c_locale();
+    lw_locale previous = lw_use_c_locale();
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(phrase.text, sizeof phrase.text, "%.*g", digits, scalar.real);
         if (strtod(phrase.text, NULL) == scalar.real)
             break;
     }
-    leave_c_locale(previous);
+    lw_restore_locale(previous);
     return phrase;
 }
 
@@ -86,11 +76,11 @@ size_t lw_scan_scalar(const char *text, struct lw_scalar *scalar)
     }
 
     char *end = NULL;
-    locale_t previous = enter_c_locale();
+    lw_locale previous = lw_use_c_locale();
     errno = 0;
     *scalar = lw_scalar_real(strtod(text, &end));
     bool overflowed = errno == ERANGE && isinf(scalar->real);
-    leave_c_locale(previous);
+    lw_restore_locale(previous);
 
     char *integer_end = NULL;
     errno = 0;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formula/arithmetic.h"
+#include "os/path.h"
 
 // Like any scalar of a graph, a control's value is text until something needs a number of it.
 struct value {
@@ -166,10 +167,8 @@ static bool call_stem(const struct lw_reference *reference, const struct functio
     const char *path = path_argument(reference, call);
     if (!path)
         return false;
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    const char *dot = strrchr(name, '.');
-    size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
+    const char *name = lw_path_name(path);
+    size_t length = (size_t)(lw_path_extension(name) - name);
     *result = (struct value){.text = lw_arena_string(arena_of(reference), name, length)};
     return true;
 }

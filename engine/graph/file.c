@@ -1,20 +1,20 @@
 #include "graph/file.h"
 
 #include <errno.h>
-#include <stdint.h>
+#include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "formula/literal.h"
+#include "os/path.h"
 
 char *lw_graph_file_read(struct lw_arena *arena, const char *path, size_t *length)
 {
-    struct stat status;
-    bool has_size = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
-    size_t room =
-        1 + (has_size ? MIN((size_t)status.st_size, LW_MAX_FILE_BYTES) : LW_MAX_FILE_BYTES);
+    struct lw_stat status;
+    bool has_size =
+        lw_path_stat(path, &status) && status.kind == LW_FILE_REGULAR && status.size > 0;
+    size_t room = 1 + (has_size ? MIN((size_t)status.size, LW_MAX_FILE_BYTES) : LW_MAX_FILE_BYTES);
     char *text = lw_arena_alloc(arena, room + 1, 1);
-    FILE *file = fopen(path, "rbe");
+    FILE *file = lw_fopen(path, "rb");
     if (!file)
         return NULL;
     *length = fread(text, 1, room, file);
@@ -112,15 +112,14 @@ const struct lw_yaml *lw_graph_file_nodes(const struct lw_keys *keys,
 
 const char *lw_graph_file_identity(struct lw_arena *arena, const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
+    struct lw_stat status;
+    if (!lw_path_stat(path, &status))
         return NULL;
-    return lw_arena_format(arena, "%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    return lw_arena_format(arena, "%" PRIu64 " %" PRIu64, status.volume, status.index);
 }
 
 const char *lw_graph_file_beside(struct lw_arena *arena, const char *neighbour, const char *path)
 {
-    const char *slash = *path == '/' ? NULL : strrchr(neighbour, '/');
-    int folder = slash ? (int)(slash + 1 - neighbour) : 0;
+    int folder = lw_path_is_absolute(path) ? 0 : lw_path_folder_length(neighbour);
     return lw_arena_format(arena, "%.*s%s", folder, neighbour, path);
 }

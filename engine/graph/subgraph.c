@@ -1,11 +1,11 @@
 // A call of a subgraph: finds its file and reads it as a unit of its own.
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/installation.h"
 #include "graph/file.h"
 #include "graph/unit.h"
+#include "os/installation.h"
+#include "os/path.h"
 
 // A file is parsed once, however often it is called.
 struct parsed {
@@ -24,9 +24,9 @@ static const char *locate(const struct lw_unit *caller, const char *file)
 {
     struct lw_arena *arena = caller->loader->arena;
     const char *beside = lw_graph_file_beside(arena, caller->path, file);
-    struct stat status;
+    struct lw_stat status;
     struct lw_path installed;
-    if (may_be_installed(file) && lstat(beside, &status) != 0 && errno == ENOENT &&
+    if (may_be_installed(file) && !lw_link_stat(beside, &status) && errno == ENOENT &&
         lw_find_graph(file, &installed))
         return lw_arena_format(arena, "%s", installed.text);
     return beside;
@@ -40,7 +40,7 @@ static void report_unreadable(const struct lw_unit *unit, const struct lw_member
                        lw_quoted(call->id).text, unit->path);
     lw_diagnose_as(unit->loader->diagnostics, LW_SEVERITY_ERROR, error.code, file->at,
                    error.message);
-    if (error.code != LW_CODE_FILE_NOT_FOUND || *file->text == '/')
+    if (error.code != LW_CODE_FILE_NOT_FOUND || lw_path_is_absolute(file->text))
         return;
     struct lw_path installed;
     if (may_be_installed(file->text) && lw_find_graph("lib", &installed))

@@ -1,19 +1,11 @@
 #include "io/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <poll.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
-    PATIENCE_MILLISECONDS = 2000,
+    GRACE_SECONDS = 2,
     COPY_BYTES = 64 * 1024,
 };
 
@@ -24,33 +16,14 @@ bool lw_path_is_standard(const char *path)
 
 bool lw_path_is_standard_output(const char *path)
 {
-    return lw_path_is_standard(path) || strcmp(path, "/dev/stdout") == 0;
+    return lw_path_is_standard(path) || lw_path_names_standard_output(path);
 }
 
 bool lw_path_is_plain(const char *path)
 {
-    struct stat status;
+    struct lw_stat status;
     return !lw_path_is_standard_output(path) &&
-           (stat(path, &status) != 0 || S_ISREG(status.st_mode));
-}
-
-bool lw_path_is_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-const char *lw_path_extension(const char *path)
-{
-    const char *name = basename(path);
-    const char *dot = strrchr(name, '.');
-    return dot && dot != name ? dot : name + strlen(name);
-}
-
-bool lw_path_beside(const char *path, const char *extension, char beside[static PATH_MAX])
-{
-    int stem = (int)(lw_path_extension(path) - path);
-    return snprintf(beside, PATH_MAX, "%.*s%s", stem, path, extension) < PATH_MAX;
+           (!lw_path_stat(path, &status) || status.kind == LW_FILE_REGULAR);
 }
 
 const char *lw_path_pitfall(const char *path)
@@ -58,44 +31,19 @@ const char *lw_path_pitfall(const char *path)
     return path[0] == '~' ? " ('~' is not expanded; give the full path)" : "";
 }
 
-int lw_path_folder_length(const char *path)
-{
-    return (int)(basename(path) - path);
-}
-
-void lw_path_folder(const char *path, char folder[static PATH_MAX + 1])
-{
-    snprintf(folder, PATH_MAX + 1, "%.*s.", lw_path_folder_length(path), path);
-}
-
-void lw_path_sync_folder(const char *path)
-{
-    char folder[PATH_MAX + 1];
-    lw_path_folder(path, folder);
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    fsync(descriptor);
-    close(descriptor);
-}
-
 bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error)
 {
-    const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/labwire-XXXXXX", folder && *folder ? folder : P_tmpdir);
     *file = (struct lw_file){.name = "the temporary copy of a pipe",
-                             .descriptor = mkostemp(path, O_CLOEXEC)};
-    if (file->descriptor < 0)
-        return lw_fail_errno(error, errno, "cannot create '%s', %s", path, file->name);
-    unlink(path);
-    return true;
+                             .descriptor = lw_fd_open_temporary(path)};
+    return file->descriptor >= 0 ||
+           lw_fail_errno(error, errno, "cannot create '%s', %s", path, file->name);
 }
 
 void lw_file_close(struct lw_file *file)
 {
     if (file->descriptor >= 0)
-        close(file->descriptor);
+        lw_fd_close(file->descriptor);
     file->descriptor = -1;
 }
 
@@ -104,7 +52,7 @@ bool lw_file_read(const struct lw_file *file, int64_t position, size_t bytes, vo
 {
     for (size_t done = 0; done < bytes;) {
         int64_t at = file->start + position + (int64_t)done;
-        ssize_t got = pread(file->descriptor, (char *)into + done, bytes - done, at);
+        int64_t got = lw_fd_read_at(file->descriptor, at, bytes - done, (char *)into + done);
         if (got > 0)
             done += (size_t)got;
         else if (got == 0)
@@ -118,51 +66,23 @@ bool lw_file_read(const struct lw_file *file, int64_t position, size_t bytes, vo
 }
 
 // After a stop request, a reader that is merely slow still gets its data.
-static bool await_room(const struct lw_file *file)
+static bool await_room(const void *context)
 {
-    struct pollfd pipe = {.fd = file->descriptor, .events = POLLOUT};
-    return lw_cancel_wait(file->stop, file->descriptor, POLLOUT) ||
-           poll(&pipe, 1, PATIENCE_MILLISECONDS) != 0;
+    const struct lw_file *file = context;
+    return lw_cancel_wait(file->stop, file->descriptor, LW_WRITABLE) ||
+           lw_fd_wait(file->descriptor, LW_WRITABLE, -1, GRACE_SECONDS) != LW_WAIT_TIMED_OUT;
 }
 
-// Zero, or why not everything was written.
-static int write_all(struct lw_file *file, int64_t position, size_t bytes, const char *from)
-{
-    while (bytes > 0) {
-        ssize_t put = file->sequential ? write(file->descriptor, from, bytes)
-                                       : pwrite(file->descriptor, from, bytes, position);
-        if (put < 0 && errno != EAGAIN && errno != EINTR)
-            return errno;
-        if (put < 0 && !await_room(file))
-            return ECANCELED;
-        if (put <= 0)
-            continue;
-        from += put;
-        bytes -= (size_t)put;
-        position += put;
-        if (file->size < position)
-            file->size = position;
-    }
-    return 0;
-}
-
-// Signal handlers belong to the host program, so the two signals are held back and then discarded.
 bool lw_file_write(struct lw_file *file, int64_t position, size_t bytes, const void *from,
                    struct lw_error *error)
 {
-    sigset_t fatal;
-    sigset_t before;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGPIPE);
-    sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    int failure = write_all(file, position, bytes, from);
-    if (failure == EPIPE || failure == EFBIG)
-        sigtimedwait(&fatal, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (failure == ECANCELED)
+    size_t written = lw_fd_write(file->descriptor, file->sequential ? NULL : &position, bytes, from,
+                                 await_room, file);
+    if (written > 0)
+        file->size = MAX(file->size, position + (int64_t)written);
+    if (written < bytes && errno == ECANCELED)
         return lw_fail(error, LW_CODE_FILE_IO, "stopped while %s was taking no data", file->name);
-    return !failure || lw_fail_errno(error, failure, "cannot write %s", file->name);
+    return written == bytes || lw_fail_errno(error, errno, "cannot write %s", file->name);
 }
 
 bool lw_file_append(struct lw_file *file, int64_t count, size_t item_bytes, const void *from,
@@ -200,7 +120,7 @@ void lw_file_disown(struct lw_file *file, int64_t size)
 // A device has no length to set.
 bool lw_file_trim(struct lw_file *file, struct lw_error *error)
 {
-    if (file->has_excess && ftruncate(file->descriptor, file->size) != 0 && errno != EINVAL)
+    if (file->has_excess && !lw_fd_truncate(file->descriptor, file->size) && errno != EINVAL)
         return lw_fail_errno(error, errno, "cannot write %s", file->name);
     file->has_excess = false;
     return true;

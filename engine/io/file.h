@@ -1,11 +1,9 @@
 // An open file, pipe or device, and the transfers that formats are built from.
 #pragma once
 
-#include <limits.h>
-#include <stdint.h>
-
 #include "base/arena.h"
 #include "base/cancel.h"
+#include "os/path.h"
 
 struct lw_file {
     const char *name; // as messages show it
@@ -28,32 +26,15 @@ struct lw_file {
 
 // "-", which stands for standard input or output.
 bool lw_path_is_standard(const char *path);
-bool lw_path_is_standard_output(const char *path); // also by its name in /dev
+bool lw_path_is_standard_output(const char *path); // also by the system's name for it
 
 // Whether it leads to a plain file or to nothing, and not to a pipe or a device.
 bool lw_path_is_plain(const char *path);
 
-// Whether an ordinary file is there.
-bool lw_path_is_file(const char *path);
-
-// From the last dot of the file's name on; the empty end of `path` if there is none.
-const char *lw_path_extension(const char *path);
-
-// The path with another extension. False if that is too long for a path.
-bool lw_path_beside(const char *path, const char *extension, char beside[static PATH_MAX]);
-
 // What to put after the name of a path that failed, if it was meant for a shell; otherwise "".
 const char *lw_path_pitfall(const char *path);
 
-// The length of the path up to and with its last slash, and that folder in a form that can be
-// opened.
-int lw_path_folder_length(const char *path);
-void lw_path_folder(const char *path, char folder[static PATH_MAX + 1]);
-
-// Makes the names in the path's folder last, where the file system can.
-void lw_path_sync_folder(const char *path);
-
-// Opens a nameless file in $TMPDIR, to hold what a pipe cannot go back to.
+// Opens a nameless file in the temporary folder, to hold what a pipe cannot go back to.
 bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error);
 
 // Takes a file that is closed already.

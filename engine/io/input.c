@@ -1,12 +1,9 @@
 #include "io/input.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <iconv.h>
 #include <inttypes.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "os/text.h"
 
 enum {
     SPOOL_BYTES = 64 * 1024
@@ -19,26 +16,25 @@ static void close_file(void *file)
 
 bool lw_input_connect(struct lw_file *file, const char *path, struct lw_error *error)
 {
-    file->descriptor = lw_path_is_standard(path)
-                           ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                           : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    file->descriptor =
+        lw_path_is_standard(path) ? lw_fd_duplicate(LW_STDIN) : lw_fd_open(path, LW_OPEN_READ);
     return file->descriptor >= 0 || lw_fail_errno(error, errno, "cannot open %s", file->name);
 }
 
 static bool look_at(struct lw_file *file, const char *path, struct lw_error *error)
 {
-    struct stat status;
-    if ((lw_path_is_standard(path) ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
+    struct lw_stat status;
+    if (!(lw_path_is_standard(path) ? lw_fd_stat(LW_STDIN, &status) : lw_path_stat(path, &status)))
         return lw_fail_errno(error, errno, "cannot open %s%s", file->name, lw_path_pitfall(path));
-    if (S_ISDIR(status.st_mode))
+    if (status.kind == LW_FILE_FOLDER)
         return lw_fail_errno(error, EISDIR, "cannot open %s", file->name);
-    file->sequential = !S_ISREG(status.st_mode);
+    file->sequential = status.kind != LW_FILE_REGULAR;
     if (file->sequential)
         return true;
     if (!lw_input_connect(file, path, error))
         return false;
-    file->start = lseek(file->descriptor, 0, SEEK_CUR);
-    file->size = status.st_size > file->start ? status.st_size - file->start : 0;
+    file->start = lw_fd_position(file->descriptor);
+    file->size = status.size > file->start ? status.size - file->start : 0;
     return true;
 }
 
@@ -58,8 +54,8 @@ static bool copy_to_end(const struct lw_file *from, struct lw_file *to,
                         const struct lw_cancel *stop, struct lw_error *error)
 {
     char bytes[SPOOL_BYTES];
-    while (lw_cancel_wait(stop, from->descriptor, POLLIN)) {
-        ssize_t got = read(from->descriptor, bytes, sizeof bytes);
+    while (lw_cancel_wait(stop, from->descriptor, LW_READABLE)) {
+        int64_t got = lw_fd_read(from->descriptor, sizeof bytes, bytes);
         if (got == 0)
             return true;
         if (got < 0 && errno != EINTR && errno != EAGAIN)
@@ -79,8 +75,8 @@ static void replace(struct lw_file *file, struct lw_file copy)
 
 bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct lw_error *error)
 {
-    struct stat status;
-    if (fstat(file->descriptor, &status) == 0 && S_ISCHR(status.st_mode))
+    struct lw_stat status;
+    if (lw_fd_stat(file->descriptor, &status) && status.kind == LW_FILE_DEVICE)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "%s is a device, which may never end, so it can only be read as raw blocks",
                        file->name);
@@ -92,7 +88,7 @@ bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct l
 }
 
 // A character that the end of the file cuts is left out.
-static bool convert(iconv_t converter, const struct lw_file *from, struct lw_file *to,
+static bool convert(struct lw_decoder *decoder, const struct lw_file *from, struct lw_file *to,
                     struct lw_error *error)
 {
     char bytes[SPOOL_BYTES / 4];
@@ -103,8 +99,7 @@ static bool convert(iconv_t converter, const struct lw_file *from, struct lw_fil
         char *end = text;
         if (!lw_file_read(from, position, left, bytes, error))
             return false;
-        if (iconv(converter, &next, &left, &end, &(size_t){sizeof text}) == (size_t)-1 &&
-            errno == EILSEQ)
+        if (!lw_decoder_convert(decoder, &next, left, &end, sizeof text))
             return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                            "byte %" PRId64 " of %s is no text in this 'encoding'; name the one "
                            "that it was saved in",
@@ -120,8 +115,8 @@ bool lw_input_decode(struct lw_file *file, const char *encoding, struct lw_error
 {
     if (!encoding || strcasecmp(encoding, "utf-8") == 0)
         return true;
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
+    struct lw_decoder *decoder = lw_decoder_open(encoding);
+    if (!decoder)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "'encoding' is '%s', but must be one that 'iconv --list' shows, such as "
                        "cp1252 or utf-16",
@@ -129,8 +124,8 @@ bool lw_input_decode(struct lw_file *file, const char *encoding, struct lw_error
     struct lw_file copy;
     bool copied = lw_file_open_temporary(&copy, error);
     copy.name = "the temporary copy in UTF-8";
-    copied = copied && convert(converter, file, &copy, error);
-    iconv_close(converter);
+    copied = copied && convert(decoder, file, &copy, error);
+    lw_decoder_close(decoder);
     replace(file, copy);
     return copied;
 }

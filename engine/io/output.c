@@ -2,22 +2,13 @@
 #include "io/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/text.h"
 #include "io/output_internal.h"
+#include "os/thread.h"
 
-enum {
-    NEW_FILE_MODE = 0666,
-    RETRY_MILLISECONDS = 10,
-};
+static const double seconds_between_tries = 0.01;
 
 bool lw_output_fail(const struct lw_output *output, int number, struct lw_error *error)
 {
@@ -45,32 +36,18 @@ bool lw_companion_of(const struct lw_destination *destination, struct lw_compani
     return true;
 }
 
-static int open_without_blocking(const char *path)
-{
-    return open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
-}
-
-// A pipe is opened anew, since making the inherited one non-blocking would affect its other users.
-static int open_standard_output(void)
-{
-    struct stat status;
-    bool is_pipe = fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
-    int descriptor = is_pipe ? open_without_blocking("/proc/self/fd/1") : -1;
-    return descriptor >= 0 ? descriptor : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-}
-
 // Nothing tells when a named pipe gains a reader but a blocking open, which no stop request ends.
 static int open_special(const char *path, bool is_pipe, const struct lw_cancel *stop)
 {
     for (;;) {
-        int descriptor = open_without_blocking(path);
+        int descriptor = lw_fd_open(path, LW_OPEN_SEND);
         if (descriptor >= 0 || errno != ENXIO || !is_pipe)
             return descriptor;
         if (lw_cancel_requested(stop)) {
             errno = ECANCELED;
             return -1;
         }
-        poll(NULL, 0, RETRY_MILLISECONDS);
+        lw_sleep(seconds_between_tries);
     }
 }
 
@@ -80,13 +57,13 @@ static bool open_direct(struct lw_output *output, bool is_pipe, struct lw_error 
     const struct lw_destination *destination = output->destination;
     bool standard = lw_path_is_standard_output(destination->path);
     struct lw_file *file = &output->file;
-    file->descriptor =
-        standard ? open_standard_output() : open_special(destination->path, is_pipe, file->stop);
+    file->descriptor = standard ? lw_fd_open_standard_output()
+                                : open_special(destination->path, is_pipe, file->stop);
     if (file->descriptor < 0 && errno == ECANCELED)
         return lw_fail(error, LW_CODE_FILE_IO, "stopped before %s had a reader", file->name);
     if (file->descriptor < 0)
         return lw_output_fail(output, errno, error);
-    file->sequential = standard || lseek(file->descriptor, 0, SEEK_CUR) < 0;
+    file->sequential = standard || lw_fd_position(file->descriptor) < 0;
     file->path = file->sequential ? NULL : destination->path;
     if (!file->sequential || !destination->needs_positions)
         return true;
@@ -111,34 +88,15 @@ bool lw_output_fail_to_create(const struct lw_output *output, int number, struct
 // Writing through a link replaces the file at its end, which need not exist yet, and not the link.
 static bool follow_links(struct lw_output *output, struct lw_error *error)
 {
-    char link[PATH_MAX];
-    ssize_t length = snprintf(link, sizeof link, "%s", output->destination->path);
-    for (int hops = 0; length >= 0; hops++) {
-        int kept = link[0] == '/' ? 0 : lw_path_folder_length(output->target);
-        if (hops > MAXSYMLINKS || kept + length >= PATH_MAX)
-            return lw_output_fail(output, hops > MAXSYMLINKS ? ELOOP : ENAMETOOLONG, error);
-        memcpy(output->target + kept, link, (size_t)length);
-        output->target[kept + length] = '\0';
-        length = readlink(output->target, link, sizeof link);
-    }
-    return true;
+    return lw_path_follow_links(output->destination->path, output->target) ||
+           lw_output_fail(output, errno, error);
 }
 
-static struct lw_phrase handle_of(const struct lw_file *file)
-{
-    struct lw_phrase handle = {""};
-    lw_phrase_add(&handle, "/proc/self/fd/%d", file->descriptor);
-    return handle;
-}
-
-// False where that cannot be done, as on NFS and FAT.
 static bool create_nameless(struct lw_output *output)
 {
     char folder[PATH_MAX + 1];
     lw_path_folder(output->target, folder);
-    output->file.descriptor = open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
-    if (output->file.descriptor >= 0 && access(handle_of(&output->file).text, F_OK) != 0)
-        lw_file_close(&output->file);
+    output->file.descriptor = lw_fd_open_nameless(folder);
     output->is_nameless = output->file.descriptor >= 0;
     return output->is_nameless;
 }
@@ -148,8 +106,8 @@ static bool take_name(struct lw_output *output, const char *path)
 {
     struct lw_file *file = &output->file;
     if (!output->is_nameless)
-        file->descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
-    else if (linkat(AT_FDCWD, handle_of(file).text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+        file->descriptor = lw_fd_open(path, LW_OPEN_NEW);
+    else if (!lw_fd_link(file->descriptor, path))
         return false;
     if (file->descriptor < 0)
         return false;
@@ -176,14 +134,14 @@ static bool number_partial(struct lw_output *output, struct lw_error *error)
     for (;; output->number++) {
         char path[PATH_MAX];
         char beside[PATH_MAX];
-        struct stat status;
+        struct lw_stat status;
         bool fits = name_partial(output, path);
-        if (fits && lstat(path, &status) == 0)
+        if (fits && lw_link_stat(path, &status))
             continue;
         if (!fits || errno == ENAMETOOLONG)
             return lw_fail_errno(error, ENAMETOOLONG, "cannot name the partial file of %s",
                                  output->destination->name);
-        if (!second || !lw_path_beside(path, second, beside) || lstat(beside, &status) != 0)
+        if (!second || !lw_path_beside(path, second, beside) || !lw_link_stat(beside, &status))
             return true;
     }
 }
@@ -201,14 +159,9 @@ static bool take_partial_name(struct lw_output *output, struct lw_error *error)
     }
 }
 
-static bool is_writable(const char *path)
-{
-    return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
-}
-
 static bool may_write(const struct lw_output *output, const char *path, struct lw_error *error)
 {
-    return is_writable(path) || lw_output_fail(output, errno, error);
+    return lw_path_is_writable(path) || lw_output_fail(output, errno, error);
 }
 
 // A rename would ignore the old file's protection.
@@ -218,15 +171,10 @@ static bool may_change_old(const struct lw_output *output, struct lw_error *erro
                                                          : may_write(output, output->target, error);
 }
 
-// In a sticky folder such as /tmp, a file may be writable to others and still not theirs to
-// replace.
-static bool may_replace(const struct lw_output *output, const struct stat *old, const char *folder,
-                        struct lw_error *error)
+static bool may_replace(const struct lw_output *output, const struct lw_stat *old,
+                        const char *folder, struct lw_error *error)
 {
-    struct stat around;
-    uid_t user = geteuid();
-    return user == 0 || user == old->st_uid || stat(folder, &around) != 0 ||
-           !(around.st_mode & S_ISVTX) || user == around.st_uid ||
+    return lw_folder_lets_replace(folder, old) ||
            lw_fail_errno(error, EPERM, "cannot replace %s, another user's file in a sticky folder",
                          output->destination->name);
 }
@@ -239,9 +187,9 @@ static bool fail_as_contested(const struct lw_output *output, struct lw_error *e
 
 bool lw_output_lock_old(const struct lw_output *output, struct lw_file *old, struct lw_error *error)
 {
-    *old = (struct lw_file){.descriptor = open(output->target, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
-    return old->descriptor < 0 || flock(old->descriptor, LOCK_SH | LOCK_NB) == 0 ||
-           errno != EWOULDBLOCK || fail_as_contested(output, error);
+    *old = (struct lw_file){.descriptor = lw_fd_open(output->target, LW_OPEN_READ)};
+    return old->descriptor < 0 || lw_fd_try_lock(old->descriptor, LW_LOCK_SHARED) ||
+           fail_as_contested(output, error);
 }
 
 static bool is_uncontested(const struct lw_output *output, struct lw_error *error)
@@ -257,26 +205,26 @@ bool lw_output_probe(const struct lw_destination *destination, struct lw_error *
     struct lw_output output = {.destination = destination, .number = 1};
     if (lw_path_is_standard_output(destination->path))
         return true;
-    struct stat old;
-    bool exists = stat(destination->path, &old) == 0;
+    struct lw_stat old;
+    bool exists = lw_path_stat(destination->path, &old);
     if (!exists && errno == ENAMETOOLONG)
         return lw_output_fail(&output, errno, error);
-    if (exists && !S_ISREG(old.st_mode))
-        return S_ISDIR(old.st_mode) ? lw_output_fail(&output, EISDIR, error)
-                                    : may_write(&output, destination->path, error);
+    if (exists && old.kind != LW_FILE_REGULAR)
+        return old.kind == LW_FILE_FOLDER ? lw_output_fail(&output, EISDIR, error)
+                                          : may_write(&output, destination->path, error);
     if (!follow_links(&output, error) || (exists && !may_change_old(&output, error)))
         return false;
     char folder[PATH_MAX + 1];
     lw_path_folder(output.target, folder);
     bool appends = destination->exists == LW_EXISTS_APPEND;
-    if (!(exists && appends) && !is_writable(folder))
+    if (!(exists && appends) && !lw_path_is_writable(folder))
         return lw_output_fail_to_create(&output, errno, error);
     return appends || (number_partial(&output, error) &&
                        (!exists || (may_replace(&output, &old, folder, error) &&
                                     is_uncontested(&output, error))));
 }
 
-static bool open_replacement(struct lw_output *output, const struct stat *old,
+static bool open_replacement(struct lw_output *output, const struct lw_stat *old,
                              struct lw_error *error)
 {
     bool leaves = output->destination->exists == LW_EXISTS_LEAVE;
@@ -284,7 +232,7 @@ static bool open_replacement(struct lw_output *output, const struct stat *old,
         !(create_nameless(output) || take_partial_name(output, error)))
         return false;
     if (old)
-        fchmod(output->file.descriptor, old->st_mode & ACCESSPERMS);
+        lw_fd_copy_permissions(output->file.descriptor, old);
     return true;
 }
 
@@ -298,16 +246,16 @@ static bool take_target_name(struct lw_output *output, struct lw_error *error)
 static bool open_in_place(struct lw_output *output, struct lw_error *error)
 {
     struct lw_file *file = &output->file;
-    file->descriptor = open(output->target, O_RDWR | O_CLOEXEC);
+    file->descriptor = lw_fd_open(output->target, LW_OPEN_UPDATE);
     if (file->descriptor < 0 && errno != ENOENT)
         return lw_output_fail(output, errno, error);
     if (file->descriptor < 0 && !create_nameless(output) && !take_target_name(output, error))
         return false;
-    if (flock(file->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (!lw_fd_try_lock(file->descriptor, LW_LOCK_EXCLUSIVE)) {
         output->created[0] = '\0';
         return fail_as_contested(output, error);
     }
-    file->size = lseek(file->descriptor, 0, SEEK_END);
+    file->size = lw_fd_seek_end(file->descriptor);
     return true;
 }
 
@@ -319,10 +267,10 @@ static bool open_from(struct lw_output *output, const struct lw_destination *des
                            .destination = destination,
                            .pipe.descriptor = -1,
                            .number = number};
-    struct stat old;
-    bool exists = stat(destination->path, &old) == 0;
-    if (lw_path_is_standard_output(destination->path) || (exists && !S_ISREG(old.st_mode)))
-        return open_direct(output, exists && S_ISFIFO(old.st_mode), error);
+    struct lw_stat old;
+    bool exists = lw_path_stat(destination->path, &old);
+    if (lw_path_is_standard_output(destination->path) || (exists && old.kind != LW_FILE_REGULAR))
+        return open_direct(output, exists && old.kind == LW_FILE_PIPE, error);
     if (!follow_links(output, error))
         return false;
     output->file.path = output->target;
@@ -330,7 +278,7 @@ static bool open_from(struct lw_output *output, const struct lw_destination *des
         return open_in_place(output, error);
     if (open_replacement(output, exists ? &old : NULL, error))
         return true;
-    const char *name = basename(output->target);
+    const char *name = lw_path_name(output->target);
     if (destination->exists != LW_EXISTS_LEAVE || name == output->target)
         return false;
     memmove(output->target, name, strlen(name) + 1);

@@ -2,10 +2,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     SMALLEST_WINDOW = 64 * 1024
@@ -59,7 +57,7 @@ static bool take(struct lw_pipe *pipe, int64_t limit, struct lw_error *error)
     bool skipping = pipe->end < 0;
     char *into = pipe->window + (skipping ? 0 : pipe->end - pipe->begin);
     int64_t room = skipping ? MIN(-pipe->end, pipe->capacity) : limit - pipe->end;
-    ssize_t got = read(pipe->file->descriptor, into, (size_t)room);
+    int64_t got = lw_fd_read(pipe->file->descriptor, (size_t)room, into);
     if (got < 0)
         return errno == EINTR || errno == EAGAIN ||
                lw_fail_errno(error, errno, "cannot read %s", pipe->file->name);
@@ -73,7 +71,7 @@ static bool take(struct lw_pipe *pipe, int64_t limit, struct lw_error *error)
 
 static bool has_more(const struct lw_pipe *pipe)
 {
-    return poll(&(struct pollfd){.fd = pipe->file->descriptor, .events = POLLIN}, 1, 0) > 0;
+    return lw_fd_wait(pipe->file->descriptor, LW_READABLE, -1, 0) == LW_WAIT_READY;
 }
 
 bool lw_pipe_advance(struct lw_pipe *pipe, const struct lw_demand *demand,
@@ -84,7 +82,7 @@ bool lw_pipe_advance(struct lw_pipe *pipe, const struct lw_demand *demand,
         return false;
     while (!pipe->ended && pipe->end < limit) {
         bool ready = pipe->end < demand->need * pipe->record_bytes
-                         ? lw_cancel_wait(cancel, pipe->file->descriptor, POLLIN)
+                         ? lw_cancel_wait(cancel, pipe->file->descriptor, LW_READABLE)
                          : has_more(pipe);
         if (!ready)
             break;

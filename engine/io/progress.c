@@ -1,8 +1,6 @@
 #include "io/progress.h"
 
-#include <sys/xattr.h>
-
-#define ATTRIBUTE "user.labwire.progress"
+#define ATTRIBUTE LW_ATTRIBUTE("progress")
 
 enum {
     SCAN_BYTES = 64 * 1024
@@ -55,7 +53,7 @@ bool lw_progress_read(const struct lw_writing *writing, const void *writer_state
     const struct lw_writer *writer = writing->writer;
     struct mark mark;
     int64_t length = length_of(writer, writer_state, file);
-    if (fgetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark) != sizeof mark ||
+    if (lw_fd_get_attribute(file->descriptor, ATTRIBUTE, sizeof mark, &mark) != sizeof mark ||
         mark.item_length <= 0 || mark.start < 0 || mark.start > length ||
         mark.fingerprint != fingerprint_of(writer, file, mark.start))
         return true;
@@ -82,7 +80,7 @@ bool lw_progress_begin(const struct lw_writing *writing, const void *writer_stat
                                        : writer->item_lines ? writer->item_lines(plan)
                                                             : (int64_t)lw_plan_item_bytes(plan)};
     mark.fingerprint = fingerprint_of(writer, file, mark.start);
-    fsetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark, 0);
+    lw_fd_set_attribute(file->descriptor, ATTRIBUTE, sizeof mark, &mark);
     return true;
 }
 
@@ -92,5 +90,5 @@ void lw_progress_end(struct lw_partner *partner)
     if (--first->unfinished > 0)
         return;
     for (const struct lw_partner *each = first; each; each = each->next)
-        removexattr(each->path, ATTRIBUTE);
+        lw_path_remove_attribute(each->path, ATTRIBUTE);
 }

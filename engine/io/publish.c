@@ -1,10 +1,6 @@
 // Holds an open output to its name and its length, and in the end makes it the result.
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "io/output_internal.h"
 
@@ -20,12 +16,12 @@ static bool send_copy(struct lw_output *output, struct lw_error *error)
 static bool rename_partial(const struct lw_output *output, struct lw_error *error)
 {
     if (output->destination->exists == LW_EXISTS_FAIL) {
-        if (renameat2(AT_FDCWD, output->created, AT_FDCWD, output->target, RENAME_NOREPLACE) == 0)
+        if (lw_path_rename_new(output->created, output->target))
             return true;
-        if (access(output->target, F_OK) == 0)
+        if (lw_path_exists(output->target))
             return lw_output_fail_as_existing(output, error);
     }
-    return rename(output->created, output->target) == 0 ||
+    return lw_path_rename(output->created, output->target) ||
            lw_fail_errno(error, errno, "cannot rename '%s' to %s", output->created,
                          output->destination->name);
 }
@@ -37,8 +33,8 @@ static bool is_partial(const struct lw_output *output)
 
 bool lw_output_would_shrink(const struct lw_output *output)
 {
-    struct stat old;
-    return is_partial(output) && stat(output->target, &old) == 0 && old.st_size > output->file.size;
+    struct lw_stat old;
+    return is_partial(output) && lw_path_stat(output->target, &old) && old.size > output->file.size;
 }
 
 static const char *name_of(const struct lw_output *output)
@@ -59,7 +55,7 @@ bool lw_output_is_unaltered(struct lw_output *output, struct lw_error *error)
     struct lw_file *file = &output->file;
     if (!output->target[0] || output->is_nameless)
         return true;
-    int64_t size = lseek(file->descriptor, 0, SEEK_END);
+    int64_t size = lw_fd_seek_end(file->descriptor);
     if (size == file->size || (size > file->size && file->has_excess))
         return true;
     lw_file_close(file);
@@ -68,17 +64,16 @@ bool lw_output_is_unaltered(struct lw_output *output, struct lw_error *error)
 
 static bool is_intact(struct lw_output *output, struct lw_error *error)
 {
-    struct stat named;
-    struct stat held;
+    struct lw_stat named;
+    struct lw_stat held;
     if (!lw_output_is_unaltered(output, error))
         return false;
-    if (!output->target[0] || output->is_nameless || fstat(output->file.descriptor, &held) != 0)
+    if (!output->target[0] || output->is_nameless || !lw_fd_stat(output->file.descriptor, &held))
         return true;
-    if (stat(name_of(output), &named) != 0)
+    if (!lw_path_stat(name_of(output), &named))
         return (errno != ENOENT && errno != ENOTDIR) ||
-               fail_as_lost(output, held.st_nlink ? "moved" : "deleted", error);
-    return (named.st_dev == held.st_dev && named.st_ino == held.st_ino) ||
-           fail_as_lost(output, "replaced", error);
+               fail_as_lost(output, held.is_deleted ? "deleted" : "moved", error);
+    return lw_is_same_file(&named, &held) || fail_as_lost(output, "replaced", error);
 }
 
 bool lw_output_is_intact(struct lw_output *output, struct lw_error *error)
@@ -97,22 +92,22 @@ bool lw_output_rewrite(struct lw_output *output, size_t bytes, const void *from,
         return lw_file_write(file, 0, bytes, from, error) && lw_file_trim(file, error);
     }
     const char *name = name_of(output);
-    struct stat old;
+    struct lw_stat old;
     if (!is_intact(output, error))
         return false;
-    if (fstat(file->descriptor, &old) != 0)
+    if (!lw_fd_stat(file->descriptor, &old))
         return lw_output_fail(output, errno, error);
     char path[PATH_MAX + sizeof ".XXXXXX"];
     snprintf(path, sizeof path, "%s.XXXXXX", name);
-    struct lw_file fresh = {.name = file->name, .descriptor = mkostemp(path, O_CLOEXEC)};
+    struct lw_file fresh = {.name = file->name, .descriptor = lw_fd_open_unique(path)};
     if (fresh.descriptor < 0)
         return lw_output_fail_to_create(output, errno, error);
-    fchmod(fresh.descriptor, old.st_mode & ACCESSPERMS);
+    lw_fd_copy_permissions(fresh.descriptor, &old);
     bool replaced = lw_file_write(&fresh, 0, bytes, from, error) &&
-                    ((fsync(fresh.descriptor) == 0 && rename(path, name) == 0) ||
+                    ((lw_fd_sync(fresh.descriptor) && lw_path_rename(path, name)) ||
                      lw_output_fail(output, errno, error));
     if (!replaced) {
-        unlink(path);
+        lw_path_remove(path);
         lw_file_close(&fresh);
         return false;
     }
@@ -133,13 +128,8 @@ static bool finish(struct lw_output *output, struct lw_error *error)
         return true;
     if (!lw_output_reveal(output, error))
         return false;
-    return (fsync(output->file.descriptor) == 0 || lw_output_fail(output, errno, error)) &&
+    return (lw_fd_sync(output->file.descriptor) || lw_output_fail(output, errno, error)) &&
            is_intact(output, error);
-}
-
-static bool exchange(const struct lw_output *output)
-{
-    return renameat2(AT_FDCWD, output->created, AT_FDCWD, output->target, RENAME_EXCHANGE) == 0;
 }
 
 // Two files cannot be renamed at once. The old second one is kept until the first is in place, so
@@ -147,17 +137,18 @@ static bool exchange(const struct lw_output *output)
 static bool rename_pair(const struct lw_output *output, const struct lw_output *second,
                         struct lw_error *error)
 {
-    bool has_old = access(second->target, F_OK) == 0;
-    bool exchanged = has_old && second->destination->exists != LW_EXISTS_FAIL && exchange(second);
+    bool has_old = lw_path_exists(second->target);
+    bool exchanged = has_old && second->destination->exists != LW_EXISTS_FAIL &&
+                     lw_path_exchange(second->created, second->target);
     if (!exchanged && !rename_partial(second, error))
         return false;
     bool renamed = !is_partial(output) || rename_partial(output, error);
     if (renamed && exchanged)
-        unlink(second->created);
+        lw_path_remove(second->created);
     else if (exchanged)
-        exchange(second);
+        lw_path_exchange(second->created, second->target);
     else if (!renamed && !has_old)
-        rename(second->target, second->created);
+        lw_path_rename(second->target, second->created);
     return renamed;
 }
 
@@ -209,8 +200,8 @@ void lw_output_close(struct lw_output *output, bool worthless)
     if (output->pipe.descriptor >= 0 && !worthless)
         send_copy(output, &unheard);
     if (output->created[0] && worthless && !output->is_lost)
-        unlink(output->created);
-    if (output->target[0] && !worthless && fsync(output->file.descriptor) == 0)
+        lw_path_remove(output->created);
+    if (output->target[0] && !worthless && lw_fd_sync(output->file.descriptor))
         lw_path_sync_folder(output->target);
     lw_file_close(&output->pipe);
     lw_file_close(&output->file);

@@ -1,12 +1,9 @@
 #include "io/safeguard.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/clock.h"
+#include "os/thread.h"
 
 enum {
     SYNC_SECONDS = 4
@@ -19,16 +16,16 @@ static void sync_copies(void *context, size_t index)
     for (size_t i = 0; i < LW_COUNT(syncing->descriptors); i++) {
         if (syncing->descriptors[i] < 0)
             continue;
-        if (fsync(syncing->descriptors[i]) != 0)
+        if (!lw_fd_sync(syncing->descriptors[i]))
             syncing->failure = errno;
-        close(syncing->descriptors[i]);
+        lw_fd_close(syncing->descriptors[i]);
     }
     lw_path_sync_folder(syncing->path);
 }
 
 static int copy_descriptor(const struct lw_output *output)
 {
-    return output ? fcntl(output->file.descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+    return output ? lw_fd_duplicate(output->file.descriptor) : -1;
 }
 
 bool lw_syncing_finish(struct lw_syncing *syncing, const struct lw_output *output,
@@ -64,9 +61,9 @@ bool lw_syncing_renew(struct lw_syncing *syncing, const struct lw_output *output
 
 static bool is_deleted(const struct lw_output *output)
 {
-    struct stat status;
+    struct lw_stat status;
     return output && output->target[0] && !output->is_nameless &&
-           fstat(output->file.descriptor, &status) == 0 && status.st_nlink == 0;
+           lw_fd_stat(output->file.descriptor, &status) && status.is_deleted;
 }
 
 static bool copy_second(const struct lw_output *from, struct lw_output *first,

@@ -55,7 +55,7 @@ static bool set_aside(const char *path, struct lw_error *error)
 {
     char aside[PATH_MAX + sizeof ASIDE];
     snprintf(aside, sizeof aside, "%s" ASIDE, path);
-    return rename(path, aside) == 0 || errno == ENOENT ||
+    return lw_path_rename(path, aside) || errno == ENOENT ||
            lw_fail_errno(error, errno, "cannot rename '%s', which is from an earlier run", path);
 }
 

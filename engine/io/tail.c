@@ -1,10 +1,8 @@
 #include "io/tail.h"
 
-#include <sys/xattr.h>
-
 #include "base/names.h"
 
-#define ATTRIBUTE "user.labwire.writing"
+#define ATTRIBUTE LW_ATTRIBUTE("writing")
 
 enum {
     FINGERPRINT_BYTES = 64
@@ -35,25 +33,25 @@ void lw_tail_mark(struct lw_file *file, struct lw_marked_write tail)
         (is_atomic && file->marked_end > 0 && file->marked_end <= tail.start))
         return;
     struct mark mark = {tail, lw_tail_fingerprint(file, tail.start)};
-    fsetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark, 0);
+    lw_fd_set_attribute(file->descriptor, ATTRIBUTE, sizeof mark, &mark);
     file->marked_end = tail.end;
 }
 
 void lw_tail_unmark(const struct lw_file *file)
 {
-    fremovexattr(file->descriptor, ATTRIBUTE);
+    lw_fd_remove_attribute(file->descriptor, ATTRIBUTE);
 }
 
 bool lw_tail_is_marked(const struct lw_file *file)
 {
-    return fgetxattr(file->descriptor, ATTRIBUTE, NULL, 0) > 0;
+    return lw_fd_get_attribute(file->descriptor, ATTRIBUTE, 0, NULL) > 0;
 }
 
 void lw_tail_find(struct lw_file *file)
 {
     struct mark mark;
     const struct lw_marked_write *tail = &mark.tail;
-    if (fgetxattr(file->descriptor, ATTRIBUTE, &mark, sizeof mark) != sizeof mark ||
+    if (lw_fd_get_attribute(file->descriptor, ATTRIBUTE, sizeof mark, &mark) != sizeof mark ||
         tail->item_bytes <= 0 || tail->start < 0)
         return;
     file->marked_end = tail->end;

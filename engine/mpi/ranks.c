@@ -3,11 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "device/module.h"
-#include "mpi/cores.h"
+#include "os/process.h"
 #include "run/report.h"
 
 enum channel {
@@ -81,8 +80,7 @@ static void forget_delivered(struct lw_ranks *ranks)
 static void doze(double since)
 {
     double microseconds = 1e6 * (lw_clock_seconds() - since) / NAPS_IN_A_WAIT;
-    usleep(
-        (useconds_t)fmin(fmax(microseconds, SHORTEST_NAP_MICROSECONDS), LONGEST_NAP_MICROSECONDS));
+    lw_sleep(1e-6 * fmin(fmax(microseconds, SHORTEST_NAP_MICROSECONDS), LONGEST_NAP_MICROSECONDS));
 }
 
 static void complete(const struct lw_ranks *ranks, struct lw_transfer transfer)
@@ -250,6 +248,17 @@ static bool is_whole_job(int size, struct lw_error *error)
     return true;
 }
 
+// Ranks that the launcher has left on the same cores of a machine divide those among them.
+static void take_share_of_cores(struct lw_ranks *ranks)
+{
+    int index = 0;
+    int count = 1;
+    ranks->cores = lw_thread_cores();
+    ranks->transport->find_neighbours((int)(lw_hash(&ranks->cores, sizeof ranks->cores) % INT_MAX),
+                                      &index, &count);
+    lw_thread_share_cores(&ranks->cores, index, count);
+}
+
 struct lw_ranks *lw_ranks_open(struct lw_cancel *stop, struct lw_error *error)
 {
     struct lw_ranks own = {.transport = load_transport(error), .stop = stop};
@@ -261,10 +270,8 @@ struct lw_ranks *lw_ranks_open(struct lw_cancel *stop, struct lw_error *error)
     }
     int neighbours = 0;
     own.transport->find_neighbours(0, &own.local_rank, &neighbours);
-    own.cores = lw_take_share_of_cores(own.transport);
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, HOST_NAME_MAX);
-    snprintf(own.name, sizeof own.name, "rank %d, on %s", own.rank, host);
+    take_share_of_cores(&own);
+    snprintf(own.name, sizeof own.name, "rank %d, on %s", own.rank, lw_host_name().text);
     own.inboxes = json_array();
     for (int rank = 0; rank < own.size; rank++)
         if (json_array_append_new(own.inboxes, json_array()) != 0)
@@ -296,7 +303,7 @@ json_t *lw_ranks_close(struct lw_ranks *ranks, json_t *outcome)
     for (double since = lw_clock_seconds(); ranks->outgoing;)
         lw_ranks_nap(ranks, since);
     ranks->transport->end();
-    lw_restore_cores(&ranks->cores);
+    lw_thread_set_cores(&ranks->cores);
     json_decref(ranks->inboxes);
     free(ranks);
     return outcome;

@@ -4,11 +4,11 @@
 
 #include <jansson.h>
 #include <limits.h>
-#include <sched.h>
 
 #include "base/cancel.h"
 #include "base/diagnostics.h"
 #include "mpi/transport.h"
+#include "os/resources.h"
 
 enum {
     LW_RANK_NAME_SIZE = HOST_NAME_MAX + 32
@@ -21,9 +21,9 @@ struct lw_ranks {
 
     const struct lw_transport *transport;
     struct lw_cancel *stop;
-    bool stop_is_known; // to those whom this rank would tell
-    cpu_set_t cores;    // before it took its share
-    json_t *inboxes;    // a list of messages for each rank
+    bool stop_is_known;    // to those whom this rank would tell
+    struct lw_cores cores; // before it took its share
+    json_t *inboxes;       // a list of messages for each rank
     struct lw_letter *outgoing;
     double next_poll;
 };

@@ -1,10 +1,9 @@
 #include "mpi/spool.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
+
+#include "os/path.h"
 
 enum {
     PARCEL_BYTES = 4 << 20
@@ -15,29 +14,22 @@ struct inlet {
     size_t step, item_bytes;
 };
 
-static const char *folder(void)
-{
-    const char *chosen = getenv("TMPDIR");
-    return chosen && *chosen ? chosen : P_tmpdir;
-}
-
 static bool tear(struct lw_spool *spool, struct lw_error *error)
 {
     spool->is_torn = true;
-    return lw_fail_errno(error, errno, "cannot keep this rank's output in '%s' (TMPDIR)", folder());
+    return lw_fail_errno(error, errno, "cannot keep this rank's output in '%s' (TMPDIR)",
+                         lw_temporary_folder());
 }
 
 static bool create(struct lw_spool *spool)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/labwire-XXXXXX", folder());
-    int descriptor = mkostemp(path, O_CLOEXEC);
+    int descriptor = lw_fd_open_temporary(path);
     if (descriptor < 0)
         return false;
-    unlink(path);
     spool->file = fdopen(descriptor, "w+");
     if (!spool->file)
-        close(descriptor);
+        lw_fd_close(descriptor);
     return spool->file != NULL;
 }
 

@@ -1,11 +1,12 @@
 #include "node/numbered.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "os/path.h"
 
 enum {
     MOST_DIGITS = 18 // of an iteration
@@ -76,7 +77,7 @@ static struct lw_template numbered_name(struct lw_arena *arena, const struct lw_
         last++;
     size_t length = strcspn(pieces[last], "/");
     const char *dot = memrchr(pieces[last], '.', length);
-    pieces[0] = basename(pieces[0]);
+    pieces[0] = lw_path_name(pieces[0]);
     pieces[last] =
         lw_arena_string(arena, pieces[last], dot ? (size_t)(dot - pieces[last]) : length);
     return (struct lw_template){{pieces, last + 1}};
@@ -124,7 +125,7 @@ lw_iteration_list lw_name_index_match(const struct lw_name_index *index, struct 
 struct listing {
     struct lw_listings *listings;
     const char *folder;
-    DIR *entries; // NULL if it cannot be read
+    struct lw_folder *entries; // NULL if it cannot be read
     struct lw_name_index *index;
 };
 
@@ -133,8 +134,8 @@ static void list_folder(void *context)
     struct listing *listing = context;
     struct lw_arena *arena = listing->listings->arena;
     listing->index = LW_NEW(arena, struct lw_name_index);
-    for (const struct dirent *entry; listing->entries && (entry = readdir(listing->entries));)
-        lw_name_index_add(listing->index, arena, entry->d_name);
+    for (const char *name; listing->entries && (name = lw_folder_next(listing->entries));)
+        lw_name_index_add(listing->index, arena, name);
     lw_name_index_sort(listing->index, arena);
     lw_names_add(&listing->listings->folders, arena, lw_arena_format(arena, "%s", listing->folder),
                  listing->index);
@@ -144,14 +145,13 @@ lw_iteration_list lw_listings_match(struct lw_listings *listings, struct lw_aren
                                     const struct lw_template *paths)
 {
     const char *start = paths->pieces.items[0];
-    const char *folder = lw_arena_format(arena, "%.*s.", (int)(basename(start) - start), start);
+    const char *folder = lw_arena_format(arena, "%.*s.", lw_path_folder_length(start), start);
     struct listing listing = {listings, folder, .index = lw_names_find(&listings->folders, folder)};
     if (!listing.index) {
-        listing.entries = opendir(folder);
+        listing.entries = lw_folder_open(folder);
         bool has_memory = (listing.entries || errno != ENOMEM) &&
                           lw_arena_guard(listings->arena, list_folder, &listing);
-        if (listing.entries)
-            closedir(listing.entries);
+        lw_folder_close(listing.entries);
         if (!has_memory)
             lw_arena_give_up(arena);
     }

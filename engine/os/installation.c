@@ -1,4 +1,4 @@
-#include "base/installation.h"
+#include "os/installation.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -6,20 +6,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "os/path.h"
 
 // The ways to a folder from that of the program or the shared library that holds this code.
 struct ways {
     const char *in_build_tree, *from_program, *from_library;
 };
 
-bool lw_path_exists(struct lw_path *path, const char *format, ...)
+// Sets the path, and says whether there is such a file.
+LW_PRINTF(2) static bool exists_at(struct lw_path *path, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     int length = vsnprintf(path->text, sizeof path->text, format, arguments);
     va_end(arguments);
-    return (size_t)length < sizeof path->text && access(path->text, F_OK) == 0;
+    return (size_t)length < sizeof path->text && lw_path_exists(path->text);
 }
 
 static bool find_own_file(struct lw_path *file, bool *is_library)
@@ -36,7 +38,7 @@ static bool find_own_file(struct lw_path *file, bool *is_library)
     struct lw_path origin;
     struct lw_path named;
     return dlinfo(object, RTLD_DI_ORIGIN, origin.text) == 0 &&
-           lw_path_exists(&named, "%s/%s", origin.text, basename(object->l_name)) &&
+           exists_at(&named, "%s/%s", origin.text, lw_path_name(object->l_name)) &&
            realpath(named.text, file->text);
 }
 
@@ -50,11 +52,11 @@ static void go_up(struct lw_path *path)
 static bool exists_from(struct lw_path folder, const char *way, const char *file,
                         struct lw_path *path)
 {
-    if (*way == '/')
-        return lw_path_exists(path, "%s/%s", way, file);
+    if (lw_path_is_absolute(way))
+        return exists_at(path, "%s/%s", way, file);
     for (; strncmp(way, "../", strlen("../")) == 0; way += strlen("../"))
         go_up(&folder);
-    return lw_path_exists(path, "%s/%s/%s", folder.text, way, file);
+    return exists_at(path, "%s/%s/%s", folder.text, way, file);
 }
 
 static bool find(const struct ways *ways, const char *file, struct lw_path *path)
@@ -70,9 +72,24 @@ static bool find(const struct ways *ways, const char *file, struct lw_path *path
            exists_from(own, is_library ? ways->from_library : ways->from_program, file, path);
 }
 
-bool lw_find_module(const char *built_in, const char *file, struct lw_path *path)
+static bool find_by_environment(const char *file, struct lw_path *path)
 {
-    return find(&(struct ways){built_in, LW_MODULES_FROM_PROGRAM, "labwire"}, file, path);
+    const char *folders = secure_getenv("LABWIRE_MODULE_PATH");
+    while (folders && *folders) {
+        int length = (int)strcspn(folders, ":");
+        if (length > 0 && exists_at(path, "%.*s/%s", length, folders, file))
+            return true;
+        folders += length + (folders[length] == ':');
+    }
+    return false;
+}
+
+bool lw_find_module(const char *name, const char *built_in, struct lw_path *path)
+{
+    char file[NAME_MAX + 1];
+    snprintf(file, sizeof file, "labwire-%s.so", name);
+    return find_by_environment(file, path) ||
+           find(&(struct ways){built_in, LW_MODULES_FROM_PROGRAM, "labwire"}, file, path);
 }
 
 bool lw_find_graph(const char *file, struct lw_path *path)
@@ -86,4 +103,16 @@ bool lw_library_exists(const char *file)
 {
     void *loaded = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
     return loaded || !dlerror();
+}
+
+void *lw_library_open(const char *path, const char **reason)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    *reason = library ? NULL : dlerror();
+    return library;
+}
+
+void *lw_library_symbol(void *library, const char *name)
+{
+    return dlsym(library, name);
 }

@@ -1,25 +1,29 @@
-// Finds Labwire's own files, in a build tree or in an installed one wherever it has been moved.
+// Finds Labwire's own files, in a build tree or in an installed one wherever it has been moved, and
+// loads shared libraries.
 #pragma once
 
-#include <limits.h>
+#include <stdbool.h>
 
-#include "base/error.h"
+#include "os/libc.h"
 
 struct lw_path {
     char text[PATH_MAX];
 };
 
-// Sets the path, and says whether there is such a file.
-LW_PRINTF(2) bool lw_path_exists(struct lw_path *path, const char *format, ...);
+// Finds the module of this name, first on LABWIRE_MODULE_PATH. `built_in` is its folder within a
+// build tree. If it is missing, `path` is where it would be installed.
+bool lw_find_module(const char *name, const char *built_in, struct lw_path *path);
 
-// If these give false, `path` is where the file would be installed.
-
-// `built_in` is its folder within a build tree.
-bool lw_find_module(const char *built_in, const char *file, struct lw_path *path);
-
-// `file` is its path within graphs/.
+// The same for a file whose path within graphs/ is given.
 bool lw_find_graph(const char *file, struct lw_path *path);
 
-// Whether dlopen would find this shared library. It is not loaded, which can take a tenth of a
+// Whether the system would find this shared library. It is not loaded, which can take a tenth of a
 // second.
 bool lw_library_exists(const char *file);
+
+// Loads a shared library for good, and keeps its symbols from those of others. If that fails it
+// gives NULL, and `reason` lasts until this thread loads another.
+void *lw_library_open(const char *path, const char **reason);
+
+// NULL if the library exports no such name.
+void *lw_library_symbol(void *library, const char *name);

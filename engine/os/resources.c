@@ -1,8 +1,6 @@
-#include "base/host_limits.h"
+#include "os/resources.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +8,16 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/arena.h"
+#include "os/cgroup.h"
+#include "os/libc.h"
+#include "os/thread.h"
 
 enum {
-    STRICT_OVERCOMMIT = 2
+    STRICT_OVERCOMMIT = 2,
+    HUGE_PAGE = 2 << 20,
 };
 
-// Where a number stands: in a file, on the line that starts with the label, after so many others.
+// A number in a file: on the line that starts with `label`, after `place` other numbers.
 struct field {
     const char *file, *label;
     int place;
@@ -131,12 +132,12 @@ struct lw_cgroup_limits lw_cgroup_limits_read(const char *root)
     return limits;
 }
 
-// What is asked for too often to be read each time.
+// Limits that are asked for too often to be read each time.
 static struct {
     size_t cores, memory;
     bool can_run_out; // of address space
 } fixed;
-static pthread_once_t fixed_once = PTHREAD_ONCE_INIT;
+static lw_once fixed_once = LW_ONCE_INIT;
 
 static size_t least_resource_limit(void)
 {
@@ -160,16 +161,49 @@ static void read_fixed(void)
 
 size_t lw_core_count(void)
 {
-    pthread_once(&fixed_once, read_fixed);
+    lw_call_once(&fixed_once, read_fixed);
     cpu_set_t allowed;
     size_t cores =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
     return MIN(cores, fixed.cores);
 }
 
+_Static_assert(sizeof(struct lw_cores) == sizeof(cpu_set_t), "the two have the same bits");
+
+struct lw_cores lw_thread_cores(void)
+{
+    struct lw_cores cores = {0};
+    sched_getaffinity(0, sizeof cores, (cpu_set_t *)&cores);
+    return cores;
+}
+
+void lw_thread_set_cores(const struct lw_cores *cores)
+{
+    sched_setaffinity(0, sizeof *cores, (const cpu_set_t *)cores);
+}
+
+void lw_thread_share_cores(const struct lw_cores *cores, int index, int count)
+{
+    cpu_set_t all;
+    memcpy(&all, cores, sizeof all);
+
+    // With fewer cores than processes, the system's scheduler shares them more evenly.
+    int total = CPU_COUNT(&all);
+    if (total < count)
+        return;
+
+    // Processes that share cores share any quota of time too.
+    int most = count == 1 ? total : howmany((int)lw_core_count(), count);
+    cpu_set_t own = {0};
+    for (int core = 0, seen = 0; seen < total && CPU_COUNT(&own) < most; core++)
+        if (CPU_ISSET(core, &all) && seen++ * count / total == index)
+            CPU_SET(core, &own);
+    sched_setaffinity(0, sizeof own, &own);
+}
+
 size_t lw_host_memory(void)
 {
-    pthread_once(&fixed_once, read_fixed);
+    lw_call_once(&fixed_once, read_fixed);
     return fixed.memory;
 }
 
@@ -186,10 +220,23 @@ size_t lw_available_memory(void)
 
 bool lw_host_has_room(size_t bytes)
 {
-    pthread_once(&fixed_once, read_fixed);
+    lw_call_once(&fixed_once, read_fixed);
     if (!fixed.can_run_out || bytes == 0)
         return true;
     void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
+// Linux may grant more than it has, and kill the process when that is used.
+void *lw_aligned_alloc(size_t bytes, size_t alignment)
+{
+    bool huge = bytes >= HUGE_PAGE;
+    void *memory = NULL;
+    if (bytes > lw_host_memory() ||
+        posix_memalign(&memory, huge ? HUGE_PAGE : alignment, bytes) != 0)
+        return NULL;
+    if (huge)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
 }

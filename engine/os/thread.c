@@ -3,8 +3,9 @@
 #include <math.h>
 #include <sched.h>
 #include <signal.h>
+#include <unistd.h>
 
-#include "os/posix.h"
+#include "os/libc.h"
 
 void lw_sleep(double seconds)
 {
@@ -44,6 +45,16 @@ lw_thread lw_thread_self(void)
 bool lw_thread_is_self(lw_thread thread)
 {
     return pthread_equal(thread, pthread_self());
+}
+
+long lw_thread_number(void)
+{
+    return gettid();
+}
+
+void lw_thread_keep_directory(void)
+{
+    (void)unshare(CLONE_FS);
 }
 
 size_t lw_thread_stack_bytes(void)

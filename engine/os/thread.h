@@ -23,6 +23,14 @@ static inline double lw_clock_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+// For this folder's own use. An absurdly long time becomes one that is merely never reached.
+static inline struct timespec lw_timespec(double seconds)
+{
+    seconds = seconds < 0x1p62 ? seconds : 0x1p62;
+    time_t whole = (time_t)seconds;
+    return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
+}
+
 // Sleeps for so long, or less if a signal's handler runs on this thread.
 void lw_sleep(double seconds);
 
@@ -36,6 +44,13 @@ void lw_thread_join(lw_thread thread);
 
 lw_thread lw_thread_self(void);
 bool lw_thread_is_self(lw_thread thread);
+
+// A number that no other running thread has, in any process.
+long lw_thread_number(void);
+
+// Lets the calling thread, and those that it starts, keep their working directory when the rest of
+// the process changes its own. It does nothing where a sandbox forbids that.
+void lw_thread_keep_directory(void);
 
 // The address space that a new thread's stack takes.
 size_t lw_thread_stack_bytes(void);

@@ -1,10 +1,6 @@
 #include "plot/backup.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "io/file.h"
@@ -20,7 +16,7 @@ static bool find_free_name(const char *target, char name[static PATH_MAX])
         errno = ENAMETOOLONG;
         if (!lw_path_beside(target, ending.text, name))
             return false;
-        if (faccessat(AT_FDCWD, name, F_OK, AT_SYMLINK_NOFOLLOW) != 0)
+        if (!lw_link_stat(name, &(struct lw_stat){0}))
             return errno == ENOENT;
     }
 }
@@ -32,10 +28,10 @@ bool lw_backup_take(struct lw_backup *backup, const char *picture, struct lw_err
         return true;
     char target[PATH_MAX];
     backup->path[0] = '\0';
-    backup->is_taken = realpath(picture, target)
+    backup->is_taken = lw_path_resolve(picture, target)
                            ? find_free_name(target, backup->path) &&
-                                 (link(target, backup->path) == 0 ||
-                                  (errno == EPERM && rename(target, backup->path) == 0))
+                                 (lw_path_link(target, backup->path) ||
+                                  (errno == EPERM && lw_path_rename(target, backup->path)))
                            : errno == ENOENT;
     return backup->is_taken || lw_fail_errno(error, errno, "cannot keep the old '%s'", picture);
 }
@@ -46,17 +42,17 @@ void lw_backup_restore(struct lw_backup *backup, const char *picture)
     char resolved[PATH_MAX];
     if (!backup->is_taken)
         return;
-    bool exists = realpath(picture, resolved);
+    bool exists = lw_path_resolve(picture, resolved);
     if (!backup->path[0] && exists)
-        unlink(resolved);
-    else if (backup->path[0] && rename(backup->path, exists ? resolved : picture) == 0)
-        unlink(backup->path);
+        lw_path_remove(resolved);
+    else if (backup->path[0] && lw_path_rename(backup->path, exists ? resolved : picture))
+        lw_path_remove(backup->path);
     backup->is_taken = false;
 }
 
 void lw_backup_discard(struct lw_backup *backup)
 {
     if (backup->is_taken && backup->path[0])
-        unlink(backup->path);
+        lw_path_remove(backup->path);
     backup->is_taken = false;
 }

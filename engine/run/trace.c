@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "os/file.h"
+
 // The host's threads: the run's own, and then the reads into each slot.
 enum {
     RUN_THREAD = 1,
@@ -95,7 +97,7 @@ static void print_trace(FILE *file, const struct lw_machine *machine, double beg
 bool lw_trace_write(const struct lw_machine *machine, double began, const char *path,
                     struct lw_error *error)
 {
-    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
+    FILE *file = strcmp(path, "-") == 0 ? stdout : lw_fopen(path, "w");
     if (file)
         print_trace(file, machine, began);
     bool failed = !file || ferror(file);

@@ -1,10 +1,9 @@
 #include "nodes/kernel/source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "os/path.h"
 
 enum {
     MOST_SOURCE_MIB = 4
@@ -21,36 +20,22 @@ static bool names_a_file(const char *text, const char *extension)
 static const char *beside_graph(struct lw_arena *arena, const struct lw_text *name)
 {
     const char *graph = name->at.file;
-    const char *slash = graph ? strrchr(graph, '/') : NULL;
-    if (!slash || name->text[0] == '/')
+    if (!graph || lw_path_is_absolute(name->text))
         return name->text;
-    return lw_arena_format(arena, "%.*s/%s", (int)(slash - graph), graph, name->text);
-}
-
-// The count of bytes read, or -1 with errno set.
-static ssize_t read_file(const char *path, char *bytes, size_t count)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return -1;
-    ssize_t got = read(file, bytes, count);
-    int cause = errno;
-    close(file);
-    errno = cause;
-    return got;
+    return lw_arena_format(arena, "%.*s%s", lw_path_folder_length(graph), graph, name->text);
 }
 
 static bool load(struct lw_arena *arena, struct lw_user_source *source, struct lw_error *error)
 {
     const char *path = source->file;
-    struct stat status;
-    if (stat(path, &status) != 0)
+    struct lw_stat status;
+    if (!lw_path_stat(path, &status))
         return lw_fail_errno(error, errno, "cannot read '%s'", path);
-    if (!S_ISREG(status.st_mode) || status.st_size > MOST_SOURCE_MIB << 20)
+    if (status.kind != LW_FILE_REGULAR || status.size > MOST_SOURCE_MIB << 20)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT, "'%s' is not a file of at most %d MiB", path,
                        MOST_SOURCE_MIB);
-    char *text = lw_arena_alloc(arena, (size_t)status.st_size + 1, 1);
-    ssize_t length = read_file(path, text, (size_t)status.st_size);
+    char *text = lw_arena_alloc(arena, (size_t)status.size + 1, 1);
+    int64_t length = lw_path_read(path, (size_t)status.size, text);
     if (length < 0)
         return lw_fail_errno(error, errno, "cannot read '%s'", path);
     if (strlen(text) < (size_t)length)

@@ -1,4 +1,3 @@
 suites += {'name': 'base', 'sources': files('test_base.c')}
-suites += {'name': 'host_limits', 'sources': files('test_host_limits.c')}
 suites += {'name': 'timebase', 'sources': files('test_timebase.c')}
 suites += {'name': 'unit', 'sources': files('test_unit.c')}

@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -148,7 +147,7 @@ static void wait_for_data(void *context, size_t index)
 {
     (void)index;
     struct blocked_read *blocked = context;
-    blocked->had_data = lw_cancel_wait(&blocked->cancel, blocked->ends[0], POLLIN);
+    blocked->had_data = lw_cancel_wait(&blocked->cancel, blocked->ends[0], LW_READABLE);
 }
 
 START_TEST(cancel_wakes_a_wait_on_a_pipe)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "check/relations.h"
+#include "os/file.h"
 
 enum {
     MOST_QUOTED_WARNINGS = 3
@@ -202,7 +203,7 @@ static void release_json(void *json)
 // NULL after an error.
 static const json_t *load(struct lw_arena *arena, const char *path, struct lw_error *error)
 {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    FILE *file = strcmp(path, "-") == 0 ? stdin : lw_fopen(path, "r");
     json_error_t syntax = {0};
     json_t *report = file ? json_loadf(file, 0, &syntax) : NULL;
     if (!file || ferror(file))

@@ -1,14 +1,12 @@
 #include "export/diagram/output.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "check/relations.h"
 #include "export/values.h"
+#include "os/path.h"
+#include "os/thread.h"
 
 const char *lw_diagram_format(const char *path, struct lw_error *error)
 {
@@ -23,15 +21,15 @@ const char *lw_diagram_format(const char *path, struct lw_error *error)
     return NULL;
 }
 
-static bool is_file(const struct stat *file, const char *path)
+static bool is_file(const struct lw_stat *file, const char *path)
 {
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
-           other.st_ino == file->st_ino;
+    struct lw_stat other;
+    return path && lw_path_stat(path, &other) && lw_is_same_file(&other, file);
 }
 
 // A broken node has not said which file it uses, so any of its texts may be the path.
-static bool names_file(struct lw_arena *arena, const struct lw_node *node, const struct stat *file)
+static bool names_file(struct lw_arena *arena, const struct lw_node *node,
+                       const struct lw_stat *file)
 {
     bool names = is_file(file, node->inferred.path);
     for (size_t i = 0; node->type && !node->inferred.path && i < lw_type_param_count(node->type);
@@ -44,7 +42,7 @@ static bool names_file(struct lw_arena *arena, const struct lw_node *node, const
 }
 
 // What else the file is, or NULL.
-static const char *other_use(const struct stat *file, const struct lw_graph *graph,
+static const char *other_use(const struct lw_stat *file, const struct lw_graph *graph,
                              const char *graph_path, const char *report)
 {
     if (is_file(file, graph_path))
@@ -63,8 +61,9 @@ static const char *other_use(const struct stat *file, const struct lw_graph *gra
 bool lw_diagram_costs_nothing(const char *path, const struct lw_graph *graph,
                               const char *graph_path, const char *report, struct lw_error *error)
 {
-    struct stat file;
-    const char *use = stat(path, &file) == 0 ? other_use(&file, graph, graph_path, report) : NULL;
+    struct lw_stat file;
+    const char *use =
+        lw_path_stat(path, &file) ? other_use(&file, graph, graph_path, report) : NULL;
     return !use || lw_fail(error, LW_CODE_BAD_ARGUMENT,
                            "'%s' is %s; give the diagram a file of its own", path, use);
 }
@@ -77,19 +76,19 @@ static bool write_and_close(FILE *file, struct lw_picture picture)
 }
 
 // False with errno. `old` is the file that is there, or NULL.
-static bool replace(struct lw_arena *arena, const char *path, const struct stat *old,
+static bool replace(struct lw_arena *arena, const char *path, const struct lw_stat *old,
                     struct lw_picture picture)
 {
-    const char *draft = lw_arena_format(arena, "%s.%ld.partial", path, (long)getpid());
-    FILE *file = fopen(draft, "wxe");
+    const char *draft = lw_arena_format(arena, "%s.%ld.partial", path, lw_thread_number());
+    FILE *file = lw_fopen(draft, "wx");
     if (!file)
         return false;
     if (old)
-        fchmod(fileno(file), old->st_mode & ACCESSPERMS);
-    if (write_and_close(file, picture) && rename(draft, path) == 0)
+        lw_fd_copy_permissions(fileno(file), old);
+    if (write_and_close(file, picture) && lw_path_rename(draft, path))
         return true;
     int cause = errno;
-    unlink(draft);
+    lw_path_remove(draft);
     errno = cause;
     return false;
 }
@@ -97,14 +96,14 @@ static bool replace(struct lw_arena *arena, const char *path, const struct stat 
 bool lw_diagram_save(struct lw_arena *arena, const char *path, struct lw_picture picture,
                      struct lw_error *error)
 {
-    struct stat old;
+    struct lw_stat old;
     char target[PATH_MAX]; // a link stays a link
     bool saved = false;
-    if (stat(path, &old) != 0)
+    if (!lw_path_stat(path, &old))
         saved = replace(arena, path, NULL, picture);
-    else if (!S_ISREG(old.st_mode))
-        saved = write_and_close(fopen(path, "we"), picture);
-    else if (realpath(path, target) && access(target, W_OK) == 0)
+    else if (old.kind != LW_FILE_REGULAR)
+        saved = write_and_close(lw_fopen(path, "w"), picture);
+    else if (lw_path_resolve(path, target) && lw_path_is_writable(target))
         saved = replace(arena, target, &old, picture);
     return saved || lw_fail_errno(error, errno, "cannot write the diagram '%s'", path);
 }

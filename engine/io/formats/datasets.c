@@ -39,7 +39,7 @@ const char *lw_dataset_suggestion(struct lw_arena *arena, const struct lw_conten
     LW_EACH (part, contents->parts) {
         if (strcmp(lw_dataset_shown(arena, part) + 1, spelling.typed) == 0)
             return "several names that are not UTF-8 look so; give its own bytes with --set";
-        if (strcasecmp(basename(part->name), spelling.typed) == 0)
+        if (strcasecmp(lw_path_name(part->name), spelling.typed) == 0)
             return lw_arena_format(arena, "did you mean '%s'?", part->name);
         lw_spelling_offer(&spelling, part->name + 1);
     }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #ifndef LW_HAVE_SNDFILE
 const struct lw_format lw_format_wav = {
@@ -70,8 +69,8 @@ static bool choose_by_extension(const char *path, enum lw_purpose purpose, int *
         if (serves(format, purpose))
             lw_phrase_add(&known, "%s%s", *choice ? ", " : "", lw_format_choices[*choice]);
     }
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    struct lw_stat status;
+    if (lw_path_stat(path, &status) && status.kind == LW_FILE_FOLDER)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT, "'%s' is a folder; name a file in it%s", path,
                        purpose == LW_TO_READ ? ", or run on each with --each 'CONTROL=FOLDER/*'"
                                              : "");

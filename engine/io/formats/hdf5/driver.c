@@ -1,10 +1,8 @@
 #include "io/formats/hdf5/driver.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #if H5_VERSION_GE(1, 13, 0)
 #include <H5FDdevelop.h>
@@ -45,12 +43,13 @@ static const char *path_of(const struct lw_file *file)
 
 static bool find_linked(struct handle *handle, const char *path)
 {
-    struct stat status;
-    handle->linked_path = realpath(path, NULL);
-    if (!handle->linked_path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    struct lw_stat status;
+    char resolved[PATH_MAX];
+    handle->linked_path = lw_path_resolve(path, resolved) ? strdup(resolved) : NULL;
+    if (!handle->linked_path || !lw_path_stat(path, &status) || status.kind != LW_FILE_REGULAR)
         return false;
-    handle->linked = (struct lw_file){
-        .name = "a file that it links to", .descriptor = -1, .size = status.st_size};
+    handle->linked =
+        (struct lw_file){.name = "a file that it links to", .descriptor = -1, .size = status.size};
     return true;
 }
 
@@ -59,7 +58,7 @@ static bool read_file(struct handle *handle, int64_t position, size_t size, void
 {
     if (!handle->linked_path)
         return lw_file_read(handle->file, position, size, into, error);
-    handle->linked.descriptor = open(handle->linked_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    handle->linked.descriptor = lw_fd_open(handle->linked_path, LW_OPEN_READ);
     bool read = handle->linked.descriptor >= 0
                     ? lw_file_read(&handle->linked, position, size, into, error)
                     : lw_fail_errno(error, errno, "cannot open '%s'", handle->linked_path);

@@ -1,18 +1,18 @@
 #include "io/formats/hdf5/library.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "base/crash_context.h"
+#include "os/thread.h"
 
 // The library's state is the process's, and so its lock must be.
-static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+static lw_mutex library_lock = LW_MUTEX_INIT;
 
 // Printing stays off afterwards, or at exit the library would list what a damaged file made it
 // leak.
 void lw_hdf5_enter(const char *suspect)
 {
-    pthread_mutex_lock(&library_lock);
+    lw_mutex_lock(&library_lock);
     lw_suspect_set((struct lw_suspect){suspect ? "libhdf5" : NULL, suspect});
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
@@ -22,7 +22,7 @@ void lw_hdf5_leave(void)
 {
     H5Eclear2(H5E_DEFAULT);
     lw_suspect_set((struct lw_suspect){0});
-    pthread_mutex_unlock(&library_lock);
+    lw_mutex_unlock(&library_lock);
 }
 
 void lw_hdf5_with_arena(struct lw_arena *arena, const char *suspect, void (*body)(void *context),

@@ -42,7 +42,7 @@ static double coefficient(struct search *search, const char *key, double otherwi
 
 static hid_t group_of(struct lw_arena *arena, const struct lw_hdf5_set *set)
 {
-    int length = (int)(basename(set->path) - set->path);
+    int length = lw_path_folder_length(set->path);
     return H5Gopen2(set->hdf5->id, lw_arena_format(arena, "/%.*s", length, set->path), H5P_DEFAULT);
 }
 
@@ -50,7 +50,7 @@ static hid_t group_of(struct lw_arena *arena, const struct lw_hdf5_set *set)
 static double nexus_field(struct search *search, hid_t group, const char *key, double otherwise)
 {
     const struct lw_hdf5_set *set = search->set;
-    const char *name = basename(set->path);
+    const char *name = lw_path_name(set->path);
     struct lw_phrase signal = lw_hdf5_word(set->hdf5, group, "signal");
     bool is_signal = signal.text[0] ? strcmp(name, signal.text) == 0
                                     : strcmp(name, "data") == 0 || H5Aexists(set->id, "signal") > 0;
@@ -86,7 +86,7 @@ static void find_nexus_scale(struct search *search)
 // The group of an NWB time series, if the dataset is its data; otherwise negative.
 static hid_t series_of(struct lw_arena *arena, const struct lw_hdf5_set *set)
 {
-    if (strcmp(basename(set->path), "data") != 0)
+    if (strcmp(lw_path_name(set->path), "data") != 0)
         return H5I_INVALID_HID;
     LW_HDF5_LOCAL group = group_of(arena, set);
     return H5Aexists(group, "neurodata_type") > 0 && H5Iinc_ref(group) > 0 ? group

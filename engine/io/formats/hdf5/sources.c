@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/buffer.h"
 #include "base/names.h"
@@ -39,7 +38,7 @@ static bool check_mappings(struct check check, const struct lw_hdf5_set *set);
 
 static const char *beside(struct lw_arena *arena, const char *path, const char *name)
 {
-    return lw_arena_format(arena, "%.*s%s", (int)(basename(path) - path), path, name);
+    return lw_arena_format(arena, "%.*s%s", lw_path_folder_length(path), path, name);
 }
 
 static const char *vds_prefix(struct lw_arena *arena, const char *home)
@@ -58,9 +57,9 @@ static hid_t open_file(struct lw_arena *arena, const struct lw_hdf5_set *set, co
         return H5Iinc_ref(set->id) > 0 ? set->id : H5I_INVALID_HID;
     struct lw_hdf5_path home = lw_hdf5_file_of(set->id);
     LW_LIST(const char *) places = {0};
-    if (name[0] == '/') {
+    if (lw_path_is_absolute(name)) {
         LW_PUSH(arena, places, name);
-        name = basename(name);
+        name = lw_path_name(name);
     }
     for (const char *folder = vds_prefix(arena, home.text); *folder; folder += *folder == ':') {
         int length = (int)strcspn(folder, ":");
@@ -257,18 +256,18 @@ bool lw_hdf5_check_external(struct lw_arena *arena, const struct lw_hdf5_set *se
         hsize_t size = 0;
         H5Pget_external(set->creation, (unsigned)i, sizeof name.text - 1, name.text, &offset,
                         &size);
-        const char *path = prefix.text[0] && name.text[0] != '/'
+        const char *path = prefix.text[0] && !lw_path_is_absolute(name.text)
                                ? lw_arena_format(arena, "%s/%s", prefix.text, name.text)
                                : name.text;
-        struct stat status;
-        if (stat(path, &status) != 0)
+        struct lw_stat status;
+        if (!lw_path_stat(path, &status))
             return lw_fail_errno(error, errno,
                                  "cannot open '%s', which holds '%s' of %s (HDF5_EXTFILE_PREFIX "
                                  "can name its folder)",
                                  path, set->path, set->hdf5->file->name);
         size = MIN(size, left);
         left -= size;
-        if (offset < 0 || status.st_size < offset || (hsize_t)(status.st_size - offset) < size)
+        if (offset < 0 || status.size < offset || (hsize_t)(status.size - offset) < size)
             return lw_fail(error, LW_CODE_END_OF_FILE,
                            "'%s' in %s keeps %" PRIu64
                            " bytes in '%s', which is too short for them",

@@ -1,10 +1,11 @@
 #include "io/formats/hdf5/table.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "io/formats/hdf5/types.h"
+#include "os/text.h"
 
 static struct lw_phrase key_of(enum lw_hdf5_table_kind kind, int axis)
 {
@@ -35,8 +36,8 @@ enum lw_hdf5_table_kind lw_hdf5_table_of(hid_t data, int axis)
 bool lw_hdf5_is_table_path(const char *path)
 {
     path += path[0] == '/';
-    return fnmatch("axis[0-7]_segments*", path, FNM_PATHNAME) == 0 ||
-           fnmatch("axis[0-7]_coordinates*", path, FNM_PATHNAME) == 0;
+    return !strchr(path, '/') && (lw_wildcard_matches("axis[0-7]_segments*", path) ||
+                                  lw_wildcard_matches("axis[0-7]_coordinates*", path));
 }
 
 static struct lw_phrase path_of(struct lw_hdf5_file *hdf5, hid_t data, int axis)

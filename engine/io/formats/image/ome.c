@@ -34,7 +34,7 @@ static const char *find_own_name(const struct lw_ome *ome, const char *path)
         }
     if (only && !several)
         return only;
-    return path ? basename(path) : NULL;
+    return path ? lw_path_name(path) : NULL;
 }
 
 static bool is_here(const struct source *source, const struct lw_ome_run *run)

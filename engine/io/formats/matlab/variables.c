@@ -20,9 +20,7 @@ static void free_variable(void *info)
 static mat_t *open_file(struct lw_arena *arena, const struct lw_file *file, struct lw_error *error)
 {
     mat_t *mat =
-        file->start == 0
-            ? Mat_Open(lw_arena_format(arena, "/proc/self/fd/%d", file->descriptor), MAT_ACC_RDONLY)
-            : NULL;
+        file->start == 0 ? Mat_Open(lw_fd_path(file->descriptor).text, MAT_ACC_RDONLY) : NULL;
     if (mat)
         lw_arena_defer(arena, close_file, mat);
     else

@@ -85,8 +85,8 @@ static const char *path_beside(struct lw_arena *arena, const char *path, const c
 
 static const char *data_path(struct lw_arena *arena, const char *meta, const char *dataset)
 {
-    return dataset ? lw_arena_format(arena, "%.*s%s", (int)(basename(meta) - meta), meta,
-                                     basename(dataset))
+    return dataset ? lw_arena_format(arena, "%.*s%s", lw_path_folder_length(meta), meta,
+                                     lw_path_name(dataset))
                    : path_beside(arena, meta, LW_SIGMF_DATA);
 }
 

@@ -1,8 +1,7 @@
 #include "io/formats/tdms/gather.h"
 
-#include <pthread.h>
-
 #include "base/heap.h"
+#include "os/thread.h"
 
 enum {
     LONG_RUN = 4096, // bytes that are worth a system call of their own
@@ -43,7 +42,7 @@ struct gather {
     struct want *wants;
     struct wait *waits; // room for as many
     size_t want_count;
-    pthread_mutex_t lock; // of the walk, its marks and the wants
+    lw_mutex lock; // of the walk, its marks and the wants
 };
 
 // Samples that follow one another at the track's stride.
@@ -239,11 +238,11 @@ static bool satisfy(const struct gather *gather, struct lw_error *error)
 static bool read_channel(struct gather *gather, struct want want, struct lw_error *error)
 {
     struct put_off put_off = {.count = 0};
-    pthread_mutex_lock(&gather->lock);
+    lw_mutex_lock(&gather->lock);
     gather->wants[0] = want;
     gather->wants[0].put_off = &put_off;
     bool read = satisfy(gather, error);
-    pthread_mutex_unlock(&gather->lock);
+    lw_mutex_unlock(&gather->lock);
     for (struct long_run *run = put_off.runs; read && run < put_off.runs + put_off.count; run++)
         read = read_in_place(gather, run, error);
     return read;
@@ -316,7 +315,7 @@ void lw_tdms_gather(struct lw_arena *arena, struct lw_tdms *tdms,
                               .length = reader->array.shape.extent[1],
                               .size = (int64_t)lw_dtype_size(reader->array.dtype),
                               .want_count = by_channel ? 1 : channels->all.count,
-                              .lock = PTHREAD_MUTEX_INITIALIZER};
+                              .lock = LW_MUTEX_INIT};
     gather->step = gather->size * (int64_t)gather->want_count;
     LW_EACH (channel, channels->all)
         gather->longest_span = MAX(gather->longest_span, channel->object->span);

@@ -1,9 +1,7 @@
 // LabVIEW and npTDMS trust a .tdms_index over the file beside it, and need none.
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "io/formats/tdms/writer.h"
 
@@ -11,11 +9,7 @@
 static bool may_be_index(const char *path)
 {
     char tag[sizeof LW_TDMS_INDEX_TAG - 1];
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0)
-        return false;
-    ssize_t length = read(descriptor, tag, sizeof tag);
-    close(descriptor);
+    int64_t length = lw_path_read(path, sizeof tag, tag);
     return length >= 0 && memcmp(tag, LW_TDMS_INDEX_TAG, (size_t)length) == 0;
 }
 
@@ -23,7 +17,7 @@ bool lw_tdms_drop_index(const char *path, struct lw_error *error)
 {
     char index[PATH_MAX + sizeof "_index"];
     snprintf(index, sizeof index, "%s_index", path);
-    return !may_be_index(index) || unlink(index) == 0 || errno == ENOENT ||
+    return !may_be_index(index) || lw_path_remove(index) || errno == ENOENT ||
            lw_fail_errno(error, errno, "cannot remove '%s', which would no longer match '%s'",
                          index, path);
 }

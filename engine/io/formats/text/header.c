@@ -1,7 +1,6 @@
 // The names and the units above the data of a CSV file.
-#include <fnmatch.h>
-
 #include "io/formats/text/csv.h"
+#include "os/text.h"
 
 enum {
     MOST_WORDS = 16,    // of a title between spaces
@@ -143,7 +142,7 @@ static bool may_be_spoilt_data(const struct lw_titles *titles)
     bool is_spoilt = false;
     LW_EACH (cell, titles->cells)
         is_spoilt |= lw_cell_is(lw_cell_of(*cell), "err|over|fail|fault|invalid") ||
-                     fnmatch("*[ ~<>][-0-9]*[.,][0-9]*", *cell, 0) == 0;
+                     lw_wildcard_matches("*[ ~<>][-0-9]*[.,][0-9]*", *cell);
     return is_spoilt && titles->row->role == LW_ROW_TEXT;
 }
 

@@ -1,8 +1,7 @@
 // What an instrument states of its table, in rows above the header or beside the first rows.
-#include <regex.h>
-
 #include "base/names.h"
 #include "io/formats/text/csv.h"
+#include "os/text.h"
 
 enum {
     LONGEST_LINE = 512,
@@ -128,10 +127,10 @@ struct quantity {
 // Commas may part its digits or the channels' settings, so a number is taken only if it is alone or
 // repeats.
 static struct quantity quantity_in(const struct lw_table *table, const char *line,
-                                   const regmatch_t *parts)
+                                   const struct lw_submatch *parts)
 {
-    const char *text = line + parts[NUMBER].rm_so;
-    size_t length = (size_t)(parts[NUMBER].rm_eo - parts[NUMBER].rm_so);
+    const char *text = line + parts[NUMBER].begin;
+    size_t length = (size_t)(parts[NUMBER].end - parts[NUMBER].begin);
     if (table->rows->dialect.separator == ',')
         length = MIN(strcspn(text, ","), length);
     while (text[length - 1] == ',')
@@ -139,34 +138,33 @@ static struct quantity quantity_in(const struct lw_table *table, const char *lin
     const char *next = text + length + strspn(text + length, "\",;:\t ");
     bool repeats = strncmp(next, text, length) == 0 && strchr("\",;\t", next[length]);
     struct lw_content content = lw_cell_guess((struct lw_cell){text, length});
-    regmatch_t unit = parts[parts[BRACKETED].rm_so >= 0 ? BRACKETED : FOLLOWING];
+    struct lw_submatch unit = parts[parts[BRACKETED].begin >= 0 ? BRACKETED : FOLLOWING];
     bool is_alone = content.kind == LW_CELL_NUMBER &&
                     (repeats || !lw_is_digit(*next) || table->rows->dialect.margin);
     const char *symbol =
-        lw_cell_text(table->arena, lw_cell_between(line + unit.rm_so, line + unit.rm_eo));
+        lw_cell_text(table->arena, lw_cell_between(line + unit.begin, line + unit.end));
     bool is_unit = !strchr("0123456789+-", *symbol) &&
-                   (parts[BRACKETED].rm_so >= 0 || parts[NEXT_TAG].rm_so < 0);
+                   (parts[BRACKETED].begin >= 0 || parts[NEXT_TAG].begin < 0);
     return (struct quantity){is_alone ? content.value : NAN, is_unit ? symbol : ""};
 }
 
 static struct quantity find_quantity(const struct lw_csv *csv, const char *setting)
 {
     struct lw_lines *lines = &csv->table.rows->lines;
-    regex_t pattern;
-    if (regcomp(&pattern, setting, REG_EXTENDED | REG_ICASE) != 0)
+    struct lw_regex *pattern = lw_regex_compile(setting);
+    if (!pattern)
         lw_arena_give_up(csv->table.arena);
     struct lw_line line;
     char text[LONGEST_LINE];
-    regmatch_t parts[NEXT_TAG + 1];
+    struct lw_submatch parts[LW_MOST_SUBMATCHES];
     bool found = false;
     for (const struct lw_sampled_row *row = csv->sample.rows.items;
          !found && row < end_of_settings(csv); row++) {
         lines->next = row->place;
         found = lw_lines_read(lines, &line) &&
-                regexec(&pattern, lw_cell_copy(line.text, text, sizeof text), LW_COUNT(parts),
-                        parts, 0) == 0;
+                lw_regex_search(pattern, lw_cell_copy(line.text, text, sizeof text), parts);
     }
-    regfree(&pattern);
+    lw_regex_free(pattern);
     return found ? quantity_in(&csv->table, text, parts) : (struct quantity){NAN, ""};
 }
 

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "os/text.h"
+#include "os/thread.h"

@@ -1,0 +1,2 @@
+suites += {'name': 'cgroup', 'sources': files('test_cgroup.c')}
+suites += {'name': 'os', 'sources': files('test_os.c')}
