@@ -28,31 +28,65 @@ class InFolder(unittest.TestCase):
 
 
 class Includes(InFolder):
+    def expect(self, source: str, line: str, allowed: bool) -> None:
+        with self.subTest(source=source, line=line):
+            self.save(source, f"// fsync(file) is only a comment here\n{line}\n")
+            done = self.call(sys.executable, SUPPORT / "check_includes.py", source)
+            self.assertEqual(done.returncode, 0 if allowed else 1, done.stderr)
+            self.assertEqual(done.stderr.startswith(f"{source}:2: error"), not allowed)
+
     def test_what_each_folder_may_include(self) -> None:
-        for header in "base/a.h", "run/a.h", "device/backend.h", "device/a.h", "device/cpu/a.h":
-            self.save(f"engine/{header}")
-        self.save("nodes/a.h")
-        for source, include, allowed in [
-            ("engine/run/x.c", '"base/a.h"', True),
-            ("engine/run/x.c", '"a.h"', True),
-            ("engine/run/x.c", "<stdio.h>", True),
-            ("engine/base/x.c", '"run/a.h"', False),
-            ("engine/base/x.c", '"../run/a.h"', False),
-            ("engine/run/x.c", '"nodes/a.h"', False),
-            ("nodes/fft/x.c", '"nodes/a.h"', True),
-            ("nodes/fft/x.c", '"device/a.h"', False),
-            ("engine/device/cpu/x.c", '"device/backend.h"', True),
-            ("engine/device/cpu/x.c", '"device/a.h"', False),
-            ("engine/device/cuda/x.c", '"device/cpu/a.h"', False),
-            ("engine/device/cuda/x.c", "<cufft.h>", True),
-            ("engine/device/cuda/x.c", "<fftw3.h>", False),
-            ("engine/device/x.c", "<cuda_runtime.h>", False),
+        for room in "os", "base", "node", "device", "device/cpu", "run", "mpi", "io", "plot", "api":
+            self.save(f"engine/{room}/a.h")
+        for header in "engine/device/backend.h", "nodes/a.h", "nodes/nodes.h", "include/public.h":
+            self.save(header)
+        self.save("tools/labwire/own.h")
+        for source, allowed, refused in [
+            ("engine/os/x.c", ["os/a.h"], ["base/a.h"]),
+            ("engine/base/x.c", ["os/a.h"], ["run/a.h", "../run/a.h"]),
+            ("engine/run/x.c", ["base/a.h", "a.h"], ["io/a.h", "nodes/a.h", "public.h"]),
+            ("engine/io/formats/x.c", ["node/a.h"], ["device/a.h", "mpi/a.h", "plot/a.h"]),
+            ("engine/plot/x.c", ["io/a.h"], ["run/a.h"]),
+            ("engine/api/x.c", ["plot/a.h", "nodes/nodes.h", "public.h"], ["nodes/a.h"]),
+            ("nodes/fft/x.c", ["nodes/a.h", "io/a.h", "plot/a.h"], ["device/a.h"]),
+            ("engine/device/cpu/x.c", ["device/backend.h"], ["device/a.h"]),
+            ("engine/device/cuda/x.c", ["os/a.h"], ["device/cpu/a.h"]),
+            ("engine/mpi/module/x.c", ["base/a.h"], ["mpi/a.h"]),
+            ("tools/labwire/x.c", ["public.h", "os/a.h", "own.h"], ["base/a.h", "api/a.h"]),
+            ("include/x.h", ["public.h"], ["os/a.h"]),
         ]:
-            with self.subTest(source=source, include=include):
-                self.save(source, f"\n#include {include}\n")
-                done = self.call(sys.executable, SUPPORT / "check_includes.py", source)
-                self.assertEqual(done.returncode, 0 if allowed else 1, done.stderr)
-                self.assertEqual(done.stderr.startswith(f"{source}:2: error"), not allowed)
+            for header in allowed + refused:
+                self.expect(source, f'#include "{header}"', header in allowed)
+
+    def test_where_the_headers_of_the_system_and_of_libraries_may_be(self) -> None:
+        for source, allowed, refused in [
+            ("engine/os/x.c", ["unistd.h"], ["jansson.h"]),
+            ("engine/run/x.c", ["stdio.h", "jansson.h"], ["unistd.h", "signal.h", "new.h"]),
+            ("engine/device/cuda/x.c", ["cufft.h", "dlfcn.h"], ["fftw3.h"]),
+            ("engine/device/x.c", [], ["cuda_runtime.h", "dlfcn.h"]),
+            ("engine/io/formats/hdf5/x.c", ["hdf5.h"], ["cairo.h"]),
+            ("tools/labwire/x.c", [], ["getopt.h"]),
+        ]:
+            for header in allowed + refused:
+                self.expect(source, f"#include <{header}>", header in allowed)
+
+    def test_the_system_is_not_reached_through_iso_headers(self) -> None:
+        for line in [
+            "char *whole = realpath(path, NULL);",
+            "double thousand = exp10(3);",
+            "int failure = rename(from, to);",
+            "pid_t child;",
+            'const char *name = "/proc/self/exe";',
+        ]:
+            self.expect("engine/io/x.c", line, False)
+            self.expect("engine/os/x.c", line, True)
+        for line in [
+            "bool is_named = strlen(text) && isnan(x) && strcasecmp(a, b);",
+            "bool is_done = sink->write(state) && source.read(state);",
+            "static bool send(void) { return send(); }",
+            'const char *advice = "call fsync(2) on /tmp";',
+        ]:
+            self.expect("engine/io/x.c", line, True)
 
 
 class Totals(InFolder):
