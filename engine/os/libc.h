@@ -5,7 +5,7 @@
 // headers.
 //
 //   asprintf vasprintf fdopen fileno fmemopen open_memstream fputc_unlocked
-//   qsort_r reallocarray
+//   qsort_r reallocarray getopt_long
 //   memmem mempcpy memrchr stpcpy strcasecmp strncasecmp strcasestr strchrnul strdup strnlen
 //   strverscmp strerror_r
 //   gmtime_r localtime_r strptime timegm

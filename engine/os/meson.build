@@ -1,5 +1,6 @@
 common_sources += files(
-  'file.c', 'installation.c', 'path.c', 'process.c', 'resources.c', 'text.c', 'thread.c',
+  'file.c', 'installation.c', 'path.c', 'process.c', 'resources.c', 'signals.c', 'text.c',
+  'thread.c',
 )
 
 # The ways between installed folders are relative, so that the tree can be moved.

@@ -1,6 +1,7 @@
-// Other programs, and where this one runs: its machine and its terminal.
+// Other programs, and this one's arguments, machine and terminal.
 #pragma once
 
+#include <getopt.h> // getopt_long
 #include <stdbool.h>
 
 enum {

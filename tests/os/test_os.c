@@ -1,14 +1,17 @@
 // The contracts of engine/os, which a port to another system must keep.
 #include <errno.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "os/path.h"
 #include "os/process.h"
 #include "os/resources.h"
+#include "os/signals.h"
 #include "os/text.h"
 #include "os/thread.h"
 #include "support/scratch.h"
@@ -207,6 +210,49 @@ START_TEST(shares_of_the_cores_do_not_overlap)
         ck_assert(!(first.bits[i] & second.bits[i]));
 }
 
+static void note_stop(void)
+{
+    put(lw_fd_open("noted", LW_OPEN_OVERWRITE), NULL, "stop");
+}
+
+static void note_fault(enum lw_fault fault)
+{
+    put(lw_fd_open("noted", LW_OPEN_OVERWRITE), NULL, fault == LW_FAULT_TRAP ? "trap" : "else");
+}
+
+static void expect_death(pid_t child, int number, const char *noted)
+{
+    int status = 0;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert(WIFSIGNALED(status) && WTERMSIG(status) == number);
+    ck_assert_str_eq(load_bytes("noted", NULL), noted);
+}
+
+START_TEST(a_stop_signal_is_passed_on)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        lw_catch_stop_signals(note_stop);
+        raise(SIGTERM);
+        lw_pass_on_stop_signal();
+        _exit(0);
+    }
+    expect_death(child, SIGTERM, "stop");
+}
+
+START_TEST(a_fault_that_is_not_claimed_still_kills)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        lw_catch_faults(note_fault);
+        lw_catch_faults(note_fault);
+        raise(SIGTRAP);
+        _exit(0);
+    }
+    expect_death(child, SIGTRAP, "trap");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_nameless_file_appears_only_when_linked);
@@ -222,4 +268,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_regular_expression_gives_its_groups);
     tcase_add_test(tests, a_condition_gives_up_at_its_deadline);
     tcase_add_test(tests, shares_of_the_cores_do_not_overlap);
+    tcase_add_test(tests, a_stop_signal_is_passed_on);
+    tcase_add_test(tests, a_fault_that_is_not_claimed_still_kills);
 }
