@@ -80,8 +80,8 @@ static int show(const char *text, const char *end, int used, FILE *stream)
     return used;
 }
 
-static void print_line(const char *line, const char *end, struct lw_span span, struct lw_ink ink,
-                       FILE *stream)
+static void print_line(const char *line, const char *end, struct lw_excerpt_span span,
+                       struct lw_ink ink, FILE *stream)
 {
     const char *caret = skip_characters(line, end, span.column - 1);
     int dropped = span.column - 1 - (MOST_SHOWN - LEAST_AFTER);
@@ -104,7 +104,8 @@ static void print_line(const char *line, const char *end, struct lw_span span, s
     fprintf(stream, "%s\n", ink.off);
 }
 
-void lw_excerpt_print(const char *text, struct lw_span span, struct lw_ink ink, FILE *stream)
+void lw_excerpt_print(const char *text, struct lw_excerpt_span span, struct lw_ink ink,
+                      FILE *stream)
 {
     const char *end = line_end(text);
     for (int line = 1; line < span.line; line++) {

@@ -46,7 +46,7 @@ static void print_source(const struct printer *printer, struct lw_position at, c
     const struct lw_names *sources = printer->style.sources;
     const char *text = sources && at.file && at.line ? lw_names_find(sources, at.file) : NULL;
     if (text)
-        lw_excerpt_print(text, (struct lw_span){at.line, at.column, at.width},
+        lw_excerpt_print(text, (struct lw_excerpt_span){at.line, at.column, at.width},
                          ink_of(printer, colour), printer->stream);
 }
 
