@@ -47,7 +47,7 @@ bool lw_cancel_wait(const struct lw_cancel *cancel, int descriptor, enum lw_fd_e
 {
     const struct lw_cancel *root = root_of(cancel);
     for (double left; (left = seconds_left(cancel)) > 0;) {
-        enum lw_wait wait = lw_fd_wait(descriptor, event, root ? root->wake : -1, left);
+        enum lw_wait_result wait = lw_fd_wait(descriptor, event, root ? root->wake : -1, left);
         if (wait == LW_WAIT_READY || (wait == LW_WAIT_FAILED && errno != EINTR))
             break;
     }

@@ -211,7 +211,7 @@ void lw_wakeup_raise(int wakeup)
     eventfd_write(wakeup, 1);
 }
 
-enum lw_wait lw_fd_wait(int descriptor, enum lw_fd_event event, int wakeup, double seconds)
+enum lw_wait_result lw_fd_wait(int descriptor, enum lw_fd_event event, int wakeup, double seconds)
 {
     struct pollfd watched[] = {
         {.fd = descriptor, .events = event == LW_READABLE ? POLLIN : POLLOUT},

@@ -122,7 +122,7 @@ enum lw_fd_event {
     LW_WRITABLE
 };
 
-enum lw_wait {
+enum lw_wait_result {
     LW_WAIT_READY, // also at the end of a pipe, on its failure, and after a wake-up
     LW_WAIT_TIMED_OUT,
     LW_WAIT_FAILED, // EINTR if a signal's handler ran
@@ -135,7 +135,7 @@ int lw_wakeup_open(void);
 void lw_wakeup_raise(int wakeup);
 
 // Waits for at most `seconds`, which may be INFINITY. Either descriptor may be -1, for none.
-enum lw_wait lw_fd_wait(int descriptor, enum lw_fd_event event, int wakeup, double seconds);
+enum lw_wait_result lw_fd_wait(int descriptor, enum lw_fd_event event, int wakeup, double seconds);
 
 // Properties
 
