@@ -1,10 +1,11 @@
 #include "base/excerpt.h"
 
-#include <locale.h>
 #include <stdbool.h>
 #include <string.h>
 #include <wchar.h>
 #include <wctype.h>
+
+#include "os/text.h"
 
 enum {
     TAB_WIDTH = 4,
@@ -79,8 +80,8 @@ static int show(const char *text, const char *end, int used, FILE *stream)
     return used;
 }
 
-static void print_line(const char *line, const char *end, struct lw_span span, struct lw_ink ink,
-                       FILE *stream)
+static void print_line(const char *line, const char *end, struct lw_excerpt_span span,
+                       struct lw_ink ink, FILE *stream)
 {
     const char *caret = skip_characters(line, end, span.column - 1);
     int dropped = span.column - 1 - (MOST_SHOWN - LEAST_AFTER);
@@ -103,7 +104,8 @@ static void print_line(const char *line, const char *end, struct lw_span span, s
     fprintf(stream, "%s\n", ink.off);
 }
 
-void lw_excerpt_print(const char *text, struct lw_span span, struct lw_ink ink, FILE *stream)
+void lw_excerpt_print(const char *text, struct lw_excerpt_span span, struct lw_ink ink,
+                      FILE *stream)
 {
     const char *end = line_end(text);
     for (int line = 1; line < span.line; line++) {
@@ -114,10 +116,7 @@ void lw_excerpt_print(const char *text, struct lw_span span, struct lw_ink ink, 
     }
     if (text == end)
         return;
-    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    locale_t usual = uselocale(unicode);
+    lw_locale previous = lw_use_utf8_locale();
     print_line(text, end, span, ink, stream);
-    uselocale(usual);
-    if (unicode)
-        freelocale(unicode);
+    lw_restore_locale(previous);
 }
