@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "api/front.h"
+#include "api/instance.h"
 #include "export/diagram/dot.h"
 #include "export/diagram/outcome.h"
 #include "export/diagram/output.h"

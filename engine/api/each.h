@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "api/front.h"
+#include "api/instance.h"
 
 struct lw_each_file {
     const char *path;

@@ -1,7 +1,7 @@
 #include "api/execution.h"
 
 #include "api/record.h"
-#include "api/summary.h"
+#include "api/messages.h"
 #include "base/clock.h"
 #include "run/dry_run.h"
 #include "run/report.h"

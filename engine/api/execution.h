@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "api/front.h"
+#include "api/instance.h"
 #include "mpi/team.h"
 
 // What an execution is lent.

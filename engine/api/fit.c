@@ -7,7 +7,7 @@
 #include "api/record.h"
 #include "api/settings.h"
 #include "api/spare_memory.h"
-#include "api/summary.h"
+#include "api/messages.h"
 #include "api/trial.h"
 
 // No device has so many bytes, so a control that gets this far takes no memory.

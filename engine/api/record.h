@@ -1,7 +1,7 @@
 // The batch record: what `labwire fit` found, and for which devices and controls it holds.
 #pragma once
 
-#include "api/front.h"
+#include "api/instance.h"
 
 // All of these allocate in the front's arena, and need its guard.
 

@@ -6,7 +6,7 @@
 #include "api/each_ranks.h"
 #include "api/fit.h"
 #include "api/report_file.h"
-#include "api/summary.h"
+#include "api/messages.h"
 #include "base/clock.h"
 #include "base/host_limits.h"
 #include "run/report.h"

@@ -1,7 +1,7 @@
 // The values that a caller gives to a graph's controls.
 #pragma once
 
-#include "api/front.h"
+#include "api/instance.h"
 #include "graph/controls.h"
 
 // Whether this NAME=VALUE, or any setting of the options, is for that control.

@@ -1,4 +1,4 @@
-#include "api/summary.h"
+#include "api/messages.h"
 
 #include <inttypes.h>
 

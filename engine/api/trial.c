@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "api/spare_memory.h"
-#include "api/summary.h"
+#include "api/messages.h"
 #include "run/dry_run.h"
 
 // Gives the devices that live on the host equal parts of what is left there. False if nothing is.

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "api/authoring.h"
+#include "api/query.h"
 #include "api/runner.h"
 #include "nodes/nodes.h"
 #include "support/random.h"

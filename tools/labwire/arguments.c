@@ -5,7 +5,7 @@
 
 #include "api/report_file.h"
 #include "base/terminal.h"
-#include "crash.h"
+#include "signals.h"
 #include "help.h"
 #include "nodes/nodes.h"
 

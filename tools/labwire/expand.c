@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/authoring.h"
+#include "api/query.h"
 #include "base/terminal.h"
 #include "base/utf8.h"
 #include "command.h"

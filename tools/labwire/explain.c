@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "api/authoring.h"
+#include "api/query.h"
 #include "base/terminal.h"
 #include "command.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "api/authoring.h"
+#include "api/query.h"
 #include "base/terminal.h"
 
 struct lw_phrase flag_form(const struct flag_row *row)

@@ -1,6 +1,6 @@
 command_sources = files(
-  'arguments.c', 'check.c', 'commands.c', 'crash.c', 'devices.c', 'diagram.c',
-  'expand.c', 'explain.c', 'fit.c', 'flags.c', 'help.c', 'info.c', 'main.c', 'open.c', 'nodes.c', 'print.c',
+  'arguments.c', 'check.c', 'commands.c', 'signals.c', '../../engine/export/device_info.c', 'diagram.c',
+  'expand.c', 'explain.c', 'fit.c', 'flags.c', 'help.c', '../../engine/export/file_info.c', 'main.c', 'open.c', '../../engine/export/type_help.c', 'print.c',
   'progress.c', 'run.c', 'schema.c', 'stop.c',
 )
 

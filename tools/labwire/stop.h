@@ -1,7 +1,7 @@
 // Makes SIGINT, SIGTERM and SIGHUP a stop request, and a second SIGINT or SIGTERM a kill.
 #pragma once
 
-#include "crash.h"
+#include "signals.h"
 
 // Until it is called with NULL. It also catches the crashes of the work's kernels.
 void catch_signals(const struct work *work);

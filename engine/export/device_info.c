@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "command.h"
+#include "tools/labwire/command.h"
 #include "device/choose.h"
 
 static void print_field(const char *label, const char *text)

@@ -1,9 +1,9 @@
 #include <strings.h>
 
 #include "base/terminal.h"
-#include "command.h"
+#include "tools/labwire/command.h"
 #include "export/catalogue.h"
-#include "print.h"
+#include "tools/labwire/print.h"
 
 enum {
     STEP = 4 // of indentation

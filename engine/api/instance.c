@@ -1,4 +1,4 @@
-#include "api/front.h"
+#include "api/instance.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "crash.h"
+#include "signals.h"
 
 #include <fcntl.h>
 #include <limits.h>

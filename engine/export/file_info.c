@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/terminal.h"
-#include "command.h"
+#include "tools/labwire/command.h"
 #include "export/values.h"
 #include "io/formats/text/titles.h"
 #include "io/inspect.h"

@@ -1,4 +1,4 @@
-#include "api/authoring.h"
+#include "api/query.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <sched.h>
 
-#include "api/authoring.h"
+#include "api/query.h"
 #include "api/graph.h"
 
 // With the lock held.
