@@ -38,14 +38,9 @@ api_objects = static_library(
 )
 public_dep = declare_dependency(link_with: api_objects, dependencies: nodes_dep)
 
-subdir('tools/labwire')
-
-# These two are at the top of the build folder, from where they find the modules. A build of either
+# The library is at the top of the build folder, from where it finds the modules. A build of it
 # alone must make those too.
-labwire = executable(
-  'labwire', command_sources, dependencies: public_dep, link_depends: modules, install: true,
-)
-
+#
 # The soname changes only if a program that was built against it would stop working. It is never
 # unloaded, since the libraries behind it keep threads and state.
 liblabwire = shared_library(
@@ -63,6 +58,16 @@ import('pkgconfig').generate(
 )
 labwire_dep = declare_dependency(link_with: liblabwire, include_directories: 'include')
 meson.override_dependency('labwire', labwire_dep)
+
+# The command links only the shared library, so it can use nothing but the public interface.
+subdir('tools/labwire')
+labwire = executable(
+  'labwire', command_sources,
+  include_directories: 'engine', # for os/
+  dependencies: [labwire_dep, dependency('jansson'), system_deps],
+  install: true,
+  install_rpath: command_rpath,
+)
 meson.override_find_program('labwire', labwire)
 
 subdir('graphs')

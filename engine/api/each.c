@@ -4,40 +4,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/each_ranks.h"
-#include "api/settings.h"
+#include "api/graph.h"
 #include "base/buffer.h"
 #include "check/files.h"
-#include "run/report.h"
 
+// A look at the graph with every file, before any is run.
 struct survey {
-    struct lw_each *each;
-    const struct lw_cancel *stop;
+    struct lw_open_graph *graph;
     const char *name, *pattern;
-    glob_t found;
     struct lw_file_uses uses;
-    struct lw_front look; // at the graph with one file
-
     const char *common_refusal; // the first problem with every file so far, or NULL
 };
 
 static bool split(struct survey *survey)
 {
-    struct lw_front *front = &survey->each->front;
-    const char *typed = front->options.each;
+    const struct lw_options *options = &survey->graph->options;
+    struct lw_diagnostics *diagnostics = &survey->graph->diagnostics;
+    const char *typed = options->each;
     size_t length = strcspn(typed, "=");
     if (length == 0 || !typed[length] || !typed[length + 1]) {
-        lw_front_refuse(front, "--each takes NAME=GLOB, such as 'input=data/*.npy', not '%s'",
-                        typed);
+        lw_refuse_options(diagnostics,
+                          "--each takes NAME=GLOB, such as 'input=data/*.npy', not '%s'", typed);
         return false;
     }
-    survey->name = lw_arena_string(front->diagnostics.arena, typed, length);
+    survey->name = lw_arena_string(diagnostics->arena, typed, length);
     survey->pattern = typed + length + 1;
-    if (lw_options_set(&front->options, survey->name))
-        lw_front_refuse(front, "--each and --set both set '%s'", survey->name);
-    if (front->options.trace)
-        lw_front_refuse(front, "--trace shows one run; use it with --set in place of --each");
-    return front->diagnostics.errors == 0;
+    if (lw_options_set(options, survey->name))
+        lw_refuse_options(diagnostics, "--each and --set both set '%s'", survey->name);
+    if (options->trace)
+        lw_refuse_options(diagnostics,
+                          "--trace shows one run; use it with --set in place of --each");
+    return diagnostics->errors == 0;
 }
 
 // A setting is YAML if it starts like it and loses the spaces at its ends, and "-" is no file.
@@ -53,30 +50,37 @@ static int by_name(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+static void free_found(void *found)
+{
+    globfree(found);
+}
+
 static void find_files(struct survey *survey)
 {
-    struct lw_each *each = survey->each;
-    struct lw_arena *arena = each->front.diagnostics.arena;
-    int failure =
-        glob(survey->pattern, GLOB_BRACE | GLOB_TILDE | GLOB_NOSORT, NULL, &survey->found);
+    struct lw_open_graph *graph = survey->graph;
+    struct lw_arena *arena = graph->diagnostics.arena;
+    glob_t *found = LW_NEW(arena, glob_t);
+    lw_arena_defer(arena, free_found, found);
+    int failure = glob(survey->pattern, GLOB_BRACE | GLOB_TILDE | GLOB_NOSORT, NULL, found);
     if (failure == GLOB_NOSPACE)
         lw_arena_give_up(arena);
     if (failure) {
-        lw_front_refuse(&each->front, "--each: no file matches '%s'", survey->pattern);
+        lw_refuse_options(&graph->diagnostics, "--each: no file matches '%s'", survey->pattern);
         return;
     }
-    char **paths = survey->found.gl_pathv;
-    qsort(paths, survey->found.gl_pathc, sizeof *paths, by_name);
-    for (size_t i = 0; i < survey->found.gl_pathc; i++)
+    char **paths = found->gl_pathv;
+    qsort(paths, found->gl_pathc, sizeof *paths, by_name);
+    for (size_t i = 0; i < found->gl_pathc; i++)
         if (i == 0 || strcmp(paths[i - 1], paths[i]) != 0)
-            LW_PUSH(arena, each->files,
-                    (struct lw_each_file){lw_arena_format(arena, "%s", paths[i]),
+            LW_PUSH(arena, graph->each.files,
+                    (struct lw_each_file){paths[i],
                                           .setting = setting_for(arena, survey->name, paths[i])});
 }
 
 static void note_refusal(struct survey *survey, bool is_first)
 {
-    const struct lw_diagnostic *problem = lw_front_problem(&survey->look, LW_SEVERITY_ERROR);
+    const struct lw_diagnostic *problem =
+        lw_first_problem(&survey->graph->instance.diagnostics, LW_SEVERITY_ERROR);
     if (problem && is_first)
         survey->common_refusal = lw_arena_format(survey->uses.arena, "%s", problem->message);
     if (!problem ||
@@ -96,22 +100,22 @@ static void protect(struct lw_file_uses *uses, size_t first, const char *path)
 // A file's own problems are told when its turn comes.
 static void look_at(struct survey *survey, const struct lw_each_file *file)
 {
-    struct lw_options options = survey->each->front.options;
-    options.listen = NULL;
-    options.report = NULL;
-    if (!lw_front_open(&survey->look, &options))
+    struct lw_open_graph *graph = survey->graph;
+    graph->is_muted = true;
+    lw_instance_open(graph, LW_GOAL_CHECK, file->setting);
+    graph->is_muted = false;
+    if (!graph->instance.diagnostics.arena)
         lw_arena_give_up(survey->uses.arena);
-    survey->look.setting = file->setting;
-    lw_front_check(&survey->look, NULL);
     size_t first = survey->uses.list.count;
-    if (survey->look.checked.graph)
-        lw_file_uses_add(&survey->uses, survey->look.checked.graph, file->path);
+    if (graph->instance.checked.graph)
+        lw_file_uses_add(&survey->uses, graph->instance.checked.graph, file->path);
     protect(&survey->uses, first, file->path);
-    note_refusal(survey, file == survey->each->files.items);
-    lw_front_close(&survey->look);
+    note_refusal(survey, file == graph->each.files.items);
+    lw_instance_close(graph);
 }
 
-// Ranks would add to one file in any order, and at the same time. Whether any use would have.
+// Ranks would add to one file in any order, and at the same time. Gives whether any file
+// was to be shared.
 static bool forbid_sharing(struct lw_file_uses *uses)
 {
     bool any = false;
@@ -124,65 +128,57 @@ static bool forbid_sharing(struct lw_file_uses *uses)
 
 static void check_files(struct survey *survey)
 {
-    struct lw_front *front = &survey->each->front;
-    struct lw_check check = {.load.path = front->options.graph,
-                             .report_path = front->options.report,
-                             .fit_path = front->options.fit,
-                             .listings = &survey->each->listings};
-    size_t errors = front->diagnostics.errors;
-    bool would_share =
-        front->options.mpi && survey->each->files.count > 1 && forbid_sharing(&survey->uses);
-    front->checked.can_report =
-        lw_file_uses_check(&survey->uses, &check, true, &front->diagnostics);
-    if (front->checked.can_report && front->diagnostics.errors > errors)
-        lw_diagnose_fix(&front->diagnostics,
+    struct lw_open_graph *graph = survey->graph;
+    const struct lw_options *options = &graph->options;
+    struct lw_each *each = &graph->each;
+    struct lw_check check = {.load.path = options->path,
+                             .report_path = options->report,
+                             .fit_path = options->fit,
+                             .listings = each->listings};
+    size_t errors = graph->diagnostics.errors;
+    bool would_share = options->mpi && each->files.count > 1 && forbid_sharing(&survey->uses);
+    each->can_report = lw_file_uses_check(&survey->uses, &check, true, &graph->diagnostics);
+    if (each->can_report && graph->diagnostics.errors > errors)
+        lw_diagnose_fix(&graph->diagnostics,
                         "%sname each output after its input, as in 'results/$(stem(%s)).npy', and "
                         "keep it out of the pattern",
                         would_share ? "with --mpi, runs cannot print or append to one file; " : "",
                         survey->name);
 }
 
-static void take_survey(void *context)
+// Only rank 0 looks for the files.
+static enum labwire_status take_survey(struct lw_open_graph *graph, const void *stop)
 {
-    struct survey *survey = context;
-    struct lw_each *each = survey->each;
-    if (split(survey))
-        find_files(survey);
+    struct lw_each *each = &graph->each;
+    struct survey survey = {graph, .uses.arena = graph->diagnostics.arena};
+    each->listings = LW_NEW(graph->diagnostics.arena, struct lw_listings);
+    each->listings->arena = graph->diagnostics.arena;
+    if (graph->ranks && graph->ranks->rank > 0)
+        return LABWIRE_OK;
+    if (split(&survey))
+        find_files(&survey);
     LW_EACH (file, each->files)
-        if (!lw_cancel_requested(survey->stop))
-            look_at(survey, file);
-    check_files(survey);
-    if (survey->common_refusal && each->files.count > 1) {
+        if (!lw_cancel_requested(stop))
+            look_at(&survey, file);
+    check_files(&survey);
+    if (survey.common_refusal && each->files.count > 1) {
         each->refused_alike = each->files.count;
         each->files.count = 1;
     }
+    return lw_tell_problems(graph, &graph->diagnostics, 0, false);
 }
 
-static enum labwire_status survey_files(struct lw_each *each, const struct lw_cancel *stop)
+enum labwire_status lw_each_open(struct lw_open_graph *graph, const struct lw_cancel *stop)
 {
-    struct survey survey = {each, stop, .uses.arena = each->front.diagnostics.arena};
-    enum labwire_status status = lw_front_guard(&each->front, take_survey, &survey)
-                                     ? lw_front_tell(&each->front, false)
-                                     : LABWIRE_FAILED;
-    lw_front_close(&survey.look);
-    globfree(&survey.found);
-    return status;
-}
-
-enum labwire_status lw_each_open(struct lw_each *each, const struct lw_options *options,
-                                 const struct lw_cancel *stop)
-{
-    *each = (struct lw_each){.stride = 1, .reports = json_array()};
-    enum labwire_status status = lw_front_open(&each->front, options) ? LABWIRE_OK : LABWIRE_FAILED;
-    each->listings.arena = each->front.diagnostics.arena;
-    each->front.options.listings = &each->listings;
-    if (status == LABWIRE_OK && !(options->ranks && options->ranks->rank > 0))
-        status = survey_files(each, stop);
-    if (options->ranks)
-        status = lw_each_share_out(each, status);
+    struct lw_each *each = &graph->each;
+    each->reports = json_array();
+    enum labwire_status status = lw_guard(graph, graph->diagnostics.arena, take_survey, stop);
+    if (graph->ranks)
+        status = lw_each_share_out(graph, status);
     if (status != LABWIRE_OK) {
         each->files.count = 0;
-        json_array_append_new(each->reports, lw_front_refusal(&each->front, status, 0));
+        json_array_append_new(each->reports, lw_report_with_problems((struct lw_report){0},
+                                                                     &graph->diagnostics, status));
     }
     return status;
 }
@@ -196,36 +192,46 @@ static size_t place_of(const struct lw_each *each, size_t file)
     return place;
 }
 
-void lw_each_enter(struct lw_each *each, size_t file, enum labwire_status status, json_t *report)
+void lw_each_enter(struct lw_open_graph *graph, const struct lw_each_outcome *outcome)
 {
+    struct lw_each *each = &graph->each;
+    size_t file = outcome->file;
+    json_t *report = outcome->report;
     const char *path = each->files.items[file].path;
     size_t place = place_of(each, file);
     each->files.items[file].has_ended = true;
     each->ended++;
     each->reach = MAX(each->reach, file + 1);
-    if (status != LABWIRE_OK) {
+    each->worst = MAX(each->worst, outcome->status);
+    if (outcome->status != LABWIRE_OK) {
         each->failed++;
-        lw_tell(&each->front.options, LABWIRE_ERROR, "error: the run for '%s' failed", path);
+        lw_tell(graph, LABWIRE_ERROR, "error: the run for '%s' failed", path);
     } else if (json_is_true(json_object_get(report, "stopped"))) {
         each->stopped++;
-        lw_tell(&each->front.options, LABWIRE_WARNING,
+        lw_tell(graph, LABWIRE_WARNING,
                 "warning: the run for '%s' was stopped part way, so its outputs stay partial",
                 path);
     } else if (json_array_size(json_object_get(report, "warnings")) > 0) {
         each->warned++;
     }
-    int failures = json_object_set_new(report, "file", lw_json_text(path));
-    failures += json_object_set_new(report, "status", json_integer(status));
+    int failures = 0;
+    if (graph->ranks) {
+        failures += json_object_set_new(report, "rank", json_integer(outcome->rank));
+        failures += json_object_set_new(report, "ranks", json_integer(graph->ranks->size));
+    }
+    failures += json_object_set_new(report, "file", lw_json_text(path));
+    failures += json_object_set_new(report, "status", json_integer(outcome->status));
     if (json_array_insert_new(each->reports, place, report) + failures != 0) {
         json_decref(each->reports);
         each->reports = NULL;
     }
 }
 
-void lw_each_tell_summary(const struct lw_each *each)
+void lw_each_tell_summary(struct lw_open_graph *graph)
 {
+    const struct lw_each *each = &graph->each;
     if (each->refused_alike > 0) {
-        lw_tell(&each->front.options, LABWIRE_ERROR, "error: all %zu files are refused alike",
+        lw_tell(graph, LABWIRE_ERROR, "error: all %zu files are refused alike",
                 each->refused_alike);
         return;
     }
@@ -247,12 +253,5 @@ void lw_each_tell_summary(const struct lw_each *each)
     if (each->warned > 0)
         lw_phrase_add(&summary, "; %zu of those done had warnings", each->warned);
     if (count > 0)
-        lw_tell(&each->front.options, done < count ? LABWIRE_WARNING : LABWIRE_NOTE, "%s",
-                summary.text);
-}
-
-void lw_each_close(struct lw_each *each)
-{
-    json_decref(each->reports);
-    lw_front_close(&each->front);
+        lw_tell(graph, done < count ? LABWIRE_WARNING : LABWIRE_NOTE, "%s", summary.text);
 }

@@ -2,25 +2,167 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "api/record.h"
-#include "api/settings.h"
-#include "api/spare_memory.h"
-#include "api/messages.h"
-#include "api/trial.h"
+#include "api/search.h"
+#include "base/host_limits.h"
+#include "base/terminal.h"
+#include "run/dry_run.h"
 
 // No device has so many bytes, so a control that gets this far takes no memory.
 #define ENDLESS (INT64_C(1) << 48)
 
-struct fit {
-    struct lw_front front; // for the control itself
-    struct lw_trials trials;
-    struct lw_search search;
-    bool has_begun;
-    int64_t value;
-    char *record;
+// FFTW's tables and buffers for an awkward length come to about so many times one row.
+enum {
+    ROWS_IN_A_PLAN = 12
 };
+
+struct fit {
+    struct lw_open_graph *graph;
+    const char *control;
+    struct lw_search search;
+    int64_t value;  // that the search ended at
+    bool has_begun; // a trial has had a run
+
+    // What a trial may take of the host's memory. Linux grants more than it has and kills a process
+    // that uses it, so there a failed allocation cannot be waited for.
+    size_t spare_memory;
+    bool host_is_short; // for the latest trial, which therefore tried nothing
+};
+
+static double fft_plan_bytes(const struct lw_op *op)
+{
+    const struct lw_op *fft = op->kind == LW_OP_FUSED_FFT ? op->fused.transform : op;
+    double lengths = 0;
+    for (int axis = 0; fft->kind == LW_OP_FFT && axis < fft->fft.size.rank; axis++)
+        lengths += (double)fft->fft.size.extent[axis];
+    return lengths > 0 ? ROWS_IN_A_PLAN * lengths *
+                             (double)lw_dtype_size(lw_dtype_complex(fft->output.dtype))
+                       : 0;
+}
+
+// The host memory that a plan takes besides its devices' buffers and scratch memory.
+static size_t host_bytes(const struct lw_plan *plan)
+{
+    double bytes = 0;
+    LW_EACH (allotment, plan->allotments)
+        bytes += allotment->buffer ? 0 : (double)allotment->bytes;
+    LW_EACH (item, plan->program.instructions)
+        if ((*item)->action == LW_ACTION_COMPUTE && (*item)->device &&
+            lw_lives_on_host(plan, (*item)->device))
+            bytes += fft_plan_bytes(&(*item)->op);
+    return bytes < 0x1p63 ? (size_t)bytes : SIZE_MAX;
+}
+
+// Gives the devices that live on the host equal parts of what is left there. False if nothing is.
+static bool share_out_host(struct lw_machine *machine, size_t spare_memory)
+{
+    size_t taken = host_bytes(machine->plan);
+    size_t guests = 0;
+    LW_EACH (device, machine->devices)
+        guests += lw_lives_on_host(machine->plan, *device);
+    if (taken >= spare_memory - guests)
+        return false;
+    machine->host_limit = guests ? (spare_memory - taken) / guests : 0;
+    return true;
+}
+
+static enum lw_verdict judge_run(struct fit *fit, struct lw_run *run, enum lw_trial trial)
+{
+    run->executor.machine.keeps_margin = true;
+    fit->host_is_short = !share_out_host(&run->executor.machine, fit->spare_memory);
+    if (fit->host_is_short)
+        return LW_TOO_LARGE;
+    if (trial == LW_TRY_EQUIPPING)
+        lw_rehearsal_equip(run);
+    for (bool more = true; more;)
+        more = lw_instance_step(fit->graph);
+    const struct lw_ledger *ledger = &run->executor.ledger;
+    for (size_t i = 0; i < ledger->error_count; i++)
+        if (ledger->errors[i]->code != LW_CODE_OUT_OF_MEMORY)
+            return LW_BROKEN;
+    return ledger->device_lost ? LW_BROKEN : ledger->error_count ? LW_TOO_LARGE : LW_FITS;
+}
+
+// Tells nothing. It leaves the instance to be looked at, with all that it acquired released.
+static enum lw_verdict make_trial(struct fit *fit, enum lw_trial trial, int64_t value)
+{
+    struct lw_open_graph *graph = fit->graph;
+    const char *setting =
+        lw_arena_format(graph->diagnostics.arena, "%s=%" PRId64, fit->control, value);
+    fit->host_is_short = false;
+    graph->is_muted = true;
+    enum labwire_status status = lw_instance_open(graph, LW_GOAL_TRIAL, setting);
+    enum lw_verdict verdict = graph->instance.run ? judge_run(fit, graph->instance.run, trial)
+                              : status == LABWIRE_REFUSED ? LW_INVALID
+                                                          : LW_BROKEN;
+    graph->is_muted = false;
+    return verdict;
+}
+
+// Tells the errors of the latest trial, and gives its status.
+static enum labwire_status tell_trial(const struct fit *fit)
+{
+    struct lw_open_graph *graph = fit->graph;
+    struct lw_error error;
+    if (fit->host_is_short) {
+        lw_error_set(&error, LW_CODE_OUT_OF_MEMORY, "the host has only %s of memory to spare",
+                     lw_bytes_phrase(fit->spare_memory).text);
+        lw_tell_error(graph, &error);
+    } else if (graph->instance.run) {
+        lw_tell_errors(graph);
+    } else if (lw_tell_problems(graph, &graph->instance.diagnostics, 0, false) == LABWIRE_OK) {
+        lw_tell_failure(graph, LW_CODE_OUT_OF_MEMORY, "the host is out of memory");
+    }
+    return MAX(lw_instance_status(&graph->instance), LABWIRE_FAILED);
+}
+
+static bool lacks_devices(const struct lw_open_graph *graph)
+{
+    return graph->instance.run && graph->instance.run->executor.machine.devices.count == 0;
+}
+
+static enum lw_verdict try_value(void *context, enum lw_trial trial, int64_t value)
+{
+    static const char *const words[] = {"fits", "is too large", "makes an invalid graph"};
+    struct fit *fit = context;
+    struct lw_open_graph *graph = fit->graph;
+    if (lw_cancel_requested(&graph->stop))
+        return LW_BROKEN;
+    enum lw_verdict verdict = make_trial(fit, trial, value);
+    if (!fit->has_begun && graph->instance.run) {
+        fit->has_begun = true;
+        lw_tell_devices(graph);
+        verdict = lacks_devices(graph) ? LW_BROKEN : verdict;
+    }
+    if (verdict != LW_BROKEN && fit->has_begun)
+        lw_tell(graph, LABWIRE_NOTE, "%s %s%s", graph->instance.setting,
+                trial == LW_TRY_RUNNING && verdict == LW_FITS ? "runs" : words[verdict],
+                fit->host_is_short ? " for the host's memory" : "");
+    return verdict;
+}
+
+static bool reset_devices(void *context)
+{
+    struct lw_open_graph *graph = ((struct fit *)context)->graph;
+    const struct lw_machine *machine = graph->machine;
+    if (lw_cancel_requested(&graph->stop))
+        return false;
+    lw_tell(graph, LABWIRE_WARNING, "warning: %s no longer works, so the device is reset",
+            graph->instance.setting);
+    for (size_t i = 0; machine && i < machine->devices.count; i++) {
+        const struct lw_binding *binding =
+            machine->plan->bindings[machine->devices.items[i]->index];
+        const struct lw_device_choice *choice = &binding->choice;
+        struct lw_error error;
+        if (binding->found && choice->backend->reset &&
+            !choice->backend->reset(choice->index, &error)) {
+            lw_tell_error(graph, &error);
+            return false;
+        }
+    }
+    return true;
+}
 
 static int64_t held_to_range(double number)
 {
@@ -28,18 +170,18 @@ static int64_t held_to_range(double number)
 }
 
 // The search starts from the value that the author gave, since that is known to make a valid graph.
-static void bound_search(void *context)
+static void bound_search(struct fit *fit)
 {
-    struct fit *fit = context;
-    struct lw_front *front = &fit->front;
+    struct lw_diagnostics *diagnostics = &fit->graph->diagnostics;
     struct lw_search *search = &fit->search;
-    const char *name = fit->trials.control;
-    struct lw_diagnostics unheard = {.arena = front->diagnostics.arena}; // a trial will tell them
-    struct lw_controls controls = lw_front_controls(front, &unheard);
+    const char *name = fit->control;
+    struct lw_diagnostics unheard = {.arena = diagnostics->arena}; // a trial will tell them
+    struct lw_controls controls = lw_read_controls(fit->graph, &unheard);
     const struct lw_control *control = lw_names_find(&controls.by_name, name);
     if (!control && !controls.are_unknown) {
-        lw_front_refuse(front, "--control: the graph has no control %s", lw_quoted(name).text);
-        lw_suggest(&front->diagnostics, name, &controls.names, NULL);
+        lw_refuse_options(diagnostics, "--control: the graph has no control %s",
+                          lw_quoted(name).text);
+        lw_suggest(diagnostics, name, &controls.names, NULL);
     }
     if (!control)
         return;
@@ -50,132 +192,78 @@ static void bound_search(void *context)
     search->most = MAX(search->most, search->least);
     if (control->value && control->value->kind != LW_YAML_INVALID &&
         !lw_whole_number(control->value, &search->first))
-        lw_front_refuse(front, "--control: '%s' is %s, and only a whole number can be fitted", name,
-                        lw_yaml_phrase(control->value).text);
+        lw_refuse_options(diagnostics,
+                          "--control: '%s' is %s, and only a whole number can be fitted", name,
+                          lw_yaml_phrase(control->value).text);
     search->first = MIN(MAX(search->first, search->least), search->most);
-}
-
-// Whether there is anything to search for.
-static bool begin(struct fit *fit)
-{
-    struct lw_execution *execution = &fit->trials.execution;
-    fit->has_begun = true;
-    execution->front.options = fit->front.options;
-    lw_tell_devices(execution);
-    return execution->run->executor.machine.devices.count > 0;
-}
-
-static enum lw_verdict try_value(void *context, enum lw_trial trial, int64_t value)
-{
-    static const char *const words[] = {"fits", "is too large", "makes an invalid graph"};
-    struct fit *fit = context;
-    if (lw_cancel_requested(fit->trials.means->stop))
-        return LW_BROKEN;
-    enum lw_verdict verdict = lw_trial_make(&fit->trials, trial, value);
-    if (!fit->has_begun && fit->trials.execution.run && !begin(fit))
-        return LW_BROKEN;
-    if (verdict != LW_BROKEN && fit->has_begun)
-        lw_tell(&fit->front.options, LABWIRE_NOTE, "%s %s%s", fit->trials.setting,
-                trial == LW_TRY_RUNNING && verdict == LW_FITS ? "runs" : words[verdict],
-                fit->trials.host_is_short ? " for the host's memory" : "");
-    return verdict;
-}
-
-static bool reset(void *context)
-{
-    struct fit *fit = context;
-    const struct lw_options *options = &fit->front.options;
-    struct lw_error error;
-    if (lw_cancel_requested(fit->trials.means->stop))
-        return false;
-    lw_tell(options, LABWIRE_WARNING, "warning: %s no longer works, so the device is reset",
-            fit->trials.setting);
-    bool is_reset = lw_trial_reset(&fit->trials, &error);
-    if (!is_reset)
-        lw_tell(options, LABWIRE_ERROR, "error %d: %s", error.code, error.message);
-    return is_reset;
-}
-
-static void write_record(void *context)
-{
-    struct fit *fit = context;
-    struct lw_execution *execution = &fit->trials.execution;
-    fit->record = strdup(lw_record_text(&execution->front, execution->run->executor.plan,
-                                        fit->trials.control, fit->value));
-    if (!fit->record)
-        lw_arena_give_up(execution->front.diagnostics.arena);
 }
 
 static enum labwire_status succeed(struct fit *fit)
 {
-    const struct lw_options *options = &fit->front.options;
-    struct lw_execution *execution = &fit->trials.execution;
+    struct lw_open_graph *graph = fit->graph;
+    struct lw_arena *arena = graph->diagnostics.arena;
     if (fit->value == ENDLESS) {
-        lw_tell(options, LABWIRE_ERROR,
-                "error: no value of '%s' is too large, since the graph's memory does not grow with "
-                "it; fit another control, or give it a 'max'",
-                fit->trials.control);
+        lw_tell_failure(graph, LW_CODE_BAD_ARGUMENT,
+                        "no value of '%s' is too large, since the graph's memory does not grow "
+                        "with it; fit another control, or give it a 'max'",
+                        fit->control);
         return LABWIRE_REFUSED;
     }
-    if (!execution->run) // the latest trial was of an invalid value
-        lw_trial_make(&fit->trials, LW_TRY_EQUIPPING, fit->value);
-    execution->front.options = *options;
-    return execution->run && lw_front_guard(&execution->front, write_record, fit) ? LABWIRE_OK
-                                                                                  : LABWIRE_FAILED;
+    if (!graph->instance.run) // the latest trial was of an invalid value
+        make_trial(fit, LW_TRY_EQUIPPING, fit->value);
+    if (!graph->instance.run)
+        return tell_trial(fit);
+    const char *record = lw_record_text(graph, arena, fit->control, fit->value);
+    char *escaped = lw_arena_adopt(arena, lw_escape_json(record));
+    lw_tell_text(graph, LABWIRE_ANSWER, lw_arena_format(arena, "%s\n", escaped));
+    return LABWIRE_OK;
 }
 
 static enum labwire_status fail(struct fit *fit, enum lw_finding finding)
 {
-    const struct lw_options *options = &fit->front.options;
-    const char *name = fit->trials.control;
+    struct lw_open_graph *graph = fit->graph;
+    const char *name = fit->control;
     if (finding == LW_ENDS_INVALID || finding == LW_NOTHING_FITS)
-        lw_trial_make(&fit->trials, LW_TRY_RUNNING, fit->value); // it may not have been the latest
-    enum labwire_status status = lw_trial_tell(&fit->trials, options);
+        make_trial(fit, LW_TRY_RUNNING, fit->value); // it may not have been the latest
+    enum labwire_status status = tell_trial(fit);
     if (finding == LW_NOTHING_FITS)
-        lw_tell(options, LABWIRE_ERROR, "error: the graph does not fit even with %s=%" PRId64, name,
+        lw_tell(graph, LABWIRE_ERROR, "error: the graph does not fit even with %s=%" PRId64, name,
                 fit->value);
     else if (finding == LW_ENDS_INVALID && fit->value != fit->search.first)
-        lw_tell(options, LABWIRE_ERROR,
+        lw_tell(graph, LABWIRE_ERROR,
                 "error: %s=%" PRId64 " fits, but the next value makes an invalid graph; give the "
                 "control a 'max', or fit one of which every value is valid",
                 name, fit->value - 1);
     else if (fit->has_begun)
-        lw_tell(options, LABWIRE_ERROR, "error: the search ended at %s=%" PRId64, name, fit->value);
+        lw_tell(graph, LABWIRE_ERROR, "error: the search ended at %s=%" PRId64, name, fit->value);
     if (finding != LW_DEVICE_SPOILT && status != LABWIRE_DEVICE_LOST)
         return status;
-    lw_tell(options, LABWIRE_ERROR, "%s", lw_device_is_lost);
+    lw_tell_failure(graph, LW_CODE_DEVICE, "%s", lw_device_is_lost);
     return LABWIRE_DEVICE_LOST;
 }
 
-static enum labwire_status search(struct fit *fit)
+enum labwire_status lw_fit(struct lw_open_graph *graph, const void *control)
 {
-    enum lw_finding finding = lw_search(&fit->search, &fit->value);
-    const struct lw_run *latest = fit->trials.execution.run;
-    if (lw_cancel_requested(fit->trials.means->stop)) {
-        lw_tell(&fit->front.options, LABWIRE_NOTE, "stopped, with no record");
+    struct lw_error error;
+    if (!lw_start_pool(graph, &error)) {
+        lw_tell_error(graph, &error);
         return LABWIRE_FAILED;
     }
-    if (latest && latest->executor.machine.devices.count == 0) {
-        lw_tell(&fit->front.options, LABWIRE_ERROR, "error: the graph uses no device to fit");
+    struct fit fit = {graph, control, .search = {1, 1, ENDLESS, try_value, reset_devices, &fit},
+                      .spare_memory = lw_available_memory() / 4 * 3};
+    bound_search(&fit);
+    if (lw_tell_problems(graph, &graph->diagnostics, 0, false) != LABWIRE_OK)
+        return LABWIRE_REFUSED;
+    enum lw_finding finding = lw_search(&fit.search, &fit.value);
+    if (lw_cancel_requested(&graph->stop)) {
+        static const char stopped[] = "stopped, with no record";
+        lw_tell(graph, LABWIRE_NOTE, "%s", stopped);
+        lw_note_failure(graph, LW_CODE_STOPPED, stopped);
+        return LABWIRE_FAILED;
+    }
+    if (lacks_devices(graph)) {
+        lw_tell_failure(graph, LW_CODE_BAD_ARGUMENT, "the graph uses no device to fit");
         return LABWIRE_REFUSED;
     }
-    return finding == LW_FOUND ? succeed(fit) : fail(fit, finding);
-}
-
-enum labwire_status lw_fit(const struct lw_options *options, const char *control,
-                           struct lw_means *means, char **record)
-{
-    struct fit fit = {.trials = {*options, means, control, .spare_memory = lw_spare_memory()},
-                      .search = {1, 1, ENDLESS, try_value, reset, &fit}};
-    fit.trials.options.listen = NULL;
-    enum labwire_status status =
-        lw_front_open(&fit.front, options) && lw_front_guard(&fit.front, bound_search, &fit)
-            ? lw_front_tell(&fit.front, false)
-            : LABWIRE_FAILED;
-    if (status == LABWIRE_OK)
-        status = search(&fit);
-    lw_trials_close(&fit.trials);
-    lw_front_close(&fit.front);
-    *record = fit.record;
-    return status;
+    return finding == LW_FOUND ? succeed(&fit) : fail(&fit, finding);
 }

@@ -1,8 +1,9 @@
-// `labwire fit`: searches with rehearsals of the graph.
+// `labwire fit`: searches with trials of the graph, each an instance with one value of the control.
 #pragma once
 
-#include "api/execution.h"
+#include "api/graph.h"
 
-// See lw_runner_fit.
-enum labwire_status lw_fit(const struct lw_options *options, const char *control,
-                           struct lw_means *means, char **record);
+// Finds the largest value of the control with which the graph fits its devices, and answers with
+// the batch record. A stop request ends the search. Call under the guard of the graph's
+// diagnostics.
+enum labwire_status lw_fit(struct lw_open_graph *graph, const void *control);

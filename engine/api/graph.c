@@ -1,4 +1,4 @@
-// Opens and closes graphs.
+// Opens and closes graphs, and moves them from stage to stage.
 #include "api/graph.h"
 
 #include <math.h>
@@ -7,10 +7,11 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "nodes/nodes.h"
+#include "base/host_limits.h"
 
+// More cores than this read a file no faster.
 enum {
-    MOST_MESSAGE_BYTES = 1 << 20
+    MOST_CORES = 16
 };
 
 const char *labwire_version(void)
@@ -30,6 +31,34 @@ enum labwire_status lw_decline(struct lw_open_graph *graph, enum labwire_status 
     return status;
 }
 
+enum labwire_status lw_decline_name(struct lw_open_graph *graph, const char *noun,
+                                    const char *typed, const char *const *names, size_t count)
+{
+    struct lw_spelling spelling = {.typed = typed};
+    struct lw_phrase all = {""};
+    for (size_t i = 0; i < count; i++) {
+        lw_spelling_offer(&spelling, names[i]);
+        lw_phrase_add(&all, i + 1 < count ? "%s, " : "and %s", names[i]);
+    }
+    if (lw_spelling_is_close(&spelling))
+        return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "there is no %s '%s'; did you mean '%s'?",
+                          noun, typed, spelling.best);
+    return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "there is no %s '%s'; there are %s", noun, typed,
+                      all.text);
+}
+
+enum labwire_status lw_give_outcome(struct lw_open_graph *graph)
+{
+    pthread_mutex_lock(&graph->lock);
+    enum labwire_status outcome = graph->outcome;
+    const char *source = json_string_value(json_object_get(graph->cluster, "source"));
+    if (outcome != LABWIRE_OK)
+        snprintf(graph->why.text, sizeof graph->why.text, "%s",
+                 source ? source : "the host is out of memory or threads");
+    pthread_mutex_unlock(&graph->lock);
+    return outcome;
+}
+
 enum labwire_status lw_lock_before_start(struct lw_open_graph *graph, const char *call)
 {
     pthread_mutex_lock(&graph->lock);
@@ -43,6 +72,45 @@ enum labwire_status lw_lock_before_start(struct lw_open_graph *graph, const char
                           : "after the start; open the graph again for another run");
 }
 
+static void clear_logs(struct lw_open_graph *graph)
+{
+    free(graph->messages.text);
+    free(graph->answer.text);
+    graph->messages = graph->answer = (struct lw_log){0};
+}
+
+enum labwire_status lw_lock_and_begin(struct lw_open_graph *graph, const char *call,
+                                      enum lw_stage stage)
+{
+    enum labwire_status status = lw_lock_before_start(graph, call);
+    if (status != LABWIRE_OK)
+        return status;
+    graph->stage = stage;
+    graph->worker = pthread_self();
+    clear_logs(graph);
+    return LABWIRE_OK;
+}
+
+void lw_advance(struct lw_open_graph *graph, enum lw_stage stage)
+{
+    pthread_mutex_lock(&graph->lock);
+    graph->stage = stage;
+    graph->was_ready |= stage == LW_STAGE_READY;
+    pthread_cond_broadcast(&graph->changed);
+    pthread_mutex_unlock(&graph->lock);
+}
+
+void lw_conclude(struct lw_open_graph *graph, enum lw_stage stage, enum labwire_status outcome,
+                 json_t *cluster)
+{
+    pthread_mutex_lock(&graph->lock);
+    json_decref(graph->cluster);
+    graph->cluster = cluster;
+    graph->outcome = outcome;
+    pthread_mutex_unlock(&graph->lock);
+    lw_advance(graph, stage);
+}
+
 bool lw_is_listener(struct lw_open_graph *graph)
 {
     pthread_mutex_lock(&graph->lock);
@@ -52,40 +120,43 @@ bool lw_is_listener(struct lw_open_graph *graph)
     return is_at_work;
 }
 
-static void keep_message(struct lw_open_graph *graph, const char *text, size_t length)
+// The worker needs a core of its own and, where there are many, so do the two threads that start
+// the reads: a thread of the pool that is put off its core holds up a whole block.
+bool lw_start_pool(struct lw_open_graph *graph, struct lw_error *error)
 {
-    pthread_mutex_lock(&graph->lock);
-    size_t bytes = graph->message_bytes + length;
-    char *grown = bytes < MOST_MESSAGE_BYTES ? realloc(graph->messages, bytes + 1) : NULL;
-    if (grown) {
-        memcpy(grown + graph->message_bytes, text, length + 1);
-        graph->messages = grown;
-        graph->message_bytes = bytes;
-    }
-    pthread_mutex_unlock(&graph->lock);
+    size_t available = lw_core_count();
+    size_t cores = MIN(available, MOST_CORES);
+    graph->pool = lw_pool_create(cores - 1 - 2 * cores / MOST_CORES, error);
+    return graph->pool != NULL;
 }
 
-void lw_hear(void *context, int32_t kind, const char *text)
+void lw_release_work(struct lw_open_graph *graph)
 {
-    struct lw_open_graph *graph = context;
-    if (*text)
-        keep_message(graph, text, strlen(text));
-    if (graph->listener)
-        graph->listener(graph->context, kind, text);
+    lw_instance_close(graph);
+    json_decref(graph->each.reports);
+    json_decref(graph->each.unsent);
+    graph->each = (struct lw_each){0};
+    lw_arena_destroy(graph->diagnostics.arena);
+    graph->diagnostics = (struct lw_diagnostics){0};
+    lw_pool_destroy(graph->pool);
+    graph->pool = NULL;
+    json_decref(graph->failure);
+    json_decref(graph->report);
+    graph->failure = graph->report = NULL;
 }
 
-struct lw_habits lw_suspend_habits(void)
+struct lw_numerics lw_numerics_reset(void)
 {
-    struct lw_habits habits = {.locale = lw_use_c_locale()};
-    fegetenv(&habits.arithmetic);
+    struct lw_numerics numerics = {.locale = lw_use_c_locale()};
+    fegetenv(&numerics.arithmetic);
     fesetenv(FE_DFL_ENV);
-    return habits;
+    return numerics;
 }
 
-void lw_resume_habits(const struct lw_habits *habits)
+void lw_numerics_restore(const struct lw_numerics *numerics)
 {
-    fesetenv(&habits->arithmetic);
-    uselocale(habits->locale);
+    fesetenv(&numerics->arithmetic);
+    uselocale(numerics->locale);
 }
 
 double lw_deadline_in(int32_t milliseconds)
@@ -95,13 +166,14 @@ double lw_deadline_in(int32_t milliseconds)
 
 static void destroy(struct lw_open_graph *graph)
 {
-    lw_runner_destroy(graph->runner);
+    lw_release_work(graph);
     json_decref(graph->cluster);
-    free(graph->messages);
+    clear_logs(graph);
     lw_arena_destroy(graph->arena);
     lw_cancel_close(&graph->stop);
     pthread_cond_destroy(&graph->changed);
     pthread_mutex_destroy(&graph->lock);
+    pthread_mutex_destroy(&graph->progress.lock);
     free(graph);
 }
 
@@ -109,7 +181,7 @@ static void copy_source(void *context)
 {
     struct lw_open_graph *graph = context;
     struct lw_options *options = &graph->options;
-    options->graph = lw_arena_string(graph->arena, options->graph, strlen(options->graph));
+    options->path = lw_arena_string(graph->arena, options->path, strlen(options->path));
     if (options->text)
         options->text = lw_arena_string(graph->arena, options->text, strlen(options->text));
 }
@@ -123,9 +195,9 @@ static enum labwire_status create(const char *path, const char *text, labwire_gr
         return LABWIRE_EXHAUSTED;
     }
     pthread_mutex_init(&graph->lock, NULL);
+    pthread_mutex_init(&graph->progress.lock, NULL);
     lw_condition_init(&graph->changed);
-    graph->options =
-        (struct lw_options){path, text, lw_standard_nodes(), .listen = lw_hear, .context = graph};
+    graph->options = (struct lw_options){path, text, .iterations = INT64_MAX};
     graph->arena = lw_arena_create();
     if (graph->arena && lw_arena_guard(graph->arena, copy_source, graph))
         *handle = lw_handle_open(graph);

@@ -1,44 +1,78 @@
-// What a labwire_graph stands for, and what the calls on it share.
+// What a labwire_graph stands for: the one object behind every check, query and run.
 #pragma once
 
 #include <fenv.h>
 
+#include "api/each.h"
 #include "api/handles.h"
-#include "api/runner.h"
+#include "api/instance.h"
+#include "api/messages.h"
+#include "api/options.h"
+#include "base/thread.h"
+#include "device/device_cache.h"
 
 enum lw_stage {
     LW_STAGE_OPEN,
-    LW_STAGE_CHECKING, // and then open again
-    LW_STAGE_STARTING, // being checked and planned
+    LW_STAGE_CHECKING, // by a check or a query, and then open again
+    LW_STAGE_STARTING, // being checked and planned for its run
     LW_STAGE_PLANNED,  // it has its connectors
     LW_STAGE_READY,    // labwire_start may return
     LW_STAGE_ENDED,
 };
 
+// The figures of labwire_progress. The run writes them at every step, so they have their own lock.
+struct lw_progress {
+    pthread_mutex_t lock;
+    double began, loop_began; // times of lw_clock_seconds; 0 before the start
+    int rank;                 // 0 without `mpi`
+    size_t files, files_done; // 0 without `each`
+    char loop[64];            // the id of the outermost loop that is running, or empty
+    int64_t iterations;       // that the loop has done
+    int64_t length;           // the most that the loop can have; 0 if that is not known
+};
+
+// Text that grows on the heap. Zeroed is empty.
+struct lw_log {
+    char *text;
+    size_t length;
+};
+
 struct lw_open_graph {
+    // Any thread may use these.
     struct lw_cancel stop;
-    struct lw_runner *_Atomic runner;
-    _Atomic enum lw_stage stage; // changes under the lock
-    struct lw_connectors connectors;
+    _Atomic enum lw_stage stage;              // changes under the lock
+    struct lw_connectors connectors;          // from LW_STAGE_PLANNED on
+    const struct lw_machine *_Atomic machine; // of the instance, or NULL
+    struct lw_progress progress;
 
-    pthread_mutex_t lock; // of what follows
-    pthread_cond_t changed;
+    // The lock guards these.
+    pthread_mutex_t lock;
+    pthread_cond_t changed; // when the stage has
+    pthread_t worker;       // the thread of the latest check, query or run
+    bool has_own_thread, was_ready;
+    enum labwire_status outcome;
+    json_t *cluster; // of the outcome, or NULL
+    struct lw_log messages, answer;
+    struct lw_phrase why;
 
-    // These change only while it is open.
-    struct lw_arena *arena;
+    // These change only under the lock and in LW_STAGE_OPEN, so the worker needs no lock for them.
+    struct lw_arena *arena; // owns the options' texts
     struct lw_options options;
-    LW_LIST(const char *) settings;
     labwire_listener listener;
     void *context;
 
-    pthread_t worker; // that checks or runs it, from LW_STAGE_CHECKING on
-    bool has_own_thread, was_ready;
-
-    enum labwire_status outcome;
-    json_t *cluster; // or NULL
-    char *messages;
-    size_t message_bytes;
-    struct lw_phrase why;
+    // The worker's own, for one check, query or run.
+    struct lw_instance instance;       // made anew for each file of a batch and each trial of a fit
+    struct lw_diagnostics diagnostics; // of no one instance; its arena outlasts them all
+    struct lw_each each;
+    struct lw_pool *pool;
+    struct lw_depot depot;      // keeps the devices open from one file of a batch to the next
+    struct lw_ranks *ranks;     // NULL without them
+    struct lw_error obstacle;   // why this rank cannot run, if it has a code
+    bool is_muted;              // messages are dropped
+    enum labwire_status status; // the run's worst so far
+    json_t *failure;            // the cluster of the first failure that was told, or NULL
+    json_t *report;             // once the run has ended; a list with `each`
 };
 
 // Returns `body`, in which `open` is the handle's graph. No other thread can free that meanwhile.
@@ -55,28 +89,59 @@ LW_PRINTF(3)
 enum labwire_status lw_decline(struct lw_open_graph *graph, enum labwire_status status,
                                const char *format, ...);
 
-// Takes the lock if the graph is open and not being checked; otherwise refuses `call`.
+// Declines a name that is none of the valid ones, with a suggestion or else their list.
+enum labwire_status lw_decline_name(struct lw_open_graph *graph, const char *noun,
+                                    const char *typed, const char *const *names, size_t count);
+
+// Gives the latest outcome, with its cluster's source as the reason for labwire_why.
+enum labwire_status lw_give_outcome(struct lw_open_graph *graph);
+
+// Takes the lock if the graph is in LW_STAGE_OPEN; otherwise declines `call`.
 enum labwire_status lw_lock_before_start(struct lw_open_graph *graph, const char *call);
+
+// Does the same, and then makes this thread the worker of a new check, query or run.
+enum labwire_status lw_lock_and_begin(struct lw_open_graph *graph, const char *call,
+                                      enum lw_stage stage);
+
+// The worker moves the graph on to this stage. The second takes over `cluster`.
+void lw_advance(struct lw_open_graph *graph, enum lw_stage stage);
+void lw_conclude(struct lw_open_graph *graph, enum lw_stage stage, enum labwire_status outcome,
+                 json_t *cluster);
+
+// Frees all that is the worker's own. A run keeps that until the graph is closed, since a program
+// may still pull its blocks.
+void lw_release_work(struct lw_open_graph *graph);
 
 // Whether the caller is the graph's listener, which cannot wait for it.
 bool lw_is_listener(struct lw_open_graph *graph);
 
-// The options' listener. It keeps the message, and hands it on.
-void lw_hear(void *context, int32_t kind, const char *text);
+// Starts the threads that share out a large read.
+bool lw_start_pool(struct lw_open_graph *graph, struct lw_error *error);
 
 // What holds up the run, to follow a timeout's message; empty if that is not known. `wanted` is
 // what the call waited for, or NULL for the run's end.
 struct lw_phrase lw_holdup(struct lw_open_graph *graph, struct lw_connector *wanted);
 
-// What a program's thread has set that would change the engine's numbers, or trap on them.
-struct lw_habits {
+// A thread's locale and floating-point modes. A program's own would change the engine's numbers,
+// or trap on them.
+struct lw_numerics {
     locale_t locale;
     fenv_t arithmetic;
 };
 
-// Gives this thread the C locale and default arithmetic, until they are resumed.
-struct lw_habits lw_suspend_habits(void);
-void lw_resume_habits(const struct lw_habits *habits);
+// Gives this thread the C locale and default arithmetic, and returns what it had.
+struct lw_numerics lw_numerics_reset(void);
+void lw_numerics_restore(const struct lw_numerics *numerics);
 
 // For lw_condition_wait.
 double lw_deadline_in(int32_t milliseconds);
+
+// The caller's buffer for a text.
+struct lw_room {
+    char *text;
+    int32_t capacity;
+    int32_t *needed; // may be NULL
+};
+
+// Copies what fits, and never cuts a character in two. NULL is empty. Safe in a signal handler.
+enum labwire_status lw_copy_text(struct lw_room room, const char *text);

@@ -1,260 +1,279 @@
 #include "api/instance.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "api/graph.h"
 #include "api/record.h"
-#include "api/settings.h"
-#include "base/terminal.h"
-#include "mpi/ranks.h"
-#include "run/report.h"
+#include "base/clock.h"
+#include "graph/file.h"
+#include "nodes/nodes.h"
+#include "run/dry_run.h"
 
-// Finding a line walks its file, and nobody reads so many excerpts.
-enum {
-    MOST_QUOTED = 50
-};
-
-static const char out_of_memory[] = "error: the host is out of memory\n";
-
-static void deliver(const struct lw_options *options, enum labwire_message kind, const char *text)
+static struct lw_strings all_settings(const struct lw_open_graph *graph, struct lw_arena *arena)
 {
-    if (options->listen)
-        options->listen(options->context, kind, text);
+    LW_LIST(const char *) all = {0};
+    LW_EACH (setting, graph->options.settings)
+        LW_PUSH(arena, all, *setting);
+    if (graph->instance.setting)
+        LW_PUSH(arena, all, graph->instance.setting);
+    if (graph->instance.recorded_setting)
+        LW_PUSH(arena, all, graph->instance.recorded_setting);
+    return (struct lw_strings){all.items, all.count};
 }
 
-void lw_tell(const struct lw_options *options, enum labwire_message kind, const char *format, ...)
+struct lw_controls lw_read_controls(const struct lw_open_graph *graph,
+                                    struct lw_diagnostics *diagnostics)
 {
-    char text[2 * sizeof(struct lw_error)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    char line[2 * sizeof text];
-    lw_escape_controls(text, line, sizeof line - 1);
-    memcpy(line + strlen(line), "\n", sizeof "\n");
-    deliver(options, kind, line);
+    const char *path = graph->options.path;
+    const struct lw_yaml *root =
+        lw_graph_file_open(path, graph->options.text, &(struct lw_yaml_size){0}, diagnostics);
+    if (!root)
+        return (struct lw_controls){.are_unknown = true};
+    struct lw_keys keys = lw_graph_file_keys(root, diagnostics);
+    return lw_controls_read(lw_graph_file_controls(&keys, diagnostics->arena),
+                            all_settings(graph, diagnostics->arena), path, diagnostics);
 }
 
-static void tell_diagnostic(const struct lw_options *options,
-                            const struct lw_diagnostic *diagnostic, const struct lw_names *sources)
+// Whether the ranks share out the iterations of one run, and not the files of a batch.
+static bool splits_loops(const struct lw_open_graph *graph)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *stream = open_memstream(&text, &length);
-    if (stream)
-        lw_diagnostic_print(diagnostic, (struct lw_style){sources, options->colour}, stream);
-    bool printed = stream && fclose(stream) == 0;
-    deliver(options, diagnostic->severity == LW_SEVERITY_WARNING ? LABWIRE_WARNING : LABWIRE_ERROR,
-            printed ? text : out_of_memory);
-    free(text);
+    return graph->options.mpi && !graph->options.each;
 }
-
-bool lw_front_open(struct lw_front *front, const struct lw_options *options)
-{
-    *front = (struct lw_front){.options = *options, .diagnostics = {.arena = lw_arena_create()}};
-    if (!front->diagnostics.arena)
-        deliver(options, LABWIRE_ERROR, out_of_memory);
-    return front->diagnostics.arena != NULL;
-}
-
-void lw_front_close(struct lw_front *front)
-{
-    lw_arena_destroy(front->diagnostics.arena);
-    front->diagnostics.arena = NULL;
-}
-
-bool lw_front_guard(struct lw_front *front, void (*body)(void *context), void *context)
-{
-    bool whole = lw_arena_guard(front->diagnostics.arena, body, context);
-    if (!whole)
-        deliver(&front->options, LABWIRE_ERROR, out_of_memory);
-    return whole;
-}
-
-struct checking {
-    struct lw_front *front;
-    const struct lw_cancel *stop;
-};
 
 // Ranks that keep time apart would leave gaps between their ranges.
-static void check_ranks(struct lw_front *front)
+static void check_options(struct lw_open_graph *graph)
 {
-    const struct lw_options *options = &front->options;
-    if (options->obstacle)
-        lw_front_refuse(front, "--mpi: %s", options->obstacle);
-    if (options->mpi && !options->each && options->duration > 0)
-        lw_front_refuse(front, "--mpi gives each rank a range of iterations, which --duration "
-                               "would cut short; use --iterations");
-    if (options->mpi && !options->each && options->period > 0)
-        lw_front_refuse(front,
-                        "--mpi runs iterations side by side, so they cannot have a --period");
+    const struct lw_options *options = &graph->options;
+    struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
+    struct lw_error error;
+    if (options->device && !lw_device_spec_parse(options->device, &graph->instance.device, &error))
+        lw_refuse_options(diagnostics, "%s", error.message);
+    if (graph->obstacle.code)
+        lw_refuse_options(diagnostics, "--mpi: %s", graph->obstacle.message);
+    if (splits_loops(graph) && options->duration > 0)
+        lw_refuse_options(diagnostics,
+                          "--mpi gives each rank a range of iterations, which --duration "
+                          "would cut short; use --iterations");
+    if (splits_loops(graph) && options->period > 0)
+        lw_refuse_options(diagnostics,
+                          "--mpi runs iterations side by side, so they cannot have a --period");
+    if (options->fit)
+        lw_record_read(graph);
 }
 
-static void check(void *context)
+// A batch checks the path of its report itself, and a diagram reads the report.
+static enum labwire_status check(struct lw_open_graph *graph)
 {
-    const struct checking *checking = context;
-    struct lw_front *front = checking->front;
-    const struct lw_options *options = &front->options;
-    struct lw_error error;
-    if (options->device && !lw_device_spec_parse(options->device, &front->device, &error))
-        lw_diagnose(&front->diagnostics, (struct lw_position){0}, "%s", error.message);
-    check_ranks(front);
-    front->recorded_setting = options->fit ? lw_record_read(front) : NULL;
-    if (front->record)
-        lw_record_check_controls(front);
-    struct lw_check request = {.load = {.path = options->graph,
+    const struct lw_options *options = &graph->options;
+    struct lw_instance *instance = &graph->instance;
+    struct lw_diagnostics *diagnostics = &instance->diagnostics;
+    bool draws = instance->goal == LW_GOAL_DRAW;
+    bool runs = instance->goal == LW_GOAL_RUN;
+    bool is_bare_check = instance->goal == LW_GOAL_CHECK && !options->mpi && !options->each;
+    check_options(graph);
+    struct lw_check request = {.load = {.path = options->path,
                                         .text = options->text,
-                                        .settings = lw_front_settings(front),
-                                        .registry = options->nodes,
-                                        .may_be_subgraph = front->takes_subgraph},
-                               .will_run = checking->stop != NULL,
-                               .stop = checking->stop,
-                               .report_path = options->report,
+                                        .settings = all_settings(graph, diagnostics->arena),
+                                        .registry = lw_standard_nodes(),
+                                        .may_be_subgraph = draws || is_bare_check},
+                               .will_run = runs,
+                               .stop = runs ? &graph->stop : NULL,
+                               .report_path = options->each || draws ? NULL : options->report,
                                .trace_path = options->trace,
                                .fit_path = options->fit,
-                               .is_rehearsal = front->is_rehearsal,
+                               .is_rehearsal = instance->goal == LW_GOAL_TRIAL,
                                .is_one_of_many = options->mpi,
-                               .ends_loops = options->is_bounded || options->duration > 0,
-                               .listings = options->listings};
-    lw_check(&request, &front->diagnostics, &front->checked);
+                               .ends_loops =
+                                   options->iterations < INT64_MAX || options->duration > 0,
+                               .listings = graph->each.listings};
+    lw_check(&request, diagnostics, &instance->checked);
+    const struct lw_diagnostic *problem = lw_first_problem(diagnostics, LW_SEVERITY_DATA);
+    instance->is_stopped =
+        lw_cancel_requested(request.stop) && problem && problem->code == LW_CODE_END_OF_FILE;
+    return lw_tell_problems(graph, diagnostics, 0, draws || (runs && instance->checked.can_run));
 }
 
-enum labwire_status lw_front_check(struct lw_front *front, const struct lw_cancel *stop)
+// Only a run reads a pipe, so any other instance lacks a shape that only the pipe's data tells.
+static enum labwire_status check_shapes(struct lw_open_graph *graph)
 {
-    if (!lw_front_guard(front, check, &(struct checking){front, stop}))
-        return LABWIRE_FAILED;
-    const struct lw_diagnostic *problem = lw_front_problem(front, LW_SEVERITY_DATA);
-    front->is_stopped =
-        lw_cancel_requested(stop) && problem && problem->code == LW_CODE_END_OF_FILE;
-    return lw_front_tell(front, front->needs_no_data || (stop && front->checked.can_run));
-}
-
-enum labwire_status lw_front_tell(struct lw_front *front, bool goes_on)
-{
-    return lw_front_tell_from(front, 0, goes_on);
-}
-
-enum labwire_status lw_front_tell_from(struct lw_front *front, size_t first, bool goes_on)
-{
-    size_t told = 0;
-    for (size_t i = first; i < front->diagnostics.list.count; i++) {
-        const struct lw_diagnostic *diagnostic = &front->diagnostics.list.items[i];
-        if (!goes_on || diagnostic->severity != LW_SEVERITY_DATA)
-            tell_diagnostic(&front->options, diagnostic,
-                            told++ < MOST_QUOTED ? &front->diagnostics.sources : NULL);
-    }
-    if (front->diagnostics.errors > 0)
-        return LABWIRE_REFUSED;
-    return goes_on || front->diagnostics.data_errors == 0 ? LABWIRE_OK : LABWIRE_FAILED;
-}
-
-const struct lw_diagnostic *lw_front_problem(const struct lw_front *front,
-                                             enum lw_severity severity)
-{
-    LW_EACH (diagnostic, front->diagnostics.list)
-        if (diagnostic->severity == severity)
-            return diagnostic;
-    return NULL;
-}
-
-struct objection {
-    struct lw_front *front;
-    struct lw_dissent dissent;
-};
-
-static void add_objection(void *context)
-{
-    const struct objection *objection = context;
-    struct lw_diagnostics *diagnostics = &objection->front->diagnostics;
-    const struct lw_error *error = &objection->dissent.error;
-    lw_diagnose_as(diagnostics, objection->dissent.severity, error->code, (struct lw_position){0},
-                   lw_arena_format(diagnostics->arena, "%s", error->message));
-}
-
-enum labwire_status lw_front_agree(struct lw_front *front, enum labwire_status status,
-                                   uint64_t outline)
-{
-    const struct lw_diagnostic *problem = lw_front_problem(front, LW_SEVERITY_ERROR);
-    struct lw_readiness own = {status == LABWIRE_OK,
-                               problem ? problem : lw_front_problem(front, LW_SEVERITY_DATA),
-                               outline};
-    struct objection objection = {.front = front};
-    if (lw_ranks_agree(front->options.ranks, &own, &objection.dissent) || status != LABWIRE_OK)
-        return status;
-    size_t told = front->diagnostics.list.count;
-    return objection.dissent.error.message[0] && lw_front_guard(front, add_objection, &objection)
-               ? lw_front_tell_from(front, told, false)
-               : LABWIRE_FAILED;
-}
-
-// NULL if memory ran out.
-static char *source_of(const struct lw_diagnostic *problem)
-{
-    struct lw_position at = problem->at;
-    char *source = NULL;
-    int length = at.line   ? asprintf(&source, "%s:%d: %s", at.file, at.line, problem->message)
-                 : at.file ? asprintf(&source, "%s: %s", at.file, problem->message)
-                           : asprintf(&source, "%s", problem->message);
-    return length < 0 ? NULL : source;
-}
-
-json_t *lw_front_add_warnings(const struct lw_front *front, json_t *report)
-{
-    json_t *warnings = json_object_get(report, "warnings");
-    size_t added = 0;
-    int failures = 0;
-    LW_EACH (diagnostic, front->diagnostics.list) {
-        if (diagnostic->severity != LW_SEVERITY_WARNING || added == LW_MOST_WARNINGS)
-            continue;
-        struct lw_cluster cluster = {.code = diagnostic->code, .source = source_of(diagnostic)};
-        failures += json_array_insert_new(warnings, added++, lw_cluster_json(&cluster));
-        free(cluster.source);
-    }
-    if (failures == 0)
-        return report;
-    json_decref(report);
-    return NULL;
-}
-
-json_t *lw_front_refusal(const struct lw_front *front, enum labwire_status status, double seconds)
-{
-    const struct lw_diagnostic *problem =
-        lw_front_problem(front, status == LABWIRE_REFUSED ? LW_SEVERITY_ERROR : LW_SEVERITY_DATA);
-    struct lw_cluster cluster = {.status = true,
-                                 .code = problem ? problem->code : LW_CODE_OUT_OF_MEMORY};
-    cluster.source = problem ? source_of(problem) : NULL;
-    json_t *report =
-        lw_report_json(&(struct lw_report){NULL, &cluster, seconds, front->is_stopped});
-    free(cluster.source);
-    return lw_front_add_warnings(front, report);
-}
-
-bool lw_front_knows_shapes(struct lw_front *front)
-{
-    size_t told = front->diagnostics.list.count;
-    LW_EACH (item, front->checked.order) {
+    struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
+    size_t told = diagnostics->list.count;
+    LW_EACH (item, graph->instance.checked.order) {
         const struct lw_node *node = *item;
         if (node->type->gives_value && !node->inferred.known) {
-            lw_diagnose(&front->diagnostics, node->at,
-                        "there can be no plan without the shape of '%s'", node->id);
-            lw_diagnose_fix(&front->diagnostics,
-                            "give it a file of that shape in place of the pipe");
+            lw_diagnose(diagnostics, node->at, "there can be no plan without the shape of '%s'",
+                        node->id);
+            lw_diagnose_fix(diagnostics, "give it a file of that shape in place of the pipe");
             break;
         }
     }
-    return lw_front_tell_from(front, told, true) == LABWIRE_OK;
+    return lw_tell_problems(graph, diagnostics, told, true);
 }
 
-struct lw_plan *lw_front_plan(struct lw_front *front)
+static void refuse_connectors(struct lw_instance *instance)
 {
-    const struct lw_options *options = &front->options;
-    struct lw_plan_options choices = {options->device ? &front->device : NULL,
-                                      options->is_bounded ? options->iterations : INT64_MAX,
+    LW_EACH (item, instance->plan->program.instructions) {
+        const struct lw_step *step = (*item)->step;
+        if (!lw_instruction_connection(*item))
+            continue;
+        lw_diagnose(&instance->diagnostics, step->at,
+                    "%s '%s' has no program to %s, and no Subgraph calls this file",
+                    step->type_name, step->id,
+                    (*item)->action == LW_ACTION_READ ? "push to it" : "pull from it");
+        lw_diagnose_fix(&instance->diagnostics,
+                        "name this file in a Subgraph node of another graph, or have a program "
+                        "call labwire_start, with no 'each'");
+    }
+}
+
+// Only labwire_start leaves the program a thread in which to push and pull.
+static enum labwire_status plan(struct lw_open_graph *graph)
+{
+    const struct lw_options *options = &graph->options;
+    struct lw_instance *instance = &graph->instance;
+    struct lw_plan_options choices = {options->device ? &instance->device : NULL,
+                                      options->iterations,
                                       .plain = options->plain,
                                       .traced = options->trace != NULL,
                                       .duration = options->duration,
                                       .period = options->period,
                                       .device_turn =
-                                          options->ranks ? (size_t)options->ranks->local_rank : 0};
-    return lw_plan(&front->checked, &choices);
+                                          graph->ranks ? (size_t)graph->ranks->local_rank : 0};
+    size_t told = instance->diagnostics.list.count;
+    instance->plan = lw_plan(&instance->checked, &choices);
+    if (splits_loops(graph))
+        lw_split_check(instance->plan, &instance->diagnostics);
+    else if (instance->goal == LW_GOAL_RUN && (!graph->has_own_thread || options->each))
+        refuse_connectors(instance);
+    if (instance->record && instance->goal != LW_GOAL_CHECK)
+        lw_record_check_devices(graph);
+    return lw_tell_problems(graph, &instance->diagnostics, told, true);
+}
+
+static enum labwire_status check_devices(struct lw_open_graph *graph)
+{
+    const struct lw_plan *plan = graph->instance.plan;
+    struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
+    size_t told = diagnostics->list.count;
+    LW_EACH (device, plan->program.resources) {
+        const struct lw_binding *binding = plan->bindings[(*device)->index];
+        if (!binding || !binding->is_unable)
+            continue;
+        lw_diagnose_as(diagnostics, LW_SEVERITY_DATA, binding->error.code, (struct lw_position){0},
+                       binding->error.message);
+        lw_diagnose_fix(diagnostics, "name another device, or let 'auto' choose one");
+    }
+    return told == diagnostics->list.count ? LABWIRE_OK
+                                           : lw_tell_problems(graph, diagnostics, told, false);
+}
+
+static void tell_device_note(void *graph, const char *text)
+{
+    lw_tell(graph, LABWIRE_NOTE, "%s", text);
+}
+
+static void tell_of_printing(void *context, const struct lw_step *step, bool begins)
+{
+    struct lw_open_graph *graph = context;
+    const char *path = graph->instance.checked.order.items[step->index]->inferred.path;
+    if (path && strcmp(path, "-") == 0)
+        lw_tell_text(graph, begins ? LABWIRE_WILL_PRINT : LABWIRE_HAS_PRINTED, "");
+}
+
+static void create_run(struct lw_open_graph *graph)
+{
+    struct lw_instance *instance = &graph->instance;
+    if (instance->goal == LW_GOAL_TRIAL)
+        lw_rehearsal_arrange(instance->plan);
+    instance->run = lw_run_create(instance->plan, graph->pool, &graph->stop);
+    struct lw_executor *executor = &instance->run->executor;
+    executor->is_rehearsal = instance->goal == LW_GOAL_TRIAL;
+    executor->streams.needs_whole_run = graph->options.each != NULL;
+    executor->machine.listener = (struct lw_listener){tell_device_note, graph};
+    executor->machine.depot = graph->each.files.count > 0 ? &graph->depot : NULL;
+    executor->write_hook = (struct lw_write_hook){tell_of_printing, graph};
+    if (graph->ranks && splits_loops(graph))
+        instance->team = lw_team_create(graph->ranks, instance->plan, instance->run);
+}
+
+// Goes as far as the goal needs.
+static enum labwire_status prepare(struct lw_open_graph *graph, const void *setting)
+{
+    enum lw_goal goal = graph->instance.goal;
+    graph->instance.setting = setting;
+    enum labwire_status status = check(graph);
+    if (status == LABWIRE_OK && (goal == LW_GOAL_EXPLAIN || goal == LW_GOAL_TRIAL))
+        status = check_shapes(graph);
+    if (status == LABWIRE_OK &&
+        (goal >= LW_GOAL_EXPLAIN || (goal == LW_GOAL_CHECK && splits_loops(graph))))
+        status = plan(graph);
+    if (status == LABWIRE_OK && goal >= LW_GOAL_TRIAL)
+        status = check_devices(graph);
+    if (status == LABWIRE_OK && goal >= LW_GOAL_TRIAL)
+        create_run(graph);
+    return status;
+}
+
+enum labwire_status lw_instance_open(struct lw_open_graph *graph, enum lw_goal goal,
+                                     const char *setting)
+{
+    struct lw_instance *instance = &graph->instance;
+    lw_instance_close(graph);
+    *instance =
+        (struct lw_instance){goal, lw_clock_seconds(), .diagnostics.arena = lw_arena_create()};
+    instance->status = lw_guard(graph, instance->diagnostics.arena, prepare, setting);
+    if (graph->ranks && splits_loops(graph))
+        instance->status = lw_agree(graph, &instance->diagnostics, instance->status,
+                                    instance->team ? instance->team->outline : 0);
+    if (instance->status != LABWIRE_OK) {
+        instance->run = NULL;
+        instance->team = NULL;
+    }
+    graph->machine = instance->run ? &instance->run->executor.machine : NULL;
+    return instance->status;
+}
+
+bool lw_instance_step(struct lw_open_graph *graph)
+{
+    struct lw_instance *instance = &graph->instance;
+    if (!instance->run ||
+        !(instance->team ? lw_team_step(instance->team) : lw_run_step(instance->run)))
+        return false;
+    const struct lw_ledger *ledger = &instance->run->executor.ledger;
+    for (; instance->warnings_told < ledger->warning_count; instance->warnings_told++)
+        lw_tell_cluster(graph, &ledger->warnings[instance->warnings_told].first);
+    return true;
+}
+
+enum labwire_status lw_instance_status(const struct lw_instance *instance)
+{
+    if (!instance->run)
+        return instance->status;
+    const struct lw_ledger *ledger = &instance->run->executor.ledger;
+    if (ledger->error_count == 0)
+        return LABWIRE_OK;
+    return ledger->device_lost ? LABWIRE_DEVICE_LOST : LABWIRE_FAILED;
+}
+
+json_t *lw_instance_report(const struct lw_instance *instance)
+{
+    struct lw_report report = {instance->run, NULL, lw_clock_seconds() - instance->began,
+                               instance->is_stopped};
+    if (instance->run) {
+        const struct lw_executor *executor = &instance->run->executor;
+        report.error = executor->ledger.error_count ? executor->ledger.errors[0] : NULL;
+        report.is_stopped |= executor->streams.is_stopped;
+    }
+    json_t *json = lw_report_with_problems(report, &instance->diagnostics, instance->status);
+    if (!json || !instance->team || lw_team_complete_report(instance->team, json))
+        return json;
+    json_decref(json);
+    return NULL;
+}
+
+void lw_instance_close(struct lw_open_graph *graph)
+{
+    graph->machine = NULL;
+    lw_arena_destroy(graph->instance.diagnostics.arena);
+    graph->instance = (struct lw_instance){0};
 }

@@ -1,14 +1,66 @@
-// What the listener is told of a run, before it and after it.
+// What the worker tells the program: lines of text, a graph's problems, and the summary of a run.
 #pragma once
 
-#include "api/execution.h"
+#include "labwire/labwire.h"
+#include "run/report.h"
 
-void lw_tell_cluster(const struct lw_options *options, const struct lw_cluster *cluster);
+struct lw_open_graph;
 
-// The execution must have a run, and for the last two it must have ended.
-void lw_tell_devices(const struct lw_execution *execution);
-void lw_tell_split(const struct lw_execution *execution); // of one that has a team
-void lw_tell_errors(const struct lw_execution *execution);
-void lw_tell_summary(const struct lw_execution *execution);
+// Keeps whole lines for labwire_messages or labwire_answer, and hands them to the listener. An
+// answer needs the guard of the graph's diagnostics.
+void lw_tell_text(struct lw_open_graph *graph, enum labwire_message kind, const char *text);
+
+// Tells one line, with its control characters escaped and its end added.
+LW_PRINTF(3)
+void lw_tell(struct lw_open_graph *graph, enum labwire_message kind, const char *format, ...);
+
+// Tells "error CODE: SOURCE" or "warning CODE: SOURCE".
+void lw_tell_cluster(struct lw_open_graph *graph, const struct lw_cluster *cluster);
+
+// These make a cluster the graph's `failure`, unless it has one. The second also tells
+// "error CODE: MESSAGE", and the third "error: MESSAGE".
+void lw_note_failure(struct lw_open_graph *graph, int code, const char *source);
+void lw_tell_error(struct lw_open_graph *graph, const struct lw_error *error);
+LW_PRINTF(3) void lw_tell_failure(struct lw_open_graph *graph, int code, const char *format, ...);
+
+// Problems
+
+typedef enum labwire_status lw_task(struct lw_open_graph *graph, const void *argument);
+
+// Calls the task under the guard of the arena, which is NULL if it could not be created. If memory
+// runs out, it tells so and gives LABWIRE_FAILED.
+enum labwire_status lw_guard(struct lw_open_graph *graph, struct lw_arena *arena, lw_task *task,
+                             const void *argument);
+
+// Adds a problem with the way that the graph was called.
+#define lw_refuse_options(diagnostics, ...) \
+    lw_diagnose(diagnostics, (struct lw_position){0}, __VA_ARGS__)
+
+// NULL if there is none of this severity.
+const struct lw_diagnostic *lw_first_problem(const struct lw_diagnostics *diagnostics,
+                                             enum lw_severity severity);
+
+// Tells the problems from index `first` on, and gives the outcome of them all. With `skips_data`,
+// a problem with a data file is not told and is no failure.
+enum labwire_status lw_tell_problems(struct lw_open_graph *graph,
+                                     const struct lw_diagnostics *diagnostics, size_t first,
+                                     bool skips_data);
+
+// Every rank calls it, with the outcome of its check and a hash of its work. Gives LABWIRE_OK only
+// if they can all start; otherwise rank 0 adds the reason to its problems, and tells it.
+enum labwire_status lw_agree(struct lw_open_graph *graph, struct lw_diagnostics *diagnostics,
+                             enum labwire_status status, uint64_t outline);
+
+// The report, with the check's warnings before the run's. Unless the check's status is LABWIRE_OK,
+// its error is the check's first. NULL if memory ran out.
+json_t *lw_report_with_problems(struct lw_report report, const struct lw_diagnostics *diagnostics,
+                                enum labwire_status status);
+
+// Summaries. The instance must have a run, and for the last two that must have ended.
+
+void lw_tell_devices(struct lw_open_graph *graph);
+void lw_tell_split(struct lw_open_graph *graph); // of an instance that has a team
+void lw_tell_errors(struct lw_open_graph *graph);
+void lw_tell_summary(struct lw_open_graph *graph);
 
 extern const char lw_device_is_lost[];

@@ -1,61 +1,34 @@
-// What a check or a run is asked to do.
+// What a program has asked of a graph's check, query or run.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <stdint.h>
 
-#include "labwire/labwire.h"
+#include "base/arena.h"
 
-// All that it points to must outlive the check or the run.
+// A text that was not given is NULL.
 struct lw_options {
-    const char *graph; // the path of the file
-    const char *text;  // if not NULL, the graph itself, which `graph` only names
-    const struct lw_registry *nodes;
+    const char *path; // of the graph's file
+    const char *text; // the graph itself, which `path` then only names
 
-    const char *const *settings; // each NAME=VALUE, for a control
-    size_t setting_count;
-    const char *each;   // NAME=GLOB, to run once for each file; may be NULL
-    const char *fit;    // the path of a batch record, which sets its control; may be NULL
-    const char *device; // replaces every InitDevice's own; may be NULL
+    LW_LIST(const char *) settings; // each NAME=VALUE, for a control
+    const char *each;               // NAME=GLOB, to run once for each file
+    const char *fit;                // the path of a batch record, which sets its control
+    const char *device;             // replaces every InitDevice's own
+    const char *report, *trace;     // the paths of the JSON report and the timeline
 
-    bool is_bounded; // each outermost loop ends after `iterations`
-    int64_t iterations;
-    double duration, period; // likewise its seconds, and those between two iterations; 0 for none
+    int64_t iterations;      // after which each outermost loop ends; INT64_MAX for no bound
+    double duration, period; // that loop's seconds, and those between two iterations; 0 for none
     bool plain;              // one node at a time, with no optimisation
-    const char *report;      // where to write the JSON report; may be NULL
-    const char *trace;       // likewise for the timeline
+    bool mpi;                // the work is shared among the ranks of MPI
+    bool colour;             // a graph's problems come with a terminal's escape sequences
 
-    // The work is shared among the ranks of MPI. The runner sets the other two in its own copy.
-    bool mpi;
-    struct lw_ranks *ranks; // NULL without them
-    const char *obstacle;   // why this rank cannot run, or NULL
-
-    struct lw_listings *listings; // that a batch sets in its copy for each run; otherwise NULL
-
-    bool has_host; // a program will push to the Inputs and pull from the Outputs
-
-    labwire_listener listen; // may be NULL
-    void *context;
-    bool colour; // whether the problems of a graph come with a terminal's escape sequences
+    // For queries.
+    const char *format, *encoding;
+    bool json, expanded;
 };
 
-// An option that is set from text, by the command's flag or by labwire_option.
-struct lw_option {
-    const char *name; // NULL ends the table
-    size_t offset;
+// Whether this NAME=VALUE, which may be NULL, is for that control.
+bool lw_setting_is(const char *setting, const char *control);
 
-    // Gives NULL, or what the option takes if `value` is not that. It may keep `value`.
-    const char *(*take)(struct lw_options *options, void *field, const char *value);
-};
-
-extern const struct lw_option lw_option_table[];
-
-// NULL if there is none of that name.
-const struct lw_option *lw_option_find(const char *name);
-
-// Gives what `take` does. A value that is refused changes nothing.
-const char *lw_option_set(struct lw_options *options, const struct lw_option *option,
-                          const char *value);
-
-// The same for a length of time that is no option.
-const char *lw_take_time(double *seconds, const char *value);
+// Whether any of the options' settings is.
+bool lw_options_set(const struct lw_options *options, const char *control);

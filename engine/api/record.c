@@ -2,12 +2,9 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "api/settings.h"
-#include "run/machine.h"
-#include "run/report.h"
+#include "export/descriptions.h"
 
 enum {
     RECORD_VERSION = 1
@@ -19,27 +16,14 @@ struct description {
     json_int_t memory, memory_limit;
 };
 
-static void release(void *json)
+bool lw_whole_number(const struct lw_yaml *value, int64_t *whole)
 {
-    json_decref(json);
-}
-
-// Hands it to the arena.
-static json_t *kept(struct lw_arena *arena, json_t *json)
-{
-    if (!json)
-        lw_arena_give_up(arena);
-    lw_arena_defer(arena, release, json);
-    return json;
-}
-
-static const char *dumped(struct lw_arena *arena, const json_t *json, size_t flags)
-{
-    size_t length = json_dumpb(json, NULL, 0, flags | JSON_ENCODE_ANY);
-    char *text = lw_arena_alloc(arena, length + 1, 1);
-    if (length == 0 || json_dumpb(json, text, length, flags | JSON_ENCODE_ANY) != length)
-        lw_arena_give_up(arena);
-    return text;
+    struct lw_scalar number;
+    if (!lw_parse_scalar(value->text, &number) ||
+        !(number.is_integer || (number.real == floor(number.real) && fabs(number.real) <= 0x1p53)))
+        return false;
+    *whole = number.is_integer ? number.integer : (int64_t)number.real;
+    return true;
 }
 
 // A number has one form, however it was typed.
@@ -48,27 +32,27 @@ static json_t *value_of(struct lw_arena *arena, const struct lw_yaml *value)
     struct lw_scalar number;
     int64_t whole = 0;
     if (value->kind == LW_YAML_LIST) {
-        json_t *list = kept(arena, json_array());
+        json_t *list = lw_json_keep(arena, json_array());
         LW_EACH (item, value->items)
             if (json_array_append(list, value_of(arena, *item)) != 0)
                 lw_arena_give_up(arena);
         return list;
     }
     if (lw_whole_number(value, &whole))
-        return kept(arena, json_integer(whole));
+        return lw_json_keep(arena, json_integer(whole));
     bool is_number = lw_parse_scalar(value->text, &number) && isfinite(number.real);
-    return kept(arena, is_number ? json_real(number.real) : lw_json_text(value->text));
+    return lw_json_keep(arena, is_number ? json_real(number.real) : lw_json_text(value->text));
 }
 
-// All but one. NULL if they have problems, which the graph's check will tell.
-static json_t *controls_besides(struct lw_front *front, const char *fitted)
+// The values of the other controls. NULL if they have problems, which the graph's check will tell.
+static json_t *controls_besides(const struct lw_open_graph *graph, struct lw_arena *arena,
+                                const char *fitted)
 {
-    struct lw_arena *arena = front->diagnostics.arena;
     struct lw_diagnostics unheard = {.arena = arena};
-    struct lw_controls controls = lw_front_controls(front, &unheard);
+    struct lw_controls controls = lw_read_controls(graph, &unheard);
     if (unheard.errors > 0)
         return NULL;
-    json_t *values = kept(arena, json_object());
+    json_t *values = lw_json_keep(arena, json_object());
     LW_EACH (name, controls.names)
         if (strcmp(*name, fitted) != 0 &&
             json_object_set(values, *name, value_of(arena, lw_control_value(&controls, *name))) !=
@@ -79,7 +63,7 @@ static json_t *controls_besides(struct lw_front *front, const char *fitted)
 
 static json_t *devices_of(struct lw_arena *arena, const struct lw_plan *plan)
 {
-    json_t *devices = kept(arena, json_array());
+    json_t *devices = lw_json_keep(arena, json_array());
     LW_EACH (item, plan->program.resources) {
         const struct lw_binding *binding = plan->bindings[(*item)->index];
         if (!binding)
@@ -100,19 +84,18 @@ static json_t *devices_of(struct lw_arena *arena, const struct lw_plan *plan)
     return devices;
 }
 
-const char *lw_record_text(struct lw_front *front, const struct lw_plan *plan, const char *control,
-                           int64_t value)
+const char *lw_record_text(const struct lw_open_graph *graph, struct lw_arena *arena,
+                           const char *control, int64_t value)
 {
-    struct lw_arena *arena = front->diagnostics.arena;
-    json_t *others = devices_of(arena, plan);
-    json_t *first = kept(arena, json_incref(json_array_get(others, 0)));
+    json_t *others = devices_of(arena, graph->instance.plan);
+    json_t *first = lw_json_keep(arena, json_incref(json_array_get(others, 0)));
     json_array_remove(others, 0);
-    json_t *controls = controls_besides(front, control);
+    json_t *controls = controls_besides(graph, arena, control);
     json_t *record =
         json_pack("{si ss sI sO sO* sO}", "labwire_fit", RECORD_VERSION, "control", control,
                   "value", (json_int_t)value, "device", first, "other_devices",
                   json_array_size(others) ? others : NULL, "controls", controls);
-    return dumped(arena, kept(arena, record), JSON_INDENT(2));
+    return lw_json_dump(arena, lw_json_keep(arena, record), JSON_INDENT(2));
 }
 
 static bool describe(json_t *device, struct description *description, json_error_t *error)
@@ -140,30 +123,30 @@ static bool is_whole(json_t *record, json_error_t *error)
     return whole;
 }
 
-static json_t *load(struct lw_front *front)
+static json_t *load(const char *path, struct lw_diagnostics *diagnostics)
 {
-    const char *path = front->options.fit;
     json_error_t error;
     FILE *file = fopen(path, "rbe");
     if (!file) {
         struct lw_error failure;
         lw_error_set_errno(&failure, errno, "cannot open the batch record '%s'", path);
-        lw_diagnose_as(&front->diagnostics, LW_SEVERITY_ERROR, failure.code,
-                       (struct lw_position){0}, failure.message);
+        lw_diagnose_as(diagnostics, LW_SEVERITY_ERROR, failure.code, (struct lw_position){0},
+                       failure.message);
         return NULL;
     }
     json_t *record = json_loadf(file, 0, &error);
     fclose(file);
     const json_t *version =
-        record ? json_object_get(kept(front->diagnostics.arena, record), "labwire_fit") : NULL;
+        record ? json_object_get(lw_json_keep(diagnostics->arena, record), "labwire_fit") : NULL;
     if (json_is_integer(version) && json_integer_value(version) != RECORD_VERSION)
-        lw_front_refuse(front, "the batch record '%s' has format %lld, and this Labwire reads %d",
-                        path, json_integer_value(version), RECORD_VERSION);
+        lw_refuse_options(diagnostics,
+                          "the batch record '%s' has format %lld, and this Labwire reads %d", path,
+                          json_integer_value(version), RECORD_VERSION);
     else if (!record || !is_whole(record, &error))
-        lw_front_refuse(front, "'%s' is not a batch record: %s", path, error.text);
+        lw_refuse_options(diagnostics, "'%s' is not a batch record: %s", path, error.text);
     else
         return record;
-    lw_diagnose_fix(&front->diagnostics, "make one with 'labwire fit'");
+    lw_diagnose_fix(diagnostics, "make one with 'labwire fit'");
     return NULL;
 }
 
@@ -172,51 +155,56 @@ static const char *control_of(const json_t *record)
     return json_string_value(json_object_get(record, "control"));
 }
 
-const char *lw_record_read(struct lw_front *front)
+static void suggest_new_fit(struct lw_open_graph *graph)
 {
-    front->record = load(front);
-    if (!front->record)
-        return NULL;
-    return lw_arena_format(front->diagnostics.arena, "%s=%lld", control_of(front->record),
-                           json_integer_value(json_object_get(front->record, "value")));
+    lw_diagnose_fix(&graph->instance.diagnostics,
+                    "make a new record with 'labwire fit %s --control %s'", graph->options.path,
+                    control_of(graph->instance.record));
 }
 
-static void suggest_new_fit(struct lw_front *front)
-{
-    lw_diagnose_fix(&front->diagnostics, "make a new record with 'labwire fit %s --control %s'",
-                    front->options.graph, control_of(front->record));
-}
-
-static void compare_control(struct lw_front *front, const char *name, const json_t *now,
+static void compare_control(struct lw_open_graph *graph, const char *name, const json_t *now,
                             const json_t *then)
 {
-    struct lw_arena *arena = front->diagnostics.arena;
-    if (json_equal(now, then) || (front->options.each && lw_setting_is(front->options.each, name)))
+    struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
+    if (json_equal(now, then) || lw_setting_is(graph->options.each, name))
         return;
-    lw_front_refuse(front, "the control '%s' is %s, but was %s when '%s' was made", name,
-                    now ? dumped(arena, now, 0) : "not in the graph",
-                    then ? dumped(arena, then, 0) : "not in the graph", front->options.fit);
-    suggest_new_fit(front);
+    lw_refuse_options(diagnostics, "the control '%s' is %s, but was %s when '%s' was made", name,
+                      now ? lw_json_dump(diagnostics->arena, now, 0) : "not in the graph",
+                      then ? lw_json_dump(diagnostics->arena, then, 0) : "not in the graph",
+                      graph->options.fit);
+    suggest_new_fit(graph);
 }
 
-void lw_record_check_controls(struct lw_front *front)
+static void check_controls(struct lw_open_graph *graph)
 {
-    const struct lw_options *options = &front->options;
-    const char *control = control_of(front->record);
-    if (lw_options_set(options, control) ||
-        (options->each && lw_setting_is(options->each, control)))
-        lw_front_refuse(front, "the control '%s' is set by --use-fit, and cannot be set again",
-                        control);
-    json_t *now = controls_besides(front, control);
-    json_t *then = json_object_get(front->record, "controls");
+    const struct lw_options *options = &graph->options;
+    struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
+    const char *control = control_of(graph->instance.record);
+    if (lw_options_set(options, control) || lw_setting_is(options->each, control))
+        lw_refuse_options(diagnostics,
+                          "the control '%s' is set by --use-fit, and cannot be set again", control);
+    json_t *now = controls_besides(graph, diagnostics->arena, control);
+    json_t *then = json_object_get(graph->instance.record, "controls");
     const char *name = NULL;
     json_t *value = NULL;
     if (!now)
         return;
     json_object_foreach(now, name, value)
-        compare_control(front, name, value, json_object_get(then, name));
+        compare_control(graph, name, value, json_object_get(then, name));
     json_object_foreach(then, name, value) if (!json_object_get(now, name))
-        compare_control(front, name, NULL, value);
+        compare_control(graph, name, NULL, value);
+}
+
+void lw_record_read(struct lw_open_graph *graph)
+{
+    struct lw_instance *instance = &graph->instance;
+    instance->record = load(graph->options.fit, &instance->diagnostics);
+    if (!instance->record)
+        return;
+    instance->recorded_setting =
+        lw_arena_format(instance->diagnostics.arena, "%s=%lld", control_of(instance->record),
+                        json_integer_value(json_object_get(instance->record, "value")));
+    check_controls(graph);
 }
 
 static size_t usable_memory(const struct description *device)
@@ -241,34 +229,38 @@ static struct lw_phrase shortfall(const struct description *now, const struct de
     return phrase;
 }
 
-static void compare_device(struct lw_front *front, json_t *device, json_t *recorded)
+static void compare_device(struct lw_open_graph *graph, json_t *device, json_t *recorded)
 {
+    struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
     struct description now;
     struct description then;
     if (!describe(device, &now, NULL) || !describe(recorded, &then, NULL))
         return; // a missing device is for its InitDevice to report
     struct lw_phrase lack = shortfall(&now, &then);
     if (lack.text[0]) {
-        lw_front_refuse(front, "%s is a lesser device than the %s for which '%s' was made: %s",
-                        now.name, then.name, front->options.fit, lack.text);
-        suggest_new_fit(front);
+        lw_refuse_options(diagnostics,
+                          "%s is a lesser device than the %s for which '%s' was made: %s", now.name,
+                          then.name, graph->options.fit, lack.text);
+        suggest_new_fit(graph);
     } else if (strcmp(now.libraries, then.libraries) != 0) {
-        lw_diagnose_warning(&front->diagnostics, (struct lw_position){0},
+        lw_diagnose_warning(diagnostics, (struct lw_position){0},
                             "'%s' was made with %s, and plans may need more memory with %s",
-                            front->options.fit, then.libraries, now.libraries);
+                            graph->options.fit, then.libraries, now.libraries);
     }
 }
 
-void lw_record_check_devices(struct lw_front *front, const struct lw_plan *plan)
+void lw_record_check_devices(struct lw_open_graph *graph)
 {
-    const json_t *devices = devices_of(front->diagnostics.arena, plan);
+    struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
+    const json_t *devices = devices_of(diagnostics->arena, graph->instance.plan);
     size_t count = json_array_size(devices);
-    if (count != 1 + json_array_size(json_object_get(front->record, "other_devices"))) {
-        lw_front_refuse(front, "'%s' was made for a graph with another number of devices",
-                        front->options.fit);
-        suggest_new_fit(front);
+    if (count != 1 + json_array_size(json_object_get(graph->instance.record, "other_devices"))) {
+        lw_refuse_options(diagnostics, "'%s' was made for a graph with another number of devices",
+                          graph->options.fit);
+        suggest_new_fit(graph);
         return;
     }
     for (size_t i = 0; i < count; i++)
-        compare_device(front, json_array_get(devices, i), recorded_device(front->record, i));
+        compare_device(graph, json_array_get(devices, i),
+                       recorded_device(graph->instance.record, i));
 }

@@ -1,18 +1,16 @@
 // The batch record: what `labwire fit` found, and for which devices and controls it holds.
 #pragma once
 
-#include "api/instance.h"
+#include "api/graph.h"
 
-// All of these allocate in the front's arena, and need its guard.
+// As JSON text. The instance must have a plan with a device, and all its devices must be found.
+const char *lw_record_text(const struct lw_open_graph *graph, struct lw_arena *arena,
+                           const char *control, int64_t value);
 
-// As JSON text. Every device of the plan must have been found, and it must have one.
-const char *lw_record_text(struct lw_front *front, const struct lw_plan *plan, const char *control,
-                           int64_t value);
+// The next two need the guard of the instance's arena. Each adds a problem to the instance if the
+// options' record does not hold for it. The first reads the record and compares the controls.
+void lw_record_read(struct lw_open_graph *graph);
+void lw_record_check_devices(struct lw_open_graph *graph);
 
-// Reads the record of the options into the front, and gives its NAME=VALUE. NULL, with a problem,
-// if it is no record.
-const char *lw_record_read(struct lw_front *front);
-
-// These add a problem if the record that was read does not hold for this run.
-void lw_record_check_controls(struct lw_front *front);
-void lw_record_check_devices(struct lw_front *front, const struct lw_plan *plan);
+// Whether a control's value is a whole number, however it is written.
+bool lw_whole_number(const struct lw_yaml *value, int64_t *whole);

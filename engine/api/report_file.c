@@ -11,7 +11,8 @@
 #include "base/terminal.h"
 #include "run/report.h"
 
-// What has only one report, at the end. A descriptor's name may lead to a file that others hold.
+// A stream gets only the final report. A descriptor's name counts as one, since it may lead to a
+// file that others hold open.
 static bool is_stream(const char *path)
 {
     static const char *const descriptors[] = {"/dev/std", "/dev/fd/", "/proc/"};
@@ -24,8 +25,8 @@ static bool is_stream(const char *path)
 
 static bool put(const char *text, FILE *file)
 {
-    lw_put_json(text, file);
-    return fputc('\n', file) != EOF && fflush(file) == 0 && !ferror(file);
+    return fputs(text, file) != EOF && fputc('\n', file) != EOF && fflush(file) == 0 &&
+           !ferror(file);
 }
 
 static bool send(const char *text, const char *path)
@@ -72,7 +73,9 @@ static bool replace(const char *text, const char *path)
 // A full disk, or a folder that takes no new file, still lets the old one be written over.
 static bool save(const json_t *report, const char *path, struct lw_error *error)
 {
-    char *text = json_dumps(report, LW_REPORT_STYLE);
+    char *raw = json_dumps(report, LW_REPORT_STYLE);
+    char *text = raw ? lw_escape_json(raw) : NULL;
+    free(raw);
     if (!text)
         return lw_fail_memory(error);
     bool saved = is_stream(path)
@@ -104,7 +107,8 @@ static void save_error(const struct lw_options *options, json_t *cause, struct l
 
 bool lw_report_file_is_old(const struct lw_options *options)
 {
-    FILE *file = is_stream(options->report) ? NULL : fopen(options->report, "re");
+    const char *path = options->report;
+    FILE *file = !path || is_stream(path) ? NULL : fopen(path, "re");
     if (!file)
         return false;
     int matched = 0;
@@ -121,10 +125,12 @@ void lw_report_file_begin(const struct lw_options *options)
     save_error(options, NULL, &error);
 }
 
-void lw_report_file_refuse(const struct lw_options *options, struct lw_error *error)
+void lw_report_file_refuse(const struct lw_options *options, const char *reason)
 {
-    if (options->report && lw_report_file_is_old(options))
-        save_error(options, NULL, error);
+    struct lw_error error;
+    lw_error_set(&error, LW_CODE_BAD_ARGUMENT, "%s", reason);
+    if (lw_report_file_is_old(options))
+        save_error(options, NULL, &error);
 }
 
 bool lw_report_file_write(const struct lw_options *options, const json_t *report, json_t *cause,

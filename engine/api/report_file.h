@@ -6,14 +6,15 @@
 #include "api/options.h"
 #include "base/error.h"
 
-// Whether the options' report would replace an earlier one, and so is sure to be no data file.
+// Whether the options have a report that would replace an earlier one, and so is sure to be no data
+// file.
 bool lw_report_file_is_old(const struct lw_options *options);
 
 // Has the file say that the run is unfinished, until lw_report_file_write.
 void lw_report_file_begin(const struct lw_options *options);
 
 // Gives an earlier run's report the error of a run that could not even be asked for.
-void lw_report_file_refuse(const struct lw_options *options, struct lw_error *error);
+void lw_report_file_refuse(const struct lw_options *options, const char *reason);
 
 // A null `report` fails as memory that ran out. After a failure the file has only an error, which
 // is `cause` unless that is NULL, or else it is gone.

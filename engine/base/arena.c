@@ -116,6 +116,14 @@ void lw_arena_defer(struct lw_arena *arena, void (*clean_up)(void *object), void
     arena->deferred = call;
 }
 
+void *lw_arena_adopt(struct lw_arena *arena, void *memory)
+{
+    if (!memory)
+        lw_arena_give_up(arena);
+    lw_arena_defer(arena, free, memory);
+    return memory;
+}
+
 static char *add_block(struct lw_arena *arena, size_t bytes)
 {
     struct block *block = calloc(1, sizeof *block + bytes);

@@ -33,6 +33,9 @@ _Noreturn void lw_arena_give_up(struct lw_arena *arena);
 // Calls clean_up(object) when the arena is destroyed, or at once if that cannot be recorded.
 void lw_arena_defer(struct lw_arena *arena, void (*clean_up)(void *object), void *object);
 
+// Takes over memory from malloc, and gives it. NULL counts as a failed allocation.
+__attribute__((returns_nonnull)) void *lw_arena_adopt(struct lw_arena *arena, void *memory);
+
 // Zeroed, and aligned for any type.
 __attribute__((returns_nonnull)) void *lw_arena_alloc(struct lw_arena *arena, size_t count,
                                                       size_t size);

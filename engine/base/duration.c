@@ -45,14 +45,3 @@ bool lw_parse_duration(const char *text, double *seconds)
     }
     return *seconds > 0 && *seconds <= longest;
 }
-
-struct lw_phrase lw_clock_phrase(double seconds)
-{
-    long whole = lround(fmin(fmax(seconds, 0), longest));
-    struct lw_phrase phrase = {""};
-    if (whole >= 3600)
-        lw_phrase_add(&phrase, "%ld:%02ld:%02ld", whole / 3600, whole / 60 % 60, whole % 60);
-    else
-        lw_phrase_add(&phrase, "%ld:%02ld", whole / 60, whole % 60);
-    return phrase;
-}

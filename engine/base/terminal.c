@@ -47,34 +47,23 @@ void lw_put_escaped(const char *text, FILE *stream)
     }
 }
 
-void lw_vprint_escaped(FILE *stream, const char *format, va_list arguments)
+const char *lw_escaped(struct lw_arena *arena, const char *text)
 {
-    char *text = NULL;
-    bool has_memory = vasprintf(&text, format, arguments) >= 0;
-    lw_put_escaped(has_memory ? text : "error: the host is out of memory\n", stream);
-    if (has_memory)
-        free(text);
+    size_t capacity = LONGEST_ESCAPE * strlen(text) + 1;
+    char *escaped = lw_arena_alloc(arena, capacity, 1);
+    lw_escape_controls(text, escaped, capacity);
+    return escaped;
 }
 
-void lw_print_escaped(FILE *stream, const char *format, ...)
+char *lw_escape_json(const char *json)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    lw_vprint_escaped(stream, format, arguments);
-    va_end(arguments);
-}
-
-void lw_put_json(const char *json, FILE *stream)
-{
-    const char *plain = json;
-    for (size_t length; *json; json += length ? length : 1) {
+    char *escaped = calloc(strlen(json) + 1, sizeof "\\u001B");
+    for (char *into = escaped; escaped && *json;) {
         uint32_t code = 0;
-        length = lw_utf8_decode(json, &code);
-        if (length == 0 || !is_control(code))
-            continue;
-        fwrite(plain, 1, (size_t)(json - plain), stream);
-        fprintf(stream, "\\u%04X", code);
-        plain = json + length;
+        size_t length = lw_utf8_decode(json, &code);
+        into = length > 0 && is_control(code) ? into + sprintf(into, "\\u%04X", code)
+                                              : mempcpy(into, json, MAX(length, 1));
+        json += MAX(length, 1);
     }
-    fputs(plain, stream);
+    return escaped;
 }

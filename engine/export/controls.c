@@ -72,10 +72,10 @@ static void write_controls(struct lw_buffer *out, const struct lw_controls *cont
     }
 }
 
-const char *lw_controls_help(const char *path, struct lw_diagnostics *diagnostics)
+const char *lw_controls_help(const char *path, const char *text, struct lw_diagnostics *diagnostics)
 {
     const struct lw_yaml *root =
-        lw_graph_file_open(path, NULL, &(struct lw_yaml_size){0}, diagnostics);
+        lw_graph_file_open(path, text, &(struct lw_yaml_size){0}, diagnostics);
     if (!root)
         return NULL;
     struct lw_buffer out = {.arena = diagnostics->arena};

@@ -1,11 +1,10 @@
 // A file's description is built as JSON, and the text for people is made from that.
-#include <jansson.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/terminal.h"
-#include "tools/labwire/command.h"
+#include "export/descriptions.h"
 #include "export/values.h"
 #include "io/formats/text/titles.h"
 #include "io/inspect.h"
@@ -13,12 +12,6 @@
 
 enum {
     MOST_UNNAMED_CHANNELS = 1 << 16 // that a unit is listed for
-};
-
-struct info {
-    struct lw_arena *arena;
-    const struct arguments *arguments;
-    enum labwire_status status;
 };
 
 // Whatever a file holds, this is fit for JSON.
@@ -183,34 +176,46 @@ static void describe(struct lw_arena *arena, const char *path, const struct lw_s
     json_object_set_new(file, "contents", parts_json(arena, survey));
 }
 
+json_t *lw_file_json(struct lw_arena *arena, const char *path, const char *format,
+                     const char *encoding, struct lw_error *error)
+{
+    struct lw_survey *survey = LW_NEW(arena, struct lw_survey);
+    if (!lw_survey_file(arena, path, format, encoding, survey, error))
+        return NULL;
+    json_t *file = lw_json_keep(arena, json_object());
+    describe(arena, path, survey, file);
+    return file;
+}
+
 static const char *text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
 
 // One line for an array, a channel or a part, with whatever of these it has.
-static void print_facts(const json_t *object)
+static void write_facts(struct lw_buffer *out, const json_t *object)
 {
     const json_t *shape = json_object_get(object, "shape");
     const json_t *samples = json_object_get(object, "samples");
     if (text_at(object, "dtype"))
-        printf("  %s ", text_at(object, "dtype"));
+        lw_buffer_format(out, "  %s ", text_at(object, "dtype"));
     for (size_t axis = 0; axis < json_array_size(shape); axis++)
-        printf("%s%lld", axis ? ", " : "[", json_integer_value(json_array_get(shape, axis)));
+        lw_buffer_format(out, "%s%lld", axis ? ", " : "[",
+                         json_integer_value(json_array_get(shape, axis)));
     if (shape)
-        fputs(json_array_size(shape) ? "]" : "[]", stdout);
+        lw_buffer_add(out, json_array_size(shape) ? "]" : "[]");
     if (samples && text_at(object, "dtype"))
-        printf("[%lld]", json_integer_value(samples));
+        lw_buffer_format(out, "[%lld]", json_integer_value(samples));
     if (json_is_real(json_object_get(object, "rate")))
-        printf(" at %.10g Hz", json_real_value(json_object_get(object, "rate")));
+        lw_buffer_format(out, " at %.10g Hz", json_real_value(json_object_get(object, "rate")));
     if (text_at(object, "unit"))
-        lw_print_escaped(stdout, " in %s", text_at(object, "unit"));
+        lw_buffer_format(out, " in %s", text_at(object, "unit"));
     if (text_at(object, "problem"))
-        lw_print_escaped(stdout, "  cannot be read: %s", text_at(object, "problem"));
-    putchar('\n');
+        lw_buffer_format(out, "  cannot be read: %s", text_at(object, "problem"));
+    lw_buffer_add(out, "\n");
 }
 
-static void print_contents(const json_t *contents)
+static void write_contents(struct lw_buffer *out, const json_t *contents)
 {
     size_t number;
     const json_t *part;
@@ -218,127 +223,84 @@ static void print_contents(const json_t *contents)
     {
         const json_t *channels = json_object_get(part, "channels");
         if (text_at(part, "name")) {
-            lw_print_escaped(stdout, "%s '%s'", text_at(part, "key"), text_at(part, "name"));
-            print_facts(part);
+            lw_buffer_format(out, "%s '%s'", text_at(part, "key"), text_at(part, "name"));
+            write_facts(out, part);
         }
         for (size_t i = 0; i < json_array_size(channels); i++) {
             const json_t *channel = json_array_get(channels, i);
-            lw_print_escaped(stdout, "  %3zu  %-20s", i, text_at(channel, "name"));
-            print_facts(channel);
+            lw_buffer_format(out, "  %3zu  %-20s", i, text_at(channel, "name"));
+            write_facts(out, channel);
         }
     }
 }
 
-static void print_channels(const json_t *file)
+static void write_channels(struct lw_buffer *out, const json_t *file)
 {
     const json_t *names = json_object_get(file, "channels");
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *unit = json_string_value(json_array_get(json_object_get(file, "units"), i));
-        lw_print_escaped(stdout, "  %3zu  %s%s%s\n", i, json_string_value(json_array_get(names, i)),
+        lw_buffer_format(out, "  %3zu  %s%s%s\n", i, json_string_value(json_array_get(names, i)),
                          unit && *unit ? "  in " : "", unit ? unit : "");
     }
 }
 
-static void print_count(const json_t *file, const char *key, const char *one, const char *several)
+static void write_count(struct lw_buffer *out, const json_t *file, const char *key, const char *one,
+                        const char *several)
 {
     json_int_t count = json_integer_value(json_object_get(file, key));
     if (count > 0)
-        printf("It has %lld %s.\n", count, count == 1 ? one : several);
+        lw_buffer_format(out, "It has %lld %s.\n", count, count == 1 ? one : several);
 }
 
-static void print_timing(const json_t *file)
+static void write_timing(struct lw_buffer *out, const json_t *file)
 {
     if (text_at(file, "start"))
-        printf("It starts at %s.\n", text_at(file, "start"));
+        lw_buffer_format(out, "It starts at %s.\n", text_at(file, "start"));
     if (json_is_real(json_object_get(file, "centre")))
-        printf("Its centre frequency is %.15g Hz.\n",
-               json_real_value(json_object_get(file, "centre")));
-    print_count(file, "pauses", "pause", "pauses");
-    print_count(file, "retunes", "retune", "retunes");
-    print_count(file, "rate_changes", "change of rate", "changes of rate");
+        lw_buffer_format(out, "Its centre frequency is %.15g Hz.\n",
+                         json_real_value(json_object_get(file, "centre")));
+    write_count(out, file, "pauses", "pause", "pauses");
+    write_count(out, file, "retunes", "retune", "retunes");
+    write_count(out, file, "rate_changes", "change of rate", "changes of rate");
     if (json_is_true(json_object_get(file, "uneven")))
-        puts("Its steps are uneven.");
+        lw_buffer_add(out, "Its steps are uneven.\n");
     if (json_is_true(json_object_get(file, "skewed")))
-        puts("Its channels start over a sample apart.");
+        lw_buffer_add(out, "Its channels start over a sample apart.\n");
 }
 
-static void print_read(struct lw_arena *arena, json_t *read)
+static void write_read(struct lw_buffer *out, json_t *read)
 {
     const char *before = "read: {";
     const char *key;
     json_t *value;
     json_object_foreach(read, key, value)
     {
-        printf("%s%s: ", before, key);
+        lw_buffer_format(out, "%s%s: ", before, key);
         for (size_t i = 0; i < json_array_size(value); i++)
-            printf("%s%s", i ? ", " : "[",
-                   lw_yaml_quote(arena, json_string_value(json_array_get(value, i))));
-        fputs(json_is_array(value) ? "]" : lw_yaml_quote(arena, json_string_value(value)), stdout);
+            lw_buffer_format(
+                out, "%s%s", i ? ", " : "[",
+                lw_yaml_quote(out->arena, json_string_value(json_array_get(value, i))));
+        lw_buffer_add(
+            out, json_is_array(value) ? "]" : lw_yaml_quote(out->arena, json_string_value(value)));
         before = ", ";
     }
-    puts("}");
+    lw_buffer_add(out, "}\n");
 }
 
-static void print_text(struct lw_arena *arena, const char *path, const json_t *file)
+const char *lw_file_text(struct lw_arena *arena, const char *path, const json_t *file)
 {
+    struct lw_buffer *out = &(struct lw_buffer){.arena = arena};
     const json_t *contents = json_object_get(file, "contents");
-    const json_t *warnings = json_object_get(file, "warnings");
-    lw_print_escaped(stdout, "%s (%s)\n", shown(arena, path), text_at(file, "format"));
-    print_contents(contents);
+    lw_buffer_format(out, "%s (%s)\n", shown(arena, path), text_at(file, "format"));
+    write_contents(out, contents);
     if (json_array_size(json_object_get(json_array_get(contents, 0), "channels")) == 0)
-        print_channels(file);
-    printf("\n%s gives", text_at(file, "ambiguity") ? "This Read, one of several," : "This Read");
-    print_facts(file);
-    print_timing(file);
-    print_read(arena, json_object_get(file, "read"));
-    fflush(stdout);
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        lw_print_escaped(stderr, "warning: %s\n", json_string_value(json_array_get(warnings, i)));
+        write_channels(out, file);
+    lw_buffer_format(out, "\n%s gives",
+                     text_at(file, "ambiguity") ? "This Read, one of several," : "This Read");
+    write_facts(out, file);
+    write_timing(out, file);
+    struct lw_buffer text = {.arena = arena};
+    lw_buffer_add(&text, lw_escaped(arena, lw_buffer_text(out)));
+    write_read(&text, json_object_get(file, "read")); // YAML has escapes of its own
+    return lw_buffer_text(&text);
 }
-
-static void release_json(void *json)
-{
-    json_decref(json);
-}
-
-static void show(void *context)
-{
-    struct info *info = context;
-    const char *path = info->arguments->operand;
-    struct lw_survey *survey = LW_NEW(info->arena, struct lw_survey);
-    struct lw_error error;
-    if (!lw_survey_file(info->arena, path, info->arguments->format, info->arguments->encoding,
-                        survey, &error)) {
-        lw_print_escaped(stderr, "error: %s\n", error.message);
-        info->status = error.code == LW_CODE_BAD_ARGUMENT ? LABWIRE_REFUSED : LABWIRE_FAILED;
-        return;
-    }
-    json_t *file = json_object();
-    lw_arena_defer(info->arena, release_json, file);
-    describe(info->arena, path, survey, file);
-    if (info->arguments->json) {
-        json_dumpf(file, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-        putchar('\n');
-    } else {
-        print_text(info->arena, path, file);
-    }
-}
-
-static enum labwire_status run_info(const struct arguments *arguments)
-{
-    struct info info = {lw_arena_create(), arguments, LABWIRE_OK};
-    if (!info.arena || !lw_arena_guard(info.arena, show, &info)) {
-        fputs("error: the host is out of memory\n", stderr);
-        info.status = LABWIRE_FAILED;
-    }
-    lw_arena_destroy(info.arena);
-    return info.status;
-}
-
-const struct command info_command = {
-    .name = "info",
-    .summary = "Show what a data file holds, and a Read node that opens it.",
-    .operand = "FILE",
-    .flags = FLAG_FORMAT | FLAG_ENCODING | FLAG_JSON,
-    .run = run_info,
-};

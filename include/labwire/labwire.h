@@ -1,4 +1,5 @@
 // Checks and runs Labwire graphs within a program, feeds their Inputs and drains their Outputs.
+// The command `labwire` uses nothing else, so a program can do all that it does.
 //
 // Types.     Every call but labwire_listen takes only 32-bit integers, doubles, UTF-8 strings and
 //            pointers to flat data, so that a foreign-function interface needs no glue.
@@ -28,7 +29,7 @@ extern "C" {
 typedef int32_t labwire_graph;
 
 enum labwire_status {
-    // Outcomes of a check or a run, and the command's exit statuses.
+    // Outcomes of a check, a query or a run, and the command's exit statuses.
     LABWIRE_OK = 0,
     LABWIRE_FAILED = 1,      // the run failed; also a missing or damaged file, or a missing device
     LABWIRE_REFUSED = 2,     // a bad graph or bad options: nothing ran
@@ -75,8 +76,15 @@ LABWIRE_API int32_t labwire_set_number(labwire_graph graph, const char *control,
 
 // Sets an option of `labwire run` by its name: "device", "iterations", "duration", "period",
 // "report", "trace", "each", "use-fit" or "set". The switches "plain", "mpi" and "colour" (escape
-// sequences in messages) take "true" or "false".
+// sequences in messages) take "true" or "false". Queries also have "format" and "encoding", and the
+// switches "json" and "expanded".
 LABWIRE_API int32_t labwire_option(labwire_graph graph, const char *name, const char *value);
+
+// Reads a value as that option would, with no graph. `number` is set to its count, its seconds, 1
+// for true, or else 0. If the value is refused, `wanted` has as much as fits of what the option
+// takes, such as "true or false"; it is empty for an unknown name. Both may be NULL.
+LABWIRE_API int32_t labwire_parse_option(const char *name, const char *value, double *number,
+                                         char *wanted, int32_t capacity);
 
 enum labwire_message {
     LABWIRE_NOTE = 0,
@@ -86,17 +94,44 @@ enum labwire_message {
     // With no text: a node is about to write to standard output, and has done so.
     LABWIRE_WILL_PRINT = 3,
     LABWIRE_HAS_PRINTED = 4,
+
+    LABWIRE_ANSWER = 5, // the next part of a query's answer
 };
 
 // `text` is whole lines, and lasts for the call. Pass over a kind that you do not know.
 typedef void (*labwire_listener)(void *context, int32_t kind, const char *text);
 
-// Has each message handed over as it arises, in the thread that checks or runs the graph. The
-// listener may call labwire_stop and labwire_progress. labwire_messages needs no callback.
+// Has each message handed over as it arises, in the thread that checks, queries or runs the graph.
+// The listener may call labwire_stop and labwire_progress. labwire_messages needs no callback.
 LABWIRE_API int32_t labwire_listen(labwire_graph graph, labwire_listener listener, void *context);
 
 // Finds every problem, as messages. It reads file headers, needs no device and writes nothing.
 LABWIRE_API int32_t labwire_check(labwire_graph graph);
+
+// Does what the subcommand of that name does, with the graph's controls and options, and keeps what
+// that prints for labwire_answer. Like a check, it can be repeated.
+//
+//   topic      subject       answer
+//   "help"                   the graph's name, description and controls
+//   "expand"                 the graph, written out
+//   "explain"                the plan of a run
+//   "diagram"  a path        none: it draws the graph in that file
+//   "fit"      a control     the batch record. labwire_stop ends the search. It may reset a GPU,
+//                            and with it all that the process holds there.
+//   "nodes"                  the list of node types
+//   "node"     a node type   its keys
+//   "schema"                 the JSON Schema of a graph file
+//   "devices"                the list of devices
+//   "info"     a path        what that data file holds
+//
+// The last five do not read the graph, so one that is opened from an empty text serves. With the
+// option "json" they answer in JSON. A topic that has no subject ignores it.
+LABWIRE_API int32_t labwire_query(labwire_graph graph, const char *topic, const char *subject);
+
+// Call it when the program will not start the run after all, as after a mistake in its own
+// arguments. If the file of the option "report" holds an earlier run's report, that is replaced by
+// one with this error, so that nobody takes it for the outcome of this run.
+LABWIRE_API int32_t labwire_refuse(labwire_graph graph, const char *reason);
 
 // Running
 
@@ -154,9 +189,9 @@ LABWIRE_API int32_t labwire_end(labwire_graph graph, const char *node);
 
 // Results
 
-// The error cluster of the run once it has ended or, before the start, of the latest check. With no
-// error, `status` is 0 and the rest is the first warning's, or 0 and empty. Each pointer may be
-// NULL.
+// The error cluster of the run once it has ended or, before the start, of the latest check or
+// query. With no error, `status` is 0 and the rest is the first warning's, or 0 and empty. Each
+// pointer may be NULL.
 LABWIRE_API int32_t labwire_error(labwire_graph graph, int32_t *status, int32_t *code, char *source,
                                   int32_t capacity, int32_t *needed);
 
@@ -164,9 +199,14 @@ LABWIRE_API int32_t labwire_error(labwire_graph graph, int32_t *status, int32_t 
 LABWIRE_API int32_t labwire_report(labwire_graph graph, char *text, int32_t capacity,
                                    int32_t *needed);
 
-// What the latest check or the run has said so far, as the command would print it: the first MiB.
+// What the latest check, query or run has said so far, as the command would print it. Only the
+// first MiB is kept.
 LABWIRE_API int32_t labwire_messages(labwire_graph graph, char *text, int32_t capacity,
                                      int32_t *needed);
+
+// The answer of the latest query so far. A check, a query or the start empties it.
+LABWIRE_API int32_t labwire_answer(labwire_graph graph, char *text, int32_t capacity,
+                                   int32_t *needed);
 
 // One line on why the latest call on this graph, from any thread, that did not give LABWIRE_OK did
 // not. For a handle that is not open it says that, and gives LABWIRE_BAD_HANDLE.
@@ -191,6 +231,25 @@ LABWIRE_API int32_t labwire_progress(labwire_graph graph, double *figures, int32
 // The id of the Kernel node that is being called, or empty. On an OpenCL CPU a kernel's fault is a
 // signal, and this names the culprit. Safe in a signal handler.
 LABWIRE_API int32_t labwire_running_kernel(labwire_graph graph, char *text, int32_t capacity);
+
+// Another project's library may crash on a damaged file. If the calling thread is within such a
+// library, this gives as much as fits of its name and of the file's, as messages have them.
+// Otherwise both are empty. Each may be NULL. Safe in a signal handler.
+LABWIRE_API int32_t labwire_running_library(char *library, int32_t library_capacity, char *file,
+                                            int32_t file_capacity);
+
+// Words for a program's own messages
+
+// Copies any bytes so that a terminal takes none as a command: with <U+001B> for a control
+// character other than a line feed or a tab, and <9B> for a byte that is not UTF-8. Messages and
+// answers are safe already. Safe in a signal handler.
+LABWIRE_API int32_t labwire_escape(const char *text, char *escaped, int32_t capacity,
+                                   int32_t *needed);
+
+// Gives the one of `names`, which are separated by spaces, that `typed` is a misspelling of. It is
+// empty if there is no such one.
+LABWIRE_API int32_t labwire_suggest(const char *typed, const char *names, char *meant,
+                                    int32_t capacity, int32_t *needed);
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,7 @@ foreach device : ['cpu', 'test', 'cuda', 'opencl']
   }
 endforeach
 
-foreach name : ['calls', 'threads']
+foreach name : ['calls', 'queries', 'threads']
   suites += {
     'name': 'library-' + name,
     'sources': files('test_@0@.c'.format(name), 'hosting.c'),

@@ -35,6 +35,9 @@ static void assert_no_handle(labwire_graph graph)
         labwire_option(graph, "device", "cpu"),
         labwire_listen(graph, NULL, NULL),
         labwire_check(graph),
+        labwire_query(graph, "schema", NULL),
+        labwire_refuse(graph, "no"),
+        labwire_answer(graph, text, sizeof text, NULL),
         labwire_start(graph),
         labwire_run(graph),
         labwire_stop(graph),
@@ -124,6 +127,8 @@ START_TEST(a_call_out_of_order_is_refused)
     refused(early, "labwire_start came after the start", labwire_start(graph));
     refused(early, "labwire_run came", labwire_run(graph));
     refused(early, "labwire_check came", labwire_check(graph));
+    refused(early, "labwire_query came", labwire_query(graph, "explain", NULL));
+    refused(early, "labwire_refuse came", labwire_refuse(graph, "no"));
     refused(early, "labwire_set came", labwire_set(graph, "gain", "3"));
     refused(early, "labwire_option came", labwire_option(graph, "plain", "true"));
     refused(early, "labwire_listen came", labwire_listen(graph, NULL, NULL));

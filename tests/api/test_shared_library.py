@@ -49,6 +49,12 @@ def test_only_the_interface_is_exported():
     assert "soname: [liblabwire.so.1]" in output_of("readelf", "--dynamic", LIBRARY)
 
 
+def test_the_command_links_the_library_and_holds_none_of_the_engine():
+    assert "[liblabwire.so.1]" in output_of("readelf", "--dynamic", LABWIRE)
+    symbols = output_of("nm", "--format=just-symbols", LABWIRE).split()
+    assert "labwire_query" in symbols and "lw_arena_create" not in symbols
+
+
 def test_the_header_and_the_manual_have_each_function():
     header = (ROOT / "include/labwire/labwire.h").read_text()
     assert set(re.findall(r"LABWIRE_API .*?(labwire_\w+)\(", header)) == FUNCTIONS

@@ -1,7 +1,6 @@
 // This program is linked as a build without libsndfile, libhdf5, libmatio, libpng and libtiff would
 // be.
-#include "api/runner.h"
-#include "nodes/nodes.h"
+#include "labwire/labwire.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
@@ -25,16 +24,12 @@ static void assert_ends(const char *nodes, enum labwire_status status, const cha
 {
     save_text("g.yaml", lw_arena_format(test_arena, "labwire: 1\nnodes:\n%s", nodes));
     const char *said = "";
-    struct lw_cancel stop = {.wake = -1};
-    struct lw_runner *run = lw_runner_create(&(struct lw_options){.graph = "g.yaml",
-                                                                  .nodes = lw_standard_nodes(),
-                                                                  .device = "test",
-                                                                  .listen = listen,
-                                                                  .context = &said},
-                                             &stop);
-    ck_assert_ptr_nonnull(run);
-    ck_assert_int_eq(lw_runner_finish(run), status);
-    lw_runner_destroy(run);
+    labwire_graph graph = 0;
+    ck_assert_int_eq(labwire_open("g.yaml", &graph), LABWIRE_OK);
+    labwire_option(graph, "device", "test");
+    labwire_listen(graph, listen, &said);
+    ck_assert_int_eq(labwire_run(graph), status);
+    labwire_close(graph);
     assert_contains(said, words);
 }
 

@@ -270,6 +270,7 @@ def test_tasks_that_mpi_cannot_join_are_refused(mock):
 
 def test_without_the_module_it_says_so():
     graph = save_graph("one: {type: Constant, value: 1}\nshow: {type: Print, in: one}")
+    shutil.copy(LABWIRE.with_name("liblabwire.so.1"), ".")
     moved = [Path(shutil.copy(LABWIRE, ".")).resolve(), "run", graph, "--mpi"]
     environment = os.environ | {"LABWIRE_MODULE_PATH": ""}
     done = subprocess.run(moved, env=environment, capture_output=True, text=True)

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "api/query.h"
-#include "api/runner.h"
-#include "nodes/nodes.h"
 #include "support/random.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -36,33 +33,37 @@ struct trial {
     struct bytes right[MOST_OUTPUTS]; // decoded
 };
 
+// The report is spared the mishap, since it is the evidence. Before it is written, a run tells its
+// errors or else that it is done.
 static void listen(void *context, int32_t kind, const char *text)
 {
-    (void)kind;
     char *said = context;
     snprintf(said + strlen(said), BUFSIZ - strlen(said), "%s\n", text);
+    if (kind == LABWIRE_ERROR || strncmp(text, "done ", strlen("done ")) == 0)
+        mishap_end();
 }
 
-static struct lw_options options_for(const char *graph, char *said)
+labwire_graph open_on_test_device(const char *path)
 {
-    return (struct lw_options){.graph = graph,
-                               .nodes = lw_standard_nodes(),
-                               .device = "test",
-                               .listen = listen,
-                               .context = said};
+    labwire_graph graph = 0;
+    ck_assert_int_eq(labwire_open(path, &graph), LABWIRE_OK);
+    ck_assert_int_eq(labwire_option(graph, "device", "test"), LABWIRE_OK);
+    return graph;
 }
 
-// The report is spared the mishap, since it is the evidence.
-static enum labwire_status run_with(const struct lw_options *options, bool *was_reached)
+static labwire_graph open_heard(const char *path, bool plain, char *said)
 {
-    struct lw_cancel stop = {.wake = -1};
-    struct lw_runner *run = lw_runner_create(options, &stop);
-    for (bool more = run != NULL; more;)
-        more = lw_runner_step(run);
-    *was_reached = mishap_end();
-    enum labwire_status status = run ? lw_runner_finish(run) : LABWIRE_FAILED;
-    lw_runner_destroy(run);
-    return status;
+    labwire_graph graph = open_on_test_device(path);
+    ck_assert_int_eq(labwire_option(graph, "plain", plain ? "true" : "false"), LABWIRE_OK);
+    ck_assert_int_eq(labwire_listen(graph, listen, said), LABWIRE_OK);
+    return graph;
+}
+
+enum labwire_status run_and_close(labwire_graph graph)
+{
+    int32_t status = labwire_run(graph);
+    ck_assert_int_eq(labwire_close(graph), LABWIRE_OK);
+    return (enum labwire_status)status;
 }
 
 static struct bytes load(const char *path)
@@ -78,11 +79,10 @@ static struct bytes decode(const char *path)
     if (strstr(path, ".bin"))
         return load(path);
     char said[BUFSIZ] = "";
-    struct lw_options options = options_for("decode.yaml", said);
-    save_text(options.graph, TEXT("labwire: 1\nnodes:\n  read: {type: Read, path: %s}\n"
+    save_text("decode.yaml", TEXT("labwire: 1\nnodes:\n  read: {type: Read, path: %s}\n"
                                   "  write: {type: Write, in: read, path: decoded.bin}\n",
                                   path));
-    ck_assert_msg(run_with(&options, &(bool){false}) == LABWIRE_OK, "%s", said);
+    ck_assert_msg(run_and_close(open_heard("decode.yaml", false, said)) == LABWIRE_OK, "%s", said);
     ck_assert_msg(!strstr(said, "warning"), "%s", said);
     return load("decoded.bin");
 }
@@ -113,11 +113,10 @@ static void save_graph(const struct subject *subject)
 static void assert_planned(const char *words)
 {
     char said[BUFSIZ] = "";
-    char *plan = NULL;
-    struct lw_options options = options_for("g.yaml", said);
-    ck_assert_int_eq(lw_explain_graph(&options, &plan), LABWIRE_OK);
-    assert_contains(plan, words);
-    free(plan);
+    labwire_graph graph = open_heard("g.yaml", false, said);
+    ck_assert_int_eq(labwire_query(graph, "explain", NULL), LABWIRE_OK);
+    assert_contains(said, words);
+    labwire_close(graph);
 }
 
 // What a run leaves is the old file of one that appends. Any other's may be anything.
@@ -142,14 +141,12 @@ struct trial *trial_prepare(const struct subject *subject, enum pace pace)
     int block_bytes = subject->block_bytes ? subject->block_bytes : FRAME_BYTES;
     setenv("LABWIRE_TEST_AMPLE", TEXT("%d", pace == PACE_GROUPED ? GROUP * block_bytes : 1), 1);
     char said[BUFSIZ] = "";
-    struct lw_options options = options_for("g.yaml", said);
-    options.plain = trial->plain;
-    enum labwire_status status = run_with(&options, &(bool){false});
+    enum labwire_status status = run_and_close(open_heard("g.yaml", trial->plain, said));
     ck_assert_msg(status == LABWIRE_OK, "%s", said);
     if (subject->planned && pace == PACE_GROUPED)
         assert_planned(subject->planned);
     note_old_files(trial);
-    ck_assert_int_eq(run_with(&options, &(bool){false}), LABWIRE_OK);
+    ck_assert_int_eq(run_and_close(open_heard("g.yaml", trial->plain, said)), LABWIRE_OK);
     for (int i = 0; i < MOST_OUTPUTS && subject->outputs[i].path; i++)
         trial->right[i] = decode(subject->outputs[i].path);
     return trial;
@@ -211,11 +208,10 @@ static void assert_total_so_far(const struct trial *trial, const char *partial, 
 {
     char unheard[BUFSIZ] = "";
     struct bytes got = decode(partial);
-    struct lw_options options = options_for("g.yaml", unheard);
-    options.plain = trial->plain;
-    options.is_bounded = true;
-    options.iterations = strtoll(strstr(said, "the total of") + strlen("the total of"), NULL, 10);
-    ck_assert_int_eq(run_with(&options, &(bool){false}), LABWIRE_OK);
+    labwire_graph graph = open_heard("g.yaml", trial->plain, unheard);
+    long iterations = strtol(strstr(said, "the total of") + strlen("the total of"), NULL, 10);
+    ck_assert_int_eq(labwire_option(graph, "iterations", TEXT("%ld", iterations)), LABWIRE_OK);
+    ck_assert_int_eq(run_and_close(graph), LABWIRE_OK);
     ck_assert_int_eq(assert_start_of(got, decode(trial->subject->outputs[0].path), 1, said), 1);
 }
 
@@ -254,7 +250,7 @@ static int count_descriptors(void)
     return count;
 }
 
-// A run that could not even be created has no report.
+// A run that could not even start its threads has no report.
 static void read_report(struct verdict *verdict, const char *said)
 {
     json_t *report = json_load_file("report.json", 0, NULL);
@@ -274,14 +270,13 @@ struct verdict trial_run(const struct trial *trial, enum mishap mishap, int call
 {
     char said[BUFSIZ];
     snprintf(said, sizeof said, "mishap %d at call %d\n", mishap, call);
-    struct lw_options options = options_for("g.yaml", said);
-    options.plain = trial->plain;
-    options.report = "report.json";
     restore_old_files(trial);
     int descriptors = count_descriptors();
-    struct verdict verdict;
+    labwire_graph graph = open_heard("g.yaml", trial->plain, said);
+    ck_assert_int_eq(labwire_option(graph, "report", "report.json"), LABWIRE_OK);
     mishap_arrange(mishap, call);
-    verdict.status = run_with(&options, &verdict.was_reached);
+    struct verdict verdict = {.status = run_and_close(graph)};
+    verdict.was_reached = mishap_end();
     unsetenv("LABWIRE_TEST_FAIL");
 
     ck_assert_int_eq(count_descriptors(), descriptors);

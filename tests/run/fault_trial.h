@@ -43,6 +43,9 @@ struct verdict {
     const char *source;
 };
 
+labwire_graph open_on_test_device(const char *path);
+enum labwire_status run_and_close(labwire_graph graph);
+
 // Makes the good run.
 struct trial *trial_prepare(const struct subject *subject, enum pace pace);
 

@@ -2,10 +2,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "api/runner.h"
+#include "api/graph.h"
 #include "fault_trial.h"
 #include "io/formats/format.h"
-#include "nodes/nodes.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
@@ -218,49 +217,55 @@ START_TEST(data_is_synced_before_the_rename_and_the_folder_after)
     const char *path = paths[_i / 2];
     bool is_pair = strstr(path, "sigmf") != NULL;
     trial_prepare(copy_to(path, _i % 2 ? "append" : "replace"), PACE_GROUPED);
-    struct lw_runner *run = lw_runner_create(
-        &(struct lw_options){.graph = "g.yaml", .nodes = lw_standard_nodes(), .device = "test"},
-        &(struct lw_cancel){.wake = -1});
     mishap_arrange(MISHAP_NONE, 0);
-    ck_assert_int_eq(lw_runner_finish(run), LABWIRE_OK);
-    lw_runner_destroy(run);
+    ck_assert_int_eq(run_and_close(open_on_test_device("g.yaml")), LABWIRE_OK);
     static const char *const endings[2][2] = {{"WSRF", "WSSRRFF"}, {"WSF", "WSSFF"}};
     ck_assert_str_eq(strrchr(mishap_file_calls(), 'W'), endings[_i % 2][is_pair]);
+}
+
+// Steps the run by hand until its first write, so that the test can act between two iterations.
+static struct lw_open_graph *step_to_first_write(labwire_graph graph)
+{
+    struct lw_open_graph *open = lw_handle_enter(graph);
+    lw_handle_leave(graph);
+    ck_assert_int_eq(lw_instance_open(open, LW_GOAL_RUN, NULL), LABWIRE_OK);
+    while (!file_exists("y.partial.bin"))
+        ck_assert(lw_instance_step(open));
+    return open;
+}
+
+static enum labwire_status step_to_end(struct lw_open_graph *open)
+{
+    for (bool more = true; more;)
+        more = lw_instance_step(open);
+    return lw_instance_status(&open->instance);
 }
 
 // The sync falls between two iterations. A later one would not report its failure again.
 START_TEST(a_running_loop_is_synced_and_a_failure_of_that_ends_it)
 {
     trial_prepare(&subjects[0], PACE_SINGLE);
-    struct lw_runner *run = lw_runner_create(&(struct lw_options){.graph = "g.yaml",
-                                                                  .nodes = lw_standard_nodes(),
-                                                                  .device = "test",
-                                                                  .period = 0.9,
-                                                                  .is_bounded = true,
-                                                                  .iterations = 3},
-                                             &(struct lw_cancel){.wake = -1});
-    ck_assert_ptr_nonnull(run);
-    while (!file_exists("y.partial.bin"))
-        ck_assert(lw_runner_step(run));
+    labwire_graph graph = open_on_test_device("g.yaml");
+    ck_assert_int_eq(labwire_option(graph, "period", "0.9s"), LABWIRE_OK);
+    ck_assert_int_eq(labwire_option(graph, "iterations", "3"), LABWIRE_OK);
+    struct lw_open_graph *open = step_to_first_write(graph);
     mishap_arrange(MISHAP_FILE_ERROR, 1);
-    ck_assert_int_eq(lw_runner_finish(run), LABWIRE_FAILED);
-    lw_runner_destroy(run);
+    ck_assert_int_eq(step_to_end(open), LABWIRE_FAILED);
+    labwire_close(graph);
     const char *calls = mishap_file_calls();
     ck_assert_msg(strchr(calls, 'S') != strrchr(calls, 'S') && !strchr(calls, 'R'), "%s", calls);
 }
 
-START_TEST(a_run_destroyed_midway_keeps_what_it_had_started)
+START_TEST(a_run_stopped_midway_keeps_what_it_had_started)
 {
     trial_prepare(&subjects[0], PACE_SINGLE);
     const char *right = load_bytes("y.bin", NULL);
     unlink("y.bin");
-    struct lw_runner *run = lw_runner_create(
-        &(struct lw_options){.graph = "g.yaml", .nodes = lw_standard_nodes(), .device = "test"},
-        &(struct lw_cancel){.wake = -1});
-    ck_assert_ptr_nonnull(run);
-    while (!file_exists("y.partial.bin"))
-        ck_assert(lw_runner_step(run));
-    lw_runner_destroy(run);
+    labwire_graph graph = open_on_test_device("g.yaml");
+    struct lw_open_graph *open = step_to_first_write(graph);
+    labwire_stop(graph);
+    ck_assert_int_eq(step_to_end(open), LABWIRE_OK);
+    labwire_close(graph);
     size_t bytes = 0;
     const char *kept = load_bytes("y.bin", &bytes);
     ck_assert(bytes > 0 && bytes < (size_t)FRAMES * FRAME_BYTES && bytes % FRAME_BYTES == 0);
@@ -297,5 +302,5 @@ void add_tests(TCase *tests)
         tcase_add_test(tests, a_picture_is_whole_or_absent);
     tcase_add_loop_test(tests, a_plain_file_system_will_do, 0, 2);
     tcase_add_test(tests, a_running_loop_is_synced_and_a_failure_of_that_ends_it);
-    tcase_add_test(tests, a_run_destroyed_midway_keeps_what_it_had_started);
+    tcase_add_test(tests, a_run_stopped_midway_keeps_what_it_had_started);
 }

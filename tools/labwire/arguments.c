@@ -1,52 +1,49 @@
+// Parses a subcommand's arguments, and hands them to a graph of the library.
 #include <getopt.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "api/report_file.h"
-#include "base/terminal.h"
+#include "command.h"
 #include "signals.h"
-#include "help.h"
-#include "nodes/nodes.h"
+#include "system.h"
 
+// For a flag with no letter, getopt_long gives this plus the place of the flag's bit.
 enum {
-    FIRST_ROW =
-        256, // what getopt_long gives for a row with no letter is the place of its bit above this
+    FIRST_ROW = 256
 };
 
 struct parser {
-    const struct command *command;
-    struct flag_list flags;
     struct arguments arguments;
+    struct flag_list flags;
     bool wants_help;
-    struct lw_error mistake; // the first, if it has a code
+    char mistake[2048]; // the first, or empty
     struct option options[MOST_FLAGS + 2];
-    struct lw_phrase letters;
+    struct phrase letters;
 };
 
-LW_PRINTF(2) static bool refuse(struct parser *parser, const char *format, ...)
+PRINTF_LIKE(2) static void refuse(struct parser *parser, const char *format, ...)
 {
-    if (parser->mistake.code)
-        return false;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(parser->mistake.message, sizeof parser->mistake.message, format, arguments);
+    if (!*parser->mistake)
+        vsnprintf(parser->mistake, sizeof parser->mistake, format, arguments);
     va_end(arguments);
-    parser->mistake.code = LW_CODE_BAD_ARGUMENT;
-    return false;
 }
 
-static bool refuse_unknown(struct parser *parser, const char *typed)
+static void refuse_unknown(struct parser *parser, const char *typed)
 {
-    struct lw_phrase name = {""};
+    struct phrase name = {""};
     const char *bare = typed + strspn(typed, "-");
-    lw_phrase_add(&name, "%.*s", (int)strcspn(bare, "="), bare);
-    struct lw_spelling spelling = {.typed = name.text};
-    LW_EACH (row, parser->flags)
-        lw_spelling_offer(&spelling, row->name);
-    if (lw_spelling_is_close(&spelling))
-        return refuse(parser, "unknown option '%s'; did you mean '--%s'?", typed, spelling.best);
-    return refuse(parser, "unknown option '%s'", typed);
+    phrase_add(&name, "%.*s", (int)strcspn(bare, "="), bare);
+    struct phrase names = {""};
+    for (const struct flag_row *row = parser->flags.rows; row->flag; row++)
+        phrase_add(&names, "%s ", row->name);
+    struct phrase meant = meant_by(name.text, &names);
+    if (*meant.text)
+        refuse(parser, "unknown option '%s'; did you mean '--%s'?", typed, meant.text);
+    else
+        refuse(parser, "unknown option '%s'", typed);
 }
 
 static int code_of(const struct flag_row *row)
@@ -58,70 +55,68 @@ static void list_options(struct parser *parser)
 {
     struct option *option = parser->options;
     *option++ = (struct option){"help", no_argument, NULL, 'h'};
-    lw_phrase_add(&parser->letters, "-:h");
-    LW_EACH (row, parser->flags) {
+    phrase_add(&parser->letters, "-:h");
+    for (const struct flag_row *row = parser->flags.rows; row->flag; row++) {
         *option++ = (struct option){row->name, row->value ? required_argument : no_argument, NULL,
                                     code_of(row)};
         if (row->letter)
-            lw_phrase_add(&parser->letters, "%c%s", row->letter, row->value ? ":" : "");
+            phrase_add(&parser->letters, "%c%s", row->letter, row->value ? ":" : "");
     }
 }
 
 // `typed` points at the argument that holds the flag.
-static bool take_flag(struct parser *parser, int code, char *const *typed)
+static void take_flag(struct parser *parser, int code, char *const *typed)
 {
-    const struct flag_row *row = NULL;
-    LW_EACH (each, parser->flags)
-        row = code_of(each) == code ? each : row;
-    if (!row)
-        return refuse_unknown(parser, typed[0]);
-    if (optarg && optarg == typed[1] && strncmp(optarg, "--", 2) == 0)
-        return refuse(parser, "%s needs a value before %s", typed[0], optarg);
-    const char *wanted = flag_take(row, &parser->arguments, optarg);
-    return !wanted || refuse(parser, "--%s takes %s, not '%s'", row->name, wanted, optarg);
-}
-
-static bool take_operand(struct parser *parser, const char *operand)
-{
-    const struct command *command = parser->command;
-    const char **place =
-        command->takes_graph ? &parser->arguments.options.graph : &parser->arguments.operand;
-    if (*command_operand(command) && !*place) {
-        *place = operand;
-        return true;
+    const struct flag_row *row = parser->flags.rows;
+    while (row->flag && code_of(row) != code)
+        row++;
+    if (!row->flag) {
+        refuse_unknown(parser, typed[0]);
+    } else if (optarg && optarg == typed[1] && strncmp(optarg, "--", 2) == 0) {
+        refuse(parser, "%s needs a value before %s", typed[0], optarg);
+    } else {
+        struct phrase wanted = flag_take(row, &parser->arguments, optarg);
+        if (*wanted.text)
+            refuse(parser, "--%s takes %s, not '%s'", row->name, wanted.text, optarg);
     }
-    if (parser->arguments.options.each && access(operand, F_OK) == 0)
-        return refuse(parser, "unexpected '%s'; --each takes one quoted word: 'NAME=data/*.npy'",
-                      operand);
-    if (command->takes_graph && strchr(operand, '='))
-        return refuse(parser, "unexpected '%s'; did you mean '--set %s'?", operand, operand);
-    if (command->takes_graph && access(operand, F_OK) == 0)
-        return refuse(parser, "unexpected '%s'; a graph takes a file by a control: '--set NAME=%s'",
-                      operand, operand);
-    return refuse(parser, "unexpected '%s'", operand);
 }
 
-static bool is_complete(struct parser *parser)
+static void take_operand(struct parser *parser, const char *operand)
 {
-    const struct command *command = parser->command;
+    struct arguments *arguments = &parser->arguments;
+    const struct command *command = arguments->command;
+    const char **place = command->takes_graph ? &arguments->graph : &arguments->subject;
+    if (*command_operand(command) && !*place)
+        *place = operand;
+    else if ((arguments->given & FLAG_EACH) && file_exists(operand))
+        refuse(parser, "unexpected '%s'; --each takes one quoted word: 'NAME=data/*.npy'", operand);
+    else if (command->takes_graph && strchr(operand, '='))
+        refuse(parser, "unexpected '%s'; did you mean '--set %s'?", operand, operand);
+    else if (command->takes_graph && file_exists(operand))
+        refuse(parser, "unexpected '%s'; a graph takes a file by a control: '--set NAME=%s'",
+               operand, operand);
+    else
+        refuse(parser, "unexpected '%s'", operand);
+}
+
+static void refuse_what_is_missing(struct parser *parser)
+{
     const struct arguments *arguments = &parser->arguments;
-    if (command->takes_graph && !arguments->options.graph)
-        return refuse(parser, "no graph file is given");
-    if (command->operand && !command->operand_is_type && !arguments->operand)
-        return refuse(parser, "no file is given");
-    LW_EACH (row, parser->flags)
-        if (row->flag & command->required_flags & ~arguments->given)
-            return refuse(parser, "--%s is needed: labwire %s", row->name,
-                          command_synopsis(command).text);
-    return true;
+    const struct command *command = arguments->command;
+    if (command->takes_graph && !arguments->graph)
+        refuse(parser, "no graph file is given");
+    if (command->operand && !command->operand_is_type && !arguments->subject)
+        refuse(parser, "no file is given");
+    struct flag_list missing = flags_in(command->required_flags & ~arguments->given);
+    if (missing.rows[0].flag)
+        refuse(parser, "--%s is needed: labwire %s", missing.rows[0].name,
+               command_synopsis(command).text);
 }
 
 // It goes on after a mistake, to find the report.
-static bool parse(struct parser *parser, int argc, char **argv)
+static void parse(struct parser *parser, int argc, char **argv)
 {
-    parser->flags = flags_in(parser->command->flags);
     list_options(parser);
-    bool well = true;
     for (;;) {
         char *const *typed = &argv[optind];
         int code = getopt_long(argc, argv, parser->letters.text, parser->options, NULL);
@@ -130,64 +125,74 @@ static bool parse(struct parser *parser, int argc, char **argv)
         if (code == 'h')
             parser->wants_help = true;
         else if (code == 1)
-            well &= take_operand(parser, optarg);
+            take_operand(parser, optarg);
         else if (code == ':')
-            well &= refuse(parser, "%s needs a value", typed[0]);
+            refuse(parser, "%s needs a value", typed[0]);
         else
-            well &= take_flag(parser, code, typed);
+            take_flag(parser, code, typed);
     }
     for (; optind < argc; optind++)
-        well &= take_operand(parser, argv[optind]);
-    return well && is_complete(parser);
+        take_operand(parser, argv[optind]);
+    refuse_what_is_missing(parser);
 }
 
-static void print_message(void *context, int32_t kind, const char *text)
+static void listen(void *context, int32_t kind, const char *text)
 {
     const struct arguments *arguments = context;
-    if (kind != LABWIRE_NOTE || !arguments->quiet)
-        fputs(text, stderr);
+    print_message(kind, text, arguments->given & FLAG_QUIET);
 }
 
 static bool wants_colour(void)
 {
     const char *refusal = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
-    return isatty(STDERR_FILENO) && !(refusal && *refusal) && terminal &&
+    return is_terminal(stderr) && !(refusal && *refusal) && terminal &&
            strcmp(terminal, "dumb") != 0;
 }
 
-enum labwire_status invoke(const struct command *command, int argc, char **argv)
+// Without a path the graph is empty, and only holds the options. Close it whatever happens.
+static bool open_graph(struct arguments *arguments, labwire_graph *graph)
 {
-    const char **settings = calloc((size_t)argc, sizeof *settings);
-    struct typed_option *typed = calloc((size_t)argc, sizeof *typed);
-    if (!settings || !typed) {
-        perror("error");
-        free(settings);
-        free(typed);
-        return LABWIRE_FAILED;
+    bool is_open =
+        (arguments->graph ? labwire_open(arguments->graph, graph)
+                          : labwire_open_text("", NULL, graph)) == LABWIRE_OK &&
+        labwire_listen(*graph, listen, arguments) == LABWIRE_OK &&
+        labwire_option(*graph, "colour", wants_colour() ? "true" : "false") == LABWIRE_OK;
+    for (size_t i = 0; is_open && i < arguments->option_count; i++)
+        is_open = labwire_option(*graph, arguments->options[i].name, arguments->options[i].value) ==
+                  LABWIRE_OK;
+    return is_open;
+}
+
+static int32_t obey(const struct parser *parser, labwire_graph graph)
+{
+    const struct arguments *arguments = &parser->arguments;
+    const struct command *command = arguments->command;
+    if (parser->wants_help)
+        return print_command_help(arguments, graph);
+    if (*parser->mistake) {
+        print_error("error: %s\nSee 'labwire %s --help'.\n", parser->mistake, command->name);
+        if (command->writes_report)
+            labwire_refuse(graph, parser->mistake);
+        return LABWIRE_REFUSED;
     }
-    struct parser parser = {.command = command,
-                            .arguments = {.settings = settings, .typed = typed}};
-    parser.arguments.options = (struct lw_options){.nodes = lw_standard_nodes(),
-                                                   .settings = settings,
-                                                   .listen = print_message,
-                                                   .context = &parser.arguments,
-                                                   .colour = wants_colour()};
-    bool well = parse(&parser, argc, argv);
-    enum labwire_status status = LABWIRE_REFUSED;
-    if (parser.wants_help) {
-        status = print_command_help(command, &parser.arguments.options);
-    } else if (well) {
-        catch_crashes(&parser.arguments.options);
-        status = command->run(&parser.arguments);
-        catch_crashes(NULL);
-    } else {
-        lw_print_escaped(stderr, "error: %s", parser.mistake.message);
-        fprintf(stderr, "\nSee 'labwire %s --help'.\n", command->name);
-        if (command == &run_command)
-            lw_report_file_refuse(&parser.arguments.options, &parser.mistake);
-    }
-    free(settings);
-    free(typed);
+    catch_crashes(command->writes_report ? arguments->report : NULL, arguments->given & FLAG_EACH);
+    return command->run(arguments, graph);
+}
+
+int32_t invoke(const struct command *command, int argc, char **argv)
+{
+    struct typed_option *options = calloc((size_t)argc, sizeof *options);
+    struct parser parser = {{command, .options = options}, .flags = flags_in(command->flags)};
+    labwire_graph graph = 0;
+    int32_t status = LABWIRE_FAILED;
+    if (options)
+        parse(&parser, argc, argv);
+    if (options && open_graph(&parser.arguments, &graph))
+        status = obey(&parser, graph);
+    else
+        fputs("error: the host is out of memory or descriptors\n", stderr);
+    labwire_close(graph);
+    free(options);
     return status;
 }

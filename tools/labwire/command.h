@@ -1,39 +1,45 @@
-// The subcommands. A new one is a `struct command` in a file of its own, and a row in commands.c.
-// Its help, its part of the man page and its completion follow from that.
+// The subcommands. A new one is a row in commands.c. Its help, its part of the man page and its
+// completion follow from that.
 #pragma once
 
 #include "flags.h"
 
 // What a flag means to one command, where the flag's own help would mislead.
 struct flag_help {
-    enum flag flag; // 0 ends a table
+    enum flag flag; // 0 for none
     const char *help;
 };
 
 struct command {
-    const char *name;
+    const char *name; // NULL ends the table
     const char *summary;
     bool takes_graph;
     const char *operand;  // the name of one that is no graph, such as "FILE"; or NULL
     bool operand_is_type; // a node type, which may be left out; any other is a file and required
     unsigned flags;
     unsigned required_flags;
-    const struct flag_help *flag_helps; // may be NULL
-    enum labwire_status (*run)(const struct arguments *arguments);
+    struct flag_help own_help;
+    bool writes_report; // to the file of --report
+
+    // With a graph that has the arguments' options.
+    int32_t (*run)(const struct arguments *arguments, labwire_graph graph);
 };
 
-extern const struct command run_command, check_command, expand_command, explain_command,
-    fit_command, nodes_command, schema_command, devices_command, diagram_command, info_command;
-
-extern const struct command *const commands[]; // ends with NULL
-
-// NULL if there is none.
-const struct command *find_command(const char *name);
+extern const struct command commands[];
 
 // "GRAPH", "[TYPE]" or "".
 const char *command_operand(const struct command *command);
 
-const char *command_flag_help(const struct command *command, const struct flag_row *row);
+// "diagram GRAPH -o FILE [OPTION]...".
+struct phrase command_synopsis(const struct command *command);
 
 // Parses what follows the subcommand's name, which is argv[0], and runs it.
-enum labwire_status invoke(const struct command *command, int argc, char **argv);
+int32_t invoke(const struct command *command, int argc, char **argv);
+
+void print_usage(FILE *stream);
+
+// Prints all the help as JSON, from which the manual page and the completions are made.
+int32_t print_help_as_json(void);
+
+// With the controls of the graph, if the arguments name one.
+int32_t print_command_help(const struct arguments *arguments, labwire_graph graph);

@@ -1,11 +1,10 @@
-// The flags of all subcommands. A new one is a bit here, a field of `struct arguments` and a row in
-// flags.c.
+// The flags of all subcommands. A new one is a bit here and a row in flags.c. Unless flag_take
+// names it, it sets the library's option of the same name.
 #pragma once
 
 #include <limits.h>
 
-#include "api/options.h"
-#include "base/arena.h"
+#include "text.h"
 
 enum flag {
     FLAG_SET = 1 << 0,
@@ -34,30 +33,24 @@ struct typed_option {
 };
 
 struct arguments {
-    struct lw_options options;
-    const char **settings;      // the options' own, with room for every argument
-    struct typed_option *typed; // likewise: what set the options, in order
-    size_t typed_count;
-    const char *operand; // of a command that takes no graph
-    const char *output, *control, *format, *encoding;
-    double progress; // seconds; 0 for the usual
-    bool quiet, json, expanded;
+    const struct command *command;
+    const char *graph;            // its path, or NULL
+    const char *subject;          // of a query: an operand that is no graph, or a flag's value
+    struct typed_option *options; // in order, with room for every argument
+    size_t option_count;
     unsigned given; // a bit for each flag
+
+    // The values that the command itself needs.
+    const char *report;        // or NULL
+    double duration, progress; // seconds; 0 unless given
 };
 
 struct flag_row {
-    enum flag flag;
-    char letter; // of its short form, or 0
+    enum flag flag; // 0 ends a list
+    char letter;    // of its short form, or 0
     const char *name;
     const char *value; // its name in the help, or NULL for a switch; "FILE" completes to files
     const char *help;
-
-    // Without `take`, and unless it is an option of the library, the offset in `struct arguments`
-    // of a switch's bool or a value's text.
-    size_t offset;
-
-    // Gives NULL, or what the flag takes if `value` is not that.
-    const char *(*take)(struct arguments *arguments, const char *value);
 };
 
 enum {
@@ -65,12 +58,11 @@ enum {
 };
 
 struct flag_list {
-    struct flag_row items[MOST_FLAGS];
-    size_t count;
+    struct flag_row rows[MOST_FLAGS + 1];
 };
 
 // The flags whose bits are in `mask`, in the order of the help.
 struct flag_list flags_in(unsigned mask);
 
-// Stores the flag. Gives NULL, or what it takes if `value` is not that.
-const char *flag_take(const struct flag_row *row, struct arguments *arguments, const char *value);
+// Stores the flag. Gives what the flag takes if `value` is not that, and otherwise nothing.
+struct phrase flag_take(const struct flag_row *row, struct arguments *arguments, const char *value);

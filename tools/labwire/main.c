@@ -1,26 +1,26 @@
-#include <signal.h>
-#include <stdio.h>
+// The command uses only the library's public interface. It parses arguments, prints, and handles
+// signals.
 #include <string.h>
 
-#include "base/terminal.h"
-#include "help.h"
-#include "print.h"
+#include "command.h"
+#include "signals.h"
 
-static enum labwire_status refuse_command(const char *typed)
+static int32_t refuse_command(const char *typed)
 {
-    struct lw_spelling spelling = {.typed = typed};
-    for (const struct command *const *command = commands; *command; command++)
-        lw_spelling_offer(&spelling, (*command)->name);
-    lw_print_escaped(stderr, "error: unknown command '%s'", typed);
-    if (lw_spelling_is_close(&spelling))
-        fprintf(stderr, "; did you mean '%s'?", spelling.best);
+    struct phrase names = {""};
+    for (const struct command *command = commands; command->name; command++)
+        phrase_add(&names, "%s ", command->name);
+    struct phrase meant = meant_by(typed, &names);
+    print_error("error: unknown command '%s'", typed);
+    if (*meant.text)
+        print_error("; did you mean '%s'?", meant.text);
     else if (strstr(typed, ".y"))
-        lw_print_escaped(stderr, "; did you mean 'labwire run %s'?", typed);
+        print_error("; did you mean 'labwire run %s'?", typed);
     fputs("\nSee 'labwire --help'.\n", stderr);
     return LABWIRE_REFUSED;
 }
 
-static enum labwire_status dispatch(int argc, char **argv)
+static int32_t dispatch(int argc, char **argv)
 {
     if (argc < 2) {
         print_usage(stderr);
@@ -28,7 +28,7 @@ static enum labwire_status dispatch(int argc, char **argv)
     }
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
         if (argc > 2 && strcmp(argv[2], "--json") == 0)
-            return print_json(describe_commands());
+            return print_help_as_json();
         print_usage(stdout);
         return LABWIRE_OK;
     }
@@ -36,19 +36,21 @@ static enum labwire_status dispatch(int argc, char **argv)
         printf("labwire %s\n", labwire_version());
         return LABWIRE_OK;
     }
-    const struct command *command = find_command(argv[1]);
-    return command ? invoke(command, argc - 1, argv + 1) : refuse_command(argv[1]);
+    for (const struct command *command = commands; command->name; command++)
+        if (strcmp(command->name, argv[1]) == 0)
+            return invoke(command, argc - 1, argv + 1);
+    return refuse_command(argv[1]);
 }
 
 int main(int argc, char **argv)
 {
-    // A closed terminal pipe or a file size limit must give an error, and not end a run unreleased.
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    enum labwire_status status = dispatch(argc, argv);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == LABWIRE_OK) {
+    ignore_write_signals();
+    int32_t status = dispatch(argc, argv);
+    bool is_flushed = flush_output();
+    pass_on_stop_signal();
+    if (!is_flushed && status == LABWIRE_OK) {
         perror("error: cannot write to standard output");
         status = LABWIRE_FAILED;
     }
-    return (int)status;
+    return status;
 }

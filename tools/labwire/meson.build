@@ -1,8 +1,17 @@
 command_sources = files(
-  'arguments.c', 'check.c', 'commands.c', 'signals.c', '../../engine/export/device_info.c', 'diagram.c',
-  'expand.c', 'explain.c', 'fit.c', 'flags.c', 'help.c', '../../engine/export/file_info.c', 'main.c', 'open.c', '../../engine/export/type_help.c', 'print.c',
-  'progress.c', 'run.c', 'schema.c', 'stop.c',
+  'arguments.c', 'commands.c', 'flags.c', 'help.c', 'main.c', 'progress.c', 'signals.c', 'system.c',
+  'text.c',
 )
+
+# The way from the installed command to the library is relative, so that the tree can be moved.
+command_rpath = get_option('prefix') / get_option('libdir')
+if not get_option('bindir').startswith('/') and not get_option('libdir').startswith('/')
+  command_rpath = '$ORIGIN'
+  foreach folder : get_option('bindir').split('/')
+    command_rpath = command_rpath / '..'
+  endforeach
+  command_rpath = command_rpath / get_option('libdir')
+endif
 
 # tools/generate writes these from the tables of commands and flags.
 install_man('generated/labwire.1')

@@ -5,13 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/param.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <time.h>
 
-#include "base/clock.h"
-#include "base/duration.h"
+#include "os/libc.h"
+#include "system.h"
 
 enum {
     SECONDS_A_LINE = 60,
@@ -58,44 +55,54 @@ static double share_of_run(const struct figures *now, double duration)
     return now->files ? ((double)now->files_done + fmax(share, 0)) / (double)now->files : share;
 }
 
-static struct lw_phrase status_of(const struct figures *now, double share)
+// "0:07", "12:30", "8:00:00", and at most a century.
+static struct phrase clock_phrase(double seconds)
 {
-    struct lw_phrase text = {""};
+    long whole = lround(fmin(fmax(seconds, 0), 100 * 365.25 * 86400));
+    struct phrase phrase = {""};
+    if (whole >= 3600)
+        phrase_add(&phrase, "%ld:%02ld:%02ld", whole / 3600, whole / 60 % 60, whole % 60);
+    else
+        phrase_add(&phrase, "%ld:%02ld", whole / 60, whole % 60);
+    return phrase;
+}
+
+static struct phrase status_of(const struct figures *now, double share)
+{
+    struct phrase text = {""};
     double seconds = now->loop[0] && !now->files ? now->loop_seconds : now->seconds;
     if (share >= 0)
-        lw_phrase_add(&text, "%.0f%%, ", floor(100 * share));
+        phrase_add(&text, "%.0f%%, ", floor(100 * share));
     if (now->files)
-        lw_phrase_add(&text, "file %zu/%zu, ", MIN(now->files_done + 1, now->files), now->files);
+        phrase_add(&text, "file %zu/%zu, ", MIN(now->files_done + 1, now->files), now->files);
     if (now->loop[0]) {
         double rate = (double)now->iterations / fmax(now->loop_seconds, 1e-9);
-        lw_phrase_add(&text, "'%s' %" PRId64, now->loop, now->iterations);
+        phrase_add(&text, "'%s' %" PRId64, now->loop, now->iterations);
         if (now->length)
-            lw_phrase_add(&text, "/%" PRId64, now->length);
-        lw_phrase_add(&text, rate < 100 ? " at %.3g/s, " : " at %.0f/s, ", rate);
+            phrase_add(&text, "/%" PRId64, now->length);
+        phrase_add(&text, rate < 100 ? " at %.3g/s, " : " at %.0f/s, ", rate);
     }
-    lw_phrase_add(&text, "%s gone", lw_clock_phrase(seconds).text);
+    phrase_add(&text, "%s gone", clock_phrase(seconds).text);
     if (share > 0)
-        lw_phrase_add(&text, ", %s left", lw_clock_phrase(seconds * (1 - share) / share).text);
+        phrase_add(&text, ", %s left", clock_phrase(seconds * (1 - share) / share).text);
     return text;
 }
 
 // A line that wrapped could not be erased, so the last column stays empty.
 static void draw_bar(struct progress *progress, const char *status, double share)
 {
-    pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    if (foreground > 0 && foreground != getpgrp())
+    if (is_in_background())
         return;
-    struct winsize window = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    int columns = (window.ws_col ? window.ws_col : USUAL_COLUMNS) - 1;
+    int columns = terminal_columns();
+    columns = (columns ? columns : USUAL_COLUMNS) - 1;
     int room = columns - (int)strlen(status) - (int)strlen("[] ");
     int width = MIN(room / NARROWEST_BAR * NARROWEST_BAR, WIDEST_BAR);
-    struct lw_phrase line = {""};
+    struct phrase line = {""};
     if (share >= 0 && width > 0) {
-        lw_phrase_add(&line, "[%*s] ", width, "");
+        phrase_add(&line, "[%*s] ", width, "");
         memset(line.text + 1, '#', (size_t)(share * width));
     }
-    lw_phrase_add(&line, "%s", status);
+    phrase_add(&line, "%s", status);
     fprintf(stderr, "\r%.*s\033[K", columns, line.text);
     progress->bar_is_drawn = true;
 }
@@ -116,41 +123,47 @@ static void log_line(const char *status)
     fprintf(stderr, "%s %s\n", stamp, status);
 }
 
-// Gives the seconds until it is to be shown again.
-static double show(struct progress *progress, bool is_due)
+static void show(struct progress *progress)
 {
-    const struct arguments *arguments = progress->arguments;
     struct figures now = figures_of(progress->graph);
-    double share = share_of_run(&now, arguments->options.duration);
-    is_due &= now.rank == 0 && now.seconds > 0; // until the run has begun, the rank is not known
-    pthread_mutex_lock(&progress->lock);
-    if (is_due && progress->has_bar)
+    if (now.rank != 0 || now.seconds <= 0) // until the run has begun, the rank is not known
+        return;
+    double share = share_of_run(&now, progress->arguments->duration);
+    if (progress->has_bar)
         draw_bar(progress, status_of(&now, share).text, share);
-    else if (is_due)
+    else
         log_line(status_of(&now, share).text);
+}
+
+// Gives up the lock until the progress is to be shown again. False if the run ends first.
+static bool wait_for_tick(struct progress *progress)
+{
     double usual = progress->has_bar ? 1.0 / BARS_A_SECOND : SECONDS_A_LINE;
-    pthread_mutex_unlock(&progress->lock);
-    return arguments->progress > 0 ? arguments->progress : usual;
+    double seconds = progress->arguments->progress > 0 ? progress->arguments->progress : usual;
+    struct timespec due;
+    clock_gettime(CLOCK_MONOTONIC, &due);
+    seconds += 1e-9 * (double)due.tv_nsec;
+    due = (struct timespec){due.tv_sec + (time_t)seconds, (long)(1e9 * fmod(seconds, 1))};
+    for (int failure = 0; !progress->has_ended && !failure;)
+        failure = pthread_cond_clockwait(&progress->ended, &progress->lock, CLOCK_MONOTONIC, &due);
+    return !progress->has_ended;
 }
 
 static void *tick(void *context)
 {
     struct progress *progress = context;
-    for (bool is_due = false; !lw_cancel_requested(&progress->end); is_due = true) {
-        double next = show(progress, is_due) + lw_clock_seconds();
-        for (double left;
-             (left = next - lw_clock_seconds()) > 0 && !lw_cancel_requested(&progress->end);)
-            lw_cancel_sleep(&progress->end, left);
-    }
+    pthread_mutex_lock(&progress->lock);
+    while (wait_for_tick(progress))
+        show(progress);
+    pthread_mutex_unlock(&progress->lock);
     return NULL;
 }
 
 static void pass_message(struct progress *progress, int32_t kind, const char *text)
 {
-    const struct lw_options *options = &progress->arguments->options;
     pthread_mutex_lock(&progress->lock);
     erase_bar(progress);
-    options->listen(options->context, kind, text);
+    print_message(kind, text, progress->arguments->given & FLAG_QUIET);
     pthread_mutex_unlock(&progress->lock);
 }
 
@@ -166,7 +179,7 @@ static void guard_output(struct progress *progress, bool begins)
         pthread_mutex_unlock(&progress->lock);
 }
 
-void progress_listen(void *context, int32_t kind, const char *text)
+static void listen(void *context, int32_t kind, const char *text)
 {
     struct progress *progress = context;
     if (kind != LABWIRE_WILL_PRINT && kind != LABWIRE_HAS_PRINTED)
@@ -175,37 +188,33 @@ void progress_listen(void *context, int32_t kind, const char *text)
         guard_output(progress, kind == LABWIRE_WILL_PRINT);
 }
 
-void progress_init(struct progress *progress, const struct arguments *arguments)
+void progress_start(struct progress *progress, const struct arguments *arguments,
+                    labwire_graph graph)
 {
-    struct stat output;
     const char *terminal = getenv("TERM");
+    bool is_quiet = arguments->given & FLAG_QUIET;
     *progress = (struct progress){.arguments = arguments,
+                                  .graph = graph,
+                                  .prints_to_pipe = is_pipe(stdout),
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .has_bar = !arguments->quiet && isatty(STDERR_FILENO) &&
-                                             !(terminal && strcmp(terminal, "dumb") == 0),
-                                  .prints_to_pipe = fstat(STDOUT_FILENO, &output) == 0 &&
-                                                    S_ISFIFO(output.st_mode)};
+                                  .ended = PTHREAD_COND_INITIALIZER,
+                                  .has_bar = !is_quiet && is_terminal(stderr) &&
+                                             !(terminal && strcmp(terminal, "dumb") == 0)};
     progress->shares_terminal =
-        progress->has_bar && (progress->prints_to_pipe || isatty(STDOUT_FILENO));
-}
-
-void progress_start(struct progress *progress, labwire_graph graph)
-{
-    struct lw_error unheard;
-    progress->graph = graph;
-    if (progress->arguments->quiet || !lw_cancel_open(&progress->end, &unheard))
-        return;
-    progress->is_ticking = pthread_create(&progress->thread, NULL, tick, progress) == 0;
-    if (!progress->is_ticking)
-        lw_cancel_close(&progress->end);
+        progress->has_bar && (progress->prints_to_pipe || is_terminal(stdout));
+    labwire_listen(graph, listen, progress);
+    progress->is_ticking =
+        !is_quiet && pthread_create(&progress->thread, NULL, tick, progress) == 0;
 }
 
 void progress_end(struct progress *progress)
 {
     if (!progress->is_ticking)
         return;
-    lw_cancel_request(&progress->end);
+    pthread_mutex_lock(&progress->lock);
+    progress->has_ended = true;
+    pthread_cond_signal(&progress->ended);
+    pthread_mutex_unlock(&progress->lock);
     pthread_join(progress->thread, NULL);
-    lw_cancel_close(&progress->end);
     erase_bar(progress);
 }

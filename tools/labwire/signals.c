@@ -9,9 +9,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/arena.h"
-#include "base/crash_context.h"
-#include "base/terminal.h"
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 static const struct {
     int number;
@@ -25,10 +23,51 @@ static const struct {
 };
 
 // A signal handler can be given nothing but globals.
-static const struct lw_options *_Atomic asked;
-static const struct work *_Atomic watched;
-static struct sigaction earlier[LW_COUNT(faults)];
+static _Atomic labwire_graph watched;
+static atomic_int stopped_by;
+static atomic_bool has_hung_up;
+static const char *report_path;
+static bool reports_batch;
+static struct sigaction earlier[COUNT(faults)];
 static atomic_flag is_dying = ATOMIC_FLAG_INIT;
+
+void ignore_write_signals(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static void die_by(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void request_stop(int number)
+{
+    if (number == SIGHUP) // a lost terminal sends it more than once, and nobody is in a hurry
+        has_hung_up = true;
+    else if (atomic_exchange(&stopped_by, number) != 0)
+        die_by(number);
+    labwire_stop(watched);
+}
+
+void watch_graph(labwire_graph graph)
+{
+    watched = graph;
+    struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    struct sigaction on_hang_up; // nohup has it ignored
+    if (sigaction(SIGHUP, NULL, &on_hang_up) == 0 && on_hang_up.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+}
+
+void pass_on_stop_signal(void)
+{
+    if (stopped_by || has_hung_up)
+        die_by(stopped_by ? stopped_by : SIGHUP);
+}
 
 static struct iovec piece(const char *text)
 {
@@ -39,7 +78,6 @@ struct crash {
     const char *code;
     enum labwire_status status;
     const char *source[4]; // in pieces that JSON takes as they are
-    const char *file;      // for the terminal alone, or NULL
 };
 
 static void put(int descriptor, const char *before, const struct crash *crash, const char *between,
@@ -49,22 +87,21 @@ static void put(int descriptor, const char *before, const struct crash *crash, c
                                    piece(between),          piece(crash->source[0]),
                                    piece(crash->source[1]), piece(crash->source[2]),
                                    piece(crash->source[3]), piece(after)};
-    (void)!writev(descriptor, pieces, LW_COUNT(pieces));
+    (void)!writev(descriptor, pieces, COUNT(pieces));
 }
 
-// All that a signal handler can do, so that an earlier run's report is not taken for this one's.
-static void report_crash(const struct lw_options *options, const struct crash *crash)
+// Writes what a signal handler can, so that an earlier run's report is not taken for this one's.
+static void report_crash(const struct crash *crash)
 {
-    if (!options || !options->report)
+    if (!report_path)
         return;
-    int file = strcmp(options->report, "-") == 0
-                   ? STDOUT_FILENO
-                   : open(options->report, O_WRONLY | O_CREAT, DEFFILEMODE);
-    if (options->each)
+    int file = strcmp(report_path, "-") == 0 ? STDOUT_FILENO
+                                             : open(report_path, O_WRONLY | O_CREAT, DEFFILEMODE);
+    if (reports_batch)
         (void)!write(file, "[", 1);
     put(file, "{\"error\": {\"status\": true, \"code\": ", crash, ", \"source\": \"",
         "\"}, \"warnings\": [], \"stopped\": false}");
-    const char *end = options->each ? "]\n" : "\n";
+    const char *end = reports_batch ? "]\n" : "\n";
     (void)!write(file, end, strlen(end));
     if (file != STDOUT_FILENO) // only now, so that a full disk has room in the old blocks
         (void)!ftruncate(file, lseek(file, 0, SEEK_CUR));
@@ -76,12 +113,12 @@ static _Noreturn void die_of(const struct crash *crash)
 {
     while (atomic_flag_test_and_set(&is_dying))
         pause();
-    put(STDERR_FILENO, "error ", crash, ": ", crash->file ? ": " : "");
     static char file[PATH_MAX]; // the signal's stack may be small
-    lw_escape_controls(crash->file ? crash->file : "", file, sizeof file);
+    labwire_running_library(NULL, 0, file, sizeof file);
+    put(STDERR_FILENO, "error ", crash, ": ", *file ? ": " : "");
     const struct iovec end[] = {piece(file), piece("\n")};
-    (void)!writev(STDERR_FILENO, end, LW_COUNT(end));
-    report_crash(asked, crash);
+    (void)!writev(STDERR_FILENO, end, COUNT(end));
+    report_crash(crash);
     _exit((int)crash->status);
 }
 
@@ -91,20 +128,16 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     size_t fault = 0;
     while (faults[fault].number != number)
         fault++;
-    struct lw_suspect suspect = lw_suspect();
-    if (suspect.library)
+    char name[256] = "";
+    labwire_running_library(name, sizeof name, NULL, 0);
+    if (*name)
         die_of(&(struct crash){
-            "6",
-            LABWIRE_FAILED,
-            {suspect.library, " crashed on a file that is probably damaged", "", ""},
-            suspect.file});
-    const struct work *work = watched;
-    const char *kernel = work ? work->running_kernel(work->context) : NULL;
-    if (kernel)
+            "6", LABWIRE_FAILED, {name, " crashed on a file that is probably damaged", "", ""}});
+    labwire_running_kernel(watched, name, sizeof name);
+    if (*name)
         die_of(&(struct crash){"-359631",
                                LABWIRE_DEVICE_LOST,
-                               {"Kernel '", kernel, "' crashed on the CPU: ", faults[fault].cause},
-                               NULL});
+                               {"Kernel '", name, "' crashed on the CPU: ", faults[fault].cause}});
 
     // A faulting instruction runs again on return; a signal that was sent must be sent again.
     sigaction(number, &earlier[fault], NULL);
@@ -113,29 +146,12 @@ static void handle_fault(int number, siginfo_t *info, void *context)
         raise(number);
 }
 
-static void take_signals(void)
+void catch_crashes(const char *report, bool is_batch)
 {
+    report_path = report;
+    reports_batch = is_batch;
     const struct sigaction action = {.sa_sigaction = handle_fault,
                                      .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    for (size_t i = 0; i < LW_COUNT(faults); i++) {
-        struct sigaction before;
-        if (sigaction(faults[i].number, &action, &before) == 0 &&
-            before.sa_sigaction != handle_fault)
-            earlier[i] = before;
-    }
-}
-
-void catch_crashes(const struct lw_options *options)
-{
-    asked = options;
-    if (options)
-        take_signals();
-}
-
-// MPI may have taken the signals since.
-void watch_kernels(const struct work *work)
-{
-    watched = work;
-    if (work)
-        take_signals();
+    for (size_t i = 0; i < COUNT(faults); i++)
+        sigaction(faults[i].number, &action, &earlier[i]);
 }

@@ -46,6 +46,8 @@ def visible_from(source: Path) -> list[str]:
             return rooms_up_to(room)
         case ("nodes", *_):
             return [*rooms_up_to("node"), "engine/io", "engine/plot", "nodes"]
+        case ("tools", "labwire", *_):
+            return ["engine/os", "include", "tools/labwire"]
         case ("tools", *_):
             return ["engine", "include", "nodes", "tools"]
         case _:

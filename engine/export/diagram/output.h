@@ -15,3 +15,18 @@ bool lw_diagram_costs_nothing(const char *path, const struct lw_graph *graph,
 // Replaces the file at once, or leaves it as it was.
 bool lw_diagram_save(struct lw_arena *arena, const char *path, struct lw_picture picture,
                      struct lw_error *error);
+
+struct lw_drawing {
+    const char *path, *format; // of the picture
+    const char *graph_path;
+    const char *report; // whose counts, times and error are shown, or NULL
+    bool expanded;
+
+    // Results.
+    bool is_refused;      // the graph is too large, or the picture would replace one of its files
+    const char *stranger; // a node that the report lacks, or NULL
+};
+
+// Draws the graph with its problems, and saves the picture. Call under the guard of its arena.
+bool lw_diagram_draw(struct lw_drawing *drawing, const struct lw_graph *graph,
+                     const struct lw_diagnostics *problems, struct lw_error *error);
