@@ -1,0 +1,58 @@
+// The graph with one set of values for its controls: checked, and perhaps planned and run.
+#pragma once
+
+#include "graph/controls.h"
+#include "labwire/labwire.h"
+#include "mpi/team.h"
+
+struct lw_open_graph;
+
+enum lw_goal {
+    // These only check the graph.
+    LW_GOAL_CHECK,  // under `mpi` it is also planned, to see if its loops can be split
+    LW_GOAL_EXPAND, // it may not be a mere subgraph
+    LW_GOAL_DRAW,   // a missing data file is not told, and is no failure
+
+    // These plan it too, and the last two make a run of the plan.
+    LW_GOAL_EXPLAIN,
+    LW_GOAL_TRIAL, // for `fit`: see run/dry_run.h
+    LW_GOAL_RUN,
+};
+
+struct lw_instance {
+    enum lw_goal goal;
+    double began;
+    struct lw_diagnostics diagnostics; // its arena owns the whole instance
+
+    const char *setting;          // a NAME=VALUE after those of the options, or NULL
+    json_t *record;               // the options' batch record, or NULL
+    const char *recorded_setting; // the NAME=VALUE of that record
+    struct lw_device_spec device; // of the options
+
+    struct lw_checked checked;
+    bool is_stopped;            // a stop request ended the check's wait for a pipe
+    enum labwire_status status; // of the check and the plan
+    struct lw_plan *plan;
+    struct lw_run *run;   // NULL unless that status is LABWIRE_OK
+    struct lw_team *team; // NULL unless the run is split among ranks
+    size_t warnings_told;
+};
+
+// Replaces the graph's instance, and tells its problems. It acquires no device. A run is not told
+// of a missing data file that its node will report.
+enum labwire_status lw_instance_open(struct lw_open_graph *graph, enum lw_goal goal,
+                                     const char *setting);
+
+// Takes one step of the run, and tells its new warnings. False at the end, or with no run.
+bool lw_instance_step(struct lw_open_graph *graph);
+
+// These two are for an instance that has ended. The report is NULL if memory ran out.
+enum labwire_status lw_instance_status(const struct lw_instance *instance);
+json_t *lw_instance_report(const struct lw_instance *instance);
+
+// Its run must have ended or not begun. It may be repeated.
+void lw_instance_close(struct lw_open_graph *graph);
+
+// The graph's controls, with all of its settings. Call under the guard of the diagnostics' arena.
+struct lw_controls lw_read_controls(const struct lw_open_graph *graph,
+                                    struct lw_diagnostics *diagnostics);
