@@ -3,7 +3,7 @@ common_sources += files(
   'crash_context.c', 'diagnostics.c', 'dtype.c', 'duration.c', 'error.c', 'excerpt.c',
   'host_limits.c', 'host_memory.c', 'installation.c', 'messages.c', 'names.c', 'pool.c',
   'spelling.c', 'terminal.c', 'text.c', 'thread.c', 'timebase.c', 'unit.c', 'unit_table.c',
-  'unit_text.c', 'utf8.c',
+  'unit_text.c', 'utf8.c', 'module.c',
 )
 
 # The ways between installed folders are relative, so that the tree can be moved.

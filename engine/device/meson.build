@@ -1,5 +1,5 @@
 engine_sources += files(
-  'choose.c', 'device.c', 'device_cache.c', 'module.c', 'op_copy.c', 'validate_bindings.c',
+  'choose.c', 'device.c', 'device_cache.c', 'op_copy.c', 'validate_bindings.c',
   'validate_blas.c', 'validate_expr.c', 'validate_op.c',
 )
 

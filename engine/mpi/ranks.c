@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "device/module.h"
+#include "base/module.h"
 #include "mpi/cores.h"
 #include "run/report.h"
 

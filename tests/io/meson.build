@@ -16,7 +16,7 @@ lacking = meson.project_source_root() / 'engine/io/formats'
 suites += {
   'name': 'lacking',
   'sources': files(
-    'test_lacking.c', lacking / 'format.c', lacking / 'hdf5/hdf5.c', lacking / 'image/missing.c',
+    'test_modules.c', lacking / 'format.c', lacking / 'hdf5/signature.c', lacking / 'image/missing.c',
     lacking / 'matlab/matlab.c',
   ),
 }

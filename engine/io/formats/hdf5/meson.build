@@ -1,4 +1,4 @@
-engine_sources += files('hdf5.c')
+engine_sources += files('signature.c')
 
 hdf5_dep = dependency(
   'hdf5', version: '>= 1.10.5', method: 'pkg-config', include_type: 'system',

@@ -1,4 +1,4 @@
-#include "device/module.h"
+#include "base/module.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
