@@ -17,9 +17,14 @@ common_dep = declare_dependency(
 )
 
 engine_sources = []
-engine_args = []
+release = 0
+foreach part : meson.project_version().split('.')
+  release = 1000 * release + part.to_int()
+endforeach
+engine_args = ['-DLW_RELEASE=@0@'.format(release)]
 engine_deps = [common_dep, dependency('yaml-0.1'), dependency('jansson'), dependency('dl')]
 modules = []
+format_modules = [] # each is {'name': …, 'sources': …, 'dependencies': …}
 subdir('node')
 subdir('device')
 subdir('graph')
@@ -37,3 +42,21 @@ engine_dep = declare_dependency(
   ),
   dependencies: engine_deps,
 )
+
+# A format module takes from the engine's archive only the objects that it calls.
+format_module_dep = declare_dependency(
+  link_whole: static_library('module_entry', 'io/formats/module_entry.c', c_args: engine_args),
+  dependencies: engine_dep,
+)
+format_module_targets = {}
+foreach format : format_modules
+  module = shared_module(
+    'labwire-' + format['name'], format['sources'],
+    name_prefix: '',
+    dependencies: [format_module_dep, format['dependencies']],
+    install: true,
+    install_dir: module_dir,
+  )
+  modules += module
+  format_module_targets += {format['name']: module}
+endforeach

@@ -4,30 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/host_memory.h"
 #include "base/installation.h"
-#include "device/choose.h"
+#include "base/text.h"
 
 enum {
     MODULE_BYTES = 32 << 20 // that a module maps, with the libraries that it links
 };
-
-static const char *cure(const char *name)
-{
-    static const struct {
-        const char *name, *cure;
-    } cures[] = {
-        {"cpu", "install the package labwire-cpu, or FFTW and OpenBLAS (libfftw3-dev, "
-                "libopenblas-dev) and build Labwire again"},
-        {"cuda", "install the CUDA toolkit, 12 or later, and then install the package "
-                 "labwire-cuda or build Labwire again"},
-        {"opencl", "install the package labwire-opencl, or OpenCL, VkFFT and CLBlast "
-                   "(ocl-icd-opencl-dev, libvkfft-dev, libclblast-dev) and build Labwire again"},
-    };
-    for (size_t i = 0; i < LW_COUNT(cures); i++)
-        if (strcmp(name, cures[i].name) == 0)
-            return cures[i].cure;
-    return "it exists only in a build tree that has the cpu back end";
-}
 
 static bool find_by_environment(const char *file, struct lw_path *path)
 {
@@ -65,19 +48,8 @@ const void *lw_module_load(const struct lw_module *module, struct lw_error *erro
     if (table && *table == module->version)
         return table;
     lw_error_set(error, LW_CODE_DEVICE,
-                 "%s is not a back end for this version of Labwire; install the program and its "
+                 "%s is not a module for this version of Labwire; install the program and its "
                  "modules from one build",
                  path.text);
     return NULL;
-}
-
-const struct lw_backend *lw_backend_load(const char *name, struct lw_error *error)
-{
-    struct lw_phrase title = {""};
-    struct lw_phrase folder = {""};
-    lw_phrase_add(&title, "the %s back end", name);
-    lw_phrase_add(&folder, "engine/device/%s", name);
-    return lw_module_load(&(struct lw_module){name, title.text, folder.text, "lw_backend",
-                                              LW_BACKEND_VERSION, cure(name)},
-                          error);
 }

@@ -12,5 +12,6 @@ struct lw_module {
     const char *cure;   // if it is missing
 };
 
-// Its table, or NULL. It is never unloaded, since the libraries behind it keep threads and state.
+// The module's table, or NULL with LW_CODE_DEVICE or for lack of memory. Any thread may call this,
+// any number of times. A module is never unloaded, since its libraries keep threads and state.
 const void *lw_module_load(const struct lw_module *module, struct lw_error *error);

@@ -1,10 +1,10 @@
 engine_sources += files(
-  'choose.c', 'device.c', 'device_cache.c', 'op_copy.c', 'validate_bindings.c',
+  'backend_module.c', 'choose.c', 'device.c', 'device_cache.c', 'op_copy.c', 'validate_bindings.c',
   'validate_blas.c', 'validate_expr.c', 'validate_op.c',
 )
 
 # For programs elsewhere in the build tree.
-module_build_path = [meson.project_build_root() / 'engine/mpi/module']
+module_build_path = [meson.project_build_root() / 'engine', meson.project_build_root() / 'engine/mpi/module']
 foreach name : ['cpu', 'test', 'cuda', 'opencl']
   module_build_path += meson.current_build_dir() / name
 endforeach

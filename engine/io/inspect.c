@@ -2,11 +2,13 @@
 
 #include "base/names.h"
 #include "io/channels.h"
+#include "io/formats/registry.h"
 #include "io/input.h"
 
 struct subject {
     struct lw_arena *arena;
     const struct lw_format *format;
+    const struct lw_codec *codec;
     struct lw_file *file;
 };
 
@@ -14,7 +16,8 @@ static bool find_subject(struct subject *subject, const char *path, int choice,
                          struct lw_error *error)
 {
     subject->format = lw_format_find(choice, path, LW_TO_READ, error);
-    subject->file = subject->format ? lw_input_find(subject->arena, path, error) : NULL;
+    subject->codec = subject->format ? lw_format_codec(subject->format, LW_TO_READ, error) : NULL;
+    subject->file = subject->codec ? lw_input_find(subject->arena, path, error) : NULL;
     if (!subject->file)
         return false;
     return !subject->file->sequential ||
@@ -31,7 +34,7 @@ static bool open_part(const struct subject *subject, const char *part, struct lw
     *options = (struct lw_read_options){
         .interleaved = 1, .group = part, .dataset = part, .channels = channels};
     *reader = (struct lw_reader){.name = subject->file->name};
-    return subject->format->open(subject->arena, subject->file, options, reader, error) &&
+    return subject->codec->open(subject->arena, subject->file, options, reader, error) &&
            (channels.count == 0 || reader->has_picked ||
             lw_reader_pick_channels(subject->arena, reader, &channels, error));
 }
@@ -63,8 +66,8 @@ static bool list_parts(const struct subject *subject, struct lw_survey *survey,
                        struct lw_error *error)
 {
     struct lw_contents contents = {0};
-    if (subject->format->list &&
-        !subject->format->list(subject->arena, subject->file, &contents, error))
+    if (subject->codec->list &&
+        !subject->codec->list(subject->arena, subject->file, &contents, error))
         return false;
     survey->key = contents.key;
     LW_EACH (part, contents.parts) {
@@ -152,9 +155,7 @@ bool lw_survey_file(struct lw_arena *arena, const char *path, const char *format
                        subject.file->name);
     if (!lw_input_decode(subject.file, encoding, error) || !list_parts(&subject, survey, error))
         return false;
-    for (size_t i = 0; lw_formats[i]; i++)
-        if (lw_formats[i] == subject.format)
-            survey->format = lw_format_choices[i];
+    survey->format = subject.format->name;
     if (open_part(&subject, NULL, all_channels, &survey->reader, error))
         return true;
     survey->ambiguity = lw_arena_format(arena, "%s", error->message);

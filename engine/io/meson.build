@@ -4,13 +4,16 @@ engine_sources += files(
   'source.c', 'storage.c', 'inspect.c', 'tail.c', 'formats/datasets.c', 'formats/format.c',
   'formats/npy.c', 'formats/npy_header.c', 'formats/prefixed.c', 'formats/raw.c',
   'formats/name_index.c', 'formats/segments.c', 'formats/tiles.c', 'formats/timeline.c',
+  'formats/module.c', 'formats/registry.c',
 )
 
 sndfile_dep = dependency('sndfile', required: get_option('wav'))
 if sndfile_dep.found()
-  engine_sources += files('formats/riff.c', 'formats/sound.c', 'formats/wav.c')
-  engine_args += '-DLW_HAVE_SNDFILE'
-  engine_deps += sndfile_dep
+  format_modules += {
+    'name': 'wav',
+    'sources': files('formats/riff.c', 'formats/sound.c', 'formats/wav.c'),
+    'dependencies': sndfile_dep,
+  }
 endif
 
 subdir('formats/tdms')

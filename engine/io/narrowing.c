@@ -323,7 +323,7 @@ static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_
         !lw_path_beside(writing->destination.path, ".npy", path))
         return NULL;
     struct lw_writing *spare = LW_NEW(arena, struct lw_writing);
-    spare->writer = &lw_format_npy.writer;
+    spare->writer = &lw_npy_codec.writer;
     spare->plan = (struct lw_write_plan){
         {values->dtype, .shape = values->shape}, .storage.dtype = values->dtype, .one_item = true};
     spare->destination.path = lw_arena_format(arena, "%s", path);

@@ -1,6 +1,8 @@
+// The module `cairo`, which draws a scene as PNG.
 #include <cairo.h>
 #include <math.h>
 
+#include "io/formats/module.h"
 #include "plot/scene.h"
 
 static void set_colour(cairo_t *cairo, lw_colour colour, double opacity)
@@ -92,7 +94,7 @@ static cairo_status_t put_bytes(void *file, const unsigned char *bytes, unsigned
     return fwrite(bytes, 1, count, file) == count ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_NO_MEMORY;
 }
 
-bool lw_scene_write_png(const struct lw_scene *scene, FILE *file, struct lw_error *error)
+static bool write_png(const struct lw_scene *scene, FILE *file, struct lw_error *error)
 {
     cairo_surface_t *surface =
         cairo_image_surface_create(CAIRO_FORMAT_RGB24, LW_SCENE_WIDTH * LW_PIXELS_PER_UNIT,
@@ -110,3 +112,5 @@ bool lw_scene_write_png(const struct lw_scene *scene, FILE *file, struct lw_erro
                    "fonts-dejavu-core [cairo: %s]",
                    cairo_status_to_string(status));
 }
+
+const void *const lw_module_table = &(const struct lw_scene_format){write_png};

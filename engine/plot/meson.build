@@ -6,7 +6,8 @@ engine_sources += files(
 
 cairo_dep = dependency('cairo', required: get_option('cairo'), include_type: 'system')
 if cairo_dep.found()
-  engine_sources += files('cairo.c')
-  engine_args += '-DLW_HAVE_CAIRO'
-  engine_deps += cairo_dep
+  format_modules += {'name': 'cairo', 'sources': files('cairo.c'), 'dependencies': cairo_dep}
+endif
+if png_dep.found()
+  format_modules += {'name': 'svg', 'sources': files('svg_image.c'), 'dependencies': png_dep}
 endif

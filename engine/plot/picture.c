@@ -36,7 +36,7 @@ static void draw(void *context)
         lw_draw_lines(&job->scene, &frame, plot, job->data);
     else
         lw_draw_image(&job->scene, &frame, plot, job->data);
-    job->is_written = plot->write_scene(&job->scene, job->file, job->error);
+    job->is_written = plot->format->write(&job->scene, job->file, job->error);
 }
 
 // The caller frees `*bytes`, also after a failure.

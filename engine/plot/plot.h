@@ -31,7 +31,7 @@ struct lw_plot {
     bool log_y, log_z;           // as written; `y.log` and `z.log` are inferred from them
 
     // The rest is inferred.
-    bool (*write_scene)(const struct lw_scene *scene, FILE *file, struct lw_error *error);
+    const struct lw_scene_format *format;
     bool in_loop;
     enum lw_plot_form form;
     struct lw_array input;

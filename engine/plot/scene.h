@@ -88,6 +88,16 @@ void lw_scene_text(struct lw_scene *scene, struct lw_lettering lettering);
 // Gives the pixels that cover the box, for the caller to fill.
 struct lw_raster lw_scene_raster(struct lw_scene *scene, struct lw_box box);
 
-// The file formats. They may allocate in the scene's arena.
-bool lw_scene_write_svg(const struct lw_scene *scene, FILE *file, struct lw_error *error);
-bool lw_scene_write_png(const struct lw_scene *scene, FILE *file, struct lw_error *error);
+// A file format for scenes. `write` may allocate in the scene's arena.
+struct lw_scene_format {
+    bool (*write)(const struct lw_scene *scene, FILE *file, struct lw_error *error);
+};
+
+// Takes no scene with a raster. The module `svg` does, and the module `cairo` writes PNG.
+extern const struct lw_scene_format lw_svg_lines;
+
+// `put_raster` may be NULL if the scene has no raster.
+bool lw_svg_write(const struct lw_scene *scene, FILE *file,
+                  void (*put_raster)(struct lw_arena *arena, FILE *file,
+                                     const struct lw_raster *raster),
+                  struct lw_error *error);

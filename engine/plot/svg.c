@@ -1,8 +1,4 @@
 // Written directly, since cairo would turn the text into outlines.
-#ifdef LW_HAVE_PNG
-#include <png.h>
-#endif
-
 #include "base/utf8.h"
 #include "plot/scene.h"
 
@@ -44,43 +40,10 @@ static void put_lettering(FILE *file, const struct lw_lettering *lettering)
     fputs("</text>\n", file);
 }
 
-#ifdef LW_HAVE_PNG
-static void put_base64(FILE *file, const uint8_t *bytes, size_t count)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t i = 0; i < count; i += 3) {
-        uint32_t group = 0;
-        for (size_t j = 0; j < 3; j++)
-            group = group << 8 | (i + j < count ? bytes[i + j] : 0);
-        for (size_t j = 0; j < 4; j++)
-            fputc_unlocked(i + j <= count ? digits[group >> (18 - 6 * j) & 63] : '=', file);
-    }
-}
-
-static void put_raster(struct lw_arena *arena, FILE *file, const struct lw_raster *raster)
-{
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)raster->columns,
-                       .height = (png_uint_32)raster->rows,
-                       .format = PNG_FORMAT_RGB};
-    size_t count = 3 * (size_t)image.width * image.height;
-    uint8_t *parts = lw_arena_alloc(arena, count, 1);
-    for (size_t i = 0; i < count; i++)
-        parts[i] = (uint8_t)(raster->pixels[i / 3] >> (16 - 8 * (i % 3)));
-    png_alloc_size_t size = 2 * count + BUFSIZ;
-    uint8_t *png = lw_arena_alloc(arena, size, 1);
-    if (!png_image_write_to_memory(&image, png, &size, false, parts, 0, NULL))
-        lw_arena_give_up(arena);
-    fprintf(file,
-            "<image x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" "
-            "xlink:href=\"data:image/png;base64,",
-            raster->box.left, raster->box.top, raster->box.width, raster->box.height);
-    put_base64(file, png, size);
-    fputs("\"/>\n", file);
-}
-#endif
-
-bool lw_scene_write_svg(const struct lw_scene *scene, FILE *file, struct lw_error *error)
+bool lw_svg_write(const struct lw_scene *scene, FILE *file,
+                  void (*put_raster)(struct lw_arena *arena, FILE *file,
+                                     const struct lw_raster *raster),
+                  struct lw_error *error)
 {
     fprintf(
         file,
@@ -101,10 +64,15 @@ bool lw_scene_write_svg(const struct lw_scene *scene, FILE *file, struct lw_erro
             put_path(file, &figure->path);
         else if (figure->kind == LW_FIGURE_LETTERING)
             put_lettering(file, &figure->lettering);
-#ifdef LW_HAVE_PNG
-        else
+        else if (put_raster)
             put_raster(scene->arena, file, &figure->raster);
-#endif
     }
     return fputs("</svg>\n", file) >= 0 || lw_fail_memory(error);
 }
+
+static bool write_lines(const struct lw_scene *scene, FILE *file, struct lw_error *error)
+{
+    return lw_svg_write(scene, file, NULL, error);
+}
+
+const struct lw_scene_format lw_svg_lines = {write_lines};

@@ -8,13 +8,14 @@ void lw_infer_failure(struct lw_infer *infer, const char *key, const struct lw_e
         lw_infer_unavailable(infer, key, error);
 }
 
-const struct lw_format *lw_infer_format(struct lw_infer *infer, int choice, const char *path,
-                                        enum lw_purpose purpose)
+const struct lw_codec *lw_infer_codec(struct lw_infer *infer, int choice, const char *path,
+                                      enum lw_purpose purpose, const struct lw_format **format)
 {
     struct lw_error error;
-    const struct lw_format *format = lw_format_find(
-        lw_infer_given(infer, "format") ? choice : LW_FORMAT_BY_EXTENSION, path, purpose, &error);
-    if (!format)
+    *format = lw_format_find(lw_infer_given(infer, "format") ? choice : LW_FORMAT_BY_EXTENSION,
+                             path, purpose, &error);
+    const struct lw_codec *codec = *format ? lw_format_codec(*format, purpose, &error) : NULL;
+    if (!codec)
         lw_infer_failure(infer, "path", &error);
-    return format;
+    return codec;
 }

@@ -165,10 +165,9 @@ static void refuse_keys_of_others(struct lw_infer *infer, const struct lw_format
 {
     for (const struct lw_param *param = params; param->key; param++) {
         struct lw_phrase takers = {""};
-        for (size_t i = 0; lw_formats[i]; i++)
-            if (lw_format_takes_key(lw_formats[i], param->key))
-                lw_phrase_add(&takers, "%s'format: %s'", takers.text[0] ? " or " : "",
-                              lw_format_choices[i]);
+        for (const struct lw_format *other = lw_formats; other->name; other++)
+            if (lw_format_takes_key(other, param->key))
+                lw_phrase_add(&takers, "%s'format: %s'", takers.text[0] ? " or " : "", other->name);
         refuse_unless(infer, param->key, !takers.text[0] || lw_format_takes_key(format, param->key),
                       takers.text);
     }
@@ -196,7 +195,7 @@ static bool check_keys(struct lw_infer *infer, const struct lw_format *format)
     return infer->diagnostics->errors == errors_before;
 }
 
-static bool open_reader(struct lw_infer *infer, const struct lw_format *format)
+static bool open_reader(struct lw_infer *infer, const struct lw_codec *codec)
 {
     struct read *read = infer->config;
     read->options.channels = read->channels;
@@ -214,7 +213,7 @@ static bool open_reader(struct lw_infer *infer, const struct lw_format *format)
         lw_diagnose_fix(infer->diagnostics, "save it to a file that every rank can read");
         return false;
     }
-    bool spooled = sequential && !(format->streams && format->streams(&read->options));
+    bool spooled = sequential && !(codec->streams && codec->streams(&read->options));
     if (spooled && !infer->will_run) {
         lw_infer_warning(infer, "path",
                          "the shape of %s is unknown until it is read, so the nodes that depend "
@@ -227,7 +226,7 @@ static bool open_reader(struct lw_infer *infer, const struct lw_format *format)
                   (!sequential || !infer->will_run || lw_input_connect(file, read->path, &error)) &&
                   (!spooled || lw_input_spool(file, infer->stop, &error)) &&
                   lw_input_decode(file, read->encoding, &error) &&
-                  format->open(infer->arena, file, &read->options, &read->reader, &error);
+                  codec->open(infer->arena, file, &read->options, &read->reader, &error);
     if (!opened)
         lw_infer_failure(infer, "path", &error);
     LW_EACH (note, read->reader.notes)
@@ -236,12 +235,12 @@ static bool open_reader(struct lw_infer *infer, const struct lw_format *format)
 }
 
 // People take `channels` for the number of them.
-static void explain_channels(struct lw_infer *infer, const struct lw_format *format)
+static void explain_channels(struct lw_infer *infer, const struct lw_codec *codec)
 {
     const struct read *read = infer->config;
     const char *first = read->channels.items[0];
     bool is_count = read->channels.count == 1 && !first[strspn(first, "0123456789")];
-    if (format == &lw_format_raw && !lw_infer_given(infer, "interleaved") &&
+    if (codec == &lw_raw_codec && !lw_infer_given(infer, "interleaved") &&
         !lw_infer_given(infer, "shape"))
         lw_diagnose_fix(infer->diagnostics,
                         "'channels' lists those to keep; to say how many the file has, set "
@@ -254,7 +253,7 @@ static void explain_channels(struct lw_infer *infer, const struct lw_format *for
                         "'channels' lists those to keep; leave it out to keep all");
 }
 
-static bool pick_channels(struct lw_infer *infer, const struct lw_format *format)
+static bool pick_channels(struct lw_infer *infer, const struct lw_codec *codec)
 {
     struct read *read = infer->config;
     struct lw_error error;
@@ -262,7 +261,7 @@ static bool pick_channels(struct lw_infer *infer, const struct lw_format *format
         lw_reader_pick_channels(infer->arena, &read->reader, &read->channels, &error))
         return true;
     lw_infer_failure(infer, "channels", &error);
-    explain_channels(infer, format);
+    explain_channels(infer, codec);
     return false;
 }
 
@@ -378,9 +377,11 @@ static void infer_read(struct lw_infer *infer)
 {
     struct read *read = infer->config;
     lw_infer_file(infer, "path", read->path, false);
-    const struct lw_format *format = lw_infer_format(infer, read->format, read->path, LW_TO_READ);
-    if (format && check_keys(infer, format) && open_reader(infer, format) &&
-        lw_infer_time_axis(infer, &read->timing, &read->reader) && pick_channels(infer, format))
+    const struct lw_format *format;
+    const struct lw_codec *codec =
+        lw_infer_codec(infer, read->format, read->path, LW_TO_READ, &format);
+    if (codec && check_keys(infer, format) && open_reader(infer, codec) &&
+        lw_infer_time_axis(infer, &read->timing, &read->reader) && pick_channels(infer, codec))
         state_result(infer);
 }
 

@@ -195,12 +195,13 @@ static void infer_write(struct lw_infer *infer)
     write->writing.plan.appends = destination->exists == LW_EXISTS_APPEND;
     infer->result->appends = write->writing.plan.appends;
     write->writing.plan.one_item = !infer->in_loop || is_numbered(write);
-    const struct lw_format *format =
-        lw_infer_format(infer, write->format, destination->path, LW_TO_WRITE);
-    if (!format || (format->writer.pair[0] && !plan_pair(infer, format->writer.pair)))
+    const struct lw_format *format;
+    const struct lw_codec *codec =
+        lw_infer_codec(infer, write->format, destination->path, LW_TO_WRITE, &format);
+    if (!codec || (codec->writer.pair[0] && !plan_pair(infer, codec->writer.pair)))
         return;
-    write->writing.writer = &format->writer;
-    destination->needs_positions = !format->writer.streams;
+    write->writing.writer = &codec->writer;
+    destination->needs_positions = !codec->writer.streams;
     destination->name = lw_path_is_standard(destination->path)
                             ? "standard output"
                             : lw_arena_format(infer->arena, "'%s'", destination->path);

@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "io/formats/module.h"
 #include "io/series.h"
 #include "node/builder.h"
 #include "node/infer.h"
+#include "nodes/data/common.h"
 #include "nodes/nodes.h"
 
 enum {
@@ -88,45 +90,23 @@ static const struct lw_hint key_hints[] = {
     {0},
 };
 
-__attribute__((unused)) static bool lacks(struct lw_infer *infer, const char *what,
-                                          const char *package)
-{
-    lw_infer_error(infer, "path", "this build cannot draw %s; install %s and build again", what,
-                   package);
-    return false;
-}
-
-static bool choose_png(struct lw_infer *infer)
-{
-#ifdef LW_HAVE_CAIRO
-    ((struct lw_plot *)infer->config)->write_scene = lw_scene_write_png;
-    return true;
-#else
-    return lacks(infer, "plots as PNG, but only as SVG", "libcairo2-dev");
-#endif
-}
-
-static bool choose_svg(struct lw_infer *infer)
-{
-    struct lw_plot *plot = infer->config;
-    plot->write_scene = lw_scene_write_svg;
-#ifndef LW_HAVE_PNG
-    if (plot->kind == LW_PLOT_IMAGE)
-        return lacks(infer, "an image in SVG", "libpng-dev");
-#endif
-    return true;
-}
-
 static bool choose_format(struct lw_infer *infer, const char *path)
 {
-    const char *extension = lw_path_extension(path);
-    if (strcasecmp(extension, ".png") == 0)
-        return choose_png(infer);
-    if (strcasecmp(extension, ".svg") == 0)
-        return choose_svg(infer);
-    lw_infer_error(infer, "path", "a plot is PNG or SVG, and '%s' names neither", path);
-    lw_diagnose_fix(infer->diagnostics, "end the path with .png or .svg");
-    return false;
+    struct lw_plot *plot = infer->config;
+    bool is_png = strcasecmp(lw_path_extension(path), ".png") == 0;
+    if (!is_png && strcasecmp(lw_path_extension(path), ".svg") != 0) {
+        lw_infer_error(infer, "path", "a plot is PNG or SVG, and '%s' names neither", path);
+        lw_diagnose_fix(infer->diagnostics, "end the path with .png or .svg");
+        return false;
+    }
+    struct lw_error error;
+    plot->format =
+        is_png || plot->kind == LW_PLOT_IMAGE
+            ? lw_format_module_load(is_png ? "cairo" : "svg", LW_CODE_BAD_ARGUMENT, &error)
+            : &lw_svg_lines;
+    if (!plot->format)
+        lw_infer_failure(infer, "path", &error);
+    return plot->format != NULL;
 }
 
 static bool can_fill(struct lw_infer *infer, const char *key, const struct lw_template *template)

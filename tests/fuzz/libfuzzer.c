@@ -39,6 +39,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc;
     (void)argv;
+    // libFuzzer counts coverage only in the modules that are loaded before it starts.
+    setenv("LABWIRE_MODULE_PATH", MODULE_PATH, 1);
+    for (size_t i = 0; i < TARGET_COUNT; i++)
+        if (targets[i].is_built)
+            targets[i].is_built();
     struct seeds seeds = {.arena = lw_arena_create()};
     if (!seeds.arena || !lw_arena_guard(seeds.arena, save_seeds, &seeds))
         abort();

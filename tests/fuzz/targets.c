@@ -5,13 +5,14 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#ifdef LW_HAVE_MATIO
+#ifdef HAVE_ZLIB
 #include <zlib.h>
 #endif
 
 #include "formula/physics.h"
 #include "graph/load.h"
 #include "io/formats/format.h"
+#include "io/formats/module.h"
 #include "nodes/nodes.h"
 
 enum {
@@ -63,14 +64,14 @@ static bool read_twice(struct lw_arena *arena, const struct lw_reader *reader)
     return true;
 }
 
-static bool open_and_read(struct lw_arena *arena, const struct lw_format *format,
+static bool open_and_read(struct lw_arena *arena, const struct lw_codec *codec,
                           const struct lw_file *file, struct lw_read_options options)
 {
     struct lw_reader *reader = LW_NEW(arena, struct lw_reader);
     struct lw_error error = {0};
     reader->name = file->name;
     options.interleaved = 1;
-    if (!format->open(arena, file, lw_arena_copy(arena, &options, sizeof options), reader, &error))
+    if (!codec->open(arena, file, lw_arena_copy(arena, &options, sizeof options), reader, &error))
         return refused(&error);
     check_names(&reader->array);
     return read_twice(arena, reader);
@@ -91,41 +92,41 @@ static const struct lw_file *file_of(struct lw_arena *arena, const char *bytes, 
     return file;
 }
 
-static bool parse_file(struct lw_arena *arena, const struct lw_format *format,
+static bool parse_file(struct lw_arena *arena, const struct lw_codec *codec,
                        const struct lw_file *file)
 {
     static const char *const first[] = {"0"};
     struct lw_contents contents = {0};
     struct lw_error error = {0};
-    if (format->list && !format->list(arena, file, &contents, &error))
+    if (codec->list && !codec->list(arena, file, &contents, &error))
         refused(&error);
     for (size_t i = 0; i < contents.parts.count && i < MOST_PARTS; i++)
-        open_and_read(arena, format, file,
+        open_and_read(arena, codec, file,
                       (struct lw_read_options){.group = contents.parts.items[i].name,
                                                .dataset = contents.parts.items[i].name,
                                                .channels = {first, LW_COUNT(first)}});
-    return open_and_read(arena, format, file, (struct lw_read_options){0});
+    return open_and_read(arena, codec, file, (struct lw_read_options){0});
 }
 
 static bool parse_tdms(struct lw_arena *arena, const char *bytes, size_t size)
 {
-    return parse_file(arena, &lw_format_tdms, file_of(arena, bytes, size));
+    return parse_file(arena, &lw_tdms_codec, file_of(arena, bytes, size));
 }
 
 static bool parse_lvm(struct lw_arena *arena, const char *bytes, size_t size)
 {
-    return parse_file(arena, &lw_format_lvm, file_of(arena, bytes, size));
+    return parse_file(arena, &lw_lvm_codec, file_of(arena, bytes, size));
 }
 
 static bool parse_npy(struct lw_arena *arena, const char *bytes, size_t size)
 {
-    return parse_file(arena, &lw_format_npy, file_of(arena, bytes, size));
+    return parse_file(arena, &lw_npy_codec, file_of(arena, bytes, size));
 }
 
 // No mutant of compressed data would pass its checksum, so the mutant is also tried compressed.
 static bool parse_mat(struct lw_arena *arena, const char *bytes, size_t size)
 {
-#ifdef LW_HAVE_MATIO
+#ifdef HAVE_ZLIB
     enum {
         HEADER = 128,
         TAG = 8,
@@ -136,36 +137,28 @@ static bool parse_mat(struct lw_arena *arena, const char *bytes, size_t size)
     if (size > HEADER && compress((Bytef *)packed + HEADER + TAG, &length,
                                   (const Bytef *)bytes + HEADER, size - HEADER) == Z_OK) {
         memcpy(mempcpy(packed, bytes, HEADER), (uint32_t[]){COMPRESSED, (uint32_t)length}, TAG);
-        parse_file(arena, &lw_format_mat, file_of(arena, packed, HEADER + TAG + length));
+        parse_file(arena, &lw_mat_codec, file_of(arena, packed, HEADER + TAG + length));
     }
 #endif
-    return parse_file(arena, &lw_format_mat, file_of(arena, bytes, size));
+    return parse_file(arena, &lw_mat_codec, file_of(arena, bytes, size));
 }
 
 static bool reads_mat(void)
 {
-#ifdef LW_HAVE_MATIO
-    return true;
-#else
-    return false;
-#endif
+    return lw_format_module_load("mat", LW_CODE_FILE_IO, &(struct lw_error){0}) != NULL;
 }
 
 static bool parse_table(struct lw_arena *arena, const char *bytes, size_t size)
 {
     const struct lw_file *file = file_of(arena, bytes, size);
-    open_and_read(arena, &lw_format_csv, file,
+    open_and_read(arena, &lw_csv_codec, file,
                   (struct lw_read_options){.separator = ";", .decimal = ",", .time = "0"});
-    return parse_file(arena, &lw_format_csv, file);
+    return parse_file(arena, &lw_csv_codec, file);
 }
 
 static bool reads_tables(void)
 {
-#ifdef LW_HAVE_CSV
-    return true;
-#else
-    return false;
-#endif
+    return lw_format_module_load("csv", LW_CODE_FILE_IO, &(struct lw_error){0}) != NULL;
 }
 
 static bool parse_formula(struct lw_arena *arena, const char *bytes, size_t size)

@@ -10,6 +10,7 @@ import pytest
 from test_install import FILTERED, PARENT, AnyTree, Tree, assert_multichannel_fft, call
 
 REPOSITORY = Path(os.environ["REPOSITORY"])
+FORMAT_MODULES = ["cairo", "csv", "hdf5", "mat", "png", "svg", "tiff", "wav"]
 
 
 def field(package, name):
@@ -35,6 +36,10 @@ class TestPackages(AnyTree):
 
     def test_the_version_is_the_commands(self, packages, tree):
         assert field(packages["labwire"], "Version") in call(tree.labwire, "--version").split()
+
+    def test_the_library_brings_each_format(self, packages):
+        files = call("dpkg-deb", "--contents", packages["liblabwire1"])
+        assert sorted(re.findall(r"labwire-(\w+)\.so", files)) == FORMAT_MODULES
 
     def test_only_a_module_needs_its_libraries(self, packages):
         patterns = {"cpu": "fftw|openblas", "opencl": "icd|clblast", "cuda": "cudart"}
@@ -97,4 +102,5 @@ class TestSubproject(AnyTree):
         targets = json.loads(call("meson", "introspect", "--targets", build))
         built = [target for target in targets if target["build_by_default"]]
         linked = {t["name"] for t in built if t["type"] in ("executable", "shared module")}
-        assert linked - {"labwire-mpi"} == {"push_and_pull", "labwire", "labwire-cpu"}
+        formats = {f"labwire-{name}" for name in FORMAT_MODULES}
+        assert linked - {"labwire-mpi"} == {"push_and_pull", "labwire", "labwire-cpu", *formats}

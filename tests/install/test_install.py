@@ -92,9 +92,18 @@ class AnyTree:
         hertz, left, _ = np.loadtxt("welch.csv", delimiter=",", skiprows=1).T
         assert hertz[left.argmax()] == 1000
 
+    def test_the_format_modules_are_found(self, tree):
+        if not (tree.libraries / "labwire/labwire-hdf5.so").exists():
+            assert not Path(os.environ.get("BUILD", ""), "engine/labwire-hdf5.so").exists()
+            pytest.skip("this build has no HDF5")
+        nodes = "x: {type: Constant, value: [1, 2]}, y: {type: Write, in: x, path: y.h5}"
+        Path("g.yaml").write_text(f"labwire: 1\nnodes: {{{nodes}}}\n")
+        tree.run("g.yaml")
+        assert Path("y.h5").read_bytes().startswith(b"\x89HDF")
+
     def test_a_missing_back_end_names_its_file_and_package(self, tree):
         bare = replace(tree, prefix=Path("bare").resolve())
-        shutil.copytree(tree.prefix, bare.prefix, True, shutil.ignore_patterns("labwire-*.so"))
+        shutil.copytree(tree.prefix, bare.prefix, True, shutil.ignore_patterns("labwire-cpu.so"))
         bare.build_program()
         for said in (
             bare.run(bare.graphs / "welch.yaml", status=1),

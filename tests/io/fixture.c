@@ -14,18 +14,23 @@ struct lw_read_options raw_options(const char *stored)
     return options;
 }
 
+const struct lw_codec *codec_for(const char *path, enum lw_purpose purpose)
+{
+    const struct lw_format *format = lw_format_find(LW_FORMAT_BY_EXTENSION, path, purpose, &error);
+    return format ? lw_format_codec(format, purpose, &error) : NULL;
+}
+
 struct lw_reader *open_reader(const char *path, const struct lw_read_options *options)
 {
-    const struct lw_format *format =
-        lw_format_find(LW_FORMAT_BY_EXTENSION, path, LW_TO_READ, &error);
-    struct lw_file *file = format ? lw_input_find(test_arena, path, &error) : NULL;
+    const struct lw_codec *codec = codec_for(path, LW_TO_READ);
+    struct lw_file *file = codec ? lw_input_find(test_arena, path, &error) : NULL;
     if (!file || (file->sequential && !lw_input_connect(file, path, &error)))
         return NULL;
     struct lw_read_options plain = raw_options("i16");
     struct lw_reader *reader = LW_NEW(test_arena, struct lw_reader);
     reader->name = file->name;
-    return format->open(test_arena, file, options ? options : &plain, reader, &error) ? reader
-                                                                                      : NULL;
+    return codec->open(test_arena, file, options ? options : &plain, reader, &error) ? reader
+                                                                                     : NULL;
 }
 
 static size_t stored_bytes(const struct lw_reader *reader)
@@ -71,21 +76,20 @@ struct open_source *open_source(const struct lw_reader *reader, struct lw_block_
 
 struct lw_writing *plan_writing(const char *path, struct lw_shape item, bool joined)
 {
-    const struct lw_format *format =
-        lw_format_find(LW_FORMAT_BY_EXTENSION, path, LW_TO_WRITE, &error);
-    assert_ok(format);
+    const struct lw_codec *codec = codec_for(path, LW_TO_WRITE);
+    assert_ok(codec);
     struct lw_writing *writing = LW_NEW(test_arena, struct lw_writing);
     *writing = (struct lw_writing){
-        .writer = &format->writer,
+        .writer = &codec->writer,
         .plan = {.item = {.dtype = LW_I16, .shape = item},
                  .joined = joined,
                  .storage.dtype = LW_I16},
-        .destination = {.path = path, .name = path, .needs_positions = !format->writer.streams},
+        .destination = {.path = path, .name = path, .needs_positions = !codec->writer.streams},
     };
     writing->plan.item.axes[item.rank - 1] =
         lw_axis_endless(test_arena, lw_timebase_even(test_arena, 0, 1.0 / 8000, "s"), "x", "block",
                         item.extent[item.rank - 1]);
-    assert_ok(format->writer.plan(&writing->plan, &error));
+    assert_ok(codec->writer.plan(&writing->plan, &error));
     return writing;
 }
 

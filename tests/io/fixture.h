@@ -1,6 +1,7 @@
 // Opens sources and sinks through the format interfaces, with no graph round them.
 #pragma once
 
+#include "io/formats/registry.h"
 #include "io/sink.h"
 #include "io/source.h"
 #include "support/scratch.h"
@@ -8,6 +9,9 @@
 
 // The latest failure or warning.
 extern struct lw_error error;
+
+// NULL if this build lacks the format's module.
+const struct lw_codec *codec_for(const char *path, enum lw_purpose purpose);
 
 #define assert_ok(call) ck_assert_msg(call, "%s", error.message)
 #define assert_error(number, words)                                          \

@@ -5,18 +5,18 @@ suites += {
 suites += {'name': 'wav', 'sources': files('test_wav.c', 'fixture.c')}
 
 if tiff_dep.found() and expat_dep.found()
-  suites += {'name': 'bigtiff', 'sources': files('test_bigtiff.c', 'fixture.c')}
+  suites += {
+    'name': 'bigtiff',
+    'sources': files('test_bigtiff.c', 'fixture.c', '../../engine/io/formats/image/tiff_directory.c'),
+  }
 endif
 
 # For test_kills.py.
 modules += shared_module('killer', files('killer.c'), name_prefix: '', dependencies: dependency('dl'))
 
-# Compiled here without their libraries, these stand in for the formats of the build.
-lacking = meson.project_source_root() / 'engine/io/formats'
-suites += {
-  'name': 'lacking',
-  'sources': files(
-    'test_modules.c', lacking / 'format.c', lacking / 'hdf5/signature.c', lacking / 'image/missing.c',
-    lacking / 'matlab/matlab.c',
-  ),
-}
+# For test_format_modules.py.
+modules += shared_module('crasher', files('crasher.c'), name_prefix: '')
+modules += shared_module(
+  'other_release', files('other_release.c'),
+  name_prefix: '', c_args: engine_args, include_directories: engine_includes,
+)

@@ -1,4 +1,5 @@
 // What every format promises of its files. Items are one channel of four samples, joined.
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -6,7 +7,7 @@
 
 static const char *named(const char *stem, int format)
 {
-    return lw_arena_format(test_arena, "%s%s", stem, lw_formats[format]->extensions[0]);
+    return lw_arena_format(test_arena, "%s%s", stem, lw_formats[format].extensions[0]);
 }
 
 static struct lw_writing *writing_to(const char *stem, int format, enum lw_exists exists)
@@ -80,7 +81,7 @@ START_TEST(a_full_disk_leaves_whole_items)
     assert_ok(sink_write(&open, FIRST, samples));
     size_t size;
     load_bytes(named("y.partial", _i), &size);
-    limit_file_size(size + 13 + (lw_formats[_i] == &lw_format_tdms ? TDMS_LEAD_IN : 0));
+    limit_file_size(size + 13 + (lw_formats[_i].built_in == &lw_tdms_codec ? TDMS_LEAD_IN : 0));
     bool written = sink_write(&open, MORE, samples + (size_t)4 * FIRST);
     limit_file_size(UINT64_MAX);
     ck_assert_int_eq(open.sink.accepted(open.state), 1);
@@ -165,8 +166,7 @@ END_TEST
 
 static bool stores_plain_samples(const struct lw_format *format)
 {
-    return format->open && (format == &lw_format_npy || format == &lw_format_raw ||
-                            format == &lw_format_wav || format == &lw_format_tdms);
+    return strstr("npy raw wav tdms", format->name) && lw_format_codec(format, LW_TO_WRITE, &error);
 }
 
 static void add_format_tests(TCase *tests, int format)
@@ -186,8 +186,8 @@ static void add_format_tests(TCase *tests, int format)
 void add_sink_tests(TCase *tests)
 {
     // The others do not grow by plain samples, and have tests of their own.
-    for (int format = 0; lw_formats[format]; format++)
-        if (stores_plain_samples(lw_formats[format]))
+    for (int format = 0; lw_formats[format].name; format++)
+        if (stores_plain_samples(&lw_formats[format]))
             add_format_tests(tests, format);
     tcase_add_test(tests, exists_fail_spares_even_a_file_that_appears_meanwhile);
     tcase_add_test(tests, a_replaced_file_keeps_its_links_and_permissions);

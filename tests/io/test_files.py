@@ -37,7 +37,7 @@ def run(
 def run_graph(stdin: bytes = b"", status: int = 0) -> subprocess.CompletedProcess[bytes]:
     command = [str(LABWIRE), "run", "graph.yaml", "--report", "report.json"]
     done = subprocess.run(command, input=stdin, capture_output=True, timeout=60, check=False)
-    if b"libsndfile1-dev" in done.stderr:
+    if b"the module for WAV files is missing" in done.stderr:
         pytest.skip("this build has no libsndfile")
     assert done.returncode == status, done.stderr.decode()
     return done

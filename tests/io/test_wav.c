@@ -167,7 +167,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    if (lw_format_wav.missing_package)
+    if (!codec_for("x.wav", LW_TO_READ))
         skip_suite("this build has no libsndfile");
     tcase_add_test(tests, pcm_is_read_as_integers_with_its_scale_and_rate);
     tcase_add_test(tests, any_range_of_samples_can_be_read);

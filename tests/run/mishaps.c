@@ -65,9 +65,9 @@ static bool file_call_fails(char letter)
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-#define WRAP(type, function, ...)        \
-    type __real_##function(__VA_ARGS__); \
-    type __wrap_##function(__VA_ARGS__); \
+#define WRAP(type, function, ...)                                               \
+    type __real_##function(__VA_ARGS__);                                        \
+    __attribute__((visibility("default"))) type __wrap_##function(__VA_ARGS__); \
     type __wrap_##function(__VA_ARGS__)
 
 WRAP(void *, malloc, size_t bytes)

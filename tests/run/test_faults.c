@@ -4,7 +4,7 @@
 
 #include "api/runner.h"
 #include "fault_trial.h"
-#include "io/formats/format.h"
+#include "io/formats/registry.h"
 #include "nodes/nodes.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -270,7 +270,9 @@ START_TEST(a_run_destroyed_midway_keeps_what_it_had_started)
 static bool has_format(const char *path)
 {
     struct lw_error lacking;
-    bool has = lw_format_find(LW_FORMAT_BY_EXTENSION, path, LW_TO_WRITE, &lacking) != NULL;
+    const struct lw_format *format =
+        lw_format_find(LW_FORMAT_BY_EXTENSION, path, LW_TO_WRITE, &lacking);
+    bool has = lw_format_codec(format, LW_TO_WRITE, &lacking) != NULL;
     if (!has)
         printf("skipped: %s\n", lacking.message);
     return has;

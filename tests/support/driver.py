@@ -58,7 +58,7 @@ def call(*arguments, status=0, stdin=b"", env=None):
         command, input=stdin, capture_output=True, env=environment, timeout=patience
     )
     done.stderr = done.stderr.decode(errors="replace")
-    if lack := re.search("this build cannot .*", done.stderr):
+    if lack := re.search("the module for .* is missing", done.stderr):
         pytest.skip(lack[0])
     assert status in (None, done.returncode), done.stderr
     return done

@@ -188,11 +188,8 @@ struct lw_writer {
     bool streams; // never goes back, and so can write straight to a pipe
 };
 
-struct lw_format {
-    const char *const *extensions; // with their dots; ends with NULL
-    const char *const *read_keys;  // the parameters that not every format takes; may be NULL
-    const char *missing_package;   // set, in place of all below, if this build lacks the format
-
+// The code that reads and writes a format. registry.h has its name, extensions and keys.
+struct lw_codec {
     // Whether it can read a pipe as the data comes. NULL for never.
     bool (*streams)(const struct lw_read_options *options);
 
@@ -207,32 +204,10 @@ struct lw_format {
                  struct lw_error *error);
 
     struct lw_writer writer; // zeroed if the format can only be read
-    const char *instead;     // what to write in that case, if not CSV or TDMS
 };
 
-extern const struct lw_format lw_format_npy, lw_format_raw, lw_format_csv, lw_format_lvm,
-    lw_format_tdms, lw_format_wav, lw_format_sigmf, lw_format_hdf5, lw_format_png, lw_format_tiff,
-    lw_format_mat;
-
-// The choices of the parameter `format`, and the format for each. Both end with NULL.
-extern const char *const lw_format_choices[];
-extern const struct lw_format *const lw_formats[];
-
-enum {
-    LW_FORMAT_BY_EXTENSION = -1
-};
-
-enum lw_purpose {
-    LW_TO_READ,
-    LW_TO_WRITE
-};
-
-// The format for an index among the choices. NULL if there is none that serves the purpose.
-const struct lw_format *lw_format_find(int choice, const char *path, enum lw_purpose purpose,
-                                       struct lw_error *error);
-
-// Whether it is among the format's `read_keys`.
-bool lw_format_takes_key(const struct lw_format *format, const char *key);
+extern const struct lw_codec lw_npy_codec, lw_raw_codec, lw_csv_codec, lw_lvm_codec, lw_tdms_codec,
+    lw_sigmf_codec, lw_mat_codec;
 
 // The axis along which the file grows, and the bytes of one item.
 int lw_plan_axis(const struct lw_write_plan *plan);

@@ -163,9 +163,7 @@ static int64_t length(const void *state)
     return output->header.shape.extent[lw_plan_axis(output->plan)];
 }
 
-const struct lw_format lw_format_npy = {
-    .extensions = (const char *const[]){".npy", NULL},
-    .read_keys = (const char *const[]){"time_axis", NULL},
+const struct lw_codec lw_npy_codec = {
     .open = open_reader,
     .writer = {.plan = plan_writing,
                .open = open_writer,

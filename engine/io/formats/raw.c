@@ -146,10 +146,7 @@ static int64_t accepted(const void *state)
     return ((const struct raw_output *)state)->kept;
 }
 
-const struct lw_format lw_format_raw = {
-    .extensions = (const char *const[]){".bin", ".dat", ".raw", NULL},
-    .read_keys = (const char *const[]){"stored", "byte_order", "offset", "interleaved", "shape",
-                                       "prefixed", "time_axis", NULL},
+const struct lw_codec lw_raw_codec = {
     .streams = streams,
     .open = open_reader,
     .writer = {.plan = plan_writing,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "io/formats/format.h"
+#include "io/formats/module.h"
 #include "io/formats/riff.h"
 #include "io/formats/sound.h"
 
@@ -306,8 +307,7 @@ static int64_t accepted(const void *state)
     return ((const struct wav_output *)state)->kept;
 }
 
-const struct lw_format lw_format_wav = {
-    .extensions = (const char *const[]){".wav", NULL},
+const void *const lw_module_table = &(const struct lw_codec){
     .open = open_reader,
     .writer = {.plan = plan_writing,
                .open = open_writer,

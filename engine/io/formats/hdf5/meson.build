@@ -5,11 +5,13 @@ hdf5_dep = dependency(
   required: get_option('hdf5'),
 )
 if hdf5_dep.found()
-  engine_sources += files(
-    'attributes.c', 'catalogue.c', 'coordinates.c', 'driver.c', 'heap.c', 'labelling.c', 'labels.c',
-    'layout.c', 'library.c', 'matlab.c', 'packing.c', 'reader.c', 'sources.c', 'table.c', 'types.c',
-    'unwritten.c', 'writer.c',
-  )
-  engine_args += '-DLW_HAVE_HDF5'
-  engine_deps += hdf5_dep
+  format_modules += {
+    'name': 'hdf5',
+    'sources': files(
+      'attributes.c', 'catalogue.c', 'codec.c', 'coordinates.c', 'driver.c', 'heap.c',
+      'labelling.c', 'labels.c', 'layout.c', 'library.c', 'matlab.c', 'packing.c', 'reader.c',
+      'sources.c', 'table.c', 'types.c', 'unwritten.c', 'writer.c',
+    ),
+    'dependencies': hdf5_dep,
+  }
 endif

@@ -1,4 +1,4 @@
-// Tells an HDF5 file from any other, also in a build without the library.
+// Tells an HDF5 file from any other, without libhdf5.
 #pragma once
 
 #include "io/file.h"

@@ -2,6 +2,7 @@
 
 #include "io/formats/hdf5/packing.h"
 #include "io/formats/hdf5/types.h"
+#include "io/formats/matlab/sparse.h"
 
 #define DATASET_NAME "data"
 
@@ -15,8 +16,8 @@ enum {
 bool lw_hdf5_plan(struct lw_write_plan *plan, struct lw_error *error)
 {
     if (strcasecmp(lw_path_extension(plan->path), ".mat") == 0)
-        return lw_fail(error, LW_CODE_BAD_ARGUMENT, "MAT files are only read; write %s",
-                       lw_format_mat.instead);
+        return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                       "MAT files are only read; write " LW_INSTEAD_OF_MAT);
     return !plan->storage.paired ||
            lw_fail(error, LW_CODE_BAD_ARGUMENT,
                    "HDF5 files are not written with complex integers; raw and SigMF files are");

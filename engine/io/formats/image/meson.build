@@ -1,20 +1,18 @@
-engine_sources += files('missing.c')
-
 png_dep = dependency('libpng', required: get_option('png'), include_type: 'system')
 if png_dep.found()
-  engine_sources += files('png.c')
-  engine_args += '-DLW_HAVE_PNG'
-  engine_deps += png_dep
+  format_modules += {'name': 'png', 'sources': files('png.c'), 'dependencies': png_dep}
 endif
 
 # Before 4.5, messages could only be caught for the whole process.
 tiff_dep = dependency('libtiff-4', version: '>= 4.5', required: get_option('tiff'))
 expat_dep = dependency('expat', required: get_option('tiff'))
 if tiff_dep.found() and expat_dep.found()
-  engine_sources += files(
-    'calibration.c', 'ome.c', 'ome_xml.c', 'tiff.c', 'tiff_directory.c', 'tiff_handle.c',
-    'tiff_images.c', 'tiff_page.c', 'tiff_stack.c', 'tiff_writer.c',
-  )
-  engine_args += '-DLW_HAVE_TIFF'
-  engine_deps += [tiff_dep, expat_dep]
+  format_modules += {
+    'name': 'tiff',
+    'sources': files(
+      'calibration.c', 'ome.c', 'ome_xml.c', 'tiff.c', 'tiff_directory.c', 'tiff_handle.c',
+      'tiff_images.c', 'tiff_page.c', 'tiff_stack.c', 'tiff_writer.c',
+    ),
+    'dependencies': [tiff_dep, expat_dep],
+  }
 endif

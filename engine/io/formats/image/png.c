@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/formats/module.h"
 #include "io/formats/tiles.h"
 
 enum {
@@ -335,8 +336,7 @@ static bool add(void *state, const struct lw_items *items, struct lw_error *erro
     return written;
 }
 
-const struct lw_format lw_format_png = {
-    .extensions = (const char *const[]){".png", NULL},
+const void *const lw_module_table = &(const struct lw_codec){
     .open = open_reader,
     .writer = {.plan = plan_writing,
                .open = open_writer,

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "io/formats/image/tiff_images.h"
 #include "io/formats/image/tiff_writer.h"
+#include "io/formats/module.h"
 #include "io/formats/tiles.h"
 
 struct tiff_input {
@@ -231,9 +232,7 @@ static bool list(struct lw_arena *arena, const struct lw_file *file, struct lw_c
     return true;
 }
 
-const struct lw_format lw_format_tiff = {
-    .extensions = (const char *const[]){".tif", ".tiff", ".btf", NULL},
-    .read_keys = (const char *const[]){"dataset", NULL},
+const void *const lw_module_table = &(const struct lw_codec){
     .open = open_reader,
     .list = list,
     .writer = {.plan = lw_tiff_plan,

@@ -1,11 +1,12 @@
+// Reads a variable of a MAT file of version 4 to 7.
+//
 // A compressed variable can only be inflated from its start, so the first read loads all of it.
-#include "io/formats/matlab/reader.h"
-
 #include <string.h>
 
 #include "io/formats/datasets.h"
 #include "io/formats/matlab/sparse.h"
 #include "io/formats/matlab/variables.h"
+#include "io/formats/module.h"
 #include "io/formats/stored.h"
 
 static const struct kind {
@@ -196,7 +197,7 @@ static struct lw_contents names_of(struct lw_arena *arena, const struct lw_mat_v
     return contents;
 }
 
-bool lw_mat_open_reader(struct lw_arena *arena, const struct lw_file *file,
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
                         const struct lw_read_options *options, struct lw_reader *reader,
                         struct lw_error *error)
 {
@@ -216,7 +217,7 @@ bool lw_mat_open_reader(struct lw_arena *arena, const struct lw_file *file,
                    lw_dataset_suggestion(arena, &contents, path));
 }
 
-bool lw_mat_list(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
+static bool list(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
                  struct lw_error *error)
 {
     struct lw_mat_variables variables = {0};
@@ -230,3 +231,5 @@ bool lw_mat_list(struct lw_arena *arena, const struct lw_file *file, struct lw_c
     }
     return true;
 }
+
+const void *const lw_module_table = &(const struct lw_codec){.open = open_reader, .list = list};

@@ -3,6 +3,8 @@
 
 #include "io/formats/format.h"
 
+#define LW_INSTEAD_OF_MAT "a .h5 file, which MATLAB reads with h5read(NAME, '/data')"
+
 struct lw_sparse_entry {
     int64_t row, column; // from 0
     struct lw_number value;

@@ -1,7 +1,6 @@
 #include "io/formats/sigmf/sigmf.h"
 
-const struct lw_format lw_format_sigmf = {
-    .extensions = (const char *const[]){LW_SIGMF_META, LW_SIGMF_DATA, ".sigmf", NULL},
+const struct lw_codec lw_sigmf_codec = {
     .open = lw_sigmf_open,
     .writer = {.plan = lw_sigmf_plan,
                .open = lw_sigmf_create,

@@ -111,9 +111,7 @@ static bool list(struct lw_arena *arena, const struct lw_file *file, struct lw_c
     return true;
 }
 
-const struct lw_format lw_format_tdms = {
-    .extensions = (const char *const[]){".tdms", NULL},
-    .read_keys = (const char *const[]){"group", NULL},
+const struct lw_codec lw_tdms_codec = {
     .open = open_reader,
     .list = list,
     .writer = {.plan = lw_tdms_plan,

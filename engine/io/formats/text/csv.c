@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/formats/module.h"
 #include "io/formats/text/cell.h"
 #include "io/formats/text/headings.h"
 #include "io/numbers.h"
@@ -292,26 +293,17 @@ static bool close_writer(void *state, struct lw_error *error)
     return true;
 }
 
-#ifndef LW_HAVE_CSV
-bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
-                 const struct lw_read_options *options, struct lw_reader *reader,
-                 struct lw_error *error)
+// Only reading needs libcsv.
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
+                        const struct lw_read_options *options, struct lw_reader *reader,
+                        struct lw_error *error)
 {
-    (void)arena;
-    (void)options;
-    (void)reader;
-    return lw_fail(
-        error, LW_CODE_FILE_IO,
-        "this build cannot read csv files such as %s; install libcsv-dev and build again",
-        file->name);
+    const struct lw_codec *codec = lw_format_module_load("csv", LW_CODE_FILE_IO, error);
+    return codec && codec->open(arena, file, options, reader, error);
 }
-#endif
 
-const struct lw_format lw_format_csv = {
-    .extensions = (const char *const[]){".csv", ".tsv", ".txt", NULL},
-    .read_keys = (const char *const[]){"separator", "decimal", "skip", "time", "date_order",
-                                       "encoding", NULL},
-    .open = lw_csv_open,
+const struct lw_codec lw_csv_codec = {
+    .open = open_reader,
     .writer = {.plan = plan_writing,
                .open = open_writer,
                .add = add,

@@ -4,11 +4,6 @@
 
 #include "io/formats/text/table.h"
 
-// The format's `open`. It needs libcsv.
-bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
-                 const struct lw_read_options *options, struct lw_reader *reader,
-                 struct lw_error *error);
-
 enum {
     LW_STRAY_ROWS = 2 // of bare numbers, that a preamble may have
 };

@@ -1,4 +1,5 @@
 // Counts the rows of a CSV file, and decides which columns are its channels.
+#include "io/formats/module.h"
 #include "io/formats/text/csv.h"
 
 static const char SUMMARIES[] = "total|totals|total:|sum|sum:|summe|mean|average";
@@ -387,9 +388,9 @@ static bool check_doubtful_rows(const struct reading *reading)
                          "in its cells, or set 'time: none' to pass over empty rows");
 }
 
-bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
-                 const struct lw_read_options *options, struct lw_reader *reader,
-                 struct lw_error *error)
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
+                        const struct lw_read_options *options, struct lw_reader *reader,
+                        struct lw_error *error)
 {
     struct reading *reading = LW_NEW(arena, struct reading);
     struct lw_csv *csv = &reading->csv;
@@ -426,3 +427,5 @@ bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
     lw_table_serve(table, &channels);
     return true;
 }
+
+const void *const lw_module_table = &(const struct lw_codec){.open = open_reader};

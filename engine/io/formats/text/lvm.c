@@ -400,7 +400,7 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     if (lvm && !has_headers(&lvm->table.rows->lines)) {
         struct lw_read_options *plain = lw_arena_copy(arena, options, sizeof *options);
         plain->starts_with_time = true;
-        return lw_csv_open(arena, file, plain, reader, error);
+        return lw_csv_codec.open(arena, file, plain, reader, error);
     }
     if (!lvm || !scan(lvm, options->date_order))
         return false;
@@ -457,9 +457,7 @@ static bool list_contents(struct lw_arena *arena, const struct lw_file *file,
     return true;
 }
 
-const struct lw_format lw_format_lvm = {
-    .extensions = (const char *const[]){".lvm", NULL},
-    .read_keys = (const char *const[]){"date_order", "encoding", NULL},
+const struct lw_codec lw_lvm_codec = {
     .open = open_reader,
     .list = list_contents,
 };

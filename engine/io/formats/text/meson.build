@@ -6,7 +6,11 @@ engine_sources += files(
 
 csv_dep = meson.get_compiler('c').find_library('csv', has_headers: 'csv.h', required: get_option('csv'))
 if csv_dep.found()
-  engine_sources += files('axis.c', 'csv_read.c', 'dialect.c', 'header.c', 'quotes.c', 'sample.c', 'settings.c')
-  engine_args += '-DLW_HAVE_CSV'
-  engine_deps += csv_dep
+  format_modules += {
+    'name': 'csv',
+    'sources': files(
+      'axis.c', 'csv_read.c', 'dialect.c', 'header.c', 'quotes.c', 'sample.c', 'settings.c',
+    ),
+    'dependencies': csv_dep,
+  }
 endif
