@@ -27,7 +27,7 @@ node_sources = files(
   'data/preflight.c',
   'data/print.c',
   'data/read.c',
-  'data/seams.c',
+  'data/join_labels.c',
   'data/timing.c',
   'data/write.c',
   'fft/bins.c',

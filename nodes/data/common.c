@@ -1,4 +1,4 @@
-#include "nodes/data/common.h"
+#include "nodes/data/data.h"
 
 void lw_infer_failure(struct lw_infer *infer, const char *key, const struct lw_error *error)
 {

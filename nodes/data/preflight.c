@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "node/numbered.h"
-#include "nodes/data/common.h"
+#include "nodes/data/data.h"
 
 static bool probe(const struct lw_destination *destination, struct lw_error *error)
 {

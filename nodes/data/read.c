@@ -5,7 +5,7 @@
 #include "io/input.h"
 #include "io/source.h"
 #include "node/units.h"
-#include "nodes/data/common.h"
+#include "nodes/data/data.h"
 #include "nodes/data/timing.h"
 #include "nodes/nodes.h"
 

@@ -3,7 +3,7 @@
 #include "io/narrowing.h"
 #include "io/series.h"
 #include "node/labels.h"
-#include "nodes/data/common.h"
+#include "nodes/data/data.h"
 #include "nodes/data/preflight.h"
 #include "nodes/data/seams.h"
 #include "nodes/nodes.h"

@@ -7,7 +7,7 @@
 #include "io/series.h"
 #include "node/builder.h"
 #include "node/infer.h"
-#include "nodes/data/common.h"
+#include "nodes/data/data.h"
 #include "nodes/nodes.h"
 
 enum {

@@ -7,7 +7,7 @@ suites += {'name': 'wav', 'sources': files('test_wav.c', 'fixture.c')}
 if tiff_dep.found() and expat_dep.found()
   suites += {
     'name': 'bigtiff',
-    'sources': files('test_bigtiff.c', 'fixture.c', '../../engine/io/formats/image/tiff_directory.c'),
+    'sources': files('test_bigtiff.c', 'fixture.c', '../../engine/io/formats/tiff/directory.c'),
   }
 endif
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "fixture.h"
-#include "io/formats/image/tiff_directory.h"
+#include "io/formats/tiff/directory.h"
 
 enum {
     SIDE = 1024,

@@ -1,4 +1,4 @@
-engine_sources += files('matlab.c', 'sparse.c')
+engine_sources += files('matlab.c')
 
 matio_dep = dependency('matio', include_type: 'system', required: get_option('mat'))
 mat_zlib_dep = dependency('zlib', required: get_option('mat'))

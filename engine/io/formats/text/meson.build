@@ -1,6 +1,6 @@
 engine_sources += files(
   'cell.c', 'channels.c', 'clock.c', 'csv.c', 'decimal.cc', 'headings.c', 'lines.c', 'lvm.c',
-  'lvm_tags.c', 'lvm_time.c', 'moment.c', 'plain.c', 'rows.c', 'serve.c', 'spacing.c', 'sums.c',
+  'lvm_tags.c', 'lvm_time.c', 'moment.c', 'plain.c', 'rows.c', 'table_reader.c', 'spacing.c', 'sums.c',
   'table.c', 'titles.c', 'trend.c',
 )
 

@@ -1,4 +1,4 @@
-#include "io/formats/image/tiff_page.h"
+#include "io/formats/tiff/page.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,3 @@
-png_dep = dependency('libpng', required: get_option('png'), include_type: 'system')
-if png_dep.found()
-  format_modules += {'name': 'png', 'sources': files('png.c'), 'dependencies': png_dep}
-endif
-
 # Before 4.5, messages could only be caught for the whole process.
 tiff_dep = dependency('libtiff-4', version: '>= 4.5', required: get_option('tiff'))
 expat_dep = dependency('expat', required: get_option('tiff'))
@@ -10,8 +5,8 @@ if tiff_dep.found() and expat_dep.found()
   format_modules += {
     'name': 'tiff',
     'sources': files(
-      'calibration.c', 'ome.c', 'ome_xml.c', 'tiff.c', 'tiff_directory.c', 'tiff_handle.c',
-      'tiff_images.c', 'tiff_page.c', 'tiff_stack.c', 'tiff_writer.c',
+      'calibration.c', 'ome.c', 'ome_xml.c', 'tiff.c', 'directory.c', 'handle.c',
+      'images.c', 'page.c', 'stack.c', 'writer.c',
     ),
     'dependencies': [tiff_dep, expat_dep],
   }

@@ -1,7 +1,7 @@
 // OME-TIFF, whose first page describes images of slices, channels and times.
 #pragma once
 
-#include "io/formats/image/tiff_images.h"
+#include "io/formats/tiff/images.h"
 
 // Adds the images that have planes in this file, whose `path` may be NULL. Adds none if the
 // description is no OME-XML.

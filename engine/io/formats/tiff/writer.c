@@ -1,4 +1,4 @@
-#include "io/formats/image/tiff_writer.h"
+#include "io/formats/tiff/writer.h"
 
 #include <stdio.h>
 #include <string.h>

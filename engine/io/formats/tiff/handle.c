@@ -1,4 +1,4 @@
-#include "io/formats/image/tiff_handle.h"
+#include "io/formats/tiff/handle.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "io/formats/image/tiff_handle.h"
+#include "io/formats/tiff/handle.h"
 
 // A piece is a strip or a tile.
 struct lw_tiff_page {

@@ -3,7 +3,7 @@
 
 #include <sndfile.h>
 
-#include "io/formats/riff.h"
+#include "io/formats/wav/riff.h"
 
 // Start with `file`. It must stay in place while open.
 struct lw_sound {

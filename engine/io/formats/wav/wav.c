@@ -6,8 +6,8 @@
 
 #include "io/formats/format.h"
 #include "io/formats/module.h"
-#include "io/formats/riff.h"
-#include "io/formats/sound.h"
+#include "io/formats/wav/riff.h"
+#include "io/formats/wav/sound.h"
 
 enum {
     MOST_CHANNELS = 1024, // libsndfile's

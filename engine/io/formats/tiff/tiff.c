@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "io/formats/image/tiff_images.h"
-#include "io/formats/image/tiff_writer.h"
+#include "io/formats/tiff/images.h"
+#include "io/formats/tiff/writer.h"
 #include "io/formats/module.h"
 #include "io/formats/tiles.h"
 

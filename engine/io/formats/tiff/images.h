@@ -1,9 +1,9 @@
 // The images of a TIFF file: which pages belong together, and along what axes.
 #pragma once
 
-#include "io/formats/image/calibration.h"
-#include "io/formats/image/tiff_page.h"
-#include "io/formats/image/tiff_stack.h"
+#include "io/formats/tiff/calibration.h"
+#include "io/formats/tiff/page.h"
+#include "io/formats/tiff/stack.h"
 
 // The name that asks for a file's pages as a plain stack, whatever its description says.
 #define LW_TIFF_PLAIN_PAGES "pages"

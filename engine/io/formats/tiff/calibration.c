@@ -1,4 +1,4 @@
-#include "io/formats/image/calibration.h"
+#include "io/formats/tiff/calibration.h"
 
 #include <jansson.h>
 #include <math.h>

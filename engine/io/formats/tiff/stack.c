@@ -1,4 +1,4 @@
-#include "io/formats/image/tiff_stack.h"
+#include "io/formats/tiff/stack.h"
 
 #include <ctype.h>
 #include <jansson.h>

@@ -1,4 +1,4 @@
-#include "io/formats/riff.h"
+#include "io/formats/wav/riff.h"
 
 #include <string.h>
 

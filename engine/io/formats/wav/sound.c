@@ -1,4 +1,4 @@
-#include "io/formats/sound.h"
+#include "io/formats/wav/sound.h"
 
 #include <inttypes.h>
 

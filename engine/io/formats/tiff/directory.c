@@ -1,4 +1,4 @@
-#include "io/formats/image/tiff_directory.h"
+#include "io/formats/tiff/directory.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "io/formats/image/tiff_images.h"
+#include "io/formats/tiff/images.h"
 
 #include <string.h>
 
 #include "base/names.h"
-#include "io/formats/image/ome.h"
+#include "io/formats/tiff/ome.h"
 
 static bool is_marked_reduced(TIFF *handle)
 {

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "io/formats/format.h"
-#include "io/formats/image/tiff_directory.h"
-#include "io/formats/image/tiff_stack.h"
+#include "io/formats/tiff/directory.h"
+#include "io/formats/tiff/stack.h"
 
 struct lw_tiff_output {
     struct lw_file *file;

@@ -1,9 +1,9 @@
-#include "io/formats/image/ome.h"
+#include "io/formats/tiff/ome.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "io/formats/image/ome_xml.h"
+#include "io/formats/tiff/ome_xml.h"
 
 struct source {
     struct lw_arena *arena;
