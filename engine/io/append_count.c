@@ -1,4 +1,4 @@
-#include "io/progress.h"
+#include "io/sink.h"
 
 #include <sys/xattr.h>
 

@@ -1,9 +1,8 @@
-#include "io/channels.h"
+#include "io/source.h"
 
 #include <inttypes.h>
 
-#include "io/formats/name_index.h"
-#include "io/read_ahead.h"
+#include "io/formats/support.h"
 
 // The file is groups of one run for each channel.
 struct selection {

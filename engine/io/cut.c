@@ -1,8 +1,6 @@
-#include "io/cut.h"
+#include "io/source.h"
 
 #include <string.h>
-
-#include "io/read_ahead.h"
 
 enum {
     PIECE_BYTES = 256 * 1024,

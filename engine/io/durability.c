@@ -1,4 +1,4 @@
-#include "io/safeguard.h"
+#include "io/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-// Opens what a Read names.
+// The files and pipes that a Read names.
 #pragma once
 
 #include "io/file.h"
@@ -16,3 +16,35 @@ bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct l
 // Leaves in `file`, which has positions, a copy of its text in UTF-8. `encoding` is a name of
 // iconv's. A file in UTF-8, for which NULL stands too, stays as it is.
 bool lw_input_decode(struct lw_file *file, const char *encoding, struct lw_error *error);
+
+// pipe.c: a sliding window on a stream of equal records, so that blocks can overlap though a pipe
+// cannot go back. One thread at a time.
+
+struct lw_pipe;
+
+// How much of an input is known to exist.
+struct lw_supply {
+    int64_t length;      // whole records
+    int64_t spare_bytes; // of one more
+    bool ended;
+};
+
+// Numbers of records.
+struct lw_demand {
+    int64_t keep; // those before this one will not be read again
+    int64_t need; // wait for so many
+    int64_t want; // and take up to so many if they are there
+};
+
+// The records start after `skip` bytes. Nothing is read yet.
+struct lw_pipe *lw_pipe_create(struct lw_arena *arena, const struct lw_file *file, int64_t skip,
+                               int64_t record_bytes);
+
+// Moves the window. It falls short of `need` only on failure, at the end, or when cancelled.
+bool lw_pipe_advance(struct lw_pipe *pipe, const struct lw_demand *demand,
+                     const struct lw_cancel *cancel, struct lw_error *error);
+
+struct lw_supply lw_pipe_supply(const struct lw_pipe *pipe);
+
+// Copies out of the window. Position 0 is the start of the first record.
+void lw_pipe_copy(const struct lw_pipe *pipe, int64_t position, size_t bytes, void *into);

@@ -1,9 +1,8 @@
 #include "io/inspect.h"
 
 #include "base/names.h"
-#include "io/channels.h"
 #include "io/formats/registry.h"
-#include "io/input.h"
+#include "io/source.h"
 
 struct subject {
     struct lw_arena *arena;

@@ -1,13 +1,12 @@
 // A sink that takes the values before their conversion, measures what that loses, and hands the
 // stored numbers to another. The verdict is on the whole output, and so comes at its end.
-#include "io/narrowing.h"
+#include "io/sink.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "eval/loops.h"
-#include "io/loss.h"
 
 enum {
     TILE = 1024,             // values that are measured and converted while in the cache
@@ -289,7 +288,6 @@ static bool open_narrower(const void *context, const struct lw_io *io, void **st
     return true;
 }
 
-// `values` are in stored order, and scaled.
 static const struct narrowing *plan_narrowing(struct lw_arena *arena, const struct lw_sink *inner,
                                               const struct lw_writing *writing,
                                               const struct lw_view *values)
@@ -323,7 +321,7 @@ static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_
         !lw_path_beside(writing->destination.path, ".npy", path))
         return NULL;
     struct lw_writing *spare = LW_NEW(arena, struct lw_writing);
-    spare->writer = &lw_npy_codec.writer;
+    spare->writer = lw_npy_codec.writer;
     spare->plan = (struct lw_write_plan){
         {values->dtype, .shape = values->shape}, .storage.dtype = values->dtype, .one_item = true};
     spare->destination.path = lw_arena_format(arena, "%s", path);
@@ -332,33 +330,22 @@ static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_
     return lw_arena_copy(arena, &sink, sizeof sink);
 }
 
-void lw_build_storing(struct lw_builder *builder, const struct lw_sink *sink,
-                      const struct lw_writing *writing, struct lw_operand values)
+struct lw_sink lw_narrowing_sink(struct lw_arena *arena, const struct lw_sink *sink,
+                                 const struct lw_writing *writing, const struct lw_view *values)
 {
-    const struct lw_storage *storage = &writing->plan.storage;
-    enum lw_dtype dtype = values.view.dtype;
-    if (!lw_storage_can_lose(storage, dtype)) {
-        lw_build_sink(builder, sink, lw_build_encoded(builder, values, storage));
-        return;
-    }
-    struct lw_storage unconverted = {storage->paired ? lw_dtype_real(dtype) : dtype, storage->order,
-                                     .paired = storage->paired, .full_scale = storage->full_scale};
-    values = lw_build_encoded(builder, values, &unconverted);
-    struct lw_sink narrower = {.settings =
-                                   plan_narrowing(builder->arena, sink, writing, &values.view),
-                               .old_file = sink->old_file,
-                               .spare = plan_spare(builder->arena, writing, &values.view),
-                               .salvages = sink->salvages,
-                               .is_staged = sink->is_staged,
-                               .is_numbered = sink->is_numbered,
-                               .open = open_narrower,
-                               .write = write_items,
-                               .accepted = sink->accepted ? accepted : NULL,
-                               .watch = watch,
-                               .is_fit = is_fit,
-                               .warning = take_warning,
-                               .publish = publish,
-                               .kept = kept,
-                               .close = close_narrower};
-    lw_build_sink(builder, &narrower, values);
+    return (struct lw_sink){.settings = plan_narrowing(arena, sink, writing, values),
+                            .old_file = sink->old_file,
+                            .spare = plan_spare(arena, writing, values),
+                            .salvages = sink->salvages,
+                            .is_staged = sink->is_staged,
+                            .is_numbered = sink->is_numbered,
+                            .open = open_narrower,
+                            .write = write_items,
+                            .accepted = sink->accepted ? accepted : NULL,
+                            .watch = watch,
+                            .is_fit = is_fit,
+                            .warning = take_warning,
+                            .publish = publish,
+                            .kept = kept,
+                            .close = close_narrower};
 }

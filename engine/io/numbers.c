@@ -1,4 +1,4 @@
-#include "io/numbers.h"
+#include "io/storage.h"
 
 #include <float.h>
 #include <inttypes.h>

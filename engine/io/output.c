@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "io/output_internal.h"
 
 enum {
     NEW_FILE_MODE = 0666,

@@ -1,4 +1,4 @@
-#include "io/pipe.h"
+#include "io/input.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/output_internal.h"
+#include "io/output.h"
 
 static bool send_copy(struct lw_output *output, struct lw_error *error)
 {

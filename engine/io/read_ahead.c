@@ -1,4 +1,4 @@
-#include "io/read_ahead.h"
+#include "io/source.h"
 
 #include <string.h>
 

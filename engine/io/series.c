@@ -1,11 +1,9 @@
-#include "io/series.h"
+#include "io/sink.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "node/numbered.h"
 
 #define ASIDE ".old"
 
@@ -27,18 +25,19 @@ static int by_iteration(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-struct lw_leftovers *lw_leftovers_find(struct lw_infer *infer, const struct lw_template *paths,
+struct lw_leftovers *lw_leftovers_find(struct lw_arena *arena, struct lw_listings *listings,
+                                       const struct lw_template *paths,
                                        const char *companion_extension)
 {
-    lw_iteration_list named = lw_listings_match(infer->listings, infer->arena, paths);
+    lw_iteration_list named = lw_listings_match(listings, arena, paths);
     if (named.count == 0)
         return NULL;
     qsort(named.items, named.count, sizeof *named.items, by_iteration);
-    struct lw_leftovers *leftovers = LW_NEW(infer->arena, struct lw_leftovers);
+    struct lw_leftovers *leftovers = LW_NEW(arena, struct lw_leftovers);
     *leftovers = (struct lw_leftovers){paths, .companion_extension = companion_extension};
     for (size_t i = 0; i < named.count; i++)
         if (i == 0 || named.items[i] != named.items[i - 1])
-            LW_PUSH(infer->arena, leftovers->files, (struct leftover){.iteration = named.items[i]});
+            LW_PUSH(arena, leftovers->files, (struct leftover){.iteration = named.items[i]});
     return leftovers;
 }
 
@@ -82,6 +81,26 @@ bool lw_leftovers_set_aside(const struct lw_leftovers *leftovers, struct lw_erro
                      count, count == 1 ? "" : "s", path);
     }
     return true;
+}
+
+static bool probe_iteration(const struct lw_writing *writing, int64_t iteration,
+                            struct lw_error *error)
+{
+    struct lw_numbered_path numbered;
+    struct lw_destination destination = writing->destination;
+    return lw_destination_aim(&destination, &writing->paths, iteration, &numbered, error) &&
+           lw_destination_probe(&destination, error);
+}
+
+int64_t lw_series_first_obstructed(struct lw_arena *arena, struct lw_listings *listings,
+                                   const struct lw_writing *writing, struct lw_error *error)
+{
+    lw_iteration_list named = lw_listings_match(listings, arena, &writing->paths);
+    int64_t first = -1;
+    LW_EACH (iteration, named)
+        if ((first < 0 || *iteration < first) && !probe_iteration(writing, *iteration, error))
+            first = *iteration;
+    return first;
 }
 
 struct numbered_sink {

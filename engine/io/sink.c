@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/input.h"
-#include "io/progress.h"
-#include "io/safeguard.h"
-
 struct file_sink {
     const struct lw_writing *writing;
     const struct lw_writer *writer; // NULL unless it is open
@@ -270,6 +266,14 @@ bool lw_destination_aim(struct lw_destination *destination, const struct lw_temp
     destination->path = numbered->path;
     destination->name = numbered->name;
     return true;
+}
+
+bool lw_destination_probe(const struct lw_destination *destination, struct lw_error *error)
+{
+    struct lw_companion companion;
+    return lw_output_probe(destination, error) &&
+           (!destination->companion_extension || (lw_companion_of(destination, &companion, error) &&
+                                                  lw_output_probe(&companion.destination, error)));
 }
 
 bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/cut.h"
-
 struct reading {
     const struct lw_reader *reader;
     struct lw_block_keys keys;

@@ -27,3 +27,52 @@ struct lw_blocking *lw_reader_blocking(struct lw_arena *arena, const struct lw_r
 // cut.
 struct lw_source lw_reader_source(struct lw_arena *arena, const struct lw_reader *reader,
                                   const struct lw_block_keys *keys, struct lw_blocking *blocks);
+
+// channels.c: keeps some of a file's channels.
+
+// Turns the reader into one of just these channels, each a name or a number from 0, in this order.
+bool lw_reader_pick_channels(struct lw_arena *arena, struct lw_reader *reader,
+                             const struct lw_strings *wanted, struct lw_error *error);
+
+// cut.c: cuts a stored array into items along one axis.
+
+// The array is [rows, length, record_bytes], and an item is [rows, size, record_bytes].
+// Item k starts at record k * hop - lead. Records outside the array are zeros.
+struct lw_cut {
+    int64_t rows, length, record_bytes;
+    int64_t size, hop, lead;
+    int64_t before, after; // records at the ends of each stored row that are no part of the array
+};
+
+// The records of the array that come before the start and the end of an item.
+int64_t lw_cut_begin(const struct lw_cut *cut, int64_t item);
+int64_t lw_cut_end(const struct lw_cut *cut, int64_t item);
+
+// Splits a large range over the pool, which may be NULL. Several may run at once.
+bool lw_cut_read(const struct lw_cut *cut, const struct lw_reader *reader, struct lw_pool *pool,
+                 int64_t first, int64_t count, void *into, struct lw_error *error);
+
+// read_ahead.c: serves many short copies from one long read, since a system call costs more than a
+// few KiB do.
+
+enum {
+    LW_READ_AHEAD = 64 * 1024,
+    LW_SHORT_READ = 8 * 1024, // from here on, a read of its own is cheaper than a second copy
+};
+
+struct lw_byte_range {
+    int64_t begin, end;
+};
+
+// For one thread's stack.
+struct lw_read_ahead {
+    const struct lw_reader *reader;
+    struct lw_byte_range held;
+    _Alignas(max_align_t) char bytes[LW_READ_AHEAD];
+};
+
+void lw_read_ahead_start(struct lw_read_ahead *ahead, const struct lw_reader *reader);
+
+// Copies the bytes of `wanted`. Later copies will come from `useful`, all of which must exist.
+bool lw_read_ahead_copy(struct lw_read_ahead *ahead, struct lw_byte_range wanted,
+                        struct lw_byte_range useful, void *into, struct lw_error *error);

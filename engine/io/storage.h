@@ -1,7 +1,8 @@
-// How an array lies in a file, and the maps between that and its values.
+// How an array lies in a file.
 #pragma once
 
-#include "node/builder.h"
+#include "node/type.h"
+#include "op/stream.h"
 
 enum lw_order {
     LW_ROW_MAJOR,
@@ -37,10 +38,40 @@ struct lw_nesting {
 };
 struct lw_nesting lw_storage_nesting(enum lw_order order, const struct lw_shape *shape, int axis);
 
-// The values of the source's items, as `builder->result`, through at most one map.
-struct lw_operand lw_build_decoded(struct lw_builder *builder, const struct lw_source *source,
-                                   const struct lw_storage *storage);
+// loss.c: what storing numbers in a narrower type does to them. Only counts and extremes are kept,
+// so the verdict is the same however the numbers were cut into blocks.
 
-// What a sink must be given to store `values`.
-struct lw_operand lw_build_encoded(struct lw_builder *builder, struct lw_operand values,
-                                   const struct lw_storage *storage);
+// Zeroed has seen nothing. Sizes are in steps of the stored type, from the number that stands for
+// 0.
+struct lw_loss {
+    int64_t count, nonzero;
+    int64_t clipped, nans;
+    double least, greatest; // of those that were clipped, and 0
+    double peak, rounding;  // the largest size and error among the rest, until the peak is ample
+};
+
+// Whether this storage can clip or zero a value of the dtype.
+bool lw_storage_can_lose(const struct lw_storage *storage, enum lw_dtype dtype);
+
+// The numbers are multiplied by the storage's full scale already, and lack its zero.
+void lw_loss_measure(struct lw_loss *loss, const struct lw_storage *storage, const double *numbers,
+                     size_t count);
+
+void lw_loss_add(struct lw_loss *loss, const struct lw_loss *more);
+
+bool lw_loss_is_ruin(const struct lw_loss *loss);
+
+// Gives the cause and the fix of a ruin, or else what little was lost. False if that is nothing.
+bool lw_loss_describe(const struct lw_loss *loss, const struct lw_storage *storage,
+                      struct lw_error *message);
+
+// numbers.c: elements of arrays as the shortest text that reads back the same, in any locale.
+
+// Complex elements count as two each, the real and the imaginary part. A bool is 0 or 1.
+struct lw_phrase lw_element_phrase(enum lw_dtype dtype, const void *elements, int64_t index);
+
+// lw_axis_label, without the digits that only rounding has put there.
+double lw_rounded_label(const struct lw_axis *axis, int64_t iteration, int64_t index);
+
+// To so many significant decimal digits.
+double lw_round_to_digits(double x, int digits);

@@ -1,4 +1,4 @@
-#include "io/tail.h"
+#include "io/file.h"
 
 #include <sys/xattr.h>
 

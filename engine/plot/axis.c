@@ -1,6 +1,6 @@
-#include "plot/axis.h"
+#include "plot/axes.h"
 
-#include "plot/wording.h"
+#include "plot/scene.h"
 
 enum {
     LEAST_ACROSS = 56, // between numbered ticks

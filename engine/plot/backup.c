@@ -1,4 +1,4 @@
-#include "plot/backup.h"
+#include "plot/drawing.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "plot/colours.h"
+#include "plot/scene.h"
 
 #include <math.h>
 

@@ -1,9 +1,7 @@
-#include "plot/coordinates.h"
+#include "plot/axes.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "plot/pauses.h"
 
 // Within so much of a step a coordinate counts as 0, or a shifted spectrum would gain a dozen empty
 // decades.

@@ -1,8 +1,6 @@
-#include "plot/frame.h"
+#include "plot/drawing.h"
 
 #include <string.h>
-
-#include "plot/wording.h"
 
 enum {
     MARGIN = 12,

@@ -1,4 +1,4 @@
-#include "plot/grid.h"
+#include "plot/drawing.h"
 
 enum {
     LEVELS = 256

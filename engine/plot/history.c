@@ -1,4 +1,4 @@
-#include "plot/history.h"
+#include "plot/plot.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,4 @@
-#include "plot/grid.h"
-#include "plot/picture.h"
+#include "plot/drawing.h"
 
 enum {
     MOST_ROWS = LW_SCENE_HEIGHT * LW_PIXELS_PER_UNIT,

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/unit.h"
-#include "plot/units.h"
+#include "plot/axes.h"
 
 // What the brackets at the end hold, or NULL.
 static const char *in_last_brackets(struct lw_arena *arena, const char *label)

@@ -1,8 +1,6 @@
-#include "plot/legend.h"
+#include "plot/drawing.h"
 
 #include <float.h>
-
-#include "plot/wording.h"
 
 enum {
     GAP = 12, // from the area

@@ -1,7 +1,6 @@
 // Where many values share a pixel's column, a line widens to the band from the least to the
 // greatest.
-#include "plot/legend.h"
-#include "plot/picture.h"
+#include "plot/drawing.h"
 
 enum {
     MOST_MARKED = 40, // points of a line that each get a dot

@@ -1,7 +1,4 @@
-#include "plot/loop_time.h"
-
-#include "plot/coordinates.h"
-#include "plot/pauses.h"
+#include "plot/axes.h"
 
 // So that no sum of distances overflows.
 static const long double farthest = 1e12L;

@@ -1,4 +1,4 @@
-#include "plot/pauses.h"
+#include "plot/axes.h"
 
 #include <math.h>
 #include <string.h>

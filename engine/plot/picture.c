@@ -1,4 +1,4 @@
-#include "plot/picture.h"
+#include "plot/drawing.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,107 @@
-// A Plot node's settings, and what it has been given.
+// A Plot node's settings, and the data that it has been given.
 #pragma once
+
+#include <math.h>
 
 #include "node/type.h"
 #include "op/stream.h"
-#include "plot/history.h"
+#include "plot/axes.h"
 #include "plot/scene.h"
+
+// The numbers that a plot is given. By then they are f32 or f64.
+struct lw_values {
+    const void *numbers;
+    bool are_doubles;
+    int64_t stride; // 2 for one part of complex numbers
+};
+
+static inline double lw_value_at(struct lw_values values, int64_t index)
+{
+    index *= values.stride;
+    return values.are_doubles ? ((const double *)values.numbers)[index]
+                              : ((const float *)values.numbers)[index];
+}
+
+// Those that start so many numbers further on.
+static inline struct lw_values lw_values_after(struct lw_values values, int64_t numbers)
+{
+    values.numbers = (const char *)values.numbers +
+                     (size_t)numbers * (values.are_doubles ? sizeof(double) : sizeof(float));
+    return values;
+}
+
+// In these two, NaN stands for no value and gives way to any other.
+static inline void lw_keep_higher(double *high, double value)
+{
+    if (!(value <= *high) && !isnan(value))
+        *high = value;
+}
+
+static inline void lw_keep_lower(double *low, double value)
+{
+    if (!(value >= *low) && !isnan(value))
+        *low = value;
+}
+
+// Of a row's first `count` values.
+static inline void lw_keep_highest_of_bins(double *highs, struct lw_values row,
+                                           const struct lw_ruler *ruler, int64_t count)
+{
+    LW_EACH (bin, ruler->bins) {
+        int64_t end = bin->end < count ? bin->end : count;
+        for (int64_t i = bin->first; i < end; i++)
+            lw_keep_higher(highs, lw_value_at(row, i));
+        highs++;
+    }
+}
+
+static inline void lw_set_to_nothing(double *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        cells[i] = NAN;
+}
+
+// history.c: what a loop has given so far, in a fixed number of rows. When they run out, those that
+// lie close in time become one, so no row spans a pause that a picture could show.
+
+enum {
+    LW_HISTORY_ROWS = 1024
+};
+
+struct lw_history {
+    struct lw_loop_time times;
+    struct lw_axis_keys keys; // of the axis that time runs along
+
+    size_t width;
+    double *highs, *lows; // [rows, width]; only a trend has `lows`
+
+    struct lw_history_row {
+        int64_t first, last; // the iterations that gave its values
+        int64_t since;       // the earliest that the first value stands for
+        int64_t position;    // of the first, in blocks of time since the history began
+    } rows[LW_HISTORY_ROWS];
+    size_t count;
+    int merges; // a row has room for 2^merges blocks of time
+
+    int64_t next;     // the iteration after the latest that was offered
+    int64_t position; // of the latest that was entered
+};
+
+// Of a trend's points, or else of a waterfall's rows. NULL if memory ran out.
+struct lw_history *lw_history_create(const struct lw_array *input, const struct lw_axis_keys *keys,
+                                     size_t width, bool is_trend);
+
+// Takes NULL.
+void lw_history_destroy(struct lw_history *history);
+
+// Enters an iteration later than all before it, and gives the offset of the row to merge its values
+// into. False if the picture has no place for it.
+bool lw_history_enter(struct lw_history *history, int64_t iteration, size_t *offset);
+
+// It has a bin for each row, whose index is the row's.
+struct lw_ruler lw_history_ruler(struct lw_arena *arena, const struct lw_history *history);
+
+// input.c and sink.c: the plot itself.
 
 enum {
     LW_PLOT_COLUMNS = LW_SCENE_WIDTH * LW_PIXELS_PER_UNIT // more than any plot has pixels across
@@ -85,9 +182,5 @@ struct lw_coordinates lw_plot_rows(const struct lw_plot *plot, int64_t iteration
 
 // What the values measure.
 struct lw_quantity lw_plot_values(const struct lw_plot *plot);
-
-// Makes NaN of the limits that the graph leaves out, and refuses keys that would hide data or state
-// what is false. The form is known.
-void lw_plot_check_keys(struct lw_infer *infer);
 
 struct lw_sink lw_plot_sink(const struct lw_plot *plot);

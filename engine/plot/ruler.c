@@ -1,4 +1,4 @@
-#include "plot/ruler.h"
+#include "plot/axes.h"
 
 // A cell or a line that reaches no further into the picture than this only touches its edge.
 static const double touch = 1e-9;

@@ -1,4 +1,4 @@
-#include "plot/scale.h"
+#include "plot/axes.h"
 
 // Over a smaller ratio nobody can tell a logarithmic scale from a linear one.
 static const long double least_log_ratio = 1.001L;

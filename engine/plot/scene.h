@@ -1,10 +1,51 @@
 // A picture as a list of shapes, which each file format draws in order. y runs downwards.
 #pragma once
 
+#include <stdint.h>
 #include <stdio.h>
 
 #include "base/arena.h"
-#include "plot/colours.h"
+
+// colours.c
+
+typedef uint32_t lw_colour; // 0xRRGGBB in sRGB
+
+enum {
+    LW_PAPER = 0xffffff,
+    LW_INK = 0x1a1a1a,
+    LW_FAINT_INK = 0x666666,
+    LW_GRID_INK = 0xe4e4e4,
+    LW_NO_VALUE = 0xc8c8c8, // a grey, which the colour map does not have
+};
+
+// The colour map, from 0 to 1. Its perceived lightness rises evenly, so it also reads in greyscale.
+lw_colour lw_colour_of_level(double level);
+
+// A few lines get colours that are far apart; many get those of the map, in order.
+lw_colour lw_colour_of_line(size_t line, size_t count);
+
+// Each from 0 to 1, and held to that.
+lw_colour lw_colour_of_parts(double red, double green, double blue);
+
+// typeset.c: fitting text into a picture. Widths are estimates, so that no layout depends on the
+// fonts at hand.
+
+// Any bytes as printable UTF-8 on one line. The functions below take only such text.
+const char *lw_wording_clean(struct lw_arena *arena, const char *bytes);
+
+double lw_wording_width(const char *text, double size);
+
+// Ends in an ellipsis if it is too wide.
+const char *lw_wording_cut(struct lw_arena *arena, const char *text, double size, double width);
+
+// The same with the ellipsis in the middle, since names often differ only in their ends.
+const char *lw_wording_abridge(struct lw_arena *arena, const char *text, double size, double width);
+
+// Takes the words that fit off the front of `*text`.
+const char *lw_wording_take_line(struct lw_arena *arena, const char **text, double size,
+                                 double width);
+
+// scene.c
 
 #define LW_TYPEFACE "DejaVu Sans"
 

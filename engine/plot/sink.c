@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "io/series.h"
-#include "plot/backup.h"
-#include "plot/picture.h"
+#include "io/sink.h"
+#include "plot/drawing.h"
 
 static const double least_pause = 0.5;   // seconds between two redraws
 static const double pause_per_cost = 30; // so that redrawing takes 3% of a run at most

@@ -1,4 +1,4 @@
-#include "plot/wording.h"
+#include "plot/scene.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "plot/units.h"
+#include "plot/axes.h"
 
 #include <string.h>
 
 #include "base/unit.h"
-#include "plot/wording.h"
+#include "plot/scene.h"
 
 enum {
     MINUTE = 60,

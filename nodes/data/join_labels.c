@@ -1,4 +1,4 @@
-#include "nodes/data/seams.h"
+#include "nodes/data/data.h"
 
 #include <inttypes.h>
 

@@ -1,12 +1,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "io/channels.h"
-#include "io/input.h"
 #include "io/source.h"
 #include "node/units.h"
 #include "nodes/data/data.h"
-#include "nodes/data/timing.h"
 #include "nodes/nodes.h"
 
 // Far above any block that fits in memory, and far enough below 2^63 that sums of them are safe.
@@ -288,7 +285,7 @@ static void cut_axis(struct lw_infer *infer, struct lw_array *array)
 }
 
 // Only the graph as a whole tells whether there is a short block.
-static void foresee_no_block(struct lw_infer *infer)
+static void warn_if_no_block(struct lw_infer *infer)
 {
     const struct read *read = infer->config;
     const struct lw_blocking *blocks = read->blocks;
@@ -352,7 +349,7 @@ static void state_result(struct lw_infer *infer)
     struct lw_array array = read->reader.array;
     if (is_block_source(read)) {
         cut_axis(infer, &array);
-        foresee_no_block(infer);
+        warn_if_no_block(infer);
     }
     if (!lw_shape_fits(&array.shape, LW_C128)) {
         lw_infer_error(infer, NULL, "the size of %s in bytes overflows 63 bits",

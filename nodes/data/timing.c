@@ -1,4 +1,4 @@
-#include "nodes/data/timing.h"
+#include "nodes/data/data.h"
 
 #include <inttypes.h>
 

@@ -1,11 +1,8 @@
+#include <inttypes.h>
 #include <string.h>
 
-#include "io/narrowing.h"
-#include "io/series.h"
 #include "node/labels.h"
 #include "nodes/data/data.h"
-#include "nodes/data/preflight.h"
-#include "nodes/data/seams.h"
 #include "nodes/nodes.h"
 
 struct write {
@@ -178,11 +175,44 @@ static void plan_old_files(struct lw_infer *infer)
     struct lw_partner partner = {destination->path, infer->result->path_at,
                                  .blocks = writing->count.blocks};
     if (is_numbered(write) && destination->exists == LW_EXISTS_REPLACE)
-        writing->leftovers =
-            lw_leftovers_find(infer, &writing->paths, destination->companion_extension);
+        writing->leftovers = lw_leftovers_find(infer->arena, infer->listings, &writing->paths,
+                                               destination->companion_extension);
     else if (!is_numbered(write) && destination->exists == LW_EXISTS_APPEND)
         writing->partner = infer->result->partner =
             lw_arena_copy(infer->arena, &partner, sizeof partner);
+}
+
+static void preflight_append(struct lw_infer *infer, const struct lw_writing *writing)
+{
+    struct lw_error error;
+    int64_t unfinished;
+    if (!lw_writer_can_append(infer->arena, writing, &unfinished, &error))
+        lw_infer_failure(infer, "exists", &error);
+    else if (unfinished > 0)
+        lw_infer_warning(infer, "exists",
+                         "%s ends in %" PRId64
+                         " bytes that an interrupted run did not finish; they will be dropped",
+                         writing->destination.name, unfinished);
+}
+
+// Finds before the run what would keep the files from being written. A first file that cannot be
+// written is an error. A later numbered one is a warning, since the loop may never reach it.
+static void preflight(struct lw_infer *infer, const struct lw_writing *writing)
+{
+    struct lw_error error;
+    if (!lw_destination_probe(&writing->destination, &error)) {
+        lw_infer_unavailable(infer, "path", &error);
+        return;
+    }
+    int64_t iteration =
+        writing->paths.pieces.count > 1
+            ? lw_series_first_obstructed(infer->arena, infer->listings, writing, &error)
+            : -1;
+    if (iteration >= 0)
+        lw_infer_warning(infer, "path", "it will fail if it writes in iteration %" PRId64 ": %s",
+                         iteration, error.message);
+    if (writing->destination.exists == LW_EXISTS_APPEND)
+        preflight_append(infer, writing);
 }
 
 static void infer_write(struct lw_infer *infer)
@@ -198,10 +228,10 @@ static void infer_write(struct lw_infer *infer)
     const struct lw_format *format;
     const struct lw_codec *codec =
         lw_infer_codec(infer, write->format, destination->path, LW_TO_WRITE, &format);
-    if (!codec || (codec->writer.pair[0] && !plan_pair(infer, codec->writer.pair)))
+    if (!codec || (codec->writer->pair[0] && !plan_pair(infer, codec->writer->pair)))
         return;
-    write->writing.writer = &codec->writer;
-    destination->needs_positions = !codec->writer.streams;
+    write->writing.writer = codec->writer;
+    destination->needs_positions = !codec->writer->streams;
     destination->name = lw_path_is_standard(destination->path)
                             ? "standard output"
                             : lw_arena_format(infer->arena, "'%s'", destination->path);
@@ -210,7 +240,7 @@ static void infer_write(struct lw_infer *infer)
     if (plan_items(infer, &input->array) && plan_labels(infer, input) &&
         plan_storage(infer, &input->array)) {
         plan_old_files(infer);
-        lw_foresee(infer, &write->writing);
+        preflight(infer, &write->writing);
     }
 }
 

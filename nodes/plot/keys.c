@@ -1,6 +1,7 @@
 // Checks the keys for a Plot's axes and colours: their limits, their scales and their labels.
+#include "nodes/plot/keys.h"
+
 #include "base/unit.h"
-#include "node/infer.h"
 #include "plot/plot.h"
 
 struct axis {

@@ -4,11 +4,9 @@
 #include <string.h>
 
 #include "io/formats/module.h"
-#include "io/series.h"
-#include "node/builder.h"
-#include "node/infer.h"
 #include "nodes/data/data.h"
 #include "nodes/nodes.h"
+#include "nodes/plot/keys.h"
 
 enum {
     MOST_LINES = 1024
@@ -130,7 +128,9 @@ static void plan_file(struct lw_infer *infer)
         return;
     lw_infer_file(infer, "path", path, true);
     infer->result->paths = plot->paths.pieces.count > 1 ? &plot->paths : NULL;
-    plot->leftovers = infer->result->paths ? lw_leftovers_find(infer, &plot->paths, NULL) : NULL;
+    plot->leftovers = infer->result->paths
+                          ? lw_leftovers_find(infer->arena, infer->listings, &plot->paths, NULL)
+                          : NULL;
     struct lw_destination destination = {path, .name = lw_arena_format(infer->arena, "'%s'", path)};
     struct lw_error error;
     if (!lw_output_probe(&destination, &error))

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "io/formats/tdms/walk.h"
+#include "io/formats/tdms/structure.h"
 #include "targets.h"
 
 enum {

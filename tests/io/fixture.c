@@ -80,16 +80,16 @@ struct lw_writing *plan_writing(const char *path, struct lw_shape item, bool joi
     assert_ok(codec);
     struct lw_writing *writing = LW_NEW(test_arena, struct lw_writing);
     *writing = (struct lw_writing){
-        .writer = &codec->writer,
+        .writer = codec->writer,
         .plan = {.item = {.dtype = LW_I16, .shape = item},
                  .joined = joined,
                  .storage.dtype = LW_I16},
-        .destination = {.path = path, .name = path, .needs_positions = !codec->writer.streams},
+        .destination = {.path = path, .name = path, .needs_positions = !codec->writer->streams},
     };
     writing->plan.item.axes[item.rank - 1] =
         lw_axis_endless(test_arena, lw_timebase_even(test_arena, 0, 1.0 / 8000, "s"), "x", "block",
                         item.extent[item.rank - 1]);
-    assert_ok(codec->writer.plan(&writing->plan, &error));
+    assert_ok(codec->writer->plan(&writing->plan, &error));
     return writing;
 }
 

@@ -8,6 +8,7 @@ if tiff_dep.found() and expat_dep.found()
   suites += {
     'name': 'bigtiff',
     'sources': files('test_bigtiff.c', 'fixture.c', '../../engine/io/formats/tiff/directory.c'),
+    'dependencies': tiff_dep.partial_dependency(compile_args: true),
   }
 endif
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "fixture.h"
-#include "io/input.h"
 #include "io/inspect.h"
 
 struct live {

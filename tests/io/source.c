@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "fixture.h"
-#include "io/channels.h"
+#include "io/source.h"
 #include "support/random.h"
 
 // An array in memory whose every element is its own position, counted from 1.

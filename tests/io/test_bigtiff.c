@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "fixture.h"
-#include "io/formats/tiff/directory.h"
+#include "io/formats/tiff/internal.h"
 
 enum {
     SIDE = 1024,

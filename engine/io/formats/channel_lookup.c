@@ -1,9 +1,7 @@
-#include "io/formats/name_index.h"
+#include "io/formats/support.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "io/formats/format.h"
 
 static int by_name(const void *a, const void *b, void *names)
 {

@@ -1,4 +1,4 @@
-#include "io/formats/datasets.h"
+#include "io/formats/support.h"
 
 #include <string.h>
 

@@ -4,9 +4,8 @@
 // A failure with LW_CODE_BAD_ARGUMENT is the graph's fault, and any other is the file's.
 #pragma once
 
-#include "io/pipe.h"
+#include "io/input.h"
 #include "io/storage.h"
-#include "io/tail.h"
 
 enum {
     LW_DEFLATE_BEST_RATIO = 1032 // zlib never makes more of a byte, so a claim of more is damage
@@ -203,11 +202,13 @@ struct lw_codec {
     bool (*list)(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
                  struct lw_error *error);
 
-    struct lw_writer writer; // zeroed if the format can only be read
+    const struct lw_writer *writer; // NULL if the format can only be read
 };
 
 extern const struct lw_codec lw_npy_codec, lw_raw_codec, lw_csv_codec, lw_lvm_codec, lw_tdms_codec,
     lw_sigmf_codec, lw_mat_codec;
+
+#define LW_INSTEAD_OF_MAT "a .h5 file, which MATLAB reads with h5read(NAME, '/data')"
 
 // The axis along which the file grows, and the bytes of one item.
 int lw_plan_axis(const struct lw_write_plan *plan);

@@ -163,14 +163,15 @@ static int64_t length(const void *state)
     return output->header.shape.extent[lw_plan_axis(output->plan)];
 }
 
-const struct lw_codec lw_npy_codec = {
-    .open = open_reader,
-    .writer = {.plan = plan_writing,
-               .open = open_writer,
-               .add = add,
-               .accepted = accepted,
-               .length = length,
-               .marking = LW_MARK_ONCE,
-               .state_size = sizeof(struct npy_output),
-               .joins_short = true},
+static const struct lw_writer writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .accepted = accepted,
+    .length = length,
+    .marking = LW_MARK_ONCE,
+    .state_size = sizeof(struct npy_output),
+    .joins_short = true,
 };
+
+const struct lw_codec lw_npy_codec = {.open = open_reader, .writer = &writer};

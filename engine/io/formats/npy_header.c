@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/tail.h"
-
 enum {
     MAGIC_BYTES = sizeof LW_NPY_MAGIC - 1,
     LENGTH_START = MAGIC_BYTES + 2, // after the major and the minor version

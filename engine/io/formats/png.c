@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "io/formats/module.h"
-#include "io/formats/tiles.h"
+#include "io/formats/support.h"
 
 enum {
     BEST_DEFLATE_RATIO = 1032,
@@ -336,11 +336,13 @@ static bool add(void *state, const struct lw_items *items, struct lw_error *erro
     return written;
 }
 
-const void *const lw_module_table = &(const struct lw_codec){
-    .open = open_reader,
-    .writer = {.plan = plan_writing,
-               .open = open_writer,
-               .add = add,
-               .state_size = sizeof(struct codec),
-               .streams = true},
+static const struct lw_writer writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .state_size = sizeof(struct codec),
+    .streams = true,
 };
+
+const void *const lw_module_table =
+    &(const struct lw_codec){.open = open_reader, .writer = &writer};

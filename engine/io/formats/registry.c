@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "io/formats/matlab/sparse.h"
 #include "io/formats/module.h"
 #include "io/formats/sigmf/sigmf.h"
 

@@ -1,4 +1,4 @@
-#include "io/formats/segments.h"
+#include "io/formats/support.h"
 
 #include <float.h>
 #include <math.h>

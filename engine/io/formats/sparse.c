@@ -1,4 +1,4 @@
-#include "io/formats/matlab/sparse.h"
+#include "io/formats/support.h"
 
 #include <stdlib.h>
 #include <string.h>

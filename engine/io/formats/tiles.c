@@ -1,4 +1,4 @@
-#include "io/formats/tiles.h"
+#include "io/formats/support.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,7 @@
-#include "io/formats/timeline.h"
+#include "io/formats/support.h"
 
 #include <math.h>
 #include <string.h>
-
-#include "io/formats/segments.h"
 
 struct lw_timeline lw_timeline_begin(const struct lw_axis *axis)
 {

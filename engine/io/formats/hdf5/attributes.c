@@ -1,12 +1,10 @@
-#include "io/formats/hdf5/attributes.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/utf8.h"
-#include "io/formats/hdf5/heap.h"
-#include "io/formats/hdf5/types.h"
 
 struct lw_phrase lw_hdf5_axis_key(int axis, const char *what)
 {

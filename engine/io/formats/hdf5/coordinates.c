@@ -1,6 +1,4 @@
-#include "io/formats/hdf5/coordinates.h"
-
-#include "io/formats/hdf5/labels.h"
+#include "io/formats/hdf5/internal.h"
 
 static bool has_rate(const struct lw_hdf5_coordinates *coordinates)
 {

@@ -1,15 +1,10 @@
-#include "io/formats/hdf5/catalogue.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/utf8.h"
-#include "io/formats/datasets.h"
-#include "io/formats/hdf5/matlab.h"
-#include "io/formats/hdf5/signature.h"
-#include "io/formats/hdf5/table.h"
-#include "io/formats/hdf5/types.h"
 
 static bool check_signature(const struct lw_file *file, struct lw_error *error)
 {

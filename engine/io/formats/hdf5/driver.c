@@ -1,4 +1,4 @@
-#include "io/formats/hdf5/driver.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "io/formats/hdf5/heap.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,9 @@
-#include "io/formats/hdf5/labelling.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/unit.h"
-#include "io/formats/hdf5/labels.h"
 
 static bool is_alone(const struct lw_write_plan *plan)
 {

@@ -1,10 +1,7 @@
-#include "io/formats/hdf5/labels.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <math.h>
 #include <string.h>
-
-#include "io/formats/hdf5/table.h"
-#include "io/formats/segments.h"
 
 struct lw_phrase lw_hdf5_names_key(int rank, int axis)
 {

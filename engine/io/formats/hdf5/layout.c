@@ -1,9 +1,6 @@
-#include "io/formats/hdf5/layout.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <inttypes.h>
-
-#include "io/formats/hdf5/sources.h"
-#include "io/formats/hdf5/unwritten.h"
 
 static bool check_filters(const struct lw_hdf5_set *set, struct lw_error *error)
 {

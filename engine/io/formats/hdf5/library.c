@@ -1,4 +1,4 @@
-#include "io/formats/hdf5/library.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -1,10 +1,6 @@
-#include "io/formats/hdf5/matlab.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <string.h>
-
-#include "io/formats/hdf5/attributes.h"
-#include "io/formats/hdf5/types.h"
-#include "io/formats/matlab/sparse.h"
 
 static enum lw_dtype dtype_of_class(const char *class)
 {

@@ -8,7 +8,7 @@ if hdf5_dep.found()
   format_modules += {
     'name': 'hdf5',
     'sources': files(
-      'attributes.c', 'datasets.c', 'codec.c', 'coordinates.c', 'driver.c', 'heap.c',
+      'attributes.c', 'datasets.c', 'coordinates.c', 'driver.c', 'heap.c',
       'labelling.c', 'labels.c', 'layout.c', 'library.c', 'matlab.c', 'packing.c', 'reader.c',
       'sources.c', 'table.c', 'types.c', 'unwritten.c', 'writer.c',
     ),

@@ -1,12 +1,9 @@
-#include "io/formats/hdf5/packing.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "io/formats/hdf5/attributes.h"
-#include "io/formats/hdf5/types.h"
-#include "io/formats/segments.h"
 #include "io/formats/text/table.h"
 
 enum {

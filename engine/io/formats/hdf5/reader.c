@@ -1,16 +1,12 @@
+// Reads a dataset of an HDF5 file, or a variable of a MATLAB 7.3 file.
+//
 // A dataset that lies in the file as a plain array is read without the library, by any number of
 // threads. Any other is read in tiles, each of which is whole chunks if they are compressed.
-#include "io/formats/hdf5/reader.h"
+#include "io/formats/hdf5/internal.h"
+#include "io/formats/module.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#include "io/formats/hdf5/catalogue.h"
-#include "io/formats/hdf5/labels.h"
-#include "io/formats/hdf5/matlab.h"
-#include "io/formats/hdf5/packing.h"
-#include "io/formats/hdf5/types.h"
-#include "io/formats/tiles.h"
 
 enum {
     TILE_BYTES = 128 * 1024, // from here on, the library's cost for a call does not show
@@ -208,9 +204,9 @@ static void close_dataset(void *state)
     lw_hdf5_leave();
 }
 
-bool lw_hdf5_open_reader(struct lw_arena *arena, const struct lw_file *file,
-                         const struct lw_read_options *options, struct lw_reader *reader,
-                         struct lw_error *error)
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
+                        const struct lw_read_options *options, struct lw_reader *reader,
+                        struct lw_error *error)
 {
     struct dataset *dataset = LW_NEW(arena, struct dataset);
     *dataset = (struct dataset){.file = file,
@@ -241,8 +237,8 @@ static void list_datasets(void *context)
                                             listing->error);
 }
 
-bool lw_hdf5_list(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
-                  struct lw_error *error)
+static bool list_contents(struct lw_arena *arena, const struct lw_file *file,
+                          struct lw_contents *contents, struct lw_error *error)
 {
     struct listing listing = {arena, lw_hdf5_open_input(arena, file, error), contents, error,
                               false};
@@ -250,3 +246,6 @@ bool lw_hdf5_list(struct lw_arena *arena, const struct lw_file *file, struct lw_
         lw_hdf5_with_arena(arena, file->name, list_datasets, &listing);
     return listing.listed;
 }
+
+const void *const lw_module_table =
+    &(const struct lw_codec){.open = open_reader, .list = list_contents, .writer = &lw_hdf5_writer};

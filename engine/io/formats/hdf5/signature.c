@@ -1,4 +1,4 @@
-#include "io/formats/hdf5/signature.h"
+#include "io/formats/support.h"
 
 #include <string.h>
 

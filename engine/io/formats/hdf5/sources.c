@@ -1,4 +1,4 @@
-#include "io/formats/hdf5/sources.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,7 +8,6 @@
 
 #include "base/buffer.h"
 #include "base/names.h"
-#include "io/formats/hdf5/unwritten.h"
 
 enum {
     MOST_DEPTH = 16

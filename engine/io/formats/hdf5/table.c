@@ -1,10 +1,8 @@
-#include "io/formats/hdf5/table.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <fnmatch.h>
 #include <math.h>
 #include <stddef.h>
-
-#include "io/formats/hdf5/types.h"
 
 static struct lw_phrase key_of(enum lw_hdf5_table_kind kind, int axis)
 {

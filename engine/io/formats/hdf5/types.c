@@ -1,4 +1,4 @@
-#include "io/formats/hdf5/types.h"
+#include "io/formats/hdf5/internal.h"
 
 static hid_t native_number(enum lw_dtype dtype)
 {

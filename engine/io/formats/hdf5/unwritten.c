@@ -1,4 +1,4 @@
-#include "io/formats/hdf5/unwritten.h"
+#include "io/formats/hdf5/internal.h"
 
 #include <inttypes.h>
 

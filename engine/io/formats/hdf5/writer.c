@@ -1,8 +1,5 @@
-#include "io/formats/hdf5/writer.h"
-
-#include "io/formats/hdf5/packing.h"
-#include "io/formats/hdf5/types.h"
-#include "io/formats/matlab/sparse.h"
+// Writes the dataset "data". It is chunked, so that it can grow, and committed after every `add`.
+#include "io/formats/hdf5/internal.h"
 
 #define DATASET_NAME "data"
 
@@ -13,7 +10,18 @@ enum {
     MOST_ATTRIBUTES = 64,      // in the dataset's header, where a change to one is a single write
 };
 
-bool lw_hdf5_plan(struct lw_write_plan *plan, struct lw_error *error)
+struct hdf5_output {
+    const struct lw_write_plan *plan;
+    struct lw_file *file;
+    struct lw_hdf5_file hdf5;
+    hid_t dataset; // while the file is open
+    struct lw_shape shape;
+    struct lw_arena *arena;
+    struct lw_hdf5_labelling labelling;
+    int64_t kept; // of the latest items
+};
+
+static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
 {
     if (strcasecmp(lw_path_extension(plan->path), ".mat") == 0)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
@@ -40,7 +48,7 @@ static struct lw_shape chunk_for(const struct lw_write_plan *plan)
     return chunk;
 }
 
-static bool create_dataset(struct lw_hdf5_output *output)
+static bool create_dataset(struct hdf5_output *output)
 {
     const struct lw_write_plan *plan = output->plan;
     int rank = plan->item.shape.rank;
@@ -67,14 +75,14 @@ static bool create_dataset(struct lw_hdf5_output *output)
     return output->dataset >= 0 && lw_hdf5_labelling_create(&output->labelling, output->dataset);
 }
 
-static bool create(struct lw_hdf5_output *output, struct lw_error *error)
+static bool create(struct hdf5_output *output, struct lw_error *error)
 {
     return lw_hdf5_open(&output->hdf5, output->file, LW_HDF5_CREATE, error) &&
            (create_dataset(output) || lw_hdf5_fail(&output->hdf5, "write", error)) &&
            lw_hdf5_commit(&output->hdf5, error);
 }
 
-static bool can_grow(const struct lw_hdf5_output *output)
+static bool can_grow(const struct hdf5_output *output)
 {
     LW_HDF5_LOCAL space = H5Dget_space(output->dataset);
     struct lw_hdf5_extents limits = {0};
@@ -82,7 +90,7 @@ static bool can_grow(const struct lw_hdf5_output *output)
     return limits.of[lw_plan_axis(output->plan)] == H5S_UNLIMITED;
 }
 
-static bool is_packed(struct lw_hdf5_output *output)
+static bool is_packed(struct hdf5_output *output)
 {
     LW_HDF5_LOCAL creation = H5Dget_create_plist(output->dataset);
     struct lw_hdf5_set set = {&output->hdf5, DATASET_NAME, output->dataset, creation};
@@ -94,7 +102,7 @@ static bool is_packed(struct lw_hdf5_output *output)
 }
 
 // Why the plan's items cannot follow the dataset, or NULL.
-static const char *obstacle(struct lw_hdf5_output *output)
+static const char *obstacle(struct hdf5_output *output)
 {
     const struct lw_write_plan *plan = output->plan;
     LW_HDF5_LOCAL held = H5Dget_type(output->dataset);
@@ -113,7 +121,7 @@ static const char *obstacle(struct lw_hdf5_output *output)
                                     &output->shape);
 }
 
-static bool reopen(struct lw_hdf5_output *output, enum lw_hdf5_mode mode, struct lw_error *error)
+static bool reopen(struct hdf5_output *output, enum lw_hdf5_mode mode, struct lw_error *error)
 {
     if (!lw_hdf5_open(&output->hdf5, output->file, mode, error))
         return false;
@@ -124,7 +132,7 @@ static bool reopen(struct lw_hdf5_output *output, enum lw_hdf5_mode mode, struct
                    output->file->name);
 }
 
-static bool resume(struct lw_hdf5_output *output, struct lw_error *error)
+static bool resume(struct hdf5_output *output, struct lw_error *error)
 {
     const struct lw_write_plan *plan = output->plan;
     if (!reopen(output, LW_HDF5_READ, error))
@@ -139,17 +147,17 @@ static bool resume(struct lw_hdf5_output *output, struct lw_error *error)
 
 static bool open_file(void *state, struct lw_error *error)
 {
-    struct lw_hdf5_output *output = state;
+    struct hdf5_output *output = state;
     lw_hdf5_labelling_plan(&output->labelling, output->arena, output->plan, &output->hdf5);
     return (output->file->size == 0 ? create : resume)(output, error);
 }
 
 // An old file is only looked at, and opened again by the first `add`.
-bool lw_hdf5_open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
-                         struct lw_error *error)
+static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
+                        struct lw_error *error)
 {
-    struct lw_hdf5_output *output = state;
-    *output = (struct lw_hdf5_output){.plan = plan, .file = file, .arena = lw_arena_create()};
+    struct hdf5_output *output = state;
+    *output = (struct hdf5_output){.plan = plan, .file = file, .arena = lw_arena_create()};
     bool is_new = file->size == 0;
     lw_hdf5_enter(is_new ? NULL : file->name);
     bool opened = lw_arena_attempt(output->arena, open_file, output, error);
@@ -160,7 +168,7 @@ bool lw_hdf5_open_writer(void *state, const struct lw_write_plan *plan, struct l
 }
 
 // Adds a box at the end of the growing axis.
-static bool write_box(struct lw_hdf5_output *output, const struct lw_shape *box, const void *from)
+static bool write_box(struct hdf5_output *output, const struct lw_shape *box, const void *from)
 {
     int axis = lw_plan_axis(output->plan);
     int64_t corner[LW_MAX_RANK] = {0};
@@ -179,7 +187,7 @@ static bool write_box(struct lw_hdf5_output *output, const struct lw_shape *box,
 }
 
 // Items that are joined along the first axis are one array already.
-static bool write_items(struct lw_hdf5_output *output, const struct lw_items *items)
+static bool write_items(struct hdf5_output *output, const struct lw_items *items)
 {
     struct lw_shape box = output->plan->item.shape;
     int axis = lw_plan_axis(output->plan);
@@ -190,7 +198,7 @@ static bool write_items(struct lw_hdf5_output *output, const struct lw_items *it
     return true;
 }
 
-static bool commit_items(struct lw_hdf5_output *output, const struct lw_items *items,
+static bool commit_items(struct hdf5_output *output, const struct lw_items *items,
                          struct lw_error *error)
 {
     int64_t most = (int64_t)howmany(COMMIT_BYTES, MAX(items->item_bytes, 1));
@@ -209,9 +217,9 @@ static bool commit_items(struct lw_hdf5_output *output, const struct lw_items *i
     return true;
 }
 
-bool lw_hdf5_add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, const struct lw_items *items, struct lw_error *error)
 {
-    struct lw_hdf5_output *output = state;
+    struct hdf5_output *output = state;
     output->kept = 0;
     lw_hdf5_enter(output->plan->appends ? output->file->name : NULL);
     bool added = (output->hdf5.file || reopen(output, LW_HDF5_UPDATE, error)) &&
@@ -220,9 +228,9 @@ bool lw_hdf5_add(void *state, const struct lw_items *items, struct lw_error *err
     return added;
 }
 
-bool lw_hdf5_close_writer(void *state, struct lw_error *error)
+static bool close_writer(void *state, struct lw_error *error)
 {
-    struct lw_hdf5_output *output = state;
+    struct hdf5_output *output = state;
     lw_hdf5_enter(NULL);
     bool closed = lw_hdf5_close(&output->hdf5, error);
     lw_arena_destroy(output->arena);
@@ -230,13 +238,24 @@ bool lw_hdf5_close_writer(void *state, struct lw_error *error)
     return closed;
 }
 
-int64_t lw_hdf5_length(const void *state)
+static int64_t length(const void *state)
 {
-    const struct lw_hdf5_output *output = state;
+    const struct hdf5_output *output = state;
     return output->shape.extent[lw_plan_axis(output->plan)];
 }
 
-int64_t lw_hdf5_accepted(const void *state)
+static int64_t accepted(const void *state)
 {
-    return ((const struct lw_hdf5_output *)state)->kept;
+    return ((const struct hdf5_output *)state)->kept;
 }
+
+const struct lw_writer lw_hdf5_writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .accepted = accepted,
+    .length = length,
+    .close = close_writer,
+    .state_size = sizeof(struct hdf5_output),
+    .joins_short = true,
+};

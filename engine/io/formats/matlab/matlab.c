@@ -1,7 +1,6 @@
 // MATLAB's files. Those of version 7.3 are HDF5, and libmatio reads the older ones.
-#include "io/formats/format.h"
-#include "io/formats/hdf5/signature.h"
 #include "io/formats/module.h"
+#include "io/formats/support.h"
 
 static const struct lw_codec *codec_for(const struct lw_file *file, struct lw_error *error)
 {

@@ -3,11 +3,9 @@
 // A compressed variable can only be inflated from its start, so the first read loads all of it.
 #include <string.h>
 
-#include "io/formats/datasets.h"
-#include "io/formats/matlab/sparse.h"
-#include "io/formats/matlab/variables.h"
+#include "io/formats/matlab/internal.h"
 #include "io/formats/module.h"
-#include "io/formats/stored.h"
+#include "io/formats/support.h"
 
 static const struct kind {
     enum matio_classes class;

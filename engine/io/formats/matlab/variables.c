@@ -1,4 +1,4 @@
-#include "io/formats/matlab/variables.h"
+#include "io/formats/matlab/internal.h"
 
 #include <inttypes.h>
 #include <string.h>

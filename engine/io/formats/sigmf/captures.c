@@ -1,7 +1,6 @@
 // From a recording's captures to the times of its samples.
 #include <math.h>
 
-#include "io/formats/segments.h"
 #include "io/formats/sigmf/sigmf.h"
 
 // Each capture's first sample, counted with those that core:global_index says were dropped.

@@ -1,1 +1,1 @@
-engine_sources += files('captures.c', 'editor.c', 'metadata.c', 'reader.c', 'sigmf.c', 'writer.c')
+engine_sources += files('captures.c', 'editor.c', 'metadata.c', 'reader.c', 'writer.c')

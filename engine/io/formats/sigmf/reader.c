@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "io/formats/sigmf/sigmf.h"
-#include "io/input.h"
 
 struct recording {
     struct lw_sigmf sigmf;
@@ -141,9 +140,9 @@ static int64_t measure(struct lw_arena *arena, struct recording *recording,
     return bytes;
 }
 
-bool lw_sigmf_open(struct lw_arena *arena, const struct lw_file *file,
-                   const struct lw_read_options *options, struct lw_reader *reader,
-                   struct lw_error *error)
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
+                        const struct lw_read_options *options, struct lw_reader *reader,
+                        struct lw_error *error)
 {
     struct recording *recording = LW_NEW(arena, struct recording);
     if (!open_pair(arena, file, recording, reader, error))
@@ -169,3 +168,5 @@ bool lw_sigmf_open(struct lw_arena *arena, const struct lw_file *file,
     reader->concurrent = true;
     return true;
 }
+
+const struct lw_codec lw_sigmf_codec = {.open = open_reader, .writer = &lw_sigmf_writer};

@@ -1,7 +1,7 @@
 // SigMF recordings: JSON in NAME.sigmf-meta, beside interleaved samples in NAME.sigmf-data.
 #pragma once
 
-#include "io/formats/timeline.h"
+#include "io/formats/support.h"
 
 #define LW_SIGMF_META ".sigmf-meta"
 #define LW_SIGMF_DATA ".sigmf-data"
@@ -75,21 +75,4 @@ bool lw_sigmf_add_capture(struct lw_sigmf_editor *editor, const struct lw_even_r
 // Takes the room out, and the captures that so many samples do not reach.
 bool lw_sigmf_tidy(struct lw_sigmf_editor *editor, int64_t length, struct lw_error *error);
 
-bool lw_sigmf_open(struct lw_arena *arena, const struct lw_file *file,
-                   const struct lw_read_options *options, struct lw_reader *reader,
-                   struct lw_error *error);
-
-struct lw_sigmf_output {
-    struct lw_file *file;
-    struct lw_timeline timeline;
-    struct lw_sigmf_editor editor;
-    bool is_edited;
-    int64_t kept; // of the latest items
-};
-
-bool lw_sigmf_plan(struct lw_write_plan *plan, struct lw_error *error);
-bool lw_sigmf_create(void *state, const struct lw_write_plan *plan, struct lw_file *file,
-                     struct lw_error *error);
-bool lw_sigmf_add(void *state, const struct lw_items *items, struct lw_error *error);
-int64_t lw_sigmf_accepted(const void *state);
-bool lw_sigmf_close(void *state, struct lw_error *error);
+extern const struct lw_writer lw_sigmf_writer;

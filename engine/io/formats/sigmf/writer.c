@@ -6,6 +6,14 @@
 #include "base/unit.h"
 #include "io/formats/sigmf/sigmf.h"
 
+struct sigmf_output {
+    struct lw_file *file;
+    struct lw_timeline timeline;
+    struct lw_sigmf_editor editor;
+    bool is_edited;
+    int64_t kept; // of the latest items
+};
+
 // NULL unless it is time.
 static const struct lw_axis *axis_of(const struct lw_write_plan *plan)
 {
@@ -27,7 +35,7 @@ static struct lw_sigmf metadata_for(const struct lw_write_plan *plan)
     };
 }
 
-bool lw_sigmf_plan(struct lw_write_plan *plan, struct lw_error *error)
+static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
 {
     plan->storage.order = LW_INTERLEAVED;
     plan->storage.swapped = LW_HOST_IS_BIG_ENDIAN;
@@ -57,7 +65,7 @@ static struct lw_phrase describe(const struct lw_sigmf *sigmf)
 struct opening {
     struct lw_arena *arena;
     const struct lw_write_plan *plan;
-    struct lw_sigmf_output *output;
+    struct sigmf_output *output;
 };
 
 // Labels that only one side has are no conflict.
@@ -81,7 +89,7 @@ static const char *obstacle(const struct lw_write_plan *plan, const struct lw_si
 
 static bool resume(const struct opening *opening, struct lw_error *error)
 {
-    struct lw_sigmf_output *output = opening->output;
+    struct sigmf_output *output = opening->output;
     struct lw_file *file = output->file;
     struct lw_sigmf added = metadata_for(opening->plan);
     struct lw_sigmf held;
@@ -129,11 +137,11 @@ static bool open_pair(void *context, struct lw_error *error)
     return (file->size == 0 && file->companion->size == 0 ? begin : resume)(opening, error);
 }
 
-bool lw_sigmf_create(void *state, const struct lw_write_plan *plan, struct lw_file *file,
-                     struct lw_error *error)
+static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
+                        struct lw_error *error)
 {
-    struct lw_sigmf_output *output = state;
-    *output = (struct lw_sigmf_output){
+    struct sigmf_output *output = state;
+    *output = (struct sigmf_output){
         .file = file,
         .timeline = lw_timeline_begin(axis_of(plan)),
         .editor = {.meta = file->companion, .has_rate = metadata_for(plan).rate > 0}};
@@ -143,7 +151,7 @@ bool lw_sigmf_create(void *state, const struct lw_write_plan *plan, struct lw_fi
     return opened;
 }
 
-static bool add_captures(struct lw_sigmf_output *output, const struct lw_items *items,
+static bool add_captures(struct sigmf_output *output, const struct lw_items *items,
                          struct lw_error *error)
 {
     for (int64_t offset = 0; offset < items->count * items->length;) {
@@ -157,9 +165,9 @@ static bool add_captures(struct lw_sigmf_output *output, const struct lw_items *
 }
 
 // After a failure the metadata may have captures too many, which a rewrite will drop.
-bool lw_sigmf_add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, const struct lw_items *items, struct lw_error *error)
 {
-    struct lw_sigmf_output *output = state;
+    struct sigmf_output *output = state;
     struct lw_timeline before = output->timeline;
     output->kept = 0;
     if (add_captures(output, items, error) &&
@@ -174,17 +182,30 @@ bool lw_sigmf_add(void *state, const struct lw_items *items, struct lw_error *er
     return false;
 }
 
-int64_t lw_sigmf_accepted(const void *state)
+static int64_t accepted(const void *state)
 {
-    return ((const struct lw_sigmf_output *)state)->kept;
+    return ((const struct sigmf_output *)state)->kept;
 }
 
 // The metadata is right as it is, so it is no failure if it cannot be tidied.
-bool lw_sigmf_close(void *state, struct lw_error *error)
+static bool close_writer(void *state, struct lw_error *error)
 {
-    struct lw_sigmf_output *output = state;
+    struct sigmf_output *output = state;
     (void)error;
     if (output->is_edited)
         lw_sigmf_tidy(&output->editor, output->timeline.length, &(struct lw_error){0});
     return true;
 }
+
+const struct lw_writer lw_sigmf_writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .accepted = accepted,
+    .marking = LW_MARK_EACH_WRITE,
+    .close = close_writer,
+    .state_size = sizeof(struct sigmf_output),
+    .pair = {LW_SIGMF_DATA, LW_SIGMF_META},
+    .always_joins = true,
+    .joins_short = true,
+};

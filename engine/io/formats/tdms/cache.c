@@ -1,4 +1,4 @@
-#include "io/formats/tdms/window.h"
+#include "io/formats/tdms/structure.h"
 
 enum {
     FIRST_BYTES = 1024,

@@ -1,4 +1,4 @@
-#include "io/formats/tdms/calibration.h"
+#include "io/formats/tdms/channel.h"
 
 #include <math.h>
 #include <string.h>

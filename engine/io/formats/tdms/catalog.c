@@ -1,4 +1,4 @@
-#include "io/formats/tdms/catalog.h"
+#include "io/formats/tdms/structure.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,9 +4,6 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "io/formats/name_index.h"
-#include "io/formats/segments.h"
-#include "io/formats/tdms/waveform.h"
 
 static bool has_numbers(const struct lw_tdms_object *object)
 {

@@ -1,4 +1,4 @@
-#include "io/formats/tdms/marks.h"
+#include "io/formats/tdms/structure.h"
 
 #include <stdlib.h>
 #include <string.h>

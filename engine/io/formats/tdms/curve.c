@@ -1,4 +1,4 @@
-#include "io/formats/tdms/curve.h"
+#include "io/formats/tdms/channel.h"
 
 #include <math.h>
 

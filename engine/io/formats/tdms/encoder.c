@@ -1,4 +1,4 @@
-#include "io/formats/tdms/encoder.h"
+#include "io/formats/tdms/structure.h"
 
 #include <string.h>
 

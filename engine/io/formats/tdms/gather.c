@@ -1,4 +1,4 @@
-#include "io/formats/tdms/gather.h"
+#include "io/formats/tdms/channel.h"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "io/formats/tdms/history.h"
+#include "io/formats/tdms/channel.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/formats/tdms/writer.h"
+#include "io/formats/tdms/structure.h"
 
 // A file of the user's may have the same name. An index has its tag, unless a crash left it empty.
 static bool may_be_index(const char *path)

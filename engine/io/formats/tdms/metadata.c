@@ -3,9 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/formats/tdms/history.h"
-#include "io/formats/tdms/walk.h"
-#include "io/formats/tdms/waveform.h"
+#include "io/formats/tdms/channel.h"
 
 // What stands in place of an index's length.
 enum {

@@ -4,8 +4,6 @@
 
 #include "base/unit.h"
 #include "io/formats/tdms/channel.h"
-#include "io/formats/tdms/waveform.h"
-#include "io/formats/tdms/writer.h"
 
 // Why the plan's channel of this number cannot follow the one in the file, or NULL.
 static const char *obstacle(const struct lw_write_plan *plan, const struct lw_tdms_channel *channel,

@@ -1,9 +1,7 @@
-#include "io/formats/tdms/scale.h"
+#include "io/formats/tdms/channel.h"
 
 #include <math.h>
 #include <string.h>
-
-#include "io/formats/tdms/calibration.h"
 
 enum {
     MOST_SCALES = 64,

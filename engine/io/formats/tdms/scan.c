@@ -1,8 +1,7 @@
-#include "io/formats/tdms/scan.h"
 
 #include <inttypes.h>
 
-#include "io/formats/tdms/waveform.h"
+#include "io/formats/tdms/channel.h"
 
 static void count_segment(struct lw_tdms *tdms)
 {

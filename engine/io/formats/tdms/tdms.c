@@ -1,8 +1,7 @@
 // NI's TDMS files. A Read gives the channels of one group.
 #include <inttypes.h>
 
-#include "io/formats/tdms/gather.h"
-#include "io/formats/tdms/writer.h"
+#include "io/formats/tdms/channel.h"
 
 static enum lw_dtype common_dtype(const struct lw_tdms_channels *channels)
 {
@@ -112,17 +111,4 @@ static bool list(struct lw_arena *arena, const struct lw_file *file, struct lw_c
 }
 
 const struct lw_codec lw_tdms_codec = {
-    .open = open_reader,
-    .list = list,
-    .writer = {.plan = lw_tdms_plan,
-               .open = lw_tdms_open,
-               .add = lw_tdms_add,
-               .accepted = lw_tdms_accepted,
-               .length = lw_tdms_length,
-               .close = lw_tdms_close,
-               .drop_index = lw_tdms_drop_index,
-               .state_size = sizeof(struct lw_tdms_output),
-               .always_joins = true,
-               .joins_short = true,
-               .streams = true},
-};
+    .open = open_reader, .list = list, .writer = &lw_tdms_writer};

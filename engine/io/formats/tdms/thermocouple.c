@@ -1,4 +1,4 @@
-#include "io/formats/tdms/thermocouple.h"
+#include "io/formats/tdms/channel.h"
 
 #include <math.h>
 

@@ -1,11 +1,9 @@
-#include "io/formats/tdms/values.h"
+#include "io/formats/tdms/structure.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/arena.h"
-#include "io/formats/stored.h"
-#include "io/storage.h"
 
 enum {
     EXTENDED_BYTES = 10

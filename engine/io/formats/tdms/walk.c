@@ -1,10 +1,8 @@
-#include "io/formats/tdms/walk.h"
+#include "io/formats/tdms/structure.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "io/storage.h"
 
 enum {
     TAG_BYTES = sizeof LW_TDMS_TAG - 1,

@@ -1,10 +1,9 @@
-#include "io/formats/tdms/waveform.h"
+#include "io/formats/tdms/channel.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/utf8.h"
-#include "io/formats/segments.h"
 
 // LabVIEW counts relative time from its zero, so nothing within ten years of that is a date.
 #define LONGEST_RELATIVE_TIME INT64_C(315576000)

@@ -1,12 +1,11 @@
 // A first segment names the channels. An item is then one chunk, and a write is one segment with no
 // metadata, unless a pause or a short item calls for more. Until all of an item is there, its first
 // segment claims to be only padding, so that a kill leaves no part of it to be read.
-#include "io/formats/tdms/writer.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "io/formats/tdms/waveform.h"
+#include "io/formats/tdms/channel.h"
 
 #define GROUP_PATH "/'Data'"
 
@@ -53,7 +52,7 @@ static bool check_names(const char *const *names, int64_t count, struct lw_error
     return well;
 }
 
-bool lw_tdms_plan(struct lw_write_plan *plan, struct lw_error *error)
+static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
 {
     const struct lw_array *item = &plan->item;
     int64_t channels = lw_tdms_channel_count(item);
@@ -190,8 +189,8 @@ static bool describe(void *state, struct lw_error *error)
     return (output->file->size > 0 ? lw_tdms_resume : begin_file)(output, error);
 }
 
-bool lw_tdms_open(void *state, const struct lw_write_plan *plan, struct lw_file *file,
-                  struct lw_error *error)
+static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
+                        struct lw_error *error)
 {
     struct lw_tdms_output *output = state;
     *output =
@@ -297,7 +296,7 @@ static bool add_batch(struct lw_tdms_output *output, const struct lw_items *item
     return false;
 }
 
-bool lw_tdms_add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, const struct lw_items *items, struct lw_error *error)
 {
     struct lw_tdms_output *output = state;
     bool added = true;
@@ -317,19 +316,33 @@ bool lw_tdms_add(void *state, const struct lw_items *items, struct lw_error *err
     return added;
 }
 
-int64_t lw_tdms_length(const void *state)
+static int64_t written_length(const void *state)
 {
     return ((const struct lw_tdms_output *)state)->timeline.length;
 }
 
-int64_t lw_tdms_accepted(const void *state)
+static int64_t accepted(const void *state)
 {
     return ((const struct lw_tdms_output *)state)->kept;
 }
 
-bool lw_tdms_close(void *state, struct lw_error *error)
+static bool close_writer(void *state, struct lw_error *error)
 {
     (void)error;
     lw_arena_destroy(((struct lw_tdms_output *)state)->arena);
     return true;
 }
+
+const struct lw_writer lw_tdms_writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .accepted = accepted,
+    .length = written_length,
+    .close = close_writer,
+    .drop_index = lw_tdms_drop_index,
+    .state_size = sizeof(struct lw_tdms_output),
+    .always_joins = true,
+    .joins_short = true,
+    .streams = true,
+};

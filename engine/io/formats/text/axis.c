@@ -1,7 +1,6 @@
 // Which columns of a CSV file label its rows, and the axis that they give.
 
 #include "io/formats/text/csv.h"
-#include "io/numbers.h"
 
 // In nanoseconds since 1970. Later counts may as well be LabVIEW's, which are since 1904.
 static const int64_t LATEST_DATE = 3000000000000000000;

@@ -1,7 +1,7 @@
 #include "base/buffer.h"
 #include "base/names.h"
 #include "base/unit.h"
-#include "io/formats/name_index.h"
+#include "io/formats/support.h"
 #include "io/formats/text/table.h"
 
 // The titles that start with one name.

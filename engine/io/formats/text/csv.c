@@ -7,9 +7,6 @@
 #include <string.h>
 
 #include "io/formats/module.h"
-#include "io/formats/text/cell.h"
-#include "io/formats/text/headings.h"
-#include "io/numbers.h"
 
 enum {
     MOST_CHANNELS = 1 << 20,
@@ -302,17 +299,18 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     return codec && codec->open(arena, file, options, reader, error);
 }
 
-const struct lw_codec lw_csv_codec = {
-    .open = open_reader,
-    .writer = {.plan = plan_writing,
-               .open = open_writer,
-               .add = add,
-               .item_lines = item_lines,
-               .marking = LW_MARK_EACH_WRITE,
-               .close = close_writer,
-               .state_size = sizeof(struct csv_output),
-               .joins_short = true,
-               .stacks_short = true,
-               .has_time_column = true,
-               .streams = true},
+static const struct lw_writer writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .item_lines = item_lines,
+    .marking = LW_MARK_EACH_WRITE,
+    .close = close_writer,
+    .state_size = sizeof(struct csv_output),
+    .joins_short = true,
+    .stacks_short = true,
+    .has_time_column = true,
+    .streams = true,
 };
+
+const struct lw_codec lw_csv_codec = {.open = open_reader, .writer = &writer};

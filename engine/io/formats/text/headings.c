@@ -1,11 +1,9 @@
-#include "io/formats/text/headings.h"
+#include "io/formats/text/csv.h"
 
 #include <inttypes.h>
 
 #include "base/buffer.h"
 #include "base/unit.h"
-#include "io/formats/text/rows.h"
-#include "io/formats/text/titles.h"
 
 enum {
     SPARE_BYTES = 64 // by which a title in a file may be longer than ours

@@ -1,7 +1,6 @@
 // The timebase of an LVM file, from its segments' headers and X values.
-#include "io/formats/segments.h"
+#include "io/formats/support.h"
 #include "io/formats/text/lvm.h"
-#include "io/numbers.h"
 
 // Relative errors of a step: that of a sample clock, the most that is taken with a note, and the
 // most at which a round Delta_X is no accident. 0.000020 is as likely 51200 Hz as 50000.

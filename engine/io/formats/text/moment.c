@@ -1,4 +1,4 @@
-#include "io/formats/text/moment.h"
+#include "io/formats/text/rows.h"
 
 #include <math.h>
 #include <stdio.h>

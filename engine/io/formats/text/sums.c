@@ -1,6 +1,5 @@
 // Whether a row is the sums of those above it.
 #include "io/formats/text/table.h"
-#include "io/numbers.h"
 
 enum {
     MANY_ROWS = 5,

@@ -1,10 +1,8 @@
-#include "io/formats/text/trend.h"
+#include "io/formats/text/table.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
-
-#include "io/numbers.h"
 
 enum {
     MOST_CORNERS = 64

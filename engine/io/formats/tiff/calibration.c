@@ -1,4 +1,4 @@
-#include "io/formats/tiff/calibration.h"
+#include "io/formats/tiff/internal.h"
 
 #include <jansson.h>
 #include <math.h>

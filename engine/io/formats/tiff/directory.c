@@ -1,10 +1,8 @@
-#include "io/formats/tiff/directory.h"
+#include "io/formats/tiff/internal.h"
 
 #include <limits.h>
 #include <string.h>
 #include <tiff.h>
-
-#include "io/storage.h"
 
 enum {
     MOST_PLANES = 4,

@@ -1,4 +1,4 @@
-#include "io/formats/tiff/handle.h"
+#include "io/formats/tiff/internal.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,8 @@
-#include "io/formats/tiff/images.h"
+#include "io/formats/tiff/internal.h"
 
 #include <string.h>
 
 #include "base/names.h"
-#include "io/formats/tiff/ome.h"
 
 static bool is_marked_reduced(TIFF *handle)
 {

@@ -1,9 +1,7 @@
-#include "io/formats/tiff/ome.h"
+#include "io/formats/tiff/internal.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#include "io/formats/tiff/ome_xml.h"
 
 struct source {
     struct lw_arena *arena;

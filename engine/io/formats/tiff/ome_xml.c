@@ -1,4 +1,4 @@
-#include "io/formats/tiff/ome_xml.h"
+#include "io/formats/tiff/internal.h"
 
 #include <expat.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "io/formats/tiff/page.h"
+#include "io/formats/tiff/internal.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "io/formats/tiff/stack.h"
+#include "io/formats/tiff/internal.h"
 
 #include <ctype.h>
 #include <jansson.h>

@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "io/formats/tiff/images.h"
-#include "io/formats/tiff/writer.h"
 #include "io/formats/module.h"
-#include "io/formats/tiles.h"
+#include "io/formats/support.h"
+#include "io/formats/tiff/internal.h"
 
 struct tiff_input {
     struct lw_tiff *tiff;
@@ -232,13 +231,5 @@ static bool list(struct lw_arena *arena, const struct lw_file *file, struct lw_c
     return true;
 }
 
-const void *const lw_module_table = &(const struct lw_codec){
-    .open = open_reader,
-    .list = list,
-    .writer = {.plan = lw_tiff_plan,
-               .open = lw_tiff_create,
-               .add = lw_tiff_add,
-               .accepted = lw_tiff_accepted,
-               .length = lw_tiff_length,
-               .state_size = sizeof(struct lw_tiff_output)},
-};
+const void *const lw_module_table =
+    &(const struct lw_codec){.open = open_reader, .list = list, .writer = &lw_tiff_writer};

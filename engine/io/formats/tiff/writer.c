@@ -1,4 +1,7 @@
-#include "io/formats/tiff/writer.h"
+// Writes TIFF stacks. libtiff links a directory before it is complete and must be told at the start
+// whether a file will pass 4 GiB. Here the pages of an item are written first, and one small write
+// then joins them all to the file.
+#include "io/formats/tiff/internal.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +11,17 @@ struct front {
     char description[LW_TIFF_DESCRIPTION_BYTES];
 };
 
-bool lw_tiff_plan(struct lw_write_plan *plan, struct lw_error *error)
+struct tiff_output {
+    struct lw_file *file;
+    struct lw_tiff_form form;
+    struct lw_shape page;
+    struct lw_tiff_stack stack; // of one item
+    enum lw_tiff_kind kind;
+    int64_t pages;
+    int64_t kept; // of the latest items
+};
+
+static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
 {
     struct lw_shape value = lw_shape_slice(&plan->item.shape, plan->stacked, plan->item.shape.rank);
     if (value.rank < 2 || lw_shape_count(&value) == 0 ||
@@ -34,13 +47,13 @@ static bool is_colour(const struct lw_write_plan *plan)
            (plan->storage.dtype == LW_U8 || plan->storage.dtype == LW_U16);
 }
 
-static struct lw_shape shape_with(const struct lw_tiff_output *output, int64_t pages)
+static struct lw_shape shape_with(const struct tiff_output *output, int64_t pages)
 {
     return lw_tiff_stack_shape(&output->stack, pages, &output->page);
 }
 
 // The description is tifffile's, so that it too finds the axes of the stack.
-static bool write_front(const struct lw_tiff_output *output, struct lw_error *error)
+static bool write_front(const struct tiff_output *output, struct lw_error *error)
 {
     struct front front;
     struct lw_shape shape = shape_with(output, output->pages);
@@ -60,7 +73,7 @@ static bool holds(const struct lw_file *file, int64_t position, size_t size, con
            memcmp(held, expected, size) == 0;
 }
 
-static bool has_link_to(const struct lw_tiff_output *output, int64_t page)
+static bool has_link_to(const struct tiff_output *output, int64_t page)
 {
     struct lw_tiff_link link = lw_tiff_link_to(&output->form, output->kind, page);
     return holds(output->file, link.position, link.size, link.bytes);
@@ -68,7 +81,7 @@ static bool has_link_to(const struct lw_tiff_output *output, int64_t page)
 
 // Whether the file is just as we would have written it, up to a page that ends the chain. If so,
 // that sets the kind and the count of pages.
-static bool recognise(struct lw_tiff_output *output, enum lw_tiff_kind kind)
+static bool recognise(struct tiff_output *output, enum lw_tiff_kind kind)
 {
     const struct lw_tiff_form *form = &output->form;
     output->kind = kind;
@@ -87,7 +100,7 @@ static bool recognise(struct lw_tiff_output *output, enum lw_tiff_kind kind)
            holds(output->file, last, (size_t)(end.position - last) + end.size, expected);
 }
 
-static bool has_same_axes(const struct lw_tiff_output *output)
+static bool has_same_axes(const struct tiff_output *output)
 {
     struct front front = {0};
     struct lw_error unheard; // the description is then empty
@@ -98,7 +111,7 @@ static bool has_same_axes(const struct lw_tiff_output *output)
     return output->pages == 0 || lw_shape_equal(&theirs, &ours);
 }
 
-static bool resume(struct lw_tiff_output *output, const struct lw_write_plan *plan,
+static bool resume(struct tiff_output *output, const struct lw_write_plan *plan,
                    struct lw_error *error)
 {
     struct lw_array added = {.dtype = plan->storage.dtype, .shape = plan->item.shape};
@@ -112,24 +125,24 @@ static bool resume(struct lw_tiff_output *output, const struct lw_write_plan *pl
                    lw_array_phrase(&added).text, output->file->name);
 }
 
-bool lw_tiff_create(void *state, const struct lw_write_plan *plan, struct lw_file *file,
-                    struct lw_error *error)
+static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
+                        struct lw_error *error)
 {
-    struct lw_tiff_output *output = state;
+    struct tiff_output *output = state;
     const struct lw_shape *shape = &plan->item.shape;
     int page_axis = shape->rank - (is_colour(plan) ? 3 : 2);
     *output =
-        (struct lw_tiff_output){.file = file,
-                                .form = {.planes = is_colour(plan) ? shape->extent[page_axis] : 1,
-                                         .rows = shape->extent[shape->rank - 2],
-                                         .columns = shape->extent[shape->rank - 1],
-                                         .dtype = plan->storage.dtype},
-                                .page = lw_shape_slice(shape, page_axis, shape->rank),
-                                .stack.axes = lw_shape_slice(shape, 0, page_axis)};
+        (struct tiff_output){.file = file,
+                             .form = {.planes = is_colour(plan) ? shape->extent[page_axis] : 1,
+                                      .rows = shape->extent[shape->rank - 2],
+                                      .columns = shape->extent[shape->rank - 1],
+                                      .dtype = plan->storage.dtype},
+                             .page = lw_shape_slice(shape, page_axis, shape->rank),
+                             .stack.axes = lw_shape_slice(shape, 0, page_axis)};
     return file->size > 0 ? resume(output, plan, error) : write_front(output, error);
 }
 
-static bool write_page(const struct lw_tiff_output *output, int64_t page, bool is_last,
+static bool write_page(const struct tiff_output *output, int64_t page, bool is_last,
                        const void *pixels, struct lw_error *error)
 {
     static const uint8_t padding[LW_TIFF_HEADER_BYTES];
@@ -145,7 +158,7 @@ static bool write_page(const struct lw_tiff_output *output, int64_t page, bool i
                          (size_t)(lw_tiff_page_start(form, page + 1) - file->size), padding, error);
 }
 
-static bool write_link(const struct lw_tiff_output *output, enum lw_tiff_kind kind,
+static bool write_link(const struct tiff_output *output, enum lw_tiff_kind kind,
                        struct lw_error *error)
 {
     struct lw_tiff_link link = lw_tiff_link_to(&output->form, kind, output->pages);
@@ -153,7 +166,7 @@ static bool write_link(const struct lw_tiff_output *output, enum lw_tiff_kind ki
            lw_file_write(output->file, link.position, link.size, link.bytes, error);
 }
 
-static bool add_item(struct lw_tiff_output *output, const char *pixels, struct lw_error *error)
+static bool add_item(struct tiff_output *output, const char *pixels, struct lw_error *error)
 {
     int64_t count = lw_shape_count(&output->stack.axes);
     int64_t page_bytes = lw_tiff_page_bytes(&output->form);
@@ -175,9 +188,9 @@ static bool add_item(struct lw_tiff_output *output, const char *pixels, struct l
     return described;
 }
 
-bool lw_tiff_add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, const struct lw_items *items, struct lw_error *error)
 {
-    struct lw_tiff_output *output = state;
+    struct tiff_output *output = state;
     int64_t item_bytes = lw_shape_count(&output->stack.axes) * lw_tiff_page_bytes(&output->form);
     bool added = true;
     for (output->kept = 0; added && output->kept < items->count;)
@@ -186,14 +199,23 @@ bool lw_tiff_add(void *state, const struct lw_items *items, struct lw_error *err
     return added;
 }
 
-int64_t lw_tiff_length(const void *state)
+static int64_t length(const void *state)
 {
-    const struct lw_tiff_output *output = state;
+    const struct tiff_output *output = state;
     struct lw_shape inner = lw_tiff_stack_inner(&output->stack);
     return output->pages / MAX(lw_shape_count(&inner), 1);
 }
 
-int64_t lw_tiff_accepted(const void *state)
+static int64_t accepted(const void *state)
 {
-    return ((const struct lw_tiff_output *)state)->kept;
+    return ((const struct tiff_output *)state)->kept;
 }
+
+const struct lw_writer lw_tiff_writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .accepted = accepted,
+    .length = length,
+    .state_size = sizeof(struct tiff_output),
+};

@@ -1,4 +1,4 @@
-#include "io/formats/wav/riff.h"
+#include "io/formats/wav/internal.h"
 
 #include <string.h>
 

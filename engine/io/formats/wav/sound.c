@@ -1,4 +1,4 @@
-#include "io/formats/wav/sound.h"
+#include "io/formats/wav/internal.h"
 
 #include <inttypes.h>
 

@@ -6,8 +6,7 @@
 
 #include "io/formats/format.h"
 #include "io/formats/module.h"
-#include "io/formats/wav/riff.h"
-#include "io/formats/wav/sound.h"
+#include "io/formats/wav/internal.h"
 
 enum {
     MOST_CHANNELS = 1024, // libsndfile's
@@ -307,16 +306,18 @@ static int64_t accepted(const void *state)
     return ((const struct wav_output *)state)->kept;
 }
 
-const void *const lw_module_table = &(const struct lw_codec){
-    .open = open_reader,
-    .writer = {.plan = plan_writing,
-               .open = open_writer,
-               .add = add,
-               .accepted = accepted,
-               .length = length,
-               .marking = LW_MARK_EACH_WRITE,
-               .state_size = sizeof(struct wav_output),
-               .always_joins = true,
-               .joins_short = true,
-               .needs_even_steps = true},
+static const struct lw_writer writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .accepted = accepted,
+    .length = length,
+    .marking = LW_MARK_EACH_WRITE,
+    .state_size = sizeof(struct wav_output),
+    .always_joins = true,
+    .joins_short = true,
+    .needs_even_steps = true,
 };
+
+const void *const lw_module_table =
+    &(const struct lw_codec){.open = open_reader, .writer = &writer};

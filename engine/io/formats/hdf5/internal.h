@@ -1,0 +1,382 @@
+// The parts of the HDF5 module, each under the name of its file.
+#pragma once
+
+#include <hdf5.h>
+#include <limits.h>
+
+#include "io/formats/support.h"
+
+// library.c: calling libhdf5. It prints its errors unless told not to, and only some builds of it
+// are thread safe, so every call to it, and every other function of this folder, stands within a
+// turn.
+
+// Turns do not nest. A crash within one is blamed on the file of this name, unless that is NULL.
+void lw_hdf5_enter(const char *suspect);
+void lw_hdf5_leave(void);
+
+// Calls body(context) within a turn that also ends if the arena runs out of memory.
+void lw_hdf5_with_arena(struct lw_arena *arena, const char *suspect, void (*body)(void *context),
+                        void *context);
+
+// Why the latest call failed, in the library's words. Any other call forgets that.
+struct lw_phrase lw_hdf5_complaint(void);
+
+#define LW_HDF5_FILTER_REMEDY                                                             \
+    "put its plugin in a folder that HDF5_PLUGIN_PATH names, or save the data with gzip " \
+    "compression"
+
+// If that call met a sound file that this library cannot read: "needs ...; REMEDY". Otherwise
+// empty.
+struct lw_phrase lw_hdf5_lack(void);
+
+struct lw_hdf5_path {
+    char text[PATH_MAX];
+};
+
+// A link may have led to another file than the one that was opened.
+struct lw_hdf5_path lw_hdf5_file_of(hid_t object);
+bool lw_hdf5_share_a_file(hid_t a, hid_t b);
+
+// Closes anything but a file. Takes an identifier that stands for a failure.
+void lw_hdf5_release(const hid_t *id);
+
+// Declares an identifier that is closed when its block ends, which must be within the turn.
+#define LW_HDF5_LOCAL __attribute__((cleanup(lw_hdf5_release))) const hid_t
+
+// driver.c: an HDF5 file on one of our files, through a driver that makes changes safe.
+//
+// The library overwrites its metadata in any order, and cannot close a file after a write has
+// failed. So the driver holds back changes to old metadata until a commit, and keeps a failure to
+// itself, dropping all writes from then on. At any moment the file holds what the last commit left.
+
+enum lw_hdf5_mode {
+    LW_HDF5_READ,
+    LW_HDF5_CREATE,
+    LW_HDF5_UPDATE
+};
+
+// Must not move while it is open.
+struct lw_hdf5_file {
+    hid_t id;              // positive while it is open
+    struct lw_file *file;  // NULL once it is closed
+    uint64_t damaged_heap; // the byte at which one should start whose text was passed over, or 0
+
+    // The rest is private.
+    hid_t driver;
+    int64_t committed_size;
+    struct lw_hdf5_change *changes;
+    struct lw_error failure; // of a transfer, if it has a code
+};
+
+// lw_hdf5_close follows even on failure.
+bool lw_hdf5_open(struct lw_hdf5_file *hdf5, struct lw_file *file, enum lw_hdf5_mode mode,
+                  struct lw_error *error);
+
+// Makes all that was done to the file part of it.
+bool lw_hdf5_commit(struct lw_hdf5_file *hdf5, struct lw_error *error);
+
+// Explains the failure of the library's latest call, and gives up whatever is not committed.
+// `action` is "read" or "write".
+bool lw_hdf5_fail(struct lw_hdf5_file *hdf5, const char *action, struct lw_error *error);
+
+// Whether a transfer has failed, even if the library made nothing of that.
+static inline bool lw_hdf5_has_failed(const struct lw_hdf5_file *hdf5)
+{
+    return hdf5->failure.code != 0;
+}
+
+// As lw_hdf5_fail, for a call that read `what`, a part of the file. The rest can still be read.
+bool lw_hdf5_fail_to_read(struct lw_hdf5_file *hdf5, const char *what, struct lw_error *error);
+
+// Closes the file's objects too. Takes one that is zeroed or closed.
+bool lw_hdf5_close(struct lw_hdf5_file *hdf5, struct lw_error *error);
+
+// types.c: HDF5's types and shapes, and ours.
+
+// The type of a dtype in memory, as h5py has it. The caller releases it.
+hid_t lw_hdf5_type_for(enum lw_dtype dtype);
+
+// A compound of two such parts. The caller releases it.
+hid_t lw_hdf5_pair_of(hid_t part, const char *real, const char *imaginary);
+
+// The type, which the caller releases, as which values of a file's type are read, and what that is
+// to us. It differs from the file's only where no storage can describe that. Negative if the values
+// are not numbers.
+hid_t lw_hdf5_memory_type(hid_t in_file, struct lw_storage *storage);
+
+// "text", "records": what the values are if not numbers.
+const char *lw_hdf5_type_noun(hid_t type);
+
+// A set with no dataspace is empty. False if there are too many axes, or values for 63 bits.
+bool lw_hdf5_shape_of(hid_t dataset, struct lw_shape *shape);
+
+struct lw_hdf5_extents {
+    hsize_t of[LW_MAX_RANK];
+};
+struct lw_hdf5_extents lw_hdf5_extents(int rank, const int64_t *numbers);
+
+// Selects a box of a dataspace. A scalar is selected as it is.
+bool lw_hdf5_select(hid_t space, const int64_t *corner, const struct lw_shape *box);
+
+// A whole dataset as values of that type. NULL, with a count of 0, if it is absent or damaged.
+void *lw_hdf5_read_all(struct lw_arena *arena, hid_t group, const char *name, hid_t type,
+                       int64_t *count);
+
+// heap.c: strings of variable length lie in a file's global heaps. The library trusts every size
+// and index there, so one damaged byte can crash it, and they are checked before it reads them.
+
+// Whether an attribute's `count` strings are all there. If not, sets `hdf5->damaged_heap`.
+// An attribute of a linked file is taken on trust.
+bool lw_hdf5_strings_are_sound(struct lw_hdf5_file *hdf5, hid_t attribute, int64_t count);
+
+// attributes.c: attributes of numbers and of text. One that is not of the kind asked for counts as
+// absent.
+
+// Such as "axis1_start".
+struct lw_phrase lw_hdf5_axis_key(int axis, const char *what);
+
+// 0 if it is no finite number.
+double lw_hdf5_number(hid_t object, const char *key);
+
+// All of an attribute's numbers, with their dtype in the file. Text that is a number counts.
+struct lw_hdf5_numbers {
+    const double *items;
+    size_t count;
+    enum lw_dtype dtype;
+};
+struct lw_hdf5_numbers lw_hdf5_numbers(struct lw_arena *arena, struct lw_hdf5_file *hdf5,
+                                       hid_t object, const char *key);
+
+// One short string, or else empty.
+struct lw_phrase lw_hdf5_word(struct lw_hdf5_file *hdf5, hid_t object, const char *key);
+
+// NULL unless it is one string that is not empty.
+const char *lw_hdf5_text(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t object,
+                         const char *key);
+
+// NULL unless there are so many.
+const char *const *lw_hdf5_texts(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t object,
+                                 const char *key, int64_t count);
+
+// Each replaces any of that name. A NULL among the texts is written as an empty one.
+bool lw_hdf5_set_number(hid_t object, const char *key, double number);
+bool lw_hdf5_set_integer(hid_t object, const char *key, int number);
+bool lw_hdf5_set_text(hid_t object, const char *key, const char *text);
+bool lw_hdf5_set_texts(hid_t object, const char *key, const char *const *texts, int64_t count);
+
+// Takes one that is absent.
+bool lw_hdf5_unset(hid_t object, const char *key);
+
+// datasets.c: the datasets of an HDF5 file, and the choice among them.
+
+// Opens a file to read, for as long as the arena lives. NULL on failure. Takes a turn of its own.
+struct lw_hdf5_file *lw_hdf5_open_input(struct lw_arena *arena, const struct lw_file *file,
+                                        struct lw_error *error);
+
+// Adds a part for each dataset, or with `numbers_only` for each that holds numbers.
+bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bool numbers_only,
+                           struct lw_contents *contents, struct lw_error *error);
+
+// Opens the dataset at `*path`, or if that is NULL the file's only one, and then sets the path.
+// A sparse matrix gives its group. Negative on failure. Closing the file closes it.
+hid_t lw_hdf5_choose_dataset(struct lw_arena *arena, struct lw_hdf5_file *hdf5, const char **path,
+                             struct lw_error *error);
+
+// Whether it holds numbers. If not, `noun` tells what it does hold.
+bool lw_hdf5_holds_numbers(struct lw_hdf5_file *hdf5, hid_t dataset, const char **noun);
+
+// layout.c: where a dataset's values are, and whether they can be had.
+
+struct lw_hdf5_set {
+    struct lw_hdf5_file *hdf5;
+    const char *path;
+    hid_t id;
+    hid_t creation; // its properties
+};
+
+// Finds what the library would fail on only when it reads, or would silently take for zeros.
+bool lw_hdf5_check_data(struct lw_arena *arena, const struct lw_hdf5_set *set,
+                        struct lw_reader *reader, struct lw_error *error);
+
+// That much for the filters or the external files of a set that is not virtual.
+bool lw_hdf5_check_stored(struct lw_arena *arena, const struct lw_hdf5_set *set,
+                          struct lw_error *error);
+
+// Where it lies in the file as a plain array of that type, or 0 if it does not.
+int64_t lw_hdf5_plain_start(const struct lw_hdf5_set *set, hid_t memory_type);
+
+// unwritten.c: parts of a dataset that were given no storage, as a program leaves them that stops
+// early. The library reads them as the fill value.
+
+// Of a set that is not virtual: "was never written", "has ...", or NULL if it is all there.
+const char *lw_hdf5_unwritten(struct lw_arena *arena, const struct lw_hdf5_set *set);
+
+// Of a set that is not all there: false if the box around this selection is.
+bool lw_hdf5_selects_unwritten(const struct lw_hdf5_set *set, hid_t selection);
+
+// sources.c: datasets whose values lie in other files. The library gives zeros for whatever it
+// cannot find.
+
+// Checks every source of a virtual dataset as a dataset in its own right.
+bool lw_hdf5_check_virtual(struct lw_arena *arena, const struct lw_hdf5_set *set,
+                           struct lw_reader *reader, struct lw_error *error);
+
+// Checks the raw files of a dataset with external storage.
+bool lw_hdf5_check_external(struct lw_arena *arena, const struct lw_hdf5_set *set,
+                            struct lw_error *error);
+
+// packing.c: datasets whose numbers are not yet their values: by the CF conventions of netCDF,
+// NeXus's and NWB's.
+
+// A value is number * scale * (its channel's factor) + offset, or NaN.
+struct lw_hdf5_packing {
+    enum lw_dtype dtype; // of the values, f32 or f64; the numbers are read as that too
+    double scale, offset;
+    double wrap; // added to a negative number that is meant to be unsigned
+
+    LW_LIST(double) missing; // numbers that stand for no value
+    double least, most;      // that are valid
+    bool limits_are_values;
+
+    const double *factors; // NULL, or one for each index of the second axis
+};
+
+// `*packing` is NULL if the numbers are the values. `array` is the dataset as it is stored.
+bool lw_hdf5_find_packing(struct lw_arena *arena, const struct lw_hdf5_set *set,
+                          const struct lw_array *array, const struct lw_hdf5_packing **packing,
+                          struct lw_error *error);
+
+// Whether it has a scale or an offset, and not just marks.
+bool lw_hdf5_packing_scales(const struct lw_hdf5_packing *packing);
+
+// Turns the numbers of a tile into values.
+void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tiling *tiling,
+                    const int64_t *corner, void *tile);
+
+// Gives the first axis of an NWB time series its times.
+void lw_hdf5_label_series(struct lw_arena *arena, const struct lw_hdf5_set *set,
+                          struct lw_reader *reader);
+
+// matlab.c: how MATLAB 7.3 keeps its variables in HDF5.
+
+// Gives a reader of the dataset MATLAB's shape and dtype, if the dataset is a variable.
+void lw_hdf5_take_matlab_view(struct lw_hdf5_file *hdf5, hid_t dataset, struct lw_reader *reader);
+
+// A sparse matrix is a group.
+bool lw_hdf5_is_sparse(hid_t object);
+bool lw_hdf5_open_sparse(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t group,
+                         const char *path, struct lw_reader *reader, struct lw_error *error);
+
+// labels.c: an array's labels as attributes of its dataset.
+
+// The keys of an axis's names, of its values' units and of its centre frequency.
+struct lw_phrase lw_hdf5_names_key(int rank, int axis);
+struct lw_phrase lw_hdf5_units_key(int rank, int axis);
+struct lw_phrase lw_hdf5_centre_key(int rank, int axis);
+
+// Labels an array whose shape is set. Attributes that do not fit it are passed over. With
+// `samples_first`, those that name no axis are taken for [samples, channels].
+void lw_hdf5_read_labels(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t dataset,
+                         bool samples_first, struct lw_array *array);
+
+// table.c: a dataset beside the data that tells where the indices of an axis lie, if they are not
+// in even steps. An attribute of the data has its path.
+
+enum lw_hdf5_table_kind {
+    LW_HDF5_NO_TABLE,
+    LW_HDF5_SEGMENTS,    // a record for each stretch of even steps
+    LW_HDF5_COORDINATES, // a number for each index
+};
+
+enum {
+    LW_HDF5_ROWS_AT_ONCE = 512
+};
+
+// One that is being written. Zeroed is none. Closing the file closes it.
+struct lw_hdf5_table {
+    enum lw_hdf5_table_kind kind;
+    hid_t id;
+    int64_t rows; // in the file
+    size_t held;
+    union {
+        struct lw_segment segments[LW_HDF5_ROWS_AT_ONCE];
+        double coordinates[LW_HDF5_ROWS_AT_ONCE];
+    };
+};
+
+// The kind that the data names for this axis.
+enum lw_hdf5_table_kind lw_hdf5_table_of(hid_t data, int axis);
+
+// Whether a path is one that Labwire gives to tables.
+bool lw_hdf5_is_table_path(const char *path);
+
+// Its rows for the first so many indices. NULL if it is missing or does not cover them.
+const void *lw_hdf5_table_read(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t data,
+                               int axis, int64_t length, size_t *count);
+
+// Whether there is none, or Labwire has made it.
+bool lw_hdf5_table_can_grow(struct lw_hdf5_file *hdf5, hid_t data, int axis);
+
+// Opens it, if there is one, and drops the rows that a killed run left beyond so many indices.
+bool lw_hdf5_table_resume(struct lw_hdf5_table *table, struct lw_hdf5_file *hdf5, hid_t data,
+                          int axis, int64_t length);
+
+// Makes one of this kind that has so many indices in the steps of `first`, and then names it.
+bool lw_hdf5_table_create(struct lw_hdf5_table *table, enum lw_hdf5_table_kind kind,
+                          struct lw_hdf5_file *hdf5, hid_t data, int axis,
+                          const struct lw_segment *first, int64_t length);
+
+// Adds so many indices. They need no record if they follow on.
+bool lw_hdf5_table_add(struct lw_hdf5_table *table, const struct lw_segment *stamp, int64_t count,
+                       bool follows_on);
+bool lw_hdf5_table_flush(struct lw_hdf5_table *table);
+
+// coordinates.c: writes where the indices of one axis lie. A start and a step do while they are
+// true; from the first index that they miss, a table takes the step's place.
+
+// Start with all but the last two fields.
+struct lw_hdf5_coordinates {
+    struct lw_hdf5_file *hdf5;
+    int rank, axis;
+    bool is_listed; // a table would have each coordinate, and not each stretch
+    struct lw_timeline timeline;
+
+    struct lw_segment first; // the steps from index 0 on
+    struct lw_hdf5_table table;
+};
+
+// Adds the items' indices to those of `data`. Its date is that of the first axis to have one.
+bool lw_hdf5_coordinates_add(struct lw_hdf5_coordinates *coordinates, hid_t data,
+                             const struct lw_items *items);
+
+// labelling.c: gives a dataset the labels that are true of all its items, and keeps them so as it
+// grows.
+
+struct lw_hdf5_labelling {
+    const struct lw_write_plan *plan;
+    struct lw_hdf5_file *hdf5;
+    const struct lw_axis *axes[LW_MAX_RANK]; // as the file can have them
+    struct lw_hdf5_coordinates growing;
+    LW_LIST(const char *) withdrawn; // attributes that are not true of the items to be appended
+    bool has_begun;
+};
+
+// These two may leave the arena's guard.
+void lw_hdf5_labelling_plan(struct lw_hdf5_labelling *labelling, struct lw_arena *arena,
+                            const struct lw_write_plan *plan, struct lw_hdf5_file *hdf5);
+
+// Writes nothing. Gives why the labels of a dataset of this shape would be wrong for the items, or
+// NULL. Labels that only one side has are no conflict.
+const char *lw_hdf5_labelling_resume(struct lw_hdf5_labelling *labelling, struct lw_arena *arena,
+                                     hid_t dataset, const struct lw_shape *shape);
+
+// Gives a new dataset those that are known without an item.
+bool lw_hdf5_labelling_create(const struct lw_hdf5_labelling *labelling, hid_t dataset);
+
+// Before the items are added.
+bool lw_hdf5_labelling_add(struct lw_hdf5_labelling *labelling, hid_t dataset,
+                           const struct lw_items *items);
+
+// writer.c
+
+extern const struct lw_writer lw_hdf5_writer;
