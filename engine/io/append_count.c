@@ -17,7 +17,7 @@ struct mark {
     uint64_t fingerprint;
 };
 
-// A line end within quotes is none.
+// A line end within quotes does not count.
 static bool count_lines(const struct lw_file *file, int64_t start, int64_t *lines,
                         struct lw_error *error)
 {

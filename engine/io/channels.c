@@ -4,7 +4,7 @@
 
 #include "io/formats/support.h"
 
-// The file is groups of one run for each channel.
+// The file repeats one pattern: a run of values for each channel in turn.
 struct selection {
     struct lw_reader whole;
     const int64_t *channels;
@@ -75,10 +75,10 @@ bool lw_reader_pick_channels(struct lw_arena *arena, struct lw_reader *reader,
     int64_t present = array->shape.extent[axis];
     const char *const *names = lw_axis_names(array->axes[axis]);
     const char *const *units = array->axes[axis] ? array->axes[axis]->units : NULL;
-    struct lw_roster roster = lw_roster_of(arena, names, present);
+    struct lw_channel_lookup lookup = lw_channel_lookup_of(arena, names, present);
     int64_t *channels = LW_NEW_ARRAY(arena, int64_t, wanted->count);
     for (size_t i = 0; i < wanted->count; i++) {
-        channels[i] = lw_roster_find(&roster, wanted->items[i]);
+        channels[i] = lw_channel_lookup_find(&lookup, wanted->items[i]);
         if (channels[i] < 0)
             return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                            "%s has no channel '%s': it has %" PRId64 ", numbered from 0",

@@ -125,7 +125,7 @@ static bool await_room(const struct lw_file *file)
            poll(&pipe, 1, PATIENCE_MILLISECONDS) != 0;
 }
 
-// Zero, or why not everything was written.
+// Gives 0, or the errno that kept some bytes from being written.
 static int write_all(struct lw_file *file, int64_t position, size_t bytes, const char *from)
 {
     while (bytes > 0) {

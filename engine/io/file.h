@@ -17,10 +17,10 @@ struct lw_file {
     int64_t size;
     bool has_excess;           // there are bytes past `size`, which are to be dropped
     bool was_interrupted;      // it ends within the write in which the last run was killed
-    bool marks_writes;         // as tail.h describes
-    int64_t marked_end;        // of the write that its mark describes
+    bool marks_writes;         // each write is first described in a write mark
+    int64_t marked_end;        // of the write that the write mark describes
     struct lw_file *companion; // of a writer that makes a pair of files
-    struct lw_output *output;  // that it belongs to, if it is such a companion
+    struct lw_output *output;  // the output of a file that is such a companion
 
     // Once this is requested, a write gives up on a pipe that stays full. May be NULL.
     const struct lw_cancel *stop;
@@ -56,7 +56,7 @@ void lw_path_sync_folder(const char *path);
 // Opens a nameless file in $TMPDIR, to hold what a pipe cannot go back to.
 bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error);
 
-// Takes a file that is closed already.
+// Does nothing if the file is closed already.
 void lw_file_close(struct lw_file *file);
 
 // Fails unless every byte is there. Safe in several threads at once.
@@ -74,7 +74,7 @@ bool lw_file_append(struct lw_file *file, int64_t count, size_t item_bytes, cons
 // Adds what `from` holds past the size of `into`.
 bool lw_file_copy(struct lw_file *into, const struct lw_file *from, struct lw_error *error);
 
-// Takes whatever lies past `size` for no part of the file, but leaves it there until a trim.
+// Treats the bytes past `size` as no part of the file. They stay on the disk until a trim.
 void lw_file_disown(struct lw_file *file, int64_t size);
 bool lw_file_trim(struct lw_file *file, struct lw_error *error);
 
@@ -82,8 +82,9 @@ bool lw_file_trim(struct lw_file *file, struct lw_error *error);
 void lw_file_truncate(struct lw_file *file, int64_t size);
 
 // write_mark.c: a kill can cut a write short, and a file with no count in it does not show that. So
-// an extended attribute describes each write to such a file before it starts. A later run drops a
-// part of an item only if the file is exactly as a kill in that write would have left it.
+// an extended attribute, the write mark, describes each write to such a file before it starts. A
+// later run drops a part of an item only if the file is exactly as a kill in that write would have
+// left it.
 
 enum {
     // Linux ends a killed write only at a multiple of this in the file.

@@ -3,8 +3,8 @@
 
 #include "io/file.h"
 
-// Looks at `path` and takes nothing from it. The file is open unless it is `sequential`, and is
-// closed with the arena. NULL on failure.
+// Finds the file at `path`, and reads nothing from it. The file is open unless it is `sequential`,
+// and is closed with the arena. NULL on failure.
 struct lw_file *lw_input_find(struct lw_arena *arena, const char *path, struct lw_error *error);
 
 // Opens a sequential input, without waiting for its writer.
@@ -17,15 +17,15 @@ bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct l
 // iconv's. A file in UTF-8, for which NULL stands too, stays as it is.
 bool lw_input_decode(struct lw_file *file, const char *encoding, struct lw_error *error);
 
-// pipe.c: a sliding window on a stream of equal records, so that blocks can overlap though a pipe
-// cannot go back. One thread at a time.
+// pipe.c: a buffer that slides along a stream of equal records, so that blocks can overlap though a
+// pipe cannot go back. One thread at a time.
 
 struct lw_pipe;
 
 // How much of an input is known to exist.
 struct lw_supply {
     int64_t length;      // whole records
-    int64_t spare_bytes; // of one more
+    int64_t spare_bytes; // of an incomplete record after those
     bool ended;
 };
 
@@ -40,11 +40,11 @@ struct lw_demand {
 struct lw_pipe *lw_pipe_create(struct lw_arena *arena, const struct lw_file *file, int64_t skip,
                                int64_t record_bytes);
 
-// Moves the window. It falls short of `need` only on failure, at the end, or when cancelled.
+// Moves the buffer on. It falls short of `need` only on failure, at the end, or when cancelled.
 bool lw_pipe_advance(struct lw_pipe *pipe, const struct lw_demand *demand,
                      const struct lw_cancel *cancel, struct lw_error *error);
 
 struct lw_supply lw_pipe_supply(const struct lw_pipe *pipe);
 
-// Copies out of the window. Position 0 is the start of the first record.
+// Copies out of the buffer. Position 0 is the start of the first record.
 void lw_pipe_copy(const struct lw_pipe *pipe, int64_t position, size_t bytes, void *into);

@@ -77,7 +77,7 @@ static bool list_parts(const struct subject *subject, struct lw_survey *survey,
     return true;
 }
 
-// NULL if none can be read.
+// NULL if no channel can be read.
 static const struct lw_channel *longest_channel(const struct lw_part *part)
 {
     const struct lw_channel *longest = NULL;

@@ -9,10 +9,11 @@
 #include "formula/promotion.h"
 
 enum {
-    FEW = 16, // clipped numbers, which are a ruin only if there is little else
+    FEW = 16, // clipped numbers, which are fatal only if there is little else
 
-    // The peak over the largest error of rounding: below these it is a ruin, and worth a warning.
-    RUINED_BELOW = 4,
+    // The peak over the largest error of rounding: below these the loss is fatal, and worth a
+    // warning.
+    FATAL_BELOW = 4,
     COARSE_BELOW = 32,
 };
 
@@ -130,10 +131,10 @@ static bool is_mostly_missing(const struct lw_loss *loss)
     return 2 * loss->nans > loss->count;
 }
 
-bool lw_loss_is_ruin(const struct lw_loss *loss)
+bool lw_loss_is_fatal(const struct lw_loss *loss)
 {
     return is_clipped_away(loss) || is_mostly_missing(loss) ||
-           RUINED_BELOW * loss->rounding > loss->peak;
+           FATAL_BELOW * loss->rounding > loss->peak;
 }
 
 static double scale_of(const struct lw_storage *storage)
@@ -204,8 +205,8 @@ static struct lw_phrase type_phrase(const struct lw_storage *storage)
     return phrase;
 }
 
-static void describe_ruin(const struct lw_loss *loss, const struct lw_storage *storage,
-                          struct lw_error *message)
+static void describe_fatal(const struct lw_loss *loss, const struct lw_storage *storage,
+                           struct lw_error *message)
 {
     struct lw_phrase cause = {""};
     struct lw_phrase fix = {"leave 'stored' out, or replace them with a Formula"};
@@ -230,8 +231,8 @@ static void describe_ruin(const struct lw_loss *loss, const struct lw_storage *s
 bool lw_loss_describe(const struct lw_loss *loss, const struct lw_storage *storage,
                       struct lw_error *message)
 {
-    if (lw_loss_is_ruin(loss)) {
-        describe_ruin(loss, storage, message);
+    if (lw_loss_is_fatal(loss)) {
+        describe_fatal(loss, storage, message);
         return true;
     }
     struct lw_phrase list = {""};

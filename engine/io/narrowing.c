@@ -14,8 +14,9 @@ enum {
     MOST_TASKS = 16,
     BUFFER_BYTES = 8 << 20,
 
-    // A ruin that lasts so long is warned of, and no longer kept from a file that it would spoil.
-    PATIENCE_SECONDS = 2,
+    // While the loss is fatal, items are held back from a file that they would spoil. Past either
+    // limit they are written after all, with a warning.
+    MOST_HELD_SECONDS = 2,
     MOST_HELD_BYTES = 64 << 20,
 };
 
@@ -44,11 +45,11 @@ struct narrower {
     int64_t capacity, accepted;
 
     struct lw_loss loss;
-    double ruined_since; // 0 unless what came so far is a ruin
-    bool is_out_of_patience;
+    double fatal_since; // 0 unless the loss so far is fatal
+    bool has_warned;
     struct held *held, **held_end;
     size_t held_bytes;
-    struct lw_error warning; // that is still to be told, if it has a code
+    struct lw_error warning; // is still to be reported, if it has a code
 };
 
 // Rows of values, of which only the first `filled` are data.
@@ -121,24 +122,24 @@ static int64_t convert(struct narrower *narrower, int64_t first, int64_t most, c
     return MAX(count, 1);
 }
 
-static void watch_for_ruin(struct narrower *narrower, size_t more_bytes)
+static void watch_loss(struct narrower *narrower, size_t more_bytes)
 {
-    if (narrower->is_out_of_patience || !lw_loss_is_ruin(&narrower->loss)) {
-        narrower->ruined_since = 0;
+    if (narrower->has_warned || !lw_loss_is_fatal(&narrower->loss)) {
+        narrower->fatal_since = 0;
         return;
     }
     double now = lw_clock_seconds();
-    narrower->ruined_since = narrower->ruined_since > 0 ? narrower->ruined_since : now;
-    if (now < narrower->ruined_since + PATIENCE_SECONDS &&
+    narrower->fatal_since = narrower->fatal_since > 0 ? narrower->fatal_since : now;
+    if (now < narrower->fatal_since + MOST_HELD_SECONDS &&
         narrower->held_bytes + more_bytes <= MOST_HELD_BYTES)
         return;
-    struct lw_error ruin;
-    lw_loss_describe(&narrower->loss, narrower->storage, &ruin);
-    lw_error_set(&narrower->warning, ruin.code,
+    struct lw_error fatal;
+    lw_loss_describe(&narrower->loss, narrower->storage, &fatal);
+    lw_error_set(&narrower->warning, fatal.code,
                  "the run will fail at its end if the values stay as they are, since %s",
-                 ruin.message);
-    narrower->is_out_of_patience = true;
-    narrower->ruined_since = 0;
+                 fatal.message);
+    narrower->has_warned = true;
+    narrower->fatal_since = 0;
 }
 
 static bool hold(struct narrower *narrower, int64_t first, int64_t count, struct lw_error *error)
@@ -174,7 +175,7 @@ static bool release_held(struct narrower *narrower, struct lw_error *error)
 
 static bool is_sound(const struct narrower *narrower, struct lw_error *error)
 {
-    return !(lw_loss_is_ruin(&narrower->loss) &&
+    return !(lw_loss_is_fatal(&narrower->loss) &&
              lw_loss_describe(&narrower->loss, narrower->storage, error));
 }
 
@@ -185,8 +186,8 @@ static bool hand_on(struct narrower *narrower, int64_t first, int64_t count, str
     if (!settings->in_loop && !is_sound(narrower, error))
         return false;
     bool spoils_files = inner->is_numbered || settings->writing->plan.appends;
-    watch_for_ruin(narrower, spoils_files ? (size_t)count * narrower->item_bytes : 0);
-    if (spoils_files && narrower->ruined_since > 0)
+    watch_loss(narrower, spoils_files ? (size_t)count * narrower->item_bytes : 0);
+    if (spoils_files && narrower->fatal_since > 0)
         return hold(narrower, first, count, error);
     if (!release_held(narrower, error))
         return false;
@@ -230,8 +231,8 @@ static bool watch(void *state, struct lw_pool *background, struct lw_error *erro
 {
     struct narrower *narrower = state;
     const struct lw_sink *inner = &narrower->settings->inner;
-    watch_for_ruin(narrower, 0);
-    return (narrower->ruined_since > 0 || release_held(narrower, error)) &&
+    watch_loss(narrower, 0);
+    return (narrower->fatal_since > 0 || release_held(narrower, error)) &&
            (!inner->watch || inner->watch(narrower->inner, background, error));
 }
 
@@ -311,7 +312,7 @@ static const struct narrowing *plan_narrowing(struct lw_arena *arena, const stru
     return narrowing;
 }
 
-// A total that the conversion would ruin is salvaged as it is, in an npy file.
+// A total that the conversion would destroy is salvaged as it is, in an npy file.
 static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_writing *writing,
                                         const struct lw_view *values)
 {

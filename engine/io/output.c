@@ -130,7 +130,7 @@ static struct lw_phrase handle_of(const struct lw_file *file)
     return handle;
 }
 
-// False where that cannot be done, as on NFS and FAT.
+// False on a file system that has no nameless files, such as NFS or FAT.
 static bool create_nameless(struct lw_output *output)
 {
     char folder[PATH_MAX + 1];
@@ -157,7 +157,7 @@ static bool take_name(struct lw_output *output, const char *path)
     return true;
 }
 
-// False if that is too long for a path.
+// False if the partial file's path would be too long.
 static bool name_partial(const struct lw_output *output, char path[static PATH_MAX])
 {
     const char *extension = lw_path_extension(output->target);

@@ -49,7 +49,7 @@ struct lw_output {
     unsigned number; // of the partial file
 };
 
-// False if it is plain already that opening will fail. Creates nothing.
+// False if it is already clear that lw_output_open will fail. Creates nothing.
 bool lw_output_probe(const struct lw_destination *destination, struct lw_error *error);
 
 // Changes nothing that exists. lw_output_close follows even on failure.
@@ -74,7 +74,7 @@ bool lw_output_is_unaltered(struct lw_output *output, struct lw_error *error);
 // The same, and also false if the file or its second has been moved, deleted or replaced.
 bool lw_output_is_intact(struct lw_output *output, struct lw_error *error);
 
-// Whether it is to replace a larger file.
+// Whether the output is to replace a larger file.
 bool lw_output_would_shrink(const struct lw_output *output);
 
 // Makes `file` the result.
@@ -86,8 +86,7 @@ bool lw_output_kept(const struct lw_output *output, const char *amount, struct l
 // If not published, what `file` holds stays as a partial result, unless it is `worthless`.
 void lw_output_close(struct lw_output *output, bool worthless);
 
-// durability.c: what keeps an output safe while a run writes it: syncs in the background, and the
-// rescue of a file that was deleted.
+// durability.c: syncs an output in the background, and rescues one that was deleted in mid-run.
 
 // A sync in the background. Zeroed is ready for use.
 struct lw_syncing {
@@ -105,7 +104,7 @@ struct lw_syncing {
 bool lw_syncing_renew(struct lw_syncing *syncing, const struct lw_output *output, int64_t items,
                       struct lw_pool *pool, struct lw_error *error);
 
-// Waits for it. False if it failed, which a later sync would no longer tell.
+// Waits for the sync in progress. False if it failed, which a later sync would no longer tell.
 bool lw_syncing_finish(struct lw_syncing *syncing, const struct lw_output *output,
                        struct lw_error *error);
 
@@ -115,7 +114,7 @@ bool lw_output_rescue(const struct lw_output *output, struct lw_error *warning);
 
 // Only for output.c and publish.c.
 
-// These word an error, of which `number` is the errno, and give false.
+// These set the error and give false. `number` is an errno.
 bool lw_output_fail(const struct lw_output *output, int number, struct lw_error *error);
 bool lw_output_fail_to_create(const struct lw_output *output, int number, struct lw_error *error);
 bool lw_output_fail_as_existing(const struct lw_output *output, struct lw_error *error);

@@ -16,7 +16,8 @@ struct lw_pipe {
     int64_t record_bytes;
     char *window;
     int64_t capacity;
-    int64_t begin, end; // the window's positions; `end` is negative while bytes are being skipped
+    int64_t begin,
+        end; // the positions that the buffer holds; `end` is negative while bytes are being skipped
     bool ended;
 };
 

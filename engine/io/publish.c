@@ -1,4 +1,4 @@
-// Holds an open output to its name and its length, and in the end makes it the result.
+// Checks that an open output keeps its name and its length, and in the end makes it the result.
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -122,7 +122,8 @@ bool lw_output_rewrite(struct lw_output *output, size_t bytes, const void *from,
     return true;
 }
 
-// All but the rename, which must not put a stranger's file in the old one's place.
+// Does all of publishing but the rename, which must not put a stranger's file in the old one's
+// place.
 static bool finish(struct lw_output *output, struct lw_error *error)
 {
     if (!lw_file_trim(&output->file, error))

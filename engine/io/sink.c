@@ -42,9 +42,9 @@ static bool has_items(const struct file_sink *sink)
 static void close_sink(void *state)
 {
     struct file_sink *sink = state;
-    struct lw_error unheard; // the run has failed already
-    lw_syncing_finish(&sink->syncing, &sink->output, &unheard);
-    close_writer(sink, &unheard);
+    struct lw_error ignored; // the run has failed already
+    lw_syncing_finish(&sink->syncing, &sink->output, &ignored);
+    close_writer(sink, &ignored);
     if (sink->output.file.companion)
         lw_output_close(&sink->second, !has_items(sink));
     lw_output_close(&sink->output, !has_items(sink));
@@ -281,8 +281,8 @@ bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writi
 {
     const struct lw_writer *writer = writing->writer;
     const char *path = writing->destination.path;
-    struct lw_error unheard; // if the file cannot be opened, the run will say so
-    struct lw_file *file = lw_path_is_standard(path) ? NULL : lw_input_find(arena, path, &unheard);
+    struct lw_error ignored; // if the file cannot be opened, the run will say so
+    struct lw_file *file = lw_path_is_standard(path) ? NULL : lw_input_find(arena, path, &ignored);
     *unfinished = 0;
     if (!file || file->size == 0)
         return true;
@@ -300,7 +300,7 @@ bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writi
         (!writing->partner || lw_progress_read(writing, state, file, writing->partner, error));
     *unfinished = size - file->size;
     if (writer->close)
-        writer->close(state, &unheard);
+        writer->close(state, &ignored);
     lw_file_close(file);
     return fits;
 }

@@ -47,16 +47,16 @@ bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writi
 // The files of a numbered path that were there before the run, and that it has not replaced.
 struct lw_leftovers;
 
-// `companion_extension` may be NULL.
+// NULL if there are no such files. `companion_extension` may be NULL.
 struct lw_leftovers *lw_leftovers_find(struct lw_arena *arena, struct lw_listings *listings,
                                        const struct lw_template *paths,
                                        const char *companion_extension);
 
-// The functions below take NULL for none. This one says that the run wrote an iteration's file.
+// Records that the run wrote an iteration's file. Here and below, `leftovers` may be NULL.
 void lw_leftovers_replace(struct lw_leftovers *leftovers, int64_t iteration);
 
-// Renames the rest, so that they cannot pass for this run's. `warning` is set only if there were
-// any.
+// Renames the files that were not replaced, so that they cannot pass for this run's. `warning` is
+// set only if there were any.
 bool lw_leftovers_set_aside(const struct lw_leftovers *leftovers, struct lw_error *warning,
                             struct lw_error *error);
 

@@ -63,7 +63,7 @@ LW_PRINTF(2) static void add_clause(struct lw_error *warning, const char *format
     va_end(arguments);
 }
 
-// Of the nodes that left samples of a short block out, it names the first.
+// The warning names the first node that left out samples of a short block.
 static bool leftover(void *state, int64_t used, struct lw_error *warning)
 {
     const struct reading *reading = state;
@@ -98,7 +98,7 @@ static bool leftover(void *state, int64_t used, struct lw_error *warning)
     return warning->message[0] != '\0';
 }
 
-// In a loop it is asked once in each iteration, and gives the same array.
+// In a loop this is called in each iteration, and gives the same array.
 static bool read_whole(void *state, int64_t first, int64_t count, void *into, int64_t *got,
                        struct lw_error *error)
 {
@@ -114,7 +114,7 @@ static bool read_whole(void *state, int64_t first, int64_t count, void *into, in
     return *got == 1;
 }
 
-// After a failure it goes item by item, so that those before the fault are not lost with it.
+// After a failure the items are read one by one, so that those before the fault are kept.
 static bool read_items(const struct reading *reading, const struct lw_cut *cut, int64_t first,
                        int64_t count, char *into, int64_t *got, struct lw_error *error)
 {

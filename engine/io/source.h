@@ -19,12 +19,12 @@ struct lw_block_keys {
     const char *noun; // for what lies along the axis: "sample"
 };
 
-// NULL for the whole array.
+// How the keys cut the reader's array into blocks. NULL if they ask for the whole array.
 struct lw_blocking *lw_reader_blocking(struct lw_arena *arena, const struct lw_reader *reader,
                                        const struct lw_block_keys *keys);
 
-// The reader and its blocks must outlive the source. Of a pipe, only the axis of its records can be
-// cut.
+// The reader and its blocks must outlive the source. A pipe can be cut only along the axis of its
+// records.
 struct lw_source lw_reader_source(struct lw_arena *arena, const struct lw_reader *reader,
                                   const struct lw_block_keys *keys, struct lw_blocking *blocks);
 
@@ -64,7 +64,7 @@ struct lw_byte_range {
     int64_t begin, end;
 };
 
-// For one thread's stack.
+// Lives on the stack of one thread.
 struct lw_read_ahead {
     const struct lw_reader *reader;
     struct lw_byte_range held;

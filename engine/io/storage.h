@@ -41,8 +41,8 @@ struct lw_nesting lw_storage_nesting(enum lw_order order, const struct lw_shape 
 // loss.c: what storing numbers in a narrower type does to them. Only counts and extremes are kept,
 // so the verdict is the same however the numbers were cut into blocks.
 
-// Zeroed has seen nothing. Sizes are in steps of the stored type, from the number that stands for
-// 0.
+// A zeroed one has measured nothing. Sizes are in steps of the stored type, from the number that
+// stands for 0.
 struct lw_loss {
     int64_t count, nonzero;
     int64_t clipped, nans;
@@ -59,9 +59,10 @@ void lw_loss_measure(struct lw_loss *loss, const struct lw_storage *storage, con
 
 void lw_loss_add(struct lw_loss *loss, const struct lw_loss *more);
 
-bool lw_loss_is_ruin(const struct lw_loss *loss);
+// Whether the loss destroys the signal, and so must fail the run.
+bool lw_loss_is_fatal(const struct lw_loss *loss);
 
-// Gives the cause and the fix of a ruin, or else what little was lost. False if that is nothing.
+// Gives the cause and the fix of a fatal loss, or else what little was lost. False if nothing was.
 bool lw_loss_describe(const struct lw_loss *loss, const struct lw_storage *storage,
                       struct lw_error *message);
 

@@ -8,8 +8,8 @@
 // scale.c: from values to places along an axis. Limits are long double, so that the span of any two
 // doubles neither overflows nor vanishes.
 
-// Of the values that a scale can show: the finite ones and, if it is logarithmic, only those above
-// 0.
+// The range of the values that a scale can show: the finite ones and, if it is logarithmic, only
+// those above 0.
 struct lw_range {
     bool log;
     double low, high;
@@ -87,14 +87,14 @@ struct lw_stated_unit {
 struct lw_stated_unit lw_stated_unit_of(struct lw_arena *arena, const struct lw_quantity *quantity);
 
 // A tick at `value` reads (value - offset) / factor.
-struct lw_reading {
+struct lw_tick_format {
     long double offset, factor;
     const char *caption; // "Frequency (kHz)"
     bool by_decades;     // its numbers are powers of ten, and have no prefix
 };
 
-struct lw_reading lw_reading_of(struct lw_arena *arena, const struct lw_quantity *quantity,
-                                const struct lw_scale *scale);
+struct lw_tick_format lw_tick_format_of(struct lw_arena *arena, const struct lw_quantity *quantity,
+                                        const struct lw_scale *scale);
 
 // "force (N)", cut to a width for text of this size. The unit may be NULL or "".
 const char *lw_name_with_unit(struct lw_arena *arena, const char *name, const char *unit,
@@ -131,8 +131,8 @@ struct lw_coordinates {
 struct lw_coordinates lw_coordinates_at(const struct lw_axis *labels, int64_t extent,
                                         int64_t iteration);
 
-// Those that are true of every iteration: counted from the start of the block or from a centre that
-// changes, and mere indices if the blocks differ in their steps.
+// The coordinates that are true of every iteration: counted from the start of the block or from a
+// centre that changes, and mere indices if the blocks differ in their steps.
 struct lw_coordinates lw_coordinates_common(const struct lw_axis *labels, int64_t extent);
 
 long double lw_coordinate(const struct lw_coordinates *coordinates, int64_t index);
@@ -147,10 +147,10 @@ bool lw_coordinates_adjoin(const struct lw_coordinates *coordinates, int64_t ind
 int64_t lw_coordinates_monotonic_until(const struct lw_coordinates *coordinates, int64_t first,
                                        int64_t end);
 
-// The least of them, with 0 for what is within rounding of it. INFINITY if there are none.
+// The least coordinate, with 0 for what is within rounding of it. INFINITY if there are none.
 long double lw_coordinates_least(const struct lw_coordinates *coordinates);
 
-// Whether a logarithmic scale has a place for it.
+// Whether a logarithmic scale has a place for this index.
 bool lw_coordinate_is_positive(const struct lw_coordinates *coordinates, int64_t index);
 
 // loop_time.c: when the iterations of a loop took place: in the time of its block source, or else
@@ -177,13 +177,13 @@ static inline long double lw_loop_time_start(const struct lw_loop_time *times, i
                           : lw_loop_time_look_up(times, iteration);
 }
 
-// That is the start of the next, unless a pause or the end of the data comes first.
+// An iteration ends at the start of the next, unless a pause or the end of the data comes first.
 long double lw_loop_time_end(const struct lw_loop_time *times, int64_t iteration);
 
 // Whether no pause lies between the starts of the two.
 bool lw_loop_time_is_unbroken(const struct lw_loop_time *times, int64_t earlier, int64_t later);
 
-// How far apart their starts are, in blocks; at least 1.
+// How far apart the starts of two iterations are, in blocks; at least 1.
 int64_t lw_loop_time_distance(const struct lw_loop_time *times, int64_t earlier, int64_t later);
 
 // ruler.c: where the indices of an array's axis lie in a picture, and which of them share a pixel.
@@ -242,12 +242,12 @@ struct lw_tick {
     const char *text; // NULL for a minor tick
 };
 
-struct lw_markings {
+struct lw_ticks {
     LW_LIST(struct lw_tick) ticks;
     double widest; // of their texts
     const char *caption;
 };
 
 // As many round numbers as an axis of this length has room for.
-struct lw_markings lw_axis_mark(struct lw_arena *arena, const struct lw_quantity *quantity,
-                                const struct lw_scale *scale, double length, bool is_horizontal);
+struct lw_ticks lw_axis_mark(struct lw_arena *arena, const struct lw_quantity *quantity,
+                             const struct lw_scale *scale, double length, bool is_horizontal);

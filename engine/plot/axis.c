@@ -21,9 +21,9 @@ struct marker {
     const struct lw_scale *scale;
     double length;
     bool is_horizontal;
-    struct lw_reading reading;
+    struct lw_tick_format reading;
     long double low, high; // as the ticks read
-    struct lw_markings markings;
+    struct lw_ticks markings;
 };
 
 static void add_tick(struct marker *marker, long double reads, const char *text)
@@ -33,19 +33,19 @@ static void add_tick(struct marker *marker, long double reads, const char *text)
             (struct lw_tick){lw_scale_place(marker->scale, value), text});
     if (text)
         marker->markings.widest =
-            fmax(marker->markings.widest, lw_wording_width(text, LW_TICK_TEXT_SIZE));
+            fmax(marker->markings.widest, lw_typeset_width(text, LW_TICK_TEXT_SIZE));
 }
 
 // Whether the texts keep their distance. If they do not, the ticks are dropped for another try.
 static bool accept(struct marker *marker, double least)
 {
-    struct lw_markings *markings = &marker->markings;
+    struct lw_ticks *markings = &marker->markings;
     if (marker->is_horizontal)
         least = fmax(least, markings->widest + TEXT_GAP);
     double previous = -INFINITY;
     LW_EACH (tick, markings->ticks) {
         if (tick->text && (tick->place - previous) * marker->length < least) {
-            *markings = (struct lw_markings){0};
+            *markings = (struct lw_ticks){0};
             return false;
         }
         previous = tick->text ? tick->place : previous;
@@ -150,10 +150,10 @@ static void mark_decades(struct marker *marker)
     while (!accept(marker, LEAST_BETWEEN_DECADES));
 }
 
-struct lw_markings lw_axis_mark(struct lw_arena *arena, const struct lw_quantity *quantity,
-                                const struct lw_scale *scale, double length, bool is_horizontal)
+struct lw_ticks lw_axis_mark(struct lw_arena *arena, const struct lw_quantity *quantity,
+                             const struct lw_scale *scale, double length, bool is_horizontal)
 {
-    struct lw_reading reading = lw_reading_of(arena, quantity, scale);
+    struct lw_tick_format reading = lw_tick_format_of(arena, quantity, scale);
     struct marker marker = {arena,
                             scale,
                             length,
@@ -167,6 +167,6 @@ struct lw_markings lw_axis_mark(struct lw_arena *arena, const struct lw_quantity
         mark_decades(&marker);
     else
         mark_evenly(&marker, quantity->is_count && reading.factor == 1);
-    marker.markings.caption = lw_wording_clean(arena, reading.caption);
+    marker.markings.caption = lw_typeset_clean(arena, reading.caption);
     return marker.markings;
 }

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "io/file.h"
 
-// One that a killed run left may be the only good picture, so it stays.
+// A backup that a killed run left may be the only good picture, so it stays.
 static bool find_free_name(const char *target, char name[static PATH_MAX])
 {
     for (unsigned number = 1;; number++) {

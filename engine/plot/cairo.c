@@ -11,7 +11,7 @@ static void set_colour(cairo_t *cairo, lw_colour colour, double opacity)
                           (colour & 0xff) / 255.0, opacity);
 }
 
-static void draw_path(cairo_t *cairo, const struct lw_path *path, struct lw_box clip)
+static void draw_path(cairo_t *cairo, const struct lw_polyline *path, struct lw_box clip)
 {
     if (path->is_clipped) {
         cairo_rectangle(cairo, clip.left, clip.top, clip.width, clip.height);
@@ -31,18 +31,18 @@ static void draw_path(cairo_t *cairo, const struct lw_path *path, struct lw_box 
     cairo_stroke(cairo);
 }
 
-static void draw_lettering(cairo_t *cairo, const struct lw_lettering *lettering)
+static void draw_label(cairo_t *cairo, const struct lw_scene_label *label)
 {
     static const double share_before[] = {0, 0.5, 1}; // by anchor
-    cairo_translate(cairo, lettering->at.x, lettering->at.y);
-    if (lettering->upwards)
+    cairo_translate(cairo, label->at.x, label->at.y);
+    if (label->upwards)
         cairo_rotate(cairo, -M_PI_2);
-    cairo_set_font_size(cairo, lettering->size);
+    cairo_set_font_size(cairo, label->size);
     cairo_text_extents_t extents;
-    cairo_text_extents(cairo, lettering->text, &extents);
-    cairo_move_to(cairo, -share_before[lettering->anchor] * extents.x_advance, 0);
-    set_colour(cairo, lettering->colour, 1);
-    cairo_show_text(cairo, lettering->text);
+    cairo_text_extents(cairo, label->text, &extents);
+    cairo_move_to(cairo, -share_before[label->anchor] * extents.x_advance, 0);
+    set_colour(cairo, label->colour, 1);
+    cairo_show_text(cairo, label->text);
     cairo_new_path(cairo);
 }
 
@@ -81,8 +81,8 @@ static void draw_scene(cairo_t *cairo, const struct lw_scene *scene)
         cairo_save(cairo);
         if (figure->kind == LW_FIGURE_PATH)
             draw_path(cairo, &figure->path, scene->clip);
-        else if (figure->kind == LW_FIGURE_LETTERING)
-            draw_lettering(cairo, &figure->lettering);
+        else if (figure->kind == LW_FIGURE_LABEL)
+            draw_label(cairo, &figure->label);
         else
             draw_raster(cairo, &figure->raster);
         cairo_restore(cairo);

@@ -21,7 +21,7 @@ struct lw_frame {
 
     // From lw_frame_lay_out.
     struct lw_box area; // in whole units
-    struct lw_markings x_marks, y_marks;
+    struct lw_ticks x_marks, y_marks;
 };
 
 // Finds the area, and draws the title and any date.
@@ -34,8 +34,8 @@ void lw_frame_draw_grid(struct lw_scene *scene, const struct lw_frame *frame);
 void lw_frame_draw_axes(struct lw_scene *scene, const struct lw_frame *frame);
 
 // Says in the area why nothing is drawn there.
-void lw_frame_excuse(struct lw_scene *scene, const struct lw_frame *frame, bool has_values,
-                     bool log);
+void lw_frame_explain_empty(struct lw_scene *scene, const struct lw_frame *frame, bool has_values,
+                            bool log);
 
 // The key_width for a colour bar, and the bar itself.
 double lw_frame_bar_width(struct lw_scene *scene, const struct lw_side *levels);
@@ -63,7 +63,7 @@ enum {
     LW_MOST_IN_LEGEND = 16
 };
 
-// Of more lines than fit, it names the first, the last and some evenly between.
+// If more lines are drawn than fit, the legend names the first, the last and some evenly between.
 struct lw_legend {
     struct lw_legend_entry {
         const char *name;
@@ -84,7 +84,8 @@ void lw_legend_draw(struct lw_scene *scene, const struct lw_frame *frame,
 bool lw_picture_save(const struct lw_plot *plot, const struct lw_plot_data *data,
                      const struct lw_cancel *stop, struct lw_error *error);
 
-// Makes it a partial file instead. True, with a warning that says where, if it is kept there.
+// Saves the picture as a partial file instead. True, with a warning that says where, if it is kept
+// there.
 bool lw_picture_keep(const struct lw_plot *plot, const struct lw_plot_data *data,
                      const struct lw_cancel *stop, struct lw_error *warning);
 
@@ -97,15 +98,15 @@ void lw_draw_image(struct lw_scene *scene, struct lw_frame *frame, const struct 
 // backup.c: a loop redraws its picture under the final name, where a viewer watches it. Meanwhile
 // the picture that was there has a second name, NAME.previous.EXT, and so can be put back.
 
-// Zeroed is not taken.
+// A zeroed backup has not been taken.
 struct lw_backup {
     bool is_taken;
     char path[PATH_MAX]; // empty if there was no picture
 };
 
-// Does nothing if it is taken.
+// Does nothing if the backup is taken already.
 bool lw_backup_take(struct lw_backup *backup, const char *picture, struct lw_error *error);
 
-// Both do nothing unless it is taken, and leave it not taken.
+// Both do nothing unless the backup is taken, and clear `is_taken`.
 void lw_backup_restore(struct lw_backup *backup, const char *picture);
 void lw_backup_discard(struct lw_backup *backup);

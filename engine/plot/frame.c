@@ -36,12 +36,12 @@ struct title {
 static struct title wrap_title(struct lw_arena *arena, const char *bytes)
 {
     const double width = LW_SCENE_WIDTH - 2 * MARGIN;
-    const char *text = lw_wording_clean(arena, bytes);
+    const char *text = lw_typeset_clean(arena, bytes);
     struct title title = {0};
     while (*text && title.count < MOST_TITLE_LINES - 1)
-        title.lines[title.count++] = lw_wording_take_line(arena, &text, TITLE_SIZE, width);
+        title.lines[title.count++] = lw_typeset_take_line(arena, &text, TITLE_SIZE, width);
     if (*text)
-        title.lines[title.count++] = lw_wording_cut(arena, text, TITLE_SIZE, width);
+        title.lines[title.count++] = lw_typeset_cut(arena, text, TITLE_SIZE, width);
     return title;
 }
 
@@ -56,27 +56,27 @@ static void draw_title(struct lw_scene *scene, const struct title *title, struct
 {
     double widest = 0;
     for (int i = 0; i < title->count; i++)
-        widest = fmax(widest, lw_wording_width(title->lines[i], TITLE_SIZE));
+        widest = fmax(widest, lw_typeset_width(title->lines[i], TITLE_SIZE));
     double x = centred(area.left + area.width / 2, widest, LW_SCENE_WIDTH);
     for (int i = 0; i < title->count; i++) {
         struct lw_point at = {x, area.top - MARGIN - (title->count - 1 - i) * TITLE_LINE};
-        lw_scene_text(scene, (struct lw_lettering){title->lines[i], at, TITLE_SIZE,
-                                                   LW_ANCHOR_MIDDLE, .colour = LW_INK});
+        lw_scene_text(scene, (struct lw_scene_label){title->lines[i], at, TITLE_SIZE,
+                                                     LW_ANCHOR_MIDDLE, .colour = LW_INK});
     }
 }
 
-static struct lw_markings mark(struct lw_scene *scene, const struct lw_side *side, double length,
-                               bool is_horizontal)
+static struct lw_ticks mark(struct lw_scene *scene, const struct lw_side *side, double length,
+                            bool is_horizontal)
 {
     return lw_axis_mark(scene->arena, &side->quantity, &side->scale, length, is_horizontal);
 }
 
-static double number_room(const struct lw_markings *marks)
+static double number_room(const struct lw_ticks *marks)
 {
     return ceil(TICK_ROOM + fmax(marks->widest, LEAST_NUMBER_WIDTH));
 }
 
-static double vertical_axis_room(const struct lw_markings *marks)
+static double vertical_axis_room(const struct lw_ticks *marks)
 {
     return number_room(marks) + (*marks->caption ? CAPTION_ROOM : 0);
 }
@@ -104,7 +104,7 @@ static double draw_epoch(struct lw_scene *scene, const struct lw_frame *frame)
                                        lw_date_phrase(x.is_known ? x : y).text);
     struct lw_point at = {LW_SCENE_WIDTH - MARGIN, LW_SCENE_HEIGHT - MARGIN / 2.0};
     lw_scene_text(
-        scene, (struct lw_lettering){text, at, NOTE_SIZE, LW_ANCHOR_END, .colour = LW_FAINT_INK});
+        scene, (struct lw_scene_label){text, at, NOTE_SIZE, LW_ANCHOR_END, .colour = LW_FAINT_INK});
     return NOTE_ROOM;
 }
 
@@ -153,12 +153,13 @@ static void draw_caption(struct lw_scene *scene, const char *text, struct lw_poi
 {
     double extent = upwards ? LW_SCENE_HEIGHT : LW_SCENE_WIDTH;
     double size = CAPTION_SIZE;
-    while (size > LEAST_CAPTION_SIZE && lw_wording_width(text, size) > extent - MARGIN)
+    while (size > LEAST_CAPTION_SIZE && lw_typeset_width(text, size) > extent - MARGIN)
         size--;
-    text = lw_wording_cut(scene->arena, text, size, extent - MARGIN);
+    text = lw_typeset_cut(scene->arena, text, size, extent - MARGIN);
     double *middle = upwards ? &at.y : &at.x;
-    *middle = centred(*middle, lw_wording_width(text, size), extent);
-    lw_scene_text(scene, (struct lw_lettering){text, at, size, LW_ANCHOR_MIDDLE, upwards, LW_INK});
+    *middle = centred(*middle, lw_typeset_width(text, size), extent);
+    lw_scene_text(scene,
+                  (struct lw_scene_label){text, at, size, LW_ANCHOR_MIDDLE, upwards, LW_INK});
 }
 
 static void draw_tick(struct lw_scene *scene, const struct lw_tick *tick, struct lw_point at,
@@ -174,8 +175,8 @@ static void draw_number(struct lw_scene *scene, const char *text, struct lw_poin
                         enum lw_anchor anchor)
 {
     middle.y += half_digit;
-    lw_scene_text(scene,
-                  (struct lw_lettering){text, middle, LW_TICK_TEXT_SIZE, anchor, .colour = LW_INK});
+    lw_scene_text(
+        scene, (struct lw_scene_label){text, middle, LW_TICK_TEXT_SIZE, anchor, .colour = LW_INK});
 }
 
 static void draw_bottom_axis(struct lw_scene *scene, const struct lw_frame *frame)
@@ -187,7 +188,7 @@ static void draw_bottom_axis(struct lw_scene *scene, const struct lw_frame *fram
         draw_tick(scene, tick, (struct lw_point){x, bottom}, (struct lw_point){0, 1});
         if (!tick->text)
             continue;
-        x = centred(x, lw_wording_width(tick->text, LW_TICK_TEXT_SIZE), LW_SCENE_WIDTH);
+        x = centred(x, lw_typeset_width(tick->text, LW_TICK_TEXT_SIZE), LW_SCENE_WIDTH);
         draw_number(scene, tick->text,
                     (struct lw_point){x, bottom + TICK_ROOM + LW_TICK_TEXT_SIZE / 2.0},
                     LW_ANCHOR_MIDDLE);
@@ -199,7 +200,7 @@ static void draw_bottom_axis(struct lw_scene *scene, const struct lw_frame *fram
 
 static void draw_vertical_axis(struct lw_scene *scene, const struct lw_frame *frame, bool at_right)
 {
-    const struct lw_markings *marks = &frame->y_marks;
+    const struct lw_ticks *marks = &frame->y_marks;
     double outwards = at_right ? 1 : -1;
     LW_EACH (tick, marks->ticks) {
         struct lw_point at = lw_frame_point(frame, at_right, tick->place);
@@ -220,20 +221,21 @@ void lw_frame_draw_axes(struct lw_scene *scene, const struct lw_frame *frame)
     draw_vertical_axis(scene, frame, false);
 }
 
-void lw_frame_excuse(struct lw_scene *scene, const struct lw_frame *frame, bool has_values,
-                     bool log)
+void lw_frame_explain_empty(struct lw_scene *scene, const struct lw_frame *frame, bool has_values,
+                            bool log)
 {
     const char *text = !has_values ? "No data"
                        : log       ? "No finite values above 0"
                                    : "No finite values";
-    lw_scene_text(scene, (struct lw_lettering){text, lw_frame_point(frame, 0.5, 0.5), CAPTION_SIZE,
-                                               LW_ANCHOR_MIDDLE, .colour = LW_FAINT_INK});
+    lw_scene_text(scene,
+                  (struct lw_scene_label){text, lw_frame_point(frame, 0.5, 0.5), CAPTION_SIZE,
+                                          LW_ANCHOR_MIDDLE, .colour = LW_FAINT_INK});
 }
 
 // A bar that turns out shorter has fewer numbers, which are no wider.
 double lw_frame_bar_width(struct lw_scene *scene, const struct lw_side *levels)
 {
-    struct lw_markings marks = mark(scene, levels, LW_SCENE_HEIGHT, false);
+    struct lw_ticks marks = mark(scene, levels, LW_SCENE_HEIGHT, false);
     return BAR_GAP + BAR_WIDTH + vertical_axis_room(&marks);
 }
 

@@ -98,7 +98,7 @@ static void draw_levels(struct lw_scene *scene, struct lw_frame *frame, const st
     struct lw_range range = range_of(grid, 0, 1, plot->z.log);
     if (lw_range_is_empty(&range)) {
         lw_frame_lay_out(scene, frame);
-        lw_frame_excuse(scene, frame, count_cells(grid) > 0, range.log);
+        lw_frame_explain_empty(scene, frame, count_cells(grid) > 0, range.log);
         return;
     }
     struct lw_side levels = {lw_plot_values(plot),

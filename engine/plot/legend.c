@@ -62,10 +62,10 @@ struct lw_legend lw_legend_of(struct lw_arena *arena, const struct lw_plot *plot
         legend.entries[i] = (struct lw_legend_entry){name, lw_colour_of_line(line, lines)};
         if (*name)
             legend.width =
-                fmax(legend.width, NAME_INDENT + lw_wording_width(name, LW_TICK_TEXT_SIZE));
+                fmax(legend.width, NAME_INDENT + lw_typeset_width(name, LW_TICK_TEXT_SIZE));
     }
     if (legend.count < lines)
-        legend.width = fmax(legend.width, GAP + lw_wording_width("16 of 1000", LW_TICK_TEXT_SIZE));
+        legend.width = fmax(legend.width, GAP + lw_typeset_width("16 of 1000", LW_TICK_TEXT_SIZE));
     return legend;
 }
 
@@ -73,7 +73,8 @@ static void draw_name(struct lw_scene *scene, const char *name, struct lw_point 
                       lw_colour colour)
 {
     middle.y += LW_TICK_TEXT_SIZE / 3.0;
-    lw_scene_text(scene, (struct lw_lettering){name, middle, LW_TICK_TEXT_SIZE, .colour = colour});
+    lw_scene_text(scene,
+                  (struct lw_scene_label){name, middle, LW_TICK_TEXT_SIZE, .colour = colour});
 }
 
 void lw_legend_draw(struct lw_scene *scene, const struct lw_frame *frame,

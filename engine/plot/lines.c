@@ -77,8 +77,8 @@ static struct lw_point point_of(const struct lw_frame *frame, double place, doub
 }
 
 // A band goes out along the highs and back along the lows.
-static struct lw_path path_of(const struct lw_scene *scene, const struct lw_frame *frame,
-                              struct trace run, struct lw_pen pen)
+static struct lw_polyline path_of(const struct lw_scene *scene, const struct lw_frame *frame,
+                                  struct trace run, struct lw_pen pen)
 {
     struct lw_point *points = LW_NEW_ARRAY(scene->arena, struct lw_point, 2 * run.count);
     bool is_clipped = scene->clip.width > 0;
@@ -89,19 +89,20 @@ static struct lw_path path_of(const struct lw_scene *scene, const struct lw_fram
         points[2 * run.count - 1 - i] = point_of(frame, stretch->place, stretch->low, is_clipped);
         is_band = is_band || stretch->low < stretch->high;
     }
-    return (struct lw_path){points, is_band ? 2 * run.count : run.count, is_band, pen, is_clipped};
+    return (struct lw_polyline){points, is_band ? 2 * run.count : run.count, is_band, pen,
+                                is_clipped};
 }
 
 static void draw_run(struct lw_scene *scene, const struct lw_frame *frame, struct trace run,
                      struct lw_pen pen, bool is_marked)
 {
-    struct lw_path path = path_of(scene, frame, run, pen);
+    struct lw_polyline path = path_of(scene, frame, run, pen);
     bool is_joined = path.count > 1 && !frame->x.quantity.names;
     if (is_joined)
         lw_scene_path(scene, path);
     pen.width = is_marked ? DOT_WIDTH : DOT_WIDTH / 2.0;
     for (size_t i = 0; (is_marked || !is_joined) && i < path.count; i++)
-        lw_scene_path(scene, (struct lw_path){&path.points[i], 1, false, pen, path.is_clipped});
+        lw_scene_path(scene, (struct lw_polyline){&path.points[i], 1, false, pen, path.is_clipped});
 }
 
 static void draw_trace(struct lw_scene *scene, const struct lw_frame *frame, struct trace trace,
@@ -178,7 +179,7 @@ void lw_draw_lines(struct lw_scene *scene, struct lw_frame *frame, const struct 
     if (lw_has_limits(plot->x.limits) || lw_has_limits(plot->y.limits))
         scene->clip = frame->area;
     if (lw_range_is_empty(&range))
-        lw_frame_excuse(scene, frame, lines > 0 && has_any_in_view(traces[0]), plot->y.log);
+        lw_frame_explain_empty(scene, frame, lines > 0 && has_any_in_view(traces[0]), plot->y.log);
     else
         lw_frame_draw_grid(scene, frame);
     lw_frame_draw_axes(scene, frame);

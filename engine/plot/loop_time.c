@@ -27,7 +27,7 @@ long double lw_loop_time_look_up(const struct lw_loop_time *times, int64_t itera
     return lw_coordinate(&block, 0);
 }
 
-// Then no block spans a pause.
+// Whether the blocks start anew at each pause, so that none spans one.
 static bool is_split(const struct lw_axis *clock)
 {
     return clock->blocks->passage_count > 1;

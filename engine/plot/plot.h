@@ -22,7 +22,7 @@ static inline double lw_value_at(struct lw_values values, int64_t index)
                               : ((const float *)values.numbers)[index];
 }
 
-// Those that start so many numbers further on.
+// The values that start so many numbers further on.
 static inline struct lw_values lw_values_after(struct lw_values values, int64_t numbers)
 {
     values.numbers = (const char *)values.numbers +
@@ -43,7 +43,7 @@ static inline void lw_keep_lower(double *low, double value)
         *low = value;
 }
 
-// Of a row's first `count` values.
+// Raises each bin's high to the greatest of its values among the row's first `count`.
 static inline void lw_keep_highest_of_bins(double *highs, struct lw_values row,
                                            const struct lw_ruler *ruler, int64_t count)
 {
@@ -87,18 +87,18 @@ struct lw_history {
     int64_t position; // of the latest that was entered
 };
 
-// Of a trend's points, or else of a waterfall's rows. NULL if memory ran out.
+// A history of a trend's points, or else of a waterfall's rows. NULL if memory ran out.
 struct lw_history *lw_history_create(const struct lw_array *input, const struct lw_axis_keys *keys,
                                      size_t width, bool is_trend);
 
-// Takes NULL.
+// `history` may be NULL.
 void lw_history_destroy(struct lw_history *history);
 
 // Enters an iteration later than all before it, and gives the offset of the row to merge its values
 // into. False if the picture has no place for it.
 bool lw_history_enter(struct lw_history *history, int64_t iteration, size_t *offset);
 
-// It has a bin for each row, whose index is the row's.
+// The ruler has a bin for each row, whose index is the row's.
 struct lw_ruler lw_history_ruler(struct lw_arena *arena, const struct lw_history *history);
 
 // input.c and sink.c: the plot itself.
@@ -161,7 +161,7 @@ static inline size_t lw_plot_line_count(const struct lw_plot *plot)
     return (size_t)(plot->rows * lw_plot_parts(plot));
 }
 
-// The first so many lines hold data.
+// How many lines, from the first on, hold data.
 static inline size_t lw_plot_filled_lines(const struct lw_plot *plot, int64_t iteration)
 {
     return (size_t)(lw_plot_filled(plot, 0, plot->channel_axes, iteration) * lw_plot_parts(plot));
@@ -176,7 +176,7 @@ static inline struct lw_values lw_plot_line(const struct lw_plot *plot, const vo
     return lw_values_after(all, line / parts * parts * plot->columns + line % parts);
 }
 
-// Those that hold data in an iteration. A waterfall has all its columns.
+// The columns and the rows that hold data in an iteration. A waterfall has all its columns.
 struct lw_coordinates lw_plot_columns(const struct lw_plot *plot, int64_t iteration);
 struct lw_coordinates lw_plot_rows(const struct lw_plot *plot, int64_t iteration);
 

@@ -31,9 +31,9 @@ struct lw_ruler lw_ruler_between(struct lw_quantity quantity, const struct lw_ax
 
 // The end of the run's first indices that have this key, which the very first has. The search
 // starts from a guess at their number.
-static int64_t end_of_group(const struct layout *layout, struct run run,
-                            int (*key_of)(const struct layout *layout, int64_t index), int key,
-                            int64_t guess)
+static int64_t end_of_equal_keys(const struct layout *layout, struct run run,
+                                 int (*key_of)(const struct layout *layout, int64_t index), int key,
+                                 int64_t guess)
 {
     if (guess > 1 && guess <= run.end - run.first)
         *(key_of(layout, run.first + guess - 1) == key ? &run.first : &run.end) =
@@ -61,14 +61,14 @@ static void add_runs(struct layout *layout, int64_t first, int64_t end)
         struct run run = {first, lw_coordinates_monotonic_until(layout->coordinates, first, end)};
         first = run.end;
         int is_shown = has_place(layout, run.first);
-        int64_t turn = end_of_group(layout, run, has_place, is_shown, run.end - run.first);
+        int64_t turn = end_of_equal_keys(layout, run, has_place, is_shown, run.end - run.first);
         *(is_shown ? &run.end : &run.first) = turn;
         if (run.first < run.end)
             LW_PUSH(layout->arena, layout->runs, run);
     }
 }
 
-// Of an index's cell, on the side of 1 or -1.
+// The edge of an index's cell, on the side of 1 or -1.
 static long double edge_of(const struct layout *layout, int64_t index, int side)
 {
     const struct lw_coordinates *coordinates = layout->coordinates;
@@ -104,7 +104,7 @@ static double place_of(const struct layout *layout, int64_t index)
     return lw_scale_reach(&layout->ruler.scale, lw_coordinate(layout->coordinates, index));
 }
 
-// All that lie before the scale have -1, and all after it the number of its pixels.
+// An index before the scale has -1, and one after it has the number of pixels.
 static int pixel_of(const struct layout *layout, int64_t index)
 {
     double place = place_of(layout, index);
@@ -143,7 +143,7 @@ static void add_bins(struct layout *layout, struct run run)
 {
     for (int64_t end = 0, length = 0; run.first < run.end; run.first = end) {
         int pixel = pixel_of(layout, run.first);
-        end = end_of_group(layout, run, pixel_of, pixel, length);
+        end = end_of_equal_keys(layout, run, pixel_of, pixel, length);
         length = end - run.first;
         if (pixel >= 0 && pixel < layout->pixels) {
             add_bin(layout, run.first, end);

@@ -1,6 +1,6 @@
 #include "plot/scene.h"
 
-void lw_scene_path(struct lw_scene *scene, struct lw_path path)
+void lw_scene_path(struct lw_scene *scene, struct lw_polyline path)
 {
     LW_PUSH(scene->arena, scene->figures, (struct lw_figure){LW_FIGURE_PATH, .path = path});
 }
@@ -9,8 +9,8 @@ void lw_scene_line(struct lw_scene *scene, struct lw_point from, struct lw_point
                    struct lw_pen pen)
 {
     const struct lw_point ends[] = {from, to};
-    lw_scene_path(scene, (struct lw_path){lw_arena_copy(scene->arena, ends, sizeof ends),
-                                          LW_COUNT(ends), .pen = pen});
+    lw_scene_path(scene, (struct lw_polyline){lw_arena_copy(scene->arena, ends, sizeof ends),
+                                              LW_COUNT(ends), .pen = pen});
 }
 
 void lw_scene_outline(struct lw_scene *scene, struct lw_box box, struct lw_pen pen)
@@ -21,15 +21,14 @@ void lw_scene_outline(struct lw_scene *scene, struct lw_box box, struct lw_pen p
     double right = left + box.width + pen.width;
     double bottom = top + box.height + pen.width;
     const struct lw_point corners[] = {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
-    lw_scene_path(scene, (struct lw_path){lw_arena_copy(scene->arena, corners, sizeof corners),
-                                          LW_COUNT(corners), true, .pen = pen});
+    lw_scene_path(scene, (struct lw_polyline){lw_arena_copy(scene->arena, corners, sizeof corners),
+                                              LW_COUNT(corners), true, .pen = pen});
 }
 
-void lw_scene_text(struct lw_scene *scene, struct lw_lettering lettering)
+void lw_scene_text(struct lw_scene *scene, struct lw_scene_label label)
 {
-    if (*lettering.text)
-        LW_PUSH(scene->arena, scene->figures,
-                (struct lw_figure){LW_FIGURE_LETTERING, .lettering = lettering});
+    if (*label.text)
+        LW_PUSH(scene->arena, scene->figures, (struct lw_figure){LW_FIGURE_LABEL, .label = label});
 }
 
 struct lw_raster lw_scene_raster(struct lw_scene *scene, struct lw_box box)

@@ -31,18 +31,18 @@ lw_colour lw_colour_of_parts(double red, double green, double blue);
 // fonts at hand.
 
 // Any bytes as printable UTF-8 on one line. The functions below take only such text.
-const char *lw_wording_clean(struct lw_arena *arena, const char *bytes);
+const char *lw_typeset_clean(struct lw_arena *arena, const char *bytes);
 
-double lw_wording_width(const char *text, double size);
+double lw_typeset_width(const char *text, double size);
 
 // Ends in an ellipsis if it is too wide.
-const char *lw_wording_cut(struct lw_arena *arena, const char *text, double size, double width);
+const char *lw_typeset_cut(struct lw_arena *arena, const char *text, double size, double width);
 
 // The same with the ellipsis in the middle, since names often differ only in their ends.
-const char *lw_wording_abridge(struct lw_arena *arena, const char *text, double size, double width);
+const char *lw_typeset_abridge(struct lw_arena *arena, const char *text, double size, double width);
 
 // Takes the words that fit off the front of `*text`.
-const char *lw_wording_take_line(struct lw_arena *arena, const char **text, double size,
+const char *lw_typeset_take_line(struct lw_arena *arena, const char **text, double size,
                                  double width);
 
 // scene.c
@@ -70,7 +70,7 @@ struct lw_pen {
 };
 
 // A path of one point is a dot as wide as the pen.
-struct lw_path {
+struct lw_polyline {
     const struct lw_point *points;
     size_t count;
     bool closed;
@@ -84,7 +84,7 @@ enum lw_anchor {
     LW_ANCHOR_END
 };
 
-struct lw_lettering {
+struct lw_scene_label {
     const char *text;   // printable UTF-8
     struct lw_point at; // on the baseline
     double size;
@@ -102,12 +102,12 @@ struct lw_raster {
 struct lw_figure {
     enum {
         LW_FIGURE_PATH,
-        LW_FIGURE_LETTERING,
+        LW_FIGURE_LABEL,
         LW_FIGURE_RASTER
     } kind;
     union {
-        struct lw_path path;
-        struct lw_lettering lettering;
+        struct lw_polyline path;
+        struct lw_scene_label label;
         struct lw_raster raster;
     };
 };
@@ -119,12 +119,12 @@ struct lw_scene {
 };
 
 // The points must live in the scene's arena.
-void lw_scene_path(struct lw_scene *scene, struct lw_path path);
+void lw_scene_path(struct lw_scene *scene, struct lw_polyline path);
 
 void lw_scene_line(struct lw_scene *scene, struct lw_point from, struct lw_point to,
                    struct lw_pen pen);
 void lw_scene_outline(struct lw_scene *scene, struct lw_box box, struct lw_pen pen);
-void lw_scene_text(struct lw_scene *scene, struct lw_lettering lettering);
+void lw_scene_text(struct lw_scene *scene, struct lw_scene_label label);
 
 // Gives the pixels that cover the box, for the caller to fill.
 struct lw_raster lw_scene_raster(struct lw_scene *scene, struct lw_box box);

@@ -6,8 +6,8 @@
 #include "io/sink.h"
 #include "plot/drawing.h"
 
-static const double least_pause = 0.5;   // seconds between two redraws
-static const double pause_per_cost = 30; // so that redrawing takes 3% of a run at most
+static const double least_interval = 0.5;   // seconds between two redraws
+static const double interval_per_cost = 30; // so that redrawing takes 3% of a run at most
 
 struct plotter {
     const struct lw_plot *plot;
@@ -129,7 +129,7 @@ static void redraw(struct plotter *plotter)
         lw_error_set(&plotter->warning, error.code, "%s; the run goes on, and will draw again",
                      error.message);
     double end = lw_clock_seconds();
-    plotter->next_redraw = end + fmax(least_pause, pause_per_cost * (end - start));
+    plotter->next_redraw = end + fmax(least_interval, interval_per_cost * (end - start));
 }
 
 static bool write_items(void *state, int64_t first, int64_t count, const void *from,

@@ -2,7 +2,7 @@
 #include "base/utf8.h"
 #include "plot/scene.h"
 
-static void put_path(FILE *file, const struct lw_path *path)
+static void put_path(FILE *file, const struct lw_polyline *path)
 {
     const struct lw_pen *pen = &path->pen;
     const char *clip = path->is_clipped ? " clip-path=\"url(#area)\"" : "";
@@ -21,16 +21,16 @@ static void put_path(FILE *file, const struct lw_path *path)
     fputs("\"/>\n", file);
 }
 
-static void put_lettering(FILE *file, const struct lw_lettering *lettering)
+static void put_label(FILE *file, const struct lw_scene_label *label)
 {
     static const char *const anchors[] = {"start", "middle", "end"};
-    struct lw_point at = lettering->at;
+    struct lw_point at = label->at;
     fprintf(file, "<text x=\"%.2f\" y=\"%.2f\" font-size=\"%g\" text-anchor=\"%s\" fill=\"#%06x\"",
-            at.x, at.y, lettering->size, anchors[lettering->anchor], lettering->colour);
-    if (lettering->upwards)
+            at.x, at.y, label->size, anchors[label->anchor], label->colour);
+    if (label->upwards)
         fprintf(file, " transform=\"rotate(-90 %.2f %.2f)\"", at.x, at.y);
     fputc('>', file);
-    for (const char *text = lettering->text; *text; text += lw_utf8_length(text)) {
+    for (const char *text = label->text; *text; text += lw_utf8_length(text)) {
         const char *escape = lw_xml_escape(text);
         if (escape)
             fputs(escape, file);
@@ -62,8 +62,8 @@ bool lw_svg_write(const struct lw_scene *scene, FILE *file,
     LW_EACH (figure, scene->figures) {
         if (figure->kind == LW_FIGURE_PATH)
             put_path(file, &figure->path);
-        else if (figure->kind == LW_FIGURE_LETTERING)
-            put_lettering(file, &figure->lettering);
+        else if (figure->kind == LW_FIGURE_LABEL)
+            put_label(file, &figure->label);
         else if (put_raster)
             put_raster(scene->arena, file, &figure->raster);
     }

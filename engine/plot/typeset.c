@@ -6,7 +6,7 @@
 
 static const char ellipsis[] = "…";
 
-const char *lw_wording_clean(struct lw_arena *arena, const char *bytes)
+const char *lw_typeset_clean(struct lw_arena *arena, const char *bytes)
 {
     char *text = lw_utf8_text(arena, bytes, strlen(bytes));
     for (char *blank = text; (blank = strpbrk(blank, "\t\r\n"));)
@@ -26,7 +26,7 @@ static double character_width(const char *text)
     return lw_utf8_length(text) > 1 ? 0.72 : 0.64;
 }
 
-double lw_wording_width(const char *text, double size)
+double lw_typeset_width(const char *text, double size)
 {
     double width = 0;
     for (; *text; text += lw_utf8_length(text))
@@ -42,17 +42,17 @@ static size_t fitting_length(const char *text, double size, double width)
     return (size_t)(end - text);
 }
 
-const char *lw_wording_cut(struct lw_arena *arena, const char *text, double size, double width)
+const char *lw_typeset_cut(struct lw_arena *arena, const char *text, double size, double width)
 {
-    if (lw_wording_width(text, size) <= width)
+    if (lw_typeset_width(text, size) <= width)
         return text;
     int length = (int)fitting_length(text, size, width - size);
     return lw_arena_format(arena, "%.*s%s", length, text, ellipsis);
 }
 
-const char *lw_wording_abridge(struct lw_arena *arena, const char *text, double size, double width)
+const char *lw_typeset_abridge(struct lw_arena *arena, const char *text, double size, double width)
 {
-    double rest = lw_wording_width(text, size);
+    double rest = lw_typeset_width(text, size);
     if (rest <= width)
         return text;
     double half = (width - size) / 2;
@@ -63,7 +63,7 @@ const char *lw_wording_abridge(struct lw_arena *arena, const char *text, double 
                            tail);
 }
 
-const char *lw_wording_take_line(struct lw_arena *arena, const char **text, double size,
+const char *lw_typeset_take_line(struct lw_arena *arena, const char **text, double size,
                                  double width)
 {
     const char *start = *text;

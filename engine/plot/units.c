@@ -13,7 +13,7 @@ enum {
 // Below this share of its values, a span would need too many digits at each tick.
 static const long double least_plain_span = 1e-4L;
 
-// One, but for rounding.
+// One decade, less an allowance for rounding.
 static const long double least_decades = 1 - 1e-9L;
 
 struct multiple {
@@ -106,8 +106,8 @@ static const char *less_offset(struct lw_arena *arena, const char *name, const c
                            multiple.unit);
 }
 
-struct lw_reading lw_reading_of(struct lw_arena *arena, const struct lw_quantity *quantity,
-                                const struct lw_scale *scale)
+struct lw_tick_format lw_tick_format_of(struct lw_arena *arena, const struct lw_quantity *quantity,
+                                        const struct lw_scale *scale)
 {
     const char *name = quantity->label ? quantity->label : quantity->name ? quantity->name : "";
     struct lw_stated_unit stated = lw_stated_unit_of(arena, quantity);
@@ -129,18 +129,18 @@ struct lw_reading lw_reading_of(struct lw_arena *arena, const struct lw_quantity
     }
     if (*multiple.unit)
         name = *name ? lw_arena_format(arena, "%s (%s)", name, multiple.unit) : multiple.unit;
-    return (struct lw_reading){stated.zero + offset * stated.factor,
-                               multiple.factor * stated.factor, name, by_decades};
+    return (struct lw_tick_format){stated.zero + offset * stated.factor,
+                                   multiple.factor * stated.factor, name, by_decades};
 }
 
 // The name gives way first, since the numbers cannot be read without the unit.
 const char *lw_name_with_unit(struct lw_arena *arena, const char *name, const char *unit,
                               double size, double width)
 {
-    name = lw_wording_clean(arena, name);
+    name = lw_typeset_clean(arena, name);
     if (!unit || !*unit)
-        return lw_wording_abridge(arena, name, size, width);
-    unit = lw_wording_abridge(arena, lw_wording_clean(arena, unit), size, width);
-    width = fmax(width - lw_wording_width(unit, size) - size, width / 2);
-    return lw_arena_format(arena, "%s (%s)", lw_wording_abridge(arena, name, size, width), unit);
+        return lw_typeset_abridge(arena, name, size, width);
+    unit = lw_typeset_abridge(arena, lw_typeset_clean(arena, unit), size, width);
+    width = fmax(width - lw_typeset_width(unit, size) - size, width / 2);
+    return lw_arena_format(arena, "%s (%s)", lw_typeset_abridge(arena, name, size, width), unit);
 }

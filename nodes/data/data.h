@@ -43,7 +43,7 @@ bool lw_infer_timing(struct lw_infer *infer, const struct lw_timing_keys *keys,
 
 // Leaves the plan's item with labels that are true of the joined file. False, with an error, if the
 // blocks would overlap, slip or leave samples out.
-bool lw_plan_seams(struct lw_infer *infer, struct lw_write_plan *plan);
+bool lw_infer_joined_labels(struct lw_infer *infer, struct lw_write_plan *plan);
 
 // stored_maps.c: the maps between a file's stored numbers and their values.
 

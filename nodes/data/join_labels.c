@@ -62,7 +62,7 @@ static const struct lw_axis *running_on(struct lw_arena *arena, const struct lw_
     return running;
 }
 
-bool lw_plan_seams(struct lw_infer *infer, struct lw_write_plan *plan)
+bool lw_infer_joined_labels(struct lw_infer *infer, struct lw_write_plan *plan)
 {
     struct lw_array *item = &plan->item;
     int last = item->shape.rank - 1;

@@ -284,7 +284,7 @@ static void cut_axis(struct lw_infer *infer, struct lw_array *array)
     array->shape.extent[keys->axis] = keys->size;
 }
 
-// Only the graph as a whole tells whether there is a short block.
+// The warning is only prepared here: the whole graph tells whether there is a short block.
 static void warn_if_no_block(struct lw_infer *infer)
 {
     const struct read *read = infer->config;

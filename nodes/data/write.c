@@ -119,7 +119,7 @@ static bool plan_labels(struct lw_infer *infer, const struct lw_argument *input)
     writing->count = last >= 0 && infer->result->takes_short ? input->array.axes[last]->count
                                                              : (struct lw_count){0};
     return (!writer->needs_even_steps || last < 0 || lw_infer_even_stream(infer, input, last)) &&
-           (!plan->joined || plan->one_item || lw_plan_seams(infer, plan));
+           (!plan->joined || plan->one_item || lw_infer_joined_labels(infer, plan));
 }
 
 // A numbered path is checked as it is in the first iteration.

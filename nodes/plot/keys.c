@@ -82,7 +82,7 @@ static void check_coordinates(struct lw_infer *infer, const struct axis *axis,
                     axis->low_key);
 }
 
-// In any iteration. Time only moves on, but a later centre may be lower.
+// The least coordinate in any iteration. Time only moves on, but a later centre may be lower.
 static long double least_of(const struct lw_coordinates *coordinates)
 {
     long double least = lw_coordinates_least(coordinates);

@@ -11,7 +11,8 @@ static int by_name(const void *a, const void *b, void *names)
     return order ? order : (i > j) - (i < j);
 }
 
-struct lw_roster lw_roster_of(struct lw_arena *arena, const char *const *names, int64_t count)
+struct lw_channel_lookup lw_channel_lookup_of(struct lw_arena *arena, const char *const *names,
+                                              int64_t count)
 {
     size_t named = names ? (size_t)count : 0;
     int64_t *indices = LW_NEW_ARRAY(arena, int64_t, named);
@@ -21,24 +22,25 @@ struct lw_roster lw_roster_of(struct lw_arena *arena, const char *const *names, 
     qsort_r(indices, named, sizeof *indices, by_name, (void *)names);
     for (size_t i = 0; i < named; i++)
         sorted[i] = names[indices[i]];
-    return (struct lw_roster){{sorted, named}, indices, count};
+    return (struct lw_channel_lookup){{sorted, named}, indices, count};
 }
 
-size_t lw_roster_count(const struct lw_roster *roster, const char *name, int64_t *first)
+size_t lw_channel_lookup_count(const struct lw_channel_lookup *lookup, const char *name,
+                               int64_t *first)
 {
-    struct lw_strings same = lw_strings_matching(roster->sorted, strncmp, name, strlen(name) + 1);
+    struct lw_strings same = lw_strings_matching(lookup->sorted, strncmp, name, strlen(name) + 1);
     if (same.count > 0)
-        *first = roster->indices[same.items - roster->sorted.items];
+        *first = lookup->indices[same.items - lookup->sorted.items];
     return same.count;
 }
 
 // What is neither a name nor a number can only be the start of a name.
-int64_t lw_roster_find(const struct lw_roster *roster, const char *wanted)
+int64_t lw_channel_lookup_find(const struct lw_channel_lookup *lookup, const char *wanted)
 {
-    int64_t index = lw_channel_index(NULL, roster->count, wanted);
-    if (lw_roster_count(roster, wanted, &index) > 0 || index >= 0)
+    int64_t index = lw_channel_index(NULL, lookup->count, wanted);
+    if (lw_channel_lookup_count(lookup, wanted, &index) > 0 || index >= 0)
         return index;
-    struct lw_strings longer = lw_strings_matching(roster->sorted, strncmp, wanted, strlen(wanted));
+    struct lw_strings longer = lw_strings_matching(lookup->sorted, strncmp, wanted, strlen(wanted));
     index = lw_channel_index(longer.items, (int64_t)longer.count, wanted);
-    return index < 0 ? -1 : roster->indices[longer.items + index - roster->sorted.items];
+    return index < 0 ? -1 : lookup->indices[longer.items + index - lookup->sorted.items];
 }

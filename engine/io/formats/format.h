@@ -1,5 +1,5 @@
-// What a file format provides. It knows headers and where the numbers are; blocks, channels,
-// decoding and partial files are the same for every format and are done above it.
+// What a file format provides. A format knows its headers and where its numbers are. Blocks,
+// channels, decoding and partial files are the same for every format, and engine/io does them.
 //
 // A failure with LW_CODE_BAD_ARGUMENT is the graph's fault, and any other is the file's.
 #pragma once
@@ -87,7 +87,7 @@ struct lw_part {
     const char *name;                    // NULL in a format that has no parts
     LW_LIST(struct lw_channel) channels; // may be left empty if they cannot differ
 
-    // Of one without channels. `list` sets one of them where opening each part anew would be slow.
+    // For a part without channels, `list` may set one of these, if opening it anew would be slow.
     const struct lw_array *array;
     const char *problem;
 };
@@ -129,8 +129,8 @@ struct lw_items {
     int64_t first, count;
     int64_t place; // the iteration in which the first one's axes are to be read
 
-    // Of each, along the last axis if they are joined or short, and otherwise along the first. A
-    // short item comes alone, and is dense in that smaller shape.
+    // The extent of each item, along the last axis if they are joined or short, and otherwise along
+    // the first. A short item comes alone, and is dense in that smaller shape.
     int64_t length;
     bool is_short;
 
@@ -138,20 +138,20 @@ struct lw_items {
     const void *data;
 };
 
-// When a file is given the mark that tail.h describes.
+// When a file is given the write mark that file.h describes.
 enum lw_marking {
     LW_MARK_NEVER,
-    LW_MARK_ONCE,      // it counts its items, but a power cut may leave fewer
-    LW_MARK_EACH_WRITE // it does not tell what a kill has left unfinished
+    LW_MARK_ONCE,      // the file counts its items, but a power cut may leave fewer
+    LW_MARK_EACH_WRITE // the file does not tell what a kill has left unfinished
 };
 
 struct lw_writer {
     // Completes the plan's storage, or says why the format cannot hold these items.
     bool (*plan)(struct lw_write_plan *plan, struct lw_error *error);
 
-    // Makes an empty file a valid one of no items. Of any other it only checks that items can be
-    // added, disowns what a killed run did not finish, and writes nothing. `state` is zeroed;
-    // `close` follows even on failure.
+    // Makes an empty file a valid one of no items. For any other file it only checks that items can
+    // be added and disowns what a killed run did not finish, and it writes nothing. `state` is
+    // zeroed; `close` follows even on failure.
     bool (*open)(void *state, const struct lw_write_plan *plan, struct lw_file *file,
                  struct lw_error *error);
 
@@ -189,7 +189,7 @@ struct lw_writer {
 
 // The code that reads and writes a format. registry.h has its name, extensions and keys.
 struct lw_codec {
-    // Whether it can read a pipe as the data comes. NULL for never.
+    // Whether the format can read a pipe as the data comes. NULL for never.
     bool (*streams)(const struct lw_read_options *options);
 
     // Fills a zeroed reader. `file` is sequential only if the format streams, and then not open.

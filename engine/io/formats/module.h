@@ -2,8 +2,8 @@
 // format pays for loading that library.
 //
 // A format module links its own copy of the engine code that it calls. That code must keep no
-// global state, and compare no address of a function or a constant, since it exists twice. The one
-// exception is the crash context, which module_entry.c forwards to liblabwire's.
+// global state but caches, and compare no address of a function or a constant, since it exists
+// twice. The one exception is the crash context, which module_entry.c forwards to liblabwire's.
 #pragma once
 
 #include "base/crash_context.h"

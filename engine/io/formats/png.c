@@ -2,7 +2,7 @@
 // depths.
 //
 // libpng reports a fault by longjmp. Only `attempt` sets the target, and whatever a step allocates
-// belongs to the codec.
+// belongs to the coder.
 #include <inttypes.h>
 #include <png.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@ struct image {
     size_t value_bytes;
 };
 
-struct codec {
+struct coder {
     png_structp png;
     png_infop info;
     const struct lw_file *source;
@@ -38,13 +38,13 @@ struct codec {
 
 static _Noreturn void on_error(png_structp png, const char *message)
 {
-    struct codec *codec = png_get_error_ptr(png);
-    if (codec->source)
-        lw_error_set(codec->error, LW_CODE_FILE_IO,
+    struct coder *coder = png_get_error_ptr(png);
+    if (coder->source)
+        lw_error_set(coder->error, LW_CODE_FILE_IO,
                      "%s is no PNG file, or is damaged before byte %" PRId64 " (%s)",
-                     codec->source->name, codec->position, message);
+                     coder->source->name, coder->position, message);
     else
-        lw_error_set(codec->error, LW_CODE_FILE_IO, "cannot write %s (%s)", codec->target->name,
+        lw_error_set(coder->error, LW_CODE_FILE_IO, "cannot write %s (%s)", coder->target->name,
                      message);
     png_longjmp(png, 1);
 }
@@ -56,34 +56,34 @@ static void on_warning(png_structp png, const char *message)
     (void)message;
 }
 
-static bool attempt(struct codec *codec, bool (*step)(struct codec *codec))
+static bool attempt(struct coder *coder, bool (*step)(struct coder *coder))
 {
-    codec->info = codec->info ? codec->info : png_create_info_struct(codec->png);
-    if (!codec->info)
-        return lw_fail_memory(codec->error);
-    if (setjmp(png_jmpbuf(codec->png)))
+    coder->info = coder->info ? coder->info : png_create_info_struct(coder->png);
+    if (!coder->info)
+        return lw_fail_memory(coder->error);
+    if (setjmp(png_jmpbuf(coder->png)))
         return false;
-    png_set_user_limits(codec->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    return step(codec);
+    png_set_user_limits(coder->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    return step(coder);
 }
 
-static bool allocate_row(struct codec *codec)
+static bool allocate_row(struct coder *coder)
 {
-    const struct image *image = &codec->image;
-    codec->row = malloc((size_t)(image->planes * image->columns) * image->value_bytes);
-    return codec->row || lw_fail_memory(codec->error);
+    const struct image *image = &coder->image;
+    coder->row = malloc((size_t)(image->planes * image->columns) * image->value_bytes);
+    return coder->row || lw_fail_memory(coder->error);
 }
 
 // Copies between the planes and the row of pixels, whose 16-bit numbers are big-endian.
-static void exchange_row(const struct codec *codec, int64_t row, bool to_pixels)
+static void exchange_row(const struct coder *coder, int64_t row, bool to_pixels)
 {
-    const struct image *image = &codec->image;
+    const struct image *image = &coder->image;
     size_t size = image->value_bytes;
     size_t pixel_bytes = (size_t)image->planes * size;
     for (size_t byte = 0; byte < pixel_bytes; byte++) {
         int64_t line = (int64_t)(byte / size) * image->rows + row;
-        uint8_t *in_plane = codec->planes + (size_t)(line * image->columns) * size + byte % size;
-        uint8_t *in_row = codec->row + byte;
+        uint8_t *in_plane = coder->planes + (size_t)(line * image->columns) * size + byte % size;
+        uint8_t *in_row = coder->row + byte;
         for (size_t column = 0; column < (size_t)image->columns; column++)
             if (to_pixels)
                 in_row[column * pixel_bytes] = in_plane[column * size];
@@ -100,79 +100,79 @@ static struct lw_storage storage_of(enum lw_dtype dtype)
 
 static void supply_bytes(png_structp png, png_bytep into, size_t bytes)
 {
-    struct codec *codec = png_get_io_ptr(png);
-    const struct lw_file *file = codec->source;
-    bool read = (int64_t)bytes <= file->size - codec->position
-                    ? lw_file_read(file, codec->position, bytes, into, codec->error)
-                    : lw_fail(codec->error, LW_CODE_END_OF_FILE,
+    struct coder *coder = png_get_io_ptr(png);
+    const struct lw_file *file = coder->source;
+    bool read = (int64_t)bytes <= file->size - coder->position
+                    ? lw_file_read(file, coder->position, bytes, into, coder->error)
+                    : lw_fail(coder->error, LW_CODE_END_OF_FILE,
                               "%s is cut short: it ends at byte %" PRId64 ", before its image does",
                               file->name, file->size);
     if (!read)
         png_longjmp(png, 1);
-    codec->position += (int64_t)bytes;
+    coder->position += (int64_t)bytes;
 }
 
-static bool check_size(const struct codec *codec)
+static bool check_size(const struct coder *coder)
 {
-    uint32_t rows = png_get_image_height(codec->png, codec->info);
-    double bytes = (double)png_get_rowbytes(codec->png, codec->info) * rows;
-    return bytes <= (double)codec->source->size * BEST_DEFLATE_RATIO ||
-           lw_fail(codec->error, LW_CODE_END_OF_FILE,
+    uint32_t rows = png_get_image_height(coder->png, coder->info);
+    double bytes = (double)png_get_rowbytes(coder->png, coder->info) * rows;
+    return bytes <= (double)coder->source->size * BEST_DEFLATE_RATIO ||
+           lw_fail(coder->error, LW_CODE_END_OF_FILE,
                    "the header of %s claims %" PRIu32 " rows of %" PRIu32
                    " pixels, which its %" PRId64 " bytes cannot hold",
-                   codec->source->name, rows, png_get_image_width(codec->png, codec->info),
-                   codec->source->size);
+                   coder->source->name, rows, png_get_image_width(coder->png, coder->info),
+                   coder->source->size);
 }
 
-static bool read_header(struct codec *codec)
+static bool read_header(struct coder *coder)
 {
-    png_structp png = codec->png;
-    png_set_read_fn(png, codec, supply_bytes);
+    png_structp png = coder->png;
+    png_set_read_fn(png, coder, supply_bytes);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
-    png_read_info(png, codec->info);
-    if (!check_size(codec))
+    png_read_info(png, coder->info);
+    if (!check_size(coder))
         return false;
-    bool has_palette = png_get_color_type(png, codec->info) == PNG_COLOR_TYPE_PALETTE;
-    int bits = has_palette ? 8 : png_get_bit_depth(png, codec->info);
+    bool has_palette = png_get_color_type(png, coder->info) == PNG_COLOR_TYPE_PALETTE;
+    int bits = has_palette ? 8 : png_get_bit_depth(png, coder->info);
     if (has_palette)
         png_set_palette_to_rgb(png);
     png_set_packing(png);
-    codec->passes = png_set_interlace_handling(png);
-    png_read_update_info(png, codec->info);
-    codec->dtype = bits == 16 ? LW_U16 : bits == 1 ? LW_BOOL : LW_U8;
-    codec->image = (struct image){.planes = png_get_channels(png, codec->info),
-                                  .rows = png_get_image_height(png, codec->info),
-                                  .columns = png_get_image_width(png, codec->info),
-                                  .value_bytes = lw_dtype_size(codec->dtype)};
+    coder->passes = png_set_interlace_handling(png);
+    png_read_update_info(png, coder->info);
+    coder->dtype = bits == 16 ? LW_U16 : bits == 1 ? LW_BOOL : LW_U8;
+    coder->image = (struct image){.planes = png_get_channels(png, coder->info),
+                                  .rows = png_get_image_height(png, coder->info),
+                                  .columns = png_get_image_width(png, coder->info),
+                                  .value_bytes = lw_dtype_size(coder->dtype)};
     return true;
 }
 
 // Each pass of an interlaced image adds pixels to the rows of those before.
-static bool read_pixels(struct codec *codec)
+static bool read_pixels(struct coder *coder)
 {
-    if (!allocate_row(codec))
+    if (!allocate_row(coder))
         return false;
-    for (int pass = 0; pass < codec->passes; pass++) {
-        for (int64_t row = 0; row < codec->image.rows; row++) {
+    for (int pass = 0; pass < coder->passes; pass++) {
+        for (int64_t row = 0; row < coder->image.rows; row++) {
             if (pass > 0)
-                exchange_row(codec, row, true);
-            png_read_row(codec->png, codec->row, NULL);
-            exchange_row(codec, row, false);
+                exchange_row(coder, row, true);
+            png_read_row(coder->png, coder->row, NULL);
+            exchange_row(coder, row, false);
         }
     }
     return true;
 }
 
-static bool start_reading(struct codec *codec)
+static bool start_reading(struct coder *coder)
 {
-    codec->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, codec, on_error, on_warning);
-    return codec->png ? attempt(codec, read_header) : lw_fail_memory(codec->error);
+    coder->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, coder, on_error, on_warning);
+    return coder->png ? attempt(coder, read_header) : lw_fail_memory(coder->error);
 }
 
-static void end_reading(struct codec *codec)
+static void end_reading(struct coder *coder)
 {
-    png_destroy_read_struct(&codec->png, &codec->info, NULL);
-    free(codec->row);
+    png_destroy_read_struct(&coder->png, &coder->info, NULL);
+    free(coder->row);
 }
 
 struct png_input {
@@ -184,13 +184,13 @@ static bool load_image(void *state, const int64_t *corner, void *into, struct lw
 {
     (void)corner;
     const struct png_input *input = state;
-    struct codec codec = {.source = input->file, .error = error, .planes = into};
-    bool loaded = start_reading(&codec) &&
-                  (memcmp(&codec.image, &input->image, sizeof codec.image) == 0 ||
+    struct coder coder = {.source = input->file, .error = error, .planes = into};
+    bool loaded = start_reading(&coder) &&
+                  (memcmp(&coder.image, &input->image, sizeof coder.image) == 0 ||
                    lw_fail(error, LW_CODE_FILE_IO, "%s has changed since it was opened",
                            input->file->name)) &&
-                  attempt(&codec, read_pixels);
-    end_reading(&codec);
+                  attempt(&coder, read_pixels);
+    end_reading(&coder);
     return loaded;
 }
 
@@ -199,17 +199,17 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
                         struct lw_error *error)
 {
     (void)options;
-    struct codec codec = {.source = file, .error = error};
-    bool opened = start_reading(&codec);
-    end_reading(&codec);
+    struct coder coder = {.source = file, .error = error};
+    bool opened = start_reading(&coder);
+    end_reading(&coder);
     if (!opened)
         return false;
 
-    struct png_input input = {.file = file, .image = codec.image};
+    struct png_input input = {.file = file, .image = coder.image};
     struct lw_shape shape = {3, {input.image.planes, input.image.rows, input.image.columns}};
-    reader->array = (struct lw_array){.dtype = codec.dtype,
+    reader->array = (struct lw_array){.dtype = coder.dtype,
                                       .shape = lw_shape_slice(&shape, input.image.planes == 1, 3)};
-    reader->storage = storage_of(codec.dtype);
+    reader->storage = storage_of(coder.dtype);
     reader->is_image = true;
     reader->image_channel_axis = input.image.planes > 1 ? 0 : -1;
     struct lw_tiling whole = {.shape = reader->array.shape,
@@ -278,8 +278,8 @@ static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
 
 static void take_bytes(png_structp png, png_bytep from, size_t bytes)
 {
-    struct codec *codec = png_get_io_ptr(png);
-    if (!lw_file_write(codec->target, codec->target->size, bytes, from, codec->error))
+    struct coder *coder = png_get_io_ptr(png);
+    if (!lw_file_write(coder->target, coder->target->size, bytes, from, coder->error))
         png_longjmp(png, 1);
 }
 
@@ -288,25 +288,25 @@ static void flush_nothing(png_structp png)
     (void)png;
 }
 
-static bool write_image(struct codec *codec)
+static bool write_image(struct coder *coder)
 {
     static const int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                        PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
-    png_structp png = codec->png;
-    const struct image *image = &codec->image;
-    if (!allocate_row(codec))
+    png_structp png = coder->png;
+    const struct image *image = &coder->image;
+    if (!allocate_row(coder))
         return false;
-    png_set_write_fn(png, codec, take_bytes, flush_nothing);
+    png_set_write_fn(png, coder, take_bytes, flush_nothing);
     png_set_compression_level(png, COMPRESSION_LEVEL);
-    png_set_IHDR(png, codec->info, (uint32_t)image->columns, (uint32_t)image->rows,
-                 codec->dtype == LW_BOOL ? 1 : CHAR_BIT * (int)image->value_bytes,
+    png_set_IHDR(png, coder->info, (uint32_t)image->columns, (uint32_t)image->rows,
+                 coder->dtype == LW_BOOL ? 1 : CHAR_BIT * (int)image->value_bytes,
                  colour_types[image->planes - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
-    png_write_info(png, codec->info);
+    png_write_info(png, coder->info);
     png_set_packing(png);
     for (int64_t row = 0; row < image->rows; row++) {
-        exchange_row(codec, row, true);
-        png_write_row(png, codec->row);
+        exchange_row(coder, row, true);
+        png_write_row(png, coder->row);
     }
     png_write_end(png, NULL);
     return true;
@@ -316,23 +316,23 @@ static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw
                         struct lw_error *error)
 {
     (void)error;
-    struct codec *codec = state;
-    *codec = (struct codec){.target = file, .dtype = plan->storage.dtype};
-    return image_of(plan, &codec->image);
+    struct coder *coder = state;
+    *coder = (struct coder){.target = file, .dtype = plan->storage.dtype};
+    return image_of(plan, &coder->image);
 }
 
 // The plan allows one item only.
 static bool add(void *state, const struct lw_items *items, struct lw_error *error)
 {
-    struct codec *codec = state;
-    codec->error = error;
-    codec->planes = (uint8_t *)items->data;
-    codec->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, codec, on_error, on_warning);
-    bool written = codec->png ? attempt(codec, write_image) : lw_fail_memory(error);
-    png_destroy_write_struct(&codec->png, &codec->info);
-    free(codec->row);
+    struct coder *coder = state;
+    coder->error = error;
+    coder->planes = (uint8_t *)items->data;
+    coder->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, coder, on_error, on_warning);
+    bool written = coder->png ? attempt(coder, write_image) : lw_fail_memory(error);
+    png_destroy_write_struct(&coder->png, &coder->info);
+    free(coder->row);
     if (!written)
-        lw_file_truncate(codec->target, 0);
+        lw_file_truncate(coder->target, 0);
     return written;
 }
 
@@ -340,7 +340,7 @@ static const struct lw_writer writer = {
     .plan = plan_writing,
     .open = open_writer,
     .add = add,
-    .state_size = sizeof(struct codec),
+    .state_size = sizeof(struct coder),
     .streams = true,
 };
 

@@ -23,7 +23,7 @@ static const double MOST_JITTER = 1;
 // In seconds: what a double may lose of a stamp, days after the first.
 static const double STAMP_ROUNDING = 2e-10;
 
-// Of exact stamps: the share of a step, and of a coordinate, that arithmetic may have cost.
+// For exact stamps: the share of a step, and of a coordinate, that arithmetic may have cost.
 static const double STEP_ROUNDING = 1e-6, COORDINATE_ROUNDING = 4 * DBL_EPSILON;
 
 bool lw_segment_follows(const struct lw_segment *earlier, const struct lw_segment *later)

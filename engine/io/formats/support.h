@@ -32,7 +32,7 @@ static inline union lw_word lw_stored_word(const char *bytes, size_t size, bool 
     return word;
 }
 
-// Of a complex number it gives one part.
+// For a complex dtype it gives one part.
 static inline double lw_stored_number(const char *bytes, enum lw_dtype dtype, bool swapped)
 {
     switch (dtype) {
@@ -66,33 +66,35 @@ static inline double lw_stored_number(const char *bytes, enum lw_dtype dtype, bo
 
 // datasets.c: the choice among a file's datasets, whose names are paths such as "/run/volts".
 
-// As messages show it, in valid UTF-8.
+// The part's name as messages show it, in valid UTF-8.
 const char *lw_dataset_shown(struct lw_arena *arena, const struct lw_part *part);
 
-// NULL unless there is just one.
+// The name of the file's only dataset. NULL, with an error, unless there is just one.
 const char *lw_dataset_only(struct lw_arena *arena, const struct lw_contents *contents,
                             const char *file_name, struct lw_error *error);
 
-// What to set in place of a name that is none of them.
+// Advice on what to set in place of a name that no dataset has.
 const char *lw_dataset_suggestion(struct lw_arena *arena, const struct lw_contents *contents,
                                   const char *typed);
 
 // channel_lookup.c: channels' names in sorted order, for finding many of them.
 
-struct lw_roster {
+struct lw_channel_lookup {
     struct lw_strings sorted; // none if the channels have no names
     const int64_t *indices;   // of each of those
     int64_t count;
 };
 
 // `names` may be NULL.
-struct lw_roster lw_roster_of(struct lw_arena *arena, const char *const *names, int64_t count);
+struct lw_channel_lookup lw_channel_lookup_of(struct lw_arena *arena, const char *const *names,
+                                              int64_t count);
 
-// How many have just this name. If any has, `first` is given the least of their indices.
-size_t lw_roster_count(const struct lw_roster *roster, const char *name, int64_t *first);
+// How many channels have just this name. If any has, `first` is given the least of their indices.
+size_t lw_channel_lookup_count(const struct lw_channel_lookup *lookup, const char *name,
+                               int64_t *first);
 
 // As lw_channel_index.
-int64_t lw_roster_find(const struct lw_roster *roster, const char *wanted);
+int64_t lw_channel_lookup_find(const struct lw_channel_lookup *lookup, const char *wanted);
 
 // tiles.c: reads an array that can only be decoded a tile at a time. It keeps one layer of tiles
 // across the axis along which the Read advances, and more only once it is asked to go back. So time
@@ -136,7 +138,8 @@ struct lw_timebase *lw_timebase_of_exact_stamps(struct lw_arena *arena,
                                                 const struct lw_segment *stamps, size_t count,
                                                 int64_t length, const char *unit);
 
-// Of at least one coordinate. They must live in the arena, and are not kept if they are even.
+// The timebase of one or more coordinates. They must live in the arena, and are not kept if they
+// are even.
 struct lw_timebase *lw_timebase_of_list(struct lw_arena *arena, const double *coordinates,
                                         int64_t count, const char *unit);
 
@@ -144,7 +147,8 @@ struct lw_timebase *lw_timebase_of_list(struct lw_arena *arena, const double *co
 struct lw_axis *lw_axis_of_file(struct lw_arena *arena, const struct lw_timebase *base,
                                 int64_t length);
 
-// Whether one goes on from the other with the same step and centre, but for a double's rounding.
+// Whether `later` goes on from `earlier` with the same step and centre, but for a double's
+// rounding.
 bool lw_segment_follows(const struct lw_segment *earlier, const struct lw_segment *later);
 
 // timeline.c: what a file that is being written says of the axis along which it grows. It cuts the

@@ -96,7 +96,7 @@ static bool deepen(struct cache *cache, struct lw_error *error)
 static const char *tile_at(struct cache *cache, const struct place *place, struct lw_error *error)
 {
     const struct slot *held = cache->slots ? slot_for(cache, place->lane, place->layer) : NULL;
-    // Having come back so far once, as a group of iterations does for each row, it will again.
+    // A reader that has gone back so far once, as a group does for each row, will do so again.
     int64_t span = held && held->values ? held->layer - place->layer : 0;
     while (cache->depth <= MAX(span, 0))
         if (!deepen(cache, error))

@@ -34,7 +34,7 @@ static bool state_start(struct lw_hdf5_coordinates *coordinates, hid_t data,
            state_date(coordinates, data, run->date);
 }
 
-// Before a run that does not follow on. The rate outlasts a pause.
+// Called before a run that does not follow on. The rate outlasts a pause.
 static bool break_steps(struct lw_hdf5_coordinates *coordinates, hid_t data,
                         const struct lw_segment *stamp)
 {

@@ -35,10 +35,10 @@ struct input {
 static void close_input(void *object)
 {
     struct input *input = object;
-    struct lw_error unheard; // nothing was written
-    lw_hdf5_enter(input->file.name);
-    lw_hdf5_close(&input->hdf5, &unheard);
-    lw_hdf5_leave();
+    struct lw_error ignored; // nothing was written
+    lw_hdf5_lock(input->file.name);
+    lw_hdf5_close(&input->hdf5, &ignored);
+    lw_hdf5_unlock();
 }
 
 struct lw_hdf5_file *lw_hdf5_open_input(struct lw_arena *arena, const struct lw_file *file,
@@ -49,9 +49,9 @@ struct lw_hdf5_file *lw_hdf5_open_input(struct lw_arena *arena, const struct lw_
     struct input *input = LW_NEW(arena, struct input);
     input->file = *file;
     lw_arena_defer(arena, close_input, input);
-    lw_hdf5_enter(input->file.name);
+    lw_hdf5_lock(input->file.name);
     bool opened = lw_hdf5_open(&input->hdf5, &input->file, LW_HDF5_READ, error);
-    lw_hdf5_leave();
+    lw_hdf5_unlock();
     return opened ? &input->hdf5 : NULL;
 }
 
@@ -71,7 +71,7 @@ bool lw_hdf5_holds_numbers(struct lw_hdf5_file *hdf5, hid_t dataset, const char 
     return !*noun;
 }
 
-struct survey {
+struct listing {
     struct lw_hdf5_file *hdf5;
     bool numbers_only;
     FILE *paths; // each with its terminator; the arena must not jump out of the library
@@ -79,9 +79,9 @@ struct survey {
 };
 
 // MATLAB keeps the parts of cells under "#refs#". Labwire's tables are only labels of its data.
-static bool is_hidden(const struct survey *survey, const char *path)
+static bool is_hidden(const struct listing *listing, const char *path)
 {
-    const char *const folders[] = {"#refs#", "#subsystem#", survey->sparse.text};
+    const char *const folders[] = {"#refs#", "#subsystem#", listing->sparse.text};
     for (size_t i = 0; i < LW_COUNT(folders); i++)
         if (folders[i][0] && strncmp(path, folders[i], strlen(folders[i])) == 0)
             return true;
@@ -92,18 +92,18 @@ static bool is_hidden(const struct survey *survey, const char *path)
 // is listed, and no other dataset is taken for the only one.
 static herr_t visit_link(hid_t root, const char *path, const H5L_info_t *link, void *context)
 {
-    struct survey *survey = context;
-    if (link->type == H5L_TYPE_SOFT || is_hidden(survey, path))
+    struct listing *listing = context;
+    if (link->type == H5L_TYPE_SOFT || is_hidden(listing, path))
         return 0;
     LW_HDF5_LOCAL object = H5Oopen(root, path, H5P_DEFAULT);
     const char *noun;
     if (object >= 0 && lw_hdf5_is_sparse(object))
-        snprintf(survey->sparse.text, sizeof survey->sparse.text, "%s/", path);
+        snprintf(listing->sparse.text, sizeof listing->sparse.text, "%s/", path);
     else if (object >= 0 &&
              (H5Iget_type(object) != H5I_DATASET ||
-              (survey->numbers_only && !lw_hdf5_holds_numbers(survey->hdf5, object, &noun))))
+              (listing->numbers_only && !lw_hdf5_holds_numbers(listing->hdf5, object, &noun))))
         return 0;
-    return fprintf(survey->paths, "/%s%c", path, 0) < 0 ? -1 : 0;
+    return fprintf(listing->paths, "/%s%c", path, 0) < 0 ? -1 : 0;
 }
 
 bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bool numbers_only,
@@ -111,12 +111,12 @@ bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bo
 {
     char *paths = NULL;
     size_t size = 0;
-    struct survey survey = {hdf5, numbers_only, .paths = open_memstream(&paths, &size)};
-    if (!survey.paths)
+    struct listing listing = {hdf5, numbers_only, .paths = open_memstream(&paths, &size)};
+    if (!listing.paths)
         return lw_fail_memory(error);
-    bool visited = H5Lvisit(hdf5->id, H5_INDEX_NAME, H5_ITER_INC, visit_link, &survey) >= 0 ||
+    bool visited = H5Lvisit(hdf5->id, H5_INDEX_NAME, H5_ITER_INC, visit_link, &listing) >= 0 ||
                    lw_hdf5_fail(hdf5, "read", error);
-    bool complete = fclose(survey.paths) == 0 || lw_fail_memory(error);
+    bool complete = fclose(listing.paths) == 0 || lw_fail_memory(error);
     lw_arena_defer(arena, free, paths);
     contents->key = "dataset";
     for (size_t at = 0; visited && complete && at < size; at += strlen(paths + at) + 1)
@@ -128,9 +128,9 @@ bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bo
 static const char *stored_name(struct lw_arena *arena, struct lw_hdf5_file *hdf5, const char *typed)
 {
     struct lw_contents contents = {0};
-    struct lw_error unheard; // opening the dataset meets the same trouble
+    struct lw_error ignored; // opening the dataset meets the same trouble
     if (!strstr(typed, LW_REPLACEMENT_CHARACTER) ||
-        !lw_hdf5_find_datasets(arena, hdf5, false, &contents, &unheard))
+        !lw_hdf5_find_datasets(arena, hdf5, false, &contents, &ignored))
         return typed;
     const char *found = NULL;
     LW_EACH (part, contents.parts) {
@@ -166,12 +166,12 @@ static void explain_absence(struct lw_arena *arena, struct lw_hdf5_file *hdf5, c
         return;
     }
     LW_HDF5_LOCAL target = H5Oopen(hdf5->id, path, H5P_DEFAULT); // for the library's reason
-    if (target >= 0 || link.type == H5L_TYPE_HARD || lw_hdf5_lack().text[0])
+    if (target >= 0 || link.type == H5L_TYPE_HARD || lw_hdf5_unsupported().text[0])
         lw_hdf5_fail_to_read(hdf5, lw_arena_format(arena, "'%s'", path), error);
     else
         lw_error_set(error, LW_CODE_FILE_IO,
                      "'%s' in %s is a link whose target is missing, or is damaged (%s)", path,
-                     hdf5->file->name, lw_hdf5_complaint().text);
+                     hdf5->file->name, lw_hdf5_last_error().text);
 }
 
 // Whole chunks are asked for, and kept by the reader, so the library need keep none.

@@ -20,7 +20,7 @@ enum {
 
 struct lw_hdf5_change {
     struct lw_hdf5_change *next;
-    int urgency;
+    int write_order;
     int64_t position;
     size_t size;
     uint8_t bytes[];
@@ -183,7 +183,7 @@ static herr_t read_bytes(H5FD_t *base, H5FD_mem_t type, hid_t transfer, haddr_t 
 // takes in the new chunks from its root down, since a node that was split gives up entries. Last,
 // the headers change, from the file's end back: what refers to another was made before it, and the
 // data's shape must not outgrow the tables that label it.
-static int urgency_of(H5FD_mem_t type, size_t size, const uint8_t *bytes)
+static int write_order_of(H5FD_mem_t type, size_t size, const uint8_t *bytes)
 {
     if (type == H5FD_MEM_SUPER)
         return INT_MAX;
@@ -199,11 +199,11 @@ static bool hold_back(struct lw_hdf5_file *hdf5, H5FD_mem_t type, int64_t positi
     if (!change)
         return lw_fail_memory(&hdf5->failure);
     *change = (struct lw_hdf5_change){
-        .urgency = urgency_of(type, size, bytes), .position = position, .size = size};
+        .write_order = write_order_of(type, size, bytes), .position = position, .size = size};
     memcpy(change->bytes, bytes, size);
     struct lw_hdf5_change **place = &hdf5->changes;
-    while (*place && ((*place)->urgency > change->urgency ||
-                      ((*place)->urgency == change->urgency &&
+    while (*place && ((*place)->write_order > change->write_order ||
+                      ((*place)->write_order == change->write_order &&
                        (type != H5FD_MEM_OHDR || (*place)->position >= position))))
         place = &(*place)->next;
     change->next = *place;
@@ -284,22 +284,22 @@ static bool settle(struct lw_hdf5_file *hdf5, struct lw_error *error)
 
 bool lw_hdf5_fail(struct lw_hdf5_file *hdf5, const char *action, struct lw_error *error)
 {
-    struct lw_phrase lack = lw_hdf5_lack();
+    struct lw_phrase lack = lw_hdf5_unsupported();
     if (!hdf5->failure.code)
         lw_error_set(&hdf5->failure, LW_CODE_FILE_IO, "cannot %s %s as HDF5%s%s (%s)", action,
                      hdf5->file->name, lack.text[0] ? ": it " : "", lack.text,
-                     lw_hdf5_complaint().text);
+                     lw_hdf5_last_error().text);
     settle(hdf5, error);
     return false;
 }
 
 bool lw_hdf5_fail_to_read(struct lw_hdf5_file *hdf5, const char *what, struct lw_error *error)
 {
-    struct lw_phrase lack = lw_hdf5_lack();
+    struct lw_phrase lack = lw_hdf5_unsupported();
     if (!hdf5->failure.code)
         return lw_fail(error, LW_CODE_FILE_IO, "cannot read %s in %s: it %s (%s)", what,
                        hdf5->file->name, lack.text[0] ? lack.text : "is damaged",
-                       lw_hdf5_complaint().text);
+                       lw_hdf5_last_error().text);
     *error = hdf5->failure;
     hdf5->failure.code = 0;
     return false;

@@ -44,7 +44,7 @@ static uint64_t read_header(const struct heaps *heaps, uint64_t position, uint8_
 }
 
 // Object 0 is the free space, and its size includes its header.
-static bool survey_heap(struct heaps *heaps, uint64_t address)
+static bool scan_heap(struct heaps *heaps, uint64_t address)
 {
     uint8_t header[PREFIX_BYTES + LONGEST_NUMBER];
     uint64_t header_bytes = roundup(PREFIX_BYTES + heaps->size_bytes, ALIGNMENT);
@@ -75,7 +75,7 @@ static bool is_sound(struct heaps *heaps, const uint8_t *reference)
     uint64_t index = number_at(reference + LENGTH_BYTES + heaps->address_bytes, INDEX_BYTES);
     if (address == 0)
         return true;
-    return (address == heaps->address || survey_heap(heaps, address)) && index < MOST_OBJECTS &&
+    return (address == heaps->address || scan_heap(heaps, address)) && index < MOST_OBJECTS &&
            heaps->sizes[index] == (int64_t)number_at(reference, LENGTH_BYTES);
 }
 

@@ -7,27 +7,26 @@
 #include "io/formats/support.h"
 
 // library.c: calling libhdf5. It prints its errors unless told not to, and only some builds of it
-// are thread safe, so every call to it, and every other function of this folder, stands within a
-// turn.
+// are thread safe, so every call to it, and every other function of this folder, needs the lock.
 
-// Turns do not nest. A crash within one is blamed on the file of this name, unless that is NULL.
-void lw_hdf5_enter(const char *suspect);
-void lw_hdf5_leave(void);
+// The lock is not recursive. A crash while it is held is blamed on the file `suspect`, if not NULL.
+void lw_hdf5_lock(const char *suspect);
+void lw_hdf5_unlock(void);
 
-// Calls body(context) within a turn that also ends if the arena runs out of memory.
+// Calls body(context) under the lock, which is released also if the arena runs out of memory.
 void lw_hdf5_with_arena(struct lw_arena *arena, const char *suspect, void (*body)(void *context),
                         void *context);
 
 // Why the latest call failed, in the library's words. Any other call forgets that.
-struct lw_phrase lw_hdf5_complaint(void);
+struct lw_phrase lw_hdf5_last_error(void);
 
 #define LW_HDF5_FILTER_REMEDY                                                             \
     "put its plugin in a folder that HDF5_PLUGIN_PATH names, or save the data with gzip " \
     "compression"
 
-// If that call met a sound file that this library cannot read: "needs ...; REMEDY". Otherwise
+// If the latest call met a valid file that this libhdf5 cannot read: "needs ...; REMEDY". Otherwise
 // empty.
-struct lw_phrase lw_hdf5_lack(void);
+struct lw_phrase lw_hdf5_unsupported(void);
 
 struct lw_hdf5_path {
     char text[PATH_MAX];
@@ -37,10 +36,10 @@ struct lw_hdf5_path {
 struct lw_hdf5_path lw_hdf5_file_of(hid_t object);
 bool lw_hdf5_share_a_file(hid_t a, hid_t b);
 
-// Closes anything but a file. Takes an identifier that stands for a failure.
+// Closes anything but a file. Does nothing for a negative identifier.
 void lw_hdf5_release(const hid_t *id);
 
-// Declares an identifier that is closed when its block ends, which must be within the turn.
+// Declares an identifier that is closed when its block ends, which must be under the lock.
 #define LW_HDF5_LOCAL __attribute__((cleanup(lw_hdf5_release))) const hid_t
 
 // driver.c: an HDF5 file on one of our files, through a driver that makes changes safe.
@@ -59,7 +58,7 @@ enum lw_hdf5_mode {
 struct lw_hdf5_file {
     hid_t id;              // positive while it is open
     struct lw_file *file;  // NULL once it is closed
-    uint64_t damaged_heap; // the byte at which one should start whose text was passed over, or 0
+    uint64_t damaged_heap; // the address of a damaged heap whose text was skipped, or 0
 
     // The rest is private.
     hid_t driver;
@@ -88,7 +87,7 @@ static inline bool lw_hdf5_has_failed(const struct lw_hdf5_file *hdf5)
 // As lw_hdf5_fail, for a call that read `what`, a part of the file. The rest can still be read.
 bool lw_hdf5_fail_to_read(struct lw_hdf5_file *hdf5, const char *what, struct lw_error *error);
 
-// Closes the file's objects too. Takes one that is zeroed or closed.
+// Closes the file's objects too. Does nothing if the file is zeroed or closed.
 bool lw_hdf5_close(struct lw_hdf5_file *hdf5, struct lw_error *error);
 
 // types.c: HDF5's types and shapes, and ours.
@@ -154,22 +153,22 @@ struct lw_phrase lw_hdf5_word(struct lw_hdf5_file *hdf5, hid_t object, const cha
 const char *lw_hdf5_text(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t object,
                          const char *key);
 
-// NULL unless there are so many.
+// NULL unless the attribute has `count` strings.
 const char *const *lw_hdf5_texts(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t object,
                                  const char *key, int64_t count);
 
-// Each replaces any of that name. A NULL among the texts is written as an empty one.
+// Each replaces any attribute of that name. A NULL among the texts is written as an empty one.
 bool lw_hdf5_set_number(hid_t object, const char *key, double number);
 bool lw_hdf5_set_integer(hid_t object, const char *key, int number);
 bool lw_hdf5_set_text(hid_t object, const char *key, const char *text);
 bool lw_hdf5_set_texts(hid_t object, const char *key, const char *const *texts, int64_t count);
 
-// Takes one that is absent.
+// Succeeds if the attribute is absent.
 bool lw_hdf5_unset(hid_t object, const char *key);
 
 // datasets.c: the datasets of an HDF5 file, and the choice among them.
 
-// Opens a file to read, for as long as the arena lives. NULL on failure. Takes a turn of its own.
+// Opens a file to read, for as long as the arena lives. NULL on failure. Takes the lock itself.
 struct lw_hdf5_file *lw_hdf5_open_input(struct lw_arena *arena, const struct lw_file *file,
                                         struct lw_error *error);
 
@@ -182,12 +181,12 @@ bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bo
 hid_t lw_hdf5_choose_dataset(struct lw_arena *arena, struct lw_hdf5_file *hdf5, const char **path,
                              struct lw_error *error);
 
-// Whether it holds numbers. If not, `noun` tells what it does hold.
+// Whether the dataset holds numbers. If not, `noun` tells what it does hold.
 bool lw_hdf5_holds_numbers(struct lw_hdf5_file *hdf5, hid_t dataset, const char **noun);
 
 // layout.c: where a dataset's values are, and whether they can be had.
 
-struct lw_hdf5_set {
+struct lw_hdf5_dataset {
     struct lw_hdf5_file *hdf5;
     const char *path;
     hid_t id;
@@ -195,34 +194,34 @@ struct lw_hdf5_set {
 };
 
 // Finds what the library would fail on only when it reads, or would silently take for zeros.
-bool lw_hdf5_check_data(struct lw_arena *arena, const struct lw_hdf5_set *set,
+bool lw_hdf5_check_data(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                         struct lw_reader *reader, struct lw_error *error);
 
-// That much for the filters or the external files of a set that is not virtual.
-bool lw_hdf5_check_stored(struct lw_arena *arena, const struct lw_hdf5_set *set,
+// The same check of just the filters or the external files of a dataset that is not virtual.
+bool lw_hdf5_check_stored(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                           struct lw_error *error);
 
-// Where it lies in the file as a plain array of that type, or 0 if it does not.
-int64_t lw_hdf5_plain_start(const struct lw_hdf5_set *set, hid_t memory_type);
+// Where the dataset lies in the file as a plain array of that type, or 0 if it does not.
+int64_t lw_hdf5_plain_start(const struct lw_hdf5_dataset *set, hid_t memory_type);
 
 // unwritten.c: parts of a dataset that were given no storage, as a program leaves them that stops
 // early. The library reads them as the fill value.
 
-// Of a set that is not virtual: "was never written", "has ...", or NULL if it is all there.
-const char *lw_hdf5_unwritten(struct lw_arena *arena, const struct lw_hdf5_set *set);
+// For a dataset that is not virtual: "was never written", "has ...", or NULL if it is all there.
+const char *lw_hdf5_unwritten(struct lw_arena *arena, const struct lw_hdf5_dataset *set);
 
-// Of a set that is not all there: false if the box around this selection is.
-bool lw_hdf5_selects_unwritten(const struct lw_hdf5_set *set, hid_t selection);
+// For a dataset with unwritten parts: whether the box around this selection touches one.
+bool lw_hdf5_selects_unwritten(const struct lw_hdf5_dataset *set, hid_t selection);
 
 // sources.c: datasets whose values lie in other files. The library gives zeros for whatever it
 // cannot find.
 
 // Checks every source of a virtual dataset as a dataset in its own right.
-bool lw_hdf5_check_virtual(struct lw_arena *arena, const struct lw_hdf5_set *set,
+bool lw_hdf5_check_virtual(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                            struct lw_reader *reader, struct lw_error *error);
 
 // Checks the raw files of a dataset with external storage.
-bool lw_hdf5_check_external(struct lw_arena *arena, const struct lw_hdf5_set *set,
+bool lw_hdf5_check_external(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                             struct lw_error *error);
 
 // packing.c: datasets whose numbers are not yet their values: by the CF conventions of netCDF,
@@ -242,11 +241,11 @@ struct lw_hdf5_packing {
 };
 
 // `*packing` is NULL if the numbers are the values. `array` is the dataset as it is stored.
-bool lw_hdf5_find_packing(struct lw_arena *arena, const struct lw_hdf5_set *set,
+bool lw_hdf5_find_packing(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                           const struct lw_array *array, const struct lw_hdf5_packing **packing,
                           struct lw_error *error);
 
-// Whether it has a scale or an offset, and not just marks.
+// Whether the packing has a scale or an offset, and does not just mark missing values.
 bool lw_hdf5_packing_scales(const struct lw_hdf5_packing *packing);
 
 // Turns the numbers of a tile into values.
@@ -254,7 +253,7 @@ void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tilin
                     const int64_t *corner, void *tile);
 
 // Gives the first axis of an NWB time series its times.
-void lw_hdf5_label_series(struct lw_arena *arena, const struct lw_hdf5_set *set,
+void lw_hdf5_label_series(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                           struct lw_reader *reader);
 
 // matlab.c: how MATLAB 7.3 keeps its variables in HDF5.
@@ -292,7 +291,7 @@ enum {
     LW_HDF5_ROWS_AT_ONCE = 512
 };
 
-// One that is being written. Zeroed is none. Closing the file closes it.
+// A table that is being written; zeroed for none. Closing the file closes it.
 struct lw_hdf5_table {
     enum lw_hdf5_table_kind kind;
     hid_t id;
@@ -310,18 +309,19 @@ enum lw_hdf5_table_kind lw_hdf5_table_of(hid_t data, int axis);
 // Whether a path is one that Labwire gives to tables.
 bool lw_hdf5_is_table_path(const char *path);
 
-// Its rows for the first so many indices. NULL if it is missing or does not cover them.
+// The table's rows for the first `length` indices. NULL if it is missing or does not cover them.
 const void *lw_hdf5_table_read(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t data,
                                int axis, int64_t length, size_t *count);
 
-// Whether there is none, or Labwire has made it.
+// Whether the axis has no table, or one that Labwire made.
 bool lw_hdf5_table_can_grow(struct lw_hdf5_file *hdf5, hid_t data, int axis);
 
-// Opens it, if there is one, and drops the rows that a killed run left beyond so many indices.
+// Opens the table, if there is one, and drops the rows that a killed run left beyond so many
+// indices.
 bool lw_hdf5_table_resume(struct lw_hdf5_table *table, struct lw_hdf5_file *hdf5, hid_t data,
                           int axis, int64_t length);
 
-// Makes one of this kind that has so many indices in the steps of `first`, and then names it.
+// Makes a table of `length` indices in the steps of `first`, and then names it in the data.
 bool lw_hdf5_table_create(struct lw_hdf5_table *table, enum lw_hdf5_table_kind kind,
                           struct lw_hdf5_file *hdf5, hid_t data, int axis,
                           const struct lw_segment *first, int64_t length);
@@ -334,7 +334,7 @@ bool lw_hdf5_table_flush(struct lw_hdf5_table *table);
 // coordinates.c: writes where the indices of one axis lie. A start and a step do while they are
 // true; from the first index that they miss, a table takes the step's place.
 
-// Start with all but the last two fields.
+// The caller sets all but the last two fields.
 struct lw_hdf5_coordinates {
     struct lw_hdf5_file *hdf5;
     int rank, axis;
@@ -361,7 +361,7 @@ struct lw_hdf5_labelling {
     bool has_begun;
 };
 
-// These two may leave the arena's guard.
+// These two allocate, and so need the arena's guard.
 void lw_hdf5_labelling_plan(struct lw_hdf5_labelling *labelling, struct lw_arena *arena,
                             const struct lw_write_plan *plan, struct lw_hdf5_file *hdf5);
 
@@ -370,10 +370,10 @@ void lw_hdf5_labelling_plan(struct lw_hdf5_labelling *labelling, struct lw_arena
 const char *lw_hdf5_labelling_resume(struct lw_hdf5_labelling *labelling, struct lw_arena *arena,
                                      hid_t dataset, const struct lw_shape *shape);
 
-// Gives a new dataset those that are known without an item.
+// Gives a new dataset the labels that are known without an item.
 bool lw_hdf5_labelling_create(const struct lw_hdf5_labelling *labelling, hid_t dataset);
 
-// Before the items are added.
+// Call this before the items are added.
 bool lw_hdf5_labelling_add(struct lw_hdf5_labelling *labelling, hid_t dataset,
                            const struct lw_items *items);
 

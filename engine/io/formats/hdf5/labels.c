@@ -90,7 +90,7 @@ static struct lw_timebase *from_table(const struct labelled *set, int axis, cons
     return lw_timebase_tuned(set->arena, base, centre);
 }
 
-// Of index 0.
+// The date of index 0.
 static struct lw_date date_of(const struct labelled *set, int axis)
 {
     bool names_axis = H5Aexists(set->dataset, "start_axis") > 0;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-static bool check_filters(const struct lw_hdf5_set *set, struct lw_error *error)
+static bool check_filters(const struct lw_hdf5_dataset *set, struct lw_error *error)
 {
     for (int i = 0; i < H5Pget_nfilters(set->creation); i++) {
         char name[64] = "";
@@ -18,7 +18,7 @@ static bool check_filters(const struct lw_hdf5_set *set, struct lw_error *error)
 }
 
 // The bytes that there are of a set that is stored in one piece.
-static uint64_t bytes_present(const struct lw_hdf5_set *set)
+static uint64_t bytes_present(const struct lw_hdf5_dataset *set)
 {
     uint64_t stored = H5Dget_storage_size(set->id);
     uint64_t size = (uint64_t)set->hdf5->file->size;
@@ -28,7 +28,7 @@ static uint64_t bytes_present(const struct lw_hdf5_set *set)
     return MIN(stored, size - MIN(H5Dget_offset(set->id), size));
 }
 
-static bool check_size(const struct lw_hdf5_set *set, const struct lw_reader *reader,
+static bool check_size(const struct lw_hdf5_dataset *set, const struct lw_reader *reader,
                        struct lw_error *error)
 {
     const struct lw_shape *shape = &reader->array.shape;
@@ -41,14 +41,14 @@ static bool check_size(const struct lw_hdf5_set *set, const struct lw_reader *re
                    set->path, reader->name, lw_shape_phrase(shape).text, bytes_present(set));
 }
 
-bool lw_hdf5_check_stored(struct lw_arena *arena, const struct lw_hdf5_set *set,
+bool lw_hdf5_check_stored(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                           struct lw_error *error)
 {
     return H5Pget_external_count(set->creation) > 0 ? lw_hdf5_check_external(arena, set, error)
                                                     : check_filters(set, error);
 }
 
-bool lw_hdf5_check_data(struct lw_arena *arena, const struct lw_hdf5_set *set,
+bool lw_hdf5_check_data(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                         struct lw_reader *reader, struct lw_error *error)
 {
     if (H5Pget_layout(set->creation) == H5D_VIRTUAL)
@@ -61,7 +61,7 @@ bool lw_hdf5_check_data(struct lw_arena *arena, const struct lw_hdf5_set *set,
     return check_size(set, reader, error);
 }
 
-int64_t lw_hdf5_plain_start(const struct lw_hdf5_set *set, hid_t memory_type)
+int64_t lw_hdf5_plain_start(const struct lw_hdf5_dataset *set, hid_t memory_type)
 {
     LW_HDF5_LOCAL type = H5Dget_type(set->id);
     bool is_plain = H5Pget_layout(set->creation) == H5D_CONTIGUOUS &&

@@ -10,7 +10,7 @@ static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
 // Printing stays off afterwards, or at exit the library would list what a damaged file made it
 // leak.
-void lw_hdf5_enter(const char *suspect)
+void lw_hdf5_lock(const char *suspect)
 {
     pthread_mutex_lock(&library_lock);
     lw_suspect_set((struct lw_suspect){suspect ? "libhdf5" : NULL, suspect});
@@ -18,7 +18,7 @@ void lw_hdf5_enter(const char *suspect)
 }
 
 // Errors left on a thread's stack would keep the library from ending cleanly.
-void lw_hdf5_leave(void)
+void lw_hdf5_unlock(void)
 {
     H5Eclear2(H5E_DEFAULT);
     lw_suspect_set((struct lw_suspect){0});
@@ -28,25 +28,25 @@ void lw_hdf5_leave(void)
 void lw_hdf5_with_arena(struct lw_arena *arena, const char *suspect, void (*body)(void *context),
                         void *context)
 {
-    lw_hdf5_enter(suspect);
+    lw_hdf5_lock(suspect);
     bool finished = lw_arena_guard(arena, body, context);
-    lw_hdf5_leave();
+    lw_hdf5_unlock();
     if (!finished)
         lw_arena_give_up(arena);
 }
 
-static herr_t take_innermost(unsigned depth, const H5E_error2_t *entry, void *complaint)
+static herr_t take_innermost(unsigned depth, const H5E_error2_t *entry, void *reason)
 {
     if (depth == 0 && entry->desc)
-        lw_phrase_add(complaint, "%.*s", (int)strcspn(entry->desc, "\n"), entry->desc);
+        lw_phrase_add(reason, "%.*s", (int)strcspn(entry->desc, "\n"), entry->desc);
     return 0;
 }
 
-struct lw_phrase lw_hdf5_complaint(void)
+struct lw_phrase lw_hdf5_last_error(void)
 {
-    struct lw_phrase complaint = {""};
-    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &complaint);
-    return complaint.text[0] ? complaint : (struct lw_phrase){"libhdf5 gives no reason"};
+    struct lw_phrase reason = {""};
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &reason);
+    return reason.text[0] ? reason : (struct lw_phrase){"libhdf5 gives no reason"};
 }
 
 static herr_t find_filter_failure(unsigned depth, const H5E_error2_t *entry, void *found)
@@ -59,11 +59,11 @@ static herr_t find_filter_failure(unsigned depth, const H5E_error2_t *entry, voi
 
 // New releases raise the versions of the superblock and of an object's messages. The other
 // structures keep theirs, so a wrong one there is damage.
-struct lw_phrase lw_hdf5_lack(void)
+struct lw_phrase lw_hdf5_unsupported(void)
 {
-    struct lw_phrase complaint = lw_hdf5_complaint();
+    struct lw_phrase reason = lw_hdf5_last_error();
     struct lw_phrase lack = {""};
-    const char *text = complaint.text;
+    const char *text = reason.text;
     bool needs_filter = false;
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, find_filter_failure, &needs_filter);
     if (needs_filter)

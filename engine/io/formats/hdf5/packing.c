@@ -12,7 +12,7 @@ enum {
 
 struct search {
     struct lw_arena *arena;
-    const struct lw_hdf5_set *set;
+    const struct lw_hdf5_dataset *set;
     enum lw_dtype stored;
     struct lw_hdf5_packing packing;
     bool has_single, has_double; // among the scales and offsets
@@ -37,7 +37,7 @@ static double coefficient(struct search *search, const char *key, double otherwi
     return numbers.items[0];
 }
 
-static hid_t group_of(struct lw_arena *arena, const struct lw_hdf5_set *set)
+static hid_t group_of(struct lw_arena *arena, const struct lw_hdf5_dataset *set)
 {
     int length = (int)(basename(set->path) - set->path);
     return H5Gopen2(set->hdf5->id, lw_arena_format(arena, "/%.*s", length, set->path), H5P_DEFAULT);
@@ -46,7 +46,7 @@ static hid_t group_of(struct lw_arena *arena, const struct lw_hdf5_set *set)
 // An NXdata group has it beside the dataset as NAME_key or, for its signal, as key.
 static double nexus_field(struct search *search, hid_t group, const char *key, double otherwise)
 {
-    const struct lw_hdf5_set *set = search->set;
+    const struct lw_hdf5_dataset *set = search->set;
     const char *name = basename(set->path);
     struct lw_phrase signal = lw_hdf5_word(set->hdf5, group, "signal");
     bool is_signal = signal.text[0] ? strcmp(name, signal.text) == 0
@@ -68,7 +68,7 @@ static double nexus_field(struct search *search, hid_t group, const char *key, d
 // NeXus adds the offset first.
 static void find_nexus_scale(struct search *search)
 {
-    const struct lw_hdf5_set *set = search->set;
+    const struct lw_hdf5_dataset *set = search->set;
     LW_HDF5_LOCAL group = group_of(search->arena, set);
     double factor = coefficient(search, "scaling_factor", 1);
     double offset = H5Aexists(set->id, "scaling_factor") > 0 ? coefficient(search, "offset", 0) : 0;
@@ -81,7 +81,7 @@ static void find_nexus_scale(struct search *search)
 }
 
 // The group of an NWB time series, if the dataset is its data; otherwise negative.
-static hid_t series_of(struct lw_arena *arena, const struct lw_hdf5_set *set)
+static hid_t series_of(struct lw_arena *arena, const struct lw_hdf5_dataset *set)
 {
     if (strcmp(basename(set->path), "data") != 0)
         return H5I_INVALID_HID;
@@ -147,7 +147,7 @@ static double limit_of(struct search *search, const char *key, size_t side, doub
 
 static void find_marks(struct search *search)
 {
-    const struct lw_hdf5_set *set = search->set;
+    const struct lw_hdf5_dataset *set = search->set;
     struct lw_hdf5_packing *packing = &search->packing;
     if (lw_dtype_kind(search->stored) == LW_SIGNED &&
         strcasecmp(lw_hdf5_word(set->hdf5, set->id, "_Unsigned").text, "true") == 0)
@@ -183,7 +183,7 @@ static void find_default_fill(struct search *search)
         LW_PUSH(search->arena, search->packing.missing, as_stored(search, fill));
 }
 
-bool lw_hdf5_find_packing(struct lw_arena *arena, const struct lw_hdf5_set *set,
+bool lw_hdf5_find_packing(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                           const struct lw_array *array, const struct lw_hdf5_packing **packing,
                           struct lw_error *error)
 {
@@ -250,8 +250,8 @@ void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tilin
     }
 }
 
-// They are taken as a table's column of times is, and so may show a rate and pauses.
-static void take_timestamps(struct lw_arena *arena, const struct lw_hdf5_set *set, hid_t series,
+// The timestamps are treated as a table's column of times, and so may show a rate and pauses.
+static void take_timestamps(struct lw_arena *arena, const struct lw_hdf5_dataset *set, hid_t series,
                             struct lw_reader *reader)
 {
     int64_t length = reader->array.shape.extent[0];
@@ -259,7 +259,7 @@ static void take_timestamps(struct lw_arena *arena, const struct lw_hdf5_set *se
     double *times = lw_hdf5_read_all(arena, series, "timestamps", H5T_NATIVE_DOUBLE, &count);
     const struct lw_timebase *base = NULL;
     if (count == length && count > 1)
-        base = lw_fit_values(arena, times, count, (struct lw_scale){.factor = 1, .unit = "s"});
+        base = lw_fit_values(arena, times, count, (struct lw_axis_scale){.factor = 1, .unit = "s"});
     else if (count == length && count == 1 && isfinite(*times))
         base = lw_timebase_of_list(arena, times, count, "s");
     if (base)
@@ -271,7 +271,7 @@ static void take_timestamps(struct lw_arena *arena, const struct lw_hdf5_set *se
                        set->path, reader->name, length);
 }
 
-void lw_hdf5_label_series(struct lw_arena *arena, const struct lw_hdf5_set *set,
+void lw_hdf5_label_series(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                           struct lw_reader *reader)
 {
     struct lw_array *array = &reader->array;

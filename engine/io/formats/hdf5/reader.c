@@ -50,7 +50,7 @@ static bool load_tile(void *state, const int64_t *corner, void *into, struct lw_
 {
     const struct dataset *dataset = state;
     memset(into, 0, lw_tile_bytes(&dataset->tiling));
-    lw_hdf5_enter(dataset->file->name);
+    lw_hdf5_lock(dataset->file->name);
     bool loaded = read_box(dataset, corner, into) && !lw_hdf5_has_failed(dataset->hdf5);
     if (!loaded) {
         struct lw_shape place = {.rank = dataset->tiling.shape.rank};
@@ -59,7 +59,7 @@ static bool load_tile(void *state, const int64_t *corner, void *into, struct lw_
         lw_phrase_add(&what, "'%s' from index %s on", dataset->path, lw_shape_phrase(&place).text);
         lw_hdf5_fail_to_read(dataset->hdf5, what.text, error);
     }
-    lw_hdf5_leave();
+    lw_hdf5_unlock();
     if (loaded && dataset->packing)
         lw_hdf5_unpack(dataset->packing, &dataset->tiling, corner, into);
     return loaded;
@@ -105,7 +105,7 @@ struct opening {
 };
 
 // The library converts the numbers to the values' type, and they are unpacked where they land.
-static bool take_packing(const struct opening *opening, const struct lw_hdf5_set *set)
+static bool take_packing(const struct opening *opening, const struct lw_hdf5_dataset *set)
 {
     struct dataset *dataset = opening->dataset;
     struct lw_reader *reader = opening->reader;
@@ -129,7 +129,7 @@ static bool choose_access(const struct opening *opening)
     LW_HDF5_LOCAL creation = H5Dget_create_plist(dataset->id);
     if (creation < 0)
         return lw_hdf5_fail(dataset->hdf5, "read", opening->error);
-    struct lw_hdf5_set set = {dataset->hdf5, dataset->path, dataset->id, creation};
+    struct lw_hdf5_dataset set = {dataset->hdf5, dataset->path, dataset->id, creation};
     if (!lw_hdf5_check_data(opening->arena, &set, reader, opening->error) ||
         !take_packing(opening, &set))
         return false;
@@ -198,10 +198,10 @@ static void open_dataset(void *context)
 static void close_dataset(void *state)
 {
     const struct dataset *dataset = state;
-    lw_hdf5_enter(dataset->file->name);
+    lw_hdf5_lock(dataset->file->name);
     lw_hdf5_release(&dataset->memory_type);
     lw_hdf5_release(&dataset->id);
-    lw_hdf5_leave();
+    lw_hdf5_unlock();
 }
 
 static bool open_reader(struct lw_arena *arena, const struct lw_file *file,

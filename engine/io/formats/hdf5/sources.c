@@ -28,13 +28,13 @@ struct source {
 
 // A part of a virtual dataset, and where it comes from.
 struct mapping {
-    const struct lw_hdf5_set *set;
+    const struct lw_hdf5_dataset *set;
     size_t index;
     hid_t part; // the selection in the virtual dataset
     const char *file, *path;
 };
 
-static bool check_mappings(struct check check, const struct lw_hdf5_set *set);
+static bool check_mappings(struct check check, const struct lw_hdf5_dataset *set);
 
 static const char *beside(struct lw_arena *arena, const char *path, const char *name)
 {
@@ -51,7 +51,7 @@ static const char *vds_prefix(struct lw_arena *arena, const char *home)
 }
 
 // Looks where the library does, and in its order. Negative if the file is nowhere.
-static hid_t open_file(struct lw_arena *arena, const struct lw_hdf5_set *set, const char *name)
+static hid_t open_file(struct lw_arena *arena, const struct lw_hdf5_dataset *set, const char *name)
 {
     if (strcmp(name, ".") == 0)
         return H5Iinc_ref(set->id) > 0 ? set->id : H5I_INVALID_HID;
@@ -109,7 +109,7 @@ static bool fail_for(const struct check *check, const struct mapping *mapping, i
 
 // A virtual dataset may take just the part that was written. Only the first source is named.
 static void count_unwritten(const struct check *check, const struct mapping *mapping,
-                            const struct lw_hdf5_set *set, struct source *source)
+                            const struct lw_hdf5_dataset *set, struct source *source)
 {
     LW_HDF5_LOCAL wanted = H5Pget_virtual_srcspace(mapping->set->creation, mapping->index);
     if (!lw_hdf5_selects_unwritten(set, wanted))
@@ -132,7 +132,7 @@ static bool check_source(struct check check, const struct mapping *mapping)
     if (id < 0)
         return fail_for(&check, mapping, LW_CODE_FILE_IO,
                         lw_arena_format(check.arena, "is missing or does not open (%s)",
-                                        lw_hdf5_complaint().text));
+                                        lw_hdf5_last_error().text));
     if (!covers(mapping, id))
         return fail_for(&check, mapping, LW_CODE_END_OF_FILE, "is too small for its part");
     if (++check.depth > MOST_DEPTH)
@@ -143,7 +143,7 @@ static bool check_source(struct check check, const struct mapping *mapping)
     if (source && !source->unwritten)
         return true;
     LW_HDF5_LOCAL creation = H5Dget_create_plist(id);
-    struct lw_hdf5_set set = {mapping->set->hdf5, mapping->set->path, id, creation};
+    struct lw_hdf5_dataset set = {mapping->set->hdf5, mapping->set->path, id, creation};
     if (!source) {
         bool is_virtual = H5Pget_layout(creation) == H5D_VIRTUAL;
         if (is_virtual ? !check_mappings(check, &set)
@@ -171,7 +171,7 @@ static const char *name_for(struct lw_arena *arena, const char *pattern, hsize_t
     return lw_buffer_text(&name);
 }
 
-// Of a part that repeats without limit, the blocks that start within the dataset; at least 1.
+// For a part that repeats without limit: how many blocks start within the dataset, at least 1.
 static hsize_t count_blocks(const struct mapping *mapping)
 {
     hsize_t start[H5S_MAX_RANK], stride[H5S_MAX_RANK], count[H5S_MAX_RANK], extents[H5S_MAX_RANK];
@@ -203,7 +203,7 @@ static bool check_mapping(struct check check, struct mapping mapping)
 }
 
 // Parts with no source are usual, as between the modules of a detector.
-static bool check_mappings(struct check check, const struct lw_hdf5_set *set)
+static bool check_mappings(struct check check, const struct lw_hdf5_dataset *set)
 {
     LW_HDF5_LOCAL space = H5Dget_space(set->id);
     hssize_t unmapped = H5Sget_simple_extent_npoints(space);
@@ -228,7 +228,7 @@ static bool check_mappings(struct check check, const struct lw_hdf5_set *set)
     return true;
 }
 
-bool lw_hdf5_check_virtual(struct lw_arena *arena, const struct lw_hdf5_set *set,
+bool lw_hdf5_check_virtual(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                            struct lw_reader *reader, struct lw_error *error)
 {
     struct lw_names checked = {0};
@@ -241,7 +241,7 @@ bool lw_hdf5_check_virtual(struct lw_arena *arena, const struct lw_hdf5_set *set
     return true;
 }
 
-bool lw_hdf5_check_external(struct lw_arena *arena, const struct lw_hdf5_set *set,
+bool lw_hdf5_check_external(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                             struct lw_error *error)
 {
     LW_HDF5_LOCAL access = H5Dget_access_plist(set->id);

@@ -42,7 +42,7 @@ static struct lw_phrase path_of(struct lw_hdf5_file *hdf5, hid_t data, int axis)
     return lw_hdf5_word(hdf5, data, key_of(lw_hdf5_table_of(data, axis), axis).text);
 }
 
-// -1 unless it has one axis.
+// -1 unless the table has one axis.
 static int64_t count_rows(hid_t table)
 {
     struct lw_shape shape;
@@ -61,7 +61,7 @@ static bool transfer(hid_t table, enum lw_hdf5_table_kind kind, int64_t first, i
                  : H5Dread(table, type, in_memory, in_file, H5P_DEFAULT, into)) >= 0;
 }
 
-// Those that are in order, from the first on. A kill may leave others after them.
+// Counts the rows that are in order, from the first on. A kill may leave others after them.
 static size_t count_sound(const struct lw_segment *rows, size_t count, int64_t length)
 {
     size_t sound = 0;
@@ -123,7 +123,8 @@ static bool commit(struct lw_hdf5_file *hdf5)
     return lw_hdf5_commit(hdf5, &(struct lw_error){0});
 }
 
-// The space that it gives up must not be used again while the file still refers to it.
+// The space that a shortened table gives up must not be used again while the file still refers to
+// it.
 bool lw_hdf5_table_resume(struct lw_hdf5_table *table, struct lw_hdf5_file *hdf5, hid_t data,
                           int axis, int64_t length)
 {
@@ -143,7 +144,7 @@ bool lw_hdf5_table_resume(struct lw_hdf5_table *table, struct lw_hdf5_file *hdf5
     return table->rows >= 0 && (rows == table->rows || (resize(table, rows) && commit(hdf5)));
 }
 
-// It is committed before the data names it, so that no kill leaves a name without a table.
+// The table is committed before the data names it, so that no kill leaves a name without a table.
 bool lw_hdf5_table_create(struct lw_hdf5_table *table, enum lw_hdf5_table_kind kind,
                           struct lw_hdf5_file *hdf5, hid_t data, int axis,
                           const struct lw_segment *first, int64_t length)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 // Gives the rank, or 0 if the set is not chunked.
-static int chunk_of(const struct lw_hdf5_set *set, hsize_t sides[static H5S_MAX_RANK])
+static int chunk_of(const struct lw_hdf5_dataset *set, hsize_t sides[static H5S_MAX_RANK])
 {
     int rank = H5Pget_layout(set->creation) == H5D_CHUNKED
                    ? H5Pget_chunk(set->creation, H5S_MAX_RANK, sides)
@@ -14,7 +14,7 @@ static int chunk_of(const struct lw_hdf5_set *set, hsize_t sides[static H5S_MAX_
 }
 
 // The library counts the chunks in one pass over its index.
-const char *lw_hdf5_unwritten(struct lw_arena *arena, const struct lw_hdf5_set *set)
+const char *lw_hdf5_unwritten(struct lw_arena *arena, const struct lw_hdf5_dataset *set)
 {
     hsize_t sides[H5S_MAX_RANK], extents[H5S_MAX_RANK] = {0};
     LW_HDF5_LOCAL space = H5Dget_space(set->id);
@@ -40,8 +40,8 @@ const char *lw_hdf5_unwritten(struct lw_arena *arena, const struct lw_hdf5_set *
                            100 * (double)(total - written) / (double)total);
 }
 
-// It stops at the first that is lacking, so it looks up no more chunks than the file has.
-bool lw_hdf5_selects_unwritten(const struct lw_hdf5_set *set, hid_t selection)
+// Stops at the first missing chunk, and so looks up no more chunks than the file has.
+bool lw_hdf5_selects_unwritten(const struct lw_hdf5_dataset *set, hid_t selection)
 {
     hsize_t sides[H5S_MAX_RANK], first[H5S_MAX_RANK], last[H5S_MAX_RANK], corner[H5S_MAX_RANK];
     int rank = chunk_of(set, sides);

@@ -93,7 +93,7 @@ static bool can_grow(const struct hdf5_output *output)
 static bool is_packed(struct hdf5_output *output)
 {
     LW_HDF5_LOCAL creation = H5Dget_create_plist(output->dataset);
-    struct lw_hdf5_set set = {&output->hdf5, DATASET_NAME, output->dataset, creation};
+    struct lw_hdf5_dataset set = {&output->hdf5, DATASET_NAME, output->dataset, creation};
     struct lw_array array = {.dtype = output->plan->storage.dtype, .shape = output->shape};
     const struct lw_hdf5_packing *packing;
     struct lw_error unusable;
@@ -159,11 +159,11 @@ static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw
     struct hdf5_output *output = state;
     *output = (struct hdf5_output){.plan = plan, .file = file, .arena = lw_arena_create()};
     bool is_new = file->size == 0;
-    lw_hdf5_enter(is_new ? NULL : file->name);
+    lw_hdf5_lock(is_new ? NULL : file->name);
     bool opened = lw_arena_attempt(output->arena, open_file, output, error);
     if (!is_new)
         lw_hdf5_close(&output->hdf5, &(struct lw_error){0});
-    lw_hdf5_leave();
+    lw_hdf5_unlock();
     return opened;
 }
 
@@ -221,20 +221,20 @@ static bool add(void *state, const struct lw_items *items, struct lw_error *erro
 {
     struct hdf5_output *output = state;
     output->kept = 0;
-    lw_hdf5_enter(output->plan->appends ? output->file->name : NULL);
+    lw_hdf5_lock(output->plan->appends ? output->file->name : NULL);
     bool added = (output->hdf5.file || reopen(output, LW_HDF5_UPDATE, error)) &&
                  commit_items(output, items, error);
-    lw_hdf5_leave();
+    lw_hdf5_unlock();
     return added;
 }
 
 static bool close_writer(void *state, struct lw_error *error)
 {
     struct hdf5_output *output = state;
-    lw_hdf5_enter(NULL);
+    lw_hdf5_lock(NULL);
     bool closed = lw_hdf5_close(&output->hdf5, error);
     lw_arena_destroy(output->arena);
-    lw_hdf5_leave();
+    lw_hdf5_unlock();
     return closed;
 }
 

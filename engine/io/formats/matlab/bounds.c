@@ -49,7 +49,7 @@ static bool fetch(struct stream *stream, int64_t bytes, void *into)
     return !stream->fault;
 }
 
-// Gives how many there were.
+// Gives the number of bytes that were inflated.
 static int64_t inflate_some(struct stream *stream, int64_t bytes, void *into)
 {
     z_stream *zlib = &stream->zlib;
@@ -69,7 +69,7 @@ static int64_t inflate_some(struct stream *stream, int64_t bytes, void *into)
     return bytes - zlib->avail_out;
 }
 
-// Passes over them if `into` is NULL.
+// Skips the bytes if `into` is NULL.
 static void take(struct stream *stream, int64_t bytes, void *into)
 {
     unsigned char unwanted[BUFFER_BYTES];
@@ -148,7 +148,7 @@ static int64_t check_shape(struct stream *stream, int64_t limit)
     return count;
 }
 
-// Gives its length.
+// Gives the text's length.
 static int64_t check_text(struct stream *stream, int64_t limit)
 {
     struct element text = open_as(stream, limit, MAT_T_INT8, MAT_T_UTF8);
@@ -196,7 +196,7 @@ static void check_sparse(struct stream *stream, int64_t limit, uint32_t flags)
     }
 }
 
-// False if it has stopped before the numbers.
+// False if the check has stopped before the numbers.
 static bool check_array(struct stream *stream, struct element array, int depth);
 
 static void check_members(struct stream *stream, int64_t limit, int64_t count, int64_t fields,

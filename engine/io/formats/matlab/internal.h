@@ -23,10 +23,11 @@ bool lw_mat_check_header(const struct lw_file *file, struct lw_mat_place *place,
 // Moves on to the next variable. The numbers of a lone compressed array are left for later.
 bool lw_mat_check_next(struct lw_mat_place *place, struct lw_error *error);
 
-// Checks those too.
+// Checks the numbers that lw_mat_check_next left.
 bool lw_mat_check_rest(struct lw_mat_place *place, struct lw_error *error);
 
-// Adds the variable to `copy`, uncompressed and with the usual types. An empty one gets the header.
+// Adds the variable to `copy`, uncompressed and with the usual types. An empty copy gets the header
+// first.
 bool lw_mat_copy_mended(struct lw_mat_place *place, struct lw_file *copy, struct lw_error *error);
 
 // variables.c: the variables of a MAT file of version 4 to 7, through libmatio.
@@ -44,13 +45,13 @@ struct lw_mat_variables {
     LW_LIST(struct lw_mat_variable) all;
 };
 
-// They last as long as the arena. If a path is `wanted`, the search ends with its variable, and
-// damage after that does not matter.
+// The variables last as long as the arena. If a path is `wanted`, the search ends with its
+// variable, and damage after that does not matter.
 bool lw_mat_find_variables(struct lw_arena *arena, const struct lw_file *file, const char *wanted,
                            struct lw_mat_variables *variables, struct lw_error *error);
 
 // Sets `info->data` of a variable that is not empty, if it has not done so yet.
 bool lw_mat_load(struct lw_mat_variable *variable, struct lw_error *error);
 
-// Always false.
+// Reports the variable as damaged, and gives false.
 bool lw_mat_damaged(const struct lw_mat_variable *variable, struct lw_error *error);

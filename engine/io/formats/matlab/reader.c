@@ -19,7 +19,7 @@ static const struct kind {
     {MAT_C_INT64, MAT_T_INT64, LW_I64},   {MAT_C_UINT64, MAT_T_UINT64, LW_U64},
 };
 
-// By either its class or its type. f64 if there is none.
+// The dtype that has this class or this type, or else f64.
 static enum lw_dtype dtype_of(enum matio_classes class, enum matio_types type)
 {
     for (size_t i = 0; i < LW_COUNT(kinds); i++)
@@ -28,7 +28,7 @@ static enum lw_dtype dtype_of(enum matio_classes class, enum matio_types type)
     return LW_F64;
 }
 
-// What it holds, if not numbers.
+// What the variable holds, or NULL if that is numbers.
 static const char *noun_of(const matvar_t *info)
 {
     switch (info->class_type) {
@@ -139,7 +139,8 @@ static int64_t whole(double number)
     return number >= 0 && number <= INT32_MAX ? (int64_t)number : -1;
 }
 
-// In version 4 it is a table of rows and columns from 1, and of values. Its last row is the shape.
+// In version 4 a sparse matrix is a table of rows and columns from 1, and of values. Its last row
+// is the shape.
 static bool take_table(struct lw_arena *arena, const matvar_t *info, struct lw_sparse *sparse)
 {
     size_t count = info->dims[0];

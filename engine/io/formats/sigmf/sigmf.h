@@ -40,10 +40,10 @@ struct lw_sigmf {
 // "ci16_le", or empty if SigMF has no such numbers.
 struct lw_phrase lw_sigmf_datatype(const struct lw_storage *storage);
 
-// The caller releases it. NULL on failure. `flags` are Jansson's.
+// The metadata as JSON, which the caller releases. NULL on failure. `flags` are Jansson's.
 struct json_t *lw_sigmf_parse(const struct lw_file *meta, size_t flags, struct lw_error *error);
 
-// May leave the arena's guard.
+// Allocates, and so needs the arena's guard.
 bool lw_sigmf_load(struct lw_arena *arena, const struct lw_file *meta, struct lw_sigmf *sigmf,
                    struct lw_error *error);
 

@@ -14,14 +14,14 @@ struct sigmf_output {
     int64_t kept; // of the latest items
 };
 
-// NULL unless it is time.
+// The items' last axis, or NULL unless that is time.
 static const struct lw_axis *axis_of(const struct lw_write_plan *plan)
 {
     const struct lw_axis *axis = lw_array_last_axis(&plan->item);
     return lw_axis_is_time(axis) ? axis : NULL;
 }
 
-// All but the units.
+// The metadata of the plan, without its units.
 static struct lw_sigmf metadata_for(const struct lw_write_plan *plan)
 {
     const struct lw_array *item = &plan->item;

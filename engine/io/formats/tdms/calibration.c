@@ -12,7 +12,7 @@ enum {
     VOLTAGE_EXCITATION = 10322,
 };
 
-// Of each kind of Wheatstone bridge, by DAQmx's code.
+// The constants of each kind of Wheatstone bridge, by DAQmx's code.
 static const struct wiring {
     int code;
     int slope, bend;      // for a gauge factor of 1 and no Poisson effect

@@ -120,17 +120,18 @@ static const char *const *names_in(struct lw_arena *arena, const struct lw_tdms_
     return names;
 }
 
-static struct lw_roster roster_of(struct lw_arena *arena, const struct lw_tdms_object *parent)
+static struct lw_channel_lookup roster_of(struct lw_arena *arena,
+                                          const struct lw_tdms_object *parent)
 {
-    return lw_roster_of(arena, names_in(arena, parent), (int64_t)parent->children.count);
+    return lw_channel_lookup_of(arena, names_in(arena, parent), (int64_t)parent->children.count);
 }
 
 // -1 on failure.
 static int64_t find_child(struct lw_arena *arena, const struct lw_tdms_object *parent,
-                          const struct lw_roster *roster, const char *wanted, const char *file_name,
-                          struct lw_error *error)
+                          const struct lw_channel_lookup *lookup, const char *wanted,
+                          const char *file_name, struct lw_error *error)
 {
-    int64_t index = lw_roster_find(roster, wanted);
+    int64_t index = lw_channel_lookup_find(lookup, wanted);
     if (index < 0)
         lw_error_set(error, LW_CODE_BAD_ARGUMENT, "%s has no %s '%s'; %s has %s", file_name,
                      parent->name ? "channel" : "group", wanted,
@@ -152,10 +153,10 @@ const struct lw_tdms_object *lw_tdms_choose_group(struct lw_arena *arena,
                                                   struct lw_error *error)
 {
     const struct lw_tdms_object *root = tdms->catalog.objects.items[0];
-    const char *file_name = tdms->walk.window.file->name;
+    const char *file_name = tdms->walk.cache.file->name;
     if (wanted) {
-        struct lw_roster roster = roster_of(arena, root);
-        int64_t index = find_child(arena, root, &roster, wanted, file_name, error);
+        struct lw_channel_lookup lookup = roster_of(arena, root);
+        int64_t index = find_child(arena, root, &lookup, wanted, file_name, error);
         return index < 0 ? NULL : root->children.items[index];
     }
     const struct lw_tdms_object *chosen = NULL;
@@ -194,10 +195,10 @@ static bool keep_wanted(struct lw_arena *arena, struct lw_tdms_channels *channel
                         struct lw_error *error)
 {
     const struct lw_tdms_object *group = channels->all.items[0].object->parent;
-    struct lw_roster roster = roster_of(arena, group);
+    struct lw_channel_lookup lookup = roster_of(arena, group);
     struct lw_tdms_channels kept = {0};
     for (size_t i = 0; i < wanted->count; i++) {
-        int64_t index = find_child(arena, group, &roster, wanted->items[i], file_name, error);
+        int64_t index = find_child(arena, group, &lookup, wanted->items[i], file_name, error);
         if (index < 0)
             return false;
         LW_PUSH(arena, kept.all, channels->all.items[index]);

@@ -7,7 +7,7 @@
 
 struct lw_thermocouple;
 
-// By DAQmx's code for the type. NULL if it has none such.
+// The type that has this DAQmx code, or NULL.
 const struct lw_thermocouple *lw_thermocouple_of(double code);
 
 // Both give NaN outside the type's range.
@@ -81,7 +81,7 @@ const char *lw_tdms_scale_type(const struct lw_tdms_object *owner, int number);
 // NaN if the scale has no such field.
 double lw_tdms_scale_field(const struct lw_tdms_calibration *scale, const char *field);
 
-// Of use only if it leaves no problem.
+// The curve is valid only if `scale->problem` stays NULL.
 struct lw_tdms_curve lw_tdms_curve_of(struct lw_tdms_calibration *scale);
 
 // scale.c: the scales that turn a channel's stored counts into values. Most form a chain, but a
@@ -221,7 +221,7 @@ const struct lw_tdms_object *lw_tdms_choose_group(struct lw_arena *arena,
                                                   const struct lw_tdms *tdms, const char *wanted,
                                                   struct lw_error *error);
 
-// Leaves those that are wanted or, if none is, those with numbers. There is at least one.
+// Keeps the wanted channels or, if none is named, those with numbers. There is at least one.
 bool lw_tdms_choose_channels(struct lw_arena *arena, struct lw_tdms_channels *channels,
                              const struct lw_strings *wanted, struct lw_reader *reader,
                              struct lw_error *error);

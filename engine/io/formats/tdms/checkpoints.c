@@ -8,21 +8,21 @@ enum {
     FEWEST_SPREAD = 16, // however large each is
 };
 
-static void free_marks(void *object)
+static void free_checkpoints(void *object)
 {
-    struct lw_tdms_marks *marks = object;
-    LW_EACH (mark, marks->spread)
-        free(*mark);
-    for (size_t i = 0; i < LW_TDMS_RECENT_MARKS; i++)
-        free(marks->recent[i]);
+    struct lw_tdms_checkpoints *checkpoints = object;
+    LW_EACH (checkpoint, checkpoints->spread)
+        free(*checkpoint);
+    for (size_t i = 0; i < LW_TDMS_RECENT_CHECKPOINTS; i++)
+        free(checkpoints->recent[i]);
 }
 
-struct lw_tdms_marks *lw_tdms_marks_create(struct lw_arena *arena)
+struct lw_tdms_checkpoints *lw_tdms_checkpoints_create(struct lw_arena *arena)
 {
-    struct lw_tdms_marks *marks = LW_NEW(arena, struct lw_tdms_marks);
-    *marks = (struct lw_tdms_marks){.arena = arena, .spacing = 1};
-    lw_arena_defer(arena, free_marks, marks);
-    return marks;
+    struct lw_tdms_checkpoints *checkpoints = LW_NEW(arena, struct lw_tdms_checkpoints);
+    *checkpoints = (struct lw_tdms_checkpoints){.arena = arena, .spacing = 1};
+    lw_arena_defer(arena, free_checkpoints, checkpoints);
+    return checkpoints;
 }
 
 static size_t size_of(const struct lw_tdms_place *place)
@@ -45,53 +45,54 @@ static void assign(struct lw_tdms_place *to, const struct lw_tdms_place *from)
 
 static struct lw_tdms_place *copy_of(const struct lw_tdms_place *place)
 {
-    struct lw_tdms_place *mark = malloc(size_of(place));
-    if (!mark)
+    struct lw_tdms_place *checkpoint = malloc(size_of(place));
+    if (!checkpoint)
         return NULL;
-    *mark = *place;
-    mark->tracks.items = (struct lw_tdms_track *)(mark + 1);
-    mark->listed.items = (size_t *)(mark->tracks.items + place->tracks.count);
-    assign(mark, place);
-    return mark;
+    *checkpoint = *place;
+    checkpoint->tracks.items = (struct lw_tdms_track *)(checkpoint + 1);
+    checkpoint->listed.items = (size_t *)(checkpoint->tracks.items + place->tracks.count);
+    assign(checkpoint, place);
+    return checkpoint;
 }
 
-static void thin_out(struct lw_tdms_marks *marks)
+static void thin_out(struct lw_tdms_checkpoints *checkpoints)
 {
-    struct lw_tdms_place **spread = marks->spread.items;
-    for (size_t i = 0; i < marks->spread.count; i++) {
+    struct lw_tdms_place **spread = checkpoints->spread.items;
+    for (size_t i = 0; i < checkpoints->spread.count; i++) {
         if (i % 2 == 0) {
             spread[i / 2] = spread[i];
             continue;
         }
-        marks->spread_bytes -= size_of(spread[i]);
+        checkpoints->spread_bytes -= size_of(spread[i]);
         free(spread[i]);
     }
-    marks->spread.count = (marks->spread.count + 1) / 2;
-    marks->spacing *= 2;
+    checkpoints->spread.count = (checkpoints->spread.count + 1) / 2;
+    checkpoints->spacing *= 2;
 }
 
-void lw_tdms_marks_offer(struct lw_tdms_marks *marks, const struct lw_tdms_place *place,
-                         int64_t segment)
+void lw_tdms_checkpoints_offer(struct lw_tdms_checkpoints *checkpoints,
+                               const struct lw_tdms_place *place, int64_t segment)
 {
-    if (segment & (marks->spacing - 1))
+    if (segment & (checkpoints->spacing - 1))
         return;
-    LW_PUSH(marks->arena, marks->spread, NULL);
-    marks->spread.items[marks->spread.count - 1] = copy_of(place);
-    if (!marks->spread.items[marks->spread.count - 1])
-        lw_arena_give_up(marks->arena);
-    marks->spread_bytes += size_of(place);
-    if (marks->spread_bytes > SPREAD_BYTES && marks->spread.count > FEWEST_SPREAD)
-        thin_out(marks);
+    LW_PUSH(checkpoints->arena, checkpoints->spread, NULL);
+    checkpoints->spread.items[checkpoints->spread.count - 1] = copy_of(place);
+    if (!checkpoints->spread.items[checkpoints->spread.count - 1])
+        lw_arena_give_up(checkpoints->arena);
+    checkpoints->spread_bytes += size_of(place);
+    if (checkpoints->spread_bytes > SPREAD_BYTES && checkpoints->spread.count > FEWEST_SPREAD)
+        thin_out(checkpoints);
 }
 
-void lw_tdms_marks_remember(struct lw_tdms_marks *marks, const struct lw_tdms_place *place)
+void lw_tdms_checkpoints_remember(struct lw_tdms_checkpoints *checkpoints,
+                                  const struct lw_tdms_place *place)
 {
-    for (size_t i = 0; i < LW_TDMS_RECENT_MARKS; i++)
-        if (marks->recent[i] && marks->recent[i]->segment.start == place->segment.start)
+    for (size_t i = 0; i < LW_TDMS_RECENT_CHECKPOINTS; i++)
+        if (checkpoints->recent[i] && checkpoints->recent[i]->segment.start == place->segment.start)
             return;
-    free(marks->recent[marks->oldest]);
-    marks->recent[marks->oldest] = copy_of(place);
-    marks->oldest = (marks->oldest + 1) % LW_TDMS_RECENT_MARKS;
+    free(checkpoints->recent[checkpoints->oldest]);
+    checkpoints->recent[checkpoints->oldest] = copy_of(place);
+    checkpoints->oldest = (checkpoints->oldest + 1) % LW_TDMS_RECENT_CHECKPOINTS;
 }
 
 static bool precedes(const struct lw_tdms_place *place, size_t object, int64_t sample)
@@ -99,29 +100,30 @@ static bool precedes(const struct lw_tdms_place *place, size_t object, int64_t s
     return object >= place->tracks.count || place->tracks.items[object].before <= sample;
 }
 
-// The first mark is at the first segment, and so precedes every sample.
-static const struct lw_tdms_place *nearest_spread(const struct lw_tdms_marks *marks, size_t object,
-                                                  int64_t sample)
+// The first checkpoint is at the first segment, and so precedes every sample.
+static const struct lw_tdms_place *nearest_spread(const struct lw_tdms_checkpoints *checkpoints,
+                                                  size_t object, int64_t sample)
 {
     size_t low = 0;
-    for (size_t high = marks->spread.count; high - low > 1;) {
+    for (size_t high = checkpoints->spread.count; high - low > 1;) {
         size_t middle = low + (high - low) / 2;
-        if (precedes(marks->spread.items[middle], object, sample))
+        if (precedes(checkpoints->spread.items[middle], object, sample))
             low = middle;
         else
             high = middle;
     }
-    return marks->spread.items[low];
+    return checkpoints->spread.items[low];
 }
 
-void lw_tdms_marks_seek(const struct lw_tdms_marks *marks, size_t object, int64_t sample,
-                        struct lw_tdms_place *place)
+void lw_tdms_checkpoints_seek(const struct lw_tdms_checkpoints *checkpoints, size_t object,
+                              int64_t sample, struct lw_tdms_place *place)
 {
-    const struct lw_tdms_place *best = nearest_spread(marks, object, sample);
-    for (size_t i = 0; i < LW_TDMS_RECENT_MARKS; i++) {
-        const struct lw_tdms_place *mark = marks->recent[i];
-        if (mark && mark->segment.end > best->segment.end && precedes(mark, object, sample))
-            best = mark;
+    const struct lw_tdms_place *best = nearest_spread(checkpoints, object, sample);
+    for (size_t i = 0; i < LW_TDMS_RECENT_CHECKPOINTS; i++) {
+        const struct lw_tdms_place *checkpoint = checkpoints->recent[i];
+        if (checkpoint && checkpoint->segment.end > best->segment.end &&
+            precedes(checkpoint, object, sample))
+            best = checkpoint;
     }
     if (place->segment.end < best->segment.end || !precedes(place, object, sample))
         assign(place, best);

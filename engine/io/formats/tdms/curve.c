@@ -6,7 +6,7 @@ enum {
     NEWTON_STEPS = 4 // the first guess is within 3 °C, and each step doubles the digits
 };
 
-// Nearly every DAQmx channel has one, so it is vectorised over the values.
+// Nearly every DAQmx channel has a polynomial, so this is vectorised over the values.
 static void apply_polynomial(const struct lw_tdms_numbers *coefficients, const double *from,
                              int64_t count, double *restrict into)
 {

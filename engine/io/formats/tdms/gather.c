@@ -6,16 +6,16 @@
 
 enum {
     LONG_RUN = 4096, // bytes that are worth a system call of their own
-    MOST_PUT_OFF = 64,
+    MOST_DEFERRED = 64,
 };
 
 // Long runs that are read once the walk is free for other threads.
-struct put_off {
+struct deferred {
     struct long_run {
         int64_t position, bytes;
         char *into;
         const struct lw_tdms_scale *scale;
-    } runs[MOST_PUT_OFF];
+    } runs[MOST_DEFERRED];
     size_t count;
 };
 
@@ -24,10 +24,10 @@ struct want {
     const struct lw_tdms_channel *channel;
     int64_t next, end;
     char *into;
-    struct put_off *put_off; // NULL if the result is interleaved
+    struct deferred *deferred; // NULL if the result is interleaved
 };
 
-// A want whose next sample lies outside the window.
+// A want whose next sample lies outside the cache.
 struct wait {
     int64_t position;
     struct want *want;
@@ -43,7 +43,7 @@ struct gather {
     struct want *wants;
     struct wait *waits; // room for as many
     size_t want_count;
-    pthread_mutex_t lock; // of the walk, its marks and the wants
+    pthread_mutex_t lock; // of the walk, its checkpoints and the wants
 };
 
 // Samples that follow one another at the track's stride.
@@ -54,7 +54,7 @@ struct run {
 static bool fail_as_changed(const struct gather *gather, struct lw_error *error)
 {
     return lw_fail(error, LW_CODE_FILE_IO, "%s has changed since it was opened",
-                   gather->tdms->walk.window.file->name);
+                   gather->tdms->walk.cache.file->name);
 }
 
 static bool is_here(const struct lw_tdms_track *track, const struct want *want)
@@ -82,18 +82,18 @@ static const struct lw_tdms_scale *scale_of(const struct want *want)
     return lw_tdms_scale_at(&want->channel->periods, want->next);
 }
 
-// Copies what the window has of a run. Gives the count, which may be 0.
-static int64_t copy_from_window(const struct gather *gather, const struct lw_tdms_track *track,
-                                struct run run, const struct want *want)
+// Copies what the cache has of a run. Gives the count, which may be 0.
+static int64_t copy_from_cache(const struct gather *gather, const struct lw_tdms_track *track,
+                               struct run run, const struct want *want)
 {
     const struct lw_tdms_walk *walk = &gather->tdms->walk;
-    const struct lw_tdms_window *window = &walk->window;
+    const struct lw_tdms_cache *cache = &walk->cache;
     int64_t size = track->index.span;
-    if (!lw_tdms_window_has(window, run.position, size))
+    if (!lw_tdms_cache_has(cache, run.position, size))
         return 0;
-    if (!lw_tdms_window_has(window, run.position, (run.count - 1) * track->stride + size))
-        run.count = (window->end - run.position - size) / track->stride + 1;
-    struct lw_tdms_stored stored = {.bytes = window->bytes + (run.position - window->begin),
+    if (!lw_tdms_cache_has(cache, run.position, (run.count - 1) * track->stride + size))
+        run.count = (cache->end - run.position - size) / track->stride + 1;
+    struct lw_tdms_stored stored = {.bytes = cache->bytes + (run.position - cache->begin),
                                     .stride = track->stride,
                                     .dtype = track->index.type->dtype,
                                     .swapped = lw_tdms_is_swapped(walk->place.segment.flags),
@@ -115,7 +115,7 @@ static bool is_as_wanted(const struct gather *gather, const struct lw_tdms_track
 static bool read_in_place(const struct gather *gather, const struct long_run *run,
                           struct lw_error *error)
 {
-    if (!lw_file_read(gather->tdms->walk.window.file, run->position, (size_t)run->bytes, run->into,
+    if (!lw_file_read(gather->tdms->walk.cache.file, run->position, (size_t)run->bytes, run->into,
                       error))
         return false;
     if (run->scale->steps.count)
@@ -129,14 +129,14 @@ static bool read_long_run(const struct gather *gather, int64_t position, int64_t
                           const struct want *want, struct lw_error *error)
 {
     struct long_run run = {position, bytes, want->into, scale_of(want)};
-    struct put_off *put_off = want->put_off;
-    if (!put_off || put_off->count == MOST_PUT_OFF)
+    struct deferred *deferred = want->deferred;
+    if (!deferred || deferred->count == MOST_DEFERRED)
         return read_in_place(gather, &run, error);
-    put_off->runs[put_off->count++] = run;
+    deferred->runs[deferred->count++] = run;
     return true;
 }
 
-// Copies until the segment has no more or the window must move, and then lowers `*needed`.
+// Copies until the segment has no more or the cache must move, and then lowers `*needed`.
 static bool drain(const struct gather *gather, struct want *want, int64_t *needed,
                   struct lw_error *error)
 {
@@ -151,7 +151,7 @@ static bool drain(const struct gather *gather, struct want *want, int64_t *neede
         struct run run = next_run(&walk->place.segment, track, want);
         int64_t bytes = run.count * gather->size;
         if (bytes < LONG_RUN || !is_as_wanted(gather, track))
-            run.count = copy_from_window(gather, track, run, want);
+            run.count = copy_from_cache(gather, track, run, want);
         else if (!read_long_run(gather, run.position, bytes, want, error))
             return false;
         if (run.count == 0) {
@@ -180,11 +180,11 @@ static bool drain_or_wait(const struct gather *gather, struct want *want, struct
     return true;
 }
 
-// Every channel takes what it can from the window before that moves, so no byte is read twice.
+// Every channel takes what it can from the cache before that moves, so no byte is read twice.
 // Of thousands, few may have anything in it, so the rest wait in the order of their positions.
 static bool drain_segment(const struct gather *gather, struct lw_error *error)
 {
-    struct lw_tdms_window *window = &gather->tdms->walk.window;
+    struct lw_tdms_cache *cache = &gather->tdms->walk.cache;
     struct lw_heap waits = {gather->waits, sizeof *gather->waits, .goes_first = comes_first};
     for (size_t i = 0; i < gather->want_count; i++)
         if (!drain_or_wait(gather, &gather->wants[i], &waits, error))
@@ -192,8 +192,8 @@ static bool drain_segment(const struct gather *gather, struct lw_error *error)
     while (waits.count > 0) {
         struct wait next;
         lw_heap_pop(&waits, &next);
-        if (!(lw_tdms_window_has(window, next.position, gather->longest_span) ||
-              lw_tdms_window_move(window, next.position, gather->longest_span, error)) ||
+        if (!(lw_tdms_cache_has(cache, next.position, gather->longest_span) ||
+              lw_tdms_cache_move(cache, next.position, gather->longest_span, error)) ||
             !drain_or_wait(gather, next.want, &waits, error))
             return false;
     }
@@ -219,10 +219,10 @@ static bool satisfy(const struct gather *gather, struct lw_error *error)
         if (want->next == want->end)
             continue;
         size_t object = want->channel->object->id;
-        lw_tdms_marks_seek(tdms->marks, object, want->next, place);
+        lw_tdms_checkpoints_seek(tdms->checkpoints, object, want->next, place);
         for (;;) {
             if (!is_marked && is_here(&place->tracks.items[object], want)) {
-                lw_tdms_marks_remember(tdms->marks, place);
+                lw_tdms_checkpoints_remember(tdms->checkpoints, place);
                 is_marked = true;
             }
             if (!drain_segment(gather, error))
@@ -238,13 +238,13 @@ static bool satisfy(const struct gather *gather, struct lw_error *error)
 
 static bool read_channel(struct gather *gather, struct want want, struct lw_error *error)
 {
-    struct put_off put_off = {.count = 0};
+    struct deferred deferred = {.count = 0};
     pthread_mutex_lock(&gather->lock);
     gather->wants[0] = want;
-    gather->wants[0].put_off = &put_off;
+    gather->wants[0].deferred = &deferred;
     bool read = satisfy(gather, error);
     pthread_mutex_unlock(&gather->lock);
-    for (struct long_run *run = put_off.runs; read && run < put_off.runs + put_off.count; run++)
+    for (struct long_run *run = deferred.runs; read && run < deferred.runs + deferred.count; run++)
         read = read_in_place(gather, run, error);
     return read;
 }

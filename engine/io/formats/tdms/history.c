@@ -8,7 +8,7 @@
 #define UNIT "unit_string"
 
 enum {
-    // Of all of a channel's periods. A few bytes of a file can make one that has a vast table.
+    // In all of a channel's periods. A few bytes of a file can add a period with a vast table.
     MOST_PROPERTIES = 1 << 23
 };
 
@@ -46,7 +46,7 @@ static struct lw_tdms_period present_period(struct lw_arena *arena,
     return period;
 }
 
-// Ends that of each channel under the object that has had samples since its last.
+// Ends the current period of each channel under the object, if that period has samples.
 static void end_periods(struct lw_arena *arena, struct lw_tdms_object *object)
 {
     LW_EACH (child, object->children)
@@ -98,7 +98,7 @@ static void fill_backwards(struct lw_tdms_periods *periods)
         periods->is_revised |= all[i].unit != all[named].unit;
 }
 
-// Into the first unit. If a later period has none, the channel has none.
+// Converts every period to the first one's unit. If a later period has none, the channel has none.
 static const char *convert_units(struct lw_arena *arena, const struct lw_tdms_object *channel,
                                  struct lw_tdms_periods *periods)
 {

@@ -47,13 +47,13 @@ static inline bool skip(struct parser *parser, int64_t bytes)
     return !parser->failed;
 }
 
-// Valid until the next is taken. NULL on failure.
+// The bytes are valid until the next call. NULL on failure.
 static inline const char *take(struct parser *parser, int64_t bytes)
 {
     if (!skip(parser, bytes))
         return NULL;
     const char *taken =
-        lw_tdms_look(&parser->walk->window, parser->at - bytes, bytes, parser->error);
+        lw_tdms_look(&parser->walk->cache, parser->at - bytes, bytes, parser->error);
     parser->failed = !taken;
     return taken;
 }
@@ -170,7 +170,7 @@ static struct lw_tdms_index take_plain_index(struct parser *parser, uint32_t len
     return index;
 }
 
-// Its shift is still from the start of the row.
+// The input's shift is still counted from the start of the row.
 static struct lw_tdms_input take_scaler(struct parser *parser, struct lw_tdms_index *index,
                                         bool is_first)
 {
@@ -252,7 +252,7 @@ static void record_type(struct lw_arena *arena, struct lw_tdms_object *object,
         object->problem = "changes its type part way";
     if (index->is_line && inputs->count > 1)
         object->problem = "combines several digital lines, which is not supported";
-    if (index->span > LW_TDMS_WINDOW)
+    if (index->span > LW_TDMS_CACHE_BYTES)
         object->problem = "has DAQmx inputs over 64 KiB apart, which is not supported";
     object->type = index->type;
     object->span = index->span;
@@ -299,7 +299,7 @@ static struct lw_tdms_property take_value(struct parser *parser, const struct lw
     return value;
 }
 
-// It is one number of 128 bits.
+// A time stamp is one number of 128 bits.
 static struct lw_tdms_time take_time(struct parser *parser)
 {
     uint64_t halves[2] = {0};

@@ -55,9 +55,9 @@ static bool resume_channels(struct lw_tdms_output *output, const struct lw_tdms_
 static bool has_no_samples(const struct lw_file *file, int64_t segment)
 {
     struct lw_tdms_lead_in lead_in;
-    struct lw_error unheard;
+    struct lw_error ignored;
     return file->size - segment < LW_TDMS_LEAD_IN ||
-           (lw_file_read(file, segment, sizeof lead_in, &lead_in, &unheard) &&
+           (lw_file_read(file, segment, sizeof lead_in, &lead_in, &ignored) &&
             lead_in.rest == lead_in.metadata);
 }
 

@@ -7,7 +7,7 @@ static void count_segment(struct lw_tdms *tdms)
 {
     const struct lw_tdms_place *place = &tdms->walk.place;
     const struct lw_tdms_segment *segment = &place->segment;
-    lw_tdms_marks_offer(tdms->marks, place, tdms->segments++);
+    lw_tdms_checkpoints_offer(tdms->checkpoints, place, tdms->segments++);
     tdms->header_bytes += segment->data - segment->start;
     if (segment->is_cut)
         tdms->cut_at = segment->start;
@@ -35,10 +35,10 @@ struct lw_tdms *lw_tdms_scan(struct lw_arena *arena, const struct lw_file *file,
     struct lw_tdms *tdms = LW_NEW(arena, struct lw_tdms);
     struct lw_tdms_walk *walk = &tdms->walk;
     tdms->catalog.arena = arena;
-    tdms->marks = lw_tdms_marks_create(arena);
+    tdms->checkpoints = lw_tdms_checkpoints_create(arena);
     tdms->cut_at = tdms->uneven_at = -1;
     walk->catalog = &tdms->catalog;
-    walk->window.file = file;
+    walk->cache.file = file;
     walk->is_first = true;
     while (!lw_tdms_at_end(walk)) {
         if (!lw_tdms_step(walk, error))

@@ -31,7 +31,7 @@ struct lw_tdms_time {
     uint64_t fraction;
 };
 
-// Unknown if it is too far from 1970. An unknown date has the time 0.
+// The date is unknown if it is too far from 1970. An unknown date has the time 0.
 struct lw_date lw_tdms_date(struct lw_tdms_time time);
 struct lw_tdms_time lw_tdms_time_of(struct lw_date date);
 
@@ -75,11 +75,12 @@ struct lw_tdms_object {
     LW_LIST(struct lw_tdms_object *) children;
     struct lw_names properties; // only those that bear on the values
 
-    // Of a channel, or NULL. A group has the waveform of the channel that was last given one.
+    // These two are a channel's, or NULL. A group has the waveform of the channel that was last
+    // given one.
     struct lw_tdms_waveform *waveform;
     struct lw_tdms_history *history; // NULL unless its scale or unit was set after some samples
 
-    // Of a channel, over the whole file.
+    // What the whole file says of a channel.
     const struct lw_tdms_type *type;      // NULL if it never states one
     const char *problem;                  // why it cannot be read, or NULL
     LW_LIST(struct lw_tdms_input) inputs; // none unless it is DAQmx data
@@ -124,37 +125,37 @@ double lw_tdms_number_of(const struct lw_tdms_object *object, const char *name);
 // header.
 
 enum {
-    LW_TDMS_WINDOW = 64 * 1024
+    LW_TDMS_CACHE_BYTES = 64 * 1024
 };
 
-struct lw_tdms_window {
+struct lw_tdms_cache {
     const struct lw_file *file;
     int64_t begin, end;
-    char bytes[LW_TDMS_WINDOW];
+    char bytes[LW_TDMS_CACHE_BYTES];
 };
 
-bool lw_tdms_window_move(struct lw_tdms_window *window, int64_t position, int64_t bytes,
-                         struct lw_error *error);
+bool lw_tdms_cache_move(struct lw_tdms_cache *cache, int64_t position, int64_t bytes,
+                        struct lw_error *error);
 
-static inline bool lw_tdms_window_has(const struct lw_tdms_window *window, int64_t position,
-                                      int64_t bytes)
+static inline bool lw_tdms_cache_has(const struct lw_tdms_cache *cache, int64_t position,
+                                     int64_t bytes)
 {
-    return window->begin <= position && position + bytes <= window->end;
+    return cache->begin <= position && position + bytes <= cache->end;
 }
 
-// The bytes, which must lie in the file and fit the window, until the next call. NULL on failure.
-static inline const char *lw_tdms_look(struct lw_tdms_window *window, int64_t position,
-                                       int64_t bytes, struct lw_error *error)
+// The bytes, which must lie in the file and fit the cache, until the next call. NULL on failure.
+static inline const char *lw_tdms_look(struct lw_tdms_cache *cache, int64_t position, int64_t bytes,
+                                       struct lw_error *error)
 {
-    return lw_tdms_window_has(window, position, bytes) ||
-                   lw_tdms_window_move(window, position, bytes, error)
-               ? window->bytes + (position - window->begin)
+    return lw_tdms_cache_has(cache, position, bytes) ||
+                   lw_tdms_cache_move(cache, position, bytes, error)
+               ? cache->bytes + (position - cache->begin)
                : NULL;
 }
 
 // walk.c: steps through a file's segments. A segment states only how it differs from the one
 // before, so where its samples lie is known only to a walk that has come from the start, or from a
-// mark.
+// checkpoint.
 
 #define LW_TDMS_TAG "TDSm"
 #define LW_TDMS_INDEX_TAG "TDSh"
@@ -216,20 +217,21 @@ struct lw_tdms_walk {
     struct lw_tdms_place place;
     struct lw_tdms_catalog *catalog;
     bool is_first; // and so fills the catalog; a later walk allocates nothing
-    struct lw_tdms_window window;
+    struct lw_tdms_cache cache;
 };
 
-// Needs a segment to follow. What a crash left of a header gives a cut segment with no data.
+// Moves to the next segment, which must exist. What a crash left of a header gives a cut segment
+// with no data.
 bool lw_tdms_step(struct lw_tdms_walk *walk, struct lw_error *error);
 
 static inline bool lw_tdms_at_end(const struct lw_tdms_walk *walk)
 {
-    return walk->place.segment.end == walk->window.file->size;
+    return walk->place.segment.end == walk->cache.file->size;
 }
 
 bool lw_tdms_is_swapped(uint32_t flags);
 
-// Always false.
+// Reports damage at this position, and gives false.
 LW_PRINTF(4)
 bool lw_tdms_damaged(const struct lw_tdms_walk *walk, int64_t position, struct lw_error *error,
                      const char *format, ...);
@@ -242,38 +244,39 @@ bool lw_tdms_read_metadata(struct lw_tdms_walk *walk, struct lw_error *error);
 // back to the next channel of a block or to the overlap of the next block.
 
 enum {
-    LW_TDMS_RECENT_MARKS = 16
+    LW_TDMS_RECENT_CHECKPOINTS = 16
 };
 
-struct lw_tdms_marks {
+struct lw_tdms_checkpoints {
     struct lw_arena *arena;
     LW_LIST(struct lw_tdms_place *) spread;
     size_t spread_bytes;
     int64_t spacing; // in segments
-    struct lw_tdms_place *recent[LW_TDMS_RECENT_MARKS];
+    struct lw_tdms_place *recent[LW_TDMS_RECENT_CHECKPOINTS];
     size_t oldest;
 };
 
 // Freed with the arena.
-struct lw_tdms_marks *lw_tdms_marks_create(struct lw_arena *arena);
+struct lw_tdms_checkpoints *lw_tdms_checkpoints_create(struct lw_arena *arena);
 
 // For the first walk to call at each segment, counted from 0.
-void lw_tdms_marks_offer(struct lw_tdms_marks *marks, const struct lw_tdms_place *place,
-                         int64_t segment);
+void lw_tdms_checkpoints_offer(struct lw_tdms_checkpoints *checkpoints,
+                               const struct lw_tdms_place *place, int64_t segment);
 
 // Does nothing if there is no memory, since that costs only time.
-void lw_tdms_marks_remember(struct lw_tdms_marks *marks, const struct lw_tdms_place *place);
+void lw_tdms_checkpoints_remember(struct lw_tdms_checkpoints *checkpoints,
+                                  const struct lw_tdms_place *place);
 
 // Moves `place` as near to an object's sample as is known, and not past it. A place whose
 // segment has no end, as after a failure, is not used.
-void lw_tdms_marks_seek(const struct lw_tdms_marks *marks, size_t object, int64_t sample,
-                        struct lw_tdms_place *place);
+void lw_tdms_checkpoints_seek(const struct lw_tdms_checkpoints *checkpoints, size_t object,
+                              int64_t sample, struct lw_tdms_place *place);
 
 // scan.c: the first walk through a TDMS file, which reads every header and no data.
 
 struct lw_tdms {
     struct lw_tdms_catalog catalog;
-    struct lw_tdms_marks *marks;
+    struct lw_tdms_checkpoints *checkpoints;
     int64_t segments, header_bytes;
     int64_t cut_at, uneven_at; // the start of the first such segment, or -1
     struct lw_tdms_walk walk;
@@ -316,7 +319,7 @@ struct lw_tdms_field {
     };
 };
 
-// With their number.
+// Puts the count of the fields, and then the fields.
 void lw_tdms_put_fields(struct lw_tdms_encoder *encoder, const struct lw_tdms_field *fields,
                         size_t count);
 
@@ -353,7 +356,7 @@ static inline const char *const *lw_tdms_names_of(const struct lw_array *item)
     return item->shape.rank == 2 ? lw_axis_names(item->axes[0]) : NULL;
 }
 
-// Gives the output the paths and the timeline of the file's channels. May leave the arena's guard.
+// Gives the output the paths and the timeline of the file's channels. Needs the arena's guard.
 bool lw_tdms_resume(struct lw_tdms_output *output, struct lw_error *error);
 
 // Removes the .tdms_index beside a file that is about to change.

@@ -28,7 +28,7 @@ bool lw_tdms_damaged(const struct lw_tdms_walk *walk, int64_t position, struct l
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     return lw_fail(error, LW_CODE_FILE_IO, "%s is damaged at byte %" PRId64 ": %s",
-                   walk->window.file->name, position, cause);
+                   walk->cache.file->name, position, cause);
 }
 
 static uint32_t flags_of(const char *lead_in)
@@ -51,11 +51,11 @@ static bool is_known(uint32_t version)
 }
 
 // A file system that loses power may leave zeros where the last writes were to go.
-static bool only_zeros_follow(struct lw_tdms_window *window, int64_t position)
+static bool only_zeros_follow(struct lw_tdms_cache *cache, int64_t position)
 {
-    struct lw_error unheard; // the caller has a failure to report
-    for (int64_t count; (count = MIN(window->file->size - position, LW_TDMS_WINDOW)) > 0;) {
-        const char *bytes = lw_tdms_look(window, position, count, &unheard);
+    struct lw_error ignored; // the caller has a failure to report
+    for (int64_t count; (count = MIN(cache->file->size - position, LW_TDMS_CACHE_BYTES)) > 0;) {
+        const char *bytes = lw_tdms_look(cache, position, count, &ignored);
         if (!bytes || bytes[0] || memcmp(bytes, bytes + 1, (size_t)count - 1) != 0)
             return false;
         position += count;
@@ -66,7 +66,7 @@ static bool only_zeros_follow(struct lw_tdms_window *window, int64_t position)
 static bool cut_in_header(struct lw_tdms_walk *walk)
 {
     struct lw_tdms_segment *segment = &walk->place.segment;
-    segment->data = segment->end = walk->window.file->size;
+    segment->data = segment->end = walk->cache.file->size;
     segment->flags = 0;
     segment->is_cut = true;
     return true;
@@ -77,10 +77,10 @@ static bool lacks_tag(struct lw_tdms_walk *walk, const char *bytes, int64_t coun
 {
     int64_t start = walk->place.segment.start;
     if (start > 0)
-        return only_zeros_follow(&walk->window, start)
+        return only_zeros_follow(&walk->cache, start)
                    ? cut_in_header(walk)
                    : lw_tdms_damaged(walk, start, error, "no segment starts there");
-    return lw_fail(error, LW_CODE_FILE_IO, "%s is %s", walk->window.file->name,
+    return lw_fail(error, LW_CODE_FILE_IO, "%s is %s", walk->cache.file->name,
                    count >= TAG_BYTES && memcmp(bytes, LW_TDMS_INDEX_TAG, TAG_BYTES) == 0
                        ? "a TDMS index, which has no data; read the .tdms file beside it"
                        : "no TDMS file: it does not have 'TDSm' at byte 0");
@@ -97,7 +97,7 @@ static bool read_lengths(struct lw_tdms_walk *walk, const char *lead_in, int64_t
     uint64_t rest = swapped ? bswap_64(lengths[0]) : lengths[0];
     uint64_t metadata = swapped ? bswap_64(lengths[1]) : lengths[1];
     int64_t body = segment->start + LW_TDMS_LEAD_IN;
-    uint64_t room = (uint64_t)(walk->window.file->size - body);
+    uint64_t room = (uint64_t)(walk->cache.file->size - body);
     if (metadata > rest || (rest > INT64_MAX && rest != UINT64_MAX))
         return lw_tdms_damaged(walk, segment->start + LENGTHS_AT, error,
                                "a segment claims %" PRIu64 " bytes, %" PRIu64 " of them metadata",
@@ -114,8 +114,8 @@ static bool read_lengths(struct lw_tdms_walk *walk, const char *lead_in, int64_t
 static bool read_lead_in(struct lw_tdms_walk *walk, int64_t *stated, struct lw_error *error)
 {
     struct lw_tdms_segment *segment = &walk->place.segment;
-    int64_t count = MIN(walk->window.file->size - segment->start, LW_TDMS_LEAD_IN);
-    const char *bytes = lw_tdms_look(&walk->window, segment->start, count, error);
+    int64_t count = MIN(walk->cache.file->size - segment->start, LW_TDMS_LEAD_IN);
+    const char *bytes = lw_tdms_look(&walk->cache, segment->start, count, error);
     if (!bytes)
         return false;
     if (memcmp(bytes, LW_TDMS_TAG, (size_t)MIN(count, TAG_BYTES)) != 0)
@@ -257,7 +257,7 @@ static bool check_is_last(struct lw_tdms_walk *walk, struct lw_error *error)
         int64_t at = segment->data + chunk * segment->chunk_bytes;
         if (segment->end - at < LW_TDMS_LEAD_IN)
             break;
-        const char *bytes = lw_tdms_look(&walk->window, at, LW_TDMS_LEAD_IN, error);
+        const char *bytes = lw_tdms_look(&walk->cache, at, LW_TDMS_LEAD_IN, error);
         if (!bytes)
             return false;
         if (memcmp(bytes, LW_TDMS_TAG, TAG_BYTES) == 0 && is_known(version_of(bytes)))

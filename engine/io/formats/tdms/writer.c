@@ -203,36 +203,37 @@ static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw
 }
 
 // Segments that become part of the file together, when the first is given its true lead-in.
-struct batch {
+struct transaction {
     struct lw_tdms_encoder encoder;
     int64_t position; // of that lead-in
     struct lw_tdms_lead_in lead_in;
 };
 
 // The lead-in will be changed, so an empty segment goes first if it would lie in two pages.
-static void begin_batch(struct batch *batch, struct lw_tdms_lead_in lead_in)
+static void begin_transaction(struct transaction *transaction, struct lw_tdms_lead_in lead_in)
 {
     static const uint64_t MORE_THAN_ANY_FILE = UINT64_C(1) << 60;
-    struct lw_file *file = batch->encoder.file;
+    struct lw_file *file = transaction->encoder.file;
     struct lw_tdms_lead_in empty = lead_in_of(LW_TDMS_RAW_DATA, 0, 0);
     struct lw_tdms_lead_in padding = lead_in_of(LW_TDMS_RAW_DATA, MORE_THAN_ANY_FILE, 0);
     bool is_parted = !file->sequential && file->size % PAGE_BYTES + LW_TDMS_LEAD_IN > PAGE_BYTES;
-    batch->lead_in = lead_in;
-    batch->position = file->size + (is_parted ? LW_TDMS_LEAD_IN : 0);
+    transaction->lead_in = lead_in;
+    transaction->position = file->size + (is_parted ? LW_TDMS_LEAD_IN : 0);
     if (is_parted)
-        lw_tdms_put(&batch->encoder, &empty, sizeof empty);
-    lw_tdms_put(&batch->encoder, file->sequential ? &lead_in : &padding, sizeof padding);
+        lw_tdms_put(&transaction->encoder, &empty, sizeof empty);
+    lw_tdms_put(&transaction->encoder, file->sequential ? &lead_in : &padding, sizeof padding);
 }
 
-static bool reveal(const struct batch *batch)
+static bool reveal(const struct transaction *transaction)
 {
-    struct lw_file *file = batch->encoder.file;
-    return file->sequential || lw_file_write(file, batch->position, sizeof batch->lead_in,
-                                             &batch->lead_in, batch->encoder.error);
+    struct lw_file *file = transaction->encoder.file;
+    return file->sequential ||
+           lw_file_write(file, transaction->position, sizeof transaction->lead_in,
+                         &transaction->lead_in, transaction->encoder.error);
 }
 
 // Moves on over a run, and gives its segment all but the data.
-static struct lw_even_run put_header(struct lw_tdms_output *output, struct batch *batch,
+static struct lw_even_run put_header(struct lw_tdms_output *output, struct transaction *transaction,
                                      const struct lw_items *items, int64_t offset)
 {
     struct lw_timeline before = output->timeline;
@@ -247,50 +248,51 @@ static struct lw_even_run put_header(struct lw_tdms_output *output, struct batch
                    describes ? measure(output, &description) : 0,
                    items->item_bytes / (size_t)items->length * (size_t)run.count);
     if (offset % items->length == 0)
-        begin_batch(batch, lead_in);
+        begin_transaction(transaction, lead_in);
     else
-        lw_tdms_put(&batch->encoder, &lead_in, sizeof lead_in);
+        lw_tdms_put(&transaction->encoder, &lead_in, sizeof lead_in);
     if (describes)
-        put_metadata(&batch->encoder, output, description);
+        put_metadata(&transaction->encoder, output, description);
     return run;
 }
 
-static void put_part(const struct lw_tdms_output *output, struct batch *batch,
+static void put_part(const struct lw_tdms_output *output, struct transaction *transaction,
                      const struct lw_items *items, const struct lw_even_run *run)
 {
     size_t size = lw_dtype_size(output->plan->storage.dtype);
     const char *item = (const char *)items->data + (size_t)output->kept * items->item_bytes;
     for (int64_t channel = 0; channel < lw_tdms_channel_count(&output->plan->item); channel++)
-        lw_tdms_put(&batch->encoder,
+        lw_tdms_put(&transaction->encoder,
                     item + (size_t)(channel * items->length + run->offset % items->length) * size,
                     (size_t)run->count * size);
 }
 
 // Adds the next items that lie in even steps, or else one that does not. `kept` is given how many
 // of them stay.
-static bool add_batch(struct lw_tdms_output *output, const struct lw_items *items, int64_t *kept,
-                      struct lw_error *error)
+static bool add_transaction(struct lw_tdms_output *output, const struct lw_items *items,
+                            int64_t *kept, struct lw_error *error)
 {
-    struct batch batch = {.encoder = {output->file, error, .buffer = output->buffer}};
-    struct lw_even_run run = put_header(output, &batch, items, output->kept * items->length);
+    struct transaction transaction = {.encoder = {output->file, error, .buffer = output->buffer}};
+    struct lw_even_run run = put_header(output, &transaction, items, output->kept * items->length);
     int64_t count = run.count / items->length;
     bool added = true;
     if (count == 0) {
-        for (put_part(output, &batch, items, &run); (run.offset + run.count) % items->length;) {
-            run = put_header(output, &batch, items, run.offset + run.count);
-            put_part(output, &batch, items, &run);
+        for (put_part(output, &transaction, items, &run);
+             (run.offset + run.count) % items->length;) {
+            run = put_header(output, &transaction, items, run.offset + run.count);
+            put_part(output, &transaction, items, &run);
         }
-        added = lw_tdms_flush(&batch.encoder);
+        added = lw_tdms_flush(&transaction.encoder);
         *kept = added ? 1 : 0;
     } else {
-        added = lw_tdms_flush(&batch.encoder) &&
+        added = lw_tdms_flush(&transaction.encoder) &&
                 lw_file_append(output->file, count, items->item_bytes,
                                (const char *)items->data + (size_t)output->kept * items->item_bytes,
                                kept, error);
-        batch.lead_in.rest =
-            htole64(le64toh(batch.lead_in.metadata) + (uint64_t)*kept * items->item_bytes);
+        transaction.lead_in.rest =
+            htole64(le64toh(transaction.lead_in.metadata) + (uint64_t)*kept * items->item_bytes);
     }
-    if (*kept == 0 || reveal(&batch))
+    if (*kept == 0 || reveal(&transaction))
         return added;
     *kept = 0;
     return false;
@@ -304,7 +306,7 @@ static bool add(void *state, const struct lw_items *items, struct lw_error *erro
         struct lw_timeline before = output->timeline;
         int64_t start = output->file->size;
         int64_t kept = 0;
-        added = add_batch(output, items, &kept, error);
+        added = add_transaction(output, items, &kept, error);
         output->kept += kept;
         output->timeline.length = before.length + kept * items->length;
         if (kept == 0) {

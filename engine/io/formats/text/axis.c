@@ -95,7 +95,7 @@ static double mean_step(const struct lw_trend *trend)
 static bool rises_evenly(const struct lw_trend *trend)
 {
     return trend && trend->count >= 3 && lw_trend_rises(trend) &&
-           !lw_range_is_empty(lw_trend_steps(trend, 0, trend->count));
+           !lw_interval_is_empty(lw_trend_steps(trend, 0, trend->count));
 }
 
 static void take_as_index(const struct lw_table *table)
@@ -196,7 +196,7 @@ static bool is_clock_step(double seconds)
 }
 
 // A time from 36526 on may be a spreadsheet's count of days, or seconds. Its step must tell.
-static struct lw_scale guess_days(const struct lw_table *table, size_t index)
+static struct lw_axis_scale guess_days(const struct lw_table *table, size_t index)
 {
     const struct lw_trend *trend = table->columns[index].trend;
     double step = lw_round_to_digits(rises_evenly(trend) ? mean_step(trend) : trend->least_step, 5);
@@ -214,29 +214,30 @@ static struct lw_scale guess_days(const struct lw_table *table, size_t index)
                       in_days    ? "days"
                       : is_round ? "seconds"
                                  : "neither");
-    return (struct lw_scale){in_days ? LW_DAY : 1, 0, in_days || is_round ? "s" : ""};
+    return (struct lw_axis_scale){in_days ? LW_DAY : 1, 0, in_days || is_round ? "s" : ""};
 }
 
-// Of a column that has no unit. Neither x, T nor a column with no name need be a time.
-static struct lw_scale guess_scale(const struct lw_csv *csv, size_t index)
+// Guesses the scale of a column that has no unit. Neither x, T nor a column with no name need be a
+// time.
+static struct lw_axis_scale guess_scale(const struct lw_csv *csv, size_t index)
 {
     const struct lw_table *table = &csv->table;
     const struct lw_column *column = &table->columns[index];
     double tick = tick_of(column);
     if (column->meaning == LW_FREQUENCY)
-        return (struct lw_scale){1, 0, "Hz"};
+        return (struct lw_axis_scale){1, 0, "Hz"};
     for (int per_second = 1; per_second <= 1000000; per_second *= 1000)
         if (fabs(mean_step(column->trend) / per_second - csv->step) < csv->step / 100 &&
             (per_second == 1 || (column->meaning >= LW_DURATION && tick == 0)))
-            return (struct lw_scale){1.0 / per_second, 0, "s"};
+            return (struct lw_axis_scale){1.0 / per_second, 0, "s"};
     if (!csv->options->time && strcmp(column->name, "T") == 0) {
         lw_table_note(table, index,
                       "is taken as an axis with no unit; 'time: T' says that it is in seconds, and "
                       "'time: none' makes it a channel");
-        return (struct lw_scale){1, 0, ""};
+        return (struct lw_axis_scale){1, 0, ""};
     }
     if (!csv->options->time && column->meaning < LW_DURATION)
-        return (struct lw_scale){1, 0, ""};
+        return (struct lw_axis_scale){1, 0, ""};
     if (!column->origin.count && lw_is_day_number(column->trend->first.value))
         return guess_days(table, index);
     if (tick > 0 && tick < 1)
@@ -244,11 +245,11 @@ static struct lw_scale guess_scale(const struct lw_csv *csv, size_t index)
                       tick > 1e-4   ? "milli"
                       : tick > 1e-7 ? "micro"
                                     : "nano");
-    return (struct lw_scale){tick > 0 ? tick : 1, 0, "s"};
+    return (struct lw_axis_scale){tick > 0 ? tick : 1, 0, "s"};
 }
 
 // A column that counts the samples has the settings' step.
-static struct lw_scale scale_of(const struct lw_csv *csv, size_t index)
+static struct lw_axis_scale scale_of(const struct lw_csv *csv, size_t index)
 {
     const struct lw_table *table = &csv->table;
     const struct lw_trend *trend = table->columns[index].trend;
@@ -257,14 +258,14 @@ static struct lw_scale scale_of(const struct lw_csv *csv, size_t index)
     struct lw_cell unit = is_only_unit ? title.quantity : title.unit;
     bool counts = lw_cell_is(unit, "Sequence");
     if (index == find_clock(table))
-        return (struct lw_scale){1, 0, "s"};
+        return (struct lw_axis_scale){1, 0, "s"};
     if (csv->step > 0 && (counts || (!unit.length && mean_step(trend) == 1)) &&
         table->columns[index].meaning != LW_FREQUENCY)
-        return (struct lw_scale){csv->step, csv->start, "s"};
+        return (struct lw_axis_scale){csv->step, csv->start, "s"};
     unit = !unit.length && csv->axis_unit ? lw_cell_of(csv->axis_unit) : unit;
     if (unit.length == 0)
         return guess_scale(csv, index);
-    struct lw_scale scale = lw_unit_scale(table->arena, counts ? lw_cell_of("") : unit);
+    struct lw_axis_scale scale = lw_unit_scale(table->arena, counts ? lw_cell_of("") : unit);
     if (!lw_cell_is(lw_cell_of(scale.unit), "s|Hz") &&
         (counts || table->columns[index].meaning >= LW_TIME))
         lw_table_note(table, index,
@@ -282,7 +283,8 @@ static struct lw_date start_of_clock(const struct lw_csv *csv)
 }
 
 // The date of a column's first time, if it counts from one. Its scale then starts there.
-static struct lw_date place_origin(const struct lw_csv *csv, size_t index, struct lw_scale *scale)
+static struct lw_date place_origin(const struct lw_csv *csv, size_t index,
+                                   struct lw_axis_scale *scale)
 {
     const struct lw_table *table = &csv->table;
     const struct lw_column *column = &table->columns[index];
@@ -351,7 +353,7 @@ static bool label_axis(const struct lw_csv *csv, size_t index)
     const struct lw_table *table = &csv->table;
     bool agree = true;
     index = mark_repeats(table, index, &agree);
-    struct lw_scale scale = scale_of(csv, index);
+    struct lw_axis_scale scale = scale_of(csv, index);
     struct lw_date epoch = place_origin(csv, index, &scale);
     bool is_time = strcmp(scale.unit, "s") == 0;
     struct lw_timebase *base;

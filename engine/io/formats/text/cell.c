@@ -11,11 +11,11 @@ enum {
     LONGEST = 128 // of a cell that is more than a plain number
 };
 
-// Those of C, Python, MATLAB, LabVIEW and Windows' C library.
+// The spellings of C, Python, MATLAB, LabVIEW and Windows' C library.
 static const char INFINITIES[] = "inf|infinity|∞|1.#inf|1.#inf00";
 static const char NANS[] = "nan|nan(ind)|1.#qnan|1.#qnan0|1.#snan|1.#ind00|1.#ind";
 
-// Those of R, pandas, databases and spreadsheets, and then those of meters and loggers.
+// The spellings of R, pandas, databases and spreadsheets, and then those of meters and loggers.
 static const char ABSENCES[] = "na|n/a|<na>|null|none|-|--|#n/a|#div/0!|#value!|#num!|#ref!|#nv|"
                                "ol|-ol|o.l|ovld|overload|overrange|over range|+over|-over|burnout";
 static const double overloads[] = {9.9e37, 9.91e37, 9.99999e37};
@@ -90,7 +90,7 @@ static enum lw_cell_kind respell(const char *text, char decimal, struct spelling
     return marked ? LW_CELL_GROUPED : LW_CELL_NUMBER;
 }
 
-// By its characters, or by the name of a month among its digits.
+// Tells a date or a time by its characters, or by the name of a month among its digits.
 static bool is_stamp(const char *text)
 {
     int digits = 0;

@@ -49,14 +49,14 @@ struct lw_origin {
     double scale;
 };
 
-// Of a number that may count from 1970, the origin whose count is in nanoseconds; else none.
+// The origin, in nanoseconds, of a number that may count from 1970; else none.
 struct lw_origin lw_cell_origin(struct lw_cell cell, char decimal);
 double lw_origin_value(struct lw_origin origin);
 
 // The number less an origin that is not none.
 double lw_cell_offset(struct lw_cell number, char decimal, struct lw_origin origin);
 
-// Whether it is one of these words, which bars part, in any letter case.
+// Whether the cell is one of these words, in any letter case. They are separated by |.
 bool lw_cell_is(struct lw_cell cell, const char *words);
 
 static inline bool lw_is_blank(char c)
@@ -93,7 +93,7 @@ static inline struct lw_cell lw_cell_trimmed(struct lw_cell cell)
     return cell;
 }
 
-// Copies it with a zero after it. If it does not fit, the copy is empty.
+// Copies the cell with a zero after it. If it does not fit, the copy is empty.
 static inline char *lw_cell_copy(struct lw_cell cell, char *into, size_t room)
 {
     *(char *)mempcpy(into, cell.text, cell.length < room ? cell.length : 0) = '\0';

@@ -81,14 +81,14 @@ void lw_table_join_parts(struct lw_arena *arena, struct lw_table_channels *chann
 }
 
 // A whole title comes first, and then a name that only one channel has.
-static int64_t find_channel(const struct lw_roster *titles, const struct lw_roster *names,
-                            const char *wanted)
+static int64_t find_channel(const struct lw_channel_lookup *titles,
+                            const struct lw_channel_lookup *names, const char *wanted)
 {
     int64_t index = -1;
-    return lw_roster_count(titles, wanted, &index) > 0 ||
-                   lw_roster_count(names, wanted, &index) == 1
+    return lw_channel_lookup_count(titles, wanted, &index) > 0 ||
+                   lw_channel_lookup_count(names, wanted, &index) == 1
                ? index
-               : lw_roster_find(titles, wanted);
+               : lw_channel_lookup_find(titles, wanted);
 }
 
 bool lw_table_pick(const struct lw_table *table, const struct lw_strings *wanted,
@@ -102,8 +102,9 @@ bool lw_table_pick(const struct lw_table *table, const struct lw_strings *wanted
         titles[i] = channels->list.items[i].title;
         names[i] = channels->list.items[i].name;
     }
-    struct lw_roster by_title = lw_roster_of(table->arena, titles, (int64_t)channels->list.count);
-    struct lw_roster by_name = lw_roster_of(table->arena, names, by_title.count);
+    struct lw_channel_lookup by_title =
+        lw_channel_lookup_of(table->arena, titles, (int64_t)channels->list.count);
+    struct lw_channel_lookup by_name = lw_channel_lookup_of(table->arena, names, by_title.count);
     struct lw_table_channels picked = {.complex = channels->complex};
     for (size_t i = 0; i < wanted->count; i++) {
         int64_t index = find_channel(&by_title, &by_name, wanted->items[i]);

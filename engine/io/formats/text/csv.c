@@ -1,4 +1,4 @@
-// The format's description, and its writer.
+// Writes CSV files. The module that csv_read.c heads reads them.
 #include "io/formats/text/csv.h"
 
 #include <inttypes.h>

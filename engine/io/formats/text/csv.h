@@ -70,7 +70,7 @@ static inline const char *lw_title_at(const struct lw_titles *titles, size_t col
 
 // sample.c
 
-// Of the row that was read last.
+// These test the row that was read last.
 bool lw_row_is_blank(const struct lw_rows *rows);
 bool lw_row_is_comment(const struct lw_rows *rows);
 bool lw_row_counts_from_zero(const struct lw_rows *rows, size_t first); // just 0, 1, 2 and so on

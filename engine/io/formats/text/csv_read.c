@@ -215,7 +215,7 @@ static bool count_samples(struct reading *reading)
         return false;
     if (reading->found.events.count && reading->found.events.count < table->length) {
         const struct lw_trend *times = table->columns[table->clock->column].trend;
-        reading->drops_events = lw_range_is_empty(lw_trend_steps(times, 0, table->length));
+        reading->drops_events = lw_interval_is_empty(lw_trend_steps(times, 0, table->length));
     }
     bool may_add_up = !reading->csv.options->time && lw_table_may_end_at(table, table->adding_row);
     lw_table_want_all(table, may_add_up);
@@ -424,7 +424,7 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
                 reader->name, 1 / csv->step);
     }
     warn_of_oddities(reading);
-    lw_table_serve(table, &channels);
+    lw_table_fill_reader(table, &channels);
     return true;
 }
 

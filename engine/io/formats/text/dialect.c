@@ -1,7 +1,7 @@
 // Finds how a CSV file is written, or says which key must tell.
 #include "io/formats/text/csv.h"
 
-// Of those that explain as much, the earlier wins.
+// If two separators explain as much, the earlier one wins.
 static const char separators[] = "\t;|, ";
 
 // 0 if the text names none.

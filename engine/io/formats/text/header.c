@@ -220,9 +220,9 @@ static bool check_unnamed(const struct search *search)
         above.row + 1 != search->data || is_setting(search, &above))
         return true;
     int64_t line = search->data->place.line;
-    const char *mismatch = lw_table_say(table, LW_LINE(table, above.row->place.line),
-                                        "has %zu names, but line %" PRId64 " has %zu columns",
-                                        above.cells.count, line, search->data->end);
+    const char *mismatch = lw_table_message(table, LW_LINE(table, above.row->place.line),
+                                            "has %zu names, but line %" PRId64 " has %zu columns",
+                                            above.cells.count, line, search->data->end);
     if (search->is_spaced && !starts_with_axis(search, &above)) {
         lw_reader_note(table->arena, table->reader, "%s, so it is taken as a title", mismatch);
         return true;

@@ -62,7 +62,7 @@ static bool advance(const struct lw_table *table)
     return false;
 }
 
-// One that was saved without headers starts with its numbers, or with the row of names.
+// A file that was saved without headers starts with its numbers, or with the row of names.
 static bool has_headers(struct lw_lines *lines)
 {
     struct lw_place start = lines->next;
@@ -133,7 +133,7 @@ static void end_segment(struct lvm *lvm)
     const struct lw_table *table = &lvm->table;
     int64_t rows = table->length - lvm->stamped_rows;
     const struct lw_trend *x = NULL;
-    struct lw_range x_steps = {0};
+    struct lw_interval x_steps = {0};
     for (size_t i = 0; i < table->width && rows > 0; i++) {
         const struct lw_lvm_tags *stated = &lvm->settings.items[i].stated;
         struct lw_lvm_stamp stamp = stated->stamp;
@@ -141,7 +141,7 @@ static void end_segment(struct lvm *lvm)
             x = table->columns[i].trend;
             bool is_whole = x->last.row - x->first.row == rows - 1;
             x_steps = is_whole ? lw_trend_steps(x, pow(10, -LW_LVM_DECIMALS), table->length)
-                               : (struct lw_range){1, 0};
+                               : (struct lw_interval){1, 0};
             continue;
         }
         stamp.row = lvm->stamped_rows;
@@ -160,7 +160,7 @@ static void end_segment(struct lvm *lvm)
     lvm->stamped_rows = table->length;
 }
 
-// Those of X values, and no others, have a trend.
+// Only the columns of X values have a trend.
 static void make_columns(struct lvm *lvm)
 {
     struct lw_table *table = &lvm->table;
@@ -313,7 +313,7 @@ static bool scan(struct lvm *lvm, enum lw_date_order order)
            count_rows(lvm);
 }
 
-// One that is empty, and is said to have no samples, is none.
+// A column that is empty, and is said to have no samples, is no channel.
 static struct lw_table_channels list_channels(const struct lvm *lvm)
 {
     const struct lw_table *table = &lvm->table;
@@ -418,7 +418,7 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
                        reader->name, (lvm->open_header ? lvm->open_header : lvm->cut_line) - 1);
     if (!label_axis(lvm, &channels, options->rate))
         return false;
-    lw_table_serve(&lvm->table, &channels);
+    lw_table_fill_reader(&lvm->table, &channels);
     return true;
 }
 
@@ -440,7 +440,7 @@ static bool list_contents(struct lw_arena *arena, const struct lw_file *file,
     LW_EACH (channel, channels.list) {
         const struct lw_lvm_tags *stated = &lvm->settings.items[channel->column].stated;
         const struct lw_column *column = &lvm->table.columns[channel->column];
-        struct lw_scale scale = lw_lvm_scale(arena, stated);
+        struct lw_axis_scale scale = lw_lvm_scale(arena, stated);
         double step =
             strcmp(scale.unit, "s") == 0 ? lw_lvm_stated_step(&stated->stamp) * scale.factor : 0;
         LW_PUSH(arena, part.channels,

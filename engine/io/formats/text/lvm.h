@@ -18,7 +18,7 @@ struct lw_lvm_stamp {
 
     bool has_x;
     double first_x, last_x;
-    struct lw_range x_steps;
+    struct lw_interval x_steps;
 };
 
 // What the segments' headers say of a column. A header leaves what it does not state as it was.
@@ -35,7 +35,7 @@ void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_calen
                      struct lw_lvm_tags *stated);
 
 // X values in any unit of time or of frequency become seconds or hertz.
-struct lw_scale lw_lvm_scale(struct lw_arena *arena, const struct lw_lvm_tags *stated);
+struct lw_axis_scale lw_lvm_scale(struct lw_arena *arena, const struct lw_lvm_tags *stated);
 
 // The digits after the decimal mark of the number that ends a cell.
 size_t lw_lvm_decimals(struct lw_cell cell);
@@ -54,4 +54,5 @@ double lw_lvm_stated_step(const struct lw_lvm_stamp *stamp);
 
 // Labels the reader's last axis, or notes why it cannot. `rate` is the Read's, or 0.
 bool lw_lvm_label(const struct lw_table *table, const struct lw_lvm_times *times,
-                  const struct lw_table_channels *channels, struct lw_scale scale, double rate);
+                  const struct lw_table_channels *channels, struct lw_axis_scale scale,
+                  double rate);

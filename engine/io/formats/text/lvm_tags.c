@@ -77,11 +77,11 @@ void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_calen
         lw_table_tally(table, &stated->unread, cell);
 }
 
-struct lw_scale lw_lvm_scale(struct lw_arena *arena, const struct lw_lvm_tags *stated)
+struct lw_axis_scale lw_lvm_scale(struct lw_arena *arena, const struct lw_lvm_tags *stated)
 {
     struct lw_title title = lw_title_split(lw_cell_of(stated->x_unit ? stated->x_unit : "Time"));
     struct lw_cell unit = title.unit.length ? title.unit : title.quantity;
     return lw_cell_is(unit, "Time|Frequency")
-               ? (struct lw_scale){1, 0, stated->is_frequency ? "Hz" : "s"}
+               ? (struct lw_axis_scale){1, 0, stated->is_frequency ? "Hz" : "s"}
                : lw_unit_scale(arena, unit);
 }

@@ -25,7 +25,7 @@ struct piece {
 
 struct timing {
     const struct lw_table *table;
-    struct lw_scale scale;
+    struct lw_axis_scale scale;
     double rate;
     LW_LIST(struct piece) pieces;
     bool is_time, is_skewed;
@@ -33,7 +33,7 @@ struct timing {
     double resolution;          // of the pieces' starts
 
     // The steps that are allowed, where they are furthest apart, and how far as a fraction.
-    struct lw_range vaguest;
+    struct lw_interval vaguest;
     double doubt;
 };
 
@@ -139,19 +139,19 @@ static bool gather(struct timing *timing, const struct lw_lvm_times *times,
     return true;
 }
 
-static struct lw_range stated_steps(const struct lw_lvm_stamp *stamp)
+static struct lw_interval stated_steps(const struct lw_lvm_stamp *stamp)
 {
-    return stamp->delta > 0
-               ? (struct lw_range){stamp->delta - stamp->rounding, stamp->delta + stamp->rounding}
-               : (struct lw_range){0, INFINITY};
+    return stamp->delta > 0 ? (struct lw_interval){stamp->delta - stamp->rounding,
+                                                   stamp->delta + stamp->rounding}
+                            : (struct lw_interval){0, INFINITY};
 }
 
 // Pieces that follow on show the step by their starts. A clock may jitter, which takes several to
 // see.
-static struct lw_range refined(struct lw_range steps, const struct piece *first,
-                               const struct piece *end)
+static struct lw_interval refined(struct lw_interval steps, const struct piece *first,
+                                  const struct piece *end)
 {
-    struct lw_range seen = {INFINITY, -INFINITY};
+    struct lw_interval seen = {INFINITY, -INFINITY};
     double rounding = 0;
     int64_t evidence = 0;
     for (const struct piece *piece = first + 1; piece < end; piece++) {
@@ -160,16 +160,16 @@ static struct lw_range refined(struct lw_range steps, const struct piece *first,
         if (piece->source == FOLLOWS_ON || piece[-1].source == FOLLOWS_ON || step < steps.least ||
             step > steps.most)
             continue;
-        seen = (struct lw_range){MIN(seen.least, step), MAX(seen.most, step)};
+        seen = (struct lw_interval){MIN(seen.least, step), MAX(seen.most, step)};
         rounding = MAX(rounding, X_ROUNDING / rows);
         evidence += piece->source == BY_X ? 3 : 1;
     }
-    seen = (struct lw_range){seen.least - rounding, seen.most + rounding};
-    return evidence >= 3 && isfinite(steps.most) ? lw_range_overlap(steps, seen) : steps;
+    seen = (struct lw_interval){seen.least - rounding, seen.most + rounding};
+    return evidence >= 3 && isfinite(steps.most) ? lw_interval_overlap(steps, seen) : steps;
 }
 
 // How far the simplest of these steps may be off, as a fraction. 0 for a round Delta_X.
-static double doubt_of(struct lw_range steps, double delta)
+static double doubt_of(struct lw_interval steps, double delta)
 {
     double doubt = (steps.most - steps.least) / 2 / steps.least;
     bool is_round = lw_round_to_digits(delta, 1) == delta ||
@@ -177,7 +177,7 @@ static double doubt_of(struct lw_range steps, double delta)
     return delta >= steps.least && delta <= steps.most && is_round && doubt <= EVIDENT ? 0 : doubt;
 }
 
-static double likeliest_step(struct lw_range steps, double delta)
+static double likeliest_step(struct lw_interval steps, double delta)
 {
     return !isfinite(steps.most)                      ? 0
            : doubt_of(steps, delta) == 0 && delta > 0 ? delta
@@ -186,7 +186,7 @@ static double likeliest_step(struct lw_range steps, double delta)
 
 double lw_lvm_stated_step(const struct lw_lvm_stamp *stamp)
 {
-    struct lw_range steps = stated_steps(stamp);
+    struct lw_interval steps = stated_steps(stamp);
     return doubt_of(steps, stamp->delta) <= SMALL ? likeliest_step(steps, stamp->delta) : 0;
 }
 
@@ -215,13 +215,13 @@ static bool tell_doubt(const struct timing *timing, bool has_pause)
 // The step of pieces that have one Delta_X. 0 if it is unknown, and NaN if their X values disagree.
 static double find_step(struct timing *timing, const struct piece *first, const struct piece *end)
 {
-    struct lw_range steps = stated_steps(first->stamp);
+    struct lw_interval steps = stated_steps(first->stamp);
     int64_t longest = 0;
     for (const struct piece *piece = first; piece < end; piece++) {
-        steps = piece->stamp->has_x ? lw_range_overlap(steps, piece->stamp->x_steps) : steps;
+        steps = piece->stamp->has_x ? lw_interval_overlap(steps, piece->stamp->x_steps) : steps;
         longest = MAX(longest, piece->stamp->rows);
     }
-    if (lw_range_is_empty(steps))
+    if (lw_interval_is_empty(steps))
         return NAN;
     double given =
         timing->is_time && timing->rate > 0 ? 1 / timing->rate / timing->scale.factor : 0;
@@ -303,7 +303,7 @@ static struct lw_date place_origin(struct timing *timing, struct lw_origin origi
 }
 
 bool lw_lvm_label(const struct lw_table *table, const struct lw_lvm_times *times,
-                  const struct lw_table_channels *channels, struct lw_scale scale, double rate)
+                  const struct lw_table_channels *channels, struct lw_axis_scale scale, double rate)
 {
     struct timing timing = {table, scale, rate, .is_time = strcmp(scale.unit, "s") == 0};
     if (!gather(&timing, times, channels))

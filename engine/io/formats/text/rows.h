@@ -91,7 +91,7 @@ struct lw_rows {
     } unquoted;
 };
 
-// It lives as long as the arena. NULL on failure.
+// The result lives as long as the arena. NULL on failure.
 struct lw_rows *lw_rows_open(struct lw_arena *arena, const struct lw_file *file,
                              struct lw_error *error);
 
@@ -121,7 +121,8 @@ size_t lw_rows_width(const struct lw_rows *rows);
 
 // moment.c: dates and times of day, as loggers and spreadsheets write them.
 
-// Of a date that is all numbers and does not start with four digits. These are Read's choices.
+// The order of a date that is all numbers and does not start with four digits. These are Read's
+// choices.
 enum lw_date_order {
     LW_NO_ORDER,
     LW_DAY_FIRST,
@@ -167,7 +168,7 @@ struct lw_clock {
     bool start_is_open; // the dates do not tell the day from the month
 };
 
-// Of the row that was read last.
+// The moment of the row that was read last.
 bool lw_clock_read(struct lw_clock *clock, const struct lw_rows *rows, struct lw_moment *moment);
 
 // The same as seconds after the first, or NaN. `before` is that of the row before.

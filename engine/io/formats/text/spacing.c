@@ -9,15 +9,15 @@ enum {
 
 static const double LEAST_PAUSE = 1.6; // from one row to the next, in steps
 
-static double simplest_step(struct lw_range steps, struct lw_scale scale)
+static double simplest_step(struct lw_interval steps, struct lw_axis_scale scale)
 {
     return lw_simplest_step(
-        (struct lw_range){steps.least * scale.factor, steps.most * scale.factor});
+        (struct lw_interval){steps.least * scale.factor, steps.most * scale.factor});
 }
 
 // NULL for numbers that no axis can count in.
 static struct lw_timebase *even_base(struct lw_arena *arena, double first, double step,
-                                     struct lw_scale scale)
+                                     struct lw_axis_scale scale)
 {
     double start = scale.offset + first * scale.factor;
     return isfinite(start) && isnormal(step) && isnormal(1 / step)
@@ -53,15 +53,16 @@ static bool starts_run(const struct runs *runs, int64_t row)
 }
 
 // The steps that every run allows.
-static struct lw_range common_steps(struct lw_arena *arena, const struct runs *runs, double doubt)
+static struct lw_interval common_steps(struct lw_arena *arena, const struct runs *runs,
+                                       double doubt)
 {
-    struct lw_range steps = {0, INFINITY};
+    struct lw_interval steps = {0, INFINITY};
     struct lw_trend trend = {0};
-    for (int64_t row = 0; row < runs->count && !lw_range_is_empty(steps); row++) {
+    for (int64_t row = 0; row < runs->count && !lw_interval_is_empty(steps); row++) {
         lw_trend_add(arena, &trend, row, runs->values[row]);
         if (row + 1 < runs->count && !starts_run(runs, row + 1))
             continue;
-        steps = lw_range_overlap(steps, lw_trend_steps(&trend, doubt, runs->count));
+        steps = lw_interval_overlap(steps, lw_trend_steps(&trend, doubt, runs->count));
         trend.count = 0;
     }
     return steps;
@@ -69,10 +70,10 @@ static struct lw_range common_steps(struct lw_arena *arena, const struct runs *r
 
 // NULL unless the values rise in runs that have one step.
 static struct lw_timebase *fit_runs(struct lw_arena *arena, const double *values, int64_t count,
-                                    struct lw_scale scale)
+                                    struct lw_axis_scale scale)
 {
     struct runs runs = {values, count, LEAST_PAUSE * median_step(values, count)};
-    struct lw_range seen = {INFINITY, 0};
+    struct lw_interval seen = {INFINITY, 0};
     int64_t total = 1;
     for (int64_t row = 1; row < count; row++) {
         double step = values[row] - values[row - 1];
@@ -82,11 +83,11 @@ static struct lw_timebase *fit_runs(struct lw_arena *arena, const double *values
     }
     if (seen.least <= 0 || (total > 1 && total * LEAST_MEAN_RUN > count))
         return NULL;
-    struct lw_range steps = common_steps(arena, &runs, seen.most - seen.least);
-    if (lw_range_is_empty(steps))
+    struct lw_interval steps = common_steps(arena, &runs, seen.most - seen.least);
+    if (lw_interval_is_empty(steps))
         steps = common_steps(arena, &runs, INFINITY);
     struct lw_timebase *base = even_base(arena, values[0], simplest_step(steps, scale), scale);
-    if (lw_range_is_empty(steps) || !base)
+    if (lw_interval_is_empty(steps) || !base)
         return NULL;
     struct lw_segment *segments = LW_NEW_ARRAY(arena, struct lw_segment, (size_t)total);
     base->segment_count = 0;
@@ -113,7 +114,7 @@ static double mean_step(const double *values, int64_t count)
 }
 
 struct lw_timebase *lw_fit_values(struct lw_arena *arena, double *values, int64_t count,
-                                  struct lw_scale scale)
+                                  struct lw_axis_scale scale)
 {
     for (int64_t row = 0; row < count; row++)
         if (!isfinite(scale.offset + values[row] * scale.factor))
@@ -132,16 +133,16 @@ struct lw_timebase *lw_fit_values(struct lw_arena *arena, double *values, int64_
 }
 
 // A row with no value has a true place only between two rows of an even table.
-bool lw_fit_column(const struct lw_table *table, size_t column, struct lw_scale scale,
+bool lw_fit_column(const struct lw_table *table, size_t column, struct lw_axis_scale scale,
                    const char *advice, struct lw_timebase **base)
 {
     const struct lw_trend *trend = table->columns[column].trend;
     *base = NULL;
     if (trend->count < 2)
         return true;
-    struct lw_range steps = lw_trend_steps(trend, 0, trend->count);
+    struct lw_interval steps = lw_trend_steps(trend, 0, trend->count);
     bool goes_back = trend->least_step < 0 && strcmp(scale.unit, "s") == 0;
-    if (!lw_range_is_empty(steps) && !goes_back &&
+    if (!lw_interval_is_empty(steps) && !goes_back &&
         trend->last.row - trend->first.row == table->length - 1) {
         *base = even_base(table->arena, trend->first.value, simplest_step(steps, scale), scale);
         return true;

@@ -22,7 +22,8 @@ static bool agrees_beyond(const struct lw_total *total, double value, int digits
            lw_round_to_digits(value, digits) != value;
 }
 
-// That a value adds up by no chance. Zeros, steps, ramps and doublings do by their nature.
+// Counts the signs that a value is a sum, and not just by chance. Zeros, steps, ramps and doublings
+// add up by their nature.
 static int count_signs(const struct lw_total *total, double value)
 {
     double size = fabs(value);

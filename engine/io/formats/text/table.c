@@ -8,7 +8,8 @@ enum {
     FIRST_STRIDE = 16,
 };
 
-const char *lw_table_say(const struct lw_table *table, const char *place, const char *format, ...)
+const char *lw_table_message(const struct lw_table *table, const char *place, const char *format,
+                             ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -81,7 +82,7 @@ double lw_column_convert(const struct lw_column *column, int64_t row, double val
     return past ? value * changes[past - 1].scale + changes[past - 1].offset : value;
 }
 
-// Of a cell that holds this number.
+// A cell's number, less the origin of its column.
 static double less_origin(const struct lw_table *table, size_t index, double value)
 {
     struct lw_origin origin = table->columns[index].origin;

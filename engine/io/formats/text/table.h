@@ -11,7 +11,7 @@
 
 // trend.c: how evenly a column steps, learnt a row at a time in memory that does not grow.
 
-struct lw_point {
+struct lw_trend_point {
     int64_t row;
     double value;
 };
@@ -19,25 +19,25 @@ struct lw_point {
 // Zeroed is empty.
 struct lw_trend {
     int64_t count;
-    struct lw_point first, last;
+    struct lw_trend_point first, last;
     double least_step, most_step;
 
     // The upper and the lower convex hull. They show how far the points stray from any line.
     struct lw_hull {
-        LW_LIST(struct lw_point) corners;
+        LW_LIST(struct lw_trend_point) corners;
     } hulls[2];
 };
 
-struct lw_range {
+struct lw_interval {
     double least, most;
 };
 
-static inline bool lw_range_is_empty(struct lw_range range)
+static inline bool lw_interval_is_empty(struct lw_interval range)
 {
     return !(range.least <= range.most);
 }
 
-struct lw_range lw_range_overlap(struct lw_range a, struct lw_range b);
+struct lw_interval lw_interval_overlap(struct lw_interval a, struct lw_interval b);
 
 // Passes over values that are not finite. A `count` of 0 starts the trend anew.
 void lw_trend_add(struct lw_arena *arena, struct lw_trend *trend, int64_t row, double value);
@@ -48,10 +48,10 @@ bool lw_trend_falls(const struct lw_trend *trend);
 
 // The even steps that its values allow, if their errors differ by as much as their steps do, or by
 // `doubt`. Empty if that takes more than rounding or jitter can explain in a table of so many rows.
-struct lw_range lw_trend_steps(const struct lw_trend *trend, double doubt, int64_t rows);
+struct lw_interval lw_trend_steps(const struct lw_trend *trend, double doubt, int64_t rows);
 
-// The one that an instrument was most likely set to: a round step, or that of a round rate.
-double lw_simplest_step(struct lw_range steps);
+// The step that an instrument was most likely set to: a round step, or that of a round rate.
+double lw_simplest_step(struct lw_interval steps);
 
 // table.c
 
@@ -68,7 +68,7 @@ struct lw_unit_change {
     double scale, offset;
 };
 
-// Of a column's numbers so far: their sum, the largest size, the latest, and the step to that.
+// A column's numbers so far: their sum, the largest size, the latest, and the step to that.
 struct lw_total {
     double sum, peak, last, step;
     int64_t terms; // that are not zero
@@ -124,16 +124,17 @@ struct lw_table {
 
 // These three start their message with "line 7 of 'FILE' " or "column 'left' of 'FILE' ".
 #define lw_table_fail(table, code, line, ...) \
-    lw_fail((table)->error, code, "%s", lw_table_say(table, LW_LINE(table, line), __VA_ARGS__))
+    lw_fail((table)->error, code, "%s", lw_table_message(table, LW_LINE(table, line), __VA_ARGS__))
 #define lw_table_warn(table, line, ...)                   \
     lw_reader_warn((table)->arena, (table)->reader, "%s", \
-                   lw_table_say(table, LW_LINE(table, line), __VA_ARGS__))
+                   lw_table_message(table, LW_LINE(table, line), __VA_ARGS__))
 #define lw_table_note(table, column, ...)                 \
     lw_reader_note((table)->arena, (table)->reader, "%s", \
-                   lw_table_say(table, lw_table_column_phrase(table, column), __VA_ARGS__))
+                   lw_table_message(table, lw_table_column_phrase(table, column), __VA_ARGS__))
 #define LW_LINE(table, line) lw_arena_format((table)->arena, "line %" PRId64, line)
 LW_PRINTF(3)
-const char *lw_table_say(const struct lw_table *table, const char *place, const char *format, ...);
+const char *lw_table_message(const struct lw_table *table, const char *place, const char *format,
+                             ...);
 
 // "column 'left'", or "column 2" if it has no name.
 const char *lw_table_column_phrase(const struct lw_table *table, size_t column);
@@ -194,11 +195,11 @@ bool lw_table_may_end_at(const struct lw_table *table, int64_t row);
 
 // The values must be finite and in the arena, and are changed. NULL if they give no step.
 struct lw_timebase *lw_fit_values(struct lw_arena *arena, double *values, int64_t count,
-                                  struct lw_scale scale);
+                                  struct lw_axis_scale scale);
 
 // The same for a column whose trend has followed every row. It is read again only if it is not
 // even. Fails as lw_table_values does.
-bool lw_fit_column(const struct lw_table *table, size_t column, struct lw_scale scale,
+bool lw_fit_column(const struct lw_table *table, size_t column, struct lw_axis_scale scale,
                    const char *advice, struct lw_timebase **base);
 
 // channels.c
@@ -222,12 +223,12 @@ void lw_table_split_titles(struct lw_arena *arena, struct lw_table_channels *cha
 // If all columns are pairs as Write names them, makes each pair one complex channel.
 void lw_table_join_parts(struct lw_arena *arena, struct lw_table_channels *channels);
 
-// Keeps those that are wanted, in that order, or all if none is.
+// Keeps the wanted channels, in that order, or all if none is named.
 bool lw_table_pick(const struct lw_table *table, const struct lw_strings *wanted,
                    struct lw_table_channels *channels);
 
-// serve.c
+// table_reader.c
 
 // Makes the table's reader give these channels, which must be checked, and warns of their gaps.
 // The table must be in the arena.
-void lw_table_serve(const struct lw_table *table, const struct lw_table_channels *channels);
+void lw_table_fill_reader(const struct lw_table *table, const struct lw_table_channels *channels);

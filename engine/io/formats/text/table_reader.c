@@ -1,72 +1,73 @@
 #include "base/utf8.h"
 #include "io/formats/text/table.h"
 
-struct serving {
+struct table_reader {
     const struct lw_table *table;
     size_t *columns; // for each double of a sample
     int64_t count;
     int64_t held; // the row whose values the table has, or -1
 };
 
-static bool go_to_row(struct serving *serving, int64_t row)
+static bool go_to_row(struct table_reader *table_reader, int64_t row)
 {
-    const struct lw_table *table = serving->table;
-    if (serving->held < 0 || row < serving->held || row - serving->held > table->stride) {
+    const struct lw_table *table = table_reader->table;
+    if (table_reader->held < 0 || row < table_reader->held ||
+        row - table_reader->held > table->stride) {
         table->rows->lines.next = table->places[row / table->stride];
-        serving->held = row - row % table->stride - 1;
+        table_reader->held = row - row % table->stride - 1;
     }
-    for (; serving->held < row; serving->held++)
+    for (; table_reader->held < row; table_reader->held++)
         if (!lw_table_read_row(table))
             return false;
     return true;
 }
 
 // Forgets the failure, so that the rows before the fault can be read again.
-static bool fail_to_read(struct serving *serving, struct lw_error *error)
+static bool fail_to_read(struct table_reader *table_reader, struct lw_error *error)
 {
-    struct lw_rows *rows = serving->table->rows;
+    struct lw_rows *rows = table_reader->table->rows;
     if (lw_lines_check(&rows->lines, error))
         lw_error_set(error, LW_CODE_FILE_IO, "%s has changed since it was opened, at line %" PRId64,
                      rows->lines.file->name, rows->place.line);
     rows->lines.error.code = 0;
     rows->lines.held = 0;
     *rows->lines.buffer = 0;
-    serving->held = -1;
+    table_reader->held = -1;
     return false;
 }
 
 static bool read_values(void *state, int64_t position, size_t bytes, void *into,
                         struct lw_error *error)
 {
-    struct serving *serving = state;
-    const struct lw_table *table = serving->table;
-    int64_t row = position / (int64_t)sizeof(double) / serving->count;
-    int64_t first = position / (int64_t)sizeof(double) % serving->count;
+    struct table_reader *table_reader = state;
+    const struct lw_table *table = table_reader->table;
+    int64_t row = position / (int64_t)sizeof(double) / table_reader->count;
+    int64_t first = position / (int64_t)sizeof(double) % table_reader->count;
     double *next = into;
     for (const double *limit = next + bytes / sizeof(double); next < limit; row++, first = 0) {
-        if (!go_to_row(serving, row))
-            return fail_to_read(serving, error);
-        for (int64_t i = first; i < serving->count && next < limit; i++) {
-            const struct lw_column *column = &table->columns[serving->columns[i]];
-            double value = table->values[serving->columns[i]];
+        if (!go_to_row(table_reader, row))
+            return fail_to_read(table_reader, error);
+        for (int64_t i = first; i < table_reader->count && next < limit; i++) {
+            const struct lw_column *column = &table->columns[table_reader->columns[i]];
+            double value = table->values[table_reader->columns[i]];
             *next++ = column->changes.count ? lw_column_convert(column, row, value) : value;
         }
     }
     return true;
 }
 
-static void warn_of_gaps(const struct serving *serving)
+static void warn_of_gaps(const struct table_reader *table_reader)
 {
-    const struct lw_table *table = serving->table;
+    const struct lw_table *table = table_reader->table;
     int64_t count = 0;
     int64_t line = INT64_MAX;
     size_t first = 0;
-    for (int64_t i = 0; i < serving->count; i++) {
-        const struct lw_tally *gaps = &table->columns[serving->columns[i]].gaps;
+    for (int64_t i = 0; i < table_reader->count; i++) {
+        const struct lw_tally *gaps = &table->columns[table_reader->columns[i]].gaps;
         count += gaps->count;
         if (gaps->count && gaps->line < line) {
             line = gaps->line;
-            first = serving->columns[i];
+            first = table_reader->columns[i];
         }
     }
     if (count)
@@ -97,18 +98,18 @@ static void label_channels(const struct lw_table *table, const struct lw_table_c
         }
 }
 
-void lw_table_serve(const struct lw_table *table, const struct lw_table_channels *channels)
+void lw_table_fill_reader(const struct lw_table *table, const struct lw_table_channels *channels)
 {
     size_t parts = channels->complex ? 2 : 1;
-    struct serving *serving = LW_NEW(table->arena, struct serving);
-    *serving = (struct serving){
+    struct table_reader *table_reader = LW_NEW(table->arena, struct table_reader);
+    *table_reader = (struct table_reader){
         .table = table,
         .columns = LW_NEW_ARRAY(table->arena, size_t, channels->list.count * parts),
         .held = -1};
     lw_table_want_all(table, false);
     LW_EACH (channel, channels->list)
         for (size_t i = channel->column; i < channel->column + parts; i++) {
-            serving->columns[serving->count++] = i;
+            table_reader->columns[table_reader->count++] = i;
             table->columns[i].is_wanted = true;
             table->columns[i].origin = (struct lw_origin){0};
         }
@@ -118,7 +119,7 @@ void lw_table_serve(const struct lw_table *table, const struct lw_table_channels
     reader->array.shape = (struct lw_shape){2, {(int64_t)channels->list.count, table->length}};
     reader->storage = (struct lw_storage){.dtype = reader->array.dtype, .order = LW_INTERLEAVED};
     reader->read = read_values;
-    reader->state = serving;
+    reader->state = table_reader;
     label_channels(table, channels);
-    warn_of_gaps(serving);
+    warn_of_gaps(table_reader);
 }

@@ -77,12 +77,12 @@ double lw_unit_hertz(struct lw_cell unit)
                : lw_cell_is(unit, spellings);
 }
 
-struct lw_scale lw_unit_scale(struct lw_arena *arena, struct lw_cell unit)
+struct lw_axis_scale lw_unit_scale(struct lw_arena *arena, struct lw_cell unit)
 {
     if (lw_unit_seconds(unit) != 0)
-        return (struct lw_scale){lw_unit_seconds(unit), 0, "s"};
-    return lw_unit_hertz(unit) != 0 ? (struct lw_scale){lw_unit_hertz(unit), 0, "Hz"}
-                                    : (struct lw_scale){1, 0, lw_cell_text(arena, unit)};
+        return (struct lw_axis_scale){lw_unit_seconds(unit), 0, "s"};
+    return lw_unit_hertz(unit) != 0 ? (struct lw_axis_scale){lw_unit_hertz(unit), 0, "Hz"}
+                                    : (struct lw_axis_scale){1, 0, lw_cell_text(arena, unit)};
 }
 
 static bool has_unit_sign(struct lw_cell cell)

@@ -27,13 +27,13 @@ double lw_unit_seconds(struct lw_cell unit);
 double lw_unit_hertz(struct lw_cell unit);
 
 // A value stands for the coordinate offset + factor * value.
-struct lw_scale {
+struct lw_axis_scale {
     double factor, offset;
     const char *unit;
 };
 
 // Any unit of time becomes seconds, and any of frequency hertz. Others stay as they are.
-struct lw_scale lw_unit_scale(struct lw_arena *arena, struct lw_cell unit);
+struct lw_axis_scale lw_unit_scale(struct lw_arena *arena, struct lw_cell unit);
 
 // Tests for a unit, from the strictest on: among names; after a number or a comma; in brackets,
 // which may also hold a remark; and where one is expected, but a serial number may stand.

@@ -14,20 +14,21 @@ static const double WIDEST_BAND = 0.6, FEW_ROWS = 20;
 
 static const double PRINTED_ERROR = 1e-14; // of two numbers with the 15 digits that Write gives
 
-struct lw_range lw_range_overlap(struct lw_range a, struct lw_range b)
+struct lw_interval lw_interval_overlap(struct lw_interval a, struct lw_interval b)
 {
-    return (struct lw_range){MAX(a.least, b.least), MIN(a.most, b.most)};
+    return (struct lw_interval){MAX(a.least, b.least), MIN(a.most, b.most)};
 }
 
 // How far `middle` lies above the line between the others, times the rows between those.
-static double bulge(struct lw_point before, struct lw_point middle, struct lw_point after)
+static double bulge(struct lw_trend_point before, struct lw_trend_point middle,
+                    struct lw_trend_point after)
 {
     return (middle.value - before.value) * (double)(after.row - before.row) -
            (after.value - before.value) * (double)(middle.row - before.row);
 }
 
 // Only a smooth curve has so many corners, and it hardly changes without its flattest.
-static void drop_flattest(struct lw_point *corners)
+static void drop_flattest(struct lw_trend_point *corners)
 {
     size_t flattest = 1;
     double least = INFINITY;
@@ -40,9 +41,10 @@ static void drop_flattest(struct lw_point *corners)
             (MOST_CORNERS - 1 - flattest) * sizeof *corners);
 }
 
-static void extend(struct lw_arena *arena, struct lw_hull *hull, double side, struct lw_point point)
+static void extend(struct lw_arena *arena, struct lw_hull *hull, double side,
+                   struct lw_trend_point point)
 {
-    struct lw_point *corners = hull->corners.items;
+    struct lw_trend_point *corners = hull->corners.items;
     size_t count = hull->corners.count;
     while (count > 1 && side * bulge(corners[count - 2], corners[count - 1], point) <= 0)
         count--;
@@ -57,7 +59,7 @@ static void extend(struct lw_arena *arena, struct lw_hull *hull, double side, st
         LW_PUSH(arena, hull->corners, point);
 }
 
-static double slope(struct lw_point from, struct lw_point to)
+static double slope(struct lw_trend_point from, struct lw_trend_point to)
 {
     return (to.value - from.value) / (double)(to.row - from.row);
 }
@@ -69,7 +71,7 @@ static bool is_monotonic(const struct lw_trend *trend)
 
 void lw_trend_add(struct lw_arena *arena, struct lw_trend *trend, int64_t row, double value)
 {
-    struct lw_point point = {row, value};
+    struct lw_trend_point point = {row, value};
     if (!isfinite(value))
         return;
     if (trend->count++ == 0) {
@@ -100,12 +102,12 @@ bool lw_trend_falls(const struct lw_trend *trend)
 }
 
 // The slopes of the bands of this width that hold every point.
-static struct lw_range slopes_within(const struct lw_trend *trend, double width)
+static struct lw_interval slopes_within(const struct lw_trend *trend, double width)
 {
-    struct lw_range slopes = {trend->least_step - width, trend->most_step + width};
+    struct lw_interval slopes = {trend->least_step - width, trend->most_step + width};
     LW_EACH (high, trend->hulls[0].corners)
         LW_EACH (low, trend->hulls[1].corners) {
-            struct lw_point edge = {low->row, low->value + width};
+            struct lw_trend_point edge = {low->row, low->value + width};
             if (high->row > low->row)
                 slopes.least = MAX(slopes.least, slope(edge, *high));
             else if (high->row < low->row)
@@ -122,29 +124,29 @@ static bool has_lost_rows(const struct lw_trend *trend, double mean)
            mean < 1.75 * shortest;
 }
 
-struct lw_range lw_trend_steps(const struct lw_trend *trend, double doubt, int64_t rows)
+struct lw_interval lw_trend_steps(const struct lw_trend *trend, double doubt, int64_t rows)
 {
     if (trend->count < 2)
-        return (struct lw_range){-INFINITY, INFINITY};
+        return (struct lw_interval){-INFINITY, INFINITY};
     double mean = fabs(slope(trend->first, trend->last));
     if (!is_monotonic(trend) || !isnormal(mean) || has_lost_rows(trend, mean))
-        return (struct lw_range){INFINITY, -INFINITY};
+        return (struct lw_interval){INFINITY, -INFINITY};
     double widest = WIDEST_BAND * mean * (double)rows / ((double)rows + FEW_ROWS);
     double width = MAX(doubt, trend->most_step - trend->least_step) +
                    4 * DBL_EPSILON * fabs(trend->first.value) +
                    PRINTED_ERROR * fabs(trend->last.value - trend->first.value);
-    while (width < widest && lw_range_is_empty(slopes_within(trend, width)))
+    while (width < widest && lw_interval_is_empty(slopes_within(trend, width)))
         width *= 2; // a clock that wanders
     return slopes_within(trend, MIN(width, widest));
 }
 
-static bool holds(struct lw_range range, double x)
+static bool holds(struct lw_interval range, double x)
 {
     return x >= range.least && x <= range.most;
 }
 
 // Rates such as 1024 and 51200 count as two digits.
-double lw_simplest_step(struct lw_range steps)
+double lw_simplest_step(struct lw_interval steps)
 {
     double middle = steps.least / 2 + steps.most / 2;
     for (int digits = 1; digits <= DBL_DIG; digits++) {

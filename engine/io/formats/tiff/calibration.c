@@ -8,7 +8,7 @@
 enum {
     MOST_DEGREE = 4,
     NO_FUNCTION = 20,
-    BATCH = 16 * 1024, // of counts that are read at a time
+    COUNTS_AT_ONCE = 16 * 1024, // of counts that are read at a time
 };
 
 struct lw_imagej_calibration {
@@ -26,7 +26,7 @@ static const char *value_of(struct lw_arena *arena, const char *description, con
     return value ? lw_arena_format(arena, "%.*s", (int)strcspn(value, "\r\n"), value) : NULL;
 }
 
-// NaN if it is none. Java writes numbers, and escapes letters, as JSON does.
+// NaN if the text is no number. Java writes numbers, and escapes letters, as JSON does.
 static double number_of(const char *text)
 {
     json_t *json = text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
@@ -104,9 +104,9 @@ static bool read_values(void *state, int64_t position, size_t bytes, void *into,
     size_t size = lw_dtype_size(counts->storage.dtype);
     size_t first = (size_t)position / lw_dtype_size(image->dtype);
     size_t total = bytes / lw_dtype_size(image->dtype);
-    uint16_t batch[BATCH];
-    for (size_t done = 0; done < total; done += BATCH) {
-        size_t some = MIN(total - done, BATCH);
+    uint16_t batch[COUNTS_AT_ONCE];
+    for (size_t done = 0; done < total; done += COUNTS_AT_ONCE) {
+        size_t some = MIN(total - done, COUNTS_AT_ONCE);
         if (!counts->read(counts->state, (int64_t)((first + done) * size), some * size, batch,
                           error))
             return false;

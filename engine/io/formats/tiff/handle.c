@@ -9,9 +9,9 @@ static int on_error(TIFF *handle, void *context, const char *module, const char 
 {
     (void)handle;
     (void)module;
-    struct lw_phrase *complaint = &((struct lw_tiff *)context)->complaint;
-    if (!complaint->text[0])
-        vsnprintf(complaint->text, sizeof complaint->text, format, arguments);
+    struct lw_phrase *first_error = &((struct lw_tiff *)context)->first_error;
+    if (!first_error->text[0])
+        vsnprintf(first_error->text, sizeof first_error->text, format, arguments);
     return 1;
 }
 
@@ -37,7 +37,7 @@ static tmsize_t read_bytes(thandle_t context, void *into, tmsize_t wanted)
     size_t bytes = MIN((size_t)wanted, size_of(tiff) - MIN(tiff->position, size_of(tiff)));
     struct lw_error error;
     if (!lw_file_read(tiff->file, (int64_t)tiff->position, bytes, into, &error)) {
-        lw_phrase_add(&tiff->complaint, "%s", error.message);
+        lw_phrase_add(&tiff->first_error, "%s", error.message);
         return -1;
     }
     tiff->position += bytes;
@@ -80,11 +80,11 @@ bool lw_tiff_open(struct lw_tiff *tiff, const struct lw_file *file, struct lw_er
     TIFFOpenOptionsFree(options);
     if (tiff->handle)
         return true;
-    if (!tiff->complaint.text[0])
+    if (!tiff->first_error.text[0])
         return lw_fail(error, LW_CODE_END_OF_FILE, "%s holds no image", file->name);
     return lw_fail(error, LW_CODE_FILE_IO,
                    "%s is no TIFF file, or is damaged before byte %" PRIu64 " (%s)", file->name,
-                   tiff->position, tiff->complaint.text);
+                   tiff->position, tiff->first_error.text);
 }
 
 void lw_tiff_close(void *tiff)
@@ -99,5 +99,5 @@ bool lw_tiff_fail(const struct lw_tiff *tiff, int64_t page, struct lw_error *err
     return lw_fail(error, LW_CODE_FILE_IO,
                    "page %" PRId64 " of %s is damaged before byte %" PRIu64 " (%s)", page,
                    tiff->file->name, tiff->position,
-                   tiff->complaint.text[0] ? tiff->complaint.text : "too little data");
+                   tiff->first_error.text[0] ? tiff->first_error.text : "too little data");
 }

@@ -35,7 +35,7 @@ static bool walk_chain(struct lw_arena *arena, struct lw_tiff *tiff, struct lw_t
         LW_PUSH(arena, chain->places, place);
         if (TIFFLastDirectory(tiff->handle))
             return true;
-        tiff->complaint.text[0] = '\0';
+        tiff->first_error.text[0] = '\0';
         if (!TIFFReadDirectory(tiff->handle)) {
             chain->is_cut = tiff->position >= (uint64_t)tiff->file->size && latest.rows > 0;
             return chain->is_cut || lw_tiff_fail(tiff, number + 1, error);
@@ -98,7 +98,7 @@ static void add_following_pages(struct lw_arena *arena, const struct lw_file *fi
     image->is_cut = false;
 }
 
-// It is never NULL, and lasts until another directory is current.
+// The text is never NULL, and lasts until another directory is current.
 static const char *description_of(struct lw_tiff *tiff, uint64_t directory)
 {
     const char *description = NULL;

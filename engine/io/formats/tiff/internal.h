@@ -12,16 +12,16 @@ struct lw_tiff {
     TIFF *handle;
     const struct lw_file *file;
     uint64_t position;
-    struct lw_phrase complaint; // libtiff's first since this was last emptied
+    struct lw_phrase first_error; // that libtiff has reported since this was last emptied
 };
 
 // Leaves the first directory current.
 bool lw_tiff_open(struct lw_tiff *tiff, const struct lw_file *file, struct lw_error *error);
 
-// Takes one that is zeroed or failed to open.
+// Does nothing if `tiff` is zeroed or failed to open.
 void lw_tiff_close(void *tiff);
 
-// Fails with the complaint. Pages count from 0.
+// Fails with libtiff's first error. Pages count from 0.
 bool lw_tiff_fail(const struct lw_tiff *tiff, int64_t page, struct lw_error *error);
 
 // page.c: one image of a TIFF file: its form, and its decoding into planes.
@@ -61,7 +61,7 @@ struct lw_tiff_stack {
     const char *problem; // "has ...": why the axes are not known, or NULL
 };
 
-// Adds an axis that varies faster than the others. One of 1 is none.
+// Adds an axis that varies faster than the others. An extent of 1 adds nothing.
 void lw_tiff_stack_add(struct lw_tiff_stack *stack, char letter, int64_t extent);
 
 bool lw_tiff_is_imagej(const char *description);
@@ -152,7 +152,7 @@ struct lw_ome_modulo {
     int64_t size[LW_OME_RANK]; // or 0
 };
 
-// A number that is none is -1.
+// A field that is not a valid number is -1.
 struct lw_ome_image {
     const char *name; // or NULL
     const char *order;

@@ -270,7 +270,7 @@ bool lw_tiff_decode(struct lw_tiff *tiff, const struct lw_tiff_page *page, int64
     struct decoding decoding = {tiff, page, first_row, rows, into, piece};
     int64_t end = MIN(first_row + rows, page->rows);
     bool decoded = true;
-    tiff->complaint.text[0] = '\0';
+    tiff->first_error.text[0] = '\0';
     for (int64_t plane = 0; plane < page->planes; plane += page->piece_planes)
         for (int64_t top = first_row; decoded && top < end; top += page->piece_rows)
             for (int64_t left = 0; decoded && left < page->columns; left += page->piece_columns)

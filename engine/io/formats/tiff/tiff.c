@@ -54,7 +54,7 @@ static bool turn_to(struct tiff_input *input, const struct lw_tiff_place *place,
     int64_t number = place->page.number;
     if (input->current.number == number)
         return true;
-    tiff->complaint.text[0] = '\0';
+    tiff->first_error.text[0] = '\0';
     bool turned = (TIFFSetSubDirectory(tiff->handle, place->directory) ||
                    lw_tiff_fail(tiff, number, error)) &&
                   lw_tiff_describe(tiff, number, &input->current, error) &&

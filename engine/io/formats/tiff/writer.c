@@ -103,8 +103,8 @@ static bool recognise(struct tiff_output *output, enum lw_tiff_kind kind)
 static bool has_same_axes(const struct tiff_output *output)
 {
     struct front front = {0};
-    struct lw_error unheard; // the description is then empty
-    lw_file_read(output->file, 0, sizeof front - 1, &front, &unheard);
+    struct lw_error ignored; // the description is then empty
+    lw_file_read(output->file, 0, sizeof front - 1, &front, &ignored);
     struct lw_tiff_stack held = lw_tiff_stack_of(front.description, &output->page);
     struct lw_shape theirs = lw_tiff_stack_inner(&held);
     struct lw_shape ours = lw_tiff_stack_inner(&output->stack);

@@ -71,7 +71,7 @@ bool lw_riff_append(struct lw_riff *riff, int64_t count, size_t item_bytes, cons
 
 // sound.c: libsndfile reading a struct lw_file, so that its failures keep their causes and codes.
 
-// Start with `file`. It must stay in place while open.
+// Set `file` before opening. The struct must not move while it is open.
 struct lw_sound {
     const struct lw_file *file;
     SF_INFO info;
@@ -88,5 +88,5 @@ bool lw_sound_open(struct lw_sound *sound, struct lw_error *error);
 // succeed.
 bool lw_sound_check(struct lw_sound *sound, bool succeeded, struct lw_error *error);
 
-// Takes one that is not open.
+// Does nothing if the sound is not open.
 void lw_sound_close(struct lw_sound *sound);

@@ -273,11 +273,11 @@ bool lw_riff_append(struct lw_riff *riff, int64_t count, size_t item_bytes, cons
         added = lw_file_write(file, file->size, 1, "", error);
     if (update_sizes(riff, error))
         return added;
-    struct lw_error unheard; // the first failure is the one to report
+    struct lw_error ignored; // the first failure is the one to report
     *kept = 0;
     riff->data_end = counted;
     lw_file_disown(file, counted);
-    update_sizes(riff, &unheard);
-    lw_file_trim(file, &unheard);
+    update_sizes(riff, &ignored);
+    lw_file_trim(file, &ignored);
     return false;
 }
