@@ -1,9 +1,9 @@
 common_sources += files(
   'arena.c', 'array.c', 'axis.c', 'blocking.c', 'buffer.c', 'cache.c', 'cancel.c',
   'crash_context.c', 'diagnostics.c', 'dtype.c', 'duration.c', 'error.c', 'excerpt.c',
-  'host_limits.c', 'host_memory.c', 'installation.c', 'messages.c', 'names.c', 'pool.c',
+  'host_limits.c', 'host_memory.c', 'installation.c', 'messages.c', 'module.c', 'names.c', 'pool.c',
   'spelling.c', 'terminal.c', 'text.c', 'thread.c', 'timebase.c', 'unit.c', 'unit_table.c',
-  'unit_text.c', 'utf8.c', 'module.c',
+  'unit_text.c', 'utf8.c',
 )
 
 # The ways between installed folders are relative, so that the tree can be moved.

@@ -4,7 +4,9 @@ engine_sources += files(
 )
 
 # For programs elsewhere in the build tree.
-module_build_path = [meson.project_build_root() / 'engine', meson.project_build_root() / 'engine/mpi/module']
+module_build_path = [
+  meson.project_build_root() / 'engine', meson.project_build_root() / 'engine/mpi/module',
+]
 foreach name : ['cpu', 'test', 'cuda', 'opencl']
   module_build_path += meson.current_build_dir() / name
 endforeach

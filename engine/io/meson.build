@@ -1,10 +1,10 @@
 engine_sources += files(
-  'channels.c', 'cut.c', 'file.c', 'input.c', 'loss.c', 'narrowing.c', 'numbers.c', 'output.c',
-  'pipe.c', 'print.c', 'append_count.c', 'publish.c', 'read_ahead.c', 'durability.c', 'series.c', 'sink.c',
-  'source.c', 'storage.c', 'inspect.c', 'write_mark.c', 'formats/datasets.c', 'formats/format.c',
-  'formats/npy.c', 'formats/npy_header.c', 'formats/raw.c',
-  'formats/channel_lookup.c', 'formats/segments.c', 'formats/tiles.c', 'formats/timeline.c',
-  'formats/module.c', 'formats/sparse.c', 'formats/registry.c',
+  'append_count.c', 'channels.c', 'cut.c', 'durability.c', 'file.c', 'input.c', 'inspect.c',
+  'loss.c', 'narrowing.c', 'numbers.c', 'output.c', 'pipe.c', 'print.c', 'publish.c',
+  'read_ahead.c', 'series.c', 'sink.c', 'source.c', 'storage.c', 'write_mark.c',
+  'formats/channel_lookup.c', 'formats/datasets.c', 'formats/format.c', 'formats/module.c',
+  'formats/npy.c', 'formats/npy_header.c', 'formats/raw.c', 'formats/registry.c',
+  'formats/segments.c', 'formats/sparse.c', 'formats/tiles.c', 'formats/timeline.c',
 )
 
 png_dep = dependency('libpng', required: get_option('png'), include_type: 'system')

@@ -135,11 +135,10 @@ static bool add_items(struct file_sink *sink, struct lw_items items, struct lw_e
 {
     if (lw_error_take(&sink->deferred, error) || !prepare_file(sink, &items, error))
         return false;
-    int64_t taken = 0;
     items.place = sink->writing->plan.runs_on ? sink->items : items.first;
-    if (sink->writer->add(sink->state, &items, error))
-        taken = items.count;
-    else if (sink->writer->accepted && (taken = sink->writer->accepted(sink->state)) == items.count)
+    bool added = sink->writer->add(sink->state, &items, error);
+    int64_t taken = added ? items.count : items.kept;
+    if (!added && taken == items.count)
         sink->deferred = *error;
     sink->items += taken;
     sink->accepted += taken;
@@ -248,7 +247,7 @@ struct lw_sink lw_writer_sink(const struct lw_writing *writing)
     return (struct lw_sink){.settings = writing,
                             .open = open_sink,
                             .write = write_items,
-                            .accepted = writing->writer->accepted ? accepted : NULL,
+                            .accepted = writing->writer->adds_singly ? NULL : accepted,
                             .watch = watch,
                             .is_fit = is_fit,
                             .publish = publish,

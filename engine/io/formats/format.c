@@ -19,6 +19,27 @@ void lw_label_time(struct lw_arena *arena, struct lw_array *array, double start,
         lw_axis_over(arena, lw_timebase_even(arena, start, 1 / rate, "s"));
 }
 
+struct file_range {
+    const struct lw_file *file;
+    int64_t start;
+};
+
+static bool read_range(void *state, int64_t position, size_t bytes, void *into,
+                       struct lw_error *error)
+{
+    const struct file_range *range = state;
+    return lw_file_read(range->file, range->start + position, bytes, into, error);
+}
+
+void lw_reader_use_file(struct lw_arena *arena, struct lw_reader *reader,
+                        const struct lw_file *file, int64_t start)
+{
+    reader->read = read_range;
+    reader->state =
+        lw_arena_copy(arena, &(struct file_range){file, start}, sizeof(struct file_range));
+    reader->concurrent = true;
+}
+
 int lw_reader_channel_axis(const struct lw_reader *reader)
 {
     const struct lw_axis *const *axes = reader->array.axes;

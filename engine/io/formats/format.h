@@ -60,6 +60,10 @@ struct lw_reader {
     int image_channel_axis; // -1 if it has none
 };
 
+// Sets `read`, `state` and `concurrent` for numbers that lie densely in the file from `start` on.
+void lw_reader_use_file(struct lw_arena *arena, struct lw_reader *reader,
+                        const struct lw_file *file, int64_t start);
+
 // The axis that has the channels, or a negative number. Unless the file tells, it is the
 // second-last.
 int lw_reader_channel_axis(const struct lw_reader *reader);
@@ -136,6 +140,8 @@ struct lw_items {
 
     size_t item_bytes;
     const void *data;
+
+    int64_t kept; // starts at 0; a writer that fails sets it to how many of the items stay
 };
 
 // When a file is given the write mark that file.h describes.
@@ -156,10 +162,7 @@ struct lw_writer {
                  struct lw_error *error);
 
     // Leaves a valid file of whole items, also on failure.
-    bool (*add)(void *state, const struct lw_items *items, struct lw_error *error);
-
-    // After a failed `add`: how many of its items stay. Without it, a loop adds one at a time.
-    int64_t (*accepted)(const void *state);
+    bool (*add)(void *state, struct lw_items *items, struct lw_error *error);
 
     // After `open`: what the file holds along the axis that grows. NULL if the size tells that.
     int64_t (*length)(const void *state);
@@ -180,6 +183,7 @@ struct lw_writer {
     const char *pair[2];
 
     enum lw_marking marking;
+    bool adds_singly; // `add` never sets `kept`, so a loop gives it one item at a time
     bool always_joins;
     bool joins_short, stacks_short; // it takes items that are short along their last axis
     bool needs_even_steps;          // it states one rate, and cannot show a pause

@@ -6,18 +6,6 @@
 #include "io/formats/format.h"
 #include "io/formats/npy_header.h"
 
-struct npy_input {
-    const struct lw_file *file;
-    int64_t data_start;
-};
-
-static bool read_bytes(void *state, int64_t position, size_t bytes, void *into,
-                       struct lw_error *error)
-{
-    const struct npy_input *input = state;
-    return lw_file_read(input->file, input->data_start + position, bytes, into, error);
-}
-
 static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
                         const struct lw_read_options *options, struct lw_reader *reader,
                         struct lw_error *error)
@@ -26,15 +14,13 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     struct lw_npy_header header;
     if (!lw_npy_header_read(file, &header, error))
         return false;
-    struct npy_input input = {.file = file, .data_start = header.data_start};
     reader->array = (struct lw_array){.dtype = header.storage.dtype, .shape = header.shape};
     reader->storage = header.storage;
     if (header.is_cut)
         lw_reader_warn(arena, reader, "%s was cut short while a run wrote it, and holds only %s",
                        file->name, lw_shape_phrase(&header.shape).text);
-    reader->read = read_bytes;
-    reader->state = lw_arena_copy(arena, &input, sizeof input);
-    reader->concurrent = reader->may_be_empty = true;
+    lw_reader_use_file(arena, reader, file, header.data_start);
+    reader->may_be_empty = true;
     return true;
 }
 
@@ -42,7 +28,6 @@ struct npy_output {
     const struct lw_write_plan *plan;
     struct lw_file *file;
     struct lw_npy_header header;
-    int64_t kept; // of the latest items
 };
 
 static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
@@ -128,12 +113,11 @@ static struct lw_npy_header grown(const struct npy_output *output, int64_t lengt
     return header;
 }
 
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct npy_output *output = state;
     struct lw_file *file = output->file;
     struct lw_npy_header full = grown(output, items->count * items->length);
-    output->kept = 0;
     if (!lw_npy_header_fits(&full))
         return lw_fail(error, LW_CODE_FILE_IO,
                        "cannot append to %s: its header has no room for the shape %s", file->name,
@@ -148,13 +132,8 @@ static bool add(void *state, const struct lw_items *items, struct lw_error *erro
         return false;
     }
     output->header = header;
-    output->kept = kept;
+    items->kept = kept;
     return added;
-}
-
-static int64_t accepted(const void *state)
-{
-    return ((const struct npy_output *)state)->kept;
 }
 
 static int64_t length(const void *state)
@@ -167,7 +146,6 @@ static const struct lw_writer writer = {
     .plan = plan_writing,
     .open = open_writer,
     .add = add,
-    .accepted = accepted,
     .length = length,
     .marking = LW_MARK_ONCE,
     .state_size = sizeof(struct npy_output),

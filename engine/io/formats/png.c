@@ -12,7 +12,6 @@
 #include "io/formats/support.h"
 
 enum {
-    BEST_DEFLATE_RATIO = 1032,
     COMPRESSION_LEVEL = 3, // several times as fast as the default, for a few percent in size
 };
 
@@ -116,7 +115,7 @@ static bool check_size(const struct coder *coder)
 {
     uint32_t rows = png_get_image_height(coder->png, coder->info);
     double bytes = (double)png_get_rowbytes(coder->png, coder->info) * rows;
-    return bytes <= (double)coder->source->size * BEST_DEFLATE_RATIO ||
+    return bytes <= (double)coder->source->size * LW_DEFLATE_BEST_RATIO ||
            lw_fail(coder->error, LW_CODE_END_OF_FILE,
                    "the header of %s claims %" PRIu32 " rows of %" PRIu32
                    " pixels, which its %" PRId64 " bytes cannot hold",
@@ -322,7 +321,7 @@ static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw
 }
 
 // The plan allows one item only.
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct coder *coder = state;
     coder->error = error;
@@ -341,6 +340,7 @@ static const struct lw_writer writer = {
     .open = open_writer,
     .add = add,
     .state_size = sizeof(struct coder),
+    .adds_singly = true,
     .streams = true,
 };
 

@@ -94,19 +94,11 @@ static bool skip_prefixes(struct lw_arena *arena, struct lw_reader *reader,
     return true;
 }
 
-struct raw_input {
-    const struct lw_file *file;
-    int64_t offset;
-    const struct lw_pipe *pipe;
-};
-
-static bool read_bytes(void *state, int64_t position, size_t bytes, void *into,
-                       struct lw_error *error)
+static bool read_pipe(void *pipe, int64_t position, size_t bytes, void *into,
+                      struct lw_error *error)
 {
-    const struct raw_input *input = state;
-    if (!input->pipe)
-        return lw_file_read(input->file, input->offset + position, bytes, into, error);
-    lw_pipe_copy(input->pipe, position, bytes, into);
+    (void)error;
+    lw_pipe_copy(pipe, position, bytes, into);
     return true;
 }
 
@@ -178,13 +170,11 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     int64_t data_bytes = file->sequential ? 0 : file->size - options->offset;
     reader->array.shape.extent[framed ? 0 : 1] = data_bytes / record_bytes;
     reader->spare_bytes = data_bytes % record_bytes;
-    if (file->sequential)
-        reader->pipe = lw_pipe_create(arena, file, options->offset, record_bytes);
-
-    struct raw_input input = {.file = file, .offset = options->offset, .pipe = reader->pipe};
-    reader->state = lw_arena_copy(arena, &input, sizeof input);
-    reader->read = read_bytes;
-    reader->concurrent = true;
+    lw_reader_use_file(arena, reader, file, options->offset);
+    if (file->sequential) {
+        reader->state = reader->pipe = lw_pipe_create(arena, file, options->offset, record_bytes);
+        reader->read = read_pipe;
+    }
     if (options->prefixed && !skip_prefixes(arena, reader, options, data_bytes, error))
         return false;
     if (options->pads && storage->zero != 0) {
@@ -198,7 +188,6 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
 
 struct raw_output {
     struct lw_file *file;
-    int64_t kept; // of the latest items
 };
 
 static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
@@ -224,23 +213,17 @@ static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw
                    file->name, file->size, plan->joined ? "samples" : "frames", record_bytes);
 }
 
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct raw_output *output = state;
-    return lw_file_append(output->file, items->count, items->item_bytes, items->data, &output->kept,
+    return lw_file_append(output->file, items->count, items->item_bytes, items->data, &items->kept,
                           error);
-}
-
-static int64_t accepted(const void *state)
-{
-    return ((const struct raw_output *)state)->kept;
 }
 
 static const struct lw_writer writer = {
     .plan = plan_writing,
     .open = open_writer,
     .add = add,
-    .accepted = accepted,
     .marking = LW_MARK_EACH_WRITE,
     .state_size = sizeof(struct raw_output),
     .joins_short = true,

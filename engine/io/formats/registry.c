@@ -8,29 +8,27 @@
 
 const char *const lw_format_choices[] = {"npy",   "raw",  "csv", "lvm",  "tdms", "wav",
                                          "sigmf", "hdf5", "png", "tiff", "mat",  NULL};
+// clang-format off
 const struct lw_format lw_formats[] = {
     {"npy", &lw_npy_codec, {".npy"}, .read_keys = {"time_axis"}},
-    {"raw",
-     &lw_raw_codec,
-     {".bin", ".dat", ".raw"},
-     .read_keys = {"stored", "byte_order", "offset", "interleaved", "shape", "prefixed",
-                   "time_axis"}},
-    {"csv",
-     &lw_csv_codec,
-     {".csv", ".tsv", ".txt"},
-     .read_keys = {"separator", "decimal", "skip", "time", "date_order", "encoding"}},
-    {"lvm", &lw_lvm_codec, {".lvm"}, {"date_order", "encoding"}, .instead = "CSV or TDMS"},
+    {"raw", &lw_raw_codec, {".bin", ".dat", ".raw"}, .read_keys =
+     {"stored", "byte_order", "offset", "interleaved", "shape", "prefixed", "time_axis"}},
+    {"csv", &lw_csv_codec, {".csv", ".tsv", ".txt"}, .read_keys =
+     {"separator", "decimal", "skip", "time", "date_order", "encoding"}},
+    {"lvm", &lw_lvm_codec, {".lvm"}, .read_keys = {"date_order", "encoding"},
+     .instead = "CSV or TDMS"},
     {"tdms", &lw_tdms_codec, {".tdms"}, .read_keys = {"group"}},
     {"wav", .extensions = {".wav"}},
     {"sigmf", &lw_sigmf_codec, .extensions = {LW_SIGMF_META, LW_SIGMF_DATA, ".sigmf"}},
-    {"hdf5",
-     .extensions = {".h5", ".hdf5", ".hdf", ".nxs", ".nc", ".nwb"},
-     {"dataset", "time_axis"}},
+    {"hdf5", .extensions = {".h5", ".hdf5", ".hdf", ".nxs", ".nc", ".nwb"},
+     .read_keys = {"dataset", "time_axis"}},
     {"png", .extensions = {".png"}},
-    {"tiff", .extensions = {".tif", ".tiff", ".btf"}, {"dataset"}},
-    {"mat", &lw_mat_codec, {".mat"}, {"dataset", "time_axis"}, .instead = LW_INSTEAD_OF_MAT},
+    {"tiff", .extensions = {".tif", ".tiff", ".btf"}, .read_keys = {"dataset"}},
+    {"mat", &lw_mat_codec, {".mat"}, .read_keys = {"dataset", "time_axis"},
+     .instead = LW_INSTEAD_OF_MAT},
     {0},
 };
+// clang-format on
 _Static_assert(LW_COUNT(lw_format_choices) == LW_COUNT(lw_formats), "each format is one choice");
 
 // Formats that people will try. Told to set 'format', they would read headers or text as raw

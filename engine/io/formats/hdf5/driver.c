@@ -12,7 +12,7 @@
 
 enum {
     // A kill can part a write where it crosses a page, so nodes of the chunk index start on one.
-    PAGE_BYTES = 4096,
+    PAGE_BYTES = LW_TEAR_BYTES,
     SMALLEST_NODE_BYTES = 2048,
     NODE_LEVEL_OFFSET = 5,
     PRIVATE_DRIVER_NUMBER = 511,

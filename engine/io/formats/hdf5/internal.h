@@ -377,6 +377,4 @@ bool lw_hdf5_labelling_create(const struct lw_hdf5_labelling *labelling, hid_t d
 bool lw_hdf5_labelling_add(struct lw_hdf5_labelling *labelling, hid_t dataset,
                            const struct lw_items *items);
 
-// writer.c
-
 extern const struct lw_writer lw_hdf5_writer;

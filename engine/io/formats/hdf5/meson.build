@@ -8,9 +8,9 @@ if hdf5_dep.found()
   format_modules += {
     'name': 'hdf5',
     'sources': files(
-      'attributes.c', 'datasets.c', 'coordinates.c', 'driver.c', 'heap.c',
-      'labelling.c', 'labels.c', 'layout.c', 'library.c', 'matlab.c', 'packing.c', 'reader.c',
-      'sources.c', 'table.c', 'types.c', 'unwritten.c', 'writer.c',
+      'attributes.c', 'coordinates.c', 'datasets.c', 'driver.c', 'heap.c', 'labelling.c',
+      'labels.c', 'layout.c', 'library.c', 'matlab.c', 'packing.c', 'reader.c', 'sources.c',
+      'table.c', 'types.c', 'unwritten.c', 'writer.c',
     ),
     'dependencies': hdf5_dep,
   }

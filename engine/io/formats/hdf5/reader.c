@@ -19,17 +19,9 @@ struct dataset {
     struct lw_hdf5_file *hdf5;
     const char *path;
     hid_t id, memory_type;
-    int64_t start; // of a plain array
     struct lw_tiling tiling;
     const struct lw_hdf5_packing *packing; // or NULL
 };
-
-static bool read_plain(void *state, int64_t position, size_t bytes, void *into,
-                       struct lw_error *error)
-{
-    const struct dataset *dataset = state;
-    return lw_file_read(dataset->file, dataset->start + position, bytes, into, error);
-}
 
 static bool read_box(const struct dataset *dataset, const int64_t *corner, void *into)
 {
@@ -135,11 +127,9 @@ static bool choose_access(const struct opening *opening)
         return false;
     reader->may_be_empty = true;
     lw_hdf5_label_series(opening->arena, &set, reader);
-    dataset->start = dataset->packing ? 0 : lw_hdf5_plain_start(&set, dataset->memory_type);
-    if (dataset->start > 0 || lw_shape_count(&reader->array.shape) == 0) {
-        reader->read = read_plain;
-        reader->state = dataset;
-        reader->concurrent = true;
+    int64_t start = dataset->packing ? 0 : lw_hdf5_plain_start(&set, dataset->memory_type);
+    if (start > 0 || lw_shape_count(&reader->array.shape) == 0) {
+        lw_reader_use_file(opening->arena, reader, dataset->file, start);
         return true;
     }
     struct lw_tiling *tiling = &dataset->tiling;

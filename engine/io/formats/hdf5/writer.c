@@ -18,7 +18,6 @@ struct hdf5_output {
     struct lw_shape shape;
     struct lw_arena *arena;
     struct lw_hdf5_labelling labelling;
-    int64_t kept; // of the latest items
 };
 
 static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
@@ -198,29 +197,27 @@ static bool write_items(struct hdf5_output *output, const struct lw_items *items
     return true;
 }
 
-static bool commit_items(struct hdf5_output *output, const struct lw_items *items,
-                         struct lw_error *error)
+static bool commit_items(struct hdf5_output *output, struct lw_items *items, struct lw_error *error)
 {
     int64_t most = (int64_t)howmany(COMMIT_BYTES, MAX(items->item_bytes, 1));
-    while (output->kept < items->count) {
+    while (items->kept < items->count) {
         struct lw_items some = *items;
-        some.place += output->kept;
-        some.count = MIN(items->count - output->kept, most);
-        some.data = (const char *)items->data + (size_t)output->kept * items->item_bytes;
+        some.place += items->kept;
+        some.count = MIN(items->count - items->kept, most);
+        some.data = (const char *)items->data + (size_t)items->kept * items->item_bytes;
         if (!lw_hdf5_labelling_add(&output->labelling, output->dataset, &some) ||
             !write_items(output, &some))
             return lw_hdf5_fail(&output->hdf5, "write", error);
         if (!lw_hdf5_commit(&output->hdf5, error))
             return false;
-        output->kept += some.count;
+        items->kept += some.count;
     }
     return true;
 }
 
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct hdf5_output *output = state;
-    output->kept = 0;
     lw_hdf5_lock(output->plan->appends ? output->file->name : NULL);
     bool added = (output->hdf5.file || reopen(output, LW_HDF5_UPDATE, error)) &&
                  commit_items(output, items, error);
@@ -244,16 +241,10 @@ static int64_t length(const void *state)
     return output->shape.extent[lw_plan_axis(output->plan)];
 }
 
-static int64_t accepted(const void *state)
-{
-    return ((const struct hdf5_output *)state)->kept;
-}
-
 const struct lw_writer lw_hdf5_writer = {
     .plan = plan_writing,
     .open = open_writer,
     .add = add,
-    .accepted = accepted,
     .length = length,
     .close = close_writer,
     .state_size = sizeof(struct hdf5_output),

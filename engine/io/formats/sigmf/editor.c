@@ -12,7 +12,6 @@
 
 enum {
     INDENT = 4,
-    PAGE_BYTES = 4096,
     LONGEST_CAPTURE = 512,
 };
 
@@ -51,7 +50,7 @@ static bool store(struct lw_sigmf_editor *editor, const json_t *root, bool with_
 {
     char *dense = json_dumps(root, JSON_INDENT(INDENT));
     size_t length = dense ? strlen(dense) : 0;
-    size_t room = with_room ? MAX(length, PAGE_BYTES) : 0;
+    size_t room = with_room ? MAX(length, LW_TEAR_BYTES) : 0;
     char *text = dense ? realloc(dense, length + room + 1) : NULL;
     if (!text) {
         free(dense);
@@ -183,8 +182,8 @@ bool lw_sigmf_add_capture(struct lw_sigmf_editor *editor, const struct lw_even_r
     json_decref(capture);
     if (length++ == 0)
         return lw_fail_memory(error);
-    if (editor->room % PAGE_BYTES + (int64_t)length > PAGE_BYTES)
-        editor->room = roundup(editor->room, PAGE_BYTES);
+    if (editor->room % LW_TEAR_BYTES + (int64_t)length > LW_TEAR_BYTES)
+        editor->room = roundup(editor->room, LW_TEAR_BYTES);
     editor->room += (int64_t)length;
     return lw_file_write(editor->meta, editor->room - (int64_t)length, length, text, error);
 }

@@ -11,7 +11,6 @@ struct sigmf_output {
     struct lw_timeline timeline;
     struct lw_sigmf_editor editor;
     bool is_edited;
-    int64_t kept; // of the latest items
 };
 
 // The items' last axis, or NULL unless that is time.
@@ -165,26 +164,20 @@ static bool add_captures(struct sigmf_output *output, const struct lw_items *ite
 }
 
 // After a failure the metadata may have captures too many, which a rewrite will drop.
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct sigmf_output *output = state;
     struct lw_timeline before = output->timeline;
-    output->kept = 0;
     if (add_captures(output, items, error) &&
-        lw_file_append(output->file, items->count, items->item_bytes, items->data, &output->kept,
+        lw_file_append(output->file, items->count, items->item_bytes, items->data, &items->kept,
                        error))
         return true;
-    if (output->kept == 0)
+    if (items->kept == 0)
         output->timeline = before;
-    output->timeline.length = before.length + output->kept * items->length;
+    output->timeline.length = before.length + items->kept * items->length;
     output->timeline.must_restate = true;
     output->editor.room = output->editor.room_end = 0;
     return false;
-}
-
-static int64_t accepted(const void *state)
-{
-    return ((const struct sigmf_output *)state)->kept;
 }
 
 // The metadata is right as it is, so it is no failure if it cannot be tidied.
@@ -201,7 +194,6 @@ const struct lw_writer lw_sigmf_writer = {
     .plan = plan_writing,
     .open = open_writer,
     .add = add,
-    .accepted = accepted,
     .marking = LW_MARK_EACH_WRITE,
     .close = close_writer,
     .state_size = sizeof(struct sigmf_output),

@@ -335,7 +335,6 @@ struct lw_tdms_output {
     const char **paths; // of the channels
     struct lw_timeline timeline;
     int64_t chunk; // the samples of one, as the file last stated them, or -1
-    int64_t kept;  // of the latest items
     char buffer[LW_TDMS_BUFFER];
 };
 

@@ -12,7 +12,6 @@
 enum {
     MOST_CHANNELS = 1 << 20,
     LONGEST_NAME = 2000, // with each quote doubled, its path can still be read back
-    PAGE_BYTES = 4096,   // a kill can part a write where it crosses one
     MOST_FIELDS = 8,
 };
 
@@ -216,7 +215,8 @@ static void begin_transaction(struct transaction *transaction, struct lw_tdms_le
     struct lw_file *file = transaction->encoder.file;
     struct lw_tdms_lead_in empty = lead_in_of(LW_TDMS_RAW_DATA, 0, 0);
     struct lw_tdms_lead_in padding = lead_in_of(LW_TDMS_RAW_DATA, MORE_THAN_ANY_FILE, 0);
-    bool is_parted = !file->sequential && file->size % PAGE_BYTES + LW_TDMS_LEAD_IN > PAGE_BYTES;
+    bool is_parted =
+        !file->sequential && file->size % LW_TEAR_BYTES + LW_TDMS_LEAD_IN > LW_TEAR_BYTES;
     transaction->lead_in = lead_in;
     transaction->position = file->size + (is_parted ? LW_TDMS_LEAD_IN : 0);
     if (is_parted)
@@ -260,7 +260,7 @@ static void put_part(const struct lw_tdms_output *output, struct transaction *tr
                      const struct lw_items *items, const struct lw_even_run *run)
 {
     size_t size = lw_dtype_size(output->plan->storage.dtype);
-    const char *item = (const char *)items->data + (size_t)output->kept * items->item_bytes;
+    const char *item = (const char *)items->data + (size_t)items->kept * items->item_bytes;
     for (int64_t channel = 0; channel < lw_tdms_channel_count(&output->plan->item); channel++)
         lw_tdms_put(&transaction->encoder,
                     item + (size_t)(channel * items->length + run->offset % items->length) * size,
@@ -273,7 +273,7 @@ static bool add_transaction(struct lw_tdms_output *output, const struct lw_items
                             int64_t *kept, struct lw_error *error)
 {
     struct transaction transaction = {.encoder = {output->file, error, .buffer = output->buffer}};
-    struct lw_even_run run = put_header(output, &transaction, items, output->kept * items->length);
+    struct lw_even_run run = put_header(output, &transaction, items, items->kept * items->length);
     int64_t count = run.count / items->length;
     bool added = true;
     if (count == 0) {
@@ -287,7 +287,7 @@ static bool add_transaction(struct lw_tdms_output *output, const struct lw_items
     } else {
         added = lw_tdms_flush(&transaction.encoder) &&
                 lw_file_append(output->file, count, items->item_bytes,
-                               (const char *)items->data + (size_t)output->kept * items->item_bytes,
+                               (const char *)items->data + (size_t)items->kept * items->item_bytes,
                                kept, error);
         transaction.lead_in.rest =
             htole64(le64toh(transaction.lead_in.metadata) + (uint64_t)*kept * items->item_bytes);
@@ -298,16 +298,16 @@ static bool add_transaction(struct lw_tdms_output *output, const struct lw_items
     return false;
 }
 
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct lw_tdms_output *output = state;
     bool added = true;
-    for (output->kept = 0; added && items->item_bytes > 0 && output->kept < items->count;) {
+    while (added && items->item_bytes > 0 && items->kept < items->count) {
         struct lw_timeline before = output->timeline;
         int64_t start = output->file->size;
         int64_t kept = 0;
         added = add_transaction(output, items, &kept, error);
-        output->kept += kept;
+        items->kept += kept;
         output->timeline.length = before.length + kept * items->length;
         if (kept == 0) {
             lw_file_truncate(output->file, start);
@@ -323,11 +323,6 @@ static int64_t written_length(const void *state)
     return ((const struct lw_tdms_output *)state)->timeline.length;
 }
 
-static int64_t accepted(const void *state)
-{
-    return ((const struct lw_tdms_output *)state)->kept;
-}
-
 static bool close_writer(void *state, struct lw_error *error)
 {
     (void)error;
@@ -339,7 +334,6 @@ const struct lw_writer lw_tdms_writer = {
     .plan = plan_writing,
     .open = open_writer,
     .add = add,
-    .accepted = accepted,
     .length = written_length,
     .close = close_writer,
     .drop_index = lw_tdms_drop_index,

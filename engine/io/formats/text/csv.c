@@ -259,7 +259,7 @@ static bool add_item(struct csv_output *output, const struct item *item, struct 
     return send_item(output, start, true, error);
 }
 
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct csv_output *output = state;
     for (int64_t i = 0; i < items->count; i++) {
@@ -310,6 +310,7 @@ static const struct lw_writer writer = {
     .joins_short = true,
     .stacks_short = true,
     .has_time_column = true,
+    .adds_singly = true,
     .streams = true,
 };
 

@@ -227,6 +227,4 @@ void lw_tiff_encode_header(const struct lw_tiff_form *form, enum lw_tiff_kind ki
 void lw_tiff_encode_directories(const struct lw_tiff_form *form, int64_t page, bool is_last,
                                 uint8_t into[static LW_TIFF_DIRECTORIES_BYTES]);
 
-// writer.c
-
 extern const struct lw_writer lw_tiff_writer;

@@ -5,8 +5,8 @@ if tiff_dep.found() and expat_dep.found()
   format_modules += {
     'name': 'tiff',
     'sources': files(
-      'calibration.c', 'ome.c', 'ome_xml.c', 'tiff.c', 'directory.c', 'handle.c',
-      'images.c', 'page.c', 'stack.c', 'writer.c',
+      'calibration.c', 'directory.c', 'handle.c', 'images.c', 'ome.c', 'ome_xml.c', 'page.c',
+      'stack.c', 'tiff.c', 'writer.c',
     ),
     'dependencies': [tiff_dep, expat_dep],
   }

@@ -18,7 +18,6 @@ struct tiff_output {
     struct lw_tiff_stack stack; // of one item
     enum lw_tiff_kind kind;
     int64_t pages;
-    int64_t kept; // of the latest items
 };
 
 static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
@@ -166,7 +165,8 @@ static bool write_link(const struct tiff_output *output, enum lw_tiff_kind kind,
            lw_file_write(output->file, link.position, link.size, link.bytes, error);
 }
 
-static bool add_item(struct tiff_output *output, const char *pixels, struct lw_error *error)
+static bool add_item(struct tiff_output *output, const char *pixels, int64_t *kept,
+                     struct lw_error *error)
 {
     int64_t count = lw_shape_count(&output->stack.axes);
     int64_t page_bytes = lw_tiff_page_bytes(&output->form);
@@ -182,19 +182,20 @@ static bool add_item(struct tiff_output *output, const char *pixels, struct lw_e
     output->pages += count;
     bool described = write_front(output, error);
     if (described || output->pages > count)
-        output->kept++;
+        ++*kept;
     else
         output->pages = 0;
     return described;
 }
 
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct tiff_output *output = state;
     int64_t item_bytes = lw_shape_count(&output->stack.axes) * lw_tiff_page_bytes(&output->form);
     bool added = true;
-    for (output->kept = 0; added && output->kept < items->count;)
-        added = add_item(output, (const char *)items->data + output->kept * item_bytes, error);
+    while (added && items->kept < items->count)
+        added = add_item(output, (const char *)items->data + items->kept * item_bytes, &items->kept,
+                         error);
     lw_file_truncate(output->file, lw_tiff_page_start(&output->form, output->pages));
     return added;
 }
@@ -206,16 +207,10 @@ static int64_t length(const void *state)
     return output->pages / MAX(lw_shape_count(&inner), 1);
 }
 
-static int64_t accepted(const void *state)
-{
-    return ((const struct tiff_output *)state)->kept;
-}
-
 const struct lw_writer lw_tiff_writer = {
     .plan = plan_writing,
     .open = open_writer,
     .add = add,
-    .accepted = accepted,
     .length = length,
     .state_size = sizeof(struct tiff_output),
 };

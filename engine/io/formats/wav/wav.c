@@ -190,11 +190,6 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     return check_packed(&input->sound, error);
 }
 
-struct wav_output {
-    struct lw_riff riff;
-    int64_t kept; // of the latest items
-};
-
 static int64_t channel_count(const struct lw_shape *shape)
 {
     return lw_storage_nesting(LW_INTERLEAVED, shape, shape->rank - 1).inner;
@@ -242,8 +237,8 @@ static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
     return check_rate(lw_array_rate(&plan->item), error);
 }
 
-static bool resume(struct wav_output *output, const struct lw_write_plan *plan,
-                   struct lw_file *file, struct lw_riff_format wanted, struct lw_error *error)
+static bool resume(struct lw_riff *riff, const struct lw_write_plan *plan, struct lw_file *file,
+                   struct lw_riff_format wanted, struct lw_error *error)
 {
     struct lw_sound sound = {.file = file};
     const SF_INFO *held = &sound.info;
@@ -270,7 +265,7 @@ static bool resume(struct wav_output *output, const struct lw_write_plan *plan,
                        "cannot append to %s without losing %" PRId64
                        " bytes that its header does not count",
                        file->name, sound.surplus.bytes);
-    return lw_riff_resume(&output->riff, file, data_start, held->frames,
+    return lw_riff_resume(riff, file, data_start, held->frames,
                           (int64_t)wanted.channels * wanted.sample_bytes, error);
 }
 
@@ -278,42 +273,33 @@ static bool resume(struct wav_output *output, const struct lw_write_plan *plan,
 static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
                         struct lw_error *error)
 {
-    struct wav_output *output = state;
     struct lw_riff_format format = {.is_float = lw_dtype_is_floating(plan->storage.dtype),
                                     .channels = (int)channel_count(&plan->item.shape),
                                     .rate = (int)lround(lw_array_rate(&plan->item)),
                                     .sample_bytes = (int)lw_dtype_size(plan->storage.dtype)};
     bool stays_short = plan->one_item && !plan->appends && lw_plan_item_bytes(plan) < INT32_MAX;
-    return file->size > 0 ? resume(output, plan, file, format, error)
-                          : lw_riff_create(&output->riff, file, format, !stays_short, error);
+    return file->size > 0 ? resume(state, plan, file, format, error)
+                          : lw_riff_create(state, file, format, !stays_short, error);
 }
 
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
-    struct wav_output *output = state;
-    return lw_riff_append(&output->riff, items->count, items->item_bytes, items->data,
-                          &output->kept, error);
+    return lw_riff_append(state, items->count, items->item_bytes, items->data, &items->kept, error);
 }
 
 static int64_t length(const void *state)
 {
-    const struct lw_riff *riff = &((const struct wav_output *)state)->riff;
+    const struct lw_riff *riff = state;
     return (riff->data_end - riff->data_start) / riff->frame_bytes;
-}
-
-static int64_t accepted(const void *state)
-{
-    return ((const struct wav_output *)state)->kept;
 }
 
 static const struct lw_writer writer = {
     .plan = plan_writing,
     .open = open_writer,
     .add = add,
-    .accepted = accepted,
     .length = length,
     .marking = LW_MARK_EACH_WRITE,
-    .state_size = sizeof(struct wav_output),
+    .state_size = sizeof(struct lw_riff),
     .always_joins = true,
     .joins_short = true,
     .needs_even_steps = true,
