@@ -34,7 +34,7 @@ A second SIGINT or SIGTERM kills at once.
 .SH ENVIRONMENT
 .TP
 .B LABWIRE_MODULE_PATH
-Folders, separated by colons, that are searched first for back ends.
+Folders, separated by colons, that are searched first for the modules of back ends and file formats.
 .TP
 .B NO_COLOR
 If it is set and not empty, messages have no colour on a terminal either.
