@@ -1,16 +1,15 @@
 engine_sources += files(
-  'channels.c', 'cut.c', 'file.c', 'input.c', 'loss.c', 'narrowing.c', 'numbers.c', 'output.c',
-  'pipe.c', 'progress.c', 'publish.c', 'read_ahead.c', 'safeguard.c', 'series.c', 'sink.c',
-  'source.c', 'storage.c', 'inspect.c', 'tail.c', 'formats/datasets.c', 'formats/format.c',
-  'formats/npy.c', 'formats/npy_header.c', 'formats/prefixed.c', 'formats/raw.c',
-  'formats/name_index.c', 'formats/segments.c', 'formats/tiles.c', 'formats/timeline.c',
+  'append_count.c', 'channels.c', 'cut.c', 'durability.c', 'file.c', 'input.c', 'inspect.c',
+  'loss.c', 'narrowing.c', 'numbers.c', 'output.c', 'pipe.c', 'print.c', 'publish.c',
+  'read_ahead.c', 'series.c', 'sink.c', 'source.c', 'storage.c', 'write_mark.c',
+  'formats/channel_lookup.c', 'formats/datasets.c', 'formats/format.c', 'formats/module.c',
+  'formats/npy.c', 'formats/npy_header.c', 'formats/raw.c', 'formats/registry.c',
+  'formats/segments.c', 'formats/sparse.c', 'formats/tiles.c', 'formats/timeline.c',
 )
 
-sndfile_dep = dependency('sndfile', required: get_option('wav'))
-if sndfile_dep.found()
-  engine_sources += files('formats/riff.c', 'formats/sound.c', 'formats/wav.c')
-  engine_args += '-DLW_HAVE_SNDFILE'
-  engine_deps += sndfile_dep
+png_dep = dependency('libpng', required: get_option('png'), include_type: 'system')
+if png_dep.found()
+  format_modules += {'name': 'png', 'sources': files('formats/png.c'), 'dependencies': png_dep}
 endif
 
 subdir('formats/tdms')
@@ -18,4 +17,5 @@ subdir('formats/text')
 subdir('formats/hdf5')
 subdir('formats/matlab')
 subdir('formats/sigmf')
-subdir('formats/image')
+subdir('formats/tiff')
+subdir('formats/wav')

@@ -1,13 +1,12 @@
 // A sink that takes the values before their conversion, measures what that loses, and hands the
 // stored numbers to another. The verdict is on the whole output, and so comes at its end.
-#include "io/narrowing.h"
+#include "io/sink.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "eval/loops.h"
-#include "io/loss.h"
 
 enum {
     TILE = 1024,             // values that are measured and converted while in the cache
@@ -15,8 +14,9 @@ enum {
     MOST_TASKS = 16,
     BUFFER_BYTES = 8 << 20,
 
-    // A ruin that lasts so long is warned of, and no longer kept from a file that it would spoil.
-    PATIENCE_SECONDS = 2,
+    // While the loss is fatal, items are held back from a file that they would spoil. Past either
+    // limit they are written after all, with a warning.
+    MOST_HELD_SECONDS = 2,
     MOST_HELD_BYTES = 64 << 20,
 };
 
@@ -45,11 +45,11 @@ struct narrower {
     int64_t capacity, accepted;
 
     struct lw_loss loss;
-    double ruined_since; // 0 unless what came so far is a ruin
-    bool is_out_of_patience;
+    double fatal_since; // 0 unless the loss so far is fatal
+    bool has_warned;
     struct held *held, **held_end;
     size_t held_bytes;
-    struct lw_error warning; // that is still to be told, if it has a code
+    struct lw_error warning; // is still to be reported, if it has a code
 };
 
 // Rows of values, of which only the first `filled` are data.
@@ -122,24 +122,24 @@ static int64_t convert(struct narrower *narrower, int64_t first, int64_t most, c
     return MAX(count, 1);
 }
 
-static void watch_for_ruin(struct narrower *narrower, size_t more_bytes)
+static void watch_loss(struct narrower *narrower, size_t more_bytes)
 {
-    if (narrower->is_out_of_patience || !lw_loss_is_ruin(&narrower->loss)) {
-        narrower->ruined_since = 0;
+    if (narrower->has_warned || !lw_loss_is_fatal(&narrower->loss)) {
+        narrower->fatal_since = 0;
         return;
     }
     double now = lw_clock_seconds();
-    narrower->ruined_since = narrower->ruined_since > 0 ? narrower->ruined_since : now;
-    if (now < narrower->ruined_since + PATIENCE_SECONDS &&
+    narrower->fatal_since = narrower->fatal_since > 0 ? narrower->fatal_since : now;
+    if (now < narrower->fatal_since + MOST_HELD_SECONDS &&
         narrower->held_bytes + more_bytes <= MOST_HELD_BYTES)
         return;
-    struct lw_error ruin;
-    lw_loss_describe(&narrower->loss, narrower->storage, &ruin);
-    lw_error_set(&narrower->warning, ruin.code,
+    struct lw_error fatal;
+    lw_loss_describe(&narrower->loss, narrower->storage, &fatal);
+    lw_error_set(&narrower->warning, fatal.code,
                  "the run will fail at its end if the values stay as they are, since %s",
-                 ruin.message);
-    narrower->is_out_of_patience = true;
-    narrower->ruined_since = 0;
+                 fatal.message);
+    narrower->has_warned = true;
+    narrower->fatal_since = 0;
 }
 
 static bool hold(struct narrower *narrower, int64_t first, int64_t count, struct lw_error *error)
@@ -175,7 +175,7 @@ static bool release_held(struct narrower *narrower, struct lw_error *error)
 
 static bool is_sound(const struct narrower *narrower, struct lw_error *error)
 {
-    return !(lw_loss_is_ruin(&narrower->loss) &&
+    return !(lw_loss_is_fatal(&narrower->loss) &&
              lw_loss_describe(&narrower->loss, narrower->storage, error));
 }
 
@@ -186,8 +186,8 @@ static bool hand_on(struct narrower *narrower, int64_t first, int64_t count, str
     if (!settings->in_loop && !is_sound(narrower, error))
         return false;
     bool spoils_files = inner->is_numbered || settings->writing->plan.appends;
-    watch_for_ruin(narrower, spoils_files ? (size_t)count * narrower->item_bytes : 0);
-    if (spoils_files && narrower->ruined_since > 0)
+    watch_loss(narrower, spoils_files ? (size_t)count * narrower->item_bytes : 0);
+    if (spoils_files && narrower->fatal_since > 0)
         return hold(narrower, first, count, error);
     if (!release_held(narrower, error))
         return false;
@@ -231,8 +231,8 @@ static bool watch(void *state, struct lw_pool *background, struct lw_error *erro
 {
     struct narrower *narrower = state;
     const struct lw_sink *inner = &narrower->settings->inner;
-    watch_for_ruin(narrower, 0);
-    return (narrower->ruined_since > 0 || release_held(narrower, error)) &&
+    watch_loss(narrower, 0);
+    return (narrower->fatal_since > 0 || release_held(narrower, error)) &&
            (!inner->watch || inner->watch(narrower->inner, background, error));
 }
 
@@ -289,7 +289,6 @@ static bool open_narrower(const void *context, const struct lw_io *io, void **st
     return true;
 }
 
-// `values` are in stored order, and scaled.
 static const struct narrowing *plan_narrowing(struct lw_arena *arena, const struct lw_sink *inner,
                                               const struct lw_writing *writing,
                                               const struct lw_view *values)
@@ -313,7 +312,7 @@ static const struct narrowing *plan_narrowing(struct lw_arena *arena, const stru
     return narrowing;
 }
 
-// A total that the conversion would ruin is salvaged as it is, in an npy file.
+// A total that the conversion would destroy is salvaged as it is, in an npy file.
 static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_writing *writing,
                                         const struct lw_view *values)
 {
@@ -323,7 +322,7 @@ static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_
         !lw_path_beside(writing->destination.path, ".npy", path))
         return NULL;
     struct lw_writing *spare = LW_NEW(arena, struct lw_writing);
-    spare->writer = &lw_format_npy.writer;
+    spare->writer = lw_npy_codec.writer;
     spare->plan = (struct lw_write_plan){
         {values->dtype, .shape = values->shape}, .storage.dtype = values->dtype, .one_item = true};
     spare->destination.path = lw_arena_format(arena, "%s", path);
@@ -332,33 +331,22 @@ static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_
     return lw_arena_copy(arena, &sink, sizeof sink);
 }
 
-void lw_build_storing(struct lw_builder *builder, const struct lw_sink *sink,
-                      const struct lw_writing *writing, struct lw_operand values)
+struct lw_sink lw_narrowing_sink(struct lw_arena *arena, const struct lw_sink *sink,
+                                 const struct lw_writing *writing, const struct lw_view *values)
 {
-    const struct lw_storage *storage = &writing->plan.storage;
-    enum lw_dtype dtype = values.view.dtype;
-    if (!lw_storage_can_lose(storage, dtype)) {
-        lw_build_sink(builder, sink, lw_build_encoded(builder, values, storage));
-        return;
-    }
-    struct lw_storage unconverted = {storage->paired ? lw_dtype_real(dtype) : dtype, storage->order,
-                                     .paired = storage->paired, .full_scale = storage->full_scale};
-    values = lw_build_encoded(builder, values, &unconverted);
-    struct lw_sink narrower = {.settings =
-                                   plan_narrowing(builder->arena, sink, writing, &values.view),
-                               .old_file = sink->old_file,
-                               .spare = plan_spare(builder->arena, writing, &values.view),
-                               .salvages = sink->salvages,
-                               .is_staged = sink->is_staged,
-                               .is_numbered = sink->is_numbered,
-                               .open = open_narrower,
-                               .write = write_items,
-                               .accepted = sink->accepted ? accepted : NULL,
-                               .watch = watch,
-                               .is_fit = is_fit,
-                               .warning = take_warning,
-                               .publish = publish,
-                               .kept = kept,
-                               .close = close_narrower};
-    lw_build_sink(builder, &narrower, values);
+    return (struct lw_sink){.settings = plan_narrowing(arena, sink, writing, values),
+                            .old_file = sink->old_file,
+                            .spare = plan_spare(arena, writing, values),
+                            .salvages = sink->salvages,
+                            .is_staged = sink->is_staged,
+                            .is_numbered = sink->is_numbered,
+                            .open = open_narrower,
+                            .write = write_items,
+                            .accepted = sink->accepted ? accepted : NULL,
+                            .watch = watch,
+                            .is_fit = is_fit,
+                            .warning = take_warning,
+                            .publish = publish,
+                            .kept = kept,
+                            .close = close_narrower};
 }

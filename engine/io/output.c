@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "io/output_internal.h"
 #include "os/thread.h"
+#include "base/text.h"
 
 static const double seconds_between_tries = 0.01;
 
@@ -116,7 +116,7 @@ static bool take_name(struct lw_output *output, const char *path)
     return true;
 }
 
-// False if that is too long for a path.
+// False if the partial file's path would be too long.
 static bool name_partial(const struct lw_output *output, char path[static PATH_MAX])
 {
     const char *extension = lw_path_extension(output->target);

@@ -1,8 +1,8 @@
-// Holds an open output to its name and its length, and in the end makes it the result.
+// Checks that an open output keeps its name and its length, and in the end makes it the result.
 #include <errno.h>
 #include <stdio.h>
 
-#include "io/output_internal.h"
+#include "io/output.h"
 
 static bool send_copy(struct lw_output *output, struct lw_error *error)
 {
@@ -117,7 +117,8 @@ bool lw_output_rewrite(struct lw_output *output, size_t bytes, const void *from,
     return true;
 }
 
-// All but the rename, which must not put a stranger's file in the old one's place.
+// Does all of publishing but the rename, which must not put a stranger's file in the old one's
+// place.
 static bool finish(struct lw_output *output, struct lw_error *error)
 {
     if (!lw_file_trim(&output->file, error))

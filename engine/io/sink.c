@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/input.h"
-#include "io/progress.h"
-#include "io/safeguard.h"
-
 struct file_sink {
     const struct lw_writing *writing;
     const struct lw_writer *writer; // NULL unless it is open
@@ -46,9 +42,9 @@ static bool has_items(const struct file_sink *sink)
 static void close_sink(void *state)
 {
     struct file_sink *sink = state;
-    struct lw_error unheard; // the run has failed already
-    lw_syncing_finish(&sink->syncing, &sink->output, &unheard);
-    close_writer(sink, &unheard);
+    struct lw_error ignored; // the run has failed already
+    lw_syncing_finish(&sink->syncing, &sink->output, &ignored);
+    close_writer(sink, &ignored);
     if (sink->output.file.companion)
         lw_output_close(&sink->second, !has_items(sink));
     lw_output_close(&sink->output, !has_items(sink));
@@ -139,11 +135,10 @@ static bool add_items(struct file_sink *sink, struct lw_items items, struct lw_e
 {
     if (lw_error_take(&sink->deferred, error) || !prepare_file(sink, &items, error))
         return false;
-    int64_t taken = 0;
     items.place = sink->writing->plan.runs_on ? sink->items : items.first;
-    if (sink->writer->add(sink->state, &items, error))
-        taken = items.count;
-    else if (sink->writer->accepted && (taken = sink->writer->accepted(sink->state)) == items.count)
+    bool added = sink->writer->add(sink->state, &items, error);
+    int64_t taken = added ? items.count : items.kept;
+    if (!added && taken == items.count)
         sink->deferred = *error;
     sink->items += taken;
     sink->accepted += taken;
@@ -252,7 +247,7 @@ struct lw_sink lw_writer_sink(const struct lw_writing *writing)
     return (struct lw_sink){.settings = writing,
                             .open = open_sink,
                             .write = write_items,
-                            .accepted = writing->writer->accepted ? accepted : NULL,
+                            .accepted = writing->writer->adds_singly ? NULL : accepted,
                             .watch = watch,
                             .is_fit = is_fit,
                             .publish = publish,
@@ -272,13 +267,21 @@ bool lw_destination_aim(struct lw_destination *destination, const struct lw_temp
     return true;
 }
 
+bool lw_destination_probe(const struct lw_destination *destination, struct lw_error *error)
+{
+    struct lw_companion companion;
+    return lw_output_probe(destination, error) &&
+           (!destination->companion_extension || (lw_companion_of(destination, &companion, error) &&
+                                                  lw_output_probe(&companion.destination, error)));
+}
+
 bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,
                           int64_t *unfinished, struct lw_error *error)
 {
     const struct lw_writer *writer = writing->writer;
     const char *path = writing->destination.path;
-    struct lw_error unheard; // if the file cannot be opened, the run will say so
-    struct lw_file *file = lw_path_is_standard(path) ? NULL : lw_input_find(arena, path, &unheard);
+    struct lw_error ignored; // if the file cannot be opened, the run will say so
+    struct lw_file *file = lw_path_is_standard(path) ? NULL : lw_input_find(arena, path, &ignored);
     *unfinished = 0;
     if (!file || file->size == 0)
         return true;
@@ -296,7 +299,7 @@ bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writi
         (!writing->partner || lw_progress_read(writing, state, file, writing->partner, error));
     *unfinished = size - file->size;
     if (writer->close)
-        writer->close(state, &unheard);
+        writer->close(state, &ignored);
     lw_file_close(file);
     return fits;
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "device/module.h"
 #include "os/process.h"
+#include "base/module.h"
 #include "run/report.h"
 
 enum channel {

@@ -1,5 +1,4 @@
-#include "plot/grid.h"
-#include "plot/picture.h"
+#include "plot/drawing.h"
 
 enum {
     MOST_ROWS = LW_SCENE_HEIGHT * LW_PIXELS_PER_UNIT,
@@ -99,7 +98,7 @@ static void draw_levels(struct lw_scene *scene, struct lw_frame *frame, const st
     struct lw_range range = range_of(grid, 0, 1, plot->z.log);
     if (lw_range_is_empty(&range)) {
         lw_frame_lay_out(scene, frame);
-        lw_frame_excuse(scene, frame, count_cells(grid) > 0, range.log);
+        lw_frame_explain_empty(scene, frame, count_cells(grid) > 0, range.log);
         return;
     }
     struct lw_side levels = {lw_plot_values(plot),

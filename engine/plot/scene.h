@@ -1,10 +1,51 @@
 // A picture as a list of shapes, which each file format draws in order. y runs downwards.
 #pragma once
 
+#include <stdint.h>
 #include <stdio.h>
 
 #include "base/arena.h"
-#include "plot/colours.h"
+
+// colours.c
+
+typedef uint32_t lw_colour; // 0xRRGGBB in sRGB
+
+enum {
+    LW_PAPER = 0xffffff,
+    LW_INK = 0x1a1a1a,
+    LW_FAINT_INK = 0x666666,
+    LW_GRID_INK = 0xe4e4e4,
+    LW_NO_VALUE = 0xc8c8c8, // a grey, which the colour map does not have
+};
+
+// The colour map, from 0 to 1. Its perceived lightness rises evenly, so it also reads in greyscale.
+lw_colour lw_colour_of_level(double level);
+
+// A few lines get colours that are far apart; many get those of the map, in order.
+lw_colour lw_colour_of_line(size_t line, size_t count);
+
+// Each from 0 to 1, and held to that.
+lw_colour lw_colour_of_parts(double red, double green, double blue);
+
+// typeset.c: fitting text into a picture. Widths are estimates, so that no layout depends on the
+// fonts at hand.
+
+// Any bytes as printable UTF-8 on one line. The functions below take only such text.
+const char *lw_typeset_clean(struct lw_arena *arena, const char *bytes);
+
+double lw_typeset_width(const char *text, double size);
+
+// Ends in an ellipsis if it is too wide.
+const char *lw_typeset_cut(struct lw_arena *arena, const char *text, double size, double width);
+
+// The same with the ellipsis in the middle, since names often differ only in their ends.
+const char *lw_typeset_abridge(struct lw_arena *arena, const char *text, double size, double width);
+
+// Takes the words that fit off the front of `*text`.
+const char *lw_typeset_take_line(struct lw_arena *arena, const char **text, double size,
+                                 double width);
+
+// scene.c
 
 #define LW_TYPEFACE "DejaVu Sans"
 
@@ -29,7 +70,7 @@ struct lw_pen {
 };
 
 // A path of one point is a dot as wide as the pen.
-struct lw_path {
+struct lw_polyline {
     const struct lw_point *points;
     size_t count;
     bool closed;
@@ -43,7 +84,7 @@ enum lw_anchor {
     LW_ANCHOR_END
 };
 
-struct lw_lettering {
+struct lw_scene_label {
     const char *text;   // printable UTF-8
     struct lw_point at; // on the baseline
     double size;
@@ -61,12 +102,12 @@ struct lw_raster {
 struct lw_figure {
     enum {
         LW_FIGURE_PATH,
-        LW_FIGURE_LETTERING,
+        LW_FIGURE_LABEL,
         LW_FIGURE_RASTER
     } kind;
     union {
-        struct lw_path path;
-        struct lw_lettering lettering;
+        struct lw_polyline path;
+        struct lw_scene_label label;
         struct lw_raster raster;
     };
 };
@@ -78,16 +119,26 @@ struct lw_scene {
 };
 
 // The points must live in the scene's arena.
-void lw_scene_path(struct lw_scene *scene, struct lw_path path);
+void lw_scene_path(struct lw_scene *scene, struct lw_polyline path);
 
 void lw_scene_line(struct lw_scene *scene, struct lw_point from, struct lw_point to,
                    struct lw_pen pen);
 void lw_scene_outline(struct lw_scene *scene, struct lw_box box, struct lw_pen pen);
-void lw_scene_text(struct lw_scene *scene, struct lw_lettering lettering);
+void lw_scene_text(struct lw_scene *scene, struct lw_scene_label label);
 
 // Gives the pixels that cover the box, for the caller to fill.
 struct lw_raster lw_scene_raster(struct lw_scene *scene, struct lw_box box);
 
-// The file formats. They may allocate in the scene's arena.
-bool lw_scene_write_svg(const struct lw_scene *scene, FILE *file, struct lw_error *error);
-bool lw_scene_write_png(const struct lw_scene *scene, FILE *file, struct lw_error *error);
+// A file format for scenes. `write` may allocate in the scene's arena.
+struct lw_scene_format {
+    bool (*write)(const struct lw_scene *scene, FILE *file, struct lw_error *error);
+};
+
+// Takes no scene with a raster. The module `svg` does, and the module `cairo` writes PNG.
+extern const struct lw_scene_format lw_svg_lines;
+
+// `put_raster` may be NULL if the scene has no raster.
+bool lw_svg_write(const struct lw_scene *scene, FILE *file,
+                  void (*put_raster)(struct lw_arena *arena, FILE *file,
+                                     const struct lw_raster *raster),
+                  struct lw_error *error);

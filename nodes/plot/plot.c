@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "io/series.h"
-#include "node/builder.h"
-#include "node/infer.h"
+#include "io/formats/module.h"
+#include "nodes/data/data.h"
 #include "nodes/nodes.h"
+#include "nodes/plot/keys.h"
 
 enum {
     MOST_LINES = 1024
@@ -88,45 +88,23 @@ static const struct lw_hint key_hints[] = {
     {0},
 };
 
-__attribute__((unused)) static bool lacks(struct lw_infer *infer, const char *what,
-                                          const char *package)
-{
-    lw_infer_error(infer, "path", "this build cannot draw %s; install %s and build again", what,
-                   package);
-    return false;
-}
-
-static bool choose_png(struct lw_infer *infer)
-{
-#ifdef LW_HAVE_CAIRO
-    ((struct lw_plot *)infer->config)->write_scene = lw_scene_write_png;
-    return true;
-#else
-    return lacks(infer, "plots as PNG, but only as SVG", "libcairo2-dev");
-#endif
-}
-
-static bool choose_svg(struct lw_infer *infer)
-{
-    struct lw_plot *plot = infer->config;
-    plot->write_scene = lw_scene_write_svg;
-#ifndef LW_HAVE_PNG
-    if (plot->kind == LW_PLOT_IMAGE)
-        return lacks(infer, "an image in SVG", "libpng-dev");
-#endif
-    return true;
-}
-
 static bool choose_format(struct lw_infer *infer, const char *path)
 {
-    const char *extension = lw_path_extension(path);
-    if (strcasecmp(extension, ".png") == 0)
-        return choose_png(infer);
-    if (strcasecmp(extension, ".svg") == 0)
-        return choose_svg(infer);
-    lw_infer_error(infer, "path", "a plot is PNG or SVG, and '%s' names neither", path);
-    lw_diagnose_fix(infer->diagnostics, "end the path with .png or .svg");
-    return false;
+    struct lw_plot *plot = infer->config;
+    bool is_png = strcasecmp(lw_path_extension(path), ".png") == 0;
+    if (!is_png && strcasecmp(lw_path_extension(path), ".svg") != 0) {
+        lw_infer_error(infer, "path", "a plot is PNG or SVG, and '%s' names neither", path);
+        lw_diagnose_fix(infer->diagnostics, "end the path with .png or .svg");
+        return false;
+    }
+    struct lw_error error;
+    plot->format =
+        is_png || plot->kind == LW_PLOT_IMAGE
+            ? lw_format_module_load(is_png ? "cairo" : "svg", LW_CODE_BAD_ARGUMENT, &error)
+            : &lw_svg_lines;
+    if (!plot->format)
+        lw_infer_failure(infer, "path", &error);
+    return plot->format != NULL;
 }
 
 static bool can_fill(struct lw_infer *infer, const char *key, const struct lw_template *template)
@@ -150,7 +128,9 @@ static void plan_file(struct lw_infer *infer)
         return;
     lw_infer_file(infer, "path", path, true);
     infer->result->paths = plot->paths.pieces.count > 1 ? &plot->paths : NULL;
-    plot->leftovers = infer->result->paths ? lw_leftovers_find(infer, &plot->paths, NULL) : NULL;
+    plot->leftovers = infer->result->paths
+                          ? lw_leftovers_find(infer->arena, infer->listings, &plot->paths, NULL)
+                          : NULL;
     struct lw_destination destination = {path, .name = lw_arena_format(infer->arena, "'%s'", path)};
     struct lw_error error;
     if (!lw_output_probe(&destination, &error))

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "fixture.h"
-#include "io/formats/image/tiff_directory.h"
+#include "io/formats/tiff/internal.h"
 
 enum {
     SIDE = 1024,

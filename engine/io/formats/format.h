@@ -1,12 +1,11 @@
-// What a file format provides. It knows headers and where the numbers are; blocks, channels,
-// decoding and partial files are the same for every format and are done above it.
+// What a file format provides. A format knows its headers and where its numbers are. Blocks,
+// channels, decoding and partial files are the same for every format, and engine/io does them.
 //
 // A failure with LW_CODE_BAD_ARGUMENT is the graph's fault, and any other is the file's.
 #pragma once
 
-#include "io/pipe.h"
+#include "io/input.h"
 #include "io/storage.h"
-#include "io/tail.h"
 
 enum {
     LW_DEFLATE_BEST_RATIO = 1032 // zlib never makes more of a byte, so a claim of more is damage
@@ -61,6 +60,10 @@ struct lw_reader {
     int image_channel_axis; // -1 if it has none
 };
 
+// Sets `read`, `state` and `concurrent` for numbers that lie densely in the file from `start` on.
+void lw_reader_use_file(struct lw_arena *arena, struct lw_reader *reader,
+                        const struct lw_file *file, int64_t start);
+
 // The axis that has the channels, or a negative number. Unless the file tells, it is the
 // second-last.
 int lw_reader_channel_axis(const struct lw_reader *reader);
@@ -88,7 +91,7 @@ struct lw_part {
     const char *name;                    // NULL in a format that has no parts
     LW_LIST(struct lw_channel) channels; // may be left empty if they cannot differ
 
-    // Of one without channels. `list` sets one of them where opening each part anew would be slow.
+    // For a part without channels, `list` may set one of these, if opening it anew would be slow.
     const struct lw_array *array;
     const char *problem;
 };
@@ -130,37 +133,36 @@ struct lw_items {
     int64_t first, count;
     int64_t place; // the iteration in which the first one's axes are to be read
 
-    // Of each, along the last axis if they are joined or short, and otherwise along the first. A
-    // short item comes alone, and is dense in that smaller shape.
+    // The extent of each item, along the last axis if they are joined or short, and otherwise along
+    // the first. A short item comes alone, and is dense in that smaller shape.
     int64_t length;
     bool is_short;
 
     size_t item_bytes;
     const void *data;
+
+    int64_t kept; // starts at 0; a writer that fails sets it to how many of the items stay
 };
 
-// When a file is given the mark that tail.h describes.
+// When a file is given the write mark that file.h describes.
 enum lw_marking {
     LW_MARK_NEVER,
-    LW_MARK_ONCE,      // it counts its items, but a power cut may leave fewer
-    LW_MARK_EACH_WRITE // it does not tell what a kill has left unfinished
+    LW_MARK_ONCE,      // the file counts its items, but a power cut may leave fewer
+    LW_MARK_EACH_WRITE // the file does not tell what a kill has left unfinished
 };
 
 struct lw_writer {
     // Completes the plan's storage, or says why the format cannot hold these items.
     bool (*plan)(struct lw_write_plan *plan, struct lw_error *error);
 
-    // Makes an empty file a valid one of no items. Of any other it only checks that items can be
-    // added, disowns what a killed run did not finish, and writes nothing. `state` is zeroed;
-    // `close` follows even on failure.
+    // Makes an empty file a valid one of no items. For any other file it only checks that items can
+    // be added and disowns what a killed run did not finish, and it writes nothing. `state` is
+    // zeroed; `close` follows even on failure.
     bool (*open)(void *state, const struct lw_write_plan *plan, struct lw_file *file,
                  struct lw_error *error);
 
     // Leaves a valid file of whole items, also on failure.
-    bool (*add)(void *state, const struct lw_items *items, struct lw_error *error);
-
-    // After a failed `add`: how many of its items stay. Without it, a loop adds one at a time.
-    int64_t (*accepted)(const void *state);
+    bool (*add)(void *state, struct lw_items *items, struct lw_error *error);
 
     // After `open`: what the file holds along the axis that grows. NULL if the size tells that.
     int64_t (*length)(const void *state);
@@ -181,6 +183,7 @@ struct lw_writer {
     const char *pair[2];
 
     enum lw_marking marking;
+    bool adds_singly; // `add` never sets `kept`, so a loop gives it one item at a time
     bool always_joins;
     bool joins_short, stacks_short; // it takes items that are short along their last axis
     bool needs_even_steps;          // it states one rate, and cannot show a pause
@@ -188,12 +191,9 @@ struct lw_writer {
     bool streams; // never goes back, and so can write straight to a pipe
 };
 
-struct lw_format {
-    const char *const *extensions; // with their dots; ends with NULL
-    const char *const *read_keys;  // the parameters that not every format takes; may be NULL
-    const char *missing_package;   // set, in place of all below, if this build lacks the format
-
-    // Whether it can read a pipe as the data comes. NULL for never.
+// The code that reads and writes a format. registry.h has its name, extensions and keys.
+struct lw_codec {
+    // Whether the format can read a pipe as the data comes. NULL for never.
     bool (*streams)(const struct lw_read_options *options);
 
     // Fills a zeroed reader. `file` is sequential only if the format streams, and then not open.
@@ -206,33 +206,13 @@ struct lw_format {
     bool (*list)(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
                  struct lw_error *error);
 
-    struct lw_writer writer; // zeroed if the format can only be read
-    const char *instead;     // what to write in that case, if not CSV or TDMS
+    const struct lw_writer *writer; // NULL if the format can only be read
 };
 
-extern const struct lw_format lw_format_npy, lw_format_raw, lw_format_csv, lw_format_lvm,
-    lw_format_tdms, lw_format_wav, lw_format_sigmf, lw_format_hdf5, lw_format_png, lw_format_tiff,
-    lw_format_mat;
+extern const struct lw_codec lw_npy_codec, lw_raw_codec, lw_csv_codec, lw_lvm_codec, lw_tdms_codec,
+    lw_sigmf_codec, lw_mat_codec;
 
-// The choices of the parameter `format`, and the format for each. Both end with NULL.
-extern const char *const lw_format_choices[];
-extern const struct lw_format *const lw_formats[];
-
-enum {
-    LW_FORMAT_BY_EXTENSION = -1
-};
-
-enum lw_purpose {
-    LW_TO_READ,
-    LW_TO_WRITE
-};
-
-// The format for an index among the choices. NULL if there is none that serves the purpose.
-const struct lw_format *lw_format_find(int choice, const char *path, enum lw_purpose purpose,
-                                       struct lw_error *error);
-
-// Whether it is among the format's `read_keys`.
-bool lw_format_takes_key(const struct lw_format *format, const char *key);
+#define LW_INSTEAD_OF_MAT "a .h5 file, which MATLAB reads with h5read(NAME, '/data')"
 
 // The axis along which the file grows, and the bytes of one item.
 int lw_plan_axis(const struct lw_write_plan *plan);

@@ -1,16 +1,12 @@
+// Reads a dataset of an HDF5 file, or a variable of a MATLAB 7.3 file.
+//
 // A dataset that lies in the file as a plain array is read without the library, by any number of
 // threads. Any other is read in tiles, each of which is whole chunks if they are compressed.
-#include "io/formats/hdf5/reader.h"
+#include "io/formats/hdf5/internal.h"
+#include "io/formats/module.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#include "io/formats/hdf5/catalogue.h"
-#include "io/formats/hdf5/labels.h"
-#include "io/formats/hdf5/matlab.h"
-#include "io/formats/hdf5/packing.h"
-#include "io/formats/hdf5/types.h"
-#include "io/formats/tiles.h"
 
 enum {
     TILE_BYTES = 128 * 1024, // from here on, the library's cost for a call does not show
@@ -23,17 +19,9 @@ struct dataset {
     struct lw_hdf5_file *hdf5;
     const char *path;
     hid_t id, memory_type;
-    int64_t start; // of a plain array
     struct lw_tiling tiling;
     const struct lw_hdf5_packing *packing; // or NULL
 };
-
-static bool read_plain(void *state, int64_t position, size_t bytes, void *into,
-                       struct lw_error *error)
-{
-    const struct dataset *dataset = state;
-    return lw_file_read(dataset->file, dataset->start + position, bytes, into, error);
-}
 
 static bool read_box(const struct dataset *dataset, const int64_t *corner, void *into)
 {
@@ -54,7 +42,7 @@ static bool load_tile(void *state, const int64_t *corner, void *into, struct lw_
 {
     const struct dataset *dataset = state;
     memset(into, 0, lw_tile_bytes(&dataset->tiling));
-    lw_hdf5_enter(dataset->file->name);
+    lw_hdf5_lock(dataset->file->name);
     bool loaded = read_box(dataset, corner, into) && !lw_hdf5_has_failed(dataset->hdf5);
     if (!loaded) {
         struct lw_shape place = {.rank = dataset->tiling.shape.rank};
@@ -63,7 +51,7 @@ static bool load_tile(void *state, const int64_t *corner, void *into, struct lw_
         lw_phrase_add(&what, "'%s' from index %s on", dataset->path, lw_shape_phrase(&place).text);
         lw_hdf5_fail_to_read(dataset->hdf5, what.text, error);
     }
-    lw_hdf5_leave();
+    lw_hdf5_unlock();
     if (loaded && dataset->packing)
         lw_hdf5_unpack(dataset->packing, &dataset->tiling, corner, into);
     return loaded;
@@ -109,7 +97,7 @@ struct opening {
 };
 
 // The library converts the numbers to the values' type, and they are unpacked where they land.
-static bool take_packing(const struct opening *opening, const struct lw_hdf5_set *set)
+static bool take_packing(const struct opening *opening, const struct lw_hdf5_dataset *set)
 {
     struct dataset *dataset = opening->dataset;
     struct lw_reader *reader = opening->reader;
@@ -133,17 +121,15 @@ static bool choose_access(const struct opening *opening)
     LW_HDF5_LOCAL creation = H5Dget_create_plist(dataset->id);
     if (creation < 0)
         return lw_hdf5_fail(dataset->hdf5, "read", opening->error);
-    struct lw_hdf5_set set = {dataset->hdf5, dataset->path, dataset->id, creation};
+    struct lw_hdf5_dataset set = {dataset->hdf5, dataset->path, dataset->id, creation};
     if (!lw_hdf5_check_data(opening->arena, &set, reader, opening->error) ||
         !take_packing(opening, &set))
         return false;
     reader->may_be_empty = true;
     lw_hdf5_label_series(opening->arena, &set, reader);
-    dataset->start = dataset->packing ? 0 : lw_hdf5_plain_start(&set, dataset->memory_type);
-    if (dataset->start > 0 || lw_shape_count(&reader->array.shape) == 0) {
-        reader->read = read_plain;
-        reader->state = dataset;
-        reader->concurrent = true;
+    int64_t start = dataset->packing ? 0 : lw_hdf5_plain_start(&set, dataset->memory_type);
+    if (start > 0 || lw_shape_count(&reader->array.shape) == 0) {
+        lw_reader_use_file(opening->arena, reader, dataset->file, start);
         return true;
     }
     struct lw_tiling *tiling = &dataset->tiling;
@@ -202,15 +188,15 @@ static void open_dataset(void *context)
 static void close_dataset(void *state)
 {
     const struct dataset *dataset = state;
-    lw_hdf5_enter(dataset->file->name);
+    lw_hdf5_lock(dataset->file->name);
     lw_hdf5_release(&dataset->memory_type);
     lw_hdf5_release(&dataset->id);
-    lw_hdf5_leave();
+    lw_hdf5_unlock();
 }
 
-bool lw_hdf5_open_reader(struct lw_arena *arena, const struct lw_file *file,
-                         const struct lw_read_options *options, struct lw_reader *reader,
-                         struct lw_error *error)
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
+                        const struct lw_read_options *options, struct lw_reader *reader,
+                        struct lw_error *error)
 {
     struct dataset *dataset = LW_NEW(arena, struct dataset);
     *dataset = (struct dataset){.file = file,
@@ -241,8 +227,8 @@ static void list_datasets(void *context)
                                             listing->error);
 }
 
-bool lw_hdf5_list(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
-                  struct lw_error *error)
+static bool list_contents(struct lw_arena *arena, const struct lw_file *file,
+                          struct lw_contents *contents, struct lw_error *error)
 {
     struct listing listing = {arena, lw_hdf5_open_input(arena, file, error), contents, error,
                               false};
@@ -250,3 +236,6 @@ bool lw_hdf5_list(struct lw_arena *arena, const struct lw_file *file, struct lw_
         lw_hdf5_with_arena(arena, file->name, list_datasets, &listing);
     return listing.listed;
 }
+
+const void *const lw_module_table =
+    &(const struct lw_codec){.open = open_reader, .list = list_contents, .writer = &lw_hdf5_writer};

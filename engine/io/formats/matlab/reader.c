@@ -1,12 +1,11 @@
+// Reads a variable of a MAT file of version 4 to 7.
+//
 // A compressed variable can only be inflated from its start, so the first read loads all of it.
-#include "io/formats/matlab/reader.h"
-
 #include <string.h>
 
-#include "io/formats/datasets.h"
-#include "io/formats/matlab/sparse.h"
-#include "io/formats/matlab/variables.h"
-#include "io/formats/stored.h"
+#include "io/formats/matlab/internal.h"
+#include "io/formats/module.h"
+#include "io/formats/support.h"
 
 static const struct kind {
     enum matio_classes class;
@@ -20,7 +19,7 @@ static const struct kind {
     {MAT_C_INT64, MAT_T_INT64, LW_I64},   {MAT_C_UINT64, MAT_T_UINT64, LW_U64},
 };
 
-// By either its class or its type. f64 if there is none.
+// The dtype that has this class or this type, or else f64.
 static enum lw_dtype dtype_of(enum matio_classes class, enum matio_types type)
 {
     for (size_t i = 0; i < LW_COUNT(kinds); i++)
@@ -29,7 +28,7 @@ static enum lw_dtype dtype_of(enum matio_classes class, enum matio_types type)
     return LW_F64;
 }
 
-// What it holds, if not numbers.
+// What the variable holds, or NULL if that is numbers.
 static const char *noun_of(const matvar_t *info)
 {
     switch (info->class_type) {
@@ -140,7 +139,8 @@ static int64_t whole(double number)
     return number >= 0 && number <= INT32_MAX ? (int64_t)number : -1;
 }
 
-// In version 4 it is a table of rows and columns from 1, and of values. Its last row is the shape.
+// In version 4 a sparse matrix is a table of rows and columns from 1, and of values. Its last row
+// is the shape.
 static bool take_table(struct lw_arena *arena, const matvar_t *info, struct lw_sparse *sparse)
 {
     size_t count = info->dims[0];
@@ -196,7 +196,7 @@ static struct lw_contents names_of(struct lw_arena *arena, const struct lw_mat_v
     return contents;
 }
 
-bool lw_mat_open_reader(struct lw_arena *arena, const struct lw_file *file,
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
                         const struct lw_read_options *options, struct lw_reader *reader,
                         struct lw_error *error)
 {
@@ -216,7 +216,7 @@ bool lw_mat_open_reader(struct lw_arena *arena, const struct lw_file *file,
                    lw_dataset_suggestion(arena, &contents, path));
 }
 
-bool lw_mat_list(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
+static bool list(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
                  struct lw_error *error)
 {
     struct lw_mat_variables variables = {0};
@@ -230,3 +230,5 @@ bool lw_mat_list(struct lw_arena *arena, const struct lw_file *file, struct lw_c
     }
     return true;
 }
+
+const void *const lw_module_table = &(const struct lw_codec){.open = open_reader, .list = list};

@@ -1,19 +1,17 @@
 // A first segment names the channels. An item is then one chunk, and a write is one segment with no
 // metadata, unless a pause or a short item calls for more. Until all of an item is there, its first
 // segment claims to be only padding, so that a kill leaves no part of it to be read.
-#include "io/formats/tdms/writer.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "io/formats/tdms/waveform.h"
+#include "io/formats/tdms/channel.h"
 
 #define GROUP_PATH "/'Data'"
 
 enum {
     MOST_CHANNELS = 1 << 20,
     LONGEST_NAME = 2000, // with each quote doubled, its path can still be read back
-    PAGE_BYTES = 4096,   // a kill can part a write where it crosses one
     MOST_FIELDS = 8,
 };
 
@@ -53,7 +51,7 @@ static bool check_names(const char *const *names, int64_t count, struct lw_error
     return well;
 }
 
-bool lw_tdms_plan(struct lw_write_plan *plan, struct lw_error *error)
+static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
 {
     const struct lw_array *item = &plan->item;
     int64_t channels = lw_tdms_channel_count(item);
@@ -190,8 +188,8 @@ static bool describe(void *state, struct lw_error *error)
     return (output->file->size > 0 ? lw_tdms_resume : begin_file)(output, error);
 }
 
-bool lw_tdms_open(void *state, const struct lw_write_plan *plan, struct lw_file *file,
-                  struct lw_error *error)
+static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
+                        struct lw_error *error)
 {
     struct lw_tdms_output *output = state;
     *output =
@@ -204,36 +202,38 @@ bool lw_tdms_open(void *state, const struct lw_write_plan *plan, struct lw_file 
 }
 
 // Segments that become part of the file together, when the first is given its true lead-in.
-struct batch {
+struct transaction {
     struct lw_tdms_encoder encoder;
     int64_t position; // of that lead-in
     struct lw_tdms_lead_in lead_in;
 };
 
 // The lead-in will be changed, so an empty segment goes first if it would lie in two pages.
-static void begin_batch(struct batch *batch, struct lw_tdms_lead_in lead_in)
+static void begin_transaction(struct transaction *transaction, struct lw_tdms_lead_in lead_in)
 {
     static const uint64_t MORE_THAN_ANY_FILE = UINT64_C(1) << 60;
-    struct lw_file *file = batch->encoder.file;
+    struct lw_file *file = transaction->encoder.file;
     struct lw_tdms_lead_in empty = lead_in_of(LW_TDMS_RAW_DATA, 0, 0);
     struct lw_tdms_lead_in padding = lead_in_of(LW_TDMS_RAW_DATA, MORE_THAN_ANY_FILE, 0);
-    bool is_parted = !file->sequential && file->size % PAGE_BYTES + LW_TDMS_LEAD_IN > PAGE_BYTES;
-    batch->lead_in = lead_in;
-    batch->position = file->size + (is_parted ? LW_TDMS_LEAD_IN : 0);
+    bool is_parted =
+        !file->sequential && file->size % LW_TEAR_BYTES + LW_TDMS_LEAD_IN > LW_TEAR_BYTES;
+    transaction->lead_in = lead_in;
+    transaction->position = file->size + (is_parted ? LW_TDMS_LEAD_IN : 0);
     if (is_parted)
-        lw_tdms_put(&batch->encoder, &empty, sizeof empty);
-    lw_tdms_put(&batch->encoder, file->sequential ? &lead_in : &padding, sizeof padding);
+        lw_tdms_put(&transaction->encoder, &empty, sizeof empty);
+    lw_tdms_put(&transaction->encoder, file->sequential ? &lead_in : &padding, sizeof padding);
 }
 
-static bool reveal(const struct batch *batch)
+static bool reveal(const struct transaction *transaction)
 {
-    struct lw_file *file = batch->encoder.file;
-    return file->sequential || lw_file_write(file, batch->position, sizeof batch->lead_in,
-                                             &batch->lead_in, batch->encoder.error);
+    struct lw_file *file = transaction->encoder.file;
+    return file->sequential ||
+           lw_file_write(file, transaction->position, sizeof transaction->lead_in,
+                         &transaction->lead_in, transaction->encoder.error);
 }
 
 // Moves on over a run, and gives its segment all but the data.
-static struct lw_even_run put_header(struct lw_tdms_output *output, struct batch *batch,
+static struct lw_even_run put_header(struct lw_tdms_output *output, struct transaction *transaction,
                                      const struct lw_items *items, int64_t offset)
 {
     struct lw_timeline before = output->timeline;
@@ -248,65 +248,66 @@ static struct lw_even_run put_header(struct lw_tdms_output *output, struct batch
                    describes ? measure(output, &description) : 0,
                    items->item_bytes / (size_t)items->length * (size_t)run.count);
     if (offset % items->length == 0)
-        begin_batch(batch, lead_in);
+        begin_transaction(transaction, lead_in);
     else
-        lw_tdms_put(&batch->encoder, &lead_in, sizeof lead_in);
+        lw_tdms_put(&transaction->encoder, &lead_in, sizeof lead_in);
     if (describes)
-        put_metadata(&batch->encoder, output, description);
+        put_metadata(&transaction->encoder, output, description);
     return run;
 }
 
-static void put_part(const struct lw_tdms_output *output, struct batch *batch,
+static void put_part(const struct lw_tdms_output *output, struct transaction *transaction,
                      const struct lw_items *items, const struct lw_even_run *run)
 {
     size_t size = lw_dtype_size(output->plan->storage.dtype);
-    const char *item = (const char *)items->data + (size_t)output->kept * items->item_bytes;
+    const char *item = (const char *)items->data + (size_t)items->kept * items->item_bytes;
     for (int64_t channel = 0; channel < lw_tdms_channel_count(&output->plan->item); channel++)
-        lw_tdms_put(&batch->encoder,
+        lw_tdms_put(&transaction->encoder,
                     item + (size_t)(channel * items->length + run->offset % items->length) * size,
                     (size_t)run->count * size);
 }
 
 // Adds the next items that lie in even steps, or else one that does not. `kept` is given how many
 // of them stay.
-static bool add_batch(struct lw_tdms_output *output, const struct lw_items *items, int64_t *kept,
-                      struct lw_error *error)
+static bool add_transaction(struct lw_tdms_output *output, const struct lw_items *items,
+                            int64_t *kept, struct lw_error *error)
 {
-    struct batch batch = {.encoder = {output->file, error, .buffer = output->buffer}};
-    struct lw_even_run run = put_header(output, &batch, items, output->kept * items->length);
+    struct transaction transaction = {.encoder = {output->file, error, .buffer = output->buffer}};
+    struct lw_even_run run = put_header(output, &transaction, items, items->kept * items->length);
     int64_t count = run.count / items->length;
     bool added = true;
     if (count == 0) {
-        for (put_part(output, &batch, items, &run); (run.offset + run.count) % items->length;) {
-            run = put_header(output, &batch, items, run.offset + run.count);
-            put_part(output, &batch, items, &run);
+        for (put_part(output, &transaction, items, &run);
+             (run.offset + run.count) % items->length;) {
+            run = put_header(output, &transaction, items, run.offset + run.count);
+            put_part(output, &transaction, items, &run);
         }
-        added = lw_tdms_flush(&batch.encoder);
+        added = lw_tdms_flush(&transaction.encoder);
         *kept = added ? 1 : 0;
     } else {
-        added = lw_tdms_flush(&batch.encoder) &&
+        added = lw_tdms_flush(&transaction.encoder) &&
                 lw_file_append(output->file, count, items->item_bytes,
-                               (const char *)items->data + (size_t)output->kept * items->item_bytes,
+                               (const char *)items->data + (size_t)items->kept * items->item_bytes,
                                kept, error);
-        batch.lead_in.rest =
-            htole64(le64toh(batch.lead_in.metadata) + (uint64_t)*kept * items->item_bytes);
+        transaction.lead_in.rest =
+            htole64(le64toh(transaction.lead_in.metadata) + (uint64_t)*kept * items->item_bytes);
     }
-    if (*kept == 0 || reveal(&batch))
+    if (*kept == 0 || reveal(&transaction))
         return added;
     *kept = 0;
     return false;
 }
 
-bool lw_tdms_add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct lw_tdms_output *output = state;
     bool added = true;
-    for (output->kept = 0; added && items->item_bytes > 0 && output->kept < items->count;) {
+    while (added && items->item_bytes > 0 && items->kept < items->count) {
         struct lw_timeline before = output->timeline;
         int64_t start = output->file->size;
         int64_t kept = 0;
-        added = add_batch(output, items, &kept, error);
-        output->kept += kept;
+        added = add_transaction(output, items, &kept, error);
+        items->kept += kept;
         output->timeline.length = before.length + kept * items->length;
         if (kept == 0) {
             lw_file_truncate(output->file, start);
@@ -317,19 +318,27 @@ bool lw_tdms_add(void *state, const struct lw_items *items, struct lw_error *err
     return added;
 }
 
-int64_t lw_tdms_length(const void *state)
+static int64_t written_length(const void *state)
 {
     return ((const struct lw_tdms_output *)state)->timeline.length;
 }
 
-int64_t lw_tdms_accepted(const void *state)
-{
-    return ((const struct lw_tdms_output *)state)->kept;
-}
-
-bool lw_tdms_close(void *state, struct lw_error *error)
+static bool close_writer(void *state, struct lw_error *error)
 {
     (void)error;
     lw_arena_destroy(((struct lw_tdms_output *)state)->arena);
     return true;
 }
+
+const struct lw_writer lw_tdms_writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .length = written_length,
+    .close = close_writer,
+    .drop_index = lw_tdms_drop_index,
+    .state_size = sizeof(struct lw_tdms_output),
+    .always_joins = true,
+    .joins_short = true,
+    .streams = true,
+};

@@ -1,4 +1,4 @@
-// The format's description, and its writer.
+// Writes CSV files. The module that csv_read.c heads reads them.
 #include "io/formats/text/csv.h"
 
 #include <inttypes.h>
@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/formats/text/cell.h"
-#include "io/formats/text/headings.h"
-#include "io/numbers.h"
+#include "io/formats/module.h"
 
 enum {
     MOST_CHANNELS = 1 << 20,
@@ -261,7 +259,7 @@ static bool add_item(struct csv_output *output, const struct item *item, struct 
     return send_item(output, start, true, error);
 }
 
-static bool add(void *state, const struct lw_items *items, struct lw_error *error)
+static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct csv_output *output = state;
     for (int64_t i = 0; i < items->count; i++) {
@@ -292,35 +290,28 @@ static bool close_writer(void *state, struct lw_error *error)
     return true;
 }
 
-#ifndef LW_HAVE_CSV
-bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
-                 const struct lw_read_options *options, struct lw_reader *reader,
-                 struct lw_error *error)
+// Only reading needs libcsv.
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
+                        const struct lw_read_options *options, struct lw_reader *reader,
+                        struct lw_error *error)
 {
-    (void)arena;
-    (void)options;
-    (void)reader;
-    return lw_fail(
-        error, LW_CODE_FILE_IO,
-        "this build cannot read csv files such as %s; install libcsv-dev and build again",
-        file->name);
+    const struct lw_codec *codec = lw_format_module_load("csv", LW_CODE_FILE_IO, error);
+    return codec && codec->open(arena, file, options, reader, error);
 }
-#endif
 
-const struct lw_format lw_format_csv = {
-    .extensions = (const char *const[]){".csv", ".tsv", ".txt", NULL},
-    .read_keys = (const char *const[]){"separator", "decimal", "skip", "time", "date_order",
-                                       "encoding", NULL},
-    .open = lw_csv_open,
-    .writer = {.plan = plan_writing,
-               .open = open_writer,
-               .add = add,
-               .item_lines = item_lines,
-               .marking = LW_MARK_EACH_WRITE,
-               .close = close_writer,
-               .state_size = sizeof(struct csv_output),
-               .joins_short = true,
-               .stacks_short = true,
-               .has_time_column = true,
-               .streams = true},
+static const struct lw_writer writer = {
+    .plan = plan_writing,
+    .open = open_writer,
+    .add = add,
+    .item_lines = item_lines,
+    .marking = LW_MARK_EACH_WRITE,
+    .close = close_writer,
+    .state_size = sizeof(struct csv_output),
+    .joins_short = true,
+    .stacks_short = true,
+    .has_time_column = true,
+    .adds_singly = true,
+    .streams = true,
 };
+
+const struct lw_codec lw_csv_codec = {.open = open_reader, .writer = &writer};

@@ -1,4 +1,5 @@
 // Counts the rows of a CSV file, and decides which columns are its channels.
+#include "io/formats/module.h"
 #include "io/formats/text/csv.h"
 
 static const char SUMMARIES[] = "total|totals|total:|sum|sum:|summe|mean|average";
@@ -214,7 +215,7 @@ static bool count_samples(struct reading *reading)
         return false;
     if (reading->found.events.count && reading->found.events.count < table->length) {
         const struct lw_trend *times = table->columns[table->clock->column].trend;
-        reading->drops_events = lw_range_is_empty(lw_trend_steps(times, 0, table->length));
+        reading->drops_events = lw_interval_is_empty(lw_trend_steps(times, 0, table->length));
     }
     bool may_add_up = !reading->csv.options->time && lw_table_may_end_at(table, table->adding_row);
     lw_table_want_all(table, may_add_up);
@@ -387,9 +388,9 @@ static bool check_doubtful_rows(const struct reading *reading)
                          "in its cells, or set 'time: none' to pass over empty rows");
 }
 
-bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
-                 const struct lw_read_options *options, struct lw_reader *reader,
-                 struct lw_error *error)
+static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
+                        const struct lw_read_options *options, struct lw_reader *reader,
+                        struct lw_error *error)
 {
     struct reading *reading = LW_NEW(arena, struct reading);
     struct lw_csv *csv = &reading->csv;
@@ -423,6 +424,8 @@ bool lw_csv_open(struct lw_arena *arena, const struct lw_file *file,
                 reader->name, 1 / csv->step);
     }
     warn_of_oddities(reading);
-    lw_table_serve(table, &channels);
+    lw_table_fill_reader(table, &channels);
     return true;
 }
+
+const void *const lw_module_table = &(const struct lw_codec){.open = open_reader};

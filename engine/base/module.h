@@ -1,0 +1,17 @@
+// The parts of Labwire that are loaded only when they are asked for, each as labwire-NAME.so.
+#pragma once
+
+#include "base/error.h"
+
+struct lw_module {
+    const char *name;
+    const char *title;  // "the cuda back end"
+    const char *folder; // where it is built, within a build tree
+    const char *symbol; // of its table, which starts with an int
+    int version;        // that this int must be
+    const char *cure;   // if it is missing
+};
+
+// The module's table, or NULL with LW_CODE_DEVICE or for lack of memory. Any thread may call this,
+// any number of times. A module is never unloaded, since its libraries keep threads and state.
+const void *lw_module_load(const struct lw_module *module, struct lw_error *error);
