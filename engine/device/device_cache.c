@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "device/op_copy.h"
+#include "op/clone.h"
 
 // In the order that they must be destroyed.
 enum kind {

@@ -1,6 +1,5 @@
 engine_sources += files(
-  'choose.c', 'device.c', 'device_cache.c', 'module.c', 'op_copy.c', 'validate_bindings.c',
-  'validate_blas.c', 'validate_expr.c', 'validate_op.c',
+  'bindings.c', 'choose.c', 'device.c', 'device_cache.c', 'module.c',
 )
 
 # For programs elsewhere in the build tree.

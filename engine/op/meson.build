@@ -1,3 +1,3 @@
 common_sources += files(
-  'device_spec.c', 'op.c', 'terms.c', 'view.c',
+  'blas.c', 'clone.c', 'device_spec.c', 'map.c', 'op.c', 'terms.c', 'validate.c', 'view.c',
 )

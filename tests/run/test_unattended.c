@@ -1,7 +1,7 @@
 // The search of `labwire fit` against a made-up device, and the depot of --each.
 #include "api/search.h"
 #include "device/device.h"
-#include "device/op_copy.h"
+#include "op/clone.h"
 #include "support/suite.h"
 
 struct model {

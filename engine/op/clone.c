@@ -1,5 +1,5 @@
 // One walk both copies and signs. A field that is added to an op must be signed here.
-#include "device/op_copy.h"
+#include "op/clone.h"
 
 #include <string.h>
 
