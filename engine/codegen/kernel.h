@@ -34,6 +34,9 @@ int64_t lw_grid_groups(const struct lw_grid *grid, int64_t iterations);
 
 struct lw_kernel lw_kernel_map(struct lw_arena *arena, const struct lw_op *map);
 
+// Whether a map does what a device without double precision cannot do in software.
+bool lw_map_needs_doubles(struct lw_arena *arena, const struct lw_op *map);
+
 // Copies the input of a complex-to-real FFT, and makes it the Hermitian spectrum that has the
 // result of numpy.fft.irfftn. The dense output has rows of `bins`: half a spectrum or a whole one.
 struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op *fft, int64_t bins);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "codegen/fold.h"
+#include "codegen/operators.h"
 #include "codegen/writer.h"
 
 enum {
@@ -160,4 +161,13 @@ struct lw_kernel lw_kernel_map(struct lw_arena *arena, const struct lw_op *map)
     struct lw_grid grid = writer.layout.tiled ? add_tiled_body(&writer) : add_plain_body(&writer);
     return (struct lw_kernel){
         .source = lw_source_finish(&writer.source), .input_count = map->input_count, .grid = grid};
+}
+
+bool lw_map_needs_doubles(struct lw_arena *arena, const struct lw_op *map)
+{
+    lw_terms terms = lw_terms_of(arena, map->map);
+    LW_EACH (term, terms)
+        if (lw_operator_needs_doubles(term->expr))
+            return true;
+    return map->fold.kind > LW_FOLD_SUM && lw_dtype_is_double(map->map->dtype);
 }

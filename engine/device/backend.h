@@ -6,10 +6,10 @@
 #pragma once
 
 #include "base/host_memory.h"
-#include "op/op.h"
+#include "op/descriptor.h"
 
 enum {
-    LW_BACKEND_VERSION = 5
+    LW_BACKEND_VERSION = 6
 };
 
 struct lw_device_info {
@@ -100,6 +100,9 @@ struct lw_backend {
 
     // Says, without waiting, whether the event's work is done.
     bool (*event_poll)(void *device, void *event, bool *done, struct lw_error *error);
+
+    // Whether its table of ops has this kind. No call below is given an op of any other.
+    bool (*has_op)(enum lw_op_kind kind);
 
     // Plans and compiles an op for one queue, and says how much scratch memory its calls need.
     // The op and the queue outlive what is prepared.

@@ -1,5 +1,6 @@
-// Each check gives the rule that is broken, or NULL.
-#include "device/validate.h"
+// Holds the memory of a call to device/backend.h. Each check gives the rule that is broken, or
+// NULL.
+#include "device/device.h"
 
 static const char *check_memory(const struct lw_op *op, const struct lw_view *view,
                                 const struct lw_memory *memory, bool on_host, bool may_be_pinned)
@@ -24,10 +25,9 @@ static bool same_memory(const struct lw_memory *a, const struct lw_memory *b)
 
 static bool may_be_replaced(const struct lw_op *op, size_t input)
 {
-    const struct lw_view *view = &op->inputs[input];
-    return op->in_place && (op->kind != LW_OP_BLAS || input == 2) &&
-           lw_view_coincides(view, &op->output) &&
-           (op->iterations == 1 || view->iteration_stride == op->output.iteration_stride);
+    return op->in_place && lw_op_may_overwrite(op, input) &&
+           (op->iterations == 1 ||
+            op->inputs[input].iteration_stride == op->output.iteration_stride);
 }
 
 static const char *check_sharing(const struct lw_op *op, const struct lw_bindings *bindings)

@@ -30,28 +30,31 @@ struct candidate {
     size_t turn;
 };
 
-// The first Kernel, or with a back end the first that has no source for it. NULL if there is none.
-static const char *find_kernel(const struct lw_device_needs *needs, const char *backend)
+static bool has_user_code(const struct lw_device_needs *needs)
 {
-    LW_EACH (task, needs->tasks) {
-        const struct lw_op *op = task->op;
-        if (op->kind == LW_OP_KERNEL &&
-            !(backend && strcmp(backend, "cuda") == 0 && op->kernel->cuda.text) &&
-            !(backend && strcmp(backend, "opencl") == 0 && op->kernel->opencl.text))
-            return task->id;
-    }
-    return NULL;
+    LW_EACH (task, needs->tasks)
+        if (lw_op_descriptor(task->op->kind)->runs_user_code)
+            return true;
+    return false;
 }
 
-static bool runs_kernels(const char *backend, const struct lw_device_needs *needs,
+static bool suit_backend(const struct lw_device_needs *needs, const char *backend,
                          struct lw_error *error)
 {
-    const char *lacking = find_kernel(needs, backend);
-    if (!lacking)
-        return true;
-    if (strcmp(backend, "cuda") != 0 && strcmp(backend, "opencl") != 0)
-        return lw_fail(error, LW_CODE_DEVICE, "it cannot run Kernel '%s'", lacking);
-    return lw_fail(error, LW_CODE_DEVICE, "Kernel '%s' has no '%s' source", lacking, backend);
+    LW_EACH (task, needs->tasks) {
+        const struct lw_op_descriptor *kind = lw_op_descriptor(task->op->kind);
+        if (kind->suits_backend && !kind->suits_backend(task->op, backend, task->id, error))
+            return false;
+    }
+    return true;
+}
+
+bool lw_backend_has_op(const struct lw_backend *backend, const struct lw_op *op,
+                       struct lw_error *error)
+{
+    return backend->has_op(op->kind) ||
+           lw_fail(error, LW_CODE_DEVICE, "the back end lacks the op '%s'",
+                   lw_op_descriptor(op->kind)->name);
 }
 
 bool lw_device_meets(const struct lw_device_choice *choice, const struct lw_device_needs *needs,
@@ -63,12 +66,13 @@ bool lw_device_meets(const struct lw_device_choice *choice, const struct lw_devi
     if (needs->doubles && choice->info.lacks_doubles)
         return lw_fail(error, LW_CODE_DEVICE, "'%s' works on f64, and it has no double precision",
                        needs->doubles);
-    if (!runs_kernels(choice->backend_name, needs, error))
+    if (!suit_backend(needs, choice->backend_name, error))
         return false;
+    const struct lw_backend *backend = choice->backend;
     struct lw_error cause;
     LW_EACH (task, needs->tasks)
-        if (choice->backend->can_run &&
-            !choice->backend->can_run(&choice->info, task->op, needs->arena, &cause))
+        if (!lw_backend_has_op(backend, task->op, &cause) ||
+            (backend->can_run && !backend->can_run(&choice->info, task->op, needs->arena, &cause)))
             return lw_fail(error, cause.code, "for '%s', %.1024s", task->id, cause.message);
     return true;
 }
@@ -118,7 +122,7 @@ static bool is_wanted(const struct candidate *candidate, const struct lw_device_
 {
     return matches(candidate->which, choice->index, &choice->info) &&
            (!candidate->is_automatic || !choice->info.is_processor ||
-            find_kernel(candidate->needs, NULL));
+            has_user_code(candidate->needs));
 }
 
 static bool is_able(const struct candidate *candidate, const struct lw_device_choice *choice,
@@ -162,13 +166,13 @@ static bool take_turn(const struct candidate *candidate, struct lw_device_choice
     return true;
 }
 
-// A Kernel's language is looked at first, which spares loading a back end that lacks it.
+// The descriptors are asked first, which spares loading a back end that an op does not suit.
 static bool try_candidate(const struct candidate *candidate, struct lw_device_choice *choice)
 {
     struct lw_error reason;
     size_t count = 0;
     choice->backend_name = candidate->backend;
-    if ((candidate->needs && !runs_kernels(candidate->backend, candidate->needs, &reason)) ||
+    if ((candidate->needs && !suit_backend(candidate->needs, candidate->backend, &reason)) ||
         !find(candidate->which, choice, &count, &reason))
         return pass_over(choice, candidate->which, &reason);
     if (!is_wanted(candidate, choice))

@@ -30,6 +30,10 @@ struct lw_device_needs {
     size_t turn; // of the devices that meet a spec alike, it takes this one, counting round
 };
 
+// Fails, and names the op's kind, if the back end lacks that.
+bool lw_backend_has_op(const struct lw_backend *backend, const struct lw_op *op,
+                       struct lw_error *error);
+
 // Fails with the first need that the device does not meet.
 bool lw_device_meets(const struct lw_device_choice *choice, const struct lw_device_needs *needs,
                      struct lw_error *error);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/host_memory.h"
-#include "device/validate.h"
 
 struct lw_device {
     const struct lw_backend *backend;
@@ -262,7 +261,7 @@ bool lw_op_prepare(struct lw_device *device, const struct lw_op *op, struct lw_q
                    struct lw_prepared **prepared, struct lw_error *error)
 {
     *prepared = NULL;
-    if (!lw_op_validate(op, error))
+    if (!lw_op_validate(op, error) || !lw_backend_has_op(device->backend, op, error))
         return false;
     struct lw_prepared *made = calloc(1, sizeof *made);
     if (!made)

@@ -66,7 +66,11 @@ bool lw_op_prepare(struct lw_device *device, const struct lw_op *op, struct lw_q
                    struct lw_prepared **prepared, struct lw_error *error);
 void lw_op_unprepare(struct lw_device *device, struct lw_prepared *prepared);
 
-// Refuses memory that a view would overrun. `bindings->scratch` is filled in here.
+// For a valid op: refuses memory that is in the wrong place, or that a view would overrun.
+bool lw_bindings_validate(const struct lw_op *op, const struct lw_bindings *bindings,
+                          const struct lw_device_info *device, struct lw_error *error);
+
+// Validates the bindings, after filling in their `scratch`.
 bool lw_op_submit(struct lw_device *device, struct lw_prepared *prepared,
                   struct lw_bindings *bindings, struct lw_error *error);
 

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "op/clone.h"
-
 // In the order that they must be destroyed.
 enum kind {
     MEMORY,
@@ -25,7 +23,7 @@ struct item {
     struct lw_memory memory;
 
     // Of a plan.
-    struct lw_op_copy *op;
+    struct lw_op_clone *op;
     void *queue;
     size_t scratch_bytes;
 };
@@ -79,7 +77,7 @@ static bool matches(const struct item *item, const struct item *wanted)
     if (item->kind != wanted->kind || item->state == TAKEN)
         return false;
     if (item->kind == PLAN)
-        return item->queue == wanted->queue && lw_op_copies_equal(item->op, wanted->op);
+        return item->queue == wanted->queue && lw_op_clones_equal(item->op, wanted->op);
     return item->memory.kind == wanted->memory.kind && item->memory.bytes == wanted->memory.bytes;
 }
 
@@ -160,7 +158,7 @@ bool lw_shelf_alloc(struct lw_shelf *shelf, struct lw_memory *memory, struct lw_
 bool lw_shelf_prepare(struct lw_shelf *shelf, const struct lw_op *op, void *queue, void **prepared,
                       size_t *scratch_bytes, struct lw_error *error)
 {
-    struct item wanted = {.kind = PLAN, .op = lw_op_copy(op), .queue = queue};
+    struct item wanted = {.kind = PLAN, .op = lw_op_clone(op), .queue = queue};
     if (!wanted.op)
         return lw_fail_memory(error);
     const struct item *item = take(shelf, wanted, error);

@@ -21,24 +21,9 @@ static const char *place_of(struct explainer *explainer, const struct lw_resourc
 
 static const char *work_of(const struct lw_instruction *instruction)
 {
-    const struct lw_op *op = &instruction->op;
-    if (instruction->action != LW_ACTION_COMPUTE)
-        return instruction->action == LW_ACTION_READ ? "read" : "write";
-    switch (op->kind) {
-    case LW_OP_COPY:
-        return (const char *[]){"download", "upload", "copy"}[op->copy];
-    case LW_OP_MAP:
-        return op->fold.kind ? "fold" : "map";
-    case LW_OP_FUSED_FFT:
-        return op->fused.store->fold.kind ? "map, FFT, fold" : "map, FFT, map";
-    case LW_OP_FFT:
-        return "FFT";
-    case LW_OP_BLAS:
-        return "BLAS";
-    case LW_OP_KERNEL:
-        break;
-    }
-    return "kernel";
+    if (instruction->action == LW_ACTION_COMPUTE)
+        return lw_op_label(&instruction->op);
+    return instruction->action == LW_ACTION_READ ? "read" : "write";
 }
 
 static const char *when_of(const struct lw_instruction *instruction)

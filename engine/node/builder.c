@@ -327,42 +327,19 @@ struct lw_operand lw_build_copy(struct lw_builder *builder, struct lw_operand in
     return lw_lowering_copy(builder->lowering, input);
 }
 
-static struct lw_operand call_library(struct lw_lowering *lowering, const struct lw_op *op,
-                                      const struct lw_operand *inputs, size_t input_count)
+const struct lw_operand *lw_build_op(struct lw_builder *builder, const struct lw_op *op,
+                                     const struct lw_operand *inputs, size_t input_count)
 {
-    struct lw_instruction *instruction = lw_lowering_compute(lowering, op, inputs, input_count);
-    instruction->library = lowering->library;
-    return result_of(instruction);
-}
-
-struct lw_operand lw_build_fft(struct lw_builder *builder, const struct lw_fft *fft,
-                               struct lw_operand input, enum lw_dtype dtype,
-                               const struct lw_shape *shape)
-{
-    input = packed(builder->lowering, input);
-    struct lw_op op = {.kind = LW_OP_FFT, .output = lw_view_dense(dtype, shape), .fft = *fft};
-    return call_library(builder->lowering, &op, &input, 1);
-}
-
-struct lw_operand lw_build_blas(struct lw_builder *builder, const struct lw_blas *blas,
-                                const struct lw_operand *inputs, size_t input_count,
-                                const struct lw_shape *shape)
-{
-    struct lw_op op = {
-        .kind = LW_OP_BLAS, .output = lw_view_dense(inputs[0].view.dtype, shape), .blas = *blas};
-    return call_library(builder->lowering, &op, inputs, input_count);
-}
-
-struct lw_operand lw_build_kernel(struct lw_builder *builder, const struct lw_user_kernel *kernel,
-                                  const struct lw_operand *inputs, size_t input_count)
-{
-    struct lw_operand dense[LW_MAX_INPUTS];
+    struct lw_lowering *lowering = builder->lowering;
+    bool takes_strides = lw_op_descriptor(op->kind)->takes_strides;
+    struct lw_operand taken[LW_MAX_INPUTS];
     for (size_t i = 0; i < input_count; i++)
-        dense[i] = packed(builder->lowering, inputs[i]);
-    struct lw_op op = {.kind = LW_OP_KERNEL,
-                       .output = lw_view_dense(builder->result->dtype, &builder->result->shape),
-                       .kernel = kernel};
-    return result_of(lw_lowering_compute(builder->lowering, &op, dense, input_count));
+        taken[i] = takes_strides ? inputs[i] : packed(lowering, inputs[i]);
+    struct lw_instruction *instruction = lw_lowering_compute(lowering, op, taken, input_count);
+    instruction->library = lowering->library;
+    struct lw_operand *outputs = LW_NEW(builder->arena, struct lw_operand);
+    *outputs = result_of(instruction);
+    return outputs;
 }
 
 struct lw_operand lw_build_source(struct lw_builder *builder, const struct lw_source *source,

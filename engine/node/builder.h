@@ -91,17 +91,12 @@ void lw_build_sink(struct lw_builder *builder, const struct lw_sink *sink, struc
 // A copy of the input, brought from wherever it is.
 struct lw_operand lw_build_copy(struct lw_builder *builder, struct lw_operand input);
 
-// These two use the node's library. See op/op.h for what they ask of shapes and dtypes.
-struct lw_operand lw_build_fft(struct lw_builder *builder, const struct lw_fft *fft,
-                               struct lw_operand input, enum lw_dtype dtype,
-                               const struct lw_shape *shape);
-struct lw_operand lw_build_blas(struct lw_builder *builder, const struct lw_blas *blas,
-                                const struct lw_operand *inputs, size_t input_count,
-                                const struct lw_shape *shape);
-
-// The kernel must live in the builder's arena.
-struct lw_operand lw_build_kernel(struct lw_builder *builder, const struct lw_user_kernel *kernel,
-                                  const struct lw_operand *inputs, size_t input_count);
+// Emits an op of any kind, and gives an operand for each of its outputs. The caller fills in the
+// op's kind, its settings and a dense view of each output; see op/op.h for what each kind asks of
+// those. Whatever the settings point to must live in the builder's arena. The node's library, if it
+// has one, owns the prepared op.
+const struct lw_operand *lw_build_op(struct lw_builder *builder, const struct lw_op *op,
+                                     const struct lw_operand *inputs, size_t input_count);
 
 // Which of a node's runs an instruction belongs to. Runs count from the start of the node's loop,
 // or of its group.

@@ -79,6 +79,12 @@ bool lw_instruction_is(const struct lw_instruction *instruction, enum lw_op_kind
     return instruction->action == LW_ACTION_COMPUTE && instruction->op.kind == kind;
 }
 
+bool lw_instruction_runs_user_code(const struct lw_instruction *instruction)
+{
+    return instruction->action == LW_ACTION_COMPUTE &&
+           lw_op_descriptor(instruction->op.kind)->runs_user_code;
+}
+
 bool lw_instruction_copies(const struct lw_instruction *instruction, enum lw_copy direction)
 {
     return lw_instruction_is(instruction, LW_OP_COPY) && instruction->op.copy == direction;
@@ -89,30 +95,11 @@ bool lw_instruction_reads_blocks(const struct lw_instruction *instruction)
     return instruction->action == LW_ACTION_READ && instruction->source.blocks;
 }
 
-static bool may_overwrite_input(const struct lw_op *op, size_t input)
-{
-    if (!lw_view_coincides(&op->inputs[input], &op->output))
-        return false;
-    switch (op->kind) {
-    case LW_OP_MAP:
-        return op->fold.kind == LW_FOLD_NONE;
-    case LW_OP_FFT:
-        return op->inputs[input].dtype == op->output.dtype;
-    case LW_OP_BLAS:
-        return input == 2;
-    case LW_OP_COPY:
-    case LW_OP_KERNEL:
-    case LW_OP_FUSED_FFT:
-        break;
-    }
-    return false;
-}
-
 bool lw_instruction_may_overwrite(const struct lw_instruction *instruction,
                                   const struct lw_value *input)
 {
     for (size_t i = 0; i < instruction->input_count; i++)
-        if (instruction->inputs[i] == input && !may_overwrite_input(&instruction->op, i))
+        if (instruction->inputs[i] == input && !lw_op_may_overwrite(&instruction->op, i))
             return false;
     return true;
 }

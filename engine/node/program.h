@@ -5,6 +5,7 @@
 
 #include "base/diagnostics.h"
 #include "node/builder.h"
+#include "op/descriptor.h"
 
 struct lw_instruction;
 struct lw_step;
@@ -237,6 +238,7 @@ struct lw_view *lw_instruction_views(struct lw_instruction *instruction);
 bool lw_value_changes(const struct lw_value *value);
 
 bool lw_instruction_is(const struct lw_instruction *instruction, enum lw_op_kind kind);
+bool lw_instruction_runs_user_code(const struct lw_instruction *instruction);
 bool lw_instruction_copies(const struct lw_instruction *instruction, enum lw_copy direction);
 bool lw_instruction_reads_blocks(const struct lw_instruction *instruction);
 

@@ -1,4 +1,4 @@
-#include "device/validate.h"
+#include "op/descriptor.h"
 
 // Whether it is a batch of dense matrices that are `rows` by `columns` once `how` is applied.
 static bool is_operand(const struct lw_op *op, const struct lw_view *view, enum lw_blas_operand how,
@@ -53,8 +53,9 @@ static bool takes_scalars(const struct lw_blas *blas)
     return !(lw_blas_is_rank_update(blas) && lw_blas_is_hermitian(blas)) || blas->beta.imag == 0;
 }
 
-const char *lw_blas_broken_rule(const struct lw_op *op)
+static const char *check(struct lw_arena *arena, const struct lw_op *op)
 {
+    (void)arena;
     const struct lw_blas *blas = &op->blas;
     const struct lw_view *output = &op->output;
     if (op->input_count != (lw_blas_has_c(blas) ? 3U : 2U))
@@ -73,3 +74,26 @@ const char *lw_blas_broken_rule(const struct lw_op *op)
         return "c is not laid out as the output is";
     return NULL;
 }
+
+static void sign(struct lw_op_clone *clone, struct lw_op *op)
+{
+    const struct lw_blas *blas = &op->blas;
+    LW_SIGN(clone, blas->routine, blas->op_a, blas->op_b, blas->side, blas->triangle,
+            blas->diagonal, blas->tf32);
+    lw_sign_bytes(clone, &blas->alpha, sizeof blas->alpha);
+    lw_sign_bytes(clone, &blas->beta, sizeof blas->beta);
+}
+
+static bool may_overwrite(const struct lw_op *op, size_t input)
+{
+    (void)op;
+    return input == 2; // c
+}
+
+const struct lw_op_descriptor lw_blas_descriptor = {
+    .name = "BLAS",
+    .check = check,
+    .sign = sign,
+    .takes_strides = true,
+    .may_overwrite = may_overwrite,
+};

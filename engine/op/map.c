@@ -1,6 +1,32 @@
-// Holds each term of a map's expression to formula/expr.h.
-#include "device/validate.h"
+#include <math.h>
+
+#include "op/descriptor.h"
 #include "op/terms.h"
+
+struct lw_shape lw_op_domain(const struct lw_op *map)
+{
+    struct lw_shape domain = map->output.shape;
+    for (int axis = 0; axis < map->fold.shape.rank; axis++)
+        domain.extent[domain.rank++] = map->fold.shape.extent[axis];
+    return domain;
+}
+
+enum lw_expr_kind lw_fold_step(enum lw_fold_kind kind)
+{
+    return kind == LW_FOLD_SUM ? LW_EXPR_ADD : kind == LW_FOLD_MIN ? LW_EXPR_MIN : LW_EXPR_MAX;
+}
+
+static bool is_zero_bytes(double number)
+{
+    return number == 0 && !signbit(number);
+}
+
+bool lw_map_is_zero_fill(const struct lw_op *map)
+{
+    const struct lw_expr *expr = map->map;
+    return map->fold.kind == LW_FOLD_NONE && expr->kind == LW_EXPR_CONSTANT &&
+           is_zero_bytes(expr->constant.real) && is_zero_bytes(expr->constant.imag);
+}
 
 // Sets of kinds of dtype.
 enum {
@@ -108,6 +134,7 @@ static bool dtypes_agree(const struct lw_op *map, const struct lw_term *term)
            (term->arg_count < 2 || argument(term, 1) == second);
 }
 
+// Holds a term to formula/expr.h.
 static const char *check_term(const struct lw_op *map, const struct lw_term *term)
 {
     const struct lw_expr *expr = term->expr;
@@ -120,25 +147,101 @@ static const char *check_term(const struct lw_op *map, const struct lw_term *ter
     return NULL;
 }
 
-struct inspection {
-    struct lw_arena *arena;
-    const struct lw_op *map;
-    const char *broken;
+static const char *check_fold(const struct lw_op *op)
+{
+    const struct lw_fold *fold = &op->fold;
+    if (fold->kind == LW_FOLD_NONE)
+        return fold->shape.rank ? "a map with no fold has a fold's shape" : NULL;
+    if ((unsigned)fold->kind > LW_FOLD_ARGMAX || fold->shape.rank < 0 ||
+        fold->shape.rank > LW_MAX_RANK - op->output.shape.rank)
+        return "a fold has no valid kind or rank";
+    int64_t count = op->iterations * lw_shape_count(&op->output.shape);
+    for (int axis = 0; axis < fold->shape.rank; axis++)
+        if (fold->shape.extent[axis] < 1 ||
+            __builtin_mul_overflow(count, fold->shape.extent[axis], &count))
+            return "a fold is empty, or its size overflows";
+    if (op->in_place)
+        return "a fold is in place";
+    enum lw_dtype_kind refused = fold->kind == LW_FOLD_SUM ? LW_BOOLEAN : LW_COMPLEX;
+    return lw_dtype_kind(op->map->dtype) == refused ? "a fold does not take its dtype" : NULL;
+}
+
+static const char *check(struct lw_arena *arena, const struct lw_op *op)
+{
+    if (!op->map || (unsigned)op->map->dtype >= LW_DTYPE_COUNT ||
+        op->output.dtype != (op->fold.kind == LW_FOLD_ARGMAX ? LW_I64 : op->map->dtype))
+        return "a map's expression is wrongly typed";
+    const char *broken = check_fold(op);
+    if (broken)
+        return broken;
+    struct lw_shape domain = lw_op_domain(op);
+    for (size_t i = 0; i < op->input_count; i++)
+        if (!lw_shape_equal(&op->inputs[i].shape, &domain))
+            return "a map's input differs from its domain in shape";
+    lw_terms terms = lw_terms_of(arena, op->map);
+    for (size_t i = 0; i < terms.count && !broken; i++)
+        broken = check_term(op, &terms.items[i]);
+    return broken;
+}
+
+// A shared subtree is signed once, and stays shared.
+static void sign(struct lw_op_clone *clone, struct lw_op *op)
+{
+    lw_terms terms = lw_terms_of(clone->arena, op->map);
+    struct lw_expr *copies = LW_NEW_ARRAY(clone->arena, struct lw_expr, terms.count);
+    LW_SIGN(clone, (int64_t)terms.count, op->fold.kind);
+    lw_sign_shape(clone, &op->fold.shape);
+    LW_EACH (term, terms) {
+        struct lw_expr *expr = &copies[term - terms.items];
+        *expr = *term->expr;
+        for (size_t arg = 0; arg < term->arg_count; arg++)
+            expr->args[arg] = &copies[term->args[arg]];
+        lw_sign_bytes(clone, term->args, term->arg_count * sizeof *term->args);
+        lw_sign_bytes(clone, &expr->constant, sizeof expr->constant);
+        LW_SIGN(clone, expr->kind, expr->dtype, (int64_t)expr->input, (int64_t)expr->integer,
+                expr->axis);
+    }
+    op->map = &copies[terms.count - 1];
+}
+
+static const char *label(const struct lw_op *op)
+{
+    return op->fold.kind ? "fold" : "map";
+}
+
+static bool may_overwrite(const struct lw_op *op, size_t input)
+{
+    (void)input;
+    return op->fold.kind == LW_FOLD_NONE;
+}
+
+static bool counts_iterations(struct lw_arena *arena, const struct lw_op *op)
+{
+    lw_terms terms = lw_terms_of(arena, op->map);
+    LW_EACH (term, terms)
+        if (term->expr->kind == LW_EXPR_ITERATION)
+            return true;
+    return false;
+}
+
+static bool has_inner_doubles(struct lw_arena *arena, const struct lw_op *op)
+{
+    lw_terms terms = lw_terms_of(arena, op->map);
+    LW_EACH (term, terms)
+        if (lw_dtype_is_double(term->expr->dtype))
+            return true;
+    return false;
+}
+
+const struct lw_op_descriptor lw_map_descriptor = {
+    .name = "map",
+    .check = check,
+    .sign = sign,
+    .takes_strides = true,
+    .is_single_pass = true,
+    .label = label,
+    .may_overwrite = may_overwrite,
+    .counts_iterations = counts_iterations,
+    .only_moves_bytes = lw_map_is_zero_fill,
+    .has_inner_doubles = has_inner_doubles,
 };
-
-static void inspect(void *context)
-{
-    struct inspection *inspection = context;
-    lw_terms terms = lw_terms_of(inspection->arena, inspection->map->map);
-    for (size_t i = 0; i < terms.count && !inspection->broken; i++)
-        inspection->broken = check_term(inspection->map, &terms.items[i]);
-}
-
-bool lw_expr_find_broken_rule(const struct lw_op *map, const char **broken)
-{
-    struct inspection inspection = {.arena = lw_arena_create(), .map = map};
-    bool finished = inspection.arena && lw_arena_guard(inspection.arena, inspect, &inspection);
-    lw_arena_destroy(inspection.arena);
-    *broken = inspection.broken;
-    return finished;
-}

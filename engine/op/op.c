@@ -1,30 +1,58 @@
-#include "op/op.h"
+// The questions that a descriptor may leave to a default.
+#include "op/descriptor.h"
 
-#include "op/terms.h"
-
-struct lw_shape lw_op_domain(const struct lw_op *map)
+const char *lw_op_label(const struct lw_op *op)
 {
-    struct lw_shape domain = map->output.shape;
-    for (int axis = 0; axis < map->fold.shape.rank; axis++)
-        domain.extent[domain.rank++] = map->fold.shape.extent[axis];
-    return domain;
+    const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
+    return kind->label ? kind->label(op) : kind->name;
+}
+
+bool lw_op_may_overwrite(const struct lw_op *op, size_t input)
+{
+    const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
+    return kind->may_overwrite && lw_view_coincides(&op->inputs[input], &op->output) &&
+           kind->may_overwrite(op, input);
 }
 
 bool lw_op_counts_iterations(struct lw_arena *arena, const struct lw_op *op)
 {
-    if (op->kind == LW_OP_FUSED_FFT)
-        return lw_op_counts_iterations(arena, op->fused.load) ||
-               lw_op_counts_iterations(arena, op->fused.store);
-    if (op->kind != LW_OP_MAP)
-        return false;
-    lw_terms terms = lw_terms_of(arena, op->map);
-    LW_EACH (term, terms)
-        if (term->expr->kind == LW_EXPR_ITERATION)
-            return true;
-    return false;
+    const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
+    return kind->counts_iterations && kind->counts_iterations(arena, op);
 }
 
-enum lw_expr_kind lw_fold_step(enum lw_fold_kind kind)
+bool lw_op_only_moves_bytes(const struct lw_op *op)
 {
-    return kind == LW_FOLD_SUM ? LW_EXPR_ADD : kind == LW_FOLD_MIN ? LW_EXPR_MIN : LW_EXPR_MAX;
+    const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
+    return kind->only_moves_bytes && kind->only_moves_bytes(op);
+}
+
+int64_t lw_op_elements(const struct lw_op *op)
+{
+    const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
+    struct lw_shape domain = lw_op_domain(op);
+    return kind->elements ? kind->elements(op) : lw_shape_count(&domain);
+}
+
+double lw_op_plan_bytes(const struct lw_op *op)
+{
+    const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
+    return kind->plan_bytes ? kind->plan_bytes(op) : 0;
+}
+
+bool lw_op_computes_in_double(struct lw_arena *arena, const struct lw_op *op)
+{
+    const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
+    bool found = lw_dtype_is_double(op->output.dtype);
+    for (size_t i = 0; i < op->input_count; i++)
+        found |= lw_dtype_is_double(op->inputs[i].dtype);
+    return !lw_op_only_moves_bytes(op) &&
+           (found || (kind->has_inner_doubles && kind->has_inner_doubles(arena, op)));
+}
+
+void lw_op_resize(struct lw_op *op, int64_t iterations)
+{
+    const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
+    op->iterations = iterations;
+    if (kind->resize_parts)
+        kind->resize_parts(op);
 }

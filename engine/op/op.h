@@ -15,13 +15,18 @@ enum {
     LW_MAX_INPUTS = 16
 };
 
+// Every kind of op, with its descriptor (op/descriptor.h).
+#define LW_OP_KINDS(X)                    \
+    X(LW_OP_COPY, lw_copy_descriptor)     \
+    X(LW_OP_MAP, lw_map_descriptor)       \
+    X(LW_OP_FFT, lw_fft_descriptor)       \
+    X(LW_OP_BLAS, lw_blas_descriptor)     \
+    X(LW_OP_KERNEL, lw_kernel_descriptor) \
+    X(LW_OP_FUSED_FFT, lw_fused_fft_descriptor)
+
+#define LW_OP_ENUMERATOR(kind, descriptor) kind,
 enum lw_op_kind {
-    LW_OP_COPY,
-    LW_OP_MAP,
-    LW_OP_FFT,
-    LW_OP_BLAS,
-    LW_OP_KERNEL,
-    LW_OP_FUSED_FFT
+    LW_OP_KINDS(LW_OP_ENUMERATOR) LW_OP_KIND_COUNT
 };
 
 // One dense input of the output's size in bytes.
@@ -47,19 +52,20 @@ enum lw_fold_kind {
     LW_FOLD_ARGMAX, // the first such element's row-major index within the fold, as i64
 };
 
-// A map's domain is its output's shape followed by the fold's, which is never empty. Every input
-// has the shape of the domain, and any strides.
 // The operation by which a sum, a minimum or a maximum takes in one more element.
 enum lw_expr_kind lw_fold_step(enum lw_fold_kind kind);
 
+// A map's domain is its output's shape followed by the fold's, which is never empty. Every input
+// has the shape of the domain, and any strides.
 struct lw_fold {
     enum lw_fold_kind kind;
     struct lw_shape shape;
 };
 
-// Has the result of three ops in a row, within rounding, and keeps what they hand on out of memory.
-// Only a back end that says it can is given one. All three have the op's iterations, and none is in
-// place. The op's inputs are the load's and then the store's from 1 on; its output is the store's.
+// Gives the result of three ops in a row, within rounding, without writing the two values between
+// them to memory. A back end is given one only if its `can_fuse` accepts it. All three have the
+// op's iterations, and none is in place. The op's inputs are the load's and then the store's from 1
+// on; its output is the store's.
 struct lw_fused_fft {
     const struct lw_op *load;      // a map with no fold, whose output is the transform's input
     const struct lw_op *transform; // an FFT of rank 1, whose leading axes are the rows
@@ -81,6 +87,7 @@ struct lw_op {
     // fold, a complex FFT's, or c.
     bool in_place;
 
+    // The settings of each kind.
     union {
         enum lw_copy copy;
         const struct lw_expr *map; // has the output's dtype, unless the fold is LW_FOLD_ARGMAX
@@ -95,5 +102,5 @@ struct lw_op {
 // The shape over which a map's expression is evaluated.
 struct lw_shape lw_op_domain(const struct lw_op *map);
 
-// Whether its result depends on LW_EXPR_ITERATION. Allocates in the arena, so it needs a guard.
-bool lw_op_counts_iterations(struct lw_arena *arena, const struct lw_op *op);
+// Whether a map only sets every byte to 0. Most graphs have no other map, and so compile nothing.
+bool lw_map_is_zero_fill(const struct lw_op *map);

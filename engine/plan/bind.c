@@ -1,4 +1,3 @@
-#include "codegen/traits.h"
 #include "plan/plan.h"
 
 static void list_tasks(const struct lw_program *program, const struct lw_resource *device,

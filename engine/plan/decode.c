@@ -1,4 +1,3 @@
-#include "codegen/traits.h"
 #include "node/lowering.h"
 #include "plan/plan.h"
 

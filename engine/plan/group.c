@@ -58,7 +58,7 @@ static const char *obstacle_in(const struct grouper *grouper, const struct lw_st
     LW_EACH (item, step->instructions) {
         const struct lw_instruction *instruction = *item;
         const struct lw_value *output = instruction->output;
-        if (lw_instruction_is(instruction, LW_OP_KERNEL))
+        if (lw_instruction_runs_user_code(instruction))
             return "runs a kernel that is written for one iteration";
         if (instruction->action == LW_ACTION_READ && instruction->source.connection)
             return "gives each block where the program left it";
@@ -74,9 +74,7 @@ static const char *obstacle_in(const struct grouper *grouper, const struct lw_st
 // In elements of four bytes, since a broadcast table says nothing of the data's own size.
 static double bytes_read(const struct lw_op *op)
 {
-    const struct lw_op *reader = op->kind == LW_OP_FUSED_FFT ? op->fused.load : op;
-    struct lw_shape domain = lw_op_domain(reader);
-    return 4 * (double)lw_shape_count(&domain);
+    return 4 * (double)lw_op_elements(op);
 }
 
 static int64_t nearest_power_of_two(double x)

@@ -12,7 +12,7 @@ static bool is_invariant(const struct lw_value *value, const struct lw_step *loo
 static bool can_hoist(struct lw_arena *arena, const struct lw_instruction *instruction,
                       const struct lw_step *loop)
 {
-    if (instruction->action != LW_ACTION_COMPUTE || instruction->op.kind == LW_OP_KERNEL ||
+    if (instruction->action != LW_ACTION_COMPUTE || lw_instruction_runs_user_code(instruction) ||
         instruction->phase != LW_PHASE_ALWAYS)
         return false;
     enum lw_lifetime lifetime = instruction->output->lifetime;

@@ -7,7 +7,7 @@ static bool matters_unread(const struct lw_instruction *instruction)
         instruction->action != LW_ACTION_LOCATE)
         return true;
     enum lw_lifetime lifetime = instruction->output->lifetime;
-    return lw_instruction_is(instruction, LW_OP_KERNEL) || lifetime == LW_LIFETIME_STATE ||
+    return lw_instruction_runs_user_code(instruction) || lifetime == LW_LIFETIME_STATE ||
            lifetime == LW_LIFETIME_CARRIED;
 }
 

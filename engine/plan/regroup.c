@@ -139,20 +139,10 @@ void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct l
     }
 }
 
-static void set_iterations(struct lw_op *op, int64_t count)
-{
-    op->iterations = count;
-    if (op->kind != LW_OP_FUSED_FFT)
-        return;
-    const struct lw_op *parts[] = {op->fused.load, op->fused.transform, op->fused.store};
-    for (size_t i = 0; i < LW_COUNT(parts); i++)
-        set_iterations((struct lw_op *)parts[i], count);
-}
-
 void lw_group_resize(struct lw_instruction *instruction, int64_t count)
 {
     if (instruction->span == LW_SPAN_GROUP && instruction->action == LW_ACTION_COMPUTE)
-        set_iterations(&instruction->op, count);
+        lw_op_resize(&instruction->op, count);
     if (instruction->span != LW_SPAN_RUN)
         return;
     bool folds = instruction->op.fold.kind != LW_FOLD_NONE;

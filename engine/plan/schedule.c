@@ -66,7 +66,7 @@ static void find_barrier(const struct lw_program *program, struct lw_step *loop)
 {
     for (const struct lw_step *step = program->steps + loop->end - 1; step > loop; step--) {
         LW_EACH (instruction, step->instructions)
-            if (lw_instruction_is(*instruction, LW_OP_KERNEL))
+            if (lw_instruction_runs_user_code(*instruction))
                 hold_back(loop, (*instruction)->position, step, "is never run on a guess");
         if (step->kind == LW_STEP_LOOP)
             hold_back(loop, step->first_position, step, "is a loop within it");

@@ -6,16 +6,13 @@ enum {
     MOST_BYTES = 256 << 10
 };
 
-// One that reads each element many times, as a product does, would cross the link for each.
+// An op that reads each element many times, as a product does, would cross the link for each.
 static bool can_reach(const struct lw_instruction *instruction, const struct lw_instruction *copy)
 {
     const struct lw_op *op = &instruction->op;
-    if (!lw_instruction_is(instruction, LW_OP_MAP) && !lw_instruction_is(instruction, LW_OP_FFT) &&
-        !lw_instruction_is(instruction, LW_OP_FUSED_FFT))
-        return false;
-    struct lw_shape domain = lw_op_domain(op->kind == LW_OP_FUSED_FFT ? op->fused.load : op);
-    return instruction->device == copy->device && instruction->step->loop == copy->step->loop &&
-           lw_shape_count(&domain) <= MOST_BYTES;
+    return instruction->action == LW_ACTION_COMPUTE && lw_op_descriptor(op->kind)->is_single_pass &&
+           instruction->device == copy->device && instruction->step->loop == copy->step->loop &&
+           lw_op_elements(op) <= MOST_BYTES;
 }
 
 static bool is_read_by_host_and(const struct lw_value *value, const struct lw_instruction *copy)

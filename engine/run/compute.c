@@ -73,7 +73,7 @@ static bool submit(struct lw_machine *machine, const struct lw_instruction *inst
     lw_machine_lane(machine, instruction->device, slot)->in_use = instruction->step;
     if (!lw_stopwatch_start(machine, instruction, slot, error))
         return false;
-    if (instruction->op.kind == LW_OP_KERNEL)
+    if (lw_instruction_runs_user_code(instruction))
         machine->running_kernel = instruction->step->id;
     bool queued =
         lw_op_submit(lw_machine_device(machine, instruction->device),

@@ -79,7 +79,7 @@ bool lw_take_turn(struct lw_executor *executor, const struct lw_turn *turn)
     LW_EACH (instruction, step->instructions) {
         if (outcome == LW_OUTCOME_DONE)
             outcome = settle(executor, turn, *instruction, &error);
-        waits |= lw_instruction_is(*instruction, LW_OP_KERNEL);
+        waits |= lw_instruction_runs_user_code(*instruction);
     }
     if (outcome == LW_OUTCOME_FAILED)
         lw_ledger_raise(&executor->ledger, step, step->unavailable ? step->unavailable : &error);

@@ -321,7 +321,8 @@ struct lw_operand lw_product_build(struct lw_builder *builder, const struct lw_b
                     : inputs[0];
     if (lw_blas_has_c(blas))
         inputs[2] = spread(builder, lw_build_input(builder, "c"), &builder->result->shape, &flat);
-    return lw_build_blas(builder, blas, inputs, lw_blas_has_c(blas) ? 3 : 2, &flat);
+    struct lw_op op = {LW_OP_BLAS, lw_view_dense(inputs[0].view.dtype, &flat), .blas = *blas};
+    return *lw_build_op(builder, &op, inputs, lw_blas_has_c(blas) ? 3 : 2);
 }
 
 struct lw_operand lw_product_lower(struct lw_builder *builder)

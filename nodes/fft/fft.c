@@ -300,9 +300,9 @@ static struct lw_operand lower(struct lw_builder *builder)
     const struct lw_expr *x = lw_expr_input(arena, 0, signal.view.dtype);
     signal = lw_build_apply(builder, lw_expr_cast(arena, x, config->plan.from), signal);
 
-    struct lw_fft fft = {config->plan.size, config->backwards};
-    struct lw_operand unscaled =
-        lw_build_fft(builder, &fft, signal, config->plan.to, &builder->result->shape);
+    struct lw_op fft = {LW_OP_FFT, lw_view_dense(config->plan.to, &builder->result->shape),
+                        .fft = {config->plan.size, config->backwards}};
+    struct lw_operand unscaled = *lw_build_op(builder, &fft, &signal, 1);
     const struct lw_expr *y = lw_expr_input(arena, 0, config->plan.to);
     return lw_build_apply(builder, lw_expr_scale(arena, y, scale_of(config)), unscaled);
 }

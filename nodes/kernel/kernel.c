@@ -102,7 +102,10 @@ static struct lw_operand lower(struct lw_builder *builder)
     while (count < LW_MAX_INPUTS &&
            (inputs[count] = lw_build_input_at(builder, "inputs", count)).value)
         count++;
-    return lw_build_kernel(builder, &config->user, inputs, count);
+    const struct lw_array *result = builder->result;
+    struct lw_op op = {LW_OP_KERNEL, lw_view_dense(result->dtype, &result->shape),
+                       .kernel = &config->user};
+    return *lw_build_op(builder, &op, inputs, count);
 }
 
 static const struct lw_port ports[] = {

@@ -158,8 +158,8 @@ static struct lw_operand lower(struct lw_builder *builder)
     struct lw_arena *arena = builder->arena;
     struct lw_operand tapered =
         lw_taper_apply(builder, lw_build_input(builder, "in"), scaled_weights(arena, config));
-    struct lw_operand bins =
-        lw_build_fft(builder, &(struct lw_fft){.size = plan->size}, tapered, plan->to, shape);
+    struct lw_op fft = {LW_OP_FFT, lw_view_dense(plan->to, shape), .fft.size = plan->size};
+    struct lw_operand bins = *lw_build_op(builder, &fft, &tapered, 1);
     const struct lw_expr *power = lw_squared_magnitude(arena, lw_expr_input(arena, 0, plan->to));
     if (is_one_sided(plan))
         power = add_mirror_image(arena, power, shape->rank - 1, plan->size.extent[0]);

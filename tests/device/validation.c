@@ -1,7 +1,6 @@
 // Each case makes one change to something valid, and names the rule that this breaks.
 #include "device/cases.h"
 #include "device/relay.h"
-#include "device/validate.h"
 
 struct sample {
     struct lw_op op;
@@ -170,14 +169,14 @@ START_TEST(broken_folds_and_kernels_are_refused)
     REFUSED(LW_OP_KERNEL, s->op.kernel = NULL, "no source");
 }
 
-START_TEST(kernel_is_refused_on_the_host_with_the_way_out)
+START_TEST(an_op_that_the_back_end_lacks_is_refused)
 {
     struct fixture fixture;
     fixture_open(&fixture, _i ? "cpu" : "test", 0);
     struct lw_prepared *prepared = NULL;
     must_fail(lw_op_prepare(fixture.device, &valid(LW_OP_KERNEL)->op, fixture.queue, &prepared,
                             &last_error),
-              "use a CUDA device");
+              "the back end lacks the op 'kernel'");
     fixture_close(&fixture);
 }
 
@@ -226,7 +225,7 @@ void add_validation_tests(TCase *tests)
     tcase_add_test(tests, wrongly_typed_terms_are_refused_at_any_depth);
     tcase_add_test(tests, indices_and_gathers_stay_in_bounds);
     tcase_add_test(tests, broken_folds_and_kernels_are_refused);
-    tcase_add_loop_test(tests, kernel_is_refused_on_the_host_with_the_way_out, 0, 2);
+    tcase_add_loop_test(tests, an_op_that_the_back_end_lacks_is_refused, 0, 2);
     tcase_add_test(tests, broken_transforms_and_products_are_refused);
     tcase_add_loop_test(tests, unfit_memory_is_refused, 0, LW_OP_BLAS + 1);
     tcase_add_test(tests, wrappers_refuse_before_the_back_end_sees_anything);

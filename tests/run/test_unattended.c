@@ -1,7 +1,7 @@
 // The search of `labwire fit` against a made-up device, and the depot of --each.
 #include "api/search.h"
 #include "device/device.h"
-#include "op/clone.h"
+#include "op/descriptor.h"
 #include "support/suite.h"
 
 struct model {
@@ -91,10 +91,10 @@ static struct lw_op doubling_map(struct lw_arena *arena, uint64_t factor)
 
 static bool are_equal(const struct lw_op *a, const struct lw_op *b)
 {
-    struct lw_op_copy *first = lw_op_copy(a);
-    struct lw_op_copy *second = lw_op_copy(b);
-    struct lw_op_copy *third = lw_op_copy(&second->op);
-    bool equal = lw_op_copies_equal(first, third);
+    struct lw_op_clone *first = lw_op_clone(a);
+    struct lw_op_clone *second = lw_op_clone(b);
+    struct lw_op_clone *third = lw_op_clone(&second->op);
+    bool equal = lw_op_clones_equal(first, third);
     lw_arena_destroy(first->arena);
     lw_arena_destroy(second->arena);
     lw_arena_destroy(third->arena);

@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/host_limits.h"
 #include "base/host_memory.h"
-#include "device/cpu/openblas.h"
 #include "device/cpu/work.h"
 
 enum {
@@ -166,8 +165,7 @@ static bool submit(void *device, void *prepared, const struct lw_bindings *bindi
 {
     const struct cpu *cpu = device;
     const struct cpu_work *work = prepared;
-    if (!lw_host_check_room(work->transient_bytes,
-                            work->op->kind == LW_OP_BLAS ? "OpenBLAS" : "FFTW", error))
+    if (!lw_host_check_room(work->transient_bytes, work->library, error))
         return false;
     struct cpu_call call = {.output = bindings->output->host,
                             .scratch = bindings->scratch ? bindings->scratch->host : NULL,
@@ -183,7 +181,8 @@ static bool can_run(const struct lw_device_info *info, const struct lw_op *op,
                     struct lw_arena *arena, struct lw_error *error)
 {
     (void)info, (void)arena;
-    return op->kind != LW_OP_BLAS || cpu_openblas_exists(error);
+    const struct cpu_op_kind *kind = cpu_op_kind(op->kind);
+    return !kind->find_library || kind->find_library(error);
 }
 
 const struct lw_backend lw_backend = {
@@ -201,6 +200,7 @@ const struct lw_backend lw_backend = {
     .event_record = record_event,
     .queue_wait = wait_for_event,
     .event_poll = poll_event,
+    .has_op = cpu_has_op,
     .prepare = prepare,
     .unprepare = unprepare,
     .submit = submit,

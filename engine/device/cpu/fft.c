@@ -126,10 +126,11 @@ static size_t lay_out(struct fft *fft, size_t threads)
     fft->work.scratch_bytes = fft->tasks * fft->spare;
     size_t each = length >= HUGE_TRANSFORM ? threads / fft->tasks : 1;
     fft->work.transient_bytes = fft->tasks * cpu_plan_transient_bytes(op, each);
+    fft->work.library = "FFTW";
     return each;
 }
 
-struct cpu_work *cpu_fft_create(const struct lw_op *op, size_t threads, struct lw_error *error)
+static struct cpu_work *create(const struct lw_op *op, size_t threads, struct lw_error *error)
 {
     struct fft *fft = malloc(sizeof *fft);
     if (!fft) {
@@ -143,3 +144,5 @@ struct cpu_work *cpu_fft_create(const struct lw_op *op, size_t threads, struct l
     }
     return &fft->work;
 }
+
+const struct cpu_op_kind cpu_fft_kind = {.create = create};

@@ -286,7 +286,7 @@ static bool create_parts(struct fused *fused, const struct lw_fused_fft *parts,
     return fused->plan != NULL;
 }
 
-struct cpu_work *cpu_fused_create(const struct lw_op *op, size_t threads, struct lw_error *error)
+static struct cpu_work *create(const struct lw_op *op, size_t threads, struct lw_error *error)
 {
     struct fused *fused = calloc(1, sizeof *fused);
     if (!fused) {
@@ -297,6 +297,7 @@ struct cpu_work *cpu_fused_create(const struct lw_op *op, size_t threads, struct
     cut_rows(fused, &op->fused);
     size_scratch(fused, threads);
     fused->work.transient_bytes = fused->threads * cpu_plan_transient_bytes(op->fused.transform, 1);
+    fused->work.library = "FFTW";
     if (!create_parts(fused, &op->fused, error)) {
         destroy_fused(&fused->work);
         return NULL;
@@ -313,3 +314,5 @@ bool cpu_can_fuse(size_t index, const struct lw_op *op)
            cpu_plan_bytes(transform, &transform->output) <= LONGEST_ROW_BYTES &&
            op->fused.store->fold.kind != LW_FOLD_ARGMAX;
 }
+
+const struct cpu_op_kind cpu_fused_kind = {.create = create};

@@ -246,7 +246,7 @@ static bool find_routine(const struct lw_op *op, struct matrices *matrices, stru
     return routine != NULL;
 }
 
-struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct lw_error *error)
+static struct cpu_work *create(const struct lw_op *op, size_t threads, struct lw_error *error)
 {
     int64_t m = op->output.shape.extent[1];
     int64_t n = op->output.shape.extent[2];
@@ -271,6 +271,7 @@ struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct 
                           .multiplications = (double)m * (double)n * (double)k,
                           .threads = threads};
     blas->work.transient_bytes = JOB_BYTES;
+    blas->work.library = "OpenBLAS";
     return &blas->work;
 }
 
@@ -280,3 +281,5 @@ void cpu_gemm_describe(struct lw_phrase *phrase)
     const char *version = config + strcspn(config, "0123456789");
     lw_phrase_add(phrase, "built for OpenBLAS %.*s", (int)strcspn(version, " "), version);
 }
+
+const struct cpu_op_kind cpu_blas_kind = {create, cpu_openblas_exists};

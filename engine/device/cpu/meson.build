@@ -18,7 +18,10 @@ endif
 cpu_work_dep = declare_dependency(
   link_with: static_library(
     'cpu_work',
-    files('fft.c', 'fused.c', 'gemm.c', 'openblas.c', 'paired.c', 'plan.c', 'rows.c', 'work.c'),
+    files(
+      'fft.c', 'fused.c', 'gemm.c', 'kinds.c', 'map.c', 'openblas.c', 'paired.c', 'plan.c', 'rows.c',
+      'work.c',
+    ),
     dependencies: [common_dep, cpu_libraries],
   ),
   dependencies: [common_dep, cpu_libraries],

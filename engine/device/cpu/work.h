@@ -20,17 +20,28 @@ struct cpu_work {
     const struct lw_op *op;
     size_t scratch_bytes;
     size_t transient_bytes; // that a library may allocate in a call, and abort for want of
+    const char *library;    // its name, if there are any
 };
 
-// Prepares a valid op, which must outlive the work, for so many threads. NULL on failure.
+// The implementation of one kind of op.
+struct cpu_op_kind {
+    // Prepares a valid op, which must outlive the work, for so many threads. NULL on failure.
+    struct cpu_work *(*create)(const struct lw_op *op, size_t threads, struct lw_error *error);
+
+    // Fails unless the library that `create` loads is installed. May be NULL.
+    bool (*find_library)(struct lw_error *error);
+};
+
+extern const struct cpu_op_kind cpu_map_kind, cpu_fft_kind, cpu_blas_kind, cpu_fused_kind;
+
+// NULL if the CPU lacks the kind.
+const struct cpu_op_kind *cpu_op_kind(enum lw_op_kind kind);
+
+// Calls the `create` of the op's kind.
 struct cpu_work *cpu_work_create(const struct lw_op *op, size_t threads, struct lw_error *error);
 
-// The same for one kind of op.
-struct cpu_work *cpu_fft_create(const struct lw_op *op, size_t threads, struct lw_error *error);
-struct cpu_work *cpu_fused_create(const struct lw_op *op, size_t threads, struct lw_error *error);
-struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct lw_error *error);
-
-// The back ends' `can_fuse`.
+// The back ends' `has_op` and `can_fuse`.
+bool cpu_has_op(enum lw_op_kind kind);
 bool cpu_can_fuse(size_t index, const struct lw_op *op);
 
 // How many threads should share `items` that each take about `cost` arithmetic operations.

@@ -227,6 +227,26 @@ static bool event_poll(void *device, void *event, bool *done, struct lw_error *e
     return status == cudaErrorNotReady || cuda_check(status, "finish the GPU's work", error);
 }
 
+static bool has_op(enum lw_op_kind kind)
+{
+    return (size_t)kind < LW_COUNT(kinds) && kinds[kind];
+}
+
+static bool can_run(const struct lw_device_info *info, const struct lw_op *op,
+                    struct lw_arena *arena, struct lw_error *error)
+{
+    (void)arena;
+    return lw_op_only_moves_bytes(op) || cuda_can_compute(info, kinds[op->kind]->library, error);
+}
+
+static bool prepare_kind(void *context, struct lw_error *error)
+{
+    struct cuda_prepared *prepared = context;
+    const struct cuda_op_kind *kind = kinds[prepared->op->kind];
+    return select_device(prepared->device, error) &&
+           (!kind->prepare || kind->prepare(prepared, error));
+}
+
 static void unprepare(void *device, void *created)
 {
     struct cuda_prepared *prepared = created;
@@ -248,9 +268,10 @@ static bool prepare(void *device, const struct lw_op *op, void *queue, void **cr
     if (!block)
         return lw_fail_memory(error);
     struct cuda_prepared *prepared = &block->prepared;
-    *prepared =
-        (struct cuda_prepared){.op = op, .device = device, .queue = queue, .state = block->state};
-    if (!select_device(device, error) || (kind->prepare && !kind->prepare(prepared, error))) {
+    *prepared = (struct cuda_prepared){op, device, queue, lw_arena_create(), .state = block->state};
+    bool is_prepared = lw_arena_attempt(prepared->arena, prepare_kind, prepared, error);
+    lw_arena_destroy(prepared->arena);
+    if (!is_prepared) {
         unprepare(device, prepared);
         return false;
     }
@@ -327,10 +348,11 @@ const struct lw_backend lw_backend = {
     .event_record = event_record,
     .queue_wait = queue_wait,
     .event_poll = event_poll,
+    .has_op = has_op,
     .prepare = prepare,
     .unprepare = unprepare,
     .submit = submit,
-    .can_run = cuda_can_run,
+    .can_run = can_run,
     .can_fuse = cuda_can_fuse,
     .reset = reset,
     .clock_create = clock_create,

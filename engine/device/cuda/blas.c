@@ -186,4 +186,5 @@ const struct cuda_op_kind cuda_blas_kind = {
     .state_bytes = sizeof(struct cuda_blas_settings),
     .prepare = prepare,
     .submit = submit,
+    .library = CUDA_BLAS_LIBRARY,
 };

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "codegen/traits.h"
 #include "device/cuda/compile.h"
 #include "device/cuda/state.h"
 #include "device/cuda/status.h"
@@ -100,16 +99,10 @@ static int architecture_of(const struct lw_device_info *info)
 
 // cuFFT and cuBLAS drop old GPUs when NVRTC does. Without NVRTC, they are left to say so
 // themselves.
-bool cuda_can_run(const struct lw_device_info *info, const struct lw_op *op, struct lw_arena *arena,
-                  struct lw_error *error)
+bool cuda_can_compute(const struct lw_device_info *info, const char *library,
+                      struct lw_error *error)
 {
     static _Atomic int known_good; // a graph has many ops, and they need not all ask NVRTC
-    (void)arena;
-    if (op->kind == LW_OP_COPY || (op->kind == LW_OP_MAP && lw_map_is_zero_fill(op)))
-        return true;
-    const char *library = op->kind == LW_OP_FFT    ? CUDA_FFT_LIBRARY
-                          : op->kind == LW_OP_BLAS ? CUDA_BLAS_LIBRARY
-                                                   : NULL;
     if (library && !cuda_find_library(library, error))
         return false;
     int architecture = architecture_of(info);

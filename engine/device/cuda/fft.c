@@ -72,28 +72,17 @@ static bool check(cufftResult result, const char *action, struct lw_error *error
     return false;
 }
 
-static struct lw_kernel generate_load(struct lw_arena *arena, const struct lw_op *op)
-{
-    struct lw_stage stage = lw_stage_of(op, false);
-    return lw_kernel_stage_load(arena, &stage);
-}
-
-static struct lw_kernel generate_store(struct lw_arena *arena, const struct lw_op *op)
-{
-    struct lw_stage stage = lw_stage_of(op, false);
-    return lw_kernel_stage_store(arena, &stage);
-}
-
 static bool prepare_stage(struct cuda_prepared *prepared, struct lw_error *error)
 {
-    const struct lw_op *op = prepared->op;
     struct fft *fft = prepared->state;
-    fft->stage = lw_stage_of(op, false);
+    fft->stage = lw_stage_of(prepared->op, false);
     fft->work_start = lw_aligned_size(fft->stage.bytes);
     return (!fft->stage.loads ||
-            cuda_kernel_prepare(prepared->device, generate_load, op, &fft->load, error)) &&
+            cuda_kernel_load(prepared, lw_kernel_stage_load(prepared->arena, &fft->stage),
+                             &fft->load, error)) &&
            (!fft->stage.stores ||
-            cuda_kernel_prepare(prepared->device, generate_store, op, &fft->store, error));
+            cuda_kernel_load(prepared, lw_kernel_stage_store(prepared->arena, &fft->stage),
+                             &fft->store, error));
 }
 
 static cufftType type_of(const struct lw_stage *stage)
@@ -213,4 +202,10 @@ static void release(struct cuda_prepared *prepared)
         (void)fft->library.cufftDestroy(fft->plans[i].handle);
 }
 
-const struct cuda_op_kind cuda_fft_kind = {sizeof(struct fft), prepare, submit, release};
+const struct cuda_op_kind cuda_fft_kind = {
+    .state_bytes = sizeof(struct fft),
+    .prepare = prepare,
+    .submit = submit,
+    .release = release,
+    .library = CUDA_FFT_LIBRARY,
+};

@@ -9,46 +9,21 @@ struct fused {
     struct cuda_kernel transform, merge;
 };
 
-struct generation {
-    struct lw_arena *arena;
-    const struct lw_op *op;
-    struct lw_fused_kernels kernels;
-};
-
 bool cuda_can_fuse(size_t index, const struct lw_op *fused)
 {
     (void)index;
     return lw_fused_suits(fused, limits);
 }
 
-static void generate(void *context)
-{
-    struct generation *generation = context;
-    generation->kernels = lw_fused_generate(generation->arena, generation->op, limits);
-}
-
-static bool load(struct cuda_prepared *prepared, const struct lw_fused_kernels *kernels,
-                 struct lw_error *error)
-{
-    struct fused *fused = prepared->state;
-    int64_t iterations = prepared->op->iterations;
-    if (!cuda_kernel_load(prepared->device, &kernels->transform, iterations, &fused->transform,
-                          error))
-        return false;
-    fused->transform.threads = (unsigned)kernels->threads;
-    prepared->scratch_bytes = kernels->scratch_bytes;
-    return !kernels->merge.source ||
-           cuda_kernel_load(prepared->device, &kernels->merge, iterations, &fused->merge, error);
-}
-
 static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
 {
-    struct generation generation = {.arena = lw_arena_create(), .op = prepared->op};
-    bool ok = generation.arena && lw_arena_guard(generation.arena, generate, &generation)
-                  ? load(prepared, &generation.kernels, error)
-                  : lw_fail_memory(error);
-    lw_arena_destroy(generation.arena);
-    return ok;
+    struct fused *fused = prepared->state;
+    struct lw_fused_kernels kernels = lw_fused_generate(prepared->arena, prepared->op, limits);
+    if (!cuda_kernel_load(prepared, kernels.transform, &fused->transform, error))
+        return false;
+    fused->transform.threads = (unsigned)kernels.threads;
+    prepared->scratch_bytes = kernels.scratch_bytes;
+    return !kernels.merge.source || cuda_kernel_load(prepared, kernels.merge, &fused->merge, error);
 }
 
 static bool submit(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,

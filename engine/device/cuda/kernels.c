@@ -2,44 +2,21 @@
 
 #include <string.h>
 
-struct generation {
-    struct lw_arena *arena;
-    cuda_generator *generate;
-    const struct lw_op *op;
-    struct lw_kernel kernel;
-};
-
-static void run_generator(void *context)
+bool cuda_kernel_load(const struct cuda_prepared *prepared, struct lw_kernel generated,
+                      struct cuda_kernel *kernel, struct lw_error *error)
 {
-    struct generation *generation = context;
-    generation->kernel = generation->generate(generation->arena, generation->op);
-}
-
-bool cuda_kernel_load(struct cuda_device *device, const struct lw_kernel *generated,
-                      int64_t iterations, struct cuda_kernel *kernel, struct lw_error *error)
-{
-    *kernel = (struct cuda_kernel){.grid = generated->grid,
-                                   .finish_grid = generated->finish_grid,
+    *kernel = (struct cuda_kernel){.grid = generated.grid,
+                                   .finish_grid = generated.finish_grid,
                                    .threads = LW_GROUP_THREADS,
-                                   .input_count = generated->input_count,
-                                   .scratch_bytes = generated->scratch_bytes};
-    if (lw_grid_groups(&kernel->grid, iterations) > INT32_MAX)
+                                   .input_count = generated.input_count,
+                                   .scratch_bytes = generated.scratch_bytes};
+    if (lw_grid_groups(&kernel->grid, prepared->op->iterations) > INT32_MAX)
         return lw_fail(error, LW_CODE_OUT_OF_MEMORY, "the array is too large for the GPU");
-    const struct cuda_source source = {.text = generated->source};
-    return cuda_function_load(device, &source, LW_KERNEL_ENTRY, &kernel->function, error) &&
-           (!kernel->scratch_bytes ||
-            cuda_function_load(device, &source, LW_KERNEL_FINISH, &kernel->finish, error));
-}
-
-bool cuda_kernel_prepare(struct cuda_device *device, cuda_generator *generate,
-                         const struct lw_op *op, struct cuda_kernel *kernel, struct lw_error *error)
-{
-    struct generation generation = {.arena = lw_arena_create(), .generate = generate, .op = op};
-    bool ok = generation.arena && lw_arena_guard(generation.arena, run_generator, &generation)
-                  ? cuda_kernel_load(device, &generation.kernel, op->iterations, kernel, error)
-                  : lw_fail_memory(error);
-    lw_arena_destroy(generation.arena);
-    return ok;
+    const struct cuda_source source = {.text = generated.source};
+    return cuda_function_load(prepared->device, &source, LW_KERNEL_ENTRY, &kernel->function,
+                              error) &&
+           (!kernel->scratch_bytes || cuda_function_load(prepared->device, &source,
+                                                         LW_KERNEL_FINISH, &kernel->finish, error));
 }
 
 static struct cuda_blocks blocks_of(const struct lw_grid *grid, unsigned threads,

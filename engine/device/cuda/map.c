@@ -1,4 +1,3 @@
-#include "codegen/traits.h"
 #include "device/cuda/kernels.h"
 
 static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
@@ -6,7 +5,7 @@ static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
     struct cuda_kernel *kernel = prepared->state;
     if (lw_map_is_zero_fill(prepared->op))
         return true;
-    if (!cuda_kernel_prepare(prepared->device, lw_kernel_map, prepared->op, kernel, error))
+    if (!cuda_kernel_load(prepared, lw_kernel_map(prepared->arena, prepared->op), kernel, error))
         return false;
     prepared->scratch_bytes = kernel->scratch_bytes;
     return true;

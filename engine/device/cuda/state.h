@@ -24,24 +24,29 @@ struct cuda_prepared {
     const struct lw_op *op;
     struct cuda_device *device;
     struct cuda_queue *queue;
+    struct lw_arena *arena; // only during `prepare`, which runs under its guard
     size_t scratch_bytes;
     void *state; // the op kind's own: `state_bytes` of it, zeroed
 };
 
-// One kind of op. `prepare` and `release` may be NULL. Release follows a failed prepare too.
+// The implementation of one kind of op. Only `submit` is required. `release` also follows a
+// `prepare` that failed or was cut short.
 struct cuda_op_kind {
     size_t state_bytes;
     bool (*prepare)(struct cuda_prepared *prepared, struct lw_error *error);
     bool (*submit)(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
                    struct lw_error *error);
     void (*release)(struct cuda_prepared *prepared);
+    const char *library; // the file that `prepare` loads; an op without one needs NVRTC
 };
 
 extern const struct cuda_op_kind cuda_copy_kind, cuda_map_kind, cuda_fft_kind, cuda_blas_kind,
     cuda_user_kernel_kind, cuda_fused_kind;
 
-bool cuda_can_run(const struct lw_device_info *info, const struct lw_op *op, struct lw_arena *arena,
-                  struct lw_error *error);
+// Fails unless the library, or with NULL the compiler, is installed and supports this GPU.
+bool cuda_can_compute(const struct lw_device_info *info, const char *library,
+                      struct lw_error *error);
+
 bool cuda_can_fuse(size_t index, const struct lw_op *fused);
 
 bool cuda_enumerate(size_t index, struct lw_device_info *info, size_t *count,

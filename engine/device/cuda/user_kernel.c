@@ -7,28 +7,6 @@ struct user_kernel {
     struct cuda_blocks blocks;
 };
 
-struct wrapping {
-    struct lw_arena *arena;
-    const struct lw_op *op;
-    struct cuda_source source;
-};
-
-static void wrap(void *context)
-{
-    struct wrapping *wrapping = context;
-    wrapping->source = cuda_checked_source(wrapping->arena, wrapping->op);
-}
-
-static bool load(const struct cuda_prepared *prepared, CUfunction *function, struct lw_error *error)
-{
-    struct wrapping wrapping = {.arena = lw_arena_create(), .op = prepared->op};
-    bool ok = wrapping.arena && lw_arena_guard(wrapping.arena, wrap, &wrapping)
-                  ? cuda_function_load(prepared->device, &wrapping.source, NULL, function, error)
-                  : lw_fail_memory(error);
-    lw_arena_destroy(wrapping.arena);
-    return ok;
-}
-
 static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
 {
     const struct lw_user_kernel *kernel = prepared->op->kernel;
@@ -36,8 +14,9 @@ static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
     if (!kernel->cuda.text)
         return lw_fail(error, LW_CODE_DEVICE,
                        "a kernel written only in OpenCL cannot run on a CUDA device; add 'cuda'");
+    struct cuda_source source = cuda_checked_source(prepared->arena, prepared->op);
     int most_threads = 0;
-    return load(prepared, &state->function, error) &&
+    return cuda_function_load(prepared->device, &source, NULL, &state->function, error) &&
            cuda_function_most_threads(prepared->device, state->function, &most_threads, error) &&
            cuda_choose_blocks(kernel, most_threads, &state->blocks, error);
 }

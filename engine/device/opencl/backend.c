@@ -1,7 +1,6 @@
 // The OpenCL back end's table. Each open device has a context of its own.
 #include <stdlib.h>
 
-#include "codegen/traits.h"
 #include "device/opencl/blas.h"
 #include "device/opencl/buffers.h"
 #include "device/opencl/enumerate.h"
@@ -73,40 +72,28 @@ static void set_listener(void *opened, const struct lw_listener *listener)
     device->listener = *listener;
 }
 
+static bool has_op(enum lw_op_kind kind)
+{
+    return (size_t)kind < LW_COUNT(kinds) && kinds[kind];
+}
+
 static bool can_run(const struct lw_device_info *info, const struct lw_op *op,
                     struct lw_arena *arena, struct lw_error *error)
 {
-    if (info->lacks_doubles && lw_op_needs_doubles(arena, op))
+    const struct opencl_op_kind *kind = kinds[op->kind];
+    if (info->lacks_doubles &&
+        (kind->needs_doubles ? kind->needs_doubles : lw_op_computes_in_double)(arena, op))
         return lw_fail(error, LW_CODE_DEVICE,
                        "f64 is needed, and the device has no double precision (cl_khr_fp64)");
-    bool is_generated =
-        op->kind == LW_OP_FUSED_FFT || (op->kind == LW_OP_MAP && !lw_map_is_zero_fill(op));
-    return !is_generated || opencl_runs_generated(info, error);
+    return !kind->is_generated || lw_op_only_moves_bytes(op) || opencl_runs_generated(info, error);
 }
 
-struct preparation {
-    struct opencl_prepared *prepared;
-    struct lw_arena *arena;
-    struct lw_error *error;
-    bool succeeded;
-};
-
-static void prepare_kind(void *context)
+static bool prepare_kind(void *context, struct lw_error *error)
 {
-    struct preparation *preparation = context;
-    struct opencl_prepared *prepared = preparation->prepared;
+    struct opencl_prepared *prepared = context;
     const struct opencl_op_kind *kind = kinds[prepared->op->kind];
-    preparation->succeeded =
-        can_run(&prepared->device->info, prepared->op, preparation->arena, preparation->error) &&
-        (!kind->prepare || kind->prepare(prepared, preparation->arena, preparation->error));
-}
-
-static bool prepare_with_arena(struct opencl_prepared *prepared, struct lw_error *error)
-{
-    struct preparation preparation = {prepared, lw_arena_create(), error, false};
-    bool ran = preparation.arena && lw_arena_guard(preparation.arena, prepare_kind, &preparation);
-    lw_arena_destroy(preparation.arena);
-    return ran ? preparation.succeeded : lw_fail_memory(error);
+    return can_run(&prepared->device->info, prepared->op, prepared->arena, error) &&
+           (!kind->prepare || kind->prepare(prepared, error));
 }
 
 static void unprepare(void *opened, void *created)
@@ -131,8 +118,10 @@ static bool prepare(void *device, const struct lw_op *op, void *queue, void **cr
         return lw_fail_memory(error);
     struct opencl_prepared *prepared = &block->prepared;
     *prepared =
-        (struct opencl_prepared){.op = op, .device = device, .queue = queue, .state = block->state};
-    if (!prepare_with_arena(prepared, error)) {
+        (struct opencl_prepared){op, device, queue, lw_arena_create(), .state = block->state};
+    bool is_prepared = lw_arena_attempt(prepared->arena, prepare_kind, prepared, error);
+    lw_arena_destroy(prepared->arena);
+    if (!is_prepared) {
         unprepare(device, prepared);
         return false;
     }
@@ -171,6 +160,7 @@ const struct lw_backend lw_backend = {
     .event_record = opencl_event_record,
     .queue_wait = opencl_queue_wait,
     .event_poll = opencl_event_poll,
+    .has_op = has_op,
     .prepare = prepare,
     .unprepare = unprepare,
     .submit = submit,

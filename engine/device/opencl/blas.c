@@ -143,10 +143,8 @@ static bool bound_own_bytes(struct opencl_prepared *prepared, struct lw_error *e
     return true;
 }
 
-static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error)
+static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {
-    (void)arena;
     const struct lw_op *op = prepared->op;
     if (ignores_factors(&op->blas) && lw_blas_is_triangular(&op->blas))
         return true;

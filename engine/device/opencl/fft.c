@@ -31,8 +31,7 @@ static bool prepare_plan(const struct opencl_prepared *prepared, struct lw_error
            try_plan(prepared, true, error);
 }
 
-static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error)
+static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {
     struct fft *fft = prepared->state;
     if (!prepare_plan(prepared, error))
@@ -40,11 +39,12 @@ static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
     prepared->scratch_bytes = fft->stage.bytes;
     prepared->library_bytes = fft->plan ? opencl_plan_bytes(fft->plan) : 0;
     return (!fft->stage.loads ||
-            opencl_kernel_load(prepared->device, lw_kernel_stage_load(arena, &fft->stage),
+            opencl_kernel_load(prepared->device, lw_kernel_stage_load(prepared->arena, &fft->stage),
                                &fft->load, error)) &&
            (!fft->stage.stores ||
-            opencl_kernel_load(prepared->device, lw_kernel_stage_store(arena, &fft->stage),
-                               &fft->store, error));
+            opencl_kernel_load(prepared->device,
+                               lw_kernel_stage_store(prepared->arena, &fft->stage), &fft->store,
+                               error));
 }
 
 // A short call transforms the memory of the iterations that it lacks too, which saves a plan.
@@ -70,4 +70,9 @@ static void release(struct opencl_prepared *prepared)
     opencl_plan_destroy(fft->plan);
 }
 
-const struct opencl_op_kind opencl_fft_kind = {sizeof(struct fft), prepare, submit, release};
+const struct opencl_op_kind opencl_fft_kind = {
+    .state_bytes = sizeof(struct fft),
+    .prepare = prepare,
+    .submit = submit,
+    .release = release,
+};

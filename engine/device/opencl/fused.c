@@ -27,13 +27,12 @@ bool opencl_can_fuse(size_t index, const struct lw_op *fused)
            lw_fused_suits(fused, limits_of(&info));
 }
 
-static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error)
+static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {
     struct fused *fused = prepared->state;
     struct opencl_device *device = prepared->device;
     struct lw_fused_kernels kernels =
-        lw_fused_generate(arena, prepared->op, limits_of(&device->info));
+        lw_fused_generate(prepared->arena, prepared->op, limits_of(&device->info));
     if (!opencl_kernel_load(device, kernels.transform, &fused->transform, error))
         return false;
     fused->transform.threads = (size_t)kernels.threads;
@@ -61,4 +60,18 @@ static void release(struct opencl_prepared *prepared)
     opencl_kernel_release(&fused->merge);
 }
 
-const struct opencl_op_kind opencl_fused_kind = {sizeof(struct fused), prepare, submit, release};
+static bool needs_doubles(struct lw_arena *arena, const struct lw_op *op)
+{
+    return lw_map_needs_doubles(arena, op->fused.load) ||
+           lw_op_computes_in_double(arena, op->fused.transform) ||
+           lw_map_needs_doubles(arena, op->fused.store);
+}
+
+const struct opencl_op_kind opencl_fused_kind = {
+    .state_bytes = sizeof(struct fused),
+    .prepare = prepare,
+    .submit = submit,
+    .release = release,
+    .is_generated = true,
+    .needs_doubles = needs_doubles,
+};

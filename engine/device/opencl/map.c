@@ -1,14 +1,13 @@
-#include "codegen/traits.h"
 #include "device/opencl/buffers.h"
 #include "device/opencl/kernels.h"
 
-static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error)
+static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {
     struct opencl_kernel *kernel = prepared->state;
     if (lw_map_is_zero_fill(prepared->op))
         return true;
-    if (!opencl_kernel_load(prepared->device, lw_kernel_map(arena, prepared->op), kernel, error))
+    if (!opencl_kernel_load(prepared->device, lw_kernel_map(prepared->arena, prepared->op), kernel,
+                            error))
         return false;
     prepared->scratch_bytes = kernel->scratch_bytes;
     return true;
@@ -27,5 +26,11 @@ static void release(struct opencl_prepared *prepared)
     opencl_kernel_release(prepared->state);
 }
 
-const struct opencl_op_kind opencl_map_kind = {sizeof(struct opencl_kernel), prepare, submit,
-                                               release};
+const struct opencl_op_kind opencl_map_kind = {
+    .state_bytes = sizeof(struct opencl_kernel),
+    .prepare = prepare,
+    .submit = submit,
+    .release = release,
+    .is_generated = true,
+    .needs_doubles = lw_map_needs_doubles,
+};

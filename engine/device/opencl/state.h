@@ -28,19 +28,23 @@ struct opencl_prepared {
     const struct lw_op *op;
     struct opencl_device *device;
     cl_command_queue queue;
+    struct lw_arena *arena; // only during `prepare`, which runs under its guard
     size_t scratch_bytes, library_bytes;
     void *state; // the op kind's own: `state_bytes` of it, zeroed
 };
 
-// One kind of op. `prepare` and `release` may be NULL. The arena lasts for the call, under a guard.
-// Release follows a prepare that failed or was cut short, too.
+// The implementation of one kind of op. Only `submit` is required. `release` also follows a
+// `prepare` that failed or was cut short.
 struct opencl_op_kind {
     size_t state_bytes;
-    bool (*prepare)(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error);
+    bool (*prepare)(struct opencl_prepared *prepared, struct lw_error *error);
     bool (*submit)(const struct opencl_prepared *prepared, const struct lw_bindings *bindings,
                    struct lw_error *error);
     void (*release)(struct opencl_prepared *prepared);
+    bool is_generated; // its kernels need work-groups of LW_GROUP_THREADS
+
+    // Whether the op needs double precision in hardware. NULL stands for lw_op_computes_in_double.
+    bool (*needs_doubles)(struct lw_arena *arena, const struct lw_op *op);
 };
 
 extern const struct opencl_op_kind opencl_copy_kind, opencl_map_kind, opencl_fft_kind,

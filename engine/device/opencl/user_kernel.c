@@ -63,8 +63,7 @@ static bool allocate_copies(const struct opencl_prepared *prepared, struct lw_er
     return true;
 }
 
-static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error)
+static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {
     const struct lw_op *op = prepared->op;
     struct user_kernel *state = prepared->state;
@@ -74,7 +73,7 @@ static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
             "a kernel written only in CUDA cannot run on an OpenCL device; add 'opencl'");
     for (int axis = 0; axis < LW_GRID_AXES; axis++)
         state->group[axis] = (size_t)op->kernel->group[axis];
-    return load(prepared, arena, &state->function, error) &&
+    return load(prepared, prepared->arena, &state->function, error) &&
            opencl_check_signature(state->function, op, error) &&
            opencl_check_group(prepared->device, state->function, op->kernel, state->threads,
                               error) &&
@@ -138,5 +137,9 @@ static void release(struct opencl_prepared *prepared)
             opencl_free(prepared->device, &state->copies[i]);
 }
 
-const struct opencl_op_kind opencl_user_kernel_kind = {sizeof(struct user_kernel), prepare, submit,
-                                                       release};
+const struct opencl_op_kind opencl_user_kernel_kind = {
+    .state_bytes = sizeof(struct user_kernel),
+    .prepare = prepare,
+    .submit = submit,
+    .release = release,
+};

@@ -367,6 +367,7 @@ const struct lw_backend lw_backend = {
     .event_record = record_event,
     .queue_wait = wait_for_event,
     .event_poll = poll_event,
+    .has_op = cpu_has_op,
     .prepare = prepare,
     .unprepare = unprepare,
     .submit = submit,

@@ -1,7 +1,6 @@
 // What the CPU's ops promise beyond the contract that all back ends share.
 #include <stdlib.h>
 
-#include "device/validate.h"
 #include "op/cpu/cases.h"
 #include "op/trial.h"
 
