@@ -52,7 +52,7 @@ struct lw_memory {
 
 // The memory for one call of a prepared op.
 struct lw_bindings {
-    const struct lw_memory *output;
+    const struct lw_memory *outputs[LW_MAX_OUTPUTS];
     const struct lw_memory *inputs[LW_MAX_INPUTS];
     const struct lw_memory *scratch; // device memory, if prepare asked for any
     int64_t first_iteration;         // for LW_EXPR_ITERATION

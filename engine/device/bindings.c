@@ -30,11 +30,15 @@ static bool may_be_replaced(const struct lw_op *op, size_t input)
             op->inputs[input].iteration_stride == op->output.iteration_stride);
 }
 
-static const char *check_sharing(const struct lw_op *op, const struct lw_bindings *bindings)
+static const char *check_sharing(const struct lw_op *op, const struct lw_bindings *bindings,
+                                 size_t output)
 {
+    for (size_t i = 0; i < output; i++)
+        if (same_memory(bindings->outputs[i], bindings->outputs[output]))
+            return "two outputs have the same memory";
     bool shared = false;
     for (size_t i = 0; i < op->input_count; i++) {
-        if (!same_memory(bindings->inputs[i], bindings->output))
+        if (!same_memory(bindings->inputs[i], bindings->outputs[output]))
             continue;
         if (!may_be_replaced(op, i))
             return "the output would overwrite an input";
@@ -52,10 +56,14 @@ static const char *check_bindings(const struct lw_op *op, const struct lw_bindin
     bool to_host = device->shares_host_memory || (copies && op->copy == LW_COPY_TO_HOST);
     bool from_host = device->shares_host_memory || (copies && op->copy == LW_COPY_TO_DEVICE);
     bool reaches = device->reaches_pinned_memory && !copies;
-    const char *broken = check_memory(op, &op->output, bindings->output, to_host, reaches);
+    const char *broken = NULL;
+    for (size_t i = 0; i < lw_op_output_count(op) && !broken; i++)
+        broken = check_memory(op, lw_op_output(op, i), bindings->outputs[i], to_host, reaches);
     for (size_t i = 0; i < op->input_count && !broken; i++)
         broken = check_memory(op, &op->inputs[i], bindings->inputs[i], from_host, reaches);
-    return broken ? broken : check_sharing(op, bindings);
+    for (size_t i = 0; i < lw_op_output_count(op) && !broken; i++)
+        broken = check_sharing(op, bindings, i);
+    return broken;
 }
 
 bool lw_bindings_validate(const struct lw_op *op, const struct lw_bindings *bindings,

@@ -49,10 +49,10 @@ static int by_order(const void *a, const void *b)
 static void add_instruction(struct explainer *explainer, const struct lw_instruction *instruction)
 {
     struct lw_buffer *out = &explainer->out;
-    const struct lw_value *value =
-        instruction->output ? instruction->output : instruction->inputs[0];
+    size_t bytes =
+        instruction->output ? lw_instruction_bytes(instruction) : instruction->inputs[0]->bytes;
     lw_buffer_format(out, "  %-9s %-15s %10s  ", place_of(explainer, instruction->device),
-                     work_of(instruction), lw_bytes_phrase(value->bytes).text);
+                     work_of(instruction), lw_bytes_phrase(bytes).text);
     if (instruction->absorbed.count)
         qsort(instruction->absorbed.items, instruction->absorbed.count,
               sizeof *instruction->absorbed.items, by_order);
@@ -61,6 +61,8 @@ static void add_instruction(struct explainer *explainer, const struct lw_instruc
     lw_buffer_add(out, instruction->step->id);
     if (instruction->absorbed.count)
         lw_buffer_add(out, " (fused)");
+    if (instruction->outputs[1])
+        lw_buffer_format(out, " (%zu outputs)", lw_op_output_count(&instruction->op));
     if (when_of(instruction))
         lw_buffer_format(out, " (%s)", when_of(instruction));
     else if (instruction->unfused)
@@ -155,14 +157,15 @@ static void add_memory(struct explainer *explainer)
     const struct lw_plan *plan = explainer->plan;
     struct lw_arena *arena = explainer->out.arena;
     size_t *copies = LW_NEW_ARRAY(arena, size_t, plan->allotments.count);
-    LW_EACH (item, plan->program.instructions) {
-        const struct lw_value *value = (*item)->output;
-        const struct lw_step *loop = value ? lw_step_outermost(value->maker->step) : NULL;
-        size_t wanted = loop && value->lifetime == LW_LIFETIME_LOCAL ? loop->slots : 1;
-        wanted *= loop && value->is_grouped ? (size_t)loop->most_grouped : 1;
-        if (value && wanted > copies[value->allotment])
-            copies[value->allotment] = wanted;
-    }
+    LW_EACH (instruction, plan->program.instructions)
+        LW_EACH_OUTPUT (output, *instruction) {
+            const struct lw_value *value = *output;
+            const struct lw_step *loop = lw_step_outermost(value->maker->step);
+            size_t wanted = loop && value->lifetime == LW_LIFETIME_LOCAL ? loop->slots : 1;
+            wanted *= loop && value->is_grouped ? (size_t)loop->most_grouped : 1;
+            if (wanted > copies[value->allotment])
+                copies[value->allotment] = wanted;
+        }
     size_t host = plan->program.resources.count;
     size_t *least = LW_NEW_ARRAY(arena, size_t, host + 1);
     size_t *most = LW_NEW_ARRAY(arena, size_t, host + 1);

@@ -43,7 +43,7 @@ static bool writes(const struct lw_step *step)
 static bool fills_carried_buffer(const struct lw_step *step)
 {
     LW_EACH (item, step->instructions)
-        if ((*item)->output && (*item)->output->lifetime == LW_LIFETIME_CARRIED)
+        if (lw_instruction_writes(*item, LW_LIFETIME_CARRIED))
             return true;
     return false;
 }

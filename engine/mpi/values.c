@@ -23,13 +23,14 @@ const struct lw_value *lw_step_total(const struct lw_step *step)
 // Its lifetime does not tell, since it may have been hoisted.
 const struct lw_value *lw_step_export(const struct lw_step *step)
 {
-    LW_EACH (item, step->instructions) {
-        const struct lw_value *value = (*item)->output;
-        size_t readers = value ? value->readers.count : 0;
-        if (readers > 0 &&
-            !lw_step_within(value->readers.items[readers - 1]->step, lw_step_outermost(step)))
-            return value;
-    }
+    LW_EACH (item, step->instructions)
+        LW_EACH_OUTPUT (output, *item) {
+            const struct lw_value *value = *output;
+            size_t readers = value->readers.count;
+            if (readers > 0 &&
+                !lw_step_within(value->readers.items[readers - 1]->step, lw_step_outermost(step)))
+                return value;
+        }
     return NULL;
 }
 

@@ -24,10 +24,12 @@ static struct lw_instruction *append(struct lw_lowering *lowering, enum lw_actio
 static void give_output(struct lw_lowering *lowering, struct lw_instruction *instruction,
                         const struct lw_view *view)
 {
-    instruction->output = LW_NEW(lowering->program->arena, struct lw_value);
-    instruction->output->bytes = lw_shape_bytes(&view->shape, view->dtype);
-    instruction->output->buffer = lowering->buffer;
-    instruction->output->maker = instruction;
+    struct lw_value **output = instruction->outputs;
+    while (*output)
+        output++;
+    *output = LW_NEW(lowering->program->arena, struct lw_value);
+    **output = (struct lw_value){lw_shape_bytes(&view->shape, view->dtype), lowering->buffer,
+                                 .maker = instruction};
 }
 
 struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const struct lw_op *op,
@@ -41,7 +43,8 @@ struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const s
     instruction->op.inputs = views;
     instruction->op.input_count = input_count;
     instruction->op.iterations = 1;
-    give_output(lowering, instruction, &op->output);
+    for (size_t i = 0; i < lw_op_output_count(op); i++)
+        give_output(lowering, instruction, lw_op_output(op, i));
 
     bool to_host = op->kind == LW_OP_COPY && op->copy == LW_COPY_TO_HOST;
     const struct lw_resource *buffer = to_host ? inputs[0].value->buffer : lowering->buffer;
@@ -337,8 +340,13 @@ const struct lw_operand *lw_build_op(struct lw_builder *builder, const struct lw
         taken[i] = takes_strides ? inputs[i] : packed(lowering, inputs[i]);
     struct lw_instruction *instruction = lw_lowering_compute(lowering, op, taken, input_count);
     instruction->library = lowering->library;
-    struct lw_operand *outputs = LW_NEW(builder->arena, struct lw_operand);
-    *outputs = result_of(instruction);
+    if (op->extra_output_count > 0)
+        instruction->op.extra_outputs = lw_arena_copy(
+            builder->arena, op->extra_outputs, op->extra_output_count * sizeof *op->extra_outputs);
+    struct lw_operand *outputs =
+        LW_NEW_ARRAY(builder->arena, struct lw_operand, lw_op_output_count(op));
+    for (size_t i = 0; i < lw_op_output_count(op); i++)
+        outputs[i] = (struct lw_operand){instruction->outputs[i], *lw_op_output(op, i)};
     return outputs;
 }
 

@@ -21,7 +21,7 @@ struct lw_lowering {
     struct lw_operand state; // the node's, for its tail
 };
 
-// Appends an op to the step, with a new value for its output. It runs where the value is, unless it
+// Appends an op to the step, with a new value for each output. It runs where those are, unless it
 // is a copy to the host.
 struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const struct lw_op *op,
                                            const struct lw_operand *inputs, size_t input_count);

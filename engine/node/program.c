@@ -95,13 +95,29 @@ bool lw_instruction_reads_blocks(const struct lw_instruction *instruction)
     return instruction->action == LW_ACTION_READ && instruction->source.blocks;
 }
 
+size_t lw_value_index(const struct lw_value *value)
+{
+    size_t index = 0;
+    while (value->maker->outputs[index] != value)
+        index++;
+    return index;
+}
+
+bool lw_instruction_writes(const struct lw_instruction *instruction, enum lw_lifetime lifetime)
+{
+    LW_EACH_OUTPUT (output, instruction)
+        if ((*output)->lifetime == lifetime)
+            return true;
+    return false;
+}
+
 bool lw_instruction_may_overwrite(const struct lw_instruction *instruction,
                                   const struct lw_value *input)
 {
     for (size_t i = 0; i < instruction->input_count; i++)
         if (instruction->inputs[i] == input && !lw_op_may_overwrite(&instruction->op, i))
             return false;
-    return true;
+    return !instruction->outputs[1];
 }
 
 static void number_instructions(struct lw_program *program)
@@ -149,8 +165,9 @@ void lw_program_index(struct lw_program *program)
             input->dies = until > input->dies ? until : input->dies;
             LW_PUSH(program->arena, input->readers, instruction);
         }
-        if (instruction->output && instruction->output->maker == instruction)
-            start_life(instruction->output);
+        LW_EACH_OUTPUT (output, instruction)
+            if ((*output)->maker == instruction)
+                start_life(*output);
     }
 }
 

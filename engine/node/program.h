@@ -92,7 +92,10 @@ struct lw_instruction {
     struct lw_step *step;
     struct lw_resource *device;  // NULL for the host
     struct lw_resource *library; // that owns its plan, or NULL
-    struct lw_value *output;     // or NULL
+    union {
+        struct lw_value *output;                      // the first, or NULL
+        struct lw_value *outputs[LW_MAX_OUTPUTS + 1]; // ends with NULL; only an op has several
+    };
     struct lw_value **inputs;
     size_t input_count;
     enum lw_phase phase;
@@ -124,6 +127,20 @@ struct lw_instruction {
         struct lw_resource *resource;
     };
 };
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here
+#define LW_EACH_OUTPUT(item, instruction) \
+    for (struct lw_value *const *item = (instruction)->outputs; *item; item++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// The size of all its outputs for one iteration. An op with none to write is never run.
+static inline size_t lw_instruction_bytes(const struct lw_instruction *instruction)
+{
+    size_t bytes = 0;
+    LW_EACH_OUTPUT (output, instruction)
+        bytes += (*output)->bytes;
+    return bytes;
+}
 
 enum lw_step_kind {
     LW_STEP_WORK,
@@ -227,7 +244,14 @@ bool lw_step_is_final(const struct lw_step *step);
 // Whether `step` is `loop` or is inside it.
 bool lw_step_within(const struct lw_step *step, const struct lw_step *loop);
 
-// Whether the instruction gives the same result if its output has the memory of this input.
+// Which of its maker's outputs the value is.
+size_t lw_value_index(const struct lw_value *value);
+
+// Whether any output has this lifetime.
+bool lw_instruction_writes(const struct lw_instruction *instruction, enum lw_lifetime lifetime);
+
+// Whether the instruction has one output, and gives the same result if that has this value's
+// memory.
 bool lw_instruction_may_overwrite(const struct lw_instruction *instruction,
                                   const struct lw_value *input);
 

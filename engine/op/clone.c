@@ -44,6 +44,7 @@ const struct lw_op *lw_sign_op(struct lw_op_clone *clone, const struct lw_op *op
     struct lw_op *copy = lw_arena_copy(clone->arena, op, sizeof *op);
     LW_SIGN(clone, op->kind, op->iterations, op->in_place);
     sign_view(clone, &op->output);
+    copy->extra_outputs = sign_views(clone, op->extra_outputs, op->extra_output_count);
     copy->inputs = sign_views(clone, op->inputs, op->input_count);
     lw_op_descriptor(op->kind)->sign(clone, copy);
     return copy;

@@ -25,6 +25,10 @@ struct lw_op_descriptor {
     // settings point to must be replaced by a copy in the clone's arena.
     void (*sign)(struct lw_op_clone *clone, struct lw_op *op);
 
+    // How many outputs follow the first, and how many of the last of those an op may lack. The
+    // prune pass drops an optional output that nothing reads, if it is the last.
+    size_t extra_outputs, optional_outputs;
+
     // Its inputs may have offsets and strides. Otherwise the builder makes each one dense from the
     // start of its memory.
     bool takes_strides;
@@ -39,7 +43,8 @@ struct lw_op_descriptor {
     // A more exact name for one op, in `explain`.
     const char *(*label)(const struct lw_op *op);
 
-    // Whether the output may have the memory of this input, whose view coincides with its own.
+    // Whether the output may have the memory of this input, whose view coincides with its own. An
+    // op with several outputs is never in place.
     bool (*may_overwrite)(const struct lw_op *op, size_t input);
 
     // Whether the result depends on the iteration's number, which rules out hoisting and recording.

@@ -10,8 +10,8 @@ const char *lw_op_label(const struct lw_op *op)
 bool lw_op_may_overwrite(const struct lw_op *op, size_t input)
 {
     const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
-    return kind->may_overwrite && lw_view_coincides(&op->inputs[input], &op->output) &&
-           kind->may_overwrite(op, input);
+    return kind->may_overwrite && op->extra_output_count == 0 &&
+           lw_view_coincides(&op->inputs[input], &op->output) && kind->may_overwrite(op, input);
 }
 
 bool lw_op_counts_iterations(struct lw_arena *arena, const struct lw_op *op)
@@ -42,7 +42,9 @@ double lw_op_plan_bytes(const struct lw_op *op)
 bool lw_op_computes_in_double(struct lw_arena *arena, const struct lw_op *op)
 {
     const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
-    bool found = lw_dtype_is_double(op->output.dtype);
+    bool found = false;
+    for (size_t i = 0; i < lw_op_output_count(op); i++)
+        found |= lw_dtype_is_double(lw_op_output(op, i)->dtype);
     for (size_t i = 0; i < op->input_count; i++)
         found |= lw_dtype_is_double(op->inputs[i].dtype);
     return !lw_op_only_moves_bytes(op) &&

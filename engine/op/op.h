@@ -1,9 +1,9 @@
 // The work that a back end does. An op describes arithmetic and layout; memory comes with each
 // call.
 //
-// An op never changes its inputs, unless `in_place`, and writes every element of its output.
-// The output is dense, starts its memory, and has its iterations back to back. It is never empty:
-// the engine drops such work.
+// An op never changes its inputs, unless `in_place`, and writes every element of its outputs.
+// Each output is dense, starts its memory, and has its iterations back to back. No input or output
+// is empty: the engine drops an op whose outputs all are.
 #pragma once
 
 #include "formula/expr.h"
@@ -12,7 +12,8 @@
 #include "op/view.h"
 
 enum {
-    LW_MAX_INPUTS = 16
+    LW_MAX_INPUTS = 16,
+    LW_MAX_OUTPUTS = 8,
 };
 
 // Every kind of op, with its descriptor (op/descriptor.h).
@@ -78,13 +79,12 @@ struct lw_fused_fft {
 
 struct lw_op {
     enum lw_op_kind kind;
-    struct lw_view output;
+    struct lw_view output; // the first, and for most kinds the only one
     const struct lw_view *inputs;
     size_t input_count;
     int64_t iterations; // the most that one call runs
 
-    // The output has the memory of an input whose view coincides with its own: a map's with no
-    // fold, a complex FFT's, or c.
+    // The output has the memory of an input, as lw_op_may_overwrite allows.
     bool in_place;
 
     // The settings of each kind.
@@ -97,7 +97,21 @@ struct lw_op {
         struct lw_fused_fft fused;
     };
     struct lw_fold fold; // of a map
+
+    // The outputs after the first, as many as the kind's descriptor allows.
+    const struct lw_view *extra_outputs;
+    size_t extra_output_count;
 };
+
+static inline size_t lw_op_output_count(const struct lw_op *op)
+{
+    return 1 + op->extra_output_count;
+}
+
+static inline const struct lw_view *lw_op_output(const struct lw_op *op, size_t index)
+{
+    return index == 0 ? &op->output : &op->extra_outputs[index - 1];
+}
 
 // The shape over which a map's expression is evaluated.
 struct lw_shape lw_op_domain(const struct lw_op *map);

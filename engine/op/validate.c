@@ -32,20 +32,13 @@ static const char *check_view(const struct lw_view *view, int64_t iterations)
     return lowest < 0 || view->iteration_stride < 0 ? "a view starts before its memory" : NULL;
 }
 
-static const char *check_views(const struct lw_op *op)
+static const char *check_output(const struct lw_view *output, int64_t iterations)
 {
-    if (op->iterations < 1)
-        return "it has no iterations";
-    if (op->input_count > LW_MAX_INPUTS)
-        return "it has too many inputs";
-    const char *broken = check_view(&op->output, op->iterations);
-    for (size_t i = 0; i < op->input_count && !broken; i++)
-        broken = check_view(&op->inputs[i], op->iterations);
+    const char *broken = check_view(output, iterations);
     if (broken)
         return broken;
-    const struct lw_view *output = &op->output;
     if (!lw_view_is_dense(output) || output->offset != 0 || output->gather_extent ||
-        (op->iterations > 1 && output->iteration_stride != lw_shape_count(&output->shape)))
+        (iterations > 1 && output->iteration_stride != lw_shape_count(&output->shape)))
         return "the output is not dense from the start of its memory";
     return NULL;
 }
@@ -53,9 +46,22 @@ static const char *check_views(const struct lw_op *op)
 const char *lw_op_broken_rule(struct lw_arena *arena, const struct lw_op *op)
 {
     const struct lw_op_descriptor *kind = lw_op_descriptor(op->kind);
-    const char *broken = kind ? check_views(op) : "its kind is unknown";
-    if (!broken && op->kind != LW_OP_MAP && op->fold.kind != LW_FOLD_NONE)
+    if (!kind)
+        return "its kind is unknown";
+    if (op->iterations < 1)
+        return "it has no iterations";
+    if (op->input_count > LW_MAX_INPUTS)
+        return "it has too many inputs";
+    if (op->extra_output_count > kind->extra_outputs ||
+        op->extra_output_count + kind->optional_outputs < kind->extra_outputs)
+        return "it has the wrong number of outputs";
+    if (op->kind != LW_OP_MAP && op->fold.kind != LW_FOLD_NONE)
         return "only a map may fold";
+    const char *broken = NULL;
+    for (size_t i = 0; i < lw_op_output_count(op) && !broken; i++)
+        broken = check_output(lw_op_output(op, i), op->iterations);
+    for (size_t i = 0; i < op->input_count && !broken; i++)
+        broken = check_view(&op->inputs[i], op->iterations);
     return broken ? broken : kind->check(arena, op);
 }
 

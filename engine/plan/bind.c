@@ -19,8 +19,10 @@ static bool works_on_doubles(struct lw_arena *arena, const struct lw_instruction
     for (size_t i = 0; i < instruction->input_count; i++)
         found |= lw_dtype_is_double(op->inputs[i].dtype) &&
                  instruction->inputs[i]->maker->step != instruction->step;
-    LW_EACH (reader, instruction->output->readers)
-        found |= lw_dtype_is_double(op->output.dtype) && (*reader)->step != instruction->step;
+    for (size_t i = 0; i < lw_op_output_count(op); i++)
+        LW_EACH (reader, instruction->outputs[i]->readers)
+            found |= lw_dtype_is_double(lw_op_output(op, i)->dtype) &&
+                     (*reader)->step != instruction->step;
     return found && lw_op_computes_in_double(arena, op);
 }
 

@@ -15,11 +15,10 @@ static bool survives(const struct lw_program *program, const struct lw_value *va
         return true;
     if (until - from > MOST_LOOKED_AT)
         return false;
-    for (size_t position = from + 1; position <= until; position++) {
-        const struct lw_value *output = program->instructions.items[position]->output;
-        if (output && lw_value_changes(output) && output->buffer == value->buffer)
-            return false;
-    }
+    for (size_t position = from + 1; position <= until; position++)
+        LW_EACH_OUTPUT (output, program->instructions.items[position])
+            if (lw_value_changes(*output) && (*output)->buffer == value->buffer)
+                return false;
     return true;
 }
 

@@ -40,7 +40,7 @@ static void find_pace(const struct grouper *grouper, const struct lw_step *step)
 
 static bool touches_carried(const struct lw_instruction *instruction)
 {
-    bool touches = instruction->output && instruction->output->lifetime == LW_LIFETIME_CARRIED;
+    bool touches = lw_instruction_writes(instruction, LW_LIFETIME_CARRIED);
     for (size_t i = 0; i < instruction->input_count; i++)
         touches |= instruction->inputs[i]->lifetime == LW_LIFETIME_CARRIED;
     return touches;
@@ -105,7 +105,7 @@ static int64_t count_fitting(const struct grouper *grouper, lw_instruction_list 
             instruction->action == LW_ACTION_RESERVE || lw_is_rare(grouper->paces, instruction))
             continue;
         bool is_total = instruction->phase != LW_PHASE_ALWAYS; // of which a group has only one
-        double bytes = is_total ? 0 : (double)instruction->output->bytes;
+        double bytes = is_total ? 0 : (double)lw_instruction_bytes(instruction);
         total += bytes;
         largest = MAX(largest, bytes);
         if (instruction->action == LW_ACTION_COMPUTE)

@@ -15,8 +15,8 @@ static bool can_hoist(struct lw_arena *arena, const struct lw_instruction *instr
     if (instruction->action != LW_ACTION_COMPUTE || lw_instruction_runs_user_code(instruction) ||
         instruction->phase != LW_PHASE_ALWAYS)
         return false;
-    enum lw_lifetime lifetime = instruction->output->lifetime;
-    bool can = lifetime == LW_LIFETIME_LOCAL || lifetime == LW_LIFETIME_EXPORTED;
+    bool can = !lw_instruction_writes(instruction, LW_LIFETIME_STATE) &&
+               !lw_instruction_writes(instruction, LW_LIFETIME_CARRIED);
     for (size_t i = 0; i < instruction->input_count; i++)
         can = can && is_invariant(instruction->inputs[i], loop);
     return can && !lw_op_counts_iterations(arena, &instruction->op);
@@ -45,7 +45,8 @@ void lw_hoist_invariants(struct lw_plan *plan)
             continue;
         instruction->span = LW_SPAN_ALL;
         instruction->is_effect = false;
-        instruction->output->lifetime = LW_LIFETIME_FIXED;
+        LW_EACH_OUTPUT (output, instruction)
+            (*output)->lifetime = LW_LIFETIME_FIXED;
     }
     lw_program_index(program);
 }

@@ -88,11 +88,13 @@ static const struct lw_value *spent_value(const struct lw_plan *plan, const stru
         return NULL;
     for (size_t position = value->born;
          position-- > loop->first_position && value->born - position <= MOST_LOOKED_BACK;) {
-        const struct lw_value *spent = plan->program.instructions.items[position]->output;
-        if (spent && spent->lifetime == LW_LIFETIME_LOCAL && may_use(value, spent->buffer) &&
-            plan->allotments.items[spent->allotment].taken_until <= value->born &&
-            spent->bytes >= value->bytes && (!best || spent->bytes < best->bytes))
-            best = spent;
+        LW_EACH_OUTPUT (output, plan->program.instructions.items[position]) {
+            const struct lw_value *spent = *output;
+            if (spent->lifetime == LW_LIFETIME_LOCAL && may_use(value, spent->buffer) &&
+                plan->allotments.items[spent->allotment].taken_until <= value->born &&
+                spent->bytes >= value->bytes && (!best || spent->bytes < best->bytes))
+                best = spent;
+        }
     }
     return best;
 }
@@ -117,9 +119,8 @@ static size_t vacant_allotment(struct lw_plan *plan, const struct lw_value *valu
     return added;
 }
 
-static void place_output(struct lw_plan *plan, struct lw_instruction *maker)
+static void place_output(struct lw_plan *plan, struct lw_instruction *maker, struct lw_value *value)
 {
-    struct lw_value *value = maker->output;
     if (!value->buffer) {
         place_on_host(plan, value);
         return;
@@ -147,12 +148,11 @@ void lw_place(struct lw_plan *plan)
                 add_allotment(plan, (struct lw_allotment){buffer->bytes, .buffer = buffer,
                                                           .is_needed = !buffer->is_implied});
     }
-    LW_EACH (instruction, program->instructions) {
-        const struct lw_value *output = (*instruction)->output;
-        if (output && output->lifetime == LW_LIFETIME_CARRIED)
-            plan->allotments.items[output->buffer->allotment].taken_until = SIZE_MAX;
-    }
     LW_EACH (instruction, program->instructions)
-        if ((*instruction)->output)
-            place_output(plan, *instruction);
+        LW_EACH_OUTPUT (output, *instruction)
+            if ((*output)->lifetime == LW_LIFETIME_CARRIED)
+                plan->allotments.items[(*output)->buffer->allotment].taken_until = SIZE_MAX;
+    LW_EACH (instruction, program->instructions)
+        LW_EACH_OUTPUT (output, *instruction)
+            place_output(plan, *instruction, *output);
 }

@@ -76,21 +76,22 @@ static void put_off_total(struct lw_lowering *lowering, const struct lw_instruct
 
 // Gives the maker a value of the whole group, from which the latest that counts is taken.
 static void put_off_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
-                           struct lw_instruction *maker)
+                           struct lw_instruction *maker, size_t index)
 {
     struct lw_arena *arena = lowering->program->arena;
-    struct lw_value *latest = maker->output;
-    maker->output = LW_NEW(arena, struct lw_value);
-    *maker->output = (struct lw_value){latest->bytes, latest->buffer, .maker = maker};
+    struct lw_value *latest = maker->outputs[index];
+    struct lw_value *whole = maker->outputs[index] = LW_NEW(arena, struct lw_value);
+    *whole = (struct lw_value){latest->bytes, latest->buffer, .maker = maker};
     LW_EACH (item, latest->readers) {
         struct lw_instruction *reader = *item;
         bool each_time =
             lw_step_within(reader->step, regrouper->loop) && !lw_is_rare(regrouper->paces, reader);
         for (size_t i = 0; i < reader->input_count && each_time; i++)
-            reader->inputs[i] = reader->inputs[i] == latest ? maker->output : reader->inputs[i];
+            reader->inputs[i] = reader->inputs[i] == latest ? whole : reader->inputs[i];
     }
 
-    struct lw_operand all = across_group((struct lw_operand){maker->output, maker->op.output});
+    struct lw_operand all =
+        across_group((struct lw_operand){whole, *lw_op_output(&maker->op, index)});
     const struct lw_expr *last = lw_expr_with(arena, LW_EXPR_SUBTRACT, run_end(arena), 1);
     struct lw_op op = {LW_OP_MAP, lw_view_dense(all.view.dtype, &all.view.shape),
                        .map = lw_expr_gather(arena, 0, all.view.dtype, last)};
@@ -118,10 +119,12 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     struct lw_lowering lowering = {program, step, .buffer = instruction->output->buffer};
     if (instruction->phase == LW_PHASE_FIRST)
         put_off_total(&lowering, instruction);
-    if (instruction->output->lifetime == LW_LIFETIME_EXPORTED)
-        put_off_export(regrouper, &lowering, instruction);
+    for (size_t i = 0; instruction->outputs[i]; i++) {
+        if (instruction->outputs[i]->lifetime == LW_LIFETIME_EXPORTED)
+            put_off_export(regrouper, &lowering, instruction, i);
+        instruction->outputs[i]->is_grouped = instruction->phase == LW_PHASE_ALWAYS;
+    }
     instruction->span = computes ? LW_SPAN_GROUP : LW_SPAN_ONE;
-    instruction->output->is_grouped = instruction->phase == LW_PHASE_ALWAYS;
     for (size_t i = first_new; i < step->instructions.count; i++) {
         step->instructions.items[i]->span = LW_SPAN_RUN;
         step->instructions.items[i]->is_effect = true;

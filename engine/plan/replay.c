@@ -10,7 +10,8 @@ enum {
 static bool recurs(const struct lw_instruction *instruction)
 {
     bool is_idle = instruction->is_effect || instruction->span == LW_SPAN_ALL ||
-                   instruction->action == LW_ACTION_RESERVE || instruction->output->bytes == 0;
+                   instruction->action == LW_ACTION_RESERVE ||
+                   lw_instruction_bytes(instruction) == 0;
     return !is_idle &&
            (instruction->phase == LW_PHASE_ALWAYS || instruction->phase == LW_PHASE_LATER);
 }
@@ -19,7 +20,9 @@ static bool recurs(const struct lw_instruction *instruction)
 static bool can_record(struct lw_arena *arena, const struct lw_instruction *instruction,
                        const struct lw_resource *device)
 {
-    bool can = instruction->device == device && !lw_value_is_lent(instruction->output);
+    bool can = instruction->device == device;
+    LW_EACH_OUTPUT (output, instruction)
+        can = can && !lw_value_is_lent(*output);
     for (size_t i = 0; i < instruction->input_count; i++) {
         const struct lw_resource *maker = instruction->inputs[i]->maker->device;
         can = can && (!maker || maker == device) && !lw_value_is_lent(instruction->inputs[i]);

@@ -18,7 +18,9 @@ static bool is_state(const struct lw_value *value, const struct lw_step *loop)
 
 static bool touches_state(const struct lw_instruction *instruction, const struct lw_step *loop)
 {
-    bool touches = instruction->output && is_state(instruction->output, loop);
+    bool touches = false;
+    LW_EACH_OUTPUT (output, instruction)
+        touches = touches || is_state(*output, loop);
     for (size_t i = 0; i < instruction->input_count; i++)
         touches = touches || is_state(instruction->inputs[i], loop);
     return touches && instruction->device && instruction->action == LW_ACTION_COMPUTE &&
@@ -117,20 +119,21 @@ static double host_bytes(const struct lw_plan *plan, const struct lw_step *loop,
 {
     double bytes = 0;
     lw_instruction_list instructions = lw_step_instructions(&plan->program, loop);
-    LW_EACH (instruction, instructions) {
-        const struct lw_value *output = (*instruction)->output;
-        if (!output || counted[output->allotment])
-            continue;
-        const struct lw_allotment *allotment = &plan->allotments.items[output->allotment];
-        counted[output->allotment] = true;
-        *crosses_link |= allotment->pinned_by != NULL;
-        if (!output->buffer || lw_plan_shares_host_memory(plan, output->buffer->device))
-            bytes +=
-                (double)allotment->bytes * (double)(output->is_grouped ? loop->most_grouped : 1);
-    }
     LW_EACH (instruction, instructions)
-        if ((*instruction)->output)
-            counted[(*instruction)->output->allotment] = false;
+        LW_EACH_OUTPUT (item, *instruction) {
+            const struct lw_value *output = *item;
+            if (counted[output->allotment])
+                continue;
+            const struct lw_allotment *allotment = &plan->allotments.items[output->allotment];
+            counted[output->allotment] = true;
+            *crosses_link |= allotment->pinned_by != NULL;
+            if (!output->buffer || lw_plan_shares_host_memory(plan, output->buffer->device))
+                bytes += (double)allotment->bytes *
+                         (double)(output->is_grouped ? loop->most_grouped : 1);
+        }
+    LW_EACH (instruction, instructions)
+        LW_EACH_OUTPUT (output, *instruction)
+            counted[(*output)->allotment] = false;
     return bytes;
 }
 

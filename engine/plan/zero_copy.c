@@ -43,8 +43,8 @@ static bool drop_upload(struct lw_instruction *upload)
     struct lw_instruction *maker = result->maker;
     if (!lw_value_is_lent(upload->output) || result->readers.count > 1 || !can_reach(maker, upload))
         return false;
-    maker->output = upload->output;
-    maker->output->maker = maker;
+    maker->outputs[lw_value_index(result)] = upload->output;
+    upload->output->maker = maker;
     return true;
 }
 

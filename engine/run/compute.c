@@ -57,8 +57,9 @@ static void evaluate(struct lw_machine *machine, const struct lw_instruction *in
 struct lw_bindings lw_bindings_of(struct lw_machine *machine,
                                   const struct lw_instruction *instruction, size_t slot)
 {
-    struct lw_bindings bindings = {lw_machine_memory(machine, instruction->output, slot),
-                                   .iterations = 1};
+    struct lw_bindings bindings = {.iterations = 1};
+    for (size_t i = 0; instruction->outputs[i]; i++)
+        bindings.outputs[i] = lw_machine_memory(machine, instruction->outputs[i], slot);
     for (size_t i = 0; i < instruction->input_count; i++)
         bindings.inputs[i] = lw_machine_memory(machine, instruction->inputs[i], slot);
     return bindings;
@@ -89,7 +90,7 @@ bool lw_compute(struct lw_machine *machine, const struct lw_instruction *instruc
 {
     struct lw_equipment *equipment = &machine->equipment[instruction->position];
     bool is_hoisted = instruction->span == LW_SPAN_ALL;
-    if (instruction->output->bytes == 0 || equipment->is_done)
+    if (lw_instruction_bytes(instruction) == 0 || equipment->is_done)
         return true;
     if (instruction->span != LW_SPAN_GROUP)
         range.count = 1;

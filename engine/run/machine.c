@@ -101,8 +101,11 @@ static bool prepare(struct lw_machine *machine, const struct lw_instruction *ins
     struct lw_equipment *equipment = &machine->equipment[instruction->position];
     if (instruction->action != LW_ACTION_COMPUTE)
         return true;
-    bool is_empty = instruction->output->bytes == 0;
+    bool is_empty = lw_instruction_bytes(instruction) == 0;
     if (!instruction->device) {
+        if (instruction->op.kind != LW_OP_MAP)
+            return lw_fail(error, LW_CODE_BAD_ARGUMENT,
+                           "internal error: only a map runs on the host");
         if (!equipment->evaluator && !is_empty)
             equipment->evaluator = lw_evaluator_create(&instruction->op, error);
         return equipment->evaluator || is_empty;
@@ -143,7 +146,7 @@ bool lw_machine_copy(struct lw_machine *machine, const struct lw_resource *on,
     struct lw_queue *queue = lw_machine_lane(machine, on, 0)->queue;
     struct lw_view view = lw_view_dense(LW_U8, &(struct lw_shape){1, {(int64_t)bytes}});
     struct lw_op copy = {LW_OP_COPY, view, &view, 1, .iterations = 1, .copy = direction};
-    struct lw_bindings bindings = {into, {from}, .iterations = 1};
+    struct lw_bindings bindings = {{into}, {from}, .iterations = 1};
     struct lw_prepared *prepared = NULL;
     if (!lw_op_prepare(device, &copy, queue, &prepared, error))
         return false;
@@ -173,12 +176,11 @@ static bool fill_table(struct lw_machine *machine, const struct lw_instruction *
 bool lw_machine_equip(struct lw_machine *machine, const struct lw_instruction *instruction,
                       size_t slot, struct lw_error *error)
 {
-    const struct lw_value *output = instruction->output;
-    if (!output)
-        return true;
-    return allocate(machine, output->allotment, output->is_grouped ? machine->grouped : 1,
-                    lw_machine_memory(machine, output, slot), error) &&
-           prepare(machine, instruction, slot, error) &&
+    LW_EACH_OUTPUT (output, instruction)
+        if (!allocate(machine, (*output)->allotment, (*output)->is_grouped ? machine->grouped : 1,
+                      lw_machine_memory(machine, *output, slot), error))
+            return false;
+    return prepare(machine, instruction, slot, error) &&
            make_watch(machine, instruction, slot, error) &&
            fill_table(machine, instruction, slot, error);
 }
@@ -209,8 +211,8 @@ void lw_machine_unequip(struct lw_machine *machine, const struct lw_step *step, 
     LW_EACH (item, instructions) {
         const struct lw_instruction *instruction = *item;
         unprepare(machine, instruction, first_slot == 0 && instruction->library ? 1 : first_slot);
-        if (instruction->output)
-            free_value(machine, instruction->output, step, first_slot);
+        LW_EACH_OUTPUT (output, instruction)
+            free_value(machine, *output, step, first_slot);
         for (size_t i = 0; i < instruction->input_count; i++)
             free_value(machine, instruction->inputs[i], step, first_slot);
     }
@@ -225,8 +227,9 @@ void lw_machine_regroup(struct lw_machine *machine, const struct lw_step *loop, 
     LW_EACH (item, instructions) {
         struct lw_instruction *instruction = *item;
         unprepare(machine, instruction, 0);
-        if (instruction->output && instruction->output->lifetime == LW_LIFETIME_LOCAL)
-            free_allotment(machine, instruction->output->allotment, 0);
+        LW_EACH_OUTPUT (output, instruction)
+            if ((*output)->lifetime == LW_LIFETIME_LOCAL)
+                free_allotment(machine, (*output)->allotment, 0);
         lw_group_resize(instruction, count);
     }
 }

@@ -83,7 +83,7 @@ void fixture_write(struct fixture *fixture, const struct lw_memory *memory, cons
         memcpy(memory->host, bytes, memory->bytes);
     else
         fixture_run(fixture, copy_op(LW_COPY_TO_DEVICE, memory->bytes),
-                    (struct lw_bindings){.output = memory, .inputs = {&from}, .iterations = 1});
+                    (struct lw_bindings){.outputs = {memory}, .inputs = {&from}, .iterations = 1});
 }
 
 void *fixture_read(struct fixture *fixture, const struct lw_memory *memory)
@@ -93,6 +93,6 @@ void *fixture_read(struct fixture *fixture, const struct lw_memory *memory)
     struct lw_memory to = {.host = lw_arena_alloc(test_arena, memory->bytes, 1),
                            .bytes = memory->bytes};
     fixture_run(fixture, copy_op(LW_COPY_TO_HOST, memory->bytes),
-                (struct lw_bindings){.output = &to, .inputs = {memory}, .iterations = 1});
+                (struct lw_bindings){.outputs = {&to}, .inputs = {memory}, .iterations = 1});
     return to.host;
 }

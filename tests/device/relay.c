@@ -26,7 +26,7 @@ bool relay_send(struct relay *relay, int number)
 {
     *(int *)relay->sent.host = number;
     struct lw_bindings bindings = {
-        .output = &relay->stored, .inputs = {&relay->sent}, .iterations = 1};
+        .outputs = {&relay->stored}, .inputs = {&relay->sent}, .iterations = 1};
     return lw_op_submit(relay->device, relay->to_device, &bindings, &last_error) &&
            lw_event_record(relay->device, relay->arrived, relay->up, &last_error);
 }
@@ -39,7 +39,7 @@ bool relay_await(struct relay *relay)
 bool relay_fetch(struct relay *relay)
 {
     struct lw_bindings bindings = {
-        .output = &relay->received, .inputs = {&relay->stored}, .iterations = 1};
+        .outputs = {&relay->received}, .inputs = {&relay->stored}, .iterations = 1};
     return lw_op_submit(relay->device, relay->to_host, &bindings, &last_error);
 }
 

@@ -169,7 +169,7 @@ START_TEST(memory_of_another_device_is_misuse)
     struct relay other;
     must(relay_open(&other, "test:1"));
     struct lw_bindings bindings = {
-        .output = &other.stored, .inputs = {&relay->sent}, .iterations = 1};
+        .outputs = {&other.stored}, .inputs = {&relay->sent}, .iterations = 1};
     must_fail(lw_op_submit(relay->device, relay->to_device, &bindings, &last_error),
               "on another device");
     must(relay_close(&other));

@@ -32,7 +32,7 @@ static struct sample *valid(enum lw_op_kind kind)
     sample->output = (struct lw_memory){.handle = &sample->output, .bytes = bytes};
     sample->input = (struct lw_memory){.handle = &sample->input, .bytes = bytes};
     sample->bindings = (struct lw_bindings){
-        .output = &sample->output, .inputs = {&sample->input, &sample->input}, .iterations = 2};
+        .outputs = {&sample->output}, .inputs = {&sample->input, &sample->input}, .iterations = 2};
     return sample;
 }
 
@@ -61,6 +61,8 @@ START_TEST(broken_views_are_refused)
 {
     REFUSED(_i, s->op.iterations = 0, "no iterations");
     REFUSED(_i, s->op.input_count = LW_MAX_INPUTS + 1, "too many inputs");
+    REFUSED(_i, s->op.extra_output_count = 1, "number of outputs");
+    REFUSED(_i, s->op.kind = LW_OP_KIND_COUNT, "kind is unknown");
     REFUSED(_i, s->op.output.offset = 1, "output is not dense");
     REFUSED(_i, s->op.output.iteration_stride = 17, "output is not dense");
     REFUSED(_i, s->inputs[0].shape.extent[1] = 0, "empty");
@@ -139,7 +141,7 @@ START_TEST(indices_and_gathers_stay_in_bounds)
     use_gather(sample, 4, 1);
     ck_assert_str_eq(verdict(sample), "valid");
     sample->op.in_place = true;
-    sample->bindings.output = &sample->input;
+    sample->bindings.outputs[0] = &sample->input;
     assert_contains(verdict(sample), "overwrite an input");
 }
 
@@ -191,6 +193,36 @@ START_TEST(broken_transforms_and_products_are_refused)
     REFUSED(LW_OP_BLAS, s->inputs[1].stride[1] = 5, "a and b");
 }
 
+// `change` is an expression in `s`, a copy of the op, which a cached plan must then not serve.
+#define SIGNED(original, change)                                    \
+    do {                                                            \
+        struct lw_op_clone *before = lw_op_clone(original);         \
+        struct lw_op_clone *same = lw_op_clone(&before->op);        \
+        struct lw_op *s = &same->op;                                \
+        ck_assert(lw_op_clones_equal(before, same));                \
+        (change);                                                   \
+        struct lw_op_clone *after = lw_op_clone(s);                 \
+        ck_assert_msg(!lw_op_clones_equal(before, after), #change); \
+        lw_arena_destroy(before->arena);                            \
+        lw_arena_destroy(same->arena);                              \
+        lw_arena_destroy(after->arena);                             \
+    } while (0)
+
+START_TEST(the_settings_of_each_kind_are_signed)
+{
+    struct lw_op kernel = valid(LW_OP_KERNEL)->op;
+    kernel.kernel = &(struct lw_user_kernel){"entry", .cuda.text = "source"};
+    struct lw_op fused = {LW_OP_FUSED_FFT, .fused = {&valid(LW_OP_MAP)->op, &valid(LW_OP_FFT)->op,
+                                                     &valid(LW_OP_MAP)->op}};
+    SIGNED(&valid(LW_OP_COPY)->op, s->copy = LW_COPY_TO_HOST);
+    SIGNED(&valid(LW_OP_MAP)->op, ((struct lw_expr *)s->map)->input = 1);
+    SIGNED(&valid(LW_OP_FFT)->op, s->fft.inverse = true);
+    SIGNED(&valid(LW_OP_BLAS)->op, s->blas.tf32 = true);
+    SIGNED(&valid(LW_OP_BLAS)->op, s->blas.alpha.imag = 1);
+    SIGNED(&kernel, *(char *)s->kernel->cuda.text = 'S');
+    SIGNED(&fused, ((struct lw_op *)s->fused.transform)->fft.inverse = true);
+}
+
 START_TEST(unfit_memory_is_refused)
 {
     REFUSED(_i, s->bindings.iterations = 3, "iterations");
@@ -198,7 +230,7 @@ START_TEST(unfit_memory_is_refused)
     REFUSED(_i, s->input.bytes--, "overrun");
     REFUSED(_i, s->output.bytes--, "overrun");
     REFUSED(_i, s->input.kind = LW_MEMORY_PINNED, "not on the device");
-    REFUSED(_i, s->bindings.output = &s->input, "overwrite an input");
+    REFUSED(_i, s->bindings.outputs[0] = &s->input, "overwrite an input");
     REFUSED(_i, s->op.in_place = true, "other memory");
 }
 
@@ -211,7 +243,7 @@ START_TEST(wrappers_refuse_before_the_back_end_sees_anything)
         lw_op_prepare(relay.device, copy_op(LW_COPY_WITHIN, 0), relay.up, &prepared, &last_error),
         "empty");
     struct lw_bindings backwards = {
-        .output = &relay.sent, .inputs = {&relay.stored}, .iterations = 1};
+        .outputs = {&relay.sent}, .inputs = {&relay.stored}, .iterations = 1};
     must_fail(lw_op_submit(relay.device, relay.to_device, &backwards, &last_error),
               "not on the device");
     must(relay_close(&relay));
@@ -227,6 +259,7 @@ void add_validation_tests(TCase *tests)
     tcase_add_test(tests, broken_folds_and_kernels_are_refused);
     tcase_add_loop_test(tests, an_op_that_the_back_end_lacks_is_refused, 0, 2);
     tcase_add_test(tests, broken_transforms_and_products_are_refused);
+    tcase_add_test(tests, the_settings_of_each_kind_are_signed);
     tcase_add_loop_test(tests, unfit_memory_is_refused, 0, LW_OP_BLAS + 1);
     tcase_add_test(tests, wrappers_refuse_before_the_back_end_sees_anything);
 }

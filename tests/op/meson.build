@@ -3,8 +3,8 @@ op_cases_dep = declare_dependency(
     'op_cases',
     files(
       '../device/fixture.c', '../device/relay.c', 'blas.c', 'copy.c', 'element.c', 'fft.c',
-      'fold.c', 'indices.c', 'map.c', 'map_trial.c', 'operators.c', 'queue.c', 'reference.c',
-      'trial.c',
+      'fold.c', 'fused/example.c', 'fused_fft.c', 'indices.c', 'kernel.c', 'map.c', 'map_trial.c',
+      'operators.c', 'queue.c', 'reference.c', 'trial.c',
     ),
     dependencies: support_dep,
     build_by_default: false,
@@ -25,3 +25,4 @@ suites += {'name': 'evaluator', 'sources': files('test_evaluator.c')}
 
 subdir('cpu')
 subdir('fused')
+subdir('outputs')

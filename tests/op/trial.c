@@ -66,6 +66,24 @@ void *trial_add_input(struct trial *trial, struct lw_view view)
     return data;
 }
 
+void *trial_add_output(struct trial *trial, enum lw_dtype dtype, const struct lw_shape *shape)
+{
+    size_t extra = trial->op.extra_output_count++;
+    trial->op.extra_outputs = trial->extra_views;
+    trial->extra_views[extra] = lw_view_dense(dtype, shape);
+    size_t bytes = lw_view_reach(&trial->extra_views[extra], trial->op.iterations);
+    return trial->extra_expected[extra] = lw_arena_alloc(test_arena, bytes, 1);
+}
+
+// The trial as if this were its only output.
+static const struct trial *with_output(const struct trial *trial, size_t index)
+{
+    struct trial *single = lw_arena_copy(test_arena, trial, sizeof *trial);
+    single->op.output = *lw_op_output(&trial->op, index);
+    single->expected = index ? trial->extra_expected[index - 1] : trial->expected;
+    return single;
+}
+
 int64_t trial_count(const struct trial *trial)
 {
     return trial->op.iterations * lw_shape_count(&trial->op.output.shape);
@@ -198,29 +216,40 @@ static struct lw_memory allocate(const struct trial *trial, enum lw_copy crossin
     return memory;
 }
 
+static struct lw_memory poisoned_output(const struct trial *trial)
+{
+    struct lw_memory output = allocate(trial, LW_COPY_TO_HOST, output_bytes(trial) + GUARD_BYTES);
+    void *before = memset(lw_arena_alloc(test_arena, output.bytes, 1), POISON, output.bytes);
+    if (trial->op.in_place)
+        memcpy(before, trial->inputs[trial->replaced], output_bytes(trial));
+    fixture_write(&fixture, &output, before);
+    return output;
+}
+
 static void check_call(const struct trial *trial, struct lw_prepared *prepared, int64_t iterations)
 {
     const struct lw_op *op = &trial->op;
-    struct lw_memory output = allocate(trial, LW_COPY_TO_HOST, output_bytes(trial) + GUARD_BYTES);
-    void *before = memset(lw_arena_alloc(test_arena, output.bytes, 1), POISON, output.bytes);
-    if (op->in_place)
-        memcpy(before, trial->inputs[trial->replaced], output_bytes(trial));
-    fixture_write(&fixture, &output, before);
-
+    struct lw_memory outputs[LW_MAX_OUTPUTS];
     struct lw_memory inputs[LW_MAX_INPUTS];
-    struct lw_bindings bindings = {
-        .output = &output, .first_iteration = trial->first_iteration, .iterations = iterations};
+    struct lw_bindings bindings = {.first_iteration = trial->first_iteration,
+                                   .iterations = iterations};
+    for (size_t i = 0; i < lw_op_output_count(op); i++) {
+        outputs[i] = poisoned_output(with_output(trial, i));
+        bindings.outputs[i] = &outputs[i];
+    }
     for (size_t i = 0; i < op->input_count; i++) {
         inputs[i] = allocate(trial, LW_COPY_TO_DEVICE, input_bytes(trial, i));
         fixture_write(&fixture, &inputs[i], trial->inputs[i]);
-        bindings.inputs[i] = op->in_place && i == trial->replaced ? &output : &inputs[i];
+        bindings.inputs[i] = op->in_place && i == trial->replaced ? &outputs[0] : &inputs[i];
     }
     must(lw_op_submit(fixture.device, prepared, &bindings, &last_error));
     must(lw_queue_drain(fixture.device, fixture.queue, &last_error));
 
     const char *what = describe(trial, iterations);
-    compare(trial, fixture_read(&fixture, &output), iterations, what);
-    lw_memory_free(fixture.device, &output);
+    for (size_t i = 0; i < lw_op_output_count(op); i++) {
+        compare(with_output(trial, i), fixture_read(&fixture, &outputs[i]), iterations, what);
+        lw_memory_free(fixture.device, &outputs[i]);
+    }
     for (size_t i = 0; i < op->input_count; i++) {
         const void *after = fixture_read(&fixture, &inputs[i]);
         ck_assert_msg(memcmp(after, trial->inputs[i], inputs[i].bytes) == 0,

@@ -10,7 +10,11 @@ struct trial {
     struct lw_view views[LW_MAX_INPUTS];
     void *inputs[LW_MAX_INPUTS];
     size_t replaced; // the input whose memory an op in place writes
-    void *expected;  // the output of all iterations
+    void *expected;  // the first output of all iterations
+
+    // From trial_add_output.
+    struct lw_view extra_views[LW_MAX_OUTPUTS - 1];
+    void *extra_expected[LW_MAX_OUTPUTS - 1];
 
     // Of the error's norm in each iteration, relative to the result's. With 0, every element must
     // be equal, though any NaN will do for another unless `bitwise`.
@@ -40,6 +44,9 @@ struct trial *trial_create(enum lw_op_kind kind, enum lw_dtype dtype, const stru
 // Returns the input's data: random bits for integers, and numbers from -1 to 1 for the rest.
 void *trial_add_input(struct trial *trial, struct lw_view view);
 
+// Returns room for what the new output should hold in all iterations.
+void *trial_add_output(struct trial *trial, enum lw_dtype dtype, const struct lw_shape *shape);
+
 // The elements in all iterations of the output.
 int64_t trial_count(const struct trial *trial);
 
@@ -51,8 +58,8 @@ void trial_expect(struct trial *trial, int64_t flat, number value);
 // What a library's sums of many products may lose in the dtype.
 double rounding_tolerance(enum lw_dtype dtype);
 
-// Runs all iterations and then fewer, each time into a poisoned output. The inputs, and the memory
-// after the output, must stay as they were.
+// Runs all iterations and then fewer, each time into poisoned outputs. The inputs, and the memory
+// after each output, must stay as they were.
 void trial_check(const struct trial *trial);
 
 void add_copy_tests(TCase *tests);
@@ -63,3 +70,5 @@ void add_index_tests(TCase *tests);
 void add_fold_tests(TCase *tests);
 void add_fft_tests(TCase *tests);
 void add_blas_tests(TCase *tests);
+void add_kernel_tests(TCase *tests);
+void add_fused_fft_tests(TCase *tests);

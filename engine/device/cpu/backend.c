@@ -167,12 +167,13 @@ static bool submit(void *device, void *prepared, const struct lw_bindings *bindi
     const struct cpu_work *work = prepared;
     if (!lw_host_check_room(work->transient_bytes, work->library, error))
         return false;
-    struct cpu_call call = {.output = bindings->output->host,
-                            .scratch = bindings->scratch ? bindings->scratch->host : NULL,
+    struct cpu_call call = {.scratch = bindings->scratch ? bindings->scratch->host : NULL,
                             .first_iteration = bindings->first_iteration,
                             .iterations = bindings->iterations};
     for (size_t i = 0; i < work->op->input_count; i++)
         call.inputs[i] = bindings->inputs[i]->host;
+    for (size_t i = 0; i < lw_op_output_count(work->op); i++)
+        call.outputs[i] = bindings->outputs[i]->host;
     work->run(work, cpu->pool, &call);
     return true;
 }

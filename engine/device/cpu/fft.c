@@ -64,7 +64,7 @@ static void run_task(void *context, size_t task)
             input =
                 memcpy((char *)run->call->scratch + task * fft->spare, input, fft->input.transform);
         struct cpu_plan *plan = fft->plans[fft->spare ? 0 : skew_of(from)][skew_of(to)];
-        cpu_plan_run(plan, input, (char *)run->call->output + to);
+        cpu_plan_run(plan, input, (char *)run->call->outputs[0] + to);
     }
 }
 

@@ -84,7 +84,7 @@ static char *branch_result(const struct run *run, int64_t share)
 
 static char *output_row(const struct run *run, int64_t row)
 {
-    return (char *)run->call->output + (size_t)row * run->fused->result_bytes;
+    return (char *)run->call->outputs[0] + (size_t)row * run->fused->result_bytes;
 }
 
 static void list_store_inputs(const struct run *run, const void *spectra, const void **inputs)

@@ -183,7 +183,7 @@ static void run_task(void *context, size_t task)
     for (int64_t i = cpu_task_start(count, task, run->tasks); i < end; i++) {
         matrices.a = input_matrix(run, 0, i);
         matrices.b = input_matrix(run, 1, i);
-        matrices.c = (char *)run->call->output + (size_t)i * bytes;
+        matrices.c = (char *)run->call->outputs[0] + (size_t)i * bytes;
         start_output(run, i, matrices.c, bytes);
         routines[op->blas.routine].call(&matrices);
     }

@@ -14,7 +14,7 @@ struct map {
 static void run_map(const struct cpu_work *work, struct lw_pool *pool, const struct cpu_call *call)
 {
     const struct map *map = (const struct map *)work;
-    lw_evaluator_run(map->evaluator, pool, call->output, call->inputs, call->first_iteration,
+    lw_evaluator_run(map->evaluator, pool, call->outputs[0], call->inputs, call->first_iteration,
                      call->iterations);
 }
 

@@ -27,7 +27,8 @@ cpu_work_dep = declare_dependency(
   dependencies: [common_dep, cpu_libraries],
 )
 
+cpu_backend_sources = files('backend.c')
 modules += shared_module(
-  'labwire-cpu', files('backend.c'),
+  'labwire-cpu', cpu_backend_sources,
   name_prefix: '', dependencies: cpu_work_dep, install: true, install_dir: module_dir,
 )

@@ -6,7 +6,7 @@
 
 // One call's memory. All but a copy's is aligned to LW_ALIGNMENT.
 struct cpu_call {
-    void *output;
+    void *outputs[LW_MAX_OUTPUTS];
     const void *inputs[LW_MAX_INPUTS];
     void *scratch;
     int64_t first_iteration, iterations;

@@ -125,7 +125,7 @@ static bool rehearse(const struct cuda_prepared *prepared, struct lw_error *erro
     struct lw_memory any = {.handle = prepared->queue->blas->workspace};
     struct lw_memory other = {.handle = (char *)any.handle + WORKSPACE_BEFORE_HOPPER / 2};
     struct lw_bindings bindings = {
-        .output = &other, .inputs = {&any, &any}, .iterations = prepared->op->iterations};
+        .outputs = {&other}, .inputs = {&any, &any}, .iterations = prepared->op->iterations};
     if (!cuda_check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), action, error))
         return false;
     bool multiplied = multiply(prepared, &bindings, 1, error);
@@ -169,7 +169,7 @@ static bool start_output(const struct cuda_prepared *prepared, const struct lw_b
     if (op->blas.routine == LW_BLAS_TRSM)
         return cuda_copy_input(prepared, bindings, 1, error);
     return !lw_blas_is_rank_update(&op->blas) ||
-           cuda_check(cudaMemsetAsync(cuda_address(bindings->output, &op->output, 0), 0,
+           cuda_check(cudaMemsetAsync(cuda_address(bindings->outputs[0], &op->output, 0), 0,
                                       lw_view_reach(&op->output, bindings->iterations),
                                       prepared->queue->stream),
                       "clear a matrix", error);

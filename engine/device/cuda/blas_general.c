@@ -24,7 +24,7 @@ static cublasStatus_t multiply(const struct cuda_prepared *prepared,
     const struct lw_view *b = &op->inputs[1];
     const void *a_start = cuda_address(bindings->inputs[0], a, first);
     const void *b_start = cuda_address(bindings->inputs[1], b, first);
-    void *c_start = cuda_address(bindings->output, &op->output, first);
+    void *c_start = cuda_address(bindings->outputs[0], &op->output, first);
     int64_t batch = op->output.shape.extent[0] * iterations;
     int64_t rows = op->output.shape.extent[1];
     int64_t columns = op->output.shape.extent[2];

@@ -136,7 +136,7 @@ cublasStatus_t cuda_blas_structured(const struct cuda_prepared *prepared,
     for (int64_t i = 0; i < count && i < most_matrices && !status; i++) {
         matrices.a = address_of(bindings->inputs[0], &op->inputs[0], i);
         matrices.b = address_of(bindings->inputs[1], &op->inputs[1], i);
-        matrices.c = address_of(bindings->output, &op->output, i);
+        matrices.c = address_of(bindings->outputs[0], &op->output, i);
         status = routines[op->blas.routine](&matrices);
     }
     return status;

@@ -17,7 +17,7 @@ bool cuda_copy_input(const struct cuda_prepared *prepared, const struct lw_bindi
     int64_t together =
         view->iteration_stride == lw_shape_count(&view->shape) ? bindings->iterations : 1;
     for (int64_t first = 0; first < bindings->iterations; first += together) {
-        void *to = cuda_address(bindings->output, &prepared->op->output, first);
+        void *to = cuda_address(bindings->outputs[0], &prepared->op->output, first);
         const void *from = cuda_address(bindings->inputs[input], view, first);
         if (!cuda_check(cudaMemcpyAsync(to, from, bytes * (size_t)together, cudaMemcpyDefault,
                                         prepared->queue->stream),
@@ -31,8 +31,9 @@ bool cuda_zero_output(const struct cuda_prepared *prepared, const struct lw_bind
                       struct lw_error *error)
 {
     size_t bytes = lw_view_reach(&prepared->op->output, bindings->iterations);
-    return cuda_check(cudaMemsetAsync(bindings->output->handle, 0, bytes, prepared->queue->stream),
-                      "fill a buffer", error);
+    return cuda_check(
+        cudaMemsetAsync(bindings->outputs[0]->handle, 0, bytes, prepared->queue->stream),
+        "fill a buffer", error);
 }
 
 static bool submit(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,

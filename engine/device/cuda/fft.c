@@ -183,7 +183,7 @@ static bool submit(const struct cuda_prepared *prepared, const struct lw_binding
 {
     const struct fft *fft = prepared->state;
     void *input = bindings->inputs[0]->handle;
-    void *output = bindings->output->handle;
+    void *output = bindings->outputs[0]->handle;
     void *stage = prepared->scratch_bytes ? bindings->scratch->handle : NULL;
     if (fft->stage.loads &&
         !cuda_kernel_launch(prepared, &fft->load, (void *[]){stage, input}, bindings, error))

@@ -30,7 +30,7 @@ static bool submit(const struct cuda_prepared *prepared, const struct lw_binding
                    struct lw_error *error)
 {
     const struct fused *fused = prepared->state;
-    void *output = bindings->output->handle;
+    void *output = bindings->outputs[0]->handle;
     void *arrays[1 + LW_MAX_INPUTS] = {fused->merge.function ? bindings->scratch->handle : output};
     for (size_t i = 0; i < prepared->op->input_count; i++)
         arrays[1 + i] = bindings->inputs[i]->handle;

@@ -17,7 +17,7 @@ static bool submit(const struct cuda_prepared *prepared, const struct lw_binding
     const struct lw_op *op = prepared->op;
     if (lw_map_is_zero_fill(op))
         return cuda_zero_output(prepared, bindings, error);
-    void *arrays[1 + LW_MAX_INPUTS] = {bindings->output->handle};
+    void *arrays[1 + LW_MAX_INPUTS] = {bindings->outputs[0]->handle};
     for (size_t i = 0; i < op->input_count; i++)
         arrays[1 + i] = bindings->inputs[i]->handle;
     return cuda_kernel_launch(prepared, prepared->state, arrays, bindings, error);

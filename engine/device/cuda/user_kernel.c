@@ -29,7 +29,7 @@ static bool launch(const struct cuda_prepared *prepared, const struct lw_binding
     char *arrays[LW_MAX_INPUTS + 1];
     for (size_t i = 0; i < op->input_count; i++)
         arrays[i] = cuda_address(bindings->inputs[i], &op->inputs[i], iteration);
-    arrays[op->input_count] = cuda_address(bindings->output, &op->output, iteration);
+    arrays[op->input_count] = cuda_address(bindings->outputs[0], &op->output, iteration);
 
     void *arguments[LW_COUNT(arrays) + LW_MAX_KERNEL_ARGS];
     for (size_t i = 0; i <= op->input_count; i++)

@@ -175,7 +175,7 @@ static bool copy_factor(const struct opencl_prepared *prepared, const struct lw_
     for (int64_t index = 0; index < count && !status; index++) {
         struct opencl_blas_call call = call_of(prepared, index, 1);
         status = clEnqueueCopyBuffer(prepared->queue, opencl_buffer(bindings->inputs[1]),
-                                     opencl_buffer(bindings->output), call.b.offset * size,
+                                     opencl_buffer(bindings->outputs[0]), call.b.offset * size,
                                      call.c.offset * size, call.m * call.n * size, 0, NULL, NULL);
     }
     return opencl_check(status, "copy a matrix", error);
@@ -206,7 +206,7 @@ static bool multiply(const struct opencl_prepared *prepared, const struct lw_bin
         struct opencl_blas_call call = call_of(prepared, index, batch);
         call.a.buffer = opencl_buffer(zeros ? bindings->scratch : bindings->inputs[0]);
         call.b.buffer = opencl_buffer(zeros ? bindings->scratch : bindings->inputs[1]);
-        call.c.buffer = opencl_buffer(bindings->output);
+        call.c.buffer = opencl_buffer(bindings->outputs[0]);
         call.work = prepared->scratch_bytes && !zeros ? opencl_buffer(bindings->scratch) : NULL;
         ok = opencl_blas_run(&call, error);
     }

@@ -36,7 +36,7 @@ bool opencl_copy_input(const struct opencl_prepared *prepared, const struct lw_b
     cl_int status = CL_SUCCESS;
     for (int64_t first = 0; first < bindings->iterations && !status; first += together) {
         struct place from = {bindings->inputs[input], opencl_offset(view, first)};
-        struct place to = {bindings->output, opencl_offset(&op->output, first)};
+        struct place to = {bindings->outputs[0], opencl_offset(&op->output, first)};
         status = copy(prepared->queue, direction, from, to, bytes);
     }
     return opencl_check(status, "copy an array", error);
@@ -58,7 +58,7 @@ bool opencl_zero(cl_command_queue queue, const struct lw_memory *memory, size_t 
 bool opencl_zero_output(const struct opencl_prepared *prepared, const struct lw_bindings *bindings,
                         struct lw_error *error)
 {
-    return opencl_zero(prepared->queue, bindings->output,
+    return opencl_zero(prepared->queue, bindings->outputs[0],
                        lw_view_reach(&prepared->op->output, bindings->iterations), error);
 }
 

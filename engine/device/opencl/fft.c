@@ -54,11 +54,12 @@ static bool submit(const struct opencl_prepared *prepared, const struct lw_bindi
     const struct fft *fft = prepared->state;
     struct lw_bindings load = *bindings;
     struct lw_bindings store = *bindings;
-    load.output = fft->stage.loads ? bindings->scratch : bindings->inputs[0];
-    store.inputs[0] = fft->stage.stores ? bindings->scratch : bindings->output;
+    load.outputs[0] = fft->stage.loads ? bindings->scratch : bindings->inputs[0];
+    store.inputs[0] = fft->stage.stores ? bindings->scratch : bindings->outputs[0];
     return (!fft->stage.loads || opencl_kernel_launch(prepared, &fft->load, &load, error)) &&
-           (!fft->plan || opencl_plan_run(fft->plan, prepared->queue, opencl_buffer(load.output),
-                                          opencl_buffer(store.inputs[0]), error)) &&
+           (!fft->plan ||
+            opencl_plan_run(fft->plan, prepared->queue, opencl_buffer(load.outputs[0]),
+                            opencl_buffer(store.inputs[0]), error)) &&
            (!fft->stage.stores || opencl_kernel_launch(prepared, &fft->store, &store, error));
 }
 

@@ -48,7 +48,7 @@ static bool submit(const struct opencl_prepared *prepared, const struct lw_bindi
         return opencl_kernel_launch(prepared, &fused->transform, bindings, error);
     struct lw_bindings transform = *bindings;
     struct lw_bindings merge = *bindings;
-    transform.output = merge.inputs[0] = bindings->scratch;
+    transform.outputs[0] = merge.inputs[0] = bindings->scratch;
     return opencl_kernel_launch(prepared, &fused->transform, &transform, error) &&
            opencl_kernel_launch(prepared, &fused->merge, &merge, error);
 }

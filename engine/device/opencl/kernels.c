@@ -71,7 +71,8 @@ static cl_int launch(cl_command_queue queue, cl_kernel function, const struct lw
     cl_int status = CL_SUCCESS;
     cl_uint place = 0;
     for (; place <= input_count && !status; place++) {
-        cl_mem buffer = opencl_buffer(place == 0 ? bindings->output : bindings->inputs[place - 1]);
+        cl_mem buffer =
+            opencl_buffer(place == 0 ? bindings->outputs[0] : bindings->inputs[place - 1]);
         status = clSetKernelArg(function, place, sizeof(cl_mem), &buffer);
     }
     const cl_long numbers[] = {bindings->iterations, bindings->first_iteration};
@@ -88,11 +89,11 @@ bool opencl_kernel_launch(const struct opencl_prepared *prepared,
                           struct lw_error *error)
 {
     struct lw_bindings stage = *bindings;
-    stage.output = kernel->finish ? bindings->scratch : bindings->output;
+    stage.outputs[0] = kernel->finish ? bindings->scratch : bindings->outputs[0];
     cl_int status = launch(prepared->queue, kernel->function, &kernel->grid, kernel->threads,
                            kernel->input_count, &stage);
     if (kernel->finish && !status) {
-        stage.output = bindings->output;
+        stage.outputs[0] = bindings->outputs[0];
         stage.inputs[0] = bindings->scratch;
         status = launch(prepared->queue, kernel->finish, &kernel->finish_grid, LW_GROUP_THREADS, 1,
                         &stage);

@@ -100,7 +100,7 @@ static cl_int launch(const struct opencl_prepared *prepared, const struct lw_bin
 {
     const struct lw_op *op = prepared->op;
     const struct user_kernel *state = prepared->state;
-    cl_int status = pass_array(prepared, op->input_count, bindings->output, iteration);
+    cl_int status = pass_array(prepared, op->input_count, bindings->outputs[0], iteration);
     for (size_t i = 0; i < op->input_count && !status; i++)
         status = pass_array(prepared, i, bindings->inputs[i], iteration);
     if (!status)
@@ -111,7 +111,7 @@ static cl_int launch(const struct opencl_prepared *prepared, const struct lw_bin
     if (status || !result->handle)
         return status;
     return clEnqueueCopyBuffer(prepared->queue, opencl_buffer(result),
-                               opencl_buffer(bindings->output), 0,
+                               opencl_buffer(bindings->outputs[0]), 0,
                                opencl_offset(&op->output, iteration), result->bytes, 0, NULL, NULL);
 }
 

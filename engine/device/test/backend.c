@@ -272,10 +272,14 @@ static bool bind_call(struct test_device *device, const struct test_object *op,
         if (!call->inputs[i])
             return false;
     }
+    for (size_t i = 0; i < lw_op_output_count(command->work->op); i++) {
+        call->outputs[i] = use_memory(device, bindings->outputs[i], command, error);
+        if (!call->outputs[i])
+            return false;
+    }
     if (bindings->scratch)
         call->scratch = use_memory(device, bindings->scratch, command, error);
-    call->output = use_memory(device, bindings->output, command, error);
-    return call->output && (call->scratch || !bindings->scratch);
+    return call->scratch || !bindings->scratch;
 }
 
 static bool submit(void *opened, void *prepared, const struct lw_bindings *bindings,

@@ -12,7 +12,8 @@ struct test_point {
 };
 
 enum {
-    TEST_MOST_USES = LW_MAX_INPUTS + 4 // with the output, the scratch, the op and its recording
+    TEST_MOST_USES =
+        LW_MAX_INPUTS + LW_MAX_OUTPUTS + 3 // with the scratch, the op and its recording
 };
 
 // Holds its queue up until `awaited` is reached, runs `work` and notes the `time`; each if it has

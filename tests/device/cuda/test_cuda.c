@@ -53,9 +53,9 @@ START_TEST(the_compiler_and_libraries_wait_until_needed)
     struct lw_op zeros = fill_of(0);
     struct lw_op ones = fill_of(1);
     struct lw_memory memory = managed_for(&zeros.output);
-    fixture_run(&gpu, &zeros, (struct lw_bindings){.output = &memory, .iterations = 1});
+    fixture_run(&gpu, &zeros, (struct lw_bindings){.outputs = {&memory}, .iterations = 1});
     ck_assert(!is_loaded("libnvrtc"));
-    fixture_run(&gpu, &ones, (struct lw_bindings){.output = &memory, .iterations = 1});
+    fixture_run(&gpu, &ones, (struct lw_bindings){.outputs = {&memory}, .iterations = 1});
     ck_assert(is_loaded("libnvrtc"));
     ck_assert(!is_loaded("libcublas") && !is_loaded("libcufft"));
     lw_memory_free(gpu.device, &memory);
@@ -83,7 +83,7 @@ START_TEST(a_fault_in_a_kernel_loses_the_device)
     struct lw_op ones = fill_of(1);
     struct lw_memory memory = managed_for(&ones.output);
     struct lw_memory misaligned = {.handle = (char *)memory.handle + 1, .bytes = memory.bytes};
-    struct lw_bindings bindings = {.output = &misaligned, .iterations = 1};
+    struct lw_bindings bindings = {.outputs = {&misaligned}, .iterations = 1};
     struct lw_prepared *prepared;
     must(lw_op_prepare(gpu.device, &ones, gpu.queue, &prepared, &last_error));
     must(lw_op_submit(gpu.device, prepared, &bindings, &last_error));
@@ -109,7 +109,7 @@ static size_t count_leaks(const struct lw_op *fft)
     for (size_t i = 0, count = input.bytes / sizeof(float); i < count; i++)
         ((float *)input.host)[i] = i / (count / rows) % 2 ? (float)random_signed(&seed) : NAN;
     fixture_run(&gpu, fft,
-                (struct lw_bindings){.output = &output, .inputs = {&input}, .iterations = 1});
+                (struct lw_bindings){.outputs = {&output}, .inputs = {&input}, .iterations = 1});
     size_t leaks = 0;
     for (size_t i = 0, count = output.bytes / sizeof(float); i < count; i++)
         leaks += i / (count / rows) % 2 && isnan(((float *)output.host)[i]);
@@ -148,7 +148,7 @@ static float last_sum_after(const struct lw_op *fft, int64_t iterations)
     for (size_t i = 0; i < input.bytes / sizeof(float); i++)
         ((float *)input.host)[i] = 1;
     memset(output.host, 0, output.bytes);
-    fixture_run(&gpu, fft, (struct lw_bindings){&output, {&input}, .iterations = iterations});
+    fixture_run(&gpu, fft, (struct lw_bindings){{&output}, {&input}, .iterations = iterations});
     const float *bins = output.host;
     int64_t stride = 2 * fft->output.iteration_stride;
     ck_assert_float_eq(bins[(iterations - 1) * stride], (float)fft->fft.size.extent[0]);

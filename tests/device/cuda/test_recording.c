@@ -52,12 +52,12 @@ static const struct lw_memory *add_call(const struct lw_op *op, const struct lw_
     must(cuda->prepare(device, lw_arena_copy(test_arena, op, sizeof *op), queue, &call->prepared,
                        &scratch_bytes, &last_error));
     call->bindings = (struct lw_bindings){
-        .output = allocate(kind, lw_view_reach(&op->output, 1)),
+        .outputs = {allocate(kind, lw_view_reach(&op->output, 1))},
         .inputs = {input, input},
         .scratch = scratch_bytes ? allocate(LW_MEMORY_DEVICE, scratch_bytes) : NULL,
         .iterations = 1,
     };
-    return call->bindings.output;
+    return call->bindings.outputs[0];
 }
 
 // A copy, cuFFT, cuBLAS, generated kernels and a copy back. Gives the end of the chain.

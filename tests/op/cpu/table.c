@@ -41,7 +41,7 @@ static struct counter *open_counter(const char *spec)
     *(int64_t *)counter->total.host = 0;
     for (int i = 0; i < 2; i++)
         counter->calls[i] = (struct lw_submission){prepared,
-                                                   {.output = &counter->total,
+                                                   {.outputs = {&counter->total},
                                                     .inputs = {&counter->total},
                                                     .first_iteration = i ? 10 : 1,
                                                     .iterations = 1}};

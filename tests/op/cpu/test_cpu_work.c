@@ -27,12 +27,12 @@ void *run_work(const struct lw_op *op, struct cpu_call call, size_t threads)
     struct lw_pool *pool = lw_pool_create(threads - 1, &error);
     ck_assert_ptr_nonnull(pool);
     size_t bytes = lw_view_reach(&op->output, op->iterations);
-    call.output = poisoned(bytes);
+    call.outputs[0] = poisoned(bytes);
     call.scratch = poisoned(work->scratch_bytes);
     work->run(work, pool, &call);
-    void *output = lw_arena_copy(test_arena, call.output, bytes);
+    void *output = lw_arena_copy(test_arena, call.outputs[0], bytes);
     free(call.scratch);
-    free(call.output);
+    free(call.outputs[0]);
     lw_pool_destroy(pool);
     work->destroy(work);
     return output;

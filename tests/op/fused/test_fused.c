@@ -25,7 +25,7 @@ static void *run(struct fixture *fixture, const struct lw_op *op, void *const *d
     struct lw_memory output =
         fixture_alloc(fixture, LW_MEMORY_DEVICE, lw_view_reach(&op->output, op->iterations));
     struct lw_bindings bindings = {
-        .output = &output, .first_iteration = FIRST_ITERATION, .iterations = op->iterations};
+        .outputs = {&output}, .first_iteration = FIRST_ITERATION, .iterations = op->iterations};
     for (size_t i = 0; i < op->input_count; i++) {
         size_t bytes = lw_view_reach(&op->inputs[i], op->iterations);
         inputs[i] = fixture_alloc(fixture, LW_MEMORY_DEVICE, bytes);
