@@ -1,8 +1,8 @@
 #include "eval/evaluate.h"
 
 #include "eval/fold.h"
-#include "eval/hoist.h"
 #include "eval/masks.h"
+#include "eval/rewrite.h"
 
 enum {
     TASK_COST = 256 * 1024 // elements times steps; less is not worth waking a thread for

@@ -1,4 +1,4 @@
-#include "eval/hoist.h"
+#include "eval/rewrite.h"
 
 #include "eval/box.h"
 #include "op/terms.h"

@@ -1,4 +1,4 @@
-#include "plan/draft.h"
+#include "plan/fusion.h"
 
 #include <string.h>
 

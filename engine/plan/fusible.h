@@ -3,7 +3,7 @@
 // there.
 #pragma once
 
-#include "plan/draft.h"
+#include "plan/fusion.h"
 
 // NULL if `reader` may read the inputs of `maker` in its stead, and else why not.
 const char *lw_deferral_obstacle(const struct lw_program *program,

@@ -7,7 +7,7 @@
 #include "codegen/expression.h"
 #include "codegen/fft/access.h"
 #include "codegen/fft/ends.h"
-#include "codegen/fft/passes.h"
+#include "codegen/fft/source.h"
 
 // Neighbouring teams take neighbouring rows. A team that has none in a round still meets the
 // barriers, so it transforms some other row and stores nothing.

@@ -1,7 +1,7 @@
 // Stockham's form of the transform, which needs no reordering, with decimation in time. A pass is
 // levels of radix 2: a butterfly with its twiddle is then six fused multiply-adds, and four levels
 // need only eight twiddles, where one butterfly of radix 16 needs fifteen.
-#include "codegen/fft/passes.h"
+#include "codegen/fft/source.h"
 
 #include <float.h>
 #include <inttypes.h>

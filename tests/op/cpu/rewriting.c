@@ -1,7 +1,7 @@
 // Terms that are hoisted, and groups that take a shortcut, give what they would have given.
 #include <math.h>
 
-#include "eval/hoist.h"
+#include "eval/rewrite.h"
 #include "eval/shortcuts.h"
 #include "op/cpu/cases.h"
 #include "op/map_trial.h"
