@@ -1,5 +1,3 @@
-#include "codegen/cast.h"
-
 #include <inttypes.h>
 #include <math.h>
 

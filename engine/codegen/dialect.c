@@ -1,4 +1,4 @@
-#include "codegen/dialect.h"
+#include "codegen/source.h"
 
 static const char cuda[] =
     "#define KERNEL(threads) extern \"C\" __global__ void __launch_bounds__(threads)\n"

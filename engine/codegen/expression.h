@@ -1,8 +1,17 @@
 // A map's expression as kernel source.
 #pragma once
 
-#include "codegen/needs.h"
 #include "codegen/source.h"
+
+// The terms of a map's expression, and which inputs and indices it uses at each element.
+struct lw_needs {
+    lw_terms terms;
+    bool read[LW_MAX_INPUTS], gathered[LW_MAX_INPUTS];
+    bool index[LW_MAX_RANK];
+    bool iteration;
+};
+
+struct lw_needs lw_needs_of(struct lw_arena *arena, const struct lw_expr *expr);
 
 // Defines the function `element`, which gives the expression's value. Its parameters are the
 // iteration and then, where they are needed: for each input its value and its address, and for
@@ -10,7 +19,7 @@
 void lw_source_add_element(struct lw_buffer *source, const struct lw_op *map,
                            const struct lw_needs *needs);
 
-// What of a term is worked out once, and then held for many calls.
+// The part of a term that is computed once, and then kept in registers for many calls.
 enum lw_holding {
     LW_HOLD_NOTHING,
     LW_HOLD_VALUE,

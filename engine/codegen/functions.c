@@ -1,5 +1,5 @@
 // Zeros, infinities and NaN give what NumPy gives, which for complex functions is C's Annex G.
-#include "codegen/functions.h"
+#include "codegen/source.h"
 
 const char lw_integer_functions[] =
     "FUNCTION $T @floor_divide($T a, $T b)\n"

@@ -1,8 +1,8 @@
 // numpy.fft.irfftn transforms the leading axes, then ignores the imaginary parts of the last axis's
 // bin 0 and Nyquist bin. That is to replace those two planes by their Hermitian parts,
 // (X[k] + conj X[-k]) / 2. FFT libraries may give anything for other input.
-#include "codegen/dialect.h"
 #include "codegen/kernel.h"
+#include "codegen/source.h"
 
 static const char body[] =
     "    const index_t at = GROUP * threads + THREAD;\n"

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "codegen/counts.h"
 #include "codegen/kernel.h"
 
 enum {

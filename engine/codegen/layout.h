@@ -1,7 +1,17 @@
-// How a map's threads walk its elements.
+// How the threads of a map or a fold share its elements.
 #pragma once
 
-#include "codegen/needs.h"
+#include "codegen/expression.h"
+#include "codegen/kernel.h"
+
+// The smallest power of two that covers `extent`, or `limit`, itself one, if that is less.
+static inline int64_t lw_covering_power(int64_t extent, int64_t limit)
+{
+    int64_t power = 1;
+    while (power < extent && power < limit)
+        power *= 2;
+    return power;
+}
 
 enum {
     LW_LAYOUT_AXES = LW_MAX_RANK + 2
@@ -37,3 +47,19 @@ struct lw_layout lw_layout_of(struct lw_arena *arena, const struct lw_op *map);
 
 // The axis along which an input's elements lie closest, the last one if that is as good as any.
 int lw_layout_closest_axis(const struct lw_layout *layout, size_t input);
+
+// How a fold is split. Each element of the output folds a row. A group takes one part of each of
+// several rows, with `lanes` threads to a row, and each thread reads `steps` elements in each of
+// its rounds.
+struct lw_split {
+    int64_t rows, length; // of one iteration
+    int64_t parts, lanes, steps, rounds;
+    bool across; // neighbouring threads take neighbouring rows, and not lanes
+};
+
+struct lw_split lw_split_of(const struct lw_layout *layout, const struct lw_op *fold);
+
+// For the second stage, whose rows are the totals of the first stage's parts.
+struct lw_split lw_split_of_parts(const struct lw_split *first);
+
+struct lw_grid lw_split_grid(const struct lw_split *split);

@@ -1,8 +1,7 @@
 // The kernel of a map with no fold.
 #include <inttypes.h>
 
-#include "codegen/fold.h"
-#include "codegen/operators.h"
+#include "codegen/source.h"
 #include "codegen/writer.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "codegen/needs.h"
+#include "codegen/expression.h"
 
 struct lw_needs lw_needs_of(struct lw_arena *arena, const struct lw_expr *expr)
 {

@@ -2,11 +2,9 @@
 //   $T  itself                $R, $C  the real and the complex type of its precision
 //   $B  its width in bits     $U      an unsigned type in which its arithmetic wraps
 //   @name  its function of that name, from functions.c
-#include "codegen/operators.h"
-
 #include <string.h>
 
-#include "codegen/functions.h"
+#include "codegen/source.h"
 
 // Bool goes with the integers, and is 0 or 1 here.
 struct patterns {

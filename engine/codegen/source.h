@@ -6,6 +6,16 @@
 #include "base/buffer.h"
 #include "op/op.h"
 
+// The prelude has all that differs between kernel languages. The rest of the generator writes plain
+// C in terms of what the prelude defines, so one text compiles as CUDA and as OpenCL.
+//
+// SHARED declares an array, in the outermost block of a kernel, and LOCAL marks a pointer into one.
+// An array's length is a literal or an enumerator. The arguments of min, max and fma have one type.
+//
+// For a device without f64 and c128, device/opencl/doubles.cl goes first and makes them of
+// integers. So whatever computes with them is written both ways, as DOUBLES(hardware, software).
+void lw_source_add_prelude(struct lw_buffer *source);
+
 // Defines index_t: unsigned, and 32 bits wide if it need not count past `largest`.
 void lw_source_add_index_type(struct lw_buffer *source, int64_t largest);
 
@@ -32,3 +42,24 @@ const char *lw_source_type(enum lw_dtype dtype);
 
 // For an integer dtype: an unsigned type at least as wide, which C does not promote.
 const char *lw_source_wrapping_type(enum lw_dtype dtype);
+
+// The source of LW_EXPR_CAST. `x` is a variable's name.
+const char *lw_source_cast(struct lw_arena *arena, const char *x, enum lw_dtype from,
+                           enum lw_dtype to);
+
+// Defines the functions that operators call on this dtype.
+void lw_source_add_functions(struct lw_buffer *source, enum lw_dtype dtype);
+
+// Whether the node is an operator that calls such a function, on its first argument's dtype.
+bool lw_operator_calls_function(const struct lw_expr *node);
+
+// Whether the node is an operator that a device without double precision cannot do in software.
+bool lw_operator_needs_doubles(const struct lw_expr *node);
+
+// Writes the operator's value. `args` are the names of variables.
+void lw_source_add_operator(struct lw_buffer *source, const struct lw_expr *node,
+                            const char *const *args);
+
+// The functions that operators need and C lacks, as patterns (see operators.c) for each family of
+// dtypes.
+extern const char lw_integer_functions[], lw_real_functions[], lw_complex_functions[];

@@ -1,7 +1,5 @@
 // A split depends on the op alone and not on the GPU, so sums round alike on all of them.
-#include "codegen/split.h"
-
-#include "codegen/counts.h"
+#include "codegen/layout.h"
 
 enum {
     WARP_THREADS = 32,

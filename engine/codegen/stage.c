@@ -1,4 +1,4 @@
-#include "codegen/stage.h"
+#include "codegen/kernel.h"
 
 static bool is_real(const struct lw_view *view)
 {

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "codegen/dialect.h"
 #include "codegen/expression.h"
 #include "codegen/kernel.h"
+#include "codegen/source.h"
 
 void lw_writer_add_preamble(struct lw_writer *writer)
 {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "codegen/layout.h"
-#include "codegen/source.h"
 
 struct lw_writer {
     struct lw_buffer source;
@@ -25,3 +24,6 @@ void lw_writer_add_element(struct lw_writer *writer);
 
 // The walk's value at the place.
 const char *lw_writer_walk(const struct lw_writer *writer, const struct lw_walk *walk);
+
+// The kernel of a map with a fold. Takes a writer with no text yet.
+struct lw_kernel lw_writer_fold(struct lw_writer *writer);

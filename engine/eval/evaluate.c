@@ -1,8 +1,7 @@
 #include "eval/evaluate.h"
 
-#include "eval/fold.h"
-#include "eval/masks.h"
 #include "eval/rewrite.h"
+#include "eval/tile.h"
 
 enum {
     TASK_COST = 256 * 1024 // elements times steps; less is not worth waking a thread for

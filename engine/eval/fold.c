@@ -1,8 +1,8 @@
 // A tile is folded by combining its halves until one row is left. Tiles are combined by halves too,
 // which makes the whole a pairwise sum whose every step is a loop over dense elements.
-#include "eval/fold.h"
-
 #include <string.h>
+
+#include "eval/tile.h"
 
 enum {
     ROW_BYTES = 4096,

@@ -1,7 +1,7 @@
 #include "eval/rewrite.h"
 
-#include "eval/box.h"
-#include "op/terms.h"
+#include "eval/evaluate.h"
+#include "op/op.h"
 
 enum {
     LEAST_SAVING = 4,    // a table must have so many times fewer elements than the domain

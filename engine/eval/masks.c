@@ -1,6 +1,5 @@
-#include "eval/masks.h"
-
-#include "op/terms.h"
+#include "eval/rewrite.h"
+#include "op/op.h"
 
 // Of an index or an integer, or of sums and products of them. Otherwise negative.
 static int64_t greatest(const struct lw_term *term, const int64_t *earlier,

@@ -1,5 +1,4 @@
-// Takes out of a map the terms that have far fewer values than its domain has elements, such as
-// those of one index alone. Each becomes a small map of its own, whose output the rest reads.
+// Rewrites that make a map cheaper for the evaluator. They allocate in the arena, under its guard.
 #pragma once
 
 #include "op/op.h"
@@ -16,5 +15,25 @@ struct lw_hoisted {
     size_t table_count;
 };
 
-// In the arena, so it needs a guard.
+// Takes out of a map the terms that have far fewer values than its domain has elements, such as
+// those of one index alone. Each becomes a small map of its own, whose output the rest reads.
 const struct lw_hoisted *lw_hoist(struct lw_arena *arena, const struct lw_op *map);
+
+// A mask, `where(index < count, x, other)`, keeps a fold from what a short block leaves empty. It
+// costs the host more than the fold does, and hardly any iteration needs it.
+struct lw_mask {
+    size_t input; // that has the count, which is one i64 for each iteration
+    int64_t last; // the greatest index
+};
+
+struct lw_unmasked {
+    struct lw_op map; // with `x` in place of each mask
+    LW_LIST(struct lw_mask) masks;
+};
+
+// NULL if it has no mask.
+const struct lw_unmasked *lw_unmask(struct lw_arena *arena, const struct lw_op *map);
+
+// Whether a mask hides anything in a call with these inputs.
+bool lw_masks_hide(const struct lw_unmasked *unmasked, const void *const *inputs,
+                   int64_t iterations);

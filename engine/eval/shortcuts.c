@@ -1,4 +1,4 @@
-#include "eval/shortcuts.h"
+#include "eval/steps.h"
 
 LW_LOOP(power_of_c64, float, float, out[i] = LW_RE(a) * LW_RE(a) + LW_IM(a) * LW_IM(a))
 LW_LOOP(power_of_c128, double, double, out[i] = LW_RE(a) * LW_RE(a) + LW_IM(a) * LW_IM(a))

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "eval/shortcuts.h"
-
 enum {
     CACHE_BYTES = 32 * 1024, // about a first-level cache, for the registers to share
     MOST_PINNED = 12,        // more would leave the registers too short

@@ -1,9 +1,8 @@
-// Evaluates a map's expression over one tile.
+// Evaluates a map's expression over one tile, and folds tiles.
 #pragma once
 
 #include <stdalign.h>
 
-#include "base/pool.h"
 #include "eval/steps.h"
 
 // One call, shared by its tasks.
@@ -34,3 +33,10 @@ const void *lw_evaluate_tile(struct lw_registers *registers, const struct lw_til
                              void *wanted);
 
 bool lw_tile_is_dense(const struct lw_tile *tile, struct lw_pitch pitch);
+
+// The most columns that a tile of the map's fold may have.
+int64_t lw_fold_columns(const struct lw_op *map);
+
+// Folds the tiling's `fold_count` tiles from `first` on, and writes their part of the output. The
+// order of a sum follows from the op's shapes and strides alone, never from the number of threads.
+void lw_fold_tiles(struct lw_registers *registers, int64_t first);

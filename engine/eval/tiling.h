@@ -3,7 +3,7 @@
 // transposed input lies, so that both sides use whole cache lines.
 #pragma once
 
-#include "eval/box.h"
+#include "eval/evaluate.h"
 #include "eval/loops.h"
 
 enum {

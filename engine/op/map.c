@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "op/descriptor.h"
-#include "op/terms.h"
+#include "op/op.h"
 
 struct lw_shape lw_op_domain(const struct lw_op *map)
 {

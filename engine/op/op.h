@@ -118,3 +118,16 @@ struct lw_shape lw_op_domain(const struct lw_op *map);
 
 // Whether a map only sets every byte to 0. Most graphs have no other map, and so compile nothing.
 bool lw_map_is_zero_fill(const struct lw_op *map);
+
+// One node of an expression, in a list where a shared subtree appears once.
+struct lw_term {
+    const struct lw_expr *expr;
+    size_t arg_count;
+    size_t args[3]; // their places in the list
+};
+
+// Each term comes after its arguments, so the last is the whole expression.
+typedef LW_LIST(struct lw_term) lw_terms;
+
+// Takes time in proportion to the number of terms. Allocates in the arena, so it needs a guard.
+lw_terms lw_terms_of(struct lw_arena *arena, const struct lw_expr *expr);

@@ -1,4 +1,4 @@
-#include "op/terms.h"
+#include "op/op.h"
 
 struct listing {
     struct lw_arena *arena;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "op/terms.h"
+#include "op/op.h"
 
 // A longer expression would run out of registers, and be slow to compile.
 enum {

@@ -1,7 +1,7 @@
 // Each map takes in the maps before it, so that a chain passes through memory once. The pass goes
 // backwards, and so finds the two branches of a fork joined before it comes to their stem.
-#include "op/terms.h"
-#include "plan/fusible.h"
+#include "op/op.h"
+#include "plan/fusion.h"
 #include "plan/plan.h"
 
 // Costs are counted in additions.

@@ -1,5 +1,5 @@
 // An FFT takes in the map before it and the map after it, where its back end has a kernel for that.
-#include "plan/fusible.h"
+#include "plan/fusion.h"
 #include "plan/plan.h"
 
 // A fused kernel may want scratch memory, and how much is not known until it is prepared.

@@ -1,4 +1,4 @@
-#include "plan/fusible.h"
+#include "plan/fusion.h"
 
 // Keeps the passes linear in a graph of any size.
 enum {

@@ -1,6 +1,6 @@
-#include "plan/reindex.h"
-
 #include <stdlib.h>
+
+#include "plan/fusion.h"
 
 static bool find_motion(const struct lw_view *array, int64_t extent, int64_t stride,
                         struct lw_motion *motion)

@@ -1,6 +1,5 @@
 #include "codegen/kernel.h"
 #include "codegen/layout.h"
-#include "codegen/split.h"
 #include "support/suite.h"
 
 static struct lw_op copy_of(const struct lw_view *input, int64_t iterations)

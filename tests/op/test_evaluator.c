@@ -1,7 +1,7 @@
 // What only the host's evaluator promises: its limit, and results that the threads do not change.
 #include "device/fixture.h"
 #include "eval/evaluate.h"
-#include "eval/masks.h"
+#include "eval/rewrite.h"
 #include "eval/steps.h"
 #include "support/random.h"
 

@@ -1,10 +1,9 @@
 // A column is a signed int, which cannot wrap, so that a thread's reads of one row compile to one
 // address and constant offsets.
-#include "codegen/fft/access.h"
-
 #include <inttypes.h>
 
 #include "codegen/expression.h"
+#include "codegen/fft/source.h"
 
 enum {
     PREFETCH_BYTES = 128

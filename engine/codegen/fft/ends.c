@@ -1,7 +1,7 @@
 // The even and the odd samples of a real row are the two parts of complex points. With Z their
 // transform, a = Z[k], b = conj Z[POINTS - k] and w = root(k), the row's own is
 //   X[k] = (a + b) / 2 - i w (a - b) / 2,   conj X[POINTS - k] = (a + b) / 2 + i w (a - b) / 2.
-#include "codegen/fft/ends.h"
+#include "codegen/fft/source.h"
 
 // What a load gives here is not used, so the compiler drops the reads of the row.
 static const char load_holding[] =

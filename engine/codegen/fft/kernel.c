@@ -3,11 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "codegen/dialect.h"
 #include "codegen/expression.h"
-#include "codegen/fft/access.h"
-#include "codegen/fft/ends.h"
 #include "codegen/fft/source.h"
+#include "codegen/source.h"
 
 // Neighbouring teams take neighbouring rows. A team that has none in a round still meets the
 // barriers, so it transforms some other row and stores nothing.

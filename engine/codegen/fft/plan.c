@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "codegen/counts.h"
+#include "codegen/layout.h"
 
 enum {
     SHORTEST = 256,

@@ -1,4 +1,4 @@
-#include "codegen/fft/side.h"
+#include "codegen/fft/plan.h"
 
 enum {
     REGISTER_BYTES = 4

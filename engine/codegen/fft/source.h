@@ -1,9 +1,21 @@
-// The complex transform within a fused FFT's kernel. Before and after it, v[i] of a team's thread
-// `lane` is point lane + i * LANES. The team's shared memory starts at cells[home].
+// The pieces of a fused FFT's kernel, which kernel.c puts together.
+//
+// Each function that lw_fft_add_access defines takes ARGUMENTS, which stands for the kernel's
+// inputs and first iteration, and then a row, which is counted through all iterations of the call.
+//
+// Before and after the passes of the complex transform, v[i] of a team's thread `lane` is point
+// lane + i * LANES. The team's shared memory starts at cells[home].
 #pragma once
 
 #include "codegen/fft/plan.h"
-#include "codegen/source.h"
+
+// Defines PARAMETERS and ARGUMENTS, and
+//   load(row, column, held, fills)           a complex input of the transform, or two real ones
+//   store(row, column, value, held, fills)   what the store makes of an output of the transform
+//   fetch_ahead(row, lane)                   with which a team asks for a row ahead of its use
+// `held` points to two loaded_held or one stored_held for the column. A call either `fills` them,
+// or relies on one that did.
+void lw_fft_add_access(struct lw_buffer *source, const struct lw_fft_plan *plan);
 
 // Defines what the passes call, and
 //   root(k)        exp(-2 pi i k / LENGTH), for k below LENGTH / 2
@@ -16,3 +28,16 @@ void lw_fft_add_twiddles(struct lw_buffer *source, const struct lw_fft_plan *pla
 
 // The statements of a forward transform.
 void lw_fft_add_passes(struct lw_buffer *source, const struct lw_fft_plan *plan);
+
+// Before the first round: finds what the load holds in registers.
+void lw_fft_add_load_holding(struct lw_buffer *source, const struct lw_fft_plan *plan);
+
+// Fills v with the points that stand for the team's row.
+void lw_fft_add_loading(struct lw_buffer *source, const struct lw_fft_plan *plan);
+
+// Defines RESULTS, how many outputs of the transform a thread has, and column_of(lane, i), where
+// each of them lies in the row. One that a thread lacks lies past the end.
+void lw_fft_add_columns(struct lw_buffer *source, const struct lw_fft_plan *plan);
+
+// Makes those outputs of v, as `results`.
+void lw_fft_add_results(struct lw_buffer *source, const struct lw_fft_plan *plan);

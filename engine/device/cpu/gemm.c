@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/cpu/openblas.h"
 #include "device/cpu/work.h"
 
 enum {

@@ -1,5 +1,3 @@
-#include "device/cpu/openblas.h"
-
 #include <cblas.h>
 #include <dlfcn.h>
 #include <sched.h>
@@ -11,6 +9,7 @@
 #include "base/installation.h"
 #include "base/pool.h"
 #include "base/thread.h"
+#include "device/cpu/work.h"
 
 enum {
     BUFFER_BYTES = 129 << 20,

@@ -1,8 +1,8 @@
 // Of M pairs with the transform Z, let A = Z[k], B = conj(Z[M - k]) and P = (A - B) W[k], where
 // W[k] = (1 - i exp(-i pi k / M)) / 2. Then bin k is B + P, and bin M - k is conj(A - P).
-#include "device/cpu/paired.h"
-
 #include <math.h>
+
+#include "device/cpu/plan.h"
 
 enum {
     TILE = 16, // bins; its weights lie as their real parts, and then their imaginary ones

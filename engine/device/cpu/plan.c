@@ -8,7 +8,6 @@
 
 #include "base/cache.h"
 #include "base/thread.h"
-#include "device/cpu/paired.h"
 #include "device/cpu/work.h"
 
 enum {

@@ -5,6 +5,7 @@
 // measured when it is destroyed, for later runs.
 #pragma once
 
+#include "eval/vectors.h"
 #include "op/op.h"
 
 enum {
@@ -37,3 +38,14 @@ void cpu_plan_run(const struct cpu_plan *plan, const void *input, void *output);
 
 // Counts transforms that were run. Not for several threads at once.
 void cpu_plan_note_use(struct cpu_plan *plan, int64_t transforms);
+
+// A real signal can be transformed as a complex one of half its length, with each pair of samples
+// as one number, and one more pass then gives its spectrum. This says whether that beats FFTW's own
+// real transform for the op.
+bool cpu_pairs_samples(const struct lw_op *transform);
+
+// Fills `pairs` floats, for a signal of so many pairs.
+void cpu_paired_weights(float *weights, int64_t pairs);
+
+// Turns the first `pairs` complex numbers of `bins` into the spectrum, which has one more.
+void cpu_paired_finish(float *bins, const float *weights, int64_t pairs, enum lw_vectors vectors);

@@ -2,7 +2,7 @@
 // Rows are counted row-major over the iteration and the transform's leading axes.
 #pragma once
 
-#include "eval/box.h"
+#include "eval/evaluate.h"
 
 struct cpu_rows {
     struct lw_box all; // has the rows' axes alone

@@ -3,8 +3,8 @@
 // every call selects its own.
 #include <stdlib.h>
 
-#include "device/cuda/driver.h"
-#include "device/cuda/status.h"
+#include "device/cuda/kernels.h"
+#include "device/cuda/state.h"
 
 static const struct cuda_op_kind *const kinds[] = {
     [LW_OP_COPY] = &cuda_copy_kind,

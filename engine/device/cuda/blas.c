@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/cuda/status.h"
+#include "device/cuda/state.h"
 
 enum {
     HOPPER = 90,

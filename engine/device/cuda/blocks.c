@@ -1,9 +1,8 @@
-#include "device/cuda/blocks.h"
-
 #include <inttypes.h>
 #include <string.h>
 
 #include "codegen/kernel.h"
+#include "device/cuda/compile.h"
 
 // The same for every GPU that CUDA 12 supports.
 static const int64_t most_blocks[] = {INT32_MAX, 65535, 65535};

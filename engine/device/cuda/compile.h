@@ -1,9 +1,8 @@
 // Kernel source to machine code, from the cache or else with NVRTC. Needs no GPU and no driver.
 #pragma once
 
-#include <stddef.h>
-
 #include "base/error.h"
+#include "op/op.h"
 
 // Checks that follow a user's source fail with static assertions, whose messages start so. It is
 // in two pieces, so that a log that merely quotes a check does not have it.
@@ -42,3 +41,17 @@ char *cuda_source_key(const struct cuda_source *source, struct cuda_target targe
 
 bool cuda_compile(const struct cuda_source *source, struct cuda_target target,
                   struct cuda_binary *binary, struct lw_error *error);
+
+// A user's source, with checks that its entry takes what the op will pass. The compiler makes them,
+// since the driver knows at most the sizes of a kernel's parameters. It is made in the arena, under
+// its guard.
+struct cuda_source cuda_checked_source(struct lw_arena *arena, const struct lw_op *op);
+
+// The blocks of threads in which a kernel runs.
+struct cuda_blocks {
+    unsigned count[LW_GRID_AXES], size[LW_GRID_AXES];
+};
+
+// `most_threads` is the most that a block of the compiled kernel can have.
+bool cuda_choose_blocks(const struct lw_user_kernel *kernel, int most_threads,
+                        struct cuda_blocks *blocks, struct lw_error *error);

@@ -1,5 +1,4 @@
 #include "device/cuda/state.h"
-#include "device/cuda/status.h"
 
 char *cuda_address(const struct lw_memory *memory, const struct lw_view *view, int64_t iteration)
 {

@@ -1,11 +1,10 @@
 // The runtime loads machine code only from CUDA 12.8, so this uses the driver, whose statuses have
 // the runtime's numbers. The driver is not linked, for the module must load where there is none.
-#include "device/cuda/driver.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/cuda/status.h"
+#include "device/cuda/kernels.h"
+#include "device/cuda/state.h"
 #include "device/cuda/symbols.h"
 
 struct loaded {

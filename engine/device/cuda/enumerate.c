@@ -6,7 +6,6 @@
 
 #include "device/cuda/compile.h"
 #include "device/cuda/state.h"
-#include "device/cuda/status.h"
 #include "device/cuda/symbols.h"
 
 // CUDA writes 12.4 as 12040.

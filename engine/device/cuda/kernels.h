@@ -1,10 +1,28 @@
-// Generated kernels on a device.
+// Kernels on a device. Each source is loaded once, and stays until the device closes.
 #pragma once
 
-#include "codegen/kernel.h"
-#include "device/cuda/driver.h"
+#include <cuda.h>
 
-// Zeroed is none. Needs no release.
+#include "codegen/kernel.h"
+#include "device/cuda/compile.h"
+#include "device/cuda/state.h"
+
+// `name` is that of an extern "C" function, or NULL for a user's entry.
+bool cuda_function_load(struct cuda_device *device, const struct cuda_source *source,
+                        const char *name, CUfunction *function, struct lw_error *error);
+
+// The most threads that a block can have, given the registers that each one needs.
+bool cuda_function_most_threads(const struct cuda_device *device, CUfunction function, int *threads,
+                                struct lw_error *error);
+
+bool cuda_function_launch(const struct cuda_prepared *prepared, CUfunction function,
+                          const struct cuda_blocks *blocks, void **arguments,
+                          struct lw_error *error);
+
+// Frees everything even when it gives a failure. Takes NULL.
+cudaError_t cuda_driver_destroy(struct cuda_driver *driver);
+
+// A generated kernel on a device. Zeroed is none, and it needs no release.
 struct cuda_kernel {
     CUfunction function, finish; // as struct lw_kernel describes them
     struct lw_grid grid, finish_grid;

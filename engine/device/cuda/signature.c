@@ -1,8 +1,7 @@
-#include "device/cuda/signature.h"
-
 #include <string.h>
 
 #include "base/buffer.h"
+#include "device/cuda/compile.h"
 
 // A number's code is its size, negated if it is floating, so signs are not told apart. Any other
 // type has the code 0, and passes for whatever it has the size of: it may be a vector or an enum.

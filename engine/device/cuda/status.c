@@ -1,8 +1,7 @@
-#include "device/cuda/status.h"
-
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "device/cuda/state.h"
 
 enum {
     // Less than this may not hold a library's own kernels and tables.

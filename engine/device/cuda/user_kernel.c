@@ -1,6 +1,6 @@
-#include "device/cuda/driver.h"
-#include "device/cuda/signature.h"
-#include "device/cuda/status.h"
+#include "device/cuda/compile.h"
+#include "device/cuda/kernels.h"
+#include "device/cuda/state.h"
 
 struct user_kernel {
     CUfunction function;

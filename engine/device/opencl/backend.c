@@ -2,12 +2,8 @@
 #include <stdlib.h>
 
 #include "device/opencl/blas.h"
-#include "device/opencl/buffers.h"
-#include "device/opencl/enumerate.h"
 #include "device/opencl/kernels.h"
-#include "device/opencl/program.h"
-#include "device/opencl/queue.h"
-#include "device/opencl/status.h"
+#include "device/opencl/state.h"
 
 static const struct opencl_op_kind *const kinds[] = {
     [LW_OP_COPY] = &opencl_copy_kind,

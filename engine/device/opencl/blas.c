@@ -1,8 +1,7 @@
 #include "device/opencl/blas.h"
 
-#include "device/opencl/buffers.h"
-#include "device/opencl/program.h"
-#include "device/opencl/status.h"
+#include "device/opencl/kernels.h"
+#include "device/opencl/state.h"
 
 enum {
     SMALL_MATRIX_BYTES = 256,

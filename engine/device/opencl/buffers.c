@@ -1,11 +1,9 @@
 // Pinned memory is a buffer that the driver allocates on the host and that stays mapped: drivers
 // know its addresses, and copy to and from them without blocking. Managed memory is a buffer over
 // fine-grained shared virtual memory.
-#include "device/opencl/buffers.h"
-
 #include <stdlib.h>
 
-#include "device/opencl/status.h"
+#include "device/opencl/state.h"
 
 struct allocation {
     cl_mem buffer;

@@ -1,5 +1,4 @@
-#include "device/opencl/buffers.h"
-#include "device/opencl/status.h"
+#include "device/opencl/state.h"
 
 size_t opencl_offset(const struct lw_view *view, int64_t iteration)
 {

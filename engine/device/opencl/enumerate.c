@@ -1,4 +1,4 @@
-#include "device/opencl/enumerate.h"
+#include "device/opencl/state.h" // first, since it sets the version of OpenCL
 
 #include <CL/cl_ext.h>
 #include <pthread.h>
@@ -10,7 +10,6 @@
 #include "base/host_limits.h"
 #include "device/opencl/blas.h"
 #include "device/opencl/plan.h"
-#include "device/opencl/status.h"
 
 enum {
     MOST_PLATFORMS = 32,

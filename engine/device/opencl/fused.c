@@ -1,7 +1,7 @@
 // A fused FFT is a generated kernel, and perhaps another that merges the totals of its fold.
 #include "codegen/fft/kernel.h"
-#include "device/opencl/enumerate.h"
 #include "device/opencl/kernels.h"
+#include "device/opencl/state.h"
 
 enum {
     RESERVED_LOCAL_BYTES = 16 // NVIDIA's driver takes a few for itself

@@ -3,10 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "device/opencl/buffers.h"
 #include "device/opencl/doubles_source.h"
-#include "device/opencl/program.h"
-#include "device/opencl/status.h"
+#include "device/opencl/state.h"
 
 // Without warnings, which some drivers print; and rounding as the CPU does, where the device can.
 static const char *options_for(const struct opencl_device *device)

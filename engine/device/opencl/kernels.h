@@ -1,10 +1,31 @@
-// Generated kernels on a device.
+// Programs and their kernels. Each source is built once for a device, which keeps it until it
+// closes.
 #pragma once
 
 #include "codegen/kernel.h"
 #include "device/opencl/state.h"
 
-// Zeroed is none.
+struct opencl_source {
+    const char *text, *options;
+
+    // Never kept on disk: it may include files, and a binary need not describe its parameters.
+    bool is_users;
+};
+
+// The device owns the program. NULL on failure, with the build's log.
+cl_program opencl_program_load(struct opencl_device *device, const struct opencl_source *source,
+                               struct lw_error *error);
+
+void opencl_programs_release(struct opencl_device *device);
+
+// Tells the listener, the first time, that compiling is about to start.
+void opencl_tell_of_compiling(struct opencl_device *device);
+
+// Facts about such a device with such a driver, kept in the disk cache, which may forget them.
+bool opencl_recalls(const struct opencl_device *device, const char *fact);
+void opencl_remember(const struct opencl_device *device, const char *fact);
+
+// A generated kernel on a device. Zeroed is none.
 struct opencl_kernel {
     cl_kernel function, finish; // as struct lw_kernel describes them
     struct lw_grid grid, finish_grid;
@@ -12,7 +33,7 @@ struct opencl_kernel {
     size_t input_count, scratch_bytes;
 };
 
-// Fails if the device's groups are too small for them.
+// Fails if the device's groups are too small for generated kernels.
 bool opencl_runs_generated(const struct lw_device_info *info, struct lw_error *error);
 
 // Release follows a failure too.
@@ -23,3 +44,17 @@ void opencl_kernel_release(struct opencl_kernel *kernel);
 bool opencl_kernel_launch(const struct opencl_prepared *prepared,
                           const struct opencl_kernel *kernel, const struct lw_bindings *bindings,
                           struct lw_error *error);
+
+// Builds the source of a Kernel node. The device owns the program, whose kernels describe their
+// parameters. NULL on failure.
+cl_program opencl_build_users(struct opencl_device *device, struct lw_arena *arena,
+                              const struct lw_user_source *user, struct lw_error *error);
+
+// Holds the parameters of a user's kernel against the inputs, the output and the args. The program
+// must have been built with -cl-kernel-arg-info.
+bool opencl_check_signature(cl_kernel function, const struct lw_op *op, struct lw_error *error);
+
+// Gives the threads in all: the grid, rounded up to the group if there is one.
+bool opencl_check_group(const struct opencl_device *device, cl_kernel function,
+                        const struct lw_user_kernel *kernel, size_t threads[LW_GRID_AXES],
+                        struct lw_error *error);

@@ -5,8 +5,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "device/opencl/program.h"
-#include "device/opencl/status.h"
+#include "device/opencl/kernels.h"
+#include "device/opencl/state.h"
 
 // VkFFT keeps the address of the context, which so leads back to this.
 struct builder {

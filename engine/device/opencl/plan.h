@@ -1,7 +1,7 @@
 // VkFFT's plans. Each belongs to one queue at a time, since it may have a work area.
 #pragma once
 
-#include "codegen/stage.h"
+#include "codegen/kernel.h"
 #include "device/opencl/state.h"
 
 struct opencl_plan;

@@ -1,12 +1,11 @@
-#include "device/opencl/program.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/cache.h"
-#include "device/opencl/status.h"
+#include "device/opencl/kernels.h"
+#include "device/opencl/state.h"
 
 struct opencl_program {
     struct opencl_program *next;

@@ -1,8 +1,6 @@
-#include "device/opencl/queue.h"
-
 #include <stdlib.h>
 
-#include "device/opencl/status.h"
+#include "device/opencl/state.h"
 
 // OpenCL's events serve once, so each record makes another.
 struct event {

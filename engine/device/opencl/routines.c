@@ -3,7 +3,7 @@
 
 #include <clblast_c.h>
 
-#include "device/opencl/status.h"
+#include "device/opencl/state.h"
 
 static CLBlastTranspose transpose(enum lw_blas_operand op)
 {

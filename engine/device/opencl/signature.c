@@ -1,7 +1,7 @@
-#include "device/opencl/signature.h"
-
 #include <inttypes.h>
 #include <string.h>
+
+#include "device/opencl/kernels.h"
 
 static const char *const type_names[LW_DTYPE_COUNT] = {
     [LW_I8] = "char",    [LW_U8] = "uchar",   [LW_I16] = "short",  [LW_U16] = "ushort",

@@ -51,3 +51,60 @@ extern const struct opencl_op_kind opencl_copy_kind, opencl_map_kind, opencl_fft
     opencl_blas_kind, opencl_user_kernel_kind, opencl_fused_kind;
 
 bool opencl_can_fuse(size_t index, const struct lw_op *fused);
+
+// The table's `enumerate`, which gives the device's id too. The devices of every platform are in
+// one list, with the CPUs last.
+bool opencl_find(size_t index, cl_device_id *id, struct lw_device_info *info, size_t *count,
+                 struct lw_error *error);
+
+// The table's calls for queues, events and clocks. A queue is a cl_command_queue.
+bool opencl_queue_create(void *opened, void **queue, struct lw_error *error);
+void opencl_queue_destroy(void *opened, void *queue);
+bool opencl_queue_drain(void *opened, void *queue, struct lw_error *error);
+bool opencl_queue_wait(void *opened, void *queue, void *event, struct lw_error *error);
+
+// Every event is a clock.
+bool opencl_event_create(void *opened, void **event, struct lw_error *error);
+void opencl_event_destroy(void *opened, void *event);
+bool opencl_event_record(void *opened, void *event, void *queue, struct lw_error *error);
+bool opencl_event_poll(void *opened, void *event, bool *done, struct lw_error *error);
+bool opencl_clock_interval(void *opened, void *from, void *to, double *seconds,
+                           struct lw_error *error);
+
+// The table's calls for memory.
+bool opencl_alloc(void *opened, struct lw_memory *memory, struct lw_error *error);
+void opencl_free(void *opened, struct lw_memory *memory);
+
+// Of device or managed memory.
+cl_mem opencl_buffer(const struct lw_memory *memory);
+
+// Where a view's iteration starts, in bytes.
+size_t opencl_offset(const struct lw_view *view, int64_t iteration);
+
+// Queues the filling of the start of some memory with zeros.
+bool opencl_zero(cl_command_queue queue, const struct lw_memory *memory, size_t bytes,
+                 struct lw_error *error);
+
+bool opencl_zero_output(const struct opencl_prepared *prepared, const struct lw_bindings *bindings,
+                        struct lw_error *error);
+
+// Queues a copy of a dense input to the output.
+bool opencl_copy_input(const struct opencl_prepared *prepared, const struct lw_bindings *bindings,
+                       size_t input, struct lw_error *error);
+
+// OpenCL's statuses as errors. `action` completes "cannot ...".
+
+// "CL_OUT_OF_RESOURCES".
+struct lw_phrase opencl_status_name(cl_int status);
+
+void opencl_set_error(struct lw_error *error, cl_int status, const char *action);
+
+static inline bool opencl_check(cl_int status, const char *action, struct lw_error *error)
+{
+    if (status != CL_SUCCESS)
+        opencl_set_error(error, status, action);
+    return status == CL_SUCCESS;
+}
+
+// For the status of work that was queued.
+bool opencl_check_work(cl_int status, struct lw_error *error);

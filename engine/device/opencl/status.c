@@ -1,4 +1,4 @@
-#include "device/opencl/status.h"
+#include "device/opencl/state.h"
 
 struct meaning {
     cl_int status;

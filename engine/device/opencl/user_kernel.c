@@ -1,9 +1,7 @@
 // A kernel takes whole buffers, with no offset. So an op of several iterations copies each one's
 // arrays through buffers of its own.
-#include "device/opencl/buffers.h"
-#include "device/opencl/signature.h"
-#include "device/opencl/status.h"
-#include "device/opencl/user_source.h"
+#include "device/opencl/kernels.h"
+#include "device/opencl/state.h"
 
 struct user_kernel {
     cl_kernel function;

@@ -1,10 +1,8 @@
-#include "device/opencl/user_source.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
-#include "device/opencl/program.h"
+#include "device/opencl/kernels.h"
 
 static const char *with_place(struct lw_arena *arena, const struct lw_user_source *user)
 {

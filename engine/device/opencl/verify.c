@@ -4,10 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "device/opencl/buffers.h"
+#include "device/opencl/kernels.h"
 #include "device/opencl/plan.h"
-#include "device/opencl/program.h"
-#include "device/opencl/status.h"
+#include "device/opencl/state.h"
 
 enum {
     IMPULSES = 3,

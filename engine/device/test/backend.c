@@ -1,5 +1,5 @@
 // The test back end: as unforgiving as a GPU, on any machine. Its memory is apart from the host's
-// and starts poisoned, its queues run late, and its calls fail on request (see settings.h).
+// and starts poisoned, its queues run late, and its calls fail on request (see objects.h).
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-#include "device/test/settings.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+
+#include "device/test/objects.h"
 
 // Leaves `number` alone if the variable is unset or empty. A plus may follow if `plus` is given.
 static bool read_number(const char *name, uint64_t *number, bool *plus, struct lw_error *error)

@@ -1,7 +1,6 @@
 // What is found out about a user's kernel with no GPU: its errors, its parameters and its blocks.
-#include "device/cuda/blocks.h"
+#include "device/cuda/compile.h"
 #include "device/cuda/own_cache.h"
-#include "device/cuda/signature.h"
 #include "support/random.h"
 
 // Compiles for a call with a c64 input, an f32 output and an i64 arg. Gives the error, or "".

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "device/cpu/paired.h"
+#include "device/cpu/plan.h"
 #include "op/cpu/cases.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "eval/rewrite.h"
-#include "eval/shortcuts.h"
+#include "eval/steps.h"
 #include "op/cpu/cases.h"
 #include "op/map_trial.h"
 
