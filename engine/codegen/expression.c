@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "codegen/source.h"
-
 // Bit patterns serve for NaN and the infinities too.
 static const char *real_constant(struct lw_arena *arena, double number, enum lw_dtype dtype)
 {

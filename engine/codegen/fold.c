@@ -3,7 +3,6 @@
 //
 // In the source, a total_t stands for some elements of a row. `start` makes one of an element,
 // `merge` one of two, `finish` gives the result, and `spare` makes harmless one that is read twice.
-#include "codegen/layout.h"
 #include "codegen/writer.h"
 
 enum {
@@ -123,12 +122,13 @@ static void add_split(struct lw_buffer *source, const struct lw_split *split)
     while ((split->rounds - 1) >> levels)
         levels++;
     lw_buffer_format(source, "    enum { THREADS = %d, STEPS = %d, LEVELS = %d };\n",
-                     LW_GROUP_THREADS, (int)split->steps, levels);
+                     LW_WORK_GROUP_SIZE, (int)split->steps, levels);
     lw_source_add_constant(source, "rows", split->rows);
     lw_source_add_constant(source, "length", split->length);
     lw_source_add_constant(source, "parts", split->parts);
     lw_source_add_constant(source, "lanes", split->lanes);
-    lw_source_add_constant(source, "lane_gap", split->across ? LW_GROUP_THREADS / split->lanes : 1);
+    lw_source_add_constant(source, "lane_gap",
+                           split->across ? LW_WORK_GROUP_SIZE / split->lanes : 1);
     lw_source_add_constant(source, "rounds", split->rounds);
     lw_buffer_format(source, "%s", place_thread);
 }

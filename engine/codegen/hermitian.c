@@ -46,7 +46,7 @@ struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op 
     lw_source_add_index_type(&source, widest * fft->iterations);
     lw_source_add_entry(&source,
                         &(struct lw_entry){LW_KERNEL_ENTRY, "value_t", {"value_t"}, 1, false});
-    lw_source_add_constant(&source, "threads", LW_GROUP_THREADS);
+    lw_source_add_constant(&source, "threads", LW_WORK_GROUP_SIZE);
     lw_source_add_constant(&source, "planes", length_from_last(size, 2));
     lw_source_add_constant(&source, "rows", length_from_last(size, 1));
     lw_source_add_constant(&source, "length", length);
@@ -56,5 +56,5 @@ struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op 
     lw_buffer_format(&source, "%s", body);
     return (struct lw_kernel){.source = lw_source_finish(&source),
                               .input_count = 1,
-                              .grid = {count, LW_GROUP_THREADS, 1}};
+                              .grid = {count, LW_WORK_GROUP_SIZE, 1}};
 }

@@ -11,12 +11,13 @@
 #define LW_KERNEL_FINISH "labwire_finish"
 
 enum {
-    LW_GROUP_THREADS = 256
+    LW_WORK_GROUP_SIZE = 256
 };
 
-// Each iteration adds `slices`. They are taken `slices_per_band` at a time, by `groups_per_band`.
+// Each iteration adds `slices`. They are taken `slices_per_band` at a time, by
+// `work_groups_per_band`.
 struct lw_grid {
-    int64_t slices, slices_per_band, groups_per_band;
+    int64_t slices, slices_per_band, work_groups_per_band;
 };
 
 struct lw_kernel {
@@ -29,8 +30,8 @@ struct lw_kernel {
     struct lw_grid finish_grid;
 };
 
-// How many groups of LW_GROUP_THREADS a call needs.
-int64_t lw_grid_groups(const struct lw_grid *grid, int64_t iterations);
+// How many work-groups of LW_WORK_GROUP_SIZE a call needs.
+int64_t lw_grid_work_groups(const struct lw_grid *grid, int64_t iterations);
 
 struct lw_kernel lw_kernel_map(struct lw_arena *arena, const struct lw_op *map);
 

@@ -7,10 +7,10 @@
 enum {
     BYTES_FOR_A_THREAD = 32, // so many in flight hide the latency of memory
     MOST_STEPS = 16,
-    TILE_BYTES = 16384, // eight groups' tiles fit one multiprocessor
+    TILE_BYTES = 16384, // eight work-groups' tiles fit one multiprocessor
     TILE_MOST_ELEMENTS = 4096,
     TILE_ROWS = 64,
-    MOST_STAGED_BYTES = TILE_BYTES / LW_GROUP_THREADS,
+    MOST_STAGED_BYTES = TILE_BYTES / LW_WORK_GROUP_SIZE,
 };
 
 // A layout that is gaining axes.
@@ -93,8 +93,8 @@ static int64_t stage_inputs(struct lw_layout *layout, const struct lw_op *map)
     return bytes;
 }
 
-// A short axis leaves the rest of the tile to the other. Matrices too small to occupy a group are
-// left to the cache.
+// A short axis leaves the rest of the tile to the other. Matrices too small to occupy a work-group
+// are left to the cache.
 static struct lw_layout tiled_if_better(struct lw_layout plain, const struct lw_op *map)
 {
     struct lw_layout layout = plain;
@@ -107,7 +107,7 @@ static struct lw_layout tiled_if_better(struct lw_layout plain, const struct lw_
     layout.tile_columns = lw_covering_power(layout.extent[layout.rank - 1], elements / usual_rows);
     layout.tile_rows = lw_covering_power(rows, elements / layout.tile_columns);
     layout.tiled = true;
-    return layout.tile_rows * layout.tile_columns >= LW_GROUP_THREADS ? layout : plain;
+    return layout.tile_rows * layout.tile_columns >= LW_WORK_GROUP_SIZE ? layout : plain;
 }
 
 static int64_t largest_index(const struct lw_op *map)

@@ -35,7 +35,7 @@ struct lw_layout {
     int64_t largest_index;
     int64_t steps; // how many elements a thread should read at a time
 
-    // Where inputs run along another axis than the output, a group takes a tile of that axis
+    // Where inputs run along another axis than the output, a work-group takes a tile of that axis
     // (rows) and the last (columns), so that reads and writes are both of neighbouring elements.
     // Never for a fold.
     bool tiled;
@@ -48,8 +48,8 @@ struct lw_layout lw_layout_of(struct lw_arena *arena, const struct lw_op *map);
 // The axis along which an input's elements lie closest, the last one if that is as good as any.
 int lw_layout_closest_axis(const struct lw_layout *layout, size_t input);
 
-// How a fold is split. Each element of the output folds a row. A group takes one part of each of
-// several rows, with `lanes` threads to a row, and each thread reads `steps` elements in each of
+// How a fold is split. Each element of the output folds a row. A work-group takes one part of each
+// of several rows, with `lanes` threads to a row, and each thread reads `steps` elements in each of
 // its rounds.
 struct lw_split {
     int64_t rows, length; // of one iteration

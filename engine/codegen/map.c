@@ -1,7 +1,6 @@
 // The kernel of a map with no fold.
 #include <inttypes.h>
 
-#include "codegen/source.h"
 #include "codegen/writer.h"
 
 enum {
@@ -9,23 +8,23 @@ enum {
     ALL_BANKS_BYTES = 128,
 };
 
-int64_t lw_grid_groups(const struct lw_grid *grid, int64_t iterations)
+int64_t lw_grid_work_groups(const struct lw_grid *grid, int64_t iterations)
 {
-    return howmany(iterations * grid->slices, grid->slices_per_band) * grid->groups_per_band;
+    return howmany(iterations * grid->slices, grid->slices_per_band) * grid->work_groups_per_band;
 }
 
-// Opens a loop in which `cell` is each of this thread's places among the group's.
+// Opens a loop in which `cell` is each of this thread's places among the work-group's.
 static void add_loop(struct lw_writer *writer, int64_t steps, const char *cell)
 {
     lw_buffer_format(&writer->source,
                      "#pragma unroll\n"
                      "    for (u32 step = 0; step < %" PRId64 "; step++) {\n"
                      "        const u32 %s = step * %d + THREAD;\n",
-                     steps, cell, LW_GROUP_THREADS);
+                     steps, cell, LW_WORK_GROUP_SIZE);
 }
 
-// A group takes a run of the output. A thread reads all that it needs before it writes, and past
-// the end reads the last element, so that no branch or store holds a read back.
+// A work-group takes a run of the output. A thread reads all that it needs before it writes, and
+// past the end reads the last element, so that no branch or store holds a read back.
 static struct lw_grid add_plain_body(struct lw_writer *writer)
 {
     struct lw_buffer *source = &writer->source;
@@ -34,7 +33,7 @@ static struct lw_grid add_plain_body(struct lw_writer *writer)
     lw_buffer_format(source,
                      "    const index_t first = GROUP * %" PRId64 ", count = n0 * %" PRId64 ";\n"
                      "    %s results[%" PRId64 "];\n",
-                     steps * LW_GROUP_THREADS, layout->output.stride[0],
+                     steps * LW_WORK_GROUP_SIZE, layout->output.stride[0],
                      lw_source_type(writer->map->output.dtype), steps);
 
     add_loop(writer, steps, "cell");
@@ -48,7 +47,7 @@ static struct lw_grid add_plain_body(struct lw_writer *writer)
     lw_buffer_format(source, "        if (first + cell < count)\n"
                              "            out[first + cell] = results[step];\n"
                              "    }\n");
-    return (struct lw_grid){lw_shape_count(&writer->map->output.shape), steps * LW_GROUP_THREADS,
+    return (struct lw_grid){lw_shape_count(&writer->map->output.shape), steps * LW_WORK_GROUP_SIZE,
                             1};
 }
 
@@ -66,12 +65,12 @@ static void add_tile(struct lw_writer *writer, size_t input)
                      input);
 }
 
-// Finds the group's place: i0, i1, ... but first_row and first_column for the tile's two axes.
+// Finds the work-group's place: i0, i1, ... but first_row and first_column for the tile's two axes.
 static struct lw_grid add_tile_place(struct lw_writer *writer)
 {
     struct lw_buffer *source = &writer->source;
     const struct lw_layout *layout = &writer->layout;
-    struct lw_grid grid = {.slices = layout->extent[0], .groups_per_band = 1};
+    struct lw_grid grid = {.slices = layout->extent[0], .work_groups_per_band = 1};
     lw_buffer_format(source, "    index_t rest = GROUP;\n");
     for (int axis = layout->rank - 1; axis >= 0; axis--) {
         int64_t span = 1;
@@ -91,7 +90,7 @@ static struct lw_grid add_tile_place(struct lw_writer *writer)
             int64_t groups = howmany(layout->extent[axis], span);
             lw_buffer_format(source, "(rest %% %" PRId64 "); rest /= %" PRId64 ";\n", groups,
                              groups);
-            grid.groups_per_band *= groups;
+            grid.work_groups_per_band *= groups;
         }
     }
     return grid;
@@ -142,7 +141,7 @@ static struct lw_grid add_tiled_body(struct lw_writer *writer)
             add_tile(writer, i);
     struct lw_grid grid = add_tile_place(writer);
 
-    int64_t steps = layout->tile_rows * layout->tile_columns / LW_GROUP_THREADS;
+    int64_t steps = layout->tile_rows * layout->tile_columns / LW_WORK_GROUP_SIZE;
     add_tile_reads(writer, steps);
     lw_buffer_format(&writer->source, "    BARRIER();\n");
     add_tile_writes(writer, steps);

@@ -6,14 +6,14 @@
 
 void lw_source_add_index_type(struct lw_buffer *source, int64_t largest)
 {
-    // The spare bit is for the threads of the last group that lie past the end.
+    // The spare bit is for the threads of the last work-group that lie past the end.
     lw_buffer_format(source, "typedef %s index_t;\n\n", largest <= INT32_MAX ? "u32" : "u64");
 }
 
 void lw_source_add_entry(struct lw_buffer *source, const struct lw_entry *entry)
 {
     const char *aliasing = entry->in_place ? "" : "RESTRICT ";
-    lw_buffer_format(source, "KERNEL(%d) %s(GLOBAL %s *%sout,\n", LW_GROUP_THREADS, entry->name,
+    lw_buffer_format(source, "KERNEL(%d) %s(GLOBAL %s *%sout,\n", LW_WORK_GROUP_SIZE, entry->name,
                      entry->output_type, aliasing);
     for (size_t i = 0; i < entry->input_count; i++)
         lw_buffer_format(source, "    GLOBAL const %s *%sin%zu,\n", entry->input_types[i], aliasing,

@@ -10,11 +10,11 @@ enum {
 
 static int64_t groups_for_a_part(const struct lw_split *split)
 {
-    return howmany(split->rows, LW_GROUP_THREADS / split->lanes);
+    return howmany(split->rows, LW_WORK_GROUP_SIZE / split->lanes);
 }
 
 // Starts from the fewest lanes with which a warp reads neighbouring elements, since each doubling
-// costs a barrier, and adds more while the GPU has too few groups.
+// costs a barrier, and adds more while the GPU has too few work-groups.
 static void choose_lanes(struct lw_split *split, int64_t fewest, int64_t most)
 {
     int64_t useful = lw_covering_power(howmany(split->length, split->steps), most);
@@ -51,10 +51,11 @@ struct lw_split lw_split_of(const struct lw_layout *layout, const struct lw_op *
     };
     if (split.across) {
         int64_t side_by_side = layout->extent[layout->kept_rank - 1];
-        choose_lanes(&split, LW_GROUP_THREADS / lw_covering_power(side_by_side, LW_GROUP_THREADS),
-                     LW_GROUP_THREADS / lw_covering_power(side_by_side, WARP_THREADS));
+        choose_lanes(&split,
+                     LW_WORK_GROUP_SIZE / lw_covering_power(side_by_side, LW_WORK_GROUP_SIZE),
+                     LW_WORK_GROUP_SIZE / lw_covering_power(side_by_side, WARP_THREADS));
     } else {
-        choose_lanes(&split, WARP_THREADS, LW_GROUP_THREADS);
+        choose_lanes(&split, WARP_THREADS, LW_WORK_GROUP_SIZE);
     }
     choose_parts(&split);
     return split;
@@ -64,11 +65,11 @@ struct lw_split lw_split_of_parts(const struct lw_split *first)
 {
     struct lw_split split = {
         .rows = first->rows, .length = first->parts, .parts = 1, .steps = PART_STEPS};
-    choose_lanes(&split, WARP_THREADS, LW_GROUP_THREADS);
+    choose_lanes(&split, WARP_THREADS, LW_WORK_GROUP_SIZE);
     return split;
 }
 
 struct lw_grid lw_split_grid(const struct lw_split *split)
 {
-    return (struct lw_grid){split->rows, LW_GROUP_THREADS / split->lanes, split->parts};
+    return (struct lw_grid){split->rows, LW_WORK_GROUP_SIZE / split->lanes, split->parts};
 }

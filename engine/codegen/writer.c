@@ -5,7 +5,6 @@
 
 #include "codegen/expression.h"
 #include "codegen/kernel.h"
-#include "codegen/source.h"
 
 void lw_writer_add_preamble(struct lw_writer *writer)
 {

@@ -23,9 +23,9 @@ struct lw_device_info {
     // Each is empty or 0 where the back end has no such thing.
     char platform[128];
     size_t largest_buffer, local_memory, largest_group, compute_units;
-    size_t ample_bytes;  // in a call or transfer that hides its own cost; 0 leaves it to the engine
+    size_t ample_bytes;  // the size of a call that hides its overhead; 0 leaves it to the engine
     bool is_synchronous; // an op is done when it is submitted, so queues can share a prepared one
-    bool is_processor;   // the host's own, behind an interface for GPUs
+    bool is_processor;   // it is the host's CPU, behind an interface for GPUs
     bool lacks_doubles, lacks_managed_memory;
 
     // Its memory is the host's: any aligned host memory serves as its own, so nothing need be
@@ -115,7 +115,7 @@ struct lw_backend {
     bool (*submit)(void *device, void *prepared, const struct lw_bindings *bindings,
                    struct lw_error *error);
 
-    // Each group below may be NULL.
+    // The members below are optional. Those that share a comment are all set or all NULL.
 
     // Fails if `prepare` would, for what this device or its libraries lack. It opens no device, and
     // allocates in the arena, so it needs a guard.
@@ -129,10 +129,10 @@ struct lw_backend {
     // The device memory that a library allocates by itself for a prepared op or one call of it.
     size_t (*library_bytes)(void *device, void *prepared);
 
-    // Makes device `index` as a new process finds it, where closing it does not. It is not open.
+    // Restores device `index`, which is closed, to the state in which a new process finds it.
     bool (*reset)(size_t index, struct lw_error *error);
 
-    // Whom `prepare` tells before it starts on what may take many seconds. The listener is copied.
+    // Sets the listener that `prepare` tells before work that may take many seconds. It is copied.
     void (*listen)(void *device, const struct lw_listener *listener);
 
     // A clock is an event that also notes when its queue reaches it. `clock_interval` gives the

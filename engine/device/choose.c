@@ -201,9 +201,3 @@ bool lw_device_choose_for(const struct lw_device_needs *needs, const struct lw_d
     return lw_fail(error, choice->lacked_memory ? LW_CODE_OUT_OF_MEMORY : LW_CODE_DEVICE,
                    "cannot use device %s", choice->passed_over);
 }
-
-bool lw_device_choose(const struct lw_device_spec *specs, size_t count,
-                      struct lw_device_choice *choice, struct lw_error *error)
-{
-    return lw_device_choose_for(&(struct lw_device_needs){0}, specs, count, choice, error);
-}

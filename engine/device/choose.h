@@ -10,7 +10,7 @@ struct lw_device_choice {
     size_t index;
     struct lw_device_info info;
     char passed_over[1024]; // why it was not an earlier candidate, or empty
-    bool lacked_memory;     // the last of those did, on the host
+    bool lacked_memory;     // the last such candidate ran out of the host's memory
 };
 
 // An op, and the id of its node.
@@ -27,7 +27,7 @@ struct lw_device_needs {
     // The ids of the first node that has managed memory, and that works on arrays of f64 or c128.
     const char *managed, *doubles;
 
-    size_t turn; // of the devices that meet a spec alike, it takes this one, counting round
+    size_t turn; // which to take of the devices that meet a spec alike, modulo their number
 };
 
 // Fails, and names the op's kind, if the back end lacks that.
@@ -48,7 +48,3 @@ const struct lw_backend *lw_backend_load(const char *name, struct lw_error *erro
 // names a device, that is taken whatever the needs.
 bool lw_device_choose_for(const struct lw_device_needs *needs, const struct lw_device_spec *specs,
                           size_t count, struct lw_device_choice *choice, struct lw_error *error);
-
-// The same for work with no needs.
-bool lw_device_choose(const struct lw_device_spec *specs, size_t count,
-                      struct lw_device_choice *choice, struct lw_error *error);

@@ -8,7 +8,7 @@
 struct lw_device {
     const struct lw_backend *backend;
     void *handle;
-    struct lw_shelf *shelf; // NULL unless it is borrowed
+    struct lw_cached_device *cached; // NULL unless the device comes from a cache
     struct lw_device_info info;
     size_t memory_limit, memory_used;
     struct lw_memory held_back;
@@ -23,15 +23,9 @@ struct lw_prepared {
     size_t library_bytes;
 };
 
-bool lw_device_open(const struct lw_device_choice *choice, size_t memory_limit,
-                    struct lw_live *live, struct lw_device **device, struct lw_error *error)
-{
-    return lw_device_borrow(NULL, choice, memory_limit, live, device, error);
-}
-
-bool lw_device_borrow(struct lw_depot *depot, const struct lw_device_choice *choice,
-                      size_t memory_limit, struct lw_live *live, struct lw_device **device,
-                      struct lw_error *error)
+bool lw_device_open(struct lw_depot *cache, const struct lw_device_choice *choice,
+                    size_t memory_limit, struct lw_live *live, struct lw_device **device,
+                    struct lw_error *error)
 {
     *device = NULL;
     struct lw_device *opened = malloc(sizeof *opened);
@@ -42,7 +36,7 @@ bool lw_device_borrow(struct lw_depot *depot, const struct lw_device_choice *cho
                                  .memory_limit = memory_limit,
                                  .live = live,
                                  .users = 1};
-    if (!(depot ? lw_depot_lend(depot, choice, &opened->shelf, &opened->handle, error)
+    if (!(cache ? lw_device_cache_lend(cache, choice, &opened->cached, &opened->handle, error)
                 : choice->backend->open(choice->index, &opened->handle, error))) {
         free(opened);
         return false;
@@ -58,9 +52,9 @@ static bool let_go(struct lw_device *device, struct lw_error *error)
         return true;
     if (device->held_back.handle)
         device->backend->free(device->handle, &device->held_back);
-    if (device->shelf)
-        lw_shelf_return(device->shelf);
-    bool closed = device->shelf || device->backend->close(device->handle, error);
+    if (device->cached)
+        lw_cached_return(device->cached);
+    bool closed = device->cached || device->backend->close(device->handle, error);
     free(device);
     return closed;
 }
@@ -119,8 +113,8 @@ bool lw_memory_alloc(struct lw_device *device, enum lw_memory_kind kind, size_t 
     struct lw_memory given = never_empty(asked);
     if (device) {
         if (!within_limit(device, limited_bytes(&asked), error) ||
-            !(device->shelf ? lw_shelf_alloc(device->shelf, &given, error)
-                            : device->backend->alloc(device->handle, &given, error)))
+            !(device->cached ? lw_cached_alloc(device->cached, &given, error)
+                             : device->backend->alloc(device->handle, &given, error)))
             return false;
         device->memory_used += limited_bytes(&asked);
         device->live->buffers++;
@@ -138,8 +132,8 @@ void lw_memory_free(struct lw_device *device, struct lw_memory *memory)
 {
     if (memory->handle) {
         struct lw_memory given = never_empty(*memory);
-        if (device->shelf)
-            lw_shelf_put(device->shelf, given.handle);
+        if (device->cached)
+            lw_cached_put(device->cached, given.handle);
         else
             device->backend->free(device->handle, &given);
         device->memory_used -= limited_bytes(memory);
@@ -177,16 +171,16 @@ void lw_lasting_free(struct lw_device *device, struct lw_memory *memory)
 bool lw_queue_create(struct lw_device *device, struct lw_queue **queue, struct lw_error *error)
 {
     void *handle = NULL;
-    bool created = device->shelf ? lw_shelf_queue(device->shelf, &handle, error)
-                                 : device->backend->queue_create(device->handle, &handle, error);
+    bool created = device->cached ? lw_cached_queue(device->cached, &handle, error)
+                                  : device->backend->queue_create(device->handle, &handle, error);
     *queue = created ? handle : NULL;
     return created;
 }
 
 void lw_queue_destroy(struct lw_device *device, struct lw_queue *queue)
 {
-    if (queue && device->shelf)
-        lw_shelf_put(device->shelf, queue);
+    if (queue && device->cached)
+        lw_cached_put(device->cached, queue);
     else if (queue)
         device->backend->queue_destroy(device->handle, queue);
 }
@@ -268,9 +262,10 @@ bool lw_op_prepare(struct lw_device *device, const struct lw_op *op, struct lw_q
         return lw_fail_memory(error);
     made->op = op;
     size_t scratch = 0;
-    if (!(device->shelf ? lw_shelf_prepare(device->shelf, op, queue, &made->handle, &scratch, error)
-                        : device->backend->prepare(device->handle, op, queue, &made->handle,
-                                                   &scratch, error))) {
+    if (!(device->cached
+              ? lw_cached_prepare(device->cached, op, queue, &made->handle, &scratch, error)
+              : device->backend->prepare(device->handle, op, queue, &made->handle, &scratch,
+                                         error))) {
         free(made);
         return false;
     }
@@ -289,8 +284,8 @@ void lw_op_unprepare(struct lw_device *device, struct lw_prepared *prepared)
 {
     if (!prepared)
         return;
-    if (device->shelf)
-        lw_shelf_put(device->shelf, prepared->handle);
+    if (device->cached)
+        lw_cached_put(device->cached, prepared->handle);
     else
         device->backend->unprepare(device->handle, prepared->handle);
     device->live->libraries--;

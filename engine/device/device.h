@@ -5,7 +5,7 @@
 
 #include "device/device_cache.h"
 
-// What is allocated, prepared and open. Several devices may share one.
+// Counts of what is allocated, prepared and open. Several devices may share one set.
 struct lw_live {
     size_t buffers, libraries, devices;
 };
@@ -17,13 +17,10 @@ struct lw_prepared;
 struct lw_recording;
 
 // `memory_limit` bounds device and managed memory, scratch and libraries' included; 0 is no limit.
-bool lw_device_open(const struct lw_device_choice *choice, size_t memory_limit,
-                    struct lw_live *live, struct lw_device **device, struct lw_error *error);
-
-// The same, from a depot that outlives the device. NULL is none.
-bool lw_device_borrow(struct lw_depot *depot, const struct lw_device_choice *choice,
-                      size_t memory_limit, struct lw_live *live, struct lw_device **device,
-                      struct lw_error *error);
+// The device comes from `cache`, which must outlive it, unless that is NULL.
+bool lw_device_open(struct lw_depot *cache, const struct lw_device_choice *choice,
+                    size_t memory_limit, struct lw_live *live, struct lw_device **device,
+                    struct lw_error *error);
 
 bool lw_device_close(struct lw_device *device, struct lw_error *error);
 void lw_device_listen(struct lw_device *device, const struct lw_listener *listener);
@@ -61,7 +58,7 @@ bool lw_clock_create(struct lw_device *device, struct lw_event **clock, struct l
 bool lw_clock_interval(struct lw_device *device, struct lw_event *from, struct lw_event *to,
                        double *seconds, struct lw_error *error);
 
-// What is prepared owns its scratch memory.
+// A prepared op owns its scratch memory.
 bool lw_op_prepare(struct lw_device *device, const struct lw_op *op, struct lw_queue *queue,
                    struct lw_prepared **prepared, struct lw_error *error);
 void lw_op_unprepare(struct lw_device *device, struct lw_prepared *prepared);

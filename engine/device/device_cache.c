@@ -22,18 +22,18 @@ struct item {
     void *handle;
     struct lw_memory memory;
 
-    // Of a plan.
+    // Only a plan has these.
     struct lw_op_clone *op;
     void *queue;
     size_t scratch_bytes;
 };
 
-struct lw_shelf {
-    struct lw_shelf *next;
-    struct lw_depot *depot;
+struct lw_cached_device {
+    struct lw_cached_device *next;
+    struct lw_depot *cache;
     const struct lw_backend *backend;
     size_t index;
-    void *device;
+    void *handle;
     bool is_lent;
     struct item *items; // oldest first, so that each slot gets the queue that has its plans
 };
@@ -44,29 +44,29 @@ static void forget(struct item *item)
     free(item);
 }
 
-static void destroy(const struct lw_shelf *shelf, struct item *item)
+static void destroy(const struct lw_cached_device *cached, struct item *item)
 {
     if (item->kind == MEMORY)
-        shelf->backend->free(shelf->device, &item->memory);
+        cached->backend->free(cached->handle, &item->memory);
     else if (item->kind == PLAN)
-        shelf->backend->unprepare(shelf->device, item->handle);
+        cached->backend->unprepare(cached->handle, item->handle);
     else
-        shelf->backend->queue_destroy(shelf->device, item->handle);
+        cached->backend->queue_destroy(cached->handle, item->handle);
     forget(item);
 }
 
-// Whether there was any.
-static bool discard(struct lw_shelf *shelf, enum kind kind, bool only_stale)
+// Destroys the idle items of one kind, and says whether there were any.
+static bool discard(struct lw_cached_device *cached, enum kind kind, bool only_stale)
 {
     bool any = false;
-    for (struct item **link = &shelf->items; *link;) {
+    for (struct item **link = &cached->items; *link;) {
         struct item *item = *link;
         if (item->kind != kind || item->state == TAKEN || (only_stale && item->state != STALE)) {
             link = &item->next;
             continue;
         }
         *link = item->next;
-        destroy(shelf, item);
+        destroy(cached, item);
         any = true;
     }
     return any;
@@ -81,87 +81,90 @@ static bool matches(const struct item *item, const struct item *wanted)
     return item->memory.kind == wanted->memory.kind && item->memory.bytes == wanted->memory.bytes;
 }
 
-static bool create(const struct lw_shelf *shelf, struct item *item, struct lw_error *error)
+static bool create(const struct lw_cached_device *cached, struct item *item, struct lw_error *error)
 {
-    const struct lw_backend *backend = shelf->backend;
+    const struct lw_backend *backend = cached->backend;
     if (item->kind == QUEUE)
-        return backend->queue_create(shelf->device, &item->handle, error);
+        return backend->queue_create(cached->handle, &item->handle, error);
     if (item->kind == PLAN)
-        return backend->prepare(shelf->device, &item->op->op, item->queue, &item->handle,
+        return backend->prepare(cached->handle, &item->op->op, item->queue, &item->handle,
                                 &item->scratch_bytes, error);
-    bool allocated = backend->alloc(shelf->device, &item->memory, error);
+    bool allocated = backend->alloc(cached->handle, &item->memory, error);
     item->handle = item->memory.handle;
     return allocated;
 }
 
-// What lies idle must never cost a run its memory, nor take it past its limit.
-static bool create_with_room(struct lw_shelf *shelf, struct item *item, struct lw_error *error)
+// Idle items must never cost a run its memory, nor take it past its limit.
+static bool create_with_room(struct lw_cached_device *cached, struct item *item,
+                             struct lw_error *error)
 {
     if (item->kind == MEMORY)
-        discard(shelf, MEMORY, false);
-    while (!create(shelf, item, error))
+        discard(cached, MEMORY, false);
+    while (!create(cached, item, error))
         if (error->code != LW_CODE_OUT_OF_MEMORY ||
-            !(discard(shelf, MEMORY, false) || discard(shelf, PLAN, false)))
+            !(discard(cached, MEMORY, false) || discard(cached, PLAN, false)))
             return false;
     return true;
 }
 
-static void append(struct lw_shelf *shelf, struct item *item)
+static void append(struct lw_cached_device *cached, struct item *item)
 {
-    struct item **link = &shelf->items;
+    struct item **link = &cached->items;
     while (*link)
         link = &(*link)->next;
     *link = item;
 }
 
 // Takes over the op of `wanted`. NULL on failure.
-static const struct item *take(struct lw_shelf *shelf, struct item wanted, struct lw_error *error)
+static const struct item *take(struct lw_cached_device *cached, struct item wanted,
+                               struct lw_error *error)
 {
-    struct item *item = shelf->items;
+    struct item *item = cached->items;
     while (item && !matches(item, &wanted))
         item = item->next;
     if (item) {
-        shelf->depot->plans_reused += wanted.kind == PLAN;
+        cached->cache->plans_reused += wanted.kind == PLAN;
         lw_arena_destroy(wanted.op ? wanted.op->arena : NULL);
         item->state = TAKEN;
         return item;
     }
     item = malloc(sizeof *item);
-    if (!(item || lw_fail_memory(error)) || !create_with_room(shelf, &wanted, error)) {
+    if (!(item || lw_fail_memory(error)) || !create_with_room(cached, &wanted, error)) {
         lw_arena_destroy(wanted.op ? wanted.op->arena : NULL);
         free(item);
         return NULL;
     }
-    shelf->depot->plans_made += wanted.kind == PLAN;
+    cached->cache->plans_made += wanted.kind == PLAN;
     *item = wanted;
     item->state = TAKEN;
-    append(shelf, item);
+    append(cached, item);
     return item;
 }
 
-bool lw_shelf_queue(struct lw_shelf *shelf, void **queue, struct lw_error *error)
+bool lw_cached_queue(struct lw_cached_device *cached, void **queue, struct lw_error *error)
 {
-    const struct item *item = take(shelf, (struct item){.kind = QUEUE}, error);
+    const struct item *item = take(cached, (struct item){.kind = QUEUE}, error);
     if (item)
         *queue = item->handle;
     return item != NULL;
 }
 
-bool lw_shelf_alloc(struct lw_shelf *shelf, struct lw_memory *memory, struct lw_error *error)
+bool lw_cached_alloc(struct lw_cached_device *cached, struct lw_memory *memory,
+                     struct lw_error *error)
 {
-    const struct item *item = take(shelf, (struct item){.kind = MEMORY, .memory = *memory}, error);
+    const struct item *item = take(cached, (struct item){.kind = MEMORY, .memory = *memory}, error);
     if (item)
         *memory = item->memory;
     return item != NULL;
 }
 
-bool lw_shelf_prepare(struct lw_shelf *shelf, const struct lw_op *op, void *queue, void **prepared,
-                      size_t *scratch_bytes, struct lw_error *error)
+bool lw_cached_prepare(struct lw_cached_device *cached, const struct lw_op *op, void *queue,
+                       void **prepared, size_t *scratch_bytes, struct lw_error *error)
 {
     struct item wanted = {.kind = PLAN, .op = lw_op_clone(op), .queue = queue};
     if (!wanted.op)
         return lw_fail_memory(error);
-    const struct item *item = take(shelf, wanted, error);
+    const struct item *item = take(cached, wanted, error);
     if (!item)
         return false;
     *prepared = item->handle;
@@ -170,67 +173,68 @@ bool lw_shelf_prepare(struct lw_shelf *shelf, const struct lw_op *op, void *queu
 }
 
 // A back end may give all its queues one handle.
-void lw_shelf_put(struct lw_shelf *shelf, const void *handle)
+void lw_cached_put(struct lw_cached_device *cached, const void *handle)
 {
-    struct item *item = shelf->items;
+    struct item *item = cached->items;
     while (item->handle != handle || item->state != TAKEN)
         item = item->next;
     item->state = PUT_BACK;
 }
 
-// A queue that was not taken has no plan that was.
-void lw_shelf_return(struct lw_shelf *shelf)
+// If the loan did not take a queue, it took none of that queue's plans either.
+void lw_cached_return(struct lw_cached_device *cached)
 {
     for (enum kind kind = MEMORY; kind <= QUEUE; kind++)
-        discard(shelf, kind, true);
-    for (struct item *item = shelf->items; item; item = item->next)
+        discard(cached, kind, true);
+    for (struct item *item = cached->items; item; item = item->next)
         item->state = STALE;
-    shelf->is_lent = false;
+    cached->is_lent = false;
 }
 
-static struct lw_shelf *add_shelf(struct lw_depot *depot, const struct lw_device_choice *choice,
-                                  struct lw_error *error)
+static struct lw_cached_device *
+add_device(struct lw_depot *cache, const struct lw_device_choice *choice, struct lw_error *error)
 {
-    struct lw_shelf *shelf = malloc(sizeof *shelf);
+    struct lw_cached_device *cached = malloc(sizeof *cached);
     void *device = NULL;
-    if (!(shelf || lw_fail_memory(error)) ||
+    if (!(cached || lw_fail_memory(error)) ||
         !choice->backend->open(choice->index, &device, error)) {
-        free(shelf);
+        free(cached);
         return NULL;
     }
-    *shelf = (struct lw_shelf){NULL, depot, choice->backend, choice->index, .device = device};
-    struct lw_shelf **link = &depot->shelves;
+    *cached =
+        (struct lw_cached_device){NULL, cache, choice->backend, choice->index, .handle = device};
+    struct lw_cached_device **link = &cache->shelves;
     while (*link)
         link = &(*link)->next;
-    *link = shelf;
-    return shelf;
+    *link = cached;
+    return cached;
 }
 
-bool lw_depot_lend(struct lw_depot *depot, const struct lw_device_choice *choice,
-                   struct lw_shelf **lent, void **handle, struct lw_error *error)
+bool lw_device_cache_lend(struct lw_depot *cache, const struct lw_device_choice *choice,
+                          struct lw_cached_device **lent, void **handle, struct lw_error *error)
 {
-    struct lw_shelf *shelf = depot->shelves;
-    while (shelf &&
-           (shelf->is_lent || shelf->backend != choice->backend || shelf->index != choice->index))
-        shelf = shelf->next;
-    shelf = shelf ? shelf : add_shelf(depot, choice, error);
-    if (!shelf)
+    struct lw_cached_device *cached = cache->shelves;
+    while (cached && (cached->is_lent || cached->backend != choice->backend ||
+                      cached->index != choice->index))
+        cached = cached->next;
+    cached = cached ? cached : add_device(cache, choice, error);
+    if (!cached)
         return false;
-    shelf->is_lent = true;
-    *lent = shelf;
-    *handle = shelf->device;
+    cached->is_lent = true;
+    *lent = cached;
+    *handle = cached->handle;
     return true;
 }
 
-bool lw_depot_clear(struct lw_depot *depot, struct lw_error *error)
+bool lw_depot_clear(struct lw_depot *cache, struct lw_error *error)
 {
     bool closed = true;
-    while (depot->shelves) {
-        struct lw_shelf *shelf = depot->shelves;
-        depot->shelves = shelf->next;
-        lw_shelf_return(shelf);
-        closed = shelf->backend->close(shelf->device, error) && closed;
-        free(shelf);
+    while (cache->shelves) {
+        struct lw_cached_device *cached = cache->shelves;
+        cache->shelves = cached->next;
+        lw_cached_return(cached);
+        closed = cached->backend->close(cached->handle, error) && closed;
+        free(cached);
     }
     return closed;
 }

@@ -1,7 +1,6 @@
 #include "eval/rewrite.h"
 
 #include "eval/evaluate.h"
-#include "op/op.h"
 
 enum {
     LEAST_SAVING = 4,    // a table must have so many times fewer elements than the domain

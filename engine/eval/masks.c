@@ -1,7 +1,6 @@
 #include "eval/rewrite.h"
-#include "op/op.h"
 
-// Of an index or an integer, or of sums and products of them. Otherwise negative.
+// The greatest value of an index, an integer, or sums and products of them. Otherwise negative.
 static int64_t greatest(const struct lw_term *term, const int64_t *earlier,
                         const struct lw_shape *domain)
 {

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "op/op.h"
-
 // A longer expression would run out of registers, and be slow to compile.
 enum {
     MOST_TERMS = 400

@@ -1,6 +1,5 @@
 // Each map takes in the maps before it, so that a chain passes through memory once. The pass goes
 // backwards, and so finds the two branches of a fork joined before it comes to their stem.
-#include "op/op.h"
 #include "plan/fusion.h"
 #include "plan/plan.h"
 
@@ -15,7 +14,7 @@ struct fuser {
     struct lw_plan *plan;
     struct lw_arena *arena;
 
-    // Of a value, by its maker's position.
+    // Facts about each value, by its maker's position.
     size_t *uses;        // the inputs of living instructions that name it
     bool *must_be_whole; // one of those is no map, and so needs it in memory
 };
@@ -178,7 +177,7 @@ static bool may_absorb(const struct lw_instruction *reader)
     return has_candidate && lw_instruction_maps(reader) && !updates_total;
 }
 
-// What only gives an array another shape or label is a copy, and any reader can do without it.
+// A node that only reshapes or relabels an array leaves a copy, which any reader can skip.
 static void skip_copies(const struct lw_program *program, struct lw_instruction *reader)
 {
     for (size_t i = 0; i < reader->input_count; i++) {

@@ -6,7 +6,7 @@ enum {
     LEAST_BATCHED = 3
 };
 
-// Whether it does anything ahead, once the loop is under way.
+// Whether the instruction has work that runs ahead in every iteration after the first.
 static bool recurs(const struct lw_instruction *instruction)
 {
     bool is_idle = instruction->is_effect || instruction->span == LW_SPAN_ALL ||

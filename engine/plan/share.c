@@ -1,6 +1,6 @@
 #include "plan/plan.h"
 
-// What the host made stays as it is for as long as anything reads it.
+// A value that the host made stays unchanged for as long as anything reads it.
 static bool download_is_needless(const struct lw_instruction *download)
 {
     return !download->inputs[0]->maker->device;

@@ -1,5 +1,5 @@
-// A small block from or for a host program is soonest done if the device works on it where it lies:
-// a copy across the link takes longer to start than the block takes to cross.
+// Lets a device read and write a host program's small blocks in pinned memory. A copy across the
+// link takes longer to start than such a block takes to cross.
 #include "plan/plan.h"
 
 enum {

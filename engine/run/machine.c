@@ -263,8 +263,8 @@ static bool open_device(struct lw_machine *machine, const struct lw_resource *re
         *error = binding->error;
         return false;
     }
-    held->acquired = lw_device_borrow(machine->depot, &binding->choice, limit_of(machine, resource),
-                                      &machine->live, &held->device, error);
+    held->acquired = lw_device_open(machine->depot, &binding->choice, limit_of(machine, resource),
+                                    &machine->live, &held->device, error);
     if (held->acquired)
         lw_device_listen(held->device, &machine->listener);
     size_t margin = machine->keeps_margin ? lw_margin_of(machine->plan, resource) : 0;

@@ -15,12 +15,13 @@ struct lw_lane {
     const struct lw_step *in_use; // the latest step to queue work, until that is waited for
 };
 
+// The state of one resource.
 struct lw_held {
     bool acquired;
     bool was_acquired;
     struct lw_device *device;
     struct lw_lane lanes[LW_MAX_SLOTS];
-    lw_instruction_list plans; // of a library
+    lw_instruction_list plans; // the instructions whose prepared ops a library owns
 
     // For a trace: a clock of the device, and the host's time then.
     struct lw_event *origin;
@@ -29,7 +30,7 @@ struct lw_held {
 
 struct lw_stopwatch {
     struct lw_event *start, *stop;
-    struct lw_range range; // that it has timed since it was read
+    struct lw_range range; // the iterations that it has timed since it was last read
 };
 
 struct lw_batch {
@@ -37,12 +38,13 @@ struct lw_batch {
     bool was_tried;
 };
 
+// What one instruction needs in order to run, besides its memory.
 struct lw_equipment {
     struct lw_batch batches[LW_MAX_SLOTS];     // that start with this instruction
     struct lw_stopwatch watches[LW_MAX_SLOTS]; // only the first, unless for a trace
     struct lw_prepared *prepared[LW_MAX_SLOTS];
     struct lw_evaluator *evaluator; // for the host
-    bool is_done;                   // of hoisted work
+    bool is_done;                   // whether hoisted work has been done
 };
 
 struct lw_machine {

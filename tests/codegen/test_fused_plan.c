@@ -3,20 +3,20 @@
 #include "op/fused/example.h"
 #include "support/suite.h"
 
-static const struct lw_group_limits roomy = {48 << 10, 1024};
-static const struct lw_group_limits tight = {32 << 10, 256};
+static const struct lw_work_group_limits roomy = {48 << 10, 1024};
+static const struct lw_work_group_limits tight = {32 << 10, 256};
 
 static struct example windowed(enum example_form form, int64_t length)
 {
     return (struct example){form, length, 1, {1, {1000}}, .load = LOAD_WINDOWED};
 }
 
-static bool suits(struct example example, struct lw_group_limits limits)
+static bool suits(struct example example, struct lw_work_group_limits limits)
 {
     return lw_fused_suits(example_op(test_arena, &example), limits);
 }
 
-static struct lw_fft_plan plan_of(struct example example, struct lw_group_limits limits)
+static struct lw_fft_plan plan_of(struct example example, struct lw_work_group_limits limits)
 {
     return lw_fft_plan_of(test_arena, example_op(test_arena, &example), limits);
 }
@@ -40,7 +40,7 @@ START_TEST(only_its_lengths_are_taken)
 
 START_TEST(a_group_keeps_to_the_limits)
 {
-    struct lw_group_limits limits = _i ? tight : roomy;
+    struct lw_work_group_limits limits = _i ? tight : roomy;
     for (int64_t length = 256; length <= 8192; length *= 2) {
         for (int form = FORWARD; form <= TO_REAL; form++) {
             struct example example = windowed((enum example_form)form, length);
@@ -107,8 +107,8 @@ START_TEST(iterations_fill_the_gpu_as_rows_do)
     struct lw_fft_plan by_iterations = plan_of(example, roomy);
     struct lw_grid grids[] = {lw_fft_plan_grid(&by_rows), lw_fft_plan_grid(&by_iterations)};
     ck_assert_int_gt(by_iterations.rounds, 1);
-    ck_assert_int_eq(lw_grid_groups(&grids[0], 1), lw_grid_groups(&grids[1], 1 << 16));
-    ck_assert_int_eq(lw_grid_groups(&grids[1], 1), 1);
+    ck_assert_int_eq(lw_grid_work_groups(&grids[0], 1), lw_grid_work_groups(&grids[1], 1 << 16));
+    ck_assert_int_eq(lw_grid_work_groups(&grids[1], 1), 1);
 }
 
 START_TEST(no_more_than_16_rows_are_added_in_order)

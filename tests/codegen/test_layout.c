@@ -51,7 +51,7 @@ START_TEST(interleaved_channels_fill_their_tiles)
     struct lw_layout layout = lw_layout_of(test_arena, &map);
     ck_assert(layout.tiled && layout.inputs[0].staged);
     struct lw_grid grid = lw_kernel_map(test_arena, &map).grid;
-    ck_assert_int_eq(lw_grid_groups(&grid, 2) * layout.tile_rows * layout.tile_columns,
+    ck_assert_int_eq(lw_grid_work_groups(&grid, 2) * layout.tile_rows * layout.tile_columns,
                      2 * channels * 8192);
 }
 
@@ -98,7 +98,7 @@ static void assert_covers(struct lw_split split)
     int64_t part = split.rounds * split.steps * split.lanes;
     ck_assert_int_ge(split.parts * part, split.length);
     ck_assert_int_lt((split.parts - 1) * part, split.length);
-    ck_assert_int_eq(LW_GROUP_THREADS % split.lanes, 0);
+    ck_assert_int_eq(LW_WORK_GROUP_SIZE % split.lanes, 0);
 }
 
 START_TEST(a_split_covers_its_rows_and_fills_the_gpu)
@@ -111,7 +111,7 @@ START_TEST(a_split_covers_its_rows_and_fills_the_gpu)
         assert_covers(split);
         assert_covers(lw_split_of_parts(&split));
         struct lw_grid grid = lw_split_grid(&split);
-        ck_assert(rows * length < 1 << 26 || lw_grid_groups(&grid, 1) >= 1024);
+        ck_assert(rows * length < 1 << 26 || lw_grid_work_groups(&grid, 1) >= 1024);
         ck_assert(rows == 1 || length == 1 || split.across == _i);
     }
 }

@@ -242,7 +242,7 @@ START_TEST(fused_ffts_compile)
 {
     struct lw_fused_kernels kernels =
         lw_fused_generate(test_arena, example_op(test_arena, &fused_examples[_i]),
-                          (struct lw_group_limits){48 << 10, 1024});
+                          (struct lw_work_group_limits){48 << 10, 1024});
     assert_compiles(kernels.transform);
     if (fused_examples[_i].fold != LW_FOLD_NONE)
         assert_compiles(kernels.merge);

@@ -10,7 +10,7 @@ bool choose_device(const char *spec, struct lw_device_choice *choice)
 {
     struct lw_device_spec parsed;
     return lw_device_spec_parse(spec, &parsed, &last_error) &&
-           lw_device_choose(&parsed, 1, choice, &last_error);
+           lw_device_choose_for(&(struct lw_device_needs){0}, &parsed, 1, choice, &last_error);
 }
 
 // Looks in a child, since CUDA is unusable after a fork from a process that has used it.
@@ -34,7 +34,7 @@ void fixture_open(struct fixture *fixture, const char *spec, size_t memory_limit
 {
     *fixture = (struct fixture){0};
     must(choose_device(spec, &fixture->choice));
-    must(lw_device_open(&fixture->choice, memory_limit, &fixture->live, &fixture->device,
+    must(lw_device_open(NULL, &fixture->choice, memory_limit, &fixture->live, &fixture->device,
                         &last_error));
     must(lw_queue_create(fixture->device, &fixture->queue, &last_error));
 }

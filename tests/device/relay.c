@@ -6,7 +6,7 @@ bool relay_open(struct relay *relay, const char *spec)
     struct lw_device_choice choice;
     struct lw_error *error = &last_error;
     if (!choose_device(spec, &choice) ||
-        !lw_device_open(&choice, 0, &relay->live, &relay->device, error))
+        !lw_device_open(NULL, &choice, 0, &relay->live, &relay->device, error))
         return false;
     struct lw_device *device = relay->device;
     size_t bytes = sizeof(int);

@@ -128,13 +128,14 @@ static const void *borrow(struct lw_depot *depot, uint64_t factor)
     struct lw_prepared *prepared = NULL;
     struct lw_memory memory = {0};
     struct lw_op op = doubling_map(test_arena, factor);
-    ck_assert_msg(lw_device_spec_parse("test", &spec, &error) &&
-                      lw_device_choose(&spec, 1, &choice, &error) &&
-                      lw_device_borrow(depot, &choice, 0, &live, &device, &error) &&
-                      lw_queue_create(device, &queue, &error) &&
-                      lw_memory_alloc(device, LW_MEMORY_DEVICE, 32, &memory, &error) &&
-                      lw_op_prepare(device, &op, queue, &prepared, &error),
-                  "%s", error.message);
+    ck_assert_msg(
+        lw_device_spec_parse("test", &spec, &error) &&
+            lw_device_choose_for(&(struct lw_device_needs){0}, &spec, 1, &choice, &error) &&
+            lw_device_open(depot, &choice, 0, &live, &device, &error) &&
+            lw_queue_create(device, &queue, &error) &&
+            lw_memory_alloc(device, LW_MEMORY_DEVICE, 32, &memory, &error) &&
+            lw_op_prepare(device, &op, queue, &prepared, &error),
+        "%s", error.message);
     const void *handle = memory.handle;
     lw_memory_free(device, &memory);
     lw_op_unprepare(device, prepared);

@@ -5,7 +5,6 @@
 
 #include "codegen/expression.h"
 #include "codegen/fft/source.h"
-#include "codegen/source.h"
 
 // Neighbouring teams take neighbouring rows. A team that has none in a round still meets the
 // barriers, so it transforms some other row and stores nothing.
@@ -82,7 +81,7 @@ static void add_constants(struct lw_buffer *source, const struct lw_fft_plan *pl
         {"LANES", plan->lanes},
         {"TEAMS", plan->teams},
         {"THREADS", plan->teams * plan->lanes},
-        {"RESIDENT", plan->resident_groups},
+        {"RESIDENT", plan->resident_work_groups},
         {"FETCHES_AHEAD", plan->fetches_ahead},
         {"PITCH", plan->pitch},
         {"ROWS", plan->rows},
@@ -213,7 +212,7 @@ static struct lw_kernel generate_merge(struct lw_arena *arena, const struct lw_f
 
 // In the scratch memory, the totals follow what the merge needs for itself.
 struct lw_fused_kernels lw_fused_generate(struct lw_arena *arena, const struct lw_op *fused,
-                                          struct lw_group_limits limits)
+                                          struct lw_work_group_limits limits)
 {
     struct lw_fft_plan plan = lw_fft_plan_of(arena, fused, limits);
     struct lw_fused_kernels kernels = {

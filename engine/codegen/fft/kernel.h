@@ -14,14 +14,14 @@
 
 #include "codegen/kernel.h"
 
-// What a device gives one group.
-struct lw_group_limits {
+// What a device gives one work-group.
+struct lw_work_group_limits {
     int64_t shared_bytes, threads;
 };
 
 struct lw_fused_kernels {
     struct lw_kernel transform; // has no finish
-    int64_t threads;            // in each of its groups
+    int64_t threads;            // in each of its work-groups
 
     // If this has a source, the transform's output is the scratch memory. That is then the one
     // input of this kernel, which is a map's, and its scratch memory too.
@@ -30,8 +30,8 @@ struct lw_fused_kernels {
 };
 
 // Whether these kernels can run the op, and are faster than its three parts.
-bool lw_fused_suits(const struct lw_op *fused, struct lw_group_limits limits);
+bool lw_fused_suits(const struct lw_op *fused, struct lw_work_group_limits limits);
 
 // For an op that suits the limits.
 struct lw_fused_kernels lw_fused_generate(struct lw_arena *arena, const struct lw_op *fused,
-                                          struct lw_group_limits limits);
+                                          struct lw_work_group_limits limits);

@@ -1,5 +1,5 @@
-// A plan depends on the op and on the limits of a group, and not on the size of the GPU, so sums
-// round alike on all that have the same limits.
+// A plan depends on the op and on the limits of a work-group, and not on the size of the GPU, so
+// sums round alike on all that have the same limits.
 #include "codegen/fft/plan.h"
 
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static enum lw_fft_form form_of(const struct lw_op *transform)
 }
 
 // All that follows from the transform alone.
-static struct lw_fft_plan outline(const struct lw_op *fused, struct lw_group_limits limits)
+static struct lw_fft_plan outline(const struct lw_op *fused, struct lw_work_group_limits limits)
 {
     const struct lw_op *transform = fused->fused.transform;
     const struct lw_shape *shape = &transform->output.shape;
@@ -50,7 +50,7 @@ static struct lw_fft_plan outline(const struct lw_op *fused, struct lw_group_lim
     return plan;
 }
 
-static bool fits(const struct lw_fft_plan *plan, int64_t teams, struct lw_group_limits limits)
+static bool fits(const struct lw_fft_plan *plan, int64_t teams, struct lw_work_group_limits limits)
 {
     int64_t cell_bytes = plan->by_parts ? POINT_BYTES / 2 : POINT_BYTES;
     return teams * plan->lanes <= limits.threads &&
@@ -113,7 +113,7 @@ static bool gains(const struct lw_fft_plan *plan)
 }
 
 // Rows are counted in 32 bits, with one to spare for the teams past the last.
-bool lw_fused_suits(const struct lw_op *fused, struct lw_group_limits limits)
+bool lw_fused_suits(const struct lw_op *fused, struct lw_work_group_limits limits)
 {
     struct lw_fft_plan plan = outline(fused, limits);
     return lw_dtype_real(fused->fused.transform->output.dtype) == LW_F32 &&
@@ -135,7 +135,7 @@ static void choose_radices(struct lw_fft_plan *plan)
 }
 
 static int64_t teams_in(const struct lw_fft_plan *plan, int64_t threads,
-                        struct lw_group_limits limits)
+                        struct lw_work_group_limits limits)
 {
     int64_t teams = MAX(MIN(threads, plan->points) / plan->lanes, 1);
     while (teams > 1 && !fits(plan, teams, limits))
@@ -153,14 +153,14 @@ static bool gathers(const struct lw_fft_side *side)
 
 // Staging costs a trip through shared memory. That is no less than to read tables again for each
 // row, but far less than to work out gathers again.
-static void choose_teams(struct lw_fft_plan *plan, struct lw_group_limits limits)
+static void choose_teams(struct lw_fft_plan *plan, struct lw_work_group_limits limits)
 {
     int64_t staging_teams = teams_in(plan, STAGING_THREADS, limits);
     bool shares_gathers = gathers(&plan->load) && staging_teams > 1 && !plan->by_parts;
     plan->staged = shares_gathers || plan->form == LW_FFT_TO_REAL;
     plan->teams = shares_gathers ? staging_teams : teams_in(plan, USUAL_THREADS, limits);
-    plan->resident_groups = MAX(RESIDENT_THREADS / (plan->teams * plan->lanes), 1);
-    plan->fetches_ahead = plan->form == LW_FFT_FROM_REAL || plan->resident_groups <= 2;
+    plan->resident_work_groups = MAX(RESIDENT_THREADS / (plan->teams * plan->lanes), 1);
+    plan->fetches_ahead = plan->form == LW_FFT_FROM_REAL || plan->resident_work_groups <= 2;
 }
 
 static void choose_holdings(struct lw_arena *arena, struct lw_fft_plan *plan)
@@ -188,7 +188,7 @@ static void choose_rounds(struct lw_fft_plan *plan)
 }
 
 struct lw_fft_plan lw_fft_plan_of(struct lw_arena *arena, const struct lw_op *fused,
-                                  struct lw_group_limits limits)
+                                  struct lw_work_group_limits limits)
 {
     struct lw_fft_plan plan = outline(fused, limits);
     plan.load = lw_fft_load_side(arena, fused);

@@ -49,19 +49,19 @@ struct lw_fft_plan {
     int64_t radices[LW_FFT_MOST_PASSES];
     int passes;
 
-    int64_t lanes, teams;    // threads in a team, and teams in a group
-    int64_t resident_groups; // that should fit a multiprocessor's registers at once
-    int64_t pitch;           // cells of shared memory for each team
+    int64_t lanes, teams;         // threads in a team, and teams in a work-group
+    int64_t resident_work_groups; // that should fit a multiprocessor's registers at once
+    int64_t pitch;                // cells of shared memory for each team
 
     // Shared memory is short, so its cells are reals, and the two parts of a point take turns.
     bool by_parts;
 
-    // The group loads its teams' rows together into shared memory. Each thread then has few
+    // The work-group loads its teams' rows together into shared memory. Each thread then has few
     // columns to hold values for, and each team can read its row in any order.
     bool staged;
 
     // A team asks for its next row early. That only hinders where memory is the limit, as it is for
-    // complex rows unless too few groups share a multiprocessor to hide each other's waits.
+    // complex rows unless too few work-groups share a multiprocessor to hide each other's waits.
     bool fetches_ahead;
 
     int64_t rows;   // in one iteration
@@ -71,7 +71,7 @@ struct lw_fft_plan {
 };
 
 struct lw_fft_plan lw_fft_plan_of(struct lw_arena *arena, const struct lw_op *fused,
-                                  struct lw_group_limits limits);
+                                  struct lw_work_group_limits limits);
 
 // The grid of the transform's kernel.
 struct lw_grid lw_fft_plan_grid(const struct lw_fft_plan *plan);

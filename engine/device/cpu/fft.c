@@ -21,8 +21,8 @@ struct fft {
     struct cpu_work work;
     struct side input, output;
     int64_t batch; // transforms in an iteration
-    double cost;   // of one
-    size_t tasks;  // the most in a call
+    double cost;   // of one transform
+    size_t tasks;  // the most that one call is split into
     size_t spare;  // each task's scratch, for a copy of an input that FFTW would spoil
     struct cpu_plan *plans[SKEWS][SKEWS]; // by the alignment of the input and the output
     int64_t plan_count;

@@ -8,7 +8,7 @@
 
 enum {
     SMALL_PRODUCT = 32768, // multiplications; OpenBLAS keeps to one thread up to here
-    JOB_BYTES = 4 << 20,   // that its threads are given their shares in
+    JOB_BYTES = 4 << 20,   // that OpenBLAS allocates to hand out work to its threads
 };
 
 // CBLAS takes a real scalar by value and a complex one by address.
@@ -142,7 +142,7 @@ static const struct {
     [LW_BLAS_HER2K] = {"her2k", her2k},
 };
 
-// Of matrix number `index`, counted through every iteration's batch. In bytes.
+// The offset in bytes of matrix number `index`, counted through every iteration's batch.
 static size_t offset_of(const struct lw_view *view, int64_t index)
 {
     int64_t batch = view->shape.extent[0];

@@ -25,10 +25,10 @@ struct cpu_plan {
     const struct lw_op *op;
     size_t input_skew, output_skew, threads;
     void *fftw;
-    char key[512];          // of its wisdom
+    char key[512];          // its wisdom's key in the disk cache
     int64_t until_measured; // the transforms still to run; negative if it is not to be
-    int64_t pairs;          // of samples, if FFTW is given those; otherwise 0
-    float weights[];        // for them
+    int64_t pairs;          // pairs of samples, if FFTW is given pairs; otherwise 0
+    float weights[];        // for cpu_paired_finish
 };
 
 // Calls fftwf_NAME or fftw_NAME.

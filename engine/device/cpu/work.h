@@ -20,7 +20,7 @@ struct cpu_work {
     const struct lw_op *op;
     size_t scratch_bytes;
     size_t transient_bytes; // that a library may allocate in a call, and abort for want of
-    const char *library;    // its name, if there are any
+    const char *library;    // that library's name
 };
 
 // The implementation of one kind of op.

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "device/cuda/kernels.h"
-#include "device/cuda/state.h"
 
 static const struct cuda_op_kind *const kinds[] = {
     [LW_OP_COPY] = &cuda_copy_kind,

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/cuda/state.h"
-
 enum {
     HOPPER = 90,
     WORKSPACE_FROM_HOPPER = 32 << 20,

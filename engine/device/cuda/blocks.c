@@ -25,7 +25,7 @@ static bool divide_grid(const int64_t *grid, int most_threads, int64_t *size)
             return false;
     }
     for (int axis = 0; axis < LW_GRID_AXES; axis++) {
-        int64_t room = MIN(LW_GROUP_THREADS, most_threads) / (threads_of(size) / size[axis]);
+        int64_t room = MIN(LW_WORK_GROUP_SIZE, most_threads) / (threads_of(size) / size[axis]);
         int64_t side = MIN(room, longest_side[axis]);
         while (side > size[axis] && grid[axis] % side != 0)
             side--;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "device/cuda/kernels.h"
-#include "device/cuda/state.h"
 #include "device/cuda/symbols.h"
 
 struct loaded {

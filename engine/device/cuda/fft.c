@@ -2,9 +2,7 @@
 #include <cufftXt.h>
 
 #include "base/host_memory.h"
-#include "codegen/kernel.h"
 #include "device/cuda/kernels.h"
-#include "device/cuda/state.h"
 #include "device/cuda/symbols.h"
 
 // A plan's batch is fixed, so a call also transforms the memory of iterations that it lacks. Where

@@ -3,7 +3,7 @@
 #include "device/cuda/kernels.h"
 
 // What every GPU gives a kernel that asks for no more.
-static const struct lw_group_limits limits = {.shared_bytes = 48 << 10, .threads = 1024};
+static const struct lw_work_group_limits limits = {.shared_bytes = 48 << 10, .threads = 1024};
 
 struct fused {
     struct cuda_kernel transform, merge;

@@ -7,10 +7,10 @@ bool cuda_kernel_load(const struct cuda_prepared *prepared, struct lw_kernel gen
 {
     *kernel = (struct cuda_kernel){.grid = generated.grid,
                                    .finish_grid = generated.finish_grid,
-                                   .threads = LW_GROUP_THREADS,
+                                   .threads = LW_WORK_GROUP_SIZE,
                                    .input_count = generated.input_count,
                                    .scratch_bytes = generated.scratch_bytes};
-    if (lw_grid_groups(&kernel->grid, prepared->op->iterations) > INT32_MAX)
+    if (lw_grid_work_groups(&kernel->grid, prepared->op->iterations) > INT32_MAX)
         return lw_fail(error, LW_CODE_OUT_OF_MEMORY, "the array is too large for the GPU");
     const struct cuda_source source = {.text = generated.source};
     return cuda_function_load(prepared->device, &source, LW_KERNEL_ENTRY, &kernel->function,
@@ -22,7 +22,7 @@ bool cuda_kernel_load(const struct cuda_prepared *prepared, struct lw_kernel gen
 static struct cuda_blocks blocks_of(const struct lw_grid *grid, unsigned threads,
                                     int64_t iterations)
 {
-    return (struct cuda_blocks){{(unsigned)lw_grid_groups(grid, iterations), 1, 1},
+    return (struct cuda_blocks){{(unsigned)lw_grid_work_groups(grid, iterations), 1, 1},
                                 {threads, 1, 1}};
 }
 
@@ -52,6 +52,6 @@ bool cuda_kernel_launch(const struct cuda_prepared *prepared, const struct cuda_
     void *second[] = {arrays[0], first[0]};
     return launch(prepared, kernel->function, blocks, first, count, bindings, error) &&
            launch(prepared, kernel->finish,
-                  blocks_of(&kernel->finish_grid, LW_GROUP_THREADS, bindings->iterations), second,
+                  blocks_of(&kernel->finish_grid, LW_WORK_GROUP_SIZE, bindings->iterations), second,
                   2, bindings, error);
 }

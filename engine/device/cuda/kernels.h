@@ -26,7 +26,7 @@ cudaError_t cuda_driver_destroy(struct cuda_driver *driver);
 struct cuda_kernel {
     CUfunction function, finish; // as struct lw_kernel describes them
     struct lw_grid grid, finish_grid;
-    unsigned threads; // in a group of `function`
+    unsigned threads; // in a work-group of `function`
     size_t input_count, scratch_bytes;
 };
 

@@ -1,6 +1,4 @@
-#include "device/cuda/compile.h"
 #include "device/cuda/kernels.h"
-#include "device/cuda/state.h"
 
 struct user_kernel {
     CUfunction function;

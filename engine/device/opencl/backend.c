@@ -3,7 +3,6 @@
 
 #include "device/opencl/blas.h"
 #include "device/opencl/kernels.h"
-#include "device/opencl/state.h"
 
 static const struct opencl_op_kind *const kinds[] = {
     [LW_OP_COPY] = &opencl_copy_kind,

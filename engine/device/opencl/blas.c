@@ -1,7 +1,6 @@
 #include "device/opencl/blas.h"
 
 #include "device/opencl/kernels.h"
-#include "device/opencl/state.h"
 
 enum {
     SMALL_MATRIX_BYTES = 256,

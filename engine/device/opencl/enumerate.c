@@ -82,8 +82,8 @@ static size_t choose_stack(void)
 static bool have_drivers_started;
 
 // Drivers start when first listed. PoCL's workers then take the default stack, which the variables
-// of a large group overflow, and its compiler takes over the program's signals. Only SIGFPE is left
-// to it, since a kernel may divide by zero.
+// of a large work-group overflow, and its compiler takes over the program's signals. Only SIGFPE is
+// left to it, since a kernel may divide by zero.
 static void start_drivers(void)
 {
     size_t stack = choose_stack();

@@ -1,7 +1,6 @@
 // An FFT is a VkFFT plan, perhaps between the kernels of a stage.
 #include "device/opencl/kernels.h"
 #include "device/opencl/plan.h"
-#include "device/opencl/state.h"
 
 struct fft {
     struct lw_stage stage;

@@ -1,7 +1,6 @@
 // A fused FFT is a generated kernel, and perhaps another that merges the totals of its fold.
 #include "codegen/fft/kernel.h"
 #include "device/opencl/kernels.h"
-#include "device/opencl/state.h"
 
 enum {
     RESERVED_LOCAL_BYTES = 16 // NVIDIA's driver takes a few for itself
@@ -11,10 +10,10 @@ struct fused {
     struct opencl_kernel transform, merge;
 };
 
-static struct lw_group_limits limits_of(const struct lw_device_info *info)
+static struct lw_work_group_limits limits_of(const struct lw_device_info *info)
 {
-    return (struct lw_group_limits){(int64_t)info->local_memory - RESERVED_LOCAL_BYTES,
-                                    (int64_t)info->largest_group};
+    return (struct lw_work_group_limits){(int64_t)info->local_memory - RESERVED_LOCAL_BYTES,
+                                         (int64_t)info->largest_group};
 }
 
 bool opencl_can_fuse(size_t index, const struct lw_op *fused)

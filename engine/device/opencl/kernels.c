@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "device/opencl/doubles_source.h"
-#include "device/opencl/state.h"
 
 // Without warnings, which some drivers print; and rounding as the CPU does, where the device can.
 static const char *options_for(const struct opencl_device *device)
@@ -26,11 +25,11 @@ static bool create(cl_program program, const char *name, cl_kernel *function,
 
 bool opencl_runs_generated(const struct lw_device_info *info, struct lw_error *error)
 {
-    return info->largest_group >= LW_GROUP_THREADS ||
+    return info->largest_group >= LW_WORK_GROUP_SIZE ||
            lw_fail(error, LW_CODE_DEVICE,
                    "Labwire's kernels need groups of %d threads, but this device allows %zu "
                    "(CL_INVALID_WORK_GROUP_SIZE)",
-                   LW_GROUP_THREADS, info->largest_group);
+                   LW_WORK_GROUP_SIZE, info->largest_group);
 }
 
 bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated,
@@ -38,7 +37,7 @@ bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated
 {
     *kernel = (struct opencl_kernel){.grid = generated.grid,
                                      .finish_grid = generated.finish_grid,
-                                     .threads = LW_GROUP_THREADS,
+                                     .threads = LW_WORK_GROUP_SIZE,
                                      .input_count = generated.input_count,
                                      .scratch_bytes = generated.scratch_bytes};
     if (!opencl_runs_generated(&device->info, error))
@@ -76,7 +75,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel function, const struct lw
     const cl_long numbers[] = {bindings->iterations, bindings->first_iteration};
     for (cl_uint i = 0; i < LW_COUNT(numbers) && !status; i++)
         status = clSetKernelArg(function, place + i, sizeof numbers[i], &numbers[i]);
-    size_t threads = group * (size_t)lw_grid_groups(grid, bindings->iterations);
+    size_t threads = group * (size_t)lw_grid_work_groups(grid, bindings->iterations);
     return status
                ? status
                : clEnqueueNDRangeKernel(queue, function, 1, NULL, &threads, &group, 0, NULL, NULL);
@@ -93,8 +92,8 @@ bool opencl_kernel_launch(const struct opencl_prepared *prepared,
     if (kernel->finish && !status) {
         stage.outputs[0] = bindings->outputs[0];
         stage.inputs[0] = bindings->scratch;
-        status = launch(prepared->queue, kernel->finish, &kernel->finish_grid, LW_GROUP_THREADS, 1,
-                        &stage);
+        status = launch(prepared->queue, kernel->finish, &kernel->finish_grid, LW_WORK_GROUP_SIZE,
+                        1, &stage);
     }
     return opencl_check(status, "run a kernel", error);
 }

@@ -29,11 +29,11 @@ void opencl_remember(const struct opencl_device *device, const char *fact);
 struct opencl_kernel {
     cl_kernel function, finish; // as struct lw_kernel describes them
     struct lw_grid grid, finish_grid;
-    size_t threads; // in a group of `function`
+    size_t threads; // in a work-group of `function`
     size_t input_count, scratch_bytes;
 };
 
-// Fails if the device's groups are too small for generated kernels.
+// Fails if the device's work-groups are too small for generated kernels.
 bool opencl_runs_generated(const struct lw_device_info *info, struct lw_error *error);
 
 // Release follows a failure too.
@@ -54,7 +54,7 @@ cl_program opencl_build_users(struct opencl_device *device, struct lw_arena *are
 // must have been built with -cl-kernel-arg-info.
 bool opencl_check_signature(cl_kernel function, const struct lw_op *op, struct lw_error *error);
 
-// Gives the threads in all: the grid, rounded up to the group if there is one.
+// Gives the threads in all: the grid, rounded up to the work-group if there is one.
 bool opencl_check_group(const struct opencl_device *device, cl_kernel function,
                         const struct lw_user_kernel *kernel, size_t threads[LW_GRID_AXES],
                         struct lw_error *error);

@@ -1,5 +1,4 @@
 #include "device/opencl/kernels.h"
-#include "device/opencl/state.h"
 
 static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {

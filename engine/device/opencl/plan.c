@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #include "device/opencl/kernels.h"
-#include "device/opencl/state.h"
 
 // VkFFT keeps the address of the context, which so leads back to this.
 struct builder {

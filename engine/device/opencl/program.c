@@ -5,7 +5,6 @@
 
 #include "base/cache.h"
 #include "device/opencl/kernels.h"
-#include "device/opencl/state.h"
 
 struct opencl_program {
     struct opencl_program *next;

@@ -3,8 +3,6 @@
 
 #include <clblast_c.h>
 
-#include "device/opencl/state.h"
-
 static CLBlastTranspose transpose(enum lw_blas_operand op)
 {
     return op == LW_BLAS_AS_IS       ? CLBlastTransposeNo

@@ -41,7 +41,7 @@ struct opencl_op_kind {
     bool (*submit)(const struct opencl_prepared *prepared, const struct lw_bindings *bindings,
                    struct lw_error *error);
     void (*release)(struct opencl_prepared *prepared);
-    bool is_generated; // its kernels need work-groups of LW_GROUP_THREADS
+    bool is_generated; // its kernels need work-groups of LW_WORK_GROUP_SIZE
 
     // Whether the op needs double precision in hardware. NULL stands for lw_op_computes_in_double.
     bool (*needs_doubles)(struct lw_arena *arena, const struct lw_op *op);
@@ -75,7 +75,7 @@ bool opencl_clock_interval(void *opened, void *from, void *to, double *seconds,
 bool opencl_alloc(void *opened, struct lw_memory *memory, struct lw_error *error);
 void opencl_free(void *opened, struct lw_memory *memory);
 
-// Of device or managed memory.
+// The buffer behind device or managed memory.
 cl_mem opencl_buffer(const struct lw_memory *memory);
 
 // Where a view's iteration starts, in bytes.

@@ -1,7 +1,6 @@
 // A kernel takes whole buffers, with no offset. So an op of several iterations copies each one's
 // arrays through buffers of its own.
 #include "device/opencl/kernels.h"
-#include "device/opencl/state.h"
 
 struct user_kernel {
     cl_kernel function;

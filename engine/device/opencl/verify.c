@@ -6,7 +6,6 @@
 
 #include "device/opencl/kernels.h"
 #include "device/opencl/plan.h"
-#include "device/opencl/state.h"
 
 enum {
     IMPULSES = 3,
