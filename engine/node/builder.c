@@ -46,8 +46,8 @@ struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const s
     for (size_t i = 0; i < lw_op_output_count(op); i++)
         give_output(lowering, instruction, lw_op_output(op, i));
 
-    bool to_host = op->kind == LW_OP_COPY && op->copy == LW_COPY_TO_HOST;
-    const struct lw_resource *buffer = to_host ? inputs[0].value->buffer : lowering->buffer;
+    bool to_host = lw_instruction_copies(instruction, LW_COPY_TO_HOST);
+    const struct lw_resource *buffer = to_host ? instruction->inputs[0]->buffer : lowering->buffer;
     instruction->device = buffer ? buffer->device : NULL;
     return instruction;
 }

@@ -20,7 +20,7 @@ static void sign(struct lw_op_clone *clone, struct lw_op *op)
     (void)clone, (void)op;
 }
 
-// The work below would go wrong in place. Only a sort with one output may be asked.
+// A trap: the sort goes wrong in place, and the engine must not ask an op with several outputs.
 static bool may_overwrite(const struct lw_op *op, size_t input)
 {
     (void)input;
@@ -132,7 +132,7 @@ static const struct lw_node_type node_type = {
 };
 
 // The linker sends the engine's calls of these four functions here.
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 __typeof__(lw_op_descriptor) __real_lw_op_descriptor, __wrap_lw_op_descriptor;
 __typeof__(cpu_op_kind) __real_cpu_op_kind, __wrap_cpu_op_kind;
 __typeof__(lw_backend_load) __real_lw_backend_load, __wrap_lw_backend_load;
@@ -161,4 +161,4 @@ const struct lw_registry *__wrap_lw_standard_nodes(void)
     static const struct lw_registry registry = {.types = types};
     return &registry;
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
