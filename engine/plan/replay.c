@@ -3,7 +3,7 @@
 
 // Two calls are no cheaper as a recording.
 enum {
-    LEAST_BATCHED = 3
+    LEAST_RECORDED = 3
 };
 
 // Whether the instruction has work that runs ahead in every iteration after the first.
@@ -30,9 +30,9 @@ static bool can_record(struct lw_arena *arena, const struct lw_instruction *inst
     return can && !lw_op_counts_iterations(arena, &instruction->op);
 }
 
-// State is taken before a batch and handed on after it, and so only at its ends. Gives its end.
-static size_t find_batch(const struct lw_program *program, struct lw_instruction *first,
-                         size_t until)
+// State is taken before a recording and handed on after it, and so only at its ends. Gives its end.
+static size_t find_recording(const struct lw_program *program, struct lw_instruction *first,
+                             size_t until)
 {
     lw_instruction_list calls = {0};
     size_t end = first->position;
@@ -48,7 +48,7 @@ static size_t find_batch(const struct lw_program *program, struct lw_instruction
         if (next->hands_on_state)
             break;
     }
-    if (calls.count < LEAST_BATCHED)
+    if (calls.count < LEAST_RECORDED)
         return first->position + 1;
     first->batch = calls;
     first->batch_end = end;
@@ -67,7 +67,7 @@ void lw_batch(struct lw_plan *plan)
                 first->device ? plan->bindings[first->device->index] : NULL;
             bool may_start = binding && binding->found && binding->choice.backend->record &&
                              (recurs(first) || first->takes_state);
-            position = may_start ? find_batch(program, first, loop->ahead_until) : position + 1;
+            position = may_start ? find_recording(program, first, loop->ahead_until) : position + 1;
         }
     }
 }
