@@ -12,11 +12,6 @@
 // No device has so many bytes, so a control that gets this far takes no memory.
 #define ENDLESS (INT64_C(1) << 48)
 
-// FFTW's tables and buffers for an awkward length come to about so many times one row.
-enum {
-    ROWS_IN_A_PLAN = 12
-};
-
 struct fit {
     struct lw_open_graph *graph;
     const char *control;
@@ -30,17 +25,6 @@ struct fit {
     bool host_is_short; // for the latest trial, which therefore tried nothing
 };
 
-static double fft_plan_bytes(const struct lw_op *op)
-{
-    const struct lw_op *fft = op->kind == LW_OP_FUSED_FFT ? op->fused.transform : op;
-    double lengths = 0;
-    for (int axis = 0; fft->kind == LW_OP_FFT && axis < fft->fft.size.rank; axis++)
-        lengths += (double)fft->fft.size.extent[axis];
-    return lengths > 0 ? ROWS_IN_A_PLAN * lengths *
-                             (double)lw_dtype_size(lw_dtype_complex(fft->output.dtype))
-                       : 0;
-}
-
 // The host memory that a plan takes besides its devices' buffers and scratch memory.
 static size_t host_bytes(const struct lw_plan *plan)
 {
@@ -50,7 +34,7 @@ static size_t host_bytes(const struct lw_plan *plan)
     LW_EACH (item, plan->program.instructions)
         if ((*item)->action == LW_ACTION_COMPUTE && (*item)->device &&
             lw_lives_on_host(plan, (*item)->device))
-            bytes += fft_plan_bytes(&(*item)->op);
+            bytes += lw_op_plan_bytes(&(*item)->op);
     return bytes < 0x1p63 ? (size_t)bytes : SIZE_MAX;
 }
 

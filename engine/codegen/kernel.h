@@ -11,12 +11,13 @@
 #define LW_KERNEL_FINISH "labwire_finish"
 
 enum {
-    LW_GROUP_THREADS = 256
+    LW_WORK_GROUP_SIZE = 256
 };
 
-// Each iteration adds `slices`. They are taken `slices_per_band` at a time, by `groups_per_band`.
+// Each iteration adds `slices`. They are taken `slices_per_band` at a time, by
+// `work_groups_per_band`.
 struct lw_grid {
-    int64_t slices, slices_per_band, groups_per_band;
+    int64_t slices, slices_per_band, work_groups_per_band;
 };
 
 struct lw_kernel {
@@ -29,11 +30,34 @@ struct lw_kernel {
     struct lw_grid finish_grid;
 };
 
-// How many groups of LW_GROUP_THREADS a call needs.
-int64_t lw_grid_groups(const struct lw_grid *grid, int64_t iterations);
+// How many work-groups of LW_WORK_GROUP_SIZE a call needs.
+int64_t lw_grid_work_groups(const struct lw_grid *grid, int64_t iterations);
 
 struct lw_kernel lw_kernel_map(struct lw_arena *arena, const struct lw_op *map);
+
+// Whether a map does what a device without double precision cannot do in software.
+bool lw_map_needs_doubles(struct lw_arena *arena, const struct lw_op *map);
 
 // Copies the input of a complex-to-real FFT, and makes it the Hermitian spectrum that has the
 // result of numpy.fft.irfftn. The dense output has rows of `bins`: half a spectrum or a whole one.
 struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op *fft, int64_t bins);
+
+// Where an FFT library alone would not keep an op's promises, one kernel loads the input into a
+// stage in scratch memory, and perhaps another stores the result from there.
+struct lw_stage {
+    const struct lw_op *fft;
+    bool loads;  // the library reads the stage, and not the input
+    bool stores; // and runs a complex transform within it, whatever the op's dtypes
+
+    struct lw_view view;  // as lines along the last axis
+    size_t bytes;         // 0 if it is not used
+    struct lw_shape size; // the transform's without the axes of length 1; of rank 0 if none is left
+    int64_t batch;        // the transforms of all the op's iterations
+    bool real_input, real_output, inverse; // of what the library is asked for
+};
+
+// `as_complex` is for a real transform that the library lacks.
+struct lw_stage lw_stage_of(const struct lw_op *fft, bool as_complex);
+
+struct lw_kernel lw_kernel_stage_load(struct lw_arena *arena, const struct lw_stage *stage);
+struct lw_kernel lw_kernel_stage_store(struct lw_arena *arena, const struct lw_stage *stage);

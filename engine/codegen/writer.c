@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "codegen/dialect.h"
 #include "codegen/expression.h"
 #include "codegen/kernel.h"
 

@@ -14,13 +14,14 @@ const struct lw_value *lw_step_total(const struct lw_step *step)
 // The readers tell which value leaves the loop. Its lifetime does not, if it was hoisted.
 const struct lw_value *lw_step_export(const struct lw_step *step)
 {
-    LW_EACH (item, step->instructions) {
-        const struct lw_value *value = (*item)->output;
-        size_t readers = value ? value->readers.count : 0;
-        if (readers > 0 &&
-            !lw_step_within(value->readers.items[readers - 1]->step, lw_step_outermost(step)))
-            return value;
-    }
+    LW_EACH (item, step->instructions)
+        LW_EACH_OUTPUT (output, *item) {
+            const struct lw_value *value = *output;
+            size_t readers = value->readers.count;
+            if (readers > 0 &&
+                !lw_step_within(value->readers.items[readers - 1]->step, lw_step_outermost(step)))
+                return value;
+        }
     return NULL;
 }
 

@@ -24,10 +24,12 @@ static struct lw_instruction *append(struct lw_lowering *lowering, enum lw_actio
 static void give_output(struct lw_lowering *lowering, struct lw_instruction *instruction,
                         const struct lw_view *view)
 {
-    instruction->output = LW_NEW(lowering->program->arena, struct lw_value);
-    instruction->output->bytes = lw_shape_bytes(&view->shape, view->dtype);
-    instruction->output->buffer = lowering->buffer;
-    instruction->output->maker = instruction;
+    struct lw_value **output = instruction->outputs;
+    while (*output)
+        output++;
+    *output = LW_NEW(lowering->program->arena, struct lw_value);
+    **output = (struct lw_value){lw_shape_bytes(&view->shape, view->dtype), lowering->buffer,
+                                 .maker = instruction};
 }
 
 struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const struct lw_op *op,
@@ -41,10 +43,11 @@ struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const s
     instruction->op.inputs = views;
     instruction->op.input_count = input_count;
     instruction->op.iterations = 1;
-    give_output(lowering, instruction, &op->output);
+    for (size_t i = 0; i < lw_op_output_count(op); i++)
+        give_output(lowering, instruction, lw_op_output(op, i));
 
-    bool to_host = op->kind == LW_OP_COPY && op->copy == LW_COPY_TO_HOST;
-    const struct lw_resource *buffer = to_host ? inputs[0].value->buffer : lowering->buffer;
+    bool to_host = lw_instruction_copies(instruction, LW_COPY_TO_HOST);
+    const struct lw_resource *buffer = to_host ? instruction->inputs[0]->buffer : lowering->buffer;
     instruction->device = buffer ? buffer->device : NULL;
     return instruction;
 }
@@ -269,42 +272,24 @@ struct lw_operand lw_build_copy(struct lw_builder *builder, struct lw_operand in
     return lw_lowering_copy(builder->lowering, input);
 }
 
-static struct lw_operand call_library(struct lw_lowering *lowering, const struct lw_op *op,
-                                      const struct lw_operand *inputs, size_t input_count)
+const struct lw_operand *lw_build_op(struct lw_builder *builder, const struct lw_op *op,
+                                     const struct lw_operand *inputs, size_t input_count)
 {
-    struct lw_instruction *instruction = lw_lowering_compute(lowering, op, inputs, input_count);
-    instruction->library = lowering->library;
-    return result_of(instruction);
-}
-
-struct lw_operand lw_build_fft(struct lw_builder *builder, const struct lw_fft *fft,
-                               struct lw_operand input, enum lw_dtype dtype,
-                               const struct lw_shape *shape)
-{
-    input = packed(builder->lowering, input);
-    struct lw_op op = {.kind = LW_OP_FFT, .output = lw_view_dense(dtype, shape), .fft = *fft};
-    return call_library(builder->lowering, &op, &input, 1);
-}
-
-struct lw_operand lw_build_blas(struct lw_builder *builder, const struct lw_blas *blas,
-                                const struct lw_operand *inputs, size_t input_count,
-                                const struct lw_shape *shape)
-{
-    struct lw_op op = {
-        .kind = LW_OP_BLAS, .output = lw_view_dense(inputs[0].view.dtype, shape), .blas = *blas};
-    return call_library(builder->lowering, &op, inputs, input_count);
-}
-
-struct lw_operand lw_build_kernel(struct lw_builder *builder, const struct lw_user_kernel *kernel,
-                                  const struct lw_operand *inputs, size_t input_count)
-{
-    struct lw_operand dense[LW_MAX_INPUTS];
+    struct lw_lowering *lowering = builder->lowering;
+    bool takes_strides = lw_op_descriptor(op->kind)->takes_strides;
+    struct lw_operand taken[LW_MAX_INPUTS];
     for (size_t i = 0; i < input_count; i++)
-        dense[i] = packed(builder->lowering, inputs[i]);
-    struct lw_op op = {.kind = LW_OP_KERNEL,
-                       .output = lw_view_dense(builder->result->dtype, &builder->result->shape),
-                       .kernel = kernel};
-    return result_of(lw_lowering_compute(builder->lowering, &op, dense, input_count));
+        taken[i] = takes_strides ? inputs[i] : packed(lowering, inputs[i]);
+    struct lw_instruction *instruction = lw_lowering_compute(lowering, op, taken, input_count);
+    instruction->library = lowering->library;
+    if (op->extra_output_count > 0)
+        instruction->op.extra_outputs = lw_arena_copy(
+            builder->arena, op->extra_outputs, op->extra_output_count * sizeof *op->extra_outputs);
+    struct lw_operand *outputs =
+        LW_NEW_ARRAY(builder->arena, struct lw_operand, lw_op_output_count(op));
+    for (size_t i = 0; i < lw_op_output_count(op); i++)
+        outputs[i] = (struct lw_operand){instruction->outputs[i], *lw_op_output(op, i)};
+    return outputs;
 }
 
 struct lw_operand lw_build_source(struct lw_builder *builder, const struct lw_source *source,

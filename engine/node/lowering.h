@@ -27,7 +27,7 @@ struct lw_lowering {
     LW_LIST(struct lw_update) updates; // that wait for lw_lowering_finish
 };
 
-// Appends an op to the step, with a new value for its output. It runs where the value is, unless it
+// Appends an op to the step, with a new value for each output. It runs where those are, unless it
 // is a copy to the host.
 struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const struct lw_op *op,
                                            const struct lw_operand *inputs, size_t input_count);

@@ -1,4 +1,3 @@
-#include "codegen/traits.h"
 #include "plan/plan.h"
 
 static void list_tasks(const struct lw_program *program, const struct lw_resource *device,
@@ -11,8 +10,8 @@ static void list_tasks(const struct lw_program *program, const struct lw_resourc
                     ((struct lw_device_task){(*item)->step->id, &(*item)->op}));
 }
 
-// Whether it computes with doubles that come from a wire or go to one. Those that a node keeps to
-// itself, such as a total or a phase, can do without the hardware.
+// Whether an op computes with doubles that come from a wire or go to one. Those that a node keeps
+// to itself, such as a total or a phase, can do without the hardware.
 static bool works_on_doubles(struct lw_arena *arena, const struct lw_instruction *instruction)
 {
     const struct lw_op *op = &instruction->op;
@@ -20,8 +19,10 @@ static bool works_on_doubles(struct lw_arena *arena, const struct lw_instruction
     for (size_t i = 0; i < instruction->input_count; i++)
         found |= lw_dtype_is_double(op->inputs[i].dtype) &&
                  instruction->inputs[i]->maker->step != instruction->step;
-    LW_EACH (reader, instruction->output->readers)
-        found |= lw_dtype_is_double(op->output.dtype) && (*reader)->step != instruction->step;
+    for (size_t i = 0; i < lw_op_output_count(op); i++)
+        LW_EACH (reader, instruction->outputs[i]->readers)
+            found |= lw_dtype_is_double(lw_op_output(op, i)->dtype) &&
+                     (*reader)->step != instruction->step;
     return found && lw_op_computes_in_double(arena, op);
 }
 

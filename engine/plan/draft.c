@@ -1,8 +1,6 @@
-#include "plan/draft.h"
+#include "plan/fusion.h"
 
 #include <string.h>
-
-#include "op/terms.h"
 
 // A longer expression would run out of registers, and be slow to compile.
 enum {

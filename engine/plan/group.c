@@ -34,7 +34,7 @@ static void find_pace(const struct grouper *grouper, const struct lw_step *step)
 
 static bool touches_carried(const struct lw_instruction *instruction)
 {
-    bool touches = instruction->output && instruction->output->lifetime == LW_LIFETIME_CARRIED;
+    bool touches = lw_instruction_writes(instruction, LW_LIFETIME_CARRIED);
     for (size_t i = 0; i < instruction->input_count; i++)
         touches |= instruction->inputs[i]->lifetime == LW_LIFETIME_CARRIED;
     return touches;
@@ -54,7 +54,7 @@ static const char *obstacle_in(const struct grouper *grouper, const struct lw_st
     }
     LW_EACH (item, step->instructions) {
         const struct lw_instruction *instruction = *item;
-        if (lw_instruction_is(instruction, LW_OP_KERNEL))
+        if (lw_instruction_runs_user_code(instruction))
             return "runs a kernel that is written for one iteration";
         if (instruction->action == LW_ACTION_READ && instruction->source.connection)
             return "gives each block where the program left it";
@@ -69,9 +69,7 @@ static const char *obstacle_in(const struct grouper *grouper, const struct lw_st
 // Counts four bytes for each element, since a broadcast table says nothing of the data's own size.
 static double bytes_read(const struct lw_op *op)
 {
-    const struct lw_op *reader = op->kind == LW_OP_FUSED_FFT ? op->fused.load : op;
-    struct lw_shape domain = lw_op_domain(reader);
-    return 4 * (double)lw_shape_count(&domain);
+    return 4 * (double)lw_op_elements(op);
 }
 
 static int64_t nearest_power_of_two(double x)
@@ -102,7 +100,7 @@ static int64_t count_fitting(const struct grouper *grouper, lw_instruction_list 
             instruction->action == LW_ACTION_RESERVE || lw_is_rare(grouper->paces, instruction))
             continue;
         bool is_total = instruction->phase != LW_PHASE_ALWAYS; // of which a group has only one
-        double bytes = is_total ? 0 : (double)instruction->output->bytes;
+        double bytes = is_total ? 0 : (double)lw_instruction_bytes(instruction);
         total += bytes;
         largest = MAX(largest, bytes);
         if (instruction->action == LW_ACTION_COMPUTE)

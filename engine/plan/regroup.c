@@ -61,21 +61,22 @@ static struct lw_operand fold_range(struct lw_lowering *lowering,
 
 // Gives the maker a value of the whole group, from which the latest that counts is taken.
 static void defer_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
-                         struct lw_instruction *maker)
+                           struct lw_instruction *maker, size_t index)
 {
     struct lw_arena *arena = lowering->program->arena;
-    struct lw_value *latest = maker->output;
-    maker->output = LW_NEW(arena, struct lw_value);
-    *maker->output = (struct lw_value){latest->bytes, latest->buffer, .maker = maker};
+    struct lw_value *latest = maker->outputs[index];
+    struct lw_value *whole = maker->outputs[index] = LW_NEW(arena, struct lw_value);
+    *whole = (struct lw_value){latest->bytes, latest->buffer, .maker = maker};
     LW_EACH (item, latest->readers) {
         struct lw_instruction *reader = *item;
         bool each_time =
             lw_step_within(reader->step, regrouper->loop) && !lw_is_rare(regrouper->paces, reader);
         for (size_t i = 0; i < reader->input_count && each_time; i++)
-            reader->inputs[i] = reader->inputs[i] == latest ? maker->output : reader->inputs[i];
+            reader->inputs[i] = reader->inputs[i] == latest ? whole : reader->inputs[i];
     }
 
-    struct lw_operand all = across_group((struct lw_operand){maker->output, maker->op.output});
+    struct lw_operand all =
+        across_group((struct lw_operand){whole, *lw_op_output(&maker->op, index)});
     const struct lw_expr *last = lw_expr_with(arena, LW_EXPR_SUBTRACT, lw_expr_end(arena), 1);
     struct lw_op op = {LW_OP_MAP, lw_view_dense(all.view.dtype, &all.view.shape),
                        .map = lw_expr_gather(arena, 0, all.view.dtype, last)};
@@ -103,10 +104,12 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     struct lw_lowering lowering = {program, step, .buffer = instruction->output->buffer};
     if (instruction->phase == LW_PHASE_FIRST)
         lw_lowering_add_to_total(&lowering, fold_range(&lowering, instruction));
-    if (instruction->output->lifetime == LW_LIFETIME_EXPORTED)
-        defer_export(regrouper, &lowering, instruction);
+    for (size_t i = 0; instruction->outputs[i]; i++) {
+        if (instruction->outputs[i]->lifetime == LW_LIFETIME_EXPORTED)
+            defer_export(regrouper, &lowering, instruction, i);
+        instruction->outputs[i]->is_grouped = instruction->phase == LW_PHASE_ALWAYS;
+    }
     instruction->span = computes ? LW_SPAN_GROUP : LW_SPAN_ONE;
-    instruction->output->is_grouped = instruction->phase == LW_PHASE_ALWAYS;
     for (size_t i = first_new; i < step->instructions.count; i++) {
         step->instructions.items[i]->span = LW_SPAN_RUN;
         step->instructions.items[i]->is_effect = true;
@@ -124,20 +127,10 @@ void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct l
     }
 }
 
-static void set_iterations(struct lw_op *op, int64_t count)
-{
-    op->iterations = count;
-    if (op->kind != LW_OP_FUSED_FFT)
-        return;
-    const struct lw_op *parts[] = {op->fused.load, op->fused.transform, op->fused.store};
-    for (size_t i = 0; i < LW_COUNT(parts); i++)
-        set_iterations((struct lw_op *)parts[i], count);
-}
-
 void lw_group_resize(struct lw_instruction *instruction, int64_t count)
 {
     if (instruction->span == LW_SPAN_GROUP && instruction->action == LW_ACTION_COMPUTE)
-        set_iterations(&instruction->op, count);
+        lw_op_resize(&instruction->op, count);
     if (instruction->span != LW_SPAN_RUN)
         return;
     bool folds = instruction->op.fold.kind != LW_FOLD_NONE;

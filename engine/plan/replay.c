@@ -3,14 +3,15 @@
 
 // Two calls are no cheaper as a recording.
 enum {
-    LEAST_BATCHED = 3
+    LEAST_RECORDED = 3
 };
 
-// Whether it does anything ahead, once the loop is under way.
+// Whether the instruction has work that runs ahead in every iteration after the first.
 static bool recurs(const struct lw_instruction *instruction)
 {
     bool is_idle = instruction->is_effect || instruction->span == LW_SPAN_ALL ||
-                   instruction->action == LW_ACTION_RESERVE || instruction->output->bytes == 0;
+                   instruction->action == LW_ACTION_RESERVE ||
+                   lw_instruction_bytes(instruction) == 0;
     return !is_idle &&
            (instruction->phase == LW_PHASE_ALWAYS || instruction->phase == LW_PHASE_LATER);
 }
@@ -19,7 +20,9 @@ static bool recurs(const struct lw_instruction *instruction)
 static bool can_record(struct lw_arena *arena, const struct lw_instruction *instruction,
                        const struct lw_resource *device)
 {
-    bool can = instruction->device == device && !lw_value_is_lent(instruction->output);
+    bool can = instruction->device == device;
+    LW_EACH_OUTPUT (output, instruction)
+        can = can && !lw_value_is_lent(*output);
     for (size_t i = 0; i < instruction->input_count; i++) {
         const struct lw_resource *maker = instruction->inputs[i]->maker->device;
         can = can && (!maker || maker == device) && !lw_value_is_lent(instruction->inputs[i]);
@@ -27,9 +30,9 @@ static bool can_record(struct lw_arena *arena, const struct lw_instruction *inst
     return can && !lw_op_counts_iterations(arena, &instruction->op);
 }
 
-// State is taken before a batch and handed on after it, and so only at its ends. Gives its end.
-static size_t find_batch(const struct lw_program *program, struct lw_instruction *first,
-                         size_t until)
+// State is taken before a recording and handed on after it, and so only at its ends. Gives its end.
+static size_t find_recording(const struct lw_program *program, struct lw_instruction *first,
+                             size_t until)
 {
     lw_instruction_list calls = {0};
     size_t end = first->position;
@@ -45,7 +48,7 @@ static size_t find_batch(const struct lw_program *program, struct lw_instruction
         if (next->hands_on_state)
             break;
     }
-    if (calls.count < LEAST_BATCHED)
+    if (calls.count < LEAST_RECORDED)
         return first->position + 1;
     first->batch = calls;
     first->batch_end = end;
@@ -64,7 +67,7 @@ void lw_batch(struct lw_plan *plan)
                 first->device ? plan->bindings[first->device->index] : NULL;
             bool may_start = binding && binding->found && binding->choice.backend->record &&
                              (recurs(first) || first->takes_state);
-            position = may_start ? find_batch(program, first, loop->ahead_until) : position + 1;
+            position = may_start ? find_recording(program, first, loop->ahead_until) : position + 1;
         }
     }
 }

@@ -1,21 +1,18 @@
-// A small block from or for a host program is soonest done if the device works on it where it lies:
-// a copy across the link takes longer to start than the block takes to cross.
+// Lets a device read and write a host program's small blocks in pinned memory. A copy across the
+// link takes longer to start than such a block takes to cross.
 #include "plan/plan.h"
 
 enum {
     MOST_BYTES = 256 << 10
 };
 
-// One that reads each element many times, as a product does, would cross the link for each.
+// An op that reads each element many times, as a product does, would cross the link for each.
 static bool can_reach(const struct lw_instruction *instruction, const struct lw_instruction *copy)
 {
     const struct lw_op *op = &instruction->op;
-    if (!lw_instruction_is(instruction, LW_OP_MAP) && !lw_instruction_is(instruction, LW_OP_FFT) &&
-        !lw_instruction_is(instruction, LW_OP_FUSED_FFT))
-        return false;
-    struct lw_shape domain = lw_op_domain(op->kind == LW_OP_FUSED_FFT ? op->fused.load : op);
-    return instruction->device == copy->device && instruction->step->loop == copy->step->loop &&
-           lw_shape_count(&domain) <= MOST_BYTES;
+    return instruction->action == LW_ACTION_COMPUTE && lw_op_descriptor(op->kind)->is_single_pass &&
+           instruction->device == copy->device && instruction->step->loop == copy->step->loop &&
+           lw_op_elements(op) <= MOST_BYTES;
 }
 
 static bool is_read_by_host_and(const struct lw_value *value, const struct lw_instruction *copy)
@@ -46,8 +43,8 @@ static bool drop_upload(struct lw_instruction *upload)
     struct lw_instruction *maker = result->maker;
     if (!lw_value_is_lent(upload->output) || result->readers.count > 1 || !can_reach(maker, upload))
         return false;
-    maker->output = upload->output;
-    maker->output->maker = maker;
+    maker->outputs[lw_value_index(result)] = upload->output;
+    upload->output->maker = maker;
     return true;
 }
 

@@ -10,7 +10,7 @@ bool choose_device(const char *spec, struct lw_device_choice *choice)
 {
     struct lw_device_spec parsed;
     return lw_device_spec_parse(spec, &parsed, &last_error) &&
-           lw_device_choose(&parsed, 1, choice, &last_error);
+           lw_device_choose_for(&(struct lw_device_needs){0}, &parsed, 1, choice, &last_error);
 }
 
 // Looks in a child, since CUDA is unusable after a fork from a process that has used it.
@@ -34,7 +34,7 @@ void fixture_open(struct fixture *fixture, const char *spec, size_t memory_limit
 {
     *fixture = (struct fixture){0};
     must(choose_device(spec, &fixture->choice));
-    must(lw_device_open(&fixture->choice, memory_limit, &fixture->live, &fixture->device,
+    must(lw_device_open(NULL, &fixture->choice, memory_limit, &fixture->live, &fixture->device,
                         &last_error));
     must(lw_queue_create(fixture->device, &fixture->queue, &last_error));
 }
@@ -83,7 +83,7 @@ void fixture_write(struct fixture *fixture, const struct lw_memory *memory, cons
         memcpy(memory->host, bytes, memory->bytes);
     else
         fixture_run(fixture, copy_op(LW_COPY_TO_DEVICE, memory->bytes),
-                    (struct lw_bindings){.output = memory, .inputs = {&from}, .iterations = 1});
+                    (struct lw_bindings){.outputs = {memory}, .inputs = {&from}, .iterations = 1});
 }
 
 void *fixture_read(struct fixture *fixture, const struct lw_memory *memory)
@@ -93,6 +93,6 @@ void *fixture_read(struct fixture *fixture, const struct lw_memory *memory)
     struct lw_memory to = {.host = lw_arena_alloc(test_arena, memory->bytes, 1),
                            .bytes = memory->bytes};
     fixture_run(fixture, copy_op(LW_COPY_TO_HOST, memory->bytes),
-                (struct lw_bindings){.output = &to, .inputs = {memory}, .iterations = 1});
+                (struct lw_bindings){.outputs = {&to}, .inputs = {memory}, .iterations = 1});
     return to.host;
 }

@@ -6,7 +6,7 @@ bool relay_open(struct relay *relay, const char *spec)
     struct lw_device_choice choice;
     struct lw_error *error = &last_error;
     if (!choose_device(spec, &choice) ||
-        !lw_device_open(&choice, 0, &relay->live, &relay->device, error))
+        !lw_device_open(NULL, &choice, 0, &relay->live, &relay->device, error))
         return false;
     struct lw_device *device = relay->device;
     size_t bytes = sizeof(int);
@@ -26,7 +26,7 @@ bool relay_send(struct relay *relay, int number)
 {
     *(int *)relay->sent.host = number;
     struct lw_bindings bindings = {
-        .output = &relay->stored, .inputs = {&relay->sent}, .iterations = 1};
+        .outputs = {&relay->stored}, .inputs = {&relay->sent}, .iterations = 1};
     return lw_op_submit(relay->device, relay->to_device, &bindings, &last_error) &&
            lw_event_record(relay->device, relay->arrived, relay->up, &last_error);
 }
@@ -39,7 +39,7 @@ bool relay_await(struct relay *relay)
 bool relay_fetch(struct relay *relay)
 {
     struct lw_bindings bindings = {
-        .output = &relay->received, .inputs = {&relay->stored}, .iterations = 1};
+        .outputs = {&relay->received}, .inputs = {&relay->stored}, .iterations = 1};
     return lw_op_submit(relay->device, relay->to_host, &bindings, &last_error);
 }
 

@@ -1,7 +1,7 @@
 // The search of `labwire fit` against a made-up device, and the depot of --each.
 #include "api/search.h"
 #include "device/device.h"
-#include "device/op_copy.h"
+#include "op/descriptor.h"
 #include "support/suite.h"
 
 struct model {
@@ -91,10 +91,10 @@ static struct lw_op doubling_map(struct lw_arena *arena, uint64_t factor)
 
 static bool are_equal(const struct lw_op *a, const struct lw_op *b)
 {
-    struct lw_op_copy *first = lw_op_copy(a);
-    struct lw_op_copy *second = lw_op_copy(b);
-    struct lw_op_copy *third = lw_op_copy(&second->op);
-    bool equal = lw_op_copies_equal(first, third);
+    struct lw_op_clone *first = lw_op_clone(a);
+    struct lw_op_clone *second = lw_op_clone(b);
+    struct lw_op_clone *third = lw_op_clone(&second->op);
+    bool equal = lw_op_clones_equal(first, third);
     lw_arena_destroy(first->arena);
     lw_arena_destroy(second->arena);
     lw_arena_destroy(third->arena);
@@ -128,13 +128,14 @@ static const void *borrow(struct lw_depot *depot, uint64_t factor)
     struct lw_prepared *prepared = NULL;
     struct lw_memory memory = {0};
     struct lw_op op = doubling_map(test_arena, factor);
-    ck_assert_msg(lw_device_spec_parse("test", &spec, &error) &&
-                      lw_device_choose(&spec, 1, &choice, &error) &&
-                      lw_device_borrow(depot, &choice, 0, &live, &device, &error) &&
-                      lw_queue_create(device, &queue, &error) &&
-                      lw_memory_alloc(device, LW_MEMORY_DEVICE, 32, &memory, &error) &&
-                      lw_op_prepare(device, &op, queue, &prepared, &error),
-                  "%s", error.message);
+    ck_assert_msg(
+        lw_device_spec_parse("test", &spec, &error) &&
+            lw_device_choose_for(&(struct lw_device_needs){0}, &spec, 1, &choice, &error) &&
+            lw_device_open(depot, &choice, 0, &live, &device, &error) &&
+            lw_queue_create(device, &queue, &error) &&
+            lw_memory_alloc(device, LW_MEMORY_DEVICE, 32, &memory, &error) &&
+            lw_op_prepare(device, &op, queue, &prepared, &error),
+        "%s", error.message);
     const void *handle = memory.handle;
     lw_memory_free(device, &memory);
     lw_op_unprepare(device, prepared);

@@ -1,8 +1,33 @@
 // How a fused FFT's work is split among threads, passes and rounds.
 #pragma once
 
+#include "codegen/expression.h"
 #include "codegen/fft/kernel.h"
-#include "codegen/fft/side.h"
+
+// The load or the store of a fused FFT: a map whose domain is rows of columns.
+struct lw_fft_side {
+    const struct lw_op *map;
+    struct lw_needs needs;
+    struct lw_shape domain;
+    int column_axis; // the others are the rows'
+
+    // The map's inputs from `first_input` on are the kernel's from `first_parameter` on. An input
+    // before that is the transform's result.
+    size_t first_input, first_parameter;
+
+    enum lw_holding *holdings; // for each term; at first nothing
+};
+
+struct lw_fft_side lw_fft_load_side(struct lw_arena *arena, const struct lw_op *fused);
+struct lw_fft_side lw_fft_store_side(struct lw_arena *arena, const struct lw_op *fused);
+
+// Whether an input differs from row to row, or from one iteration to the next.
+bool lw_fft_side_moves(const struct lw_fft_side *side, size_t input);
+
+// Holds what is the same in each row, for so many columns, as far as the spare registers go. Gives
+// how many it took.
+int64_t lw_fft_side_hold(struct lw_arena *arena, struct lw_fft_side *side, int64_t columns,
+                         int64_t spare);
 
 enum {
     LW_FFT_HELD = 16, // points that a thread holds, and so the largest radix
@@ -24,19 +49,19 @@ struct lw_fft_plan {
     int64_t radices[LW_FFT_MOST_PASSES];
     int passes;
 
-    int64_t lanes, teams;    // threads in a team, and teams in a group
-    int64_t resident_groups; // that should fit a multiprocessor's registers at once
-    int64_t pitch;           // cells of shared memory for each team
+    int64_t lanes, teams;         // threads in a team, and teams in a work-group
+    int64_t resident_work_groups; // that should fit a multiprocessor's registers at once
+    int64_t pitch;                // cells of shared memory for each team
 
     // Shared memory is short, so its cells are reals, and the two parts of a point take turns.
     bool by_parts;
 
-    // The group loads its teams' rows together into shared memory. Each thread then has few
+    // The work-group loads its teams' rows together into shared memory. Each thread then has few
     // columns to hold values for, and each team can read its row in any order.
     bool staged;
 
     // A team asks for its next row early. That only hinders where memory is the limit, as it is for
-    // complex rows unless too few groups share a multiprocessor to hide each other's waits.
+    // complex rows unless too few work-groups share a multiprocessor to hide each other's waits.
     bool fetches_ahead;
 
     int64_t rows;   // in one iteration
@@ -46,7 +71,7 @@ struct lw_fft_plan {
 };
 
 struct lw_fft_plan lw_fft_plan_of(struct lw_arena *arena, const struct lw_op *fused,
-                                  struct lw_group_limits limits);
+                                  struct lw_work_group_limits limits);
 
 // The grid of the transform's kernel.
 struct lw_grid lw_fft_plan_grid(const struct lw_fft_plan *plan);

@@ -21,8 +21,8 @@ struct fft {
     struct cpu_work work;
     struct side input, output;
     int64_t batch; // transforms in an iteration
-    double cost;   // of one
-    size_t tasks;  // the most in a call
+    double cost;   // of one transform
+    size_t tasks;  // the most that one call is split into
     size_t spare;  // each task's scratch, for a copy of an input that FFTW would spoil
     struct cpu_plan *plans[SKEWS][SKEWS]; // by the alignment of the input and the output
     int64_t plan_count;
@@ -64,7 +64,7 @@ static void run_task(void *context, size_t task)
             input =
                 memcpy((char *)run->call->scratch + task * fft->spare, input, fft->input.transform);
         struct cpu_plan *plan = fft->plans[fft->spare ? 0 : skew_of(from)][skew_of(to)];
-        cpu_plan_run(plan, input, (char *)run->call->output + to);
+        cpu_plan_run(plan, input, (char *)run->call->outputs[0] + to);
     }
 }
 
@@ -126,10 +126,11 @@ static size_t lay_out(struct fft *fft, size_t threads)
     fft->work.scratch_bytes = fft->tasks * fft->spare;
     size_t each = length >= HUGE_TRANSFORM ? threads / fft->tasks : 1;
     fft->work.transient_bytes = fft->tasks * cpu_plan_transient_bytes(op, each);
+    fft->work.library = "FFTW";
     return each;
 }
 
-struct cpu_work *cpu_fft_create(const struct lw_op *op, size_t threads, struct lw_error *error)
+static struct cpu_work *create(const struct lw_op *op, size_t threads, struct lw_error *error)
 {
     struct fft *fft = malloc(sizeof *fft);
     if (!fft) {
@@ -143,3 +144,5 @@ struct cpu_work *cpu_fft_create(const struct lw_op *op, size_t threads, struct l
     }
     return &fft->work;
 }
+
+const struct cpu_op_kind cpu_fft_kind = {.create = create};

@@ -4,12 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/cpu/openblas.h"
 #include "device/cpu/work.h"
 
 enum {
     SMALL_PRODUCT = 32768, // multiplications; OpenBLAS keeps to one thread up to here
-    JOB_BYTES = 4 << 20,   // that its threads are given their shares in
+    JOB_BYTES = 4 << 20,   // that OpenBLAS allocates to hand out work to its threads
 };
 
 // CBLAS takes a real scalar by value and a complex one by address.
@@ -143,7 +142,7 @@ static const struct {
     [LW_BLAS_HER2K] = {"her2k", her2k},
 };
 
-// Of matrix number `index`, counted through every iteration's batch. In bytes.
+// The offset in bytes of matrix number `index`, counted through every iteration's batch.
 static size_t offset_of(const struct lw_view *view, int64_t index)
 {
     int64_t batch = view->shape.extent[0];
@@ -183,7 +182,7 @@ static void run_task(void *context, size_t task)
     for (int64_t i = cpu_task_start(count, task, run->tasks); i < end; i++) {
         matrices.a = input_matrix(run, 0, i);
         matrices.b = input_matrix(run, 1, i);
-        matrices.c = (char *)run->call->output + (size_t)i * bytes;
+        matrices.c = (char *)run->call->outputs[0] + (size_t)i * bytes;
         start_output(run, i, matrices.c, bytes);
         routines[op->blas.routine].call(&matrices);
     }
@@ -246,7 +245,7 @@ static bool find_routine(const struct lw_op *op, struct matrices *matrices, stru
     return routine != NULL;
 }
 
-struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct lw_error *error)
+static struct cpu_work *create(const struct lw_op *op, size_t threads, struct lw_error *error)
 {
     int64_t m = op->output.shape.extent[1];
     int64_t n = op->output.shape.extent[2];
@@ -271,6 +270,7 @@ struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct 
                           .multiplications = (double)m * (double)n * (double)k,
                           .threads = threads};
     blas->work.transient_bytes = JOB_BYTES;
+    blas->work.library = "OpenBLAS";
     return &blas->work;
 }
 
@@ -280,3 +280,5 @@ void cpu_gemm_describe(struct lw_phrase *phrase)
     const char *version = config + strcspn(config, "0123456789");
     lw_phrase_add(phrase, "built for OpenBLAS %.*s", (int)strcspn(version, " "), version);
 }
+
+const struct cpu_op_kind cpu_blas_kind = {create, cpu_openblas_exists};

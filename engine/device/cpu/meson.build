@@ -18,13 +18,17 @@ endif
 cpu_work_dep = declare_dependency(
   link_with: static_library(
     'cpu_work',
-    files('fft.c', 'fused.c', 'gemm.c', 'openblas.c', 'paired.c', 'plan.c', 'rows.c', 'work.c'),
+    files(
+      'fft.c', 'fused.c', 'gemm.c', 'kinds.c', 'map.c', 'openblas.c', 'paired.c', 'plan.c', 'rows.c',
+      'work.c',
+    ),
     dependencies: [common_dep, cpu_libraries],
   ),
   dependencies: [common_dep, cpu_libraries],
 )
 
+cpu_backend_sources = files('backend.c')
 modules += shared_module(
-  'labwire-cpu', files('backend.c'),
+  'labwire-cpu', cpu_backend_sources,
   name_prefix: '', dependencies: cpu_work_dep, install: true, install_dir: module_dir,
 )

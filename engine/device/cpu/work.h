@@ -6,7 +6,7 @@
 
 // One call's memory. All but a copy's is aligned to LW_ALIGNMENT.
 struct cpu_call {
-    void *output;
+    void *outputs[LW_MAX_OUTPUTS];
     const void *inputs[LW_MAX_INPUTS];
     void *scratch;
     int64_t first_iteration, iterations, end_iteration;
@@ -20,17 +20,28 @@ struct cpu_work {
     const struct lw_op *op;
     size_t scratch_bytes;
     size_t transient_bytes; // that a library may allocate in a call, and abort for want of
+    const char *library;    // that library's name
 };
 
-// Prepares a valid op, which must outlive the work, for so many threads. NULL on failure.
+// The implementation of one kind of op.
+struct cpu_op_kind {
+    // Prepares a valid op, which must outlive the work, for so many threads. NULL on failure.
+    struct cpu_work *(*create)(const struct lw_op *op, size_t threads, struct lw_error *error);
+
+    // Fails unless the library that `create` loads is installed. May be NULL.
+    bool (*find_library)(struct lw_error *error);
+};
+
+extern const struct cpu_op_kind cpu_map_kind, cpu_fft_kind, cpu_blas_kind, cpu_fused_kind;
+
+// NULL if the CPU lacks the kind.
+const struct cpu_op_kind *cpu_op_kind(enum lw_op_kind kind);
+
+// Calls the `create` of the op's kind.
 struct cpu_work *cpu_work_create(const struct lw_op *op, size_t threads, struct lw_error *error);
 
-// The same for one kind of op.
-struct cpu_work *cpu_fft_create(const struct lw_op *op, size_t threads, struct lw_error *error);
-struct cpu_work *cpu_fused_create(const struct lw_op *op, size_t threads, struct lw_error *error);
-struct cpu_work *cpu_gemm_create(const struct lw_op *op, size_t threads, struct lw_error *error);
-
-// The back ends' `can_fuse`.
+// The back ends' `has_op` and `can_fuse`.
+bool cpu_has_op(enum lw_op_kind kind);
 bool cpu_can_fuse(size_t index, const struct lw_op *op);
 
 // How many threads should share `items` that each take about `cost` arithmetic operations.
@@ -48,3 +59,19 @@ void cpu_work_describe(struct lw_device_info *info);
 // Add "FFTW 3.3.10" and "built for OpenBLAS 0.3.21".
 void cpu_fft_describe(struct lw_phrase *phrase);
 void cpu_gemm_describe(struct lw_phrase *phrase);
+
+// OpenBLAS is loaded only for a graph that multiplies. Each thread that runs in it maps a large
+// buffer, and tries for ever if it cannot, so it is given no more threads than there is room for.
+
+// Fails unless OpenBLAS is installed, and does not load it.
+bool cpu_openblas_exists(struct lw_error *error);
+
+// The function of that name, which one thread at a time can then call. NULL on failure.
+void *cpu_openblas_load(const char *name, struct lw_error *error);
+
+// How many of so many threads may call OpenBLAS at once now.
+size_t cpu_openblas_callers(size_t wanted);
+
+// Lets OpenBLAS share a product among so many threads, or fewer. Only the first call counts, and
+// none if the program had loaded OpenBLAS itself.
+void cpu_openblas_start_threads(size_t wanted);

@@ -1,8 +1,6 @@
 #include "device/opencl/blas.h"
 
-#include "device/opencl/buffers.h"
-#include "device/opencl/program.h"
-#include "device/opencl/status.h"
+#include "device/opencl/kernels.h"
 
 enum {
     SMALL_MATRIX_BYTES = 256,
@@ -143,10 +141,8 @@ static bool bound_own_bytes(struct opencl_prepared *prepared, struct lw_error *e
     return true;
 }
 
-static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error)
+static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {
-    (void)arena;
     const struct lw_op *op = prepared->op;
     if (ignores_factors(&op->blas) && lw_blas_is_triangular(&op->blas))
         return true;
@@ -177,7 +173,7 @@ static bool copy_factor(const struct opencl_prepared *prepared, const struct lw_
     for (int64_t index = 0; index < count && !status; index++) {
         struct opencl_blas_call call = call_of(prepared, index, 1);
         status = clEnqueueCopyBuffer(prepared->queue, opencl_buffer(bindings->inputs[1]),
-                                     opencl_buffer(bindings->output), call.b.offset * size,
+                                     opencl_buffer(bindings->outputs[0]), call.b.offset * size,
                                      call.c.offset * size, call.m * call.n * size, 0, NULL, NULL);
     }
     return opencl_check(status, "copy a matrix", error);
@@ -208,7 +204,7 @@ static bool multiply(const struct opencl_prepared *prepared, const struct lw_bin
         struct opencl_blas_call call = call_of(prepared, index, batch);
         call.a.buffer = opencl_buffer(zeros ? bindings->scratch : bindings->inputs[0]);
         call.b.buffer = opencl_buffer(zeros ? bindings->scratch : bindings->inputs[1]);
-        call.c.buffer = opencl_buffer(bindings->output);
+        call.c.buffer = opencl_buffer(bindings->outputs[0]);
         call.work = prepared->scratch_bytes && !zeros ? opencl_buffer(bindings->scratch) : NULL;
         ok = opencl_blas_run(&call, error);
     }

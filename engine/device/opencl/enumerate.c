@@ -1,4 +1,4 @@
-#include "device/opencl/enumerate.h"
+#include "device/opencl/state.h" // first, since it sets the version of OpenCL
 
 #include <CL/cl_ext.h>
 #include <pthread.h>
@@ -10,7 +10,6 @@
 #include "base/host_limits.h"
 #include "device/opencl/blas.h"
 #include "device/opencl/plan.h"
-#include "device/opencl/status.h"
 
 enum {
     MOST_PLATFORMS = 32,
@@ -83,8 +82,8 @@ static size_t choose_stack(void)
 static bool have_drivers_started;
 
 // Drivers start when first listed. PoCL's workers then take the default stack, which the variables
-// of a large group overflow, and its compiler takes over the program's signals. Only SIGFPE is left
-// to it, since a kernel may divide by zero.
+// of a large work-group overflow, and its compiler takes over the program's signals. Only SIGFPE is
+// left to it, since a kernel may divide by zero.
 static void start_drivers(void)
 {
     size_t stack = choose_stack();

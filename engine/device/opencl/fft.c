@@ -1,5 +1,4 @@
 // An FFT is a VkFFT plan, perhaps between the kernels of a stage.
-#include "device/opencl/buffers.h"
 #include "device/opencl/kernels.h"
 #include "device/opencl/plan.h"
 
@@ -31,8 +30,7 @@ static bool prepare_plan(const struct opencl_prepared *prepared, struct lw_error
            try_plan(prepared, true, error);
 }
 
-static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error)
+static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {
     struct fft *fft = prepared->state;
     if (!prepare_plan(prepared, error))
@@ -40,11 +38,12 @@ static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
     prepared->scratch_bytes = fft->stage.bytes;
     prepared->library_bytes = fft->plan ? opencl_plan_bytes(fft->plan) : 0;
     return (!fft->stage.loads ||
-            opencl_kernel_load(prepared->device, lw_kernel_stage_load(arena, &fft->stage),
+            opencl_kernel_load(prepared->device, lw_kernel_stage_load(prepared->arena, &fft->stage),
                                &fft->load, error)) &&
            (!fft->stage.stores ||
-            opencl_kernel_load(prepared->device, lw_kernel_stage_store(arena, &fft->stage),
-                               &fft->store, error));
+            opencl_kernel_load(prepared->device,
+                               lw_kernel_stage_store(prepared->arena, &fft->stage), &fft->store,
+                               error));
 }
 
 // A short call transforms the memory of the iterations that it lacks too, which saves a plan.
@@ -54,11 +53,12 @@ static bool submit(const struct opencl_prepared *prepared, const struct lw_bindi
     const struct fft *fft = prepared->state;
     struct lw_bindings load = *bindings;
     struct lw_bindings store = *bindings;
-    load.output = fft->stage.loads ? bindings->scratch : bindings->inputs[0];
-    store.inputs[0] = fft->stage.stores ? bindings->scratch : bindings->output;
+    load.outputs[0] = fft->stage.loads ? bindings->scratch : bindings->inputs[0];
+    store.inputs[0] = fft->stage.stores ? bindings->scratch : bindings->outputs[0];
     return (!fft->stage.loads || opencl_kernel_launch(prepared, &fft->load, &load, error)) &&
-           (!fft->plan || opencl_plan_run(fft->plan, prepared->queue, opencl_buffer(load.output),
-                                          opencl_buffer(store.inputs[0]), error)) &&
+           (!fft->plan ||
+            opencl_plan_run(fft->plan, prepared->queue, opencl_buffer(load.outputs[0]),
+                            opencl_buffer(store.inputs[0]), error)) &&
            (!fft->stage.stores || opencl_kernel_launch(prepared, &fft->store, &store, error));
 }
 
@@ -70,4 +70,9 @@ static void release(struct opencl_prepared *prepared)
     opencl_plan_destroy(fft->plan);
 }
 
-const struct opencl_op_kind opencl_fft_kind = {sizeof(struct fft), prepare, submit, release};
+const struct opencl_op_kind opencl_fft_kind = {
+    .state_bytes = sizeof(struct fft),
+    .prepare = prepare,
+    .submit = submit,
+    .release = release,
+};

@@ -1,6 +1,5 @@
 // A fused FFT is a generated kernel, and perhaps another that merges the totals of its fold.
 #include "codegen/fft/kernel.h"
-#include "device/opencl/enumerate.h"
 #include "device/opencl/kernels.h"
 
 enum {
@@ -11,10 +10,10 @@ struct fused {
     struct opencl_kernel transform, merge;
 };
 
-static struct lw_group_limits limits_of(const struct lw_device_info *info)
+static struct lw_work_group_limits limits_of(const struct lw_device_info *info)
 {
-    return (struct lw_group_limits){(int64_t)info->local_memory - RESERVED_LOCAL_BYTES,
-                                    (int64_t)info->largest_group};
+    return (struct lw_work_group_limits){(int64_t)info->local_memory - RESERVED_LOCAL_BYTES,
+                                         (int64_t)info->largest_group};
 }
 
 bool opencl_can_fuse(size_t index, const struct lw_op *fused)
@@ -27,13 +26,12 @@ bool opencl_can_fuse(size_t index, const struct lw_op *fused)
            lw_fused_suits(fused, limits_of(&info));
 }
 
-static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error)
+static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {
     struct fused *fused = prepared->state;
     struct opencl_device *device = prepared->device;
     struct lw_fused_kernels kernels =
-        lw_fused_generate(arena, prepared->op, limits_of(&device->info));
+        lw_fused_generate(prepared->arena, prepared->op, limits_of(&device->info));
     if (!opencl_kernel_load(device, kernels.transform, &fused->transform, error))
         return false;
     fused->transform.threads = (size_t)kernels.threads;
@@ -49,7 +47,7 @@ static bool submit(const struct opencl_prepared *prepared, const struct lw_bindi
         return opencl_kernel_launch(prepared, &fused->transform, bindings, error);
     struct lw_bindings transform = *bindings;
     struct lw_bindings merge = *bindings;
-    transform.output = merge.inputs[0] = bindings->scratch;
+    transform.outputs[0] = merge.inputs[0] = bindings->scratch;
     return opencl_kernel_launch(prepared, &fused->transform, &transform, error) &&
            opencl_kernel_launch(prepared, &fused->merge, &merge, error);
 }
@@ -61,4 +59,18 @@ static void release(struct opencl_prepared *prepared)
     opencl_kernel_release(&fused->merge);
 }
 
-const struct opencl_op_kind opencl_fused_kind = {sizeof(struct fused), prepare, submit, release};
+static bool needs_doubles(struct lw_arena *arena, const struct lw_op *op)
+{
+    return lw_map_needs_doubles(arena, op->fused.load) ||
+           lw_op_computes_in_double(arena, op->fused.transform) ||
+           lw_map_needs_doubles(arena, op->fused.store);
+}
+
+const struct opencl_op_kind opencl_fused_kind = {
+    .state_bytes = sizeof(struct fused),
+    .prepare = prepare,
+    .submit = submit,
+    .release = release,
+    .is_generated = true,
+    .needs_doubles = needs_doubles,
+};

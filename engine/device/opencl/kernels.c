@@ -3,10 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "device/opencl/buffers.h"
 #include "device/opencl/doubles_source.h"
-#include "device/opencl/program.h"
-#include "device/opencl/status.h"
 
 // Without warnings, which some drivers print; and rounding as the CPU does, where the device can.
 static const char *options_for(const struct opencl_device *device)
@@ -28,11 +25,11 @@ static bool create(cl_program program, const char *name, cl_kernel *function,
 
 bool opencl_runs_generated(const struct lw_device_info *info, struct lw_error *error)
 {
-    return info->largest_group >= LW_GROUP_THREADS ||
+    return info->largest_group >= LW_WORK_GROUP_SIZE ||
            lw_fail(error, LW_CODE_DEVICE,
                    "Labwire's kernels need groups of %d threads, but this device allows %zu "
                    "(CL_INVALID_WORK_GROUP_SIZE)",
-                   LW_GROUP_THREADS, info->largest_group);
+                   LW_WORK_GROUP_SIZE, info->largest_group);
 }
 
 bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated,
@@ -40,7 +37,7 @@ bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated
 {
     *kernel = (struct opencl_kernel){.grid = generated.grid,
                                      .finish_grid = generated.finish_grid,
-                                     .threads = LW_GROUP_THREADS,
+                                     .threads = LW_WORK_GROUP_SIZE,
                                      .input_count = generated.input_count,
                                      .scratch_bytes = generated.scratch_bytes};
     if (!opencl_runs_generated(&device->info, error))
@@ -71,14 +68,15 @@ static cl_int launch(cl_command_queue queue, cl_kernel function, const struct lw
     cl_int status = CL_SUCCESS;
     cl_uint place = 0;
     for (; place <= input_count && !status; place++) {
-        cl_mem buffer = opencl_buffer(place == 0 ? bindings->output : bindings->inputs[place - 1]);
+        cl_mem buffer =
+            opencl_buffer(place == 0 ? bindings->outputs[0] : bindings->inputs[place - 1]);
         status = clSetKernelArg(function, place, sizeof(cl_mem), &buffer);
     }
     const cl_long numbers[] = {bindings->iterations, bindings->first_iteration,
                                bindings->end_iteration};
     for (cl_uint i = 0; i < LW_COUNT(numbers) && !status; i++)
         status = clSetKernelArg(function, place + i, sizeof numbers[i], &numbers[i]);
-    size_t threads = group * (size_t)lw_grid_groups(grid, bindings->iterations);
+    size_t threads = group * (size_t)lw_grid_work_groups(grid, bindings->iterations);
     return status
                ? status
                : clEnqueueNDRangeKernel(queue, function, 1, NULL, &threads, &group, 0, NULL, NULL);
@@ -89,14 +87,14 @@ bool opencl_kernel_launch(const struct opencl_prepared *prepared,
                           struct lw_error *error)
 {
     struct lw_bindings stage = *bindings;
-    stage.output = kernel->finish ? bindings->scratch : bindings->output;
+    stage.outputs[0] = kernel->finish ? bindings->scratch : bindings->outputs[0];
     cl_int status = launch(prepared->queue, kernel->function, &kernel->grid, kernel->threads,
                            kernel->input_count, &stage);
     if (kernel->finish && !status) {
-        stage.output = bindings->output;
+        stage.outputs[0] = bindings->outputs[0];
         stage.inputs[0] = bindings->scratch;
-        status = launch(prepared->queue, kernel->finish, &kernel->finish_grid, LW_GROUP_THREADS, 1,
-                        &stage);
+        status = launch(prepared->queue, kernel->finish, &kernel->finish_grid, LW_WORK_GROUP_SIZE,
+                        1, &stage);
     }
     return opencl_check(status, "run a kernel", error);
 }

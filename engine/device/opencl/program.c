@@ -1,12 +1,10 @@
-#include "device/opencl/program.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/cache.h"
-#include "device/opencl/status.h"
+#include "device/opencl/kernels.h"
 
 struct opencl_program {
     struct opencl_program *next;

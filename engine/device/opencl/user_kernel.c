@@ -1,9 +1,6 @@
 // A kernel takes whole buffers, with no offset. So an op of several iterations copies each one's
 // arrays through buffers of its own.
-#include "device/opencl/buffers.h"
-#include "device/opencl/signature.h"
-#include "device/opencl/status.h"
-#include "device/opencl/user_source.h"
+#include "device/opencl/kernels.h"
 
 struct user_kernel {
     cl_kernel function;
@@ -63,8 +60,7 @@ static bool allocate_copies(const struct opencl_prepared *prepared, struct lw_er
     return true;
 }
 
-static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
-                    struct lw_error *error)
+static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
 {
     const struct lw_op *op = prepared->op;
     struct user_kernel *state = prepared->state;
@@ -74,7 +70,7 @@ static bool prepare(struct opencl_prepared *prepared, struct lw_arena *arena,
             "a kernel written only in CUDA cannot run on an OpenCL device; add 'opencl'");
     for (int axis = 0; axis < LW_GRID_AXES; axis++)
         state->group[axis] = (size_t)op->kernel->group[axis];
-    return load(prepared, arena, &state->function, error) &&
+    return load(prepared, prepared->arena, &state->function, error) &&
            opencl_check_signature(state->function, op, error) &&
            opencl_check_group(prepared->device, state->function, op->kernel, state->threads,
                               error) &&
@@ -101,7 +97,7 @@ static cl_int launch(const struct opencl_prepared *prepared, const struct lw_bin
 {
     const struct lw_op *op = prepared->op;
     const struct user_kernel *state = prepared->state;
-    cl_int status = pass_array(prepared, op->input_count, bindings->output, iteration);
+    cl_int status = pass_array(prepared, op->input_count, bindings->outputs[0], iteration);
     for (size_t i = 0; i < op->input_count && !status; i++)
         status = pass_array(prepared, i, bindings->inputs[i], iteration);
     if (!status)
@@ -112,7 +108,7 @@ static cl_int launch(const struct opencl_prepared *prepared, const struct lw_bin
     if (status || !result->handle)
         return status;
     return clEnqueueCopyBuffer(prepared->queue, opencl_buffer(result),
-                               opencl_buffer(bindings->output), 0,
+                               opencl_buffer(bindings->outputs[0]), 0,
                                opencl_offset(&op->output, iteration), result->bytes, 0, NULL, NULL);
 }
 
@@ -138,5 +134,9 @@ static void release(struct opencl_prepared *prepared)
             opencl_free(prepared->device, &state->copies[i]);
 }
 
-const struct opencl_op_kind opencl_user_kernel_kind = {sizeof(struct user_kernel), prepare, submit,
-                                                       release};
+const struct opencl_op_kind opencl_user_kernel_kind = {
+    .state_bytes = sizeof(struct user_kernel),
+    .prepare = prepare,
+    .submit = submit,
+    .release = release,
+};

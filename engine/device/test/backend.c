@@ -1,5 +1,5 @@
 // The test back end: as unforgiving as a GPU, on any machine. Its memory is apart from the host's
-// and starts poisoned, its queues run late, and its calls fail on request (see settings.h).
+// and starts poisoned, its queues run late, and its calls fail on request (see objects.h).
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -273,10 +273,14 @@ static bool bind_call(struct test_device *device, const struct test_object *op,
         if (!call->inputs[i])
             return false;
     }
+    for (size_t i = 0; i < lw_op_output_count(command->work->op); i++) {
+        call->outputs[i] = use_memory(device, bindings->outputs[i], command, error);
+        if (!call->outputs[i])
+            return false;
+    }
     if (bindings->scratch)
         call->scratch = use_memory(device, bindings->scratch, command, error);
-    call->output = use_memory(device, bindings->output, command, error);
-    return call->output && (call->scratch || !bindings->scratch);
+    return call->scratch || !bindings->scratch;
 }
 
 static bool submit(void *opened, void *prepared, const struct lw_bindings *bindings,
@@ -368,6 +372,7 @@ const struct lw_backend lw_backend = {
     .event_record = record_event,
     .queue_wait = wait_for_event,
     .event_poll = poll_event,
+    .has_op = cpu_has_op,
     .prepare = prepare,
     .unprepare = unprepare,
     .submit = submit,

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "os/text.h"
+
 static struct lw_phrase key_of(enum lw_hdf5_table_kind kind, int axis)
 {
     return lw_hdf5_axis_key(axis, kind == LW_HDF5_SEGMENTS ? "segments" : "coordinates");
