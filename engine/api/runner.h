@@ -6,7 +6,7 @@
 
 #include "api/options.h"
 #include "base/cancel.h"
-#include "run/connector.h"
+#include "run/endpoint.h"
 
 struct lw_runner;
 

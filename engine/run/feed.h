@@ -1,7 +1,7 @@
 // Reads a block source ahead of its loop, each group of blocks into the memory of a slot.
 #pragma once
 
-#include "run/connector.h"
+#include "run/endpoint.h"
 
 struct lw_reading {
     struct lw_feed *feed;

@@ -1,4 +1,4 @@
-#include "run/exchange.h"
+#include "run/port.h"
 
 #include <math.h>
 #include <sched.h>

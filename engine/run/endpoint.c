@@ -1,4 +1,4 @@
-#include "run/connector.h"
+#include "run/endpoint.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

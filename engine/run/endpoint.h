@@ -2,7 +2,7 @@
 // the very block that the program fills or reads.
 #pragma once
 
-#include "run/exchange.h"
+#include "run/port.h"
 #include "run/machine.h"
 
 struct lw_connector {
