@@ -5,8 +5,8 @@
 #include "api/graph.h"
 #include "base/clock.h"
 
-// How long a call waits busily for a GPU's block before it sleeps.
-static const double busy_seconds = 200e-6;
+// How long a call spins for a GPU's block before it sleeps.
+static const double spin_seconds = 200e-6;
 
 enum direction {
     EITHER,
@@ -20,13 +20,13 @@ struct request {
     const char *dtype;
     int32_t count, timeout;
 
-    struct lw_connector *connector;
+    struct lw_endpoint *endpoint;
     struct lw_block *block; // once it is taken
 };
 
-static bool suits(const struct lw_connector *connector, const struct request *request)
+static bool suits(const struct lw_endpoint *endpoint, const struct request *request)
 {
-    return request->direction != (connector->is_input ? OUT_OF_GRAPH : INTO_GRAPH);
+    return request->direction != (endpoint->is_input ? OUT_OF_GRAPH : INTO_GRAPH);
 }
 
 static enum labwire_status refuse_node(struct lw_open_graph *graph, const struct request *request)
@@ -34,9 +34,9 @@ static enum labwire_status refuse_node(struct lw_open_graph *graph, const struct
     static const char *const wanted[] = {
         [EITHER] = "Input or Output", [INTO_GRAPH] = "Input", [OUT_OF_GRAPH] = "Output"};
     struct lw_phrase ids = {""};
-    LW_EACH (connector, graph->connectors)
-        if (suits(connector, request))
-            lw_phrase_add(&ids, "%s'%s'", *ids.text ? ", " : "", connector->id);
+    LW_EACH (endpoint, graph->connectors)
+        if (suits(endpoint, request))
+            lw_phrase_add(&ids, "%s'%s'", *ids.text ? ", " : "", endpoint->id);
     if (*ids.text)
         return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "the graph has no %s '%s'; it has %s",
                           wanted[request->direction], request->node, ids.text);
@@ -52,21 +52,21 @@ static enum labwire_status find(struct lw_open_graph *graph, struct request *req
         return lw_decline(graph, LABWIRE_OUT_OF_ORDER, "the graph has not been started");
     if (!request->node)
         return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "the node is NULL");
-    LW_EACH (connector, graph->connectors) {
-        if (strcmp(connector->id, request->node) != 0)
+    LW_EACH (endpoint, graph->connectors) {
+        if (strcmp(endpoint->id, request->node) != 0)
             continue;
-        request->connector = connector;
-        if (suits(connector, request))
+        request->endpoint = endpoint;
+        if (suits(endpoint, request))
             return LABWIRE_OK;
-        return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "'%s' is an %s", connector->id,
-                          connector->is_input ? "Input, not an Output" : "Output, not an Input");
+        return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "'%s' is an %s", endpoint->id,
+                          endpoint->is_input ? "Input, not an Output" : "Output, not an Input");
     }
     return refuse_node(graph, request);
 }
 
 static enum labwire_status match(struct lw_open_graph *graph, const struct request *request)
 {
-    const struct lw_connection *own = request->connector->connection;
+    const struct lw_connection *own = request->endpoint->connection;
     int64_t count = lw_shape_count(&own->shape);
     enum lw_dtype dtype;
     bool is_dtype = request->dtype && lw_dtype_parse(request->dtype, &dtype);
@@ -81,17 +81,17 @@ static enum labwire_status match(struct lw_open_graph *graph, const struct reque
 }
 
 static enum labwire_status refuse_late(struct lw_open_graph *graph,
-                                       const struct lw_connector *connector)
+                                       const struct lw_endpoint *endpoint)
 {
-    return lw_decline(graph, LABWIRE_ENDED, "'%s' %s no more blocks", connector->id,
-                      connector->is_input ? "takes" : "has");
+    return lw_decline(graph, LABWIRE_ENDED, "'%s' %s no more blocks", endpoint->id,
+                      endpoint->is_input ? "takes" : "has");
 }
 
-// The run itself may take a moment to heed a stop request.
-static void heed_stop(struct lw_open_graph *graph, struct lw_connector *connector)
+// The run may take a moment to see a stop request, and no block may get in meanwhile.
+static void end_if_stopped(struct lw_open_graph *graph, struct lw_endpoint *endpoint)
 {
-    if (connector->is_input && lw_cancel_requested(&graph->stop))
-        lw_exchange_end(&connector->exchange);
+    if (endpoint->is_input && lw_cancel_requested(&graph->stop))
+        lw_port_end(endpoint->port);
 }
 
 static enum labwire_status take(struct lw_open_graph *graph, struct request *request,
@@ -103,31 +103,32 @@ static enum labwire_status take(struct lw_open_graph *graph, struct request *req
         return status;
     if (!pointer)
         return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "the pointer for the block is NULL");
-    struct lw_connector *connector = request->connector;
-    struct lw_patience patience = {lw_deadline_in(request->timeout),
-                                   connector->is_pinned ? lw_clock_seconds() + busy_seconds : 0};
-    heed_stop(graph, connector);
-    switch (lw_exchange_take(&connector->exchange, connector->is_input ? LW_EMPTY : LW_FULL,
-                             patience, &request->block)) {
-    case LW_TAKEN:
+    struct lw_endpoint *endpoint = request->endpoint;
+    struct lw_wait wait = {lw_deadline_in(request->timeout),
+                           endpoint->spins ? lw_clock_seconds() + spin_seconds : 0};
+    end_if_stopped(graph, endpoint);
+    switch (lw_port_take(endpoint->port, endpoint->is_input ? LW_PRODUCER : LW_CONSUMER, wait,
+                         &request->block)) {
+    case LW_PORT_OK:
         return LABWIRE_OK;
-    case LW_TOO_SOON:
-        return lw_decline(graph, LABWIRE_TIMEOUT, "'%s' had no %s within %d ms%s", connector->id,
-                          connector->is_input ? "room" : "block", request->timeout,
-                          lw_holdup(graph, connector).text);
+    case LW_PORT_TIMEOUT:
+        return lw_decline(graph, LABWIRE_TIMEOUT, "'%s' had no %s within %d ms%s", endpoint->id,
+                          endpoint->is_input ? "room" : "block", request->timeout,
+                          lw_holdup(graph, endpoint).text);
     default:
-        return refuse_late(graph, connector);
+        return refuse_late(graph, endpoint);
     }
 }
 
 static enum labwire_status hand_back(struct lw_open_graph *graph, const struct request *request)
 {
-    struct lw_connector *connector = request->connector;
-    heed_stop(graph, connector);
-    return lw_exchange_put(&connector->exchange, connector->is_input ? LW_FULL : LW_EMPTY,
-                           request->block)
-               ? LABWIRE_OK
-               : refuse_late(graph, connector);
+    struct lw_endpoint *endpoint = request->endpoint;
+    if (!endpoint->is_input) {
+        lw_block_release(request->block);
+        return LABWIRE_OK;
+    }
+    end_if_stopped(graph, endpoint);
+    return lw_block_send(request->block) ? LABWIRE_OK : refuse_late(graph, endpoint);
 }
 
 static enum labwire_status push(struct lw_open_graph *graph, struct request *request,
@@ -174,9 +175,9 @@ static enum labwire_status borrow(struct lw_open_graph *graph, struct request *r
         *address = request->block ? request->block->memory.host : NULL;
     if (!request->block)
         return status;
-    if (iteration && !request->connector->is_input)
+    if (iteration && !request->endpoint->is_input)
         *iteration = request->block->iteration;
-    lw_exchange_lend(&request->connector->exchange, request->block);
+    lw_block_lend(request->block);
     return LABWIRE_OK;
 }
 
@@ -193,7 +194,7 @@ static enum labwire_status end_loan(struct lw_open_graph *graph, const char *nod
     enum labwire_status status = find(graph, &request);
     if (status != LABWIRE_OK)
         return status;
-    request.block = lw_exchange_reclaim(&request.connector->exchange, address);
+    request.block = lw_port_reclaim(request.endpoint->port, address);
     if (request.block)
         return hand_back(graph, &request);
     return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "that block is not on loan from '%s'", node);
@@ -209,7 +210,7 @@ static enum labwire_status end_input(struct lw_open_graph *graph, const char *no
     struct request request = {node, .direction = INTO_GRAPH};
     enum labwire_status status = find(graph, &request);
     if (status == LABWIRE_OK)
-        lw_exchange_end(&request.connector->exchange);
+        lw_port_end(request.endpoint->port);
     return status;
 }
 
@@ -223,9 +224,9 @@ static enum labwire_status describe(struct lw_open_graph *graph, const char *nod
 {
     struct request request = {.node = node};
     enum labwire_status status = find(graph, &request);
-    if (!request.connector)
+    if (!request.endpoint)
         return status;
-    const struct lw_connection *own = request.connector->connection;
+    const struct lw_connection *own = request.endpoint->connection;
     if (dtype)
         snprintf(dtype, LABWIRE_DTYPE_CAPACITY, "%s", lw_dtype_name(own->dtype));
     if (rank)

@@ -3,7 +3,6 @@
 #include "api/record.h"
 #include "api/summary.h"
 #include "base/clock.h"
-#include "run/dry_run.h"
 #include "run/report.h"
 
 static void tell_note(void *context, const char *text)

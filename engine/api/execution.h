@@ -29,7 +29,7 @@ struct lw_execution {
 void lw_execution_start(struct lw_execution *execution, const struct lw_options *options,
                         const char *setting, struct lw_means *means);
 
-// The same for `labwire fit`: see run/dry_run.h.
+// The same for `labwire fit`: see run/run.h.
 void lw_execution_rehearse(struct lw_execution *execution, const struct lw_options *options,
                            const char *setting, struct lw_means *means);
 

@@ -5,6 +5,7 @@
 
 #include "api/handles.h"
 #include "api/runner.h"
+#include "base/thread.h"
 
 enum lw_stage {
     LW_STAGE_OPEN,
@@ -19,7 +20,7 @@ struct lw_open_graph {
     struct lw_cancel stop;
     struct lw_runner *_Atomic runner;
     _Atomic enum lw_stage stage; // changes under the lock
-    struct lw_connectors connectors;
+    struct lw_endpoints connectors;
 
     pthread_mutex_t lock; // of what follows
     pthread_cond_t changed;
@@ -66,7 +67,7 @@ void lw_hear(void *context, int32_t kind, const char *text);
 
 // What holds up the run, to follow a timeout's message; empty if that is not known. `wanted` is
 // what the call waited for, or NULL for the run's end.
-struct lw_phrase lw_holdup(struct lw_open_graph *graph, struct lw_connector *wanted);
+struct lw_phrase lw_holdup(struct lw_open_graph *graph, struct lw_endpoint *wanted);
 
 // What a program's thread has set that would change the engine's numbers, or trap on them.
 struct lw_habits {

@@ -66,7 +66,7 @@ int32_t labwire_check(labwire_graph graph)
     LW_WITH_GRAPH(graph, check(open));
 }
 
-static bool has_input(struct lw_connectors connectors)
+static bool has_input(struct lw_endpoints connectors)
 {
     LW_EACH (connector, connectors)
         if (connector->is_input)

@@ -10,7 +10,6 @@
 #include "base/clock.h"
 #include "base/host_limits.h"
 #include "run/report.h"
-#include "run/trace.h"
 
 // More cores than this read a file no faster.
 enum {
@@ -215,17 +214,16 @@ bool lw_runner_is_planned(const struct lw_runner *run)
     return run->execution.run || run->options.each;
 }
 
-struct lw_connectors lw_runner_connectors(const struct lw_runner *run)
+struct lw_endpoints lw_runner_connectors(const struct lw_runner *run)
 {
     const struct lw_run *current = run->execution.run;
-    return current ? current->executor.connectors : (struct lw_connectors){0};
+    return current ? current->endpoints : (struct lw_endpoints){0};
 }
 
 bool lw_runner_is_connected(const struct lw_runner *run)
 {
     const struct lw_run *current = run->execution.run;
-    return current && current->in_loop && current->pipeline.is_flowing &&
-           current->executor.current.count > 0;
+    return current && lw_run_is_connected(current);
 }
 
 const char *lw_runner_kernel(const struct lw_runner *run)

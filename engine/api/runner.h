@@ -33,7 +33,7 @@ bool lw_runner_step(struct lw_runner *run);
 bool lw_runner_is_planned(const struct lw_runner *run);
 
 // Likewise: the graph's Inputs and Outputs, which last as long as the run.
-struct lw_connectors lw_runner_connectors(const struct lw_runner *run);
+struct lw_endpoints lw_runner_connectors(const struct lw_runner *run);
 
 // Whether it is in a loop that has any of those, with all that the loop needs.
 bool lw_runner_is_connected(const struct lw_runner *run);

@@ -5,7 +5,7 @@
 
 #include "api/spare_memory.h"
 #include "api/summary.h"
-#include "run/dry_run.h"
+#include "run/run.h"
 
 // Gives the devices that live on the host equal parts of what is left there. False if nothing is.
 static bool share_out_host(const struct lw_trials *trials)

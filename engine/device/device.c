@@ -151,10 +151,10 @@ void lw_memory_free(struct lw_device *device, struct lw_memory *memory)
     *memory = (struct lw_memory){0};
 }
 
-bool lw_lasting_alloc(struct lw_device *device, size_t bytes, struct lw_memory *memory,
-                      struct lw_error *error)
+bool lw_lasting_alloc(struct lw_device *device, enum lw_memory_kind kind, size_t bytes,
+                      struct lw_memory *memory, struct lw_error *error)
 {
-    if (!lw_memory_alloc(device, LW_MEMORY_PINNED, bytes, memory, error))
+    if (!lw_memory_alloc(device, kind, bytes, memory, error))
         return false;
     if (device) {
         device->live->buffers--;
@@ -169,9 +169,10 @@ void lw_lasting_free(struct lw_device *device, struct lw_memory *memory)
         free(memory->host);
         return;
     }
-    struct lw_error unheard; // the run has had its report
-    device->live->buffers++;
-    lw_memory_free(device, memory);
+    struct lw_error unheard; // the run has had its report, and its `live` may be gone
+    struct lw_memory given = never_empty(*memory);
+    device->backend->free(device->handle, &given);
+    device->memory_used -= limited_bytes(memory);
     let_go(device, &unheard);
 }
 

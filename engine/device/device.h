@@ -37,10 +37,10 @@ bool lw_memory_alloc(struct lw_device *device, enum lw_memory_kind kind, size_t 
                      struct lw_memory *memory, struct lw_error *error);
 void lw_memory_free(struct lw_device *device, struct lw_memory *memory);
 
-// The same for pinned memory that a host program may use after the run. It does not count as live,
-// and keeps the back end's device open until it is freed. The device must not be borrowed.
-bool lw_lasting_alloc(struct lw_device *device, size_t bytes, struct lw_memory *memory,
-                      struct lw_error *error);
+// The same for memory that a host program may use after the run. It does not count as live, and
+// keeps the back end's device open until it is freed. The device must not be borrowed.
+bool lw_lasting_alloc(struct lw_device *device, enum lw_memory_kind kind, size_t bytes,
+                      struct lw_memory *memory, struct lw_error *error);
 void lw_lasting_free(struct lw_device *device, struct lw_memory *memory);
 
 bool lw_queue_create(struct lw_device *device, struct lw_queue **queue, struct lw_error *error);

@@ -41,15 +41,6 @@ static bool create(struct lw_spool *spool)
     return spool->file != NULL;
 }
 
-static bool open_inlet(const void *settings, const struct lw_io *io, void **state,
-                       struct lw_error *error)
-{
-    (void)io;
-    (void)error;
-    *state = (void *)settings;
-    return true;
-}
-
 static bool put(FILE *file, const void *bytes, size_t count)
 {
     return count == 0 || fwrite(bytes, count, 1, file) == 1;
@@ -86,15 +77,9 @@ static int64_t accepted(void *state)
     return 0;
 }
 
-static void close_inlet(void *state)
-{
-    (void)state;
-}
-
 struct lw_sink lw_idle_sink(void)
 {
-    return (struct lw_sink){
-        .open = open_inlet, .write = write_nothing, .accepted = accepted, .close = close_inlet};
+    return (struct lw_sink){.write = write_nothing, .accepted = accepted};
 }
 
 struct lw_sink lw_spool_sink(struct lw_arena *arena, struct lw_spool *spool,

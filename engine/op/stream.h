@@ -16,8 +16,8 @@ struct lw_io {
     const char *salvage;
 };
 
-// Marks a source or a sink whose items a host program pushes or pulls. The run moves them itself,
-// and calls none of its functions.
+// Marks a source or a sink whose items a host program pushes or pulls. The run puts it on a port,
+// so it needs no functions of its own.
 struct lw_connection {
     enum lw_dtype dtype;
     struct lw_shape shape;
@@ -32,7 +32,7 @@ struct lw_source {
     bool live;     // gives items as they come, and so perhaps fewer than it is asked for
     int64_t items; // how many blocks it has; 0 if that is not known
 
-    // On failure nothing is left to close.
+    // On failure nothing is left to close. If this is NULL, the state is `settings`.
     bool (*open)(const void *settings, const struct lw_io *io, void **state,
                  struct lw_error *error);
 
@@ -44,10 +44,10 @@ struct lw_source {
                  struct lw_error *error);
 
     // Called when this or another source has run out, after the one item, or when a live source is
-    // stopped. True, with a warning, if there is data that the first `used` items did not cover.
+    // stopped. True, with a warning, if there is data beyond the first `used` items. May be NULL.
     bool (*leftover)(void *state, int64_t used, struct lw_error *warning);
 
-    void (*close)(void *state);
+    void (*close)(void *state); // may be NULL
 };
 
 struct lw_sink {
@@ -59,7 +59,7 @@ struct lw_sink {
     bool is_staged;   // what it is given replaces nothing and reaches nobody until it is published
     bool is_numbered; // each item has a file of its own, so no items make no file
 
-    // Changes nothing that exists. On failure nothing is left to close.
+    // As a source's, and changes nothing that exists. A sink that salvages needs this and `close`.
     bool (*open)(const void *settings, const struct lw_io *io, void **state,
                  struct lw_error *error);
 
@@ -89,6 +89,6 @@ struct lw_sink {
     // written will outlast the run. May be NULL.
     bool (*kept)(void *state, struct lw_error *warning);
 
-    // If not published, whatever was written stays as a partial result.
+    // If not published, whatever was written stays as a partial result. May be NULL.
     void (*close)(void *state);
 };

@@ -39,7 +39,7 @@ struct lw_allotment {
     const struct lw_resource *pinned_by; // the device that copies it in a loop, or NULL
     size_t next;                         // the buffer's next allotment; 0 for none
     bool is_needed;                      // by a value, or as the buffer that the author asked for
-    bool is_lent;                        // a connector owns the memory: see lw_value_is_lent
+    bool is_lent;                        // a port owns the memory: see lw_value_is_lent
     size_t taken_until;                  // the first position at which it is free again
 };
 

@@ -1,14 +1,6 @@
-#include "run/dry_run.h"
-
 #include <string.h>
 
-static bool open_stand_in(const void *settings, const struct lw_io *io, void **state,
-                          struct lw_error *error)
-{
-    (void)io, (void)error;
-    *state = (void *)settings;
-    return true;
-}
+#include "run/run.h"
 
 static bool read_zeros(void *state, int64_t first, int64_t count, void *into, int64_t *got,
                        struct lw_error *error)
@@ -20,22 +12,11 @@ static bool read_zeros(void *state, int64_t first, int64_t count, void *into, in
     return true;
 }
 
-static bool has_leftover(void *state, int64_t used, struct lw_error *warning)
-{
-    (void)state, (void)used, (void)warning;
-    return false;
-}
-
 static bool drop(void *state, int64_t first, int64_t count, const void *from,
                  struct lw_error *error)
 {
     (void)state, (void)first, (void)count, (void)from, (void)error;
     return true;
-}
-
-static void close_stand_in(void *state)
-{
-    (void)state;
 }
 
 void lw_rehearsal_arrange(struct lw_plan *plan)
@@ -54,17 +35,13 @@ void lw_rehearsal_arrange(struct lw_plan *plan)
             instruction->source = (struct lw_source){.settings = instruction->output,
                                                      .blocks = instruction->source.blocks,
                                                      .seekable = true,
-                                                     .open = open_stand_in,
-                                                     .read = read_zeros,
-                                                     .leftover = has_leftover,
-                                                     .close = close_stand_in};
+                                                     .read = read_zeros};
         else if (instruction->action == LW_ACTION_WRITE)
-            instruction->sink =
-                (struct lw_sink){.open = open_stand_in, .write = drop, .close = close_stand_in};
+            instruction->sink = (struct lw_sink){.write = drop};
     }
 }
 
-static void equip(struct lw_executor *executor, const struct lw_instruction *instruction)
+static void prepare(struct lw_executor *executor, const struct lw_instruction *instruction)
 {
     struct lw_error error;
     bool has_failed = executor->ledger.error_count > 0;
@@ -90,7 +67,7 @@ void lw_rehearsal_equip(struct lw_run *run)
             lw_machine_regroup(&executor->machine, step, 1);
         lw_instruction_list instructions = lw_step_instructions(program, step);
         LW_EACH (instruction, instructions)
-            equip(executor, *instruction);
+            prepare(executor, *instruction);
         lw_machine_unequip(&executor->machine, step, 0);
     }
 }

@@ -1,180 +1,196 @@
 #include "run/endpoint.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/host_limits.h"
 
-// How long after a block the run waits busily for the next, and how often a full Output looks
-// whether the run is ending.
-static const double busy_seconds = 2e-3;
+// How long after a block the run spins for the next, and how often a full Output checks whether
+// the run is ending.
+static const double spin_seconds = 2e-3;
 static const double poll_seconds = 20e-3;
 
-struct lw_owned_block {
-    struct lw_block block;
-    struct lw_owned_block *older;
-};
+static struct lw_block *grow(struct lw_endpoint *endpoint, struct lw_error *error)
+{
+    struct lw_block *block = lw_port_grow(endpoint->port, endpoint->device, LW_MEMORY_PINNED,
+                                          endpoint->value->bytes, error);
+    endpoint->block_count += block != NULL;
+    return block;
+}
+
+static void occupy(struct lw_endpoint *endpoint, size_t slot, struct lw_block *block)
+{
+    endpoint->in_slot[slot] = block;
+    *lw_machine_memory(&endpoint->executor->machine, endpoint->value, slot) = block->memory;
+}
+
+// An Output that is given copies makes its blocks later, as it needs them.
+static bool reserve(void *state, size_t slot, struct lw_error *error)
+{
+    struct lw_endpoint *endpoint = state;
+    const struct lw_machine *machine = &endpoint->executor->machine;
+    endpoint->has_begun = true;
+    if (!endpoint->shares_blocks)
+        return true;
+    endpoint->device = lw_machine_device(
+        machine, machine->plan->allotments.items[endpoint->value->allotment].pinned_by);
+    endpoint->spins = endpoint->device && lw_core_count() > 1;
+    while (endpoint->block_count <= endpoint->connection->depth + (int64_t)slot) {
+        struct lw_block *block = grow(endpoint, error);
+        if (!block)
+            return false;
+        if (endpoint->is_input || endpoint->in_slot[slot])
+            lw_block_release(block);
+        else
+            occupy(endpoint, slot, block);
+    }
+    return true;
+}
+
+// Takes an Input's next full block, or an Output's next free one.
+static enum lw_port_status take(struct lw_endpoint *endpoint, double seconds,
+                                struct lw_block **block)
+{
+    struct lw_wait wait = {seconds > 0 ? lw_clock_seconds() + seconds : 0,
+                           endpoint->spins ? endpoint->latest + spin_seconds : 0};
+    enum lw_port_status status =
+        lw_port_take(endpoint->port, endpoint->is_input ? LW_CONSUMER : LW_PRODUCER, wait, block);
+    if (*block && endpoint->spins)
+        endpoint->latest = lw_clock_seconds();
+    return status;
+}
+
+static bool await_block(void *state, size_t slot, double seconds, int64_t *got)
+{
+    struct lw_endpoint *input = state;
+    struct lw_block *block = input->in_slot[slot];
+    if (!block && take(input, seconds, &block) == LW_PORT_TIMEOUT)
+        return false;
+    if (block)
+        occupy(input, slot, block);
+    *got = block != NULL;
+    return true;
+}
+
+static void release_block(void *state, size_t slot)
+{
+    struct lw_endpoint *input = state;
+    lw_block_release(input->in_slot[slot]);
+    input->in_slot[slot] = NULL;
+}
+
+static int64_t end_port(void *state)
+{
+    struct lw_endpoint *endpoint = state;
+    lw_port_end(endpoint->port);
+    struct lw_port_counts counts = lw_port_counts(endpoint->port);
+    return counts.sent - counts.dropped;
+}
+
+static bool is_loop_ending(const struct lw_endpoint *output)
+{
+    LW_EACH (input, output->all)
+        if (input->is_input && lw_step_within(output->step, input->step->loop) &&
+            lw_port_counts(input->port).has_ended)
+            return true;
+    return lw_is_stopping(output->executor);
+}
+
+// A full Output grows once its loop is ending, so that the run can end without the program's help.
+static struct lw_block *await_room(struct lw_endpoint *output, struct lw_error *error)
+{
+    struct lw_block *block = NULL;
+    if (take(output, 0, &block) == LW_PORT_OK)
+        return block;
+    while (!block && output->block_count >= output->connection->depth && !is_loop_ending(output)) {
+        output->is_full = true;
+        take(output, poll_seconds, &block);
+    }
+    output->is_full = false;
+    return block ? block : grow(output, error);
+}
+
+// If the item is a slot's block, that is sent and the slot gets a free one. Any other is copied.
+static bool write_block(void *state, int64_t first, int64_t count, const void *from,
+                        struct lw_error *error)
+{
+    (void)count; // a sink with no `accepted` is given one item at a time
+    struct lw_endpoint *output = state;
+    struct lw_block *empty = await_room(output, error);
+    if (!empty)
+        return false;
+    size_t slot = 0;
+    while (slot < LW_MAX_SLOTS &&
+           !(output->in_slot[slot] && output->in_slot[slot]->memory.host == from))
+        slot++;
+    struct lw_block *full = slot < LW_MAX_SLOTS ? output->in_slot[slot] : empty;
+    if (full == empty)
+        memcpy(full->memory.host, from, output->value->bytes);
+    else
+        occupy(output, slot, empty);
+    full->iteration = first;
+    return lw_block_send(full);
+}
 
 static void destroy(void *context)
 {
-    struct lw_connector *connector = context;
-    while (connector->blocks) {
-        struct lw_owned_block *owned = connector->blocks;
-        connector->blocks = owned->older;
-        lw_lasting_free(connector->device, &owned->block.memory);
-        free(owned);
-    }
-    lw_exchange_close(&connector->exchange);
+    struct lw_endpoint *endpoint = context;
+    for (size_t slot = 0; slot < LW_MAX_SLOTS; slot++)
+        release_block(endpoint, slot);
+    lw_port_destroy(endpoint->port);
 }
 
-struct lw_connectors lw_connectors_create(struct lw_machine *machine)
+static void open_endpoint(struct lw_endpoint *endpoint, struct lw_executor *executor,
+                          struct lw_instruction *instruction, struct lw_endpoints all)
 {
-    const struct lw_program *program = &machine->plan->program;
+    static const struct lw_lender lender = {reserve, await_block, release_block, end_port};
+    bool is_input = instruction->action == LW_ACTION_READ;
+    const struct lw_value *value = is_input ? instruction->output : instruction->inputs[0];
+    *endpoint = (struct lw_endpoint){
+        .id = instruction->step->id,
+        .connection = lw_instruction_connection(instruction),
+        .is_input = is_input,
+        .port = lw_port_create(LW_PORT_BLOCK),
+        .executor = executor,
+        .all = all,
+        .step = instruction->step,
+        .value = value,
+        .shares_blocks =
+            is_input || (lw_value_is_lent(value) && !lw_instruction_connection(value->maker))};
+    if (!endpoint->port)
+        lw_arena_give_up(executor->plan->program.arena);
+    lw_arena_defer(executor->plan->program.arena, destroy, endpoint);
+    struct lw_stream *stream = &executor->streams.at[instruction->position];
+    stream->lender = &lender;
+    stream->state = endpoint;
+    stream->is_open = true;
+    if (!is_input)
+        instruction->sink.write = write_block;
+}
+
+struct lw_endpoints lw_endpoints_create(struct lw_executor *executor)
+{
+    const struct lw_program *program = &executor->plan->program;
     size_t count = 0;
-    LW_EACH (item, program->instructions)
-        count += lw_instruction_connection(*item) != NULL;
-    struct lw_connectors all = {LW_NEW_ARRAY(program->arena, struct lw_connector, count), 0};
-    LW_EACH (item, program->instructions) {
-        const struct lw_instruction *instruction = *item;
-        if (!lw_instruction_connection(instruction))
-            continue;
-        bool is_input = instruction->action == LW_ACTION_READ;
-        const struct lw_value *value = is_input ? instruction->output : instruction->inputs[0];
-        struct lw_connector *connector = &all.items[all.count++];
-        *connector = (struct lw_connector){
-            .id = instruction->step->id,
-            .connection = lw_instruction_connection(instruction),
-            .is_input = is_input,
-            .instruction = instruction,
-            .value = value,
-            .machine = machine,
-            .is_lent =
-                is_input || (lw_value_is_lent(value) && !lw_instruction_connection(value->maker))};
-        lw_exchange_open(&connector->exchange);
-        lw_arena_defer(program->arena, destroy, connector);
-    }
+    LW_EACH (instruction, program->instructions)
+        count += lw_instruction_connection(*instruction) != NULL;
+    struct lw_endpoints all = {LW_NEW_ARRAY(program->arena, struct lw_endpoint, count), count};
+    struct lw_endpoint *next = all.items;
+    LW_EACH (instruction, program->instructions)
+        if (lw_instruction_connection(*instruction))
+            open_endpoint(next++, executor, *instruction, all);
     return all;
 }
 
-struct lw_connectors lw_connectors_of(struct lw_connectors all, const struct lw_step *step)
+void lw_endpoint_finish(struct lw_endpoint *endpoint, int64_t iterations)
 {
-    struct lw_connectors own = {all.items, 0};
-    LW_EACH (connector, all) {
-        own.items += connector->instruction->position < step->first_position;
-        own.count += lw_step_within(connector->instruction->step, step);
-    }
-    return own;
-}
-
-static struct lw_block *make_block(struct lw_connector *connector, struct lw_error *error)
-{
-    struct lw_owned_block *owned = calloc(1, sizeof *owned);
-    if (!(owned || lw_fail_memory(error)) ||
-        !lw_lasting_alloc(connector->device, connector->value->bytes, &owned->block.memory,
-                          error)) {
-        free(owned);
-        return NULL;
-    }
-    owned->older = connector->blocks;
-    connector->blocks = owned;
-    connector->block_count++;
-    return &owned->block;
-}
-
-static void occupy(struct lw_connector *connector, size_t slot, struct lw_block *block)
-{
-    connector->in_slot[slot] = block;
-    *lw_machine_memory(connector->machine, connector->value, slot) = block->memory;
-}
-
-// The blocks of an Output that is given copies are made as they are needed.
-bool lw_connector_equip(struct lw_connector *connector, size_t slot, struct lw_error *error)
-{
-    connector->has_begun = true;
-    if (!connector->is_lent)
-        return true;
-    const struct lw_machine *machine = connector->machine;
-    connector->device = lw_machine_device(
-        machine, machine->plan->allotments.items[connector->value->allotment].pinned_by);
-    connector->is_pinned = connector->device && lw_core_count() > 1;
-    while (connector->block_count <= connector->connection->depth + (int64_t)slot) {
-        struct lw_block *block = make_block(connector, error);
-        if (!block)
-            return false;
-        if (connector->is_input || connector->in_slot[slot])
-            lw_exchange_put(&connector->exchange, LW_EMPTY, block);
-        else
-            occupy(connector, slot, block);
-    }
-    return true;
-}
-
-void lw_connector_vacate(struct lw_connector *connector, size_t slot)
-{
-    if (connector->in_slot[slot])
-        lw_exchange_put(&connector->exchange, LW_EMPTY, connector->in_slot[slot]);
-    connector->in_slot[slot] = NULL;
-}
-
-static enum lw_taking take(struct lw_connector *connector, double seconds, struct lw_block **block)
-{
-    struct lw_patience patience = {seconds > 0 ? lw_clock_seconds() + seconds : 0,
-                                   connector->is_pinned ? connector->latest + busy_seconds : 0};
-    enum lw_taking taking = lw_exchange_take(
-        &connector->exchange, connector->is_input ? LW_FULL : LW_EMPTY, patience, block);
-    if (taking == LW_TAKEN)
-        connector->latest = lw_clock_seconds();
-    return taking;
-}
-
-enum lw_taking lw_connector_receive(struct lw_connector *connector, size_t slot, double seconds)
-{
-    struct lw_block *block = NULL;
-    enum lw_taking taking = connector->in_slot[slot] ? LW_TAKEN : take(connector, seconds, &block);
-    if (block)
-        occupy(connector, slot, block);
-    return taking;
-}
-
-static struct lw_block *await_room(struct lw_connector *connector, const struct lw_ending *ending,
-                                   struct lw_error *error)
-{
-    struct lw_block *block = NULL;
-    if (take(connector, 0, &block) == LW_TAKEN)
-        return block;
-    while (!block && connector->block_count >= connector->connection->depth &&
-           !ending->is_ending(ending->context)) {
-        connector->is_full = true;
-        take(connector, poll_seconds, &block);
-    }
-    connector->is_full = false;
-    return block ? block : make_block(connector, error);
-}
-
-bool lw_connector_send(struct lw_connector *connector, size_t slot, int64_t iteration,
-                       const void *item, const struct lw_ending *ending, struct lw_error *error)
-{
-    struct lw_block *empty = await_room(connector, ending, error);
-    if (!empty)
-        return false;
-    struct lw_block *full = connector->is_lent ? connector->in_slot[slot] : empty;
-    if (connector->is_lent)
-        occupy(connector, slot, empty);
-    else
-        memcpy(full->memory.host, item, connector->value->bytes);
-    full->iteration = iteration;
-    return lw_exchange_put(&connector->exchange, LW_FULL, full);
-}
-
-bool lw_connector_seal(struct lw_connector *connector, int64_t used, struct lw_error *warning)
-{
-    int64_t unused = lw_exchange_end(&connector->exchange) - used;
-    if (!connector->is_input || unused <= 0)
-        return false;
-    lw_error_set(warning, LW_CODE_END_OF_FILE,
+    int64_t unused = end_port(endpoint) - iterations;
+    if (!endpoint->is_input || unused <= 0)
+        return;
+    struct lw_error warning;
+    lw_error_set(&warning, LW_CODE_END_OF_FILE,
                  "%" PRId64 " pushed block%s not used, since the loop had ended", unused,
                  unused == 1 ? " was" : "s were");
-    return true;
+    lw_ledger_warn(&endpoint->executor->ledger, endpoint->step, &warning);
 }

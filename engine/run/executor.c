@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "run/firing.h"
 #include "run/salvage.h"
-#include "run/stopwatch.h"
 
 bool lw_is_stopping(const struct lw_executor *executor)
 {

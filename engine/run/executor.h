@@ -3,7 +3,6 @@
 #pragma once
 
 #include "run/compute.h"
-#include "run/feed.h"
 #include "run/streams.h"
 
 // The run of a group's iterations for which a step's work is put off; none if `end` is 0.
@@ -36,9 +35,6 @@ struct lw_executor {
     struct lw_ledger ledger;
     struct lw_machine machine;
     struct lw_streams streams;
-    struct lw_feed **feeds; // by position; NULL for all but block sources
-    struct lw_connectors connectors;
-    struct lw_connectors current; // those of the top-level step that is under way
 
     struct lw_arrears *arrears;    // by step index
     const struct lw_step **behind; // the steps that have any

@@ -1,15 +1,14 @@
-#include "run/issue.h"
+// Starts a group's work on the devices, ahead of the ledger.
+#include "run/pipeline.h"
 
-#include "run/replay.h"
-
-// The first slot is timed in its first few uses, and then in one round of so many. A slot that
-// outlasts the first few is worth recording.
+// Slot 0 is timed in its first few uses, and then in one of so many rounds through the slots. Any
+// slot that outlasts those first uses is worth a recording.
 enum {
     FIRST_USES = 4,
     TIMED_ONE_IN = 16
 };
 
-// With no step skipped, each has run as often as there have been iterations.
+// No step is taken to be skipped, so each has run as often as there have been iterations.
 static enum lw_outcome issue_one(struct lw_executor *executor, struct lw_slot *slot,
                                  const struct lw_instruction *instruction)
 {
@@ -19,11 +18,12 @@ static enum lw_outcome issue_one(struct lw_executor *executor, struct lw_slot *s
                    : LW_OUTCOME_DONE;
 }
 
-// What iterations share passes from each slot's queue to the next one's.
-static bool take_state(struct lw_machine *machine, const struct lw_round *round,
-                       struct lw_slot *slot, const struct lw_instruction *instruction)
+// The state that iterations share passes from each slot's queue to the next one's.
+static bool take_state(struct lw_pipeline *pipeline, struct lw_slot *slot,
+                       const struct lw_instruction *instruction)
 {
-    size_t previous = (slot->number + round->slot_count - 1) % round->slot_count;
+    struct lw_machine *machine = &pipeline->executor->machine;
+    size_t previous = (slot->number + pipeline->slot_count - 1) % pipeline->slot_count;
     struct lw_lane *lane = lw_machine_lane(machine, instruction->device, slot->number);
     lane->in_use = instruction->step;
     return lw_queue_wait(lw_machine_device(machine, instruction->device), lane->queue,
@@ -39,24 +39,59 @@ static bool hand_on_state(struct lw_machine *machine, struct lw_slot *slot,
                            lane->queue, &slot->failure);
 }
 
-// Issues the instruction at `done_until`, or the batch that it starts, and moves on past that.
-static enum lw_outcome issue_next(struct lw_executor *executor, const struct lw_round *round,
-                                  struct lw_slot *slot)
+// The slot's recording of the calls from `first` on, or NULL. It is made on the first call, by when
+// the slot must have submitted each op. A failure costs only time: the calls are made one by one.
+static struct lw_recording *recording_of(struct lw_machine *machine,
+                                         const struct lw_instruction *first, size_t slot)
 {
+    struct lw_batch *own = &machine->equipment[first->position].batches[slot];
+    if (own->was_tried)
+        return own->recording;
+    struct lw_submission calls[LW_MOST_BATCHED];
+    size_t count = 0;
+    LW_EACH (item, first->batch)
+        calls[count++] =
+            (struct lw_submission){machine->equipment[(*item)->position].prepared[slot],
+                                   lw_bindings_of(machine, *item, slot)};
+    struct lw_error ignored;
+    own->was_tried = true;
+    lw_recording_create(lw_machine_device(machine, first->device),
+                        lw_machine_lane(machine, first->device, slot)->queue, calls, count,
+                        &own->recording, &ignored);
+    return own->recording;
+}
+
+static enum lw_outcome replay(struct lw_machine *machine, struct lw_slot *slot,
+                              const struct lw_instruction *first, struct lw_recording *recording)
+{
+    struct lw_lane *lane = lw_machine_lane(machine, first->device, slot->number);
+    LW_EACH (item, first->batch) {
+        machine->timing.costs[(*item)->position].iterations++;
+        lane->in_use = (*item)->step;
+    }
+    if (!lw_recording_replay(lw_machine_device(machine, first->device), lane->queue, recording,
+                             &slot->failure))
+        return LW_OUTCOME_FAILED;
+    slot->done_until = first->batch_end - 1;
+    return LW_OUTCOME_DONE;
+}
+
+// Issues the instruction at `done_until`, or the recording that starts there, and moves past it.
+static enum lw_outcome issue_next(struct lw_pipeline *pipeline, struct lw_slot *slot)
+{
+    struct lw_executor *executor = pipeline->executor;
     struct lw_machine *machine = &executor->machine;
     struct lw_instruction *const *instructions = executor->plan->program.instructions.items;
     const struct lw_instruction *first = instructions[slot->done_until];
-    if (first->takes_state && !take_state(machine, round, slot, first))
+    if (first->takes_state && !take_state(pipeline, slot, first))
         return LW_OUTCOME_FAILED;
-    bool replays = first->batch.count > 0 && slot->uses > FIRST_USES &&
-                   !machine->is_timed[slot->number] &&
-                   lw_batch_is_recorded(machine, first, slot->number);
-    if (replays && !lw_batch_replay(machine, first, slot->number, &slot->failure))
-        return LW_OUTCOME_FAILED;
-    enum lw_outcome outcome = replays ? LW_OUTCOME_DONE : issue_one(executor, slot, first);
+    bool may_replay =
+        first->batch.count > 0 && slot->uses > FIRST_USES && !machine->is_timed[slot->number];
+    struct lw_recording *recording = may_replay ? recording_of(machine, first, slot->number) : NULL;
+    enum lw_outcome outcome =
+        recording ? replay(machine, slot, first, recording) : issue_one(executor, slot, first);
     if (outcome != LW_OUTCOME_DONE)
         return outcome;
-    slot->done_until = replays ? first->batch_end - 1 : slot->done_until;
     const struct lw_instruction *last = instructions[slot->done_until];
     if (last->hands_on_state && !hand_on_state(machine, slot, last))
         return LW_OUTCOME_FAILED;
@@ -64,24 +99,26 @@ static enum lw_outcome issue_next(struct lw_executor *executor, const struct lw_
     return LW_OUTCOME_DONE;
 }
 
-void lw_issue(struct lw_executor *executor, const struct lw_round *round, struct lw_slot *slot)
+void lw_issue(struct lw_pipeline *pipeline, struct lw_slot *slot, size_t until)
 {
-    struct lw_machine *machine = &executor->machine;
-    bool is_due = ++slot->uses <= FIRST_USES || round->number >= slot->timed_in + TIMED_ONE_IN;
+    struct lw_machine *machine = &pipeline->executor->machine;
+    int64_t round = pipeline->issued / (int64_t)pipeline->slot_count;
+    bool is_due = ++slot->uses <= FIRST_USES || round >= slot->timed_in + TIMED_ONE_IN;
     machine->is_timed[slot->number] = machine->timing.trace || (slot->number == 0 && is_due);
-    slot->timed_in = is_due ? round->number : slot->timed_in;
+    slot->timed_in = is_due ? round : slot->timed_in;
     slot->has_failed = slot->work_is_lost = false;
-    for (slot->done_until = round->loop->first_position; slot->done_until < round->ahead_until;) {
-        enum lw_outcome outcome = issue_next(executor, round, slot);
+    for (slot->done_until = pipeline->loop->first_position; slot->done_until < until;) {
+        enum lw_outcome outcome = issue_next(pipeline, slot);
         slot->has_failed = outcome == LW_OUTCOME_FAILED;
         if (outcome != LW_OUTCOME_DONE)
             return;
     }
+    if (pipeline->borrows)
+        return; // such a loop never polls its devices, and so needs no event
     LW_EACH (device, machine->devices) {
         struct lw_lane *lane = lw_machine_lane(machine, *device, slot->number);
-        if (round->is_polled && lane->in_use &&
-            !lw_event_record(lw_machine_device(machine, *device), lane->done, lane->queue,
-                             &slot->failure))
+        if (lane->in_use && !lw_event_record(lw_machine_device(machine, *device), lane->done,
+                                             lane->queue, &slot->failure))
             slot->work_is_lost = true;
     }
 }

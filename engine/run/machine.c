@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "run/stopwatch.h"
-
 enum {
     LARGEST_MARGIN = 512 << 20,
     MARGIN_SHARE = 16,

@@ -1,3 +1,4 @@
+// Performs one instruction of any kind.
 #include "base/clock.h"
 #include "run/executor.h"
 
@@ -19,9 +20,9 @@ static enum lw_outcome take_item(struct lw_executor *executor,
                                  const struct lw_slot *slot, struct lw_range range,
                                  struct lw_error *error)
 {
-    const struct lw_feed *feed = executor->feeds[instruction->position];
-    if (feed) {
-        const struct lw_reading *reading = &feed->readings[slot->number];
+    const struct lw_stream *stream = &executor->streams.at[instruction->position];
+    if (stream->readings) {
+        const struct lw_reading *reading = &stream->readings[slot->number];
         if (slot->at == reading->got)
             *error = reading->error;
         return outcome_of(slot->at < reading->got);
@@ -36,7 +37,7 @@ static enum lw_outcome take_item(struct lw_executor *executor,
     return got ? LW_OUTCOME_DONE : LW_OUTCOME_NOTHING;
 }
 
-// What an effect is given in the slot's current iteration, or NULL.
+// An effect's input in the slot's current iteration, or NULL if it has none.
 static const void *item_of(struct lw_executor *executor, const struct lw_instruction *effect,
                            const struct lw_slot *slot)
 {
@@ -45,25 +46,6 @@ static const void *item_of(struct lw_executor *executor, const struct lw_instruc
     const struct lw_value *value = effect->inputs[0];
     const char *items = lw_machine_memory(&executor->machine, value, slot->number)->host;
     return value->is_grouped ? items + (size_t)slot->at * value->bytes : items;
-}
-
-static bool is_ending(const void *context)
-{
-    const struct lw_executor *executor = context;
-    LW_EACH (connector, executor->current)
-        if (connector->is_input && lw_exchange_census(&connector->exchange).has_ended)
-            return true;
-    return lw_is_stopping(executor);
-}
-
-static bool send(struct lw_executor *executor, const struct lw_instruction *write,
-                 const struct lw_slot *slot, int64_t iteration, struct lw_error *error)
-{
-    struct lw_connector *connector = executor->current.items;
-    while (connector->instruction != write)
-        connector++;
-    return lw_connector_send(connector, slot->number, iteration, item_of(executor, write, slot),
-                             &(struct lw_ending){is_ending, executor}, error);
 }
 
 int64_t lw_write(struct lw_executor *executor, const struct lw_instruction *write,
@@ -87,13 +69,11 @@ int64_t lw_write_items(struct lw_executor *executor, const struct lw_instruction
         hook->call(hook->context, write->step, true);
     double began = lw_clock_seconds();
     int64_t taken =
-        write->sink.connection
-            ? send(executor, write, slot, range.first, error)
-            : lw_streams_write(&executor->streams, write, range.first, range.count, items, error);
+        lw_streams_write(&executor->streams, write, range.first, range.count, items, error);
     note_time(executor, write, slot, range, began);
     if (hook->call)
         hook->call(hook->context, write->step, false);
-    lw_streams_take_warning(&executor->streams, &executor->ledger, write);
+    lw_sink_take_warning(&executor->streams.at[write->position], &executor->ledger);
     return taken;
 }
 
@@ -132,7 +112,7 @@ static bool release(struct lw_executor *executor, const struct lw_instruction *i
     return lw_machine_release(&executor->machine, instruction->resource, error);
 }
 
-// An inner loop counts its own iterations, and only runs once the outer one's is in the ledger.
+// An inner loop has its own range, so there the outermost loop's iteration comes from the ledger.
 static void locate(struct lw_executor *executor, const struct lw_instruction *instruction,
                    const struct lw_slot *slot, struct lw_range range)
 {

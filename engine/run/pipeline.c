@@ -3,10 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "run/issue.h"
 #include "run/salvage.h"
-#include "run/starvation.h"
-#include "run/stopwatch.h"
 
 // How long to wait for a block before looking at the devices again, or for a stop request.
 enum {
@@ -19,6 +16,7 @@ enum {
     SLOTS_THAT_OVERLAP = 3
 };
 
+// How often the sinks check their outputs.
 static const double watch_seconds = 0.5;
 
 static struct lw_slot *slot_of(struct lw_pipeline *pipeline, int64_t group)
@@ -26,30 +24,32 @@ static struct lw_slot *slot_of(struct lw_pipeline *pipeline, int64_t group)
     return &pipeline->slots[((size_t)group + pipeline->shift) % pipeline->slot_count];
 }
 
-// The instruction that could not be equipped, or NULL.
-static const struct lw_instruction *equip_slot(struct lw_pipeline *pipeline, size_t slot,
-                                               struct lw_error *error)
+// Returns the instruction that failed, or NULL.
+static const struct lw_instruction *prepare_slot(struct lw_pipeline *pipeline, size_t slot,
+                                                 struct lw_error *error)
 {
     struct lw_executor *executor = pipeline->executor;
     lw_instruction_list all = lw_step_instructions(&executor->plan->program, pipeline->loop);
     LW_EACH (instruction, all)
         if (!lw_machine_equip(&executor->machine, *instruction, slot, error))
             return *instruction;
-    LW_EACH (connector, executor->current)
-        if (!lw_connector_equip(connector, slot, error))
-            return connector->instruction;
+    LW_EACH (instruction, all) {
+        const struct lw_stream *stream = &executor->streams.at[(*instruction)->position];
+        if (stream->lender && !stream->lender->reserve(stream->state, slot, error))
+            return *instruction;
+    }
     return NULL;
 }
 
-// The instruction that could not be equipped, or NULL.
-static const struct lw_instruction *equip_slots(struct lw_pipeline *pipeline, int64_t grouped,
-                                                struct lw_error *error)
+// Returns the instruction that failed, or NULL.
+static const struct lw_instruction *prepare_slots(struct lw_pipeline *pipeline, int64_t grouped,
+                                                  struct lw_error *error)
 {
     struct lw_machine *machine = &pipeline->executor->machine;
     lw_machine_regroup(machine, pipeline->loop, grouped);
     for (pipeline->slot_count = 0; pipeline->slot_count < pipeline->loop->slots;
          pipeline->slot_count++) {
-        const struct lw_instruction *failed = equip_slot(pipeline, pipeline->slot_count, error);
+        const struct lw_instruction *failed = prepare_slot(pipeline, pipeline->slot_count, error);
         if (failed && pipeline->slot_count > 0)
             lw_machine_unequip(machine, pipeline->loop, pipeline->slot_count);
         if (failed)
@@ -59,15 +59,15 @@ static const struct lw_instruction *equip_slots(struct lw_pipeline *pipeline, in
 }
 
 // One slot of one iteration is enough, so running out of memory for more is no error.
-static bool equip(struct lw_pipeline *pipeline, int64_t grouped)
+static bool prepare(struct lw_pipeline *pipeline, int64_t grouped)
 {
     struct lw_error error;
-    const struct lw_instruction *failed = equip_slots(pipeline, grouped, &error);
+    const struct lw_instruction *failed = prepare_slots(pipeline, grouped, &error);
     if (!failed)
         return true;
     if (error.code == LW_CODE_OUT_OF_MEMORY) {
         if (grouped > 1 && pipeline->slot_count < SLOTS_THAT_OVERLAP)
-            return equip(pipeline, grouped / 2);
+            return prepare(pipeline, grouped / 2);
         if (pipeline->slot_count > 0)
             return true;
     }
@@ -75,15 +75,30 @@ static bool equip(struct lw_pipeline *pipeline, int64_t grouped)
     return false;
 }
 
+static void start_sources(struct lw_pipeline *pipeline)
+{
+    struct lw_executor *executor = pipeline->executor;
+    struct lw_io io = {executor->machine.pool, &pipeline->cancel, NULL};
+    struct lw_stream **link = &pipeline->sources;
+    for (size_t i = pipeline->loop->first_position; i < pipeline->loop->end_position; i++) {
+        struct lw_stream *source = &executor->streams.at[i];
+        if (!source->readings)
+            continue;
+        lw_source_start(source, &io, pipeline->slot_count, executor->machine.grouped);
+        pipeline->is_live |= source->instruction->source.live;
+        pipeline->borrows |= source->lender != NULL;
+        *link = source;
+        link = &source->next;
+    }
+}
+
 void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executor,
-                       const struct lw_step *loop, struct lw_feed *feeds, size_t feed_count)
+                       const struct lw_step *loop)
 {
     bool lacks_input = lw_ledger_loop_lacks_input(&executor->ledger, loop);
     *pipeline =
         (struct lw_pipeline){.executor = executor,
                              .loop = loop,
-                             .feeds = feeds,
-                             .feed_count = feed_count,
                              .iterations_issued = loop->first_iteration,
                              .iterations_committed = loop->first_iteration,
                              .length = lw_loop_length(&executor->plan->program, loop),
@@ -92,26 +107,21 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
         pipeline->slots[slot].number = slot;
     lw_ledger_begin_loop(&executor->ledger, loop);
     executor->machine.has_lost_work = false;
-    if (!equip(pipeline, lacks_input || executor->is_rehearsal ? 1 : loop->most_grouped))
+    if (!prepare(pipeline, lacks_input || executor->is_rehearsal ? 1 : loop->most_grouped))
         return;
     struct lw_error error;
     if (!lw_cancel_open(&pipeline->cancel, &error)) {
         lw_ledger_raise(&executor->ledger, loop, &error);
         return;
     }
+    start_sources(pipeline);
     int64_t grouped = executor->machine.grouped;
-    struct lw_io io = {executor->machine.pool, &pipeline->cancel, NULL};
-    for (size_t i = 0; i < feed_count; i++) {
-        lw_feed_open(&feeds[i], &io, pipeline->slot_count, grouped);
-        pipeline->is_live |= feeds[i].instruction->source.live;
-        pipeline->has_input |= feeds[i].connector != NULL;
-    }
     int64_t least = pipeline->is_live ? 1 : grouped;
     int64_t most = loop->most_iterations - loop->first_iteration;
     pipeline->limit = most / least + (most % least > 0);
     lw_ledger_entry(&executor->ledger, loop)->grouped = grouped;
     lw_ledger_entry(&executor->ledger, loop)->slots = pipeline->slot_count;
-    pipeline->is_flowing = true;
+    pipeline->has_started = true;
     pipeline->began = pipeline->watched = lw_clock_seconds();
     lw_set_deadline(executor, pipeline->began);
 }
@@ -136,17 +146,6 @@ static bool has_inner_loop(const struct lw_step *loop)
     return false;
 }
 
-// How many blocks every Input of the loop will have had.
-static int64_t end_inputs(struct lw_pipeline *pipeline)
-{
-    int64_t pushed = INT64_MAX;
-    LW_EACH (connector, pipeline->executor->current) {
-        int64_t own = connector->is_input ? lw_exchange_end(&connector->exchange) : INT64_MAX;
-        pushed = MIN(pushed, own);
-    }
-    return pushed;
-}
-
 // A stop ends each inner loop that has no count, also for the blocks that are still to come.
 static void warn_of_inner_loops(struct lw_pipeline *pipeline)
 {
@@ -162,19 +161,22 @@ static void warn_of_inner_loops(struct lw_pipeline *pipeline)
             lw_ledger_warn(&pipeline->executor->ledger, step, &warning);
 }
 
-// A block that a pipe or a program has given up still counts, so that a stop request loses no data.
+// A block that a live source has given up or queued still counts, so that a stop loses no data.
 // Otherwise an iteration that has not reached its inner loop has changed nothing, and is dropped.
-static void heed_stop(struct lw_pipeline *pipeline)
+static void handle_stop(struct lw_pipeline *pipeline)
 {
-    if (lw_is_stopping(pipeline->executor) && !lw_cancel_requested(&pipeline->cancel)) {
-        bool drops = !pipeline->is_live && has_inner_loop(pipeline->loop);
-        end_before(pipeline, pipeline->has_input ? end_inputs(pipeline)
-                             : drops             ? pipeline->committed
-                                                 : pipeline->requested);
-        lw_cancel_request(&pipeline->cancel);
-        if (pipeline->has_input)
-            warn_of_inner_loops(pipeline);
-    }
+    if (!lw_is_stopping(pipeline->executor) || lw_cancel_requested(&pipeline->cancel))
+        return;
+    for (struct lw_stream *source = pipeline->sources; source; source = source->next)
+        if (source->lender)
+            end_before(pipeline, source->lender->stop(source->state));
+    lw_cancel_request(&pipeline->cancel);
+    if (pipeline->borrows)
+        warn_of_inner_loops(pipeline);
+    else if (pipeline->is_live || !has_inner_loop(pipeline->loop))
+        end_before(pipeline, pipeline->requested);
+    else
+        end_before(pipeline, pipeline->committed);
 }
 
 static void request_blocks(struct lw_pipeline *pipeline)
@@ -184,34 +186,30 @@ static void request_blocks(struct lw_pipeline *pipeline)
         size_t slot = slot_of(pipeline, pipeline->requested)->number;
         int64_t least = pipeline->is_live ? 1 : pipeline->executor->machine.grouped;
         int64_t first = pipeline->loop->first_iteration + pipeline->requested * least;
-        for (size_t i = 0; i < pipeline->feed_count; i++) {
-            struct lw_feed *feed = &pipeline->feeds[i];
-            const struct lw_value *block = feed->instruction->output;
-            lw_feed_request(feed, slot, group_from(pipeline, first),
-                            lw_machine_memory(&pipeline->executor->machine, block, slot)->host);
+        for (struct lw_stream *source = pipeline->sources; source; source = source->next) {
+            const struct lw_value *block = source->instruction->output;
+            lw_source_request(source, slot, group_from(pipeline, first),
+                              lw_machine_memory(&pipeline->executor->machine, block, slot)->host);
         }
         pipeline->requested++;
     }
 }
 
-// Sizes the next group by the blocks that have arrived. One that failed still has its iteration,
-// and makes this false.
+// Sizes the next group by the blocks that have arrived. False if the read of one failed; that block
+// still has its iteration.
 static bool take_blocks(struct lw_pipeline *pipeline, struct lw_slot *slot)
 {
     struct lw_range whole = group_from(pipeline, pipeline->iterations_issued);
     int64_t first_failure = INT64_MAX;
     slot->range = whole;
-    for (size_t i = 0; i < pipeline->feed_count; i++) {
-        const struct lw_instruction *read = pipeline->feeds[i].instruction;
-        const struct lw_reading *reading = &pipeline->feeds[i].readings[slot->number];
+    for (struct lw_stream *source = pipeline->sources; source; source = source->next) {
+        const struct lw_instruction *read = source->instruction;
+        const struct lw_reading *reading = &source->readings[slot->number];
         slot->range.count = MIN(slot->range.count, reading->got + reading->has_failed);
         first_failure = reading->has_failed ? MIN(first_failure, reading->got) : first_failure;
+        struct lw_range got = {whole.first, reading->got};
         lw_timing_note(&pipeline->executor->machine.timing,
-                       &(struct lw_stint){read->step,
-                                          read,
-                                          slot->number,
-                                          {whole.first, reading->got},
-                                          reading->began,
+                       &(struct lw_stint){read->step, read, slot->number, got, reading->began,
                                           reading->ended});
     }
     bool has_failed = first_failure < slot->range.count;
@@ -223,18 +221,22 @@ static bool take_blocks(struct lw_pipeline *pipeline, struct lw_slot *slot)
     return !has_failed;
 }
 
+static bool is_end(const struct lw_reading *reading)
+{
+    return reading && reading->got == 0 && !reading->has_failed;
+}
+
 // Whether the blocks of the next group to issue are all there. The end of any source ends the loop,
 // even while another is still waiting.
 static bool await_blocks(struct lw_pipeline *pipeline, int64_t nanoseconds)
 {
     bool pending = false;
-    for (size_t i = 0; i < pipeline->feed_count; i++) {
-        const struct lw_reading *reading =
-            lw_feed_await(&pipeline->feeds[i], slot_of(pipeline, pipeline->issued)->number,
-                          pending ? 0 : nanoseconds);
-        if (reading && reading->got == 0 && !reading->has_failed) {
+    for (struct lw_stream *source = pipeline->sources; source; source = source->next) {
+        const struct lw_reading *reading = lw_source_await(
+            source, slot_of(pipeline, pipeline->issued)->number, pending ? 0 : nanoseconds);
+        if (is_end(reading)) {
             pipeline->ran_out = !lw_cancel_requested(&pipeline->cancel);
-            pipeline->spent = &pipeline->feeds[i];
+            pipeline->exhausted = source;
             end_before(pipeline, pipeline->issued);
             return false;
         }
@@ -256,18 +258,14 @@ static bool must_wait_for_ledger(const struct lw_step *loop, int64_t iteration, 
 static void issue(struct lw_pipeline *pipeline)
 {
     struct lw_slot *slot = slot_of(pipeline, pipeline->issued);
-    struct lw_round round = {pipeline->loop, pipeline->ahead_until, pipeline->slot_count,
-                             pipeline->issued / (int64_t)pipeline->slot_count,
-                             .is_polled = !pipeline->has_input};
     bool has_blocks = take_blocks(pipeline, slot);
-    if (must_wait_for_ledger(pipeline->loop, slot->range.first, has_blocks))
-        round.ahead_until = pipeline->loop->first_position;
+    bool waits = must_wait_for_ledger(pipeline->loop, slot->range.first, has_blocks);
+    lw_issue(pipeline, slot, waits ? pipeline->loop->first_position : pipeline->ahead_until);
     pipeline->issued++;
-    lw_issue(pipeline->executor, &round, slot);
 }
 
-// What an iteration could not issue is done when it commits, and nothing may overtake that.
-static bool is_held_up(struct lw_pipeline *pipeline)
+// Work that a group could not issue is done when it commits, and no later group may overtake it.
+static bool is_stalled(struct lw_pipeline *pipeline)
 {
     if (pipeline->issued == pipeline->committed)
         return false;
@@ -278,7 +276,7 @@ static bool is_held_up(struct lw_pipeline *pipeline)
 static bool can_issue(struct lw_pipeline *pipeline)
 {
     return pipeline->issued < pipeline->requested && pipeline->issued < pipeline->limit &&
-           !is_held_up(pipeline);
+           !is_stalled(pipeline);
 }
 
 static bool is_done(struct lw_pipeline *pipeline, struct lw_slot *slot)
@@ -294,13 +292,12 @@ static bool is_done(struct lw_pipeline *pipeline, struct lw_slot *slot)
     return done || slot->work_is_lost;
 }
 
-// A program that pushes one block at a time gets the same slot again, which answers sooner.
-static void vacate(struct lw_pipeline *pipeline, const struct lw_slot *slot)
+// A lone lender that gives one block at a time gets the same slot again, which answers sooner.
+static void release_blocks(struct lw_pipeline *pipeline, const struct lw_slot *slot)
 {
-    for (size_t i = 0; i < pipeline->feed_count; i++)
-        if (pipeline->feeds[i].connector)
-            lw_connector_vacate(pipeline->feeds[i].connector, slot->number);
-    if (pipeline->has_input && pipeline->feed_count == 1 && pipeline->committed == pipeline->issued)
+    for (struct lw_stream *source = pipeline->sources; source; source = source->next)
+        lw_source_release(source, slot->number);
+    if (pipeline->borrows && !pipeline->sources->next && pipeline->committed == pipeline->issued)
         pipeline->shift = (pipeline->shift + pipeline->slot_count - 1) % pipeline->slot_count;
 }
 
@@ -317,21 +314,20 @@ static void commit(struct lw_pipeline *pipeline)
     lw_ledger_entry(&executor->ledger, pipeline->loop)->late += pipeline->is_late;
     pipeline->committed++;
     pipeline->iterations_committed += slot->at;
-    vacate(pipeline, slot);
+    release_blocks(pipeline, slot);
     if (slot->at < slot->range.count || lw_ledger_loop_is_over(&executor->ledger, pipeline->loop)) {
         end_before(pipeline, pipeline->committed);
         pipeline->ran_out = false; // reading ahead may have met the end
     }
 }
 
-// Whether an Input has ended with no block left for another iteration.
-static bool is_spent(const struct lw_pipeline *pipeline)
+// Whether a lender has run out. Unlike other sources, it can say so before it is asked for a block.
+static bool has_lender_run_out(struct lw_pipeline *pipeline)
 {
-    LW_EACH (connector, pipeline->executor->current) {
-        struct lw_census census = lw_exchange_census(&connector->exchange);
-        if (connector->is_input && census.has_ended && census.filled <= pipeline->committed)
+    for (struct lw_stream *source = pipeline->sources; source; source = source->next)
+        if (source->lender &&
+            is_end(lw_source_await(source, slot_of(pipeline, pipeline->issued)->number, 0)))
             return true;
-    }
     return false;
 }
 
@@ -362,9 +358,9 @@ static void await_period(struct lw_pipeline *pipeline)
     double due = pipeline->began + period * (double)pipeline->committed;
     pipeline->is_late = lw_clock_seconds() > due;
     due = executor->deadline > 0 ? MIN(due, executor->deadline) : due;
-    double nap = pipeline->has_input ? 1e-9 * STOP_POLL_NANOSECONDS : watch_seconds;
+    double nap = pipeline->borrows ? 1e-9 * STOP_POLL_NANOSECONDS : watch_seconds;
     for (double left; watch_outputs(pipeline) && (left = due - lw_clock_seconds()) > 0 &&
-                      !lw_is_stopping(executor) && !is_spent(pipeline);)
+                      !lw_is_stopping(executor) && !has_lender_run_out(pipeline);)
         lw_cancel_sleep(executor->stop, MIN(left, nap));
 }
 
@@ -381,11 +377,11 @@ static void warn_of_lateness(struct lw_pipeline *pipeline)
         lw_ledger_warn(ledger, pipeline->loop, &warning);
 }
 
-// A device that is waited for answers sooner than one that is polled. Meanwhile a program's blocks
-// queue up, and lose nothing by it.
+// A device that is waited for answers sooner than one that is polled. A loop that borrows can
+// afford the wait, since its blocks queue up meanwhile.
 static bool is_time_to_commit(struct lw_pipeline *pipeline)
 {
-    return pipeline->has_input || !can_issue(pipeline) ||
+    return pipeline->borrows || !can_issue(pipeline) ||
            is_done(pipeline, slot_of(pipeline, pipeline->committed));
 }
 
@@ -395,7 +391,7 @@ static bool commit_next(struct lw_pipeline *pipeline)
     size_t warnings = ledger->warning_count;
     await_period(pipeline);
     for (;;) {
-        heed_stop(pipeline);
+        handle_stop(pipeline);
         watch_outputs(pipeline);
         request_blocks(pipeline);
         while (can_issue(pipeline) && await_blocks(pipeline, 0))
@@ -408,7 +404,7 @@ static bool commit_next(struct lw_pipeline *pipeline)
             return true;
         }
         if (!in_flight && ledger->warning_count > warnings)
-            return true; // so that they are told while the source is silent
+            return true; // so that the warnings are reported while the source is silent
         await_blocks(pipeline, in_flight ? DEVICE_POLL_NANOSECONDS : STOP_POLL_NANOSECONDS);
     }
 }
@@ -423,6 +419,25 @@ static bool has_work_left(const struct lw_pipeline *pipeline)
     bool met_end = pipeline->ran_out && !pipeline->is_live &&
                    pipeline->iterations_committed == pipeline->iterations_issued;
     return pipeline->iterations_committed < pipeline->length && !met_until && !met_end;
+}
+
+static void close_sources(struct lw_pipeline *pipeline, bool was_stopped)
+{
+    struct lw_ledger *ledger = &pipeline->executor->ledger;
+    for (struct lw_stream *source = pipeline->sources; source; source = source->next)
+        lw_source_join(source);
+    pipeline->has_result = lw_check_supply(pipeline, was_stopped);
+    for (struct lw_stream *source = pipeline->sources; source; source = source->next) {
+        // The rest of a file can be read again, but not what a pipe has given up.
+        const struct lw_instruction *read = source->instruction;
+        bool drops_rest = pipeline->ran_out || (was_stopped && read->source.live);
+        struct lw_error warning;
+        if (drops_rest && !lw_cluster_is_uncleared(&lw_ledger_entry(ledger, read->step)->own) &&
+            lw_source_leftover(source, pipeline->iterations_committed, &warning))
+            lw_ledger_warn(ledger, read->step, &warning);
+        lw_stream_close(source);
+    }
+    lw_cancel_close(&pipeline->cancel);
 }
 
 static void halt(struct lw_pipeline *pipeline)
@@ -443,20 +458,7 @@ static void halt(struct lw_pipeline *pipeline)
         lw_stopwatch_read(&executor->machine, pipeline->loop, slot);
     }
 
-    struct lw_feed *end = pipeline->feeds + pipeline->feed_count;
-    for (struct lw_feed *feed = pipeline->feeds; feed < end; feed++)
-        lw_feed_halt(feed);
-    pipeline->has_result = lw_check_supply(pipeline, was_stopped);
-    for (struct lw_feed *feed = pipeline->feeds; feed < end; feed++) {
-        // The rest of a file can be read again, but not what a pipe has given up.
-        bool drops_rest = pipeline->ran_out || (was_stopped && feed->instruction->source.live);
-        if (drops_rest &&
-            !lw_cluster_is_uncleared(&lw_ledger_entry(ledger, feed->instruction->step)->own) &&
-            lw_feed_leftover(feed, pipeline->iterations_committed, &error))
-            lw_ledger_warn(ledger, feed->instruction->step, &error);
-        lw_feed_close(feed);
-    }
-    lw_cancel_close(&pipeline->cancel);
+    close_sources(pipeline, was_stopped);
     warn_of_lateness(pipeline);
     if (executor->loop_hook.before_closing)
         executor->loop_hook.before_closing(executor->loop_hook.context, pipeline->loop);
@@ -466,9 +468,9 @@ static void halt(struct lw_pipeline *pipeline)
 
 bool lw_pipeline_advance(struct lw_pipeline *pipeline)
 {
-    if (pipeline->is_flowing && commit_next(pipeline))
+    if (pipeline->has_started && commit_next(pipeline))
         return true;
-    if (pipeline->is_flowing)
+    if (pipeline->has_started)
         halt(pipeline);
     struct lw_ledger *ledger = &pipeline->executor->ledger;
     lw_streams_finish(&pipeline->executor->streams, ledger, pipeline->loop,

@@ -8,10 +8,9 @@
 struct lw_pipeline {
     struct lw_executor *executor;
     const struct lw_step *loop;
-    struct lw_feed *feeds;
-    size_t feed_count;
-    struct lw_cancel cancel; // of the feeds
-    bool is_flowing;         // it has what it needs, and has started
+    struct lw_stream *sources; // the first of its block sources, or NULL
+    struct lw_cancel cancel;   // of their reads
+    bool has_started;          // with all that it needs
 
     struct lw_slot slots[LW_MAX_SLOTS];
     size_t slot_count;
@@ -22,19 +21,34 @@ struct lw_pipeline {
     int64_t requested, issued, committed, limit;
     int64_t iterations_issued, iterations_committed;
     int64_t length; // the most iterations that it can have
-    bool is_live;   // a source is, and so a group may be short without being the last
-    bool has_input; // that a program pushes to
-    bool ran_out;
-    struct lw_feed *spent; // the source that had no block for a group, or NULL
-    bool has_result;       // unless it has failed
-    bool is_late;          // the current iteration of a loop with a period
-    double began, watched; // when its outputs were last looked after
+    bool is_live;   // a source is live, so a group may be short without being the last
+    bool borrows;   // a source lends its blocks, which queue up while the run is busy
+
+    bool ran_out;                // the end of a source ends the loop
+    struct lw_stream *exhausted; // the source that had no block for a group, or NULL
+    bool has_result;             // its outputs may be published, unless it has failed
+    bool is_late;                // the current iteration missed its period
+    double began, watched;       // when it started, and when its outputs were last checked
 };
 
-// The loop must have been admitted. `feeds` are those of its block sources.
+// The loop must have been admitted.
 void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executor,
-                       const struct lw_step *loop, struct lw_feed *feeds, size_t feed_count);
+                       const struct lw_step *loop);
 
 // Commits one group, unless a warning comes first. False if there is none left, and then the
 // pipeline is closed.
 bool lw_pipeline_advance(struct lw_pipeline *pipeline);
+
+// The parts of a pipeline that have files of their own.
+
+// Starts the work of the next group, whose range the slot has, as if no step will be skipped. It
+// stops at `until` or at an instruction that fails, and notes in the slot how far it got.
+void lw_issue(struct lw_pipeline *pipeline, struct lw_slot *slot, size_t until);
+
+// Call when the loop has ended, while its sources are open. It raises error 4 if a source gave
+// nothing. False if the loop's outputs must stay as they were for any reason.
+bool lw_check_supply(struct lw_pipeline *pipeline, bool was_stopped);
+
+// Call once every rank's iterations are in the ledger. It raises error 4 if no block was long
+// enough for some step.
+void lw_check_block_lengths(struct lw_ledger *ledger, const struct lw_step *loop);

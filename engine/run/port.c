@@ -2,151 +2,230 @@
 
 #include <math.h>
 #include <sched.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 
-// The thread that a busy wait is for may be on the same core.
-static const double seconds_a_yield = 30e-6;
+// A spinning thread yields this often, since the one that it waits for may be on the same core.
+static const double yield_seconds = 30e-6;
 
-void lw_exchange_open(struct lw_exchange *exchange)
+struct lw_ring_port {
+    enum lw_port_policy policy;
+    atomic_size_t users; // its owner, and each block that is not free
+    atomic_uint changes; // a spinning thread watches this
+
+    pthread_mutex_t lock; // of what follows
+    pthread_cond_t changed;
+    struct lw_block *free, *lent;    // stacks
+    struct lw_block *queue, *newest; // its first and last blocks
+    struct lw_port_counts counts;
+};
+
+static void push(struct lw_block **link, struct lw_block *block)
 {
-    *exchange = (struct lw_exchange){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
-    lw_condition_init(&exchange->changed);
+    block->next = *link;
+    *link = block;
 }
 
-void lw_exchange_close(struct lw_exchange *exchange)
+static struct lw_block *pop(struct lw_block **link)
 {
-    pthread_cond_destroy(&exchange->changed);
-    pthread_mutex_destroy(&exchange->lock);
-}
-
-static void append(struct lw_blocks *blocks, struct lw_block *block)
-{
-    block->next = NULL;
-    *(blocks->last ? &blocks->last->next : &blocks->first) = block;
-    blocks->last = block;
-}
-
-static void prepend(struct lw_blocks *blocks, struct lw_block *block)
-{
-    block->next = blocks->first;
-    blocks->first = block;
-    blocks->last = blocks->last ? blocks->last : block;
-}
-
-// `before` is NULL for the first.
-static struct lw_block *remove_after(struct lw_blocks *blocks, struct lw_block *before)
-{
-    struct lw_block **link = before ? &before->next : &blocks->first;
     struct lw_block *block = *link;
-    *link = block->next;
-    if (blocks->last == block)
-        blocks->last = before;
+    if (block)
+        *link = block->next;
     return block;
 }
 
-// The lock is free before anyone is told, so that a busy waiter need not sleep for it.
-static void unlock_and_tell(struct lw_exchange *exchange)
+struct lw_ring_port *lw_port_create(enum lw_port_policy policy)
 {
-    pthread_mutex_unlock(&exchange->lock);
-    atomic_fetch_add(&exchange->changes, 1);
-    pthread_cond_broadcast(&exchange->changed);
+    struct lw_ring_port *port = malloc(sizeof *port);
+    if (!port)
+        return NULL;
+    *port = (struct lw_ring_port){policy, 1, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+    lw_condition_init(&port->changed);
+    return port;
 }
 
-// Called, and returns, with the lock held. False if the patience was spent.
-static bool await_change(struct lw_exchange *exchange, struct lw_patience patience)
+// Ports that share a device may be let go in different threads, which must take turns with it.
+static void free_blocks(struct lw_block *blocks)
+{
+    static pthread_mutex_t devices = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&devices);
+    for (struct lw_block *block; (block = pop(&blocks)); free(block))
+        lw_lasting_free(block->device, &block->memory);
+    pthread_mutex_unlock(&devices);
+}
+
+static void let_go(struct lw_ring_port *port)
+{
+    if (--port->users > 0)
+        return;
+    free_blocks(port->free);
+    pthread_cond_destroy(&port->changed);
+    pthread_mutex_destroy(&port->lock);
+    free(port);
+}
+
+void lw_port_destroy(struct lw_ring_port *port)
+{
+    while (port->queue || port->lent)
+        lw_block_release(pop(port->queue ? &port->queue : &port->lent));
+    pthread_mutex_lock(&port->lock);
+    free_blocks(port->free);
+    port->free = NULL;
+    pthread_mutex_unlock(&port->lock);
+    let_go(port);
+}
+
+struct lw_block *lw_port_grow(struct lw_ring_port *port, struct lw_device *device,
+                              enum lw_memory_kind kind, size_t bytes, struct lw_error *error)
+{
+    struct lw_block *block = malloc(sizeof *block);
+    struct lw_memory memory;
+    if (!(block || lw_fail_memory(error)) ||
+        !lw_lasting_alloc(device, kind, bytes, &memory, error)) {
+        free(block);
+        return NULL;
+    }
+    *block = (struct lw_block){memory, .port = port, .device = device, .references = 1};
+    port->users++;
+    return block;
+}
+
+// The lock is free before anyone wakes, so that a spinning thread need not sleep for it.
+static void unlock_and_wake(struct lw_ring_port *port)
+{
+    pthread_mutex_unlock(&port->lock);
+    port->changes++;
+    pthread_cond_broadcast(&port->changed);
+}
+
+// Called, and returns, with the lock held. False if the deadline has passed.
+static bool await_change(struct lw_ring_port *port, struct lw_wait wait)
 {
     double now = lw_clock_seconds();
-    if (now >= patience.deadline)
+    if (now >= wait.deadline)
         return false;
-    if (now >= patience.busy_until) {
-        lw_condition_wait(&exchange->changed, &exchange->lock, patience.deadline);
+    if (now >= wait.spin_until) {
+        lw_condition_wait(&port->changed, &port->lock, wait.deadline);
         return true;
     }
-    unsigned seen = atomic_load(&exchange->changes);
-    double until = fmin(patience.busy_until, patience.deadline);
-    pthread_mutex_unlock(&exchange->lock);
-    for (double yielded = now; atomic_load(&exchange->changes) == seen && now < until;) {
+    unsigned seen = port->changes;
+    double until = fmin(wait.spin_until, wait.deadline);
+    pthread_mutex_unlock(&port->lock);
+    for (double yielded = now; port->changes == seen && now < until;) {
         now = lw_clock_seconds();
-        if (now > yielded + seconds_a_yield) {
+        if (now > yielded + yield_seconds) {
             sched_yield();
             yielded = now;
         }
     }
-    pthread_mutex_lock(&exchange->lock);
+    pthread_mutex_lock(&port->lock);
     return true;
 }
 
-static enum lw_taking look(const struct lw_exchange *exchange, enum lw_fullness fullness)
+// With the lock held. The block is not free yet if its producer has retained it.
+static void drop_oldest(struct lw_ring_port *port)
 {
-    bool has_one = exchange->queues[fullness].first != NULL;
-    if (exchange->has_ended && (fullness == LW_EMPTY || !has_one))
-        return LW_TOO_LATE;
-    return has_one ? LW_TAKEN : LW_TOO_SOON;
-}
-
-enum lw_taking lw_exchange_take(struct lw_exchange *exchange, enum lw_fullness fullness,
-                                struct lw_patience patience, struct lw_block **block)
-{
-    pthread_mutex_lock(&exchange->lock);
-    enum lw_taking taking = look(exchange, fullness);
-    while (taking == LW_TOO_SOON && await_change(exchange, patience))
-        taking = look(exchange, fullness);
-    *block = taking == LW_TAKEN ? remove_after(&exchange->queues[fullness], NULL) : NULL;
-    pthread_mutex_unlock(&exchange->lock);
-    return taking;
-}
-
-bool lw_exchange_put(struct lw_exchange *exchange, enum lw_fullness fullness,
-                     struct lw_block *block)
-{
-    pthread_mutex_lock(&exchange->lock);
-    bool in_time = fullness == LW_EMPTY || !exchange->has_ended;
-    if (fullness == LW_EMPTY) {
-        prepend(&exchange->queues[LW_EMPTY], block);
-    } else if (in_time) {
-        append(&exchange->queues[LW_FULL], block);
-        exchange->filled++;
+    struct lw_block *block = pop(&port->queue);
+    port->counts.dropped++;
+    if (--block->references == 0) {
+        push(&port->free, block);
+        port->users--;
     }
-    unlock_and_tell(exchange);
-    return in_time;
 }
 
-void lw_exchange_lend(struct lw_exchange *exchange, struct lw_block *block)
+static struct lw_block *take_free(struct lw_ring_port *port)
 {
-    pthread_mutex_lock(&exchange->lock);
-    append(&exchange->loans, block);
-    pthread_mutex_unlock(&exchange->lock);
+    if (port->counts.has_ended)
+        return NULL;
+    while (!port->free && port->queue && port->policy != LW_PORT_BLOCK)
+        drop_oldest(port);
+    if (port->free) {
+        port->free->references = 1;
+        port->users++;
+    }
+    return pop(&port->free);
 }
 
-struct lw_block *lw_exchange_reclaim(struct lw_exchange *exchange, const void *address)
+enum lw_port_status lw_port_take(struct lw_ring_port *port, enum lw_port_side side,
+                                 struct lw_wait wait, struct lw_block **block)
 {
-    pthread_mutex_lock(&exchange->lock);
-    struct lw_block *before = NULL;
-    struct lw_block *block = exchange->loans.first;
-    for (; block && block->memory.host != address; block = block->next)
-        before = block;
-    if (block)
-        remove_after(&exchange->loans, before);
-    pthread_mutex_unlock(&exchange->lock);
+    pthread_mutex_lock(&port->lock);
+    do
+        *block = side == LW_PRODUCER ? take_free(port) : pop(&port->queue);
+    while (!*block && !port->counts.has_ended && await_change(port, wait));
+    bool has_ended = port->counts.has_ended;
+    pthread_mutex_unlock(&port->lock);
+    return *block ? LW_PORT_OK : has_ended ? LW_PORT_ENDED : LW_PORT_TIMEOUT;
+}
+
+bool lw_block_send(struct lw_block *block)
+{
+    struct lw_ring_port *port = block->port;
+    pthread_mutex_lock(&port->lock);
+    if (port->counts.has_ended) {
+        pthread_mutex_unlock(&port->lock);
+        lw_block_release(block);
+        return false;
+    }
+    if (port->queue && port->policy == LW_PORT_LATEST)
+        drop_oldest(port);
+    push(port->queue ? &port->newest->next : &port->queue, block);
+    port->newest = block;
+    port->counts.sent++;
+    unlock_and_wake(port);
+    return true;
+}
+
+void lw_block_retain(struct lw_block *block)
+{
+    block->references++;
+}
+
+void lw_block_release(struct lw_block *block)
+{
+    if (!block || --block->references > 0)
+        return;
+    struct lw_ring_port *port = block->port;
+    pthread_mutex_lock(&port->lock);
+    push(&port->free, block);
+    unlock_and_wake(port);
+    let_go(port);
+}
+
+void lw_block_lend(struct lw_block *block)
+{
+    struct lw_ring_port *port = block->port;
+    pthread_mutex_lock(&port->lock);
+    push(&port->lent, block);
+    port->counts.lent++;
+    pthread_mutex_unlock(&port->lock);
+}
+
+struct lw_block *lw_port_reclaim(struct lw_ring_port *port, const void *address)
+{
+    pthread_mutex_lock(&port->lock);
+    struct lw_block **link = &port->lent;
+    while (*link && (*link)->memory.host != address)
+        link = &(*link)->next;
+    struct lw_block *block = pop(link);
+    port->counts.lent -= block != NULL;
+    pthread_mutex_unlock(&port->lock);
     return block;
 }
 
-int64_t lw_exchange_end(struct lw_exchange *exchange)
+void lw_port_end(struct lw_ring_port *port)
 {
-    pthread_mutex_lock(&exchange->lock);
-    exchange->has_ended = true;
-    int64_t filled = exchange->filled;
-    unlock_and_tell(exchange);
-    return filled;
+    pthread_mutex_lock(&port->lock);
+    port->counts.has_ended = true;
+    unlock_and_wake(port);
 }
 
-struct lw_census lw_exchange_census(struct lw_exchange *exchange)
+struct lw_port_counts lw_port_counts(struct lw_ring_port *port)
 {
-    pthread_mutex_lock(&exchange->lock);
-    struct lw_census census = {exchange->filled, 0, exchange->has_ended};
-    for (const struct lw_block *block = exchange->loans.first; block; block = block->next)
-        census.lent++;
-    pthread_mutex_unlock(&exchange->lock);
-    return census;
+    pthread_mutex_lock(&port->lock);
+    struct lw_port_counts counts = port->counts;
+    pthread_mutex_unlock(&port->lock);
+    return counts;
 }

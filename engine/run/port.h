@@ -1,73 +1,84 @@
-// Blocks that pass between a giver and a taker, in any threads. The giver borrows an empty block
-// and returns it full, and the taker borrows a full one and returns it empty.
+// A ring of reference-counted blocks between threads. A producer takes a free block, fills it and
+// sends it. A consumer takes it from the queue, and its last release makes it free again.
 #pragma once
 
 #include <stdatomic.h>
 
-#include "base/thread.h"
-#include "device/backend.h"
+#include "device/device.h"
+
+struct lw_ring_port;
+
+// What happens when the consumers fall behind.
+enum lw_port_policy {
+    LW_PORT_BLOCK,       // a producer waits for a free block
+    LW_PORT_DROP_OLDEST, // a producer that finds no free block drops the oldest in the queue
+    LW_PORT_LATEST,      // the same, and a send drops the block that was queued before it
+};
 
 struct lw_block {
     struct lw_memory memory;
-    int64_t iteration;     // that made it, in an Output
-    struct lw_block *next; // in the one queue that it is in
+    int64_t iteration; // the producer may set it
+
+    // These are the port's.
+    struct lw_ring_port *port;
+    struct lw_device *device;
+    atomic_int references;
+    struct lw_block *next;
 };
 
-struct lw_blocks {
-    struct lw_block *first, *last;
+// Times by lw_clock_seconds. A zeroed one does not wait.
+struct lw_wait {
+    double deadline;   // may be infinite
+    double spin_until; // a sleeping thread takes longer to wake than a small block takes to compute
 };
 
-enum lw_fullness {
-    LW_EMPTY,
-    LW_FULL
+enum lw_port_side {
+    LW_PRODUCER,
+    LW_CONSUMER
 };
 
-struct lw_exchange {
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    atomic_uint changes;
-    struct lw_blocks queues[2]; // by fullness
-    struct lw_blocks loans;     // that the host program has
-    int64_t filled;             // the full blocks that have ever been queued
-    bool has_ended;             // no more will be
+enum lw_port_status {
+    LW_PORT_OK,
+    LW_PORT_TIMEOUT,
+    LW_PORT_ENDED,
 };
 
-struct lw_patience {
-    double deadline;   // by lw_clock_seconds; 0 for no wait, and perhaps infinite
-    double busy_until; // a sleeping thread takes longer to wake than a small block takes to compute
-};
-
-enum lw_taking {
-    LW_TAKEN,
-    LW_TOO_SOON,
-    LW_TOO_LATE, // the exchange has ended, and no full block is left or an empty one was wanted
-};
-
-void lw_exchange_open(struct lw_exchange *exchange);
-
-// Its blocks are not its own.
-void lw_exchange_close(struct lw_exchange *exchange);
-
-// The oldest full block, or the latest empty one, which the caches still know.
-enum lw_taking lw_exchange_take(struct lw_exchange *exchange, enum lw_fullness fullness,
-                                struct lw_patience patience, struct lw_block **block);
-
-// False if the block is full and the exchange has ended, in which case it is not queued.
-bool lw_exchange_put(struct lw_exchange *exchange, enum lw_fullness fullness,
-                     struct lw_block *block);
-
-// Notes that the host program has the address of a block that was taken.
-void lw_exchange_lend(struct lw_exchange *exchange, struct lw_block *block);
-
-// Ends that loan, and leaves the block taken. NULL if there is no loan of this address.
-struct lw_block *lw_exchange_reclaim(struct lw_exchange *exchange, const void *address);
-
-// Gives `filled`, which is then final. May be repeated.
-int64_t lw_exchange_end(struct lw_exchange *exchange);
-
-struct lw_census {
-    int64_t filled, lent;
+struct lw_port_counts {
+    int64_t sent, dropped; // since it was created
+    int64_t lent;          // now
     bool has_ended;
 };
 
-struct lw_census lw_exchange_census(struct lw_exchange *exchange);
+// It has no blocks yet. NULL if memory ran out.
+struct lw_ring_port *lw_port_create(enum lw_port_policy policy);
+
+// Releases the blocks that are queued or lent. Any other stays valid until its last release, which
+// with a retain is the only call that may overlap or follow this one.
+void lw_port_destroy(struct lw_ring_port *port);
+
+// Adds a block from lw_lasting_alloc, and gives the caller its reference. NULL on failure.
+struct lw_block *lw_port_grow(struct lw_ring_port *port, struct lw_device *device,
+                              enum lw_memory_kind kind, size_t bytes, struct lw_error *error);
+
+// Gives the caller a reference, or sets `block` to NULL. A producer gets the block that was freed
+// last, which is still in the cache, and a consumer gets the oldest in the queue.
+enum lw_port_status lw_port_take(struct lw_ring_port *port, enum lw_port_side side,
+                                 struct lw_wait wait, struct lw_block **block);
+
+// Takes over the caller's reference, and queues the block. False if the port has ended.
+bool lw_block_send(struct lw_block *block);
+
+void lw_block_retain(struct lw_block *block);
+void lw_block_release(struct lw_block *block); // takes NULL
+
+// Keeps the caller's reference for a program that knows the block only by its host address. The
+// block must not be queued or lent already.
+void lw_block_lend(struct lw_block *block);
+
+// Gives that reference back. NULL if no block with this address is lent.
+struct lw_block *lw_port_reclaim(struct lw_ring_port *port, const void *address);
+
+// From now on producers can take and send nothing, but the queue can be emptied. May be repeated.
+void lw_port_end(struct lw_ring_port *port);
+
+struct lw_port_counts lw_port_counts(struct lw_ring_port *port);

@@ -59,9 +59,10 @@ static int add_devices(json_t *list, const struct lw_machine *machine)
 static double seconds_in_outputs(const struct lw_executor *executor, const struct lw_step *loop)
 {
     double seconds = 0;
-    struct lw_connectors own = lw_connectors_of(executor->connectors, loop);
-    LW_EACH (connector, own)
-        seconds += lw_timing_of_step(&executor->machine.timing, connector->instruction->step);
+    lw_instruction_list instructions = lw_step_instructions(&executor->plan->program, loop);
+    LW_EACH (instruction, instructions)
+        if (lw_instruction_connection(*instruction))
+            seconds += lw_timing_of_step(&executor->machine.timing, (*instruction)->step);
     return seconds;
 }
 

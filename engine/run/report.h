@@ -1,4 +1,4 @@
-// The JSON report of a run.
+// The JSON report of a run, and its trace.
 #pragma once
 
 #include <jansson.h>
@@ -22,5 +22,10 @@ struct lw_load_factors lw_loop_load(const struct lw_executor *executor, const st
 
 // These give NULL if memory ran out. Bytes that are not UTF-8 are left out.
 json_t *lw_report_json(const struct lw_report *report);
-json_t *lw_cluster_json(const struct lw_cluster *cluster); // NULL is all well
+json_t *lw_cluster_json(const struct lw_cluster *cluster); // NULL stands for no error
 json_t *lw_json_text(const char *bytes);
+
+// Writes the run's timeline in the Chrome trace format, which Perfetto opens. `began` is the run's
+// start by lw_clock_seconds.
+bool lw_trace_write(const struct lw_machine *machine, double began, const char *path,
+                    struct lw_error *error);

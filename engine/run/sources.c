@@ -1,9 +1,9 @@
-#include "run/feed.h"
-
+// Reads a loop's sources ahead of it, each group of blocks into the memory of a slot.
 #include "base/clock.h"
+#include "run/streams.h"
 
 enum {
-    // Below this, handing a read to another thread costs more than the read.
+    // Below this many bytes, handing a read to another thread costs more than the read.
     LEAST_FOR_A_THREAD = 64 << 10,
 
     // A read is split over the run's pool. With two under way, the pool never waits for the last
@@ -11,102 +11,91 @@ enum {
     READS_AT_ONCE = 2,
 };
 
-static size_t count_readers(const struct lw_instruction *instruction, size_t slots, int64_t grouped)
+static size_t count_readers(const struct lw_stream *stream, size_t slots, int64_t grouped)
 {
-    if (!instruction->source.seekable)
-        return 1; // it may block, and the loop must still commit and heed a stop request
-    return slots > 1 && instruction->output->bytes * (size_t)grouped >= LEAST_FOR_A_THREAD
-               ? READS_AT_ONCE
-               : 0;
+    const struct lw_instruction *read = stream->instruction;
+    if (!read->source.seekable) // a read may block, but the loop must commit and see a stop request
+        return stream->lender ? 0 : 1;
+    return slots > 1 && read->output->bytes * (size_t)grouped >= LEAST_FOR_A_THREAD ? READS_AT_ONCE
+                                                                                    : 0;
 }
 
-void lw_feed_open(struct lw_feed *feed, const struct lw_io *io, size_t slots, int64_t grouped)
+void lw_source_start(struct lw_stream *stream, const struct lw_io *io, size_t slots,
+                     int64_t grouped)
 {
-    const struct lw_source *source = &feed->instruction->source;
-    struct lw_error *error = &feed->readings[0].error;
-    if (feed->connector)
-        return;
-    size_t readers = count_readers(feed->instruction, slots, grouped);
-    feed->io = *io;
-    feed->readers = readers ? lw_pool_create(readers, error) : NULL;
-    feed->is_open = (feed->readers || readers == 0) &&
-                    source->open(source->settings, &feed->io, &feed->state, error);
+    struct lw_error *error = &stream->readings[0].error;
+    size_t readers = count_readers(stream, slots, grouped);
+    stream->readers = readers ? lw_pool_create(readers, error) : NULL;
+    if (stream->readers || readers == 0)
+        lw_stream_open(stream, io, error);
 }
 
-static void read_blocks(struct lw_feed *feed, struct lw_reading *reading)
+static void read_blocks(struct lw_stream *stream, struct lw_reading *reading)
 {
-    const struct lw_source *source = &feed->instruction->source;
+    const struct lw_source *source = &stream->instruction->source;
     struct lw_range *wanted = &reading->wanted;
     if (source->live) {
-        int64_t left = feed->instruction->step->loop->most_iterations - feed->blocks_read;
-        *wanted = (struct lw_range){feed->blocks_read, MIN(wanted->count, left)};
+        int64_t left = stream->instruction->step->loop->most_iterations - stream->items;
+        *wanted = (struct lw_range){stream->items, MIN(wanted->count, left)};
     }
-    if (feed->has_ended || wanted->count == 0)
+    if (stream->has_ended || wanted->count == 0)
         return;
-    reading->has_failed = !source->read(feed->state, wanted->first, wanted->count, reading->into,
+    reading->has_failed = !source->read(stream->state, wanted->first, wanted->count, reading->into,
                                         &reading->got, &reading->error);
     if (source->seekable)
         return;
-    feed->blocks_read += reading->got;
-    feed->has_ended = reading->has_failed || reading->got < (source->live ? 1 : wanted->count);
+    stream->items += reading->got;
+    stream->has_ended = reading->has_failed || reading->got < (source->live ? 1 : wanted->count);
 }
 
 static void run_reading(void *context, size_t index)
 {
     (void)index;
     struct lw_reading *reading = context;
+    struct lw_stream *stream = reading->stream;
     reading->got = 0;
-    reading->has_failed =
-        !reading->feed->is_open &&
-        reading->wanted.first == reading->feed->instruction->step->loop->first_iteration;
+    reading->has_failed = !stream->is_open &&
+                          reading->wanted.first == stream->instruction->step->loop->first_iteration;
     reading->began = lw_clock_seconds();
-    if (reading->feed->is_open)
-        read_blocks(reading->feed, reading);
+    if (stream->is_open)
+        read_blocks(stream, reading);
     reading->ended = lw_clock_seconds();
 }
 
-void lw_feed_request(struct lw_feed *feed, size_t slot, struct lw_range blocks, void *into)
+void lw_source_request(struct lw_stream *stream, size_t slot, struct lw_range blocks, void *into)
 {
-    struct lw_reading *reading = &feed->readings[slot];
-    reading->feed = feed;
+    struct lw_reading *reading = &stream->readings[slot];
+    reading->stream = stream;
     reading->wanted = blocks;
     reading->into = into;
     reading->job = (struct lw_job){.run = run_reading, .context = reading, .count = 1};
-    if (feed->readers)
-        lw_pool_post(feed->readers, &reading->job);
-    else if (!feed->connector)
+    if (stream->readers)
+        lw_pool_post(stream->readers, &reading->job);
+    else if (!stream->lender)
         run_reading(reading, 0);
 }
 
-const struct lw_reading *lw_feed_await(struct lw_feed *feed, size_t slot, int64_t nanoseconds)
+const struct lw_reading *lw_source_await(struct lw_stream *stream, size_t slot, int64_t nanoseconds)
 {
-    struct lw_reading *reading = &feed->readings[slot];
-    if (feed->connector) {
-        enum lw_taking taking =
-            lw_connector_receive(feed->connector, slot, 1e-9 * (double)nanoseconds);
-        reading->got = taking == LW_TAKEN;
-        reading->began = reading->ended = feed->connector->latest;
-        return taking == LW_TOO_SOON ? NULL : reading;
+    struct lw_reading *reading = &stream->readings[slot];
+    if (stream->readers)
+        return lw_pool_wait(stream->readers, &reading->job, nanoseconds) ? reading : NULL;
+    if (stream->lender) {
+        if (!stream->lender->await(stream->state, slot, 1e-9 * (double)nanoseconds, &reading->got))
+            return NULL;
+        reading->began = reading->ended = lw_clock_seconds();
     }
-    bool arrived = !feed->readers || lw_pool_wait(feed->readers, &reading->job, nanoseconds);
-    return arrived ? reading : NULL;
+    return reading;
 }
 
-void lw_feed_halt(struct lw_feed *feed)
+void lw_source_release(struct lw_stream *stream, size_t slot)
 {
-    lw_pool_destroy(feed->readers);
-    feed->readers = NULL;
+    if (stream->lender)
+        stream->lender->release(stream->state, slot);
 }
 
-bool lw_feed_leftover(struct lw_feed *feed, int64_t used, struct lw_error *warning)
+void lw_source_join(struct lw_stream *stream)
 {
-    return feed->is_open && feed->instruction->source.leftover(feed->state, used, warning);
-}
-
-void lw_feed_close(struct lw_feed *feed)
-{
-    lw_feed_halt(feed);
-    if (feed->is_open)
-        feed->instruction->source.close(feed->state);
-    feed->is_open = false;
+    lw_pool_destroy(stream->readers);
+    stream->readers = NULL;
 }

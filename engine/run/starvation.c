@@ -1,4 +1,6 @@
-#include "run/starvation.h"
+// A loop whose sources gave it nothing has no result, and must not put an empty one in the place of
+// an earlier run's.
+#include "run/pipeline.h"
 
 static bool replaces_files(const struct lw_pipeline *pipeline)
 {
@@ -11,26 +13,28 @@ static bool replaces_files(const struct lw_pipeline *pipeline)
 }
 
 // The source that ran out, or else one that was still being waited for. May be NULL.
-static struct lw_feed *culprit_of(const struct lw_pipeline *pipeline)
+static struct lw_stream *empty_source(const struct lw_pipeline *pipeline)
 {
-    for (size_t i = 0; i < pipeline->feed_count && !pipeline->ran_out; i++)
-        if (pipeline->feeds[i].instruction->source.live && pipeline->feeds[i].blocks_read == 0)
-            return &pipeline->feeds[i];
-    return pipeline->ran_out ? pipeline->spent : NULL;
+    if (pipeline->ran_out)
+        return pipeline->exhausted;
+    struct lw_stream *source = pipeline->sources;
+    while (source && !(source->instruction->source.live && source->items == 0))
+        source = source->next;
+    return source;
 }
 
-// A program that pushes nothing and only pulls has done no harm.
+// A lender may rightly give nothing, as when a program only pulls, unless a file is at stake.
 bool lw_check_supply(struct lw_pipeline *pipeline, bool was_stopped)
 {
     struct lw_executor *executor = pipeline->executor;
     struct lw_ledger *ledger = &executor->ledger;
     if (pipeline->iterations_committed > 0 || !(pipeline->ran_out || was_stopped) ||
         lw_ledger_loop_failed(ledger, pipeline->loop) ||
-        (pipeline->has_input && !replaces_files(pipeline)))
+        (pipeline->borrows && !replaces_files(pipeline)))
         return true;
-    struct lw_feed *feed = culprit_of(pipeline);
+    struct lw_stream *source = empty_source(pipeline);
     struct lw_error error;
-    if (!feed || (!pipeline->ran_out && lw_cancel_requested(executor->stop))) {
+    if (!source || (!pipeline->ran_out && lw_cancel_requested(executor->stop))) {
         lw_error_set(&error, LW_CODE_STOPPED,
                      "it ended before its first iteration, so its outputs stay as they were");
         if (replaces_files(pipeline))
@@ -38,12 +42,12 @@ bool lw_check_supply(struct lw_pipeline *pipeline, bool was_stopped)
         return false;
     }
     struct lw_error rest;
-    bool has_rest = lw_feed_leftover(feed, 0, &rest);
+    bool has_rest = lw_source_leftover(source, 0, &rest);
     lw_error_set(&error, LW_CODE_END_OF_FILE, "it gave %s%s%s%s",
                  has_rest ? "no whole block" : "no data",
                  pipeline->ran_out ? "" : " before the time was up", has_rest ? "; " : "",
                  has_rest ? rest.message : "");
-    lw_ledger_raise(ledger, feed->instruction->step, &error);
+    lw_ledger_raise(ledger, source->instruction->step, &error);
     return false;
 }
 

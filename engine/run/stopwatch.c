@@ -1,6 +1,5 @@
-#include "run/stopwatch.h"
-
 #include "base/clock.h"
+#include "run/machine.h"
 
 bool lw_stopwatch_set(struct lw_held *device, struct lw_error *error)
 {
@@ -13,8 +12,8 @@ bool lw_stopwatch_set(struct lw_held *device, struct lw_error *error)
     return well;
 }
 
-static bool press(struct lw_machine *machine, const struct lw_instruction *instruction, size_t slot,
-                  struct lw_event *clock, struct lw_error *error)
+static bool record_clock(struct lw_machine *machine, const struct lw_instruction *instruction,
+                         size_t slot, struct lw_event *clock, struct lw_error *error)
 {
     return lw_event_record(lw_machine_device(machine, instruction->device), clock,
                            lw_machine_lane(machine, instruction->device, slot)->queue, error);
@@ -33,15 +32,15 @@ bool lw_stopwatch_start(struct lw_machine *machine, const struct lw_instruction 
     struct lw_stopwatch *watch = running_watch(machine, instruction, slot);
     if (watch)
         watch->range.count = 0;
-    return !watch || press(machine, instruction, slot, watch->start, error);
+    return !watch || record_clock(machine, instruction, slot, watch->start, error);
 }
 
 bool lw_stopwatch_stop(struct lw_machine *machine, const struct lw_instruction *instruction,
                        size_t slot, struct lw_range range, struct lw_error *error)
 {
     struct lw_stopwatch *watch = running_watch(machine, instruction, slot);
-    machine->timing.expenses[instruction->position].iterations += range.count;
-    if (watch && !press(machine, instruction, slot, watch->stop, error))
+    machine->timing.costs[instruction->position].iterations += range.count;
+    if (watch && !record_clock(machine, instruction, slot, watch->stop, error))
         return false;
     if (watch)
         watch->range = range;
@@ -52,12 +51,12 @@ static void read_watch(struct lw_machine *machine, const struct lw_instruction *
                        size_t slot, const struct lw_stopwatch *watch)
 {
     const struct lw_held *held = &machine->held[instruction->device->index];
-    struct lw_error unheard;
+    struct lw_error ignored;
     double since_origin = 0;
     double seconds = 0;
-    if (!lw_clock_interval(held->device, watch->start, watch->stop, &seconds, &unheard) ||
+    if (!lw_clock_interval(held->device, watch->start, watch->stop, &seconds, &ignored) ||
         (held->origin &&
-         !lw_clock_interval(held->device, held->origin, watch->start, &since_origin, &unheard)))
+         !lw_clock_interval(held->device, held->origin, watch->start, &since_origin, &ignored)))
         return;
     double began = held->origin_seconds + since_origin;
     lw_timing_note(&machine->timing, &(struct lw_stint){instruction->step, instruction, slot,

@@ -1,16 +1,42 @@
 #include "run/streams.h"
 
+bool lw_stream_open(struct lw_stream *stream, const struct lw_io *io, struct lw_error *error)
+{
+    if (stream->is_open)
+        return true;
+    const struct lw_instruction *own = stream->instruction;
+    bool reads = own->action == LW_ACTION_READ;
+    const void *settings = reads ? own->source.settings : own->sink.settings;
+    __typeof__(own->sink.open) open = reads ? own->source.open : own->sink.open;
+    stream->state = (void *)settings;
+    stream->is_open = !open || open(settings, io, &stream->state, error);
+    return stream->is_open;
+}
+
+void lw_stream_close(struct lw_stream *stream)
+{
+    const struct lw_instruction *own = stream->instruction;
+    void (*close)(void *) = own->action == LW_ACTION_READ ? own->source.close : own->sink.close;
+    if (stream->is_open && close)
+        close(stream->state);
+    stream->is_open = false;
+}
+
+bool lw_source_leftover(struct lw_stream *stream, int64_t used, struct lw_error *warning)
+{
+    const struct lw_source *source = &stream->instruction->source;
+    return stream->is_open && source->leftover && source->leftover(stream->state, used, warning);
+}
+
 bool lw_streams_read(struct lw_streams *streams, const struct lw_instruction *instruction,
                      void *into, bool *got, struct lw_error *error)
 {
     const struct lw_source *source = &instruction->source;
     struct lw_stream *stream = &streams->at[instruction->position];
-    stream->is_open =
-        stream->is_open || source->open(source->settings, &streams->io, &stream->state, error);
 
     // A stop request ends a wait for a pipe, but a file is read to its end.
     int64_t count = 0;
-    if (!stream->is_open ||
+    if (!lw_stream_open(stream, &streams->io, error) ||
         !source->read(stream->state, source->seekable ? 0 : stream->items, 1, into, &count, error))
         return false;
     stream->items += count;
@@ -19,22 +45,12 @@ bool lw_streams_read(struct lw_streams *streams, const struct lw_instruction *in
            lw_fail(error, LW_CODE_END_OF_FILE, "the stream has no more data");
 }
 
-static bool open_sink(struct lw_streams *streams, const struct lw_instruction *instruction,
-                      struct lw_error *error)
-{
-    const struct lw_sink *sink = &instruction->sink;
-    struct lw_stream *stream = &streams->at[instruction->position];
-    stream->is_open =
-        stream->is_open || sink->open(sink->settings, &streams->io, &stream->state, error);
-    return stream->is_open;
-}
-
 int64_t lw_streams_write(struct lw_streams *streams, const struct lw_instruction *instruction,
                          int64_t first, int64_t count, const void *from, struct lw_error *error)
 {
     const struct lw_sink *sink = &instruction->sink;
     struct lw_stream *stream = &streams->at[instruction->position];
-    if (!open_sink(streams, instruction, error))
+    if (!lw_stream_open(stream, &streams->io, error))
         return 0;
     if (!sink->write(stream->state, first, count, from, error))
         count = count > 1 ? sink->accepted(stream->state) : 0;
@@ -58,10 +74,9 @@ bool lw_streams_salvage(const struct lw_streams *streams, const struct lw_sink *
 void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
                       const struct lw_step *loop)
 {
-    lw_instruction_list instructions = lw_step_instructions(ledger->program, loop);
-    LW_EACH (item, instructions) {
-        const struct lw_instruction *write = *item;
-        struct lw_stream *stream = &streams->at[write->position];
+    for (size_t i = loop->first_position; i < loop->end_position; i++) {
+        const struct lw_stream *stream = &streams->at[i];
+        const struct lw_instruction *write = stream->instruction;
         struct lw_error error;
         if (write->action != LW_ACTION_WRITE || !write->sink.watch || !stream->is_open)
             continue;
@@ -69,69 +84,55 @@ void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
             streams->background = lw_pool_create(1, &error);
         if (!write->sink.watch(stream->state, streams->background, &error))
             lw_ledger_raise(ledger, write->step, &error);
-        lw_streams_take_warning(streams, ledger, write);
+        lw_sink_take_warning(stream, ledger);
     }
 }
 
-void lw_streams_take_warning(struct lw_streams *streams, struct lw_ledger *ledger,
-                             const struct lw_instruction *write)
+void lw_sink_take_warning(const struct lw_stream *stream, struct lw_ledger *ledger)
 {
-    const struct lw_stream *stream = &streams->at[write->position];
+    const struct lw_instruction *write = stream->instruction;
     struct lw_error warning;
     if (write->sink.warning && stream->is_open && write->sink.warning(stream->state, &warning))
         lw_ledger_warn(ledger, write->step, &warning);
 }
 
-static bool publish(struct lw_streams *streams, struct lw_ledger *ledger,
-                    const struct lw_instruction *instruction)
+static bool publish(struct lw_stream *stream, const struct lw_io *io, struct lw_ledger *ledger)
 {
-    struct lw_stream *stream = &streams->at[instruction->position];
+    const struct lw_instruction *write = stream->instruction;
     struct lw_error error;
-    if (!open_sink(streams, instruction, &error) ||
-        !instruction->sink.publish(stream->state, &error)) {
-        lw_ledger_raise(ledger, instruction->step, &error);
+    if (!lw_stream_open(stream, io, &error) || !write->sink.publish(stream->state, &error)) {
+        lw_ledger_raise(ledger, write->step, &error);
         return false;
     }
-    lw_streams_take_warning(streams, ledger, instruction);
-    if (stream->items == 0 && !instruction->sink.is_numbered) {
+    lw_sink_take_warning(stream, ledger);
+    if (stream->items == 0 && !write->sink.is_numbered) {
         lw_error_set(&error, LW_CODE_END_OF_FILE, "it was given no value, so its output is empty");
-        lw_ledger_warn(ledger, instruction->step, &error);
+        lw_ledger_warn(ledger, write->step, &error);
     }
     return true;
 }
 
-static void finish_sink(struct lw_streams *streams, struct lw_ledger *ledger,
-                        const struct lw_instruction *instruction, bool went_well)
+static void finish(struct lw_stream *stream, const struct lw_io *io, struct lw_ledger *ledger,
+                   bool went_well)
 {
-    const struct lw_sink *sink = &instruction->sink;
-    struct lw_stream *stream = &streams->at[instruction->position];
+    const struct lw_instruction *own = stream->instruction;
     struct lw_error warning;
-    went_well = went_well && (!sink->publish || publish(streams, ledger, instruction));
-    if (!stream->is_open)
-        return;
-    if (!went_well && sink->kept && sink->kept(stream->state, &warning))
-        lw_ledger_warn(ledger, instruction->step, &warning);
-    sink->close(stream->state);
-}
-
-static void finish_source(struct lw_streams *streams, struct lw_ledger *ledger,
-                          const struct lw_instruction *instruction)
-{
-    struct lw_stream *stream = &streams->at[instruction->position];
-    struct lw_error warning;
-    if (!stream->is_open)
-        return;
-    if (stream->items > 0 && instruction->source.leftover(stream->state, 1, &warning))
-        lw_ledger_warn(ledger, instruction->step, &warning);
-    instruction->source.close(stream->state);
+    bool warns = false;
+    if (own->action == LW_ACTION_READ)
+        warns = stream->items > 0 && lw_source_leftover(stream, 1, &warning);
+    else if (!went_well || (own->sink.publish && !publish(stream, io, ledger)))
+        warns = stream->is_open && own->sink.kept && own->sink.kept(stream->state, &warning);
+    if (warns)
+        lw_ledger_warn(ledger, own->step, &warning);
+    lw_stream_close(stream);
 }
 
 static bool are_fit(struct lw_streams *streams, struct lw_ledger *ledger,
-                    lw_instruction_list instructions)
+                    const struct lw_step *step)
 {
-    LW_EACH (item, instructions) {
-        const struct lw_instruction *write = *item;
-        struct lw_stream *stream = &streams->at[write->position];
+    for (size_t i = step->first_position; i < step->end_position; i++) {
+        const struct lw_stream *stream = &streams->at[i];
+        const struct lw_instruction *write = stream->instruction;
         struct lw_error error;
         if (write->action == LW_ACTION_WRITE && stream->is_open && write->sink.is_fit &&
             !write->sink.is_fit(stream->state, &error)) {
@@ -160,14 +161,10 @@ void lw_streams_finish(struct lw_streams *streams, struct lw_ledger *ledger,
                        const struct lw_step *step, bool went_well)
 {
     lw_instruction_list instructions = lw_step_instructions(ledger->program, step);
-    went_well =
-        went_well && !lw_streams_are_cut_off(streams) && are_fit(streams, ledger, instructions);
-    LW_EACH (instruction, instructions) {
-        if ((*instruction)->action == LW_ACTION_WRITE)
-            finish_sink(streams, ledger, *instruction, went_well);
-        else if ((*instruction)->action == LW_ACTION_READ)
-            finish_source(streams, ledger, *instruction);
-    }
+    went_well = went_well && !lw_streams_are_cut_off(streams) && are_fit(streams, ledger, step);
+    LW_EACH (item, instructions)
+        if ((*item)->action == LW_ACTION_READ || (*item)->action == LW_ACTION_WRITE)
+            finish(&streams->at[(*item)->position], &streams->io, ledger, went_well);
     lw_pool_destroy(streams->background);
     streams->background = NULL;
 }

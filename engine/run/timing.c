@@ -6,25 +6,25 @@ void lw_timing_open(struct lw_timing *timing, const struct lw_program *program, 
 {
     struct lw_arena *arena = program->arena;
     *timing = (struct lw_timing){
-        program, LW_NEW_ARRAY(arena, struct lw_expense, program->instructions.count),
+        program, LW_NEW_ARRAY(arena, struct lw_cost, program->instructions.count),
         .trace = traces ? LW_NEW_ARRAY(arena, struct lw_stint, LW_MOST_TRACED) : NULL};
 }
 
-void lw_timing_note(struct lw_timing *timing, const struct lw_stint *stint)
+void lw_timing_note(struct lw_timing *timing, const struct lw_stint *interval)
 {
     if (timing->trace && timing->trace_count < LW_MOST_TRACED)
-        timing->trace[timing->trace_count++] = *stint;
+        timing->trace[timing->trace_count++] = *interval;
     else
         timing->trace_lost++;
-    if (!stint->instruction)
+    if (!interval->instruction)
         return;
-    struct lw_expense *expense = &timing->expenses[stint->instruction->position];
-    if (stint->instruction->device) {
-        double each = (stint->ended - stint->began) / (double)stint->range.count;
-        expense->fastest = expense->fastest > 0 ? fmin(expense->fastest, each) : each;
+    struct lw_cost *cost = &timing->costs[interval->instruction->position];
+    if (interval->instruction->device) {
+        double each = (interval->ended - interval->began) / (double)interval->range.count;
+        cost->fastest = cost->fastest > 0 ? fmin(cost->fastest, each) : each;
     } else {
-        expense->seconds += fmax(0, stint->ended - fmax(stint->began, expense->busy_until));
-        expense->busy_until = fmax(expense->busy_until, stint->ended);
+        cost->seconds += fmax(0, interval->ended - fmax(interval->began, cost->busy_until));
+        cost->busy_until = fmax(cost->busy_until, interval->ended);
     }
 }
 
@@ -39,8 +39,8 @@ enum lw_activity lw_activity_of(const struct lw_instruction *instruction)
 
 static double seconds_of(const struct lw_timing *timing, const struct lw_instruction *instruction)
 {
-    const struct lw_expense *expense = &timing->expenses[instruction->position];
-    return expense->seconds + expense->fastest * (double)expense->iterations;
+    const struct lw_cost *cost = &timing->costs[instruction->position];
+    return cost->seconds + cost->fastest * (double)cost->iterations;
 }
 
 double lw_timing_of_step(const struct lw_timing *timing, const struct lw_step *step)

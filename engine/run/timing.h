@@ -4,6 +4,9 @@
 
 #include "node/program.h"
 
+struct lw_held;
+struct lw_machine;
+
 // So many iterations from `first` on.
 struct lw_range {
     int64_t first, count;
@@ -18,7 +21,7 @@ enum lw_activity {
     LW_ACTIVITY_COUNT
 };
 
-// A stretch of time, on lw_clock_seconds's scale.
+// When a piece of work began and ended, by lw_clock_seconds.
 struct lw_stint {
     const struct lw_step *step;
     const struct lw_instruction *instruction; // NULL for all of a top-level step
@@ -27,7 +30,8 @@ struct lw_stint {
     double began, ended;
 };
 
-struct lw_expense {
+// The time that one instruction has taken.
+struct lw_cost {
     double seconds;     // on the host, in all
     double busy_until;  // reads overlap, and their time counts once
     double fastest;     // on a device, for one iteration
@@ -36,9 +40,9 @@ struct lw_expense {
 
 struct lw_timing {
     const struct lw_program *program;
-    struct lw_expense *expenses; // by position
+    struct lw_cost *costs; // by position
 
-    struct lw_stint *trace; // NULL unless every stint is wanted
+    struct lw_stint *trace; // NULL unless a trace is wanted
     size_t trace_count, trace_lost;
 };
 
@@ -49,10 +53,11 @@ enum {
 // Call under a guard of the program's arena.
 void lw_timing_open(struct lw_timing *timing, const struct lw_program *program, bool traces);
 
-void lw_timing_note(struct lw_timing *timing, const struct lw_stint *stint);
+void lw_timing_note(struct lw_timing *timing, const struct lw_stint *interval);
 
 enum lw_activity lw_activity_of(const struct lw_instruction *instruction);
 
+// The seconds that its instructions have taken.
 double lw_timing_of_step(const struct lw_timing *timing, const struct lw_step *step);
 
 // The share of a loop's time for which each part of the machine worked, and the busiest.
@@ -63,3 +68,17 @@ struct lw_load_factors {
 
 struct lw_load_factors lw_timing_of_loop(const struct lw_timing *timing, const struct lw_step *loop,
                                          double seconds);
+
+// Stopwatches time the work of a slot on its devices, where the back end has clocks.
+
+// Relates an open device's clocks to the host's. Call before anything is timed.
+bool lw_stopwatch_set(struct lw_held *device, struct lw_error *error);
+
+// Call these before and after submitting an instruction. They time it only if the slot `is_timed`.
+bool lw_stopwatch_start(struct lw_machine *machine, const struct lw_instruction *instruction,
+                        size_t slot, struct lw_error *error);
+bool lw_stopwatch_stop(struct lw_machine *machine, const struct lw_instruction *instruction,
+                       size_t slot, struct lw_range range, struct lw_error *error);
+
+// Notes what was timed. The slot's work must be done. A clock that cannot be read loses a sample.
+void lw_stopwatch_read(struct lw_machine *machine, const struct lw_step *step, size_t slot);

@@ -1,11 +1,11 @@
-// The host and each device are a process, and each slot's reads, writes and queue a thread. Ids and
-// type names are plain ASCII, and need no escapes.
-#include "run/trace.h"
-
+// In a trace, the host and each device are a process, and each slot's reads and its queue are a
+// thread. Ids and type names are plain ASCII, and need no escapes.
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "run/report.h"
 
 // The host's threads: the run's own, and then the reads into each slot.
 enum {
@@ -52,22 +52,22 @@ static void print_microseconds(FILE *file, const char *key, double seconds)
     fprintf(file, ", \"%s\": %" PRId64 ".%03d", key, nanoseconds / 1000, (int)(nanoseconds % 1000));
 }
 
-static void print_stint(FILE *file, const struct lw_stint *stint, double began)
+static void print_interval(FILE *file, const struct lw_stint *interval, double began)
 {
-    const struct lw_instruction *instruction = stint->instruction;
+    const struct lw_instruction *instruction = interval->instruction;
     const struct lw_resource *device = instruction ? instruction->device : NULL;
     bool has_own_thread = device || (instruction && lw_instruction_reads_blocks(instruction));
     fprintf(file,
             ",\n{\"ph\": \"X\", \"name\": \"%s\", \"cat\": \"%s\", \"pid\": %zu, \"tid\": %zu",
-            stint->step->id, instruction ? categories[lw_activity_of(instruction)] : "node",
-            process_of(device), has_own_thread ? FIRST_SLOT_THREAD + stint->slot : RUN_THREAD);
-    print_microseconds(file, "ts", stint->began - began);
-    print_microseconds(file, "dur", stint->ended - stint->began);
-    fprintf(file, ", \"args\": {\"type\": \"%s\"", stint->step->type_name);
-    if (instruction && stint->step->loop && instruction->span != LW_SPAN_RUN &&
+            interval->step->id, instruction ? categories[lw_activity_of(instruction)] : "node",
+            process_of(device), has_own_thread ? FIRST_SLOT_THREAD + interval->slot : RUN_THREAD);
+    print_microseconds(file, "ts", interval->began - began);
+    print_microseconds(file, "dur", interval->ended - interval->began);
+    fprintf(file, ", \"args\": {\"type\": \"%s\"", interval->step->type_name);
+    if (instruction && interval->step->loop && instruction->span != LW_SPAN_RUN &&
         instruction->phase != LW_PHASE_COMPLETE)
-        fprintf(file, ", \"iteration\": %" PRId64 ", \"iterations\": %" PRId64, stint->range.first,
-                stint->range.count);
+        fprintf(file, ", \"iteration\": %" PRId64 ", \"iterations\": %" PRId64,
+                interval->range.first, interval->range.count);
     for (size_t i = 0; instruction && i < instruction->absorbed.count; i++)
         fprintf(file, "%s%s%s", i ? " " : ", \"fused\": \"", instruction->absorbed.items[i]->id,
                 i + 1 == instruction->absorbed.count ? "\"" : "");
@@ -88,7 +88,7 @@ static void print_trace(FILE *file, const struct lw_machine *machine, double beg
         name_process(file, *device, name.text);
     }
     for (size_t i = 0; i < machine->timing.trace_count; i++)
-        print_stint(file, &machine->timing.trace[i], began);
+        print_interval(file, &machine->timing.trace[i], began);
     fputs("\n]}\n", file);
 }
 

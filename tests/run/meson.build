@@ -12,3 +12,4 @@ suites += {
   'dependencies': declare_dependency(link_args: wrapped),
 }
 suites += {'name': 'unattended', 'sources': files('test_unattended.c')}
+suites += {'name': 'port', 'sources': files('test_port.c', '../device/fixture.c')}
