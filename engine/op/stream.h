@@ -6,7 +6,7 @@
 #include "base/cancel.h"
 #include "base/pool.h"
 
-// What the run lends to an open stream.
+// What the run lends to a stream. One that needs it after `open` keeps a copy.
 struct lw_io {
     struct lw_pool *pool;           // to split a large range over; may be NULL
     const struct lw_cancel *cancel; // ends a wait for a pipe; may be NULL
@@ -55,7 +55,7 @@ struct lw_sink {
     const void *settings;
     const char *old_file;        // the path that it is to replace, if that is there; or NULL
     const struct lw_sink *spare; // that salvages an item which this one refuses, or NULL
-    bool salvages;               // it heeds the `salvage` of its lw_io
+    bool salvages;               // it honours the `salvage` of its lw_io
     bool is_staged;   // what it is given replaces nothing and reaches nobody until it is published
     bool is_numbered; // each item has a file of its own, so no items make no file
 

@@ -42,7 +42,7 @@ struct lw_stream {
 
     // Only a block source has these.
     struct lw_reading *readings; // by slot
-    struct lw_stream *next;      // source of its loop, or NULL
+    struct lw_stream *next;      // its loop's next source, or NULL
     struct lw_pool *readers;     // NULL if the run's thread reads
     bool has_ended;
 };
@@ -80,6 +80,7 @@ void lw_source_request(struct lw_stream *stream, size_t slot, struct lw_range bl
 const struct lw_reading *lw_source_await(struct lw_stream *stream, size_t slot,
                                          int64_t nanoseconds);
 
+// Call when the slot's group has been committed.
 void lw_source_release(struct lw_stream *stream, size_t slot);
 
 // Waits for every read, so cancel them first.

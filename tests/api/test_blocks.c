@@ -50,6 +50,22 @@ START_TEST(blocks_come_back_in_order)
     ok(labwire_close(graph));
 }
 
+// The loop looks at its Input while it waits for the period, and must lose no block by that.
+START_TEST(a_loop_with_a_period_takes_each_waiting_block)
+{
+    labwire_graph graph = open_nodes(DOUBLED);
+    ok(labwire_option(graph, "period", "20ms"));
+    ok(labwire_start(graph));
+    for (int pushed = 0; pushed < DEPTH; pushed++)
+        ok(push_numbered(graph, pushed, PATIENCE));
+    ok(labwire_end(graph, "x"));
+    for (int pulled = 0; pulled < DEPTH; pulled++)
+        pull_line(graph, "y", pulled, 2 * (float)pulled, 2);
+    assert_ended(graph, "y");
+    assert_outcome(graph, LABWIRE_OK);
+    ok(labwire_close(graph));
+}
+
 // The second is too large for a device to work on where it lies. Each row is an impulse.
 START_TEST(lent_blocks_stay_as_they_are_until_returned)
 {
@@ -229,6 +245,7 @@ void add_tests(TCase *tests)
 {
     skip_without_device(DEVICE);
     tcase_add_loop_test(tests, blocks_come_back_in_order, 0, 4 * (int)LW_COUNT(doublers));
+    tcase_add_test(tests, a_loop_with_a_period_takes_each_waiting_block);
     tcase_add_loop_test(tests, lent_blocks_stay_as_they_are_until_returned, 0, 2);
     tcase_add_loop_test(tests, a_full_graph_holds_back_and_loses_nothing, 0, 4);
     tcase_add_test(tests, totals_and_conditions_reach_their_own_outputs);

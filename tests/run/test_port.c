@@ -89,7 +89,6 @@ START_TEST(a_blocking_port_holds_back_and_drops_nothing)
     assert_counts(port, 4, 0);
     lw_port_destroy(port);
 }
-END_TEST
 
 START_TEST(drop_oldest_keeps_the_newest_blocks)
 {
@@ -100,7 +99,6 @@ START_TEST(drop_oldest_keeps_the_newest_blocks)
     assert_refused(port, LW_CONSUMER, LW_PORT_TIMEOUT);
     lw_port_destroy(port);
 }
-END_TEST
 
 START_TEST(latest_keeps_one_block_however_many_are_free)
 {
@@ -111,7 +109,6 @@ START_TEST(latest_keeps_one_block_however_many_are_free)
     assert_refused(port, LW_CONSUMER, LW_PORT_TIMEOUT);
     lw_port_destroy(port);
 }
-END_TEST
 
 START_TEST(no_policy_reuses_a_block_before_its_last_release)
 {
@@ -128,7 +125,6 @@ START_TEST(no_policy_reuses_a_block_before_its_last_release)
     assert_counts(port, 2, 0);
     lw_port_destroy(port);
 }
-END_TEST
 
 START_TEST(a_dropped_block_stays_with_a_producer_that_retained_it)
 {
@@ -144,7 +140,6 @@ START_TEST(a_dropped_block_stays_with_a_producer_that_retained_it)
     lw_block_release(kept);
     lw_port_destroy(port);
 }
-END_TEST
 
 START_TEST(an_ended_port_gives_what_is_queued_and_takes_no_more)
 {
@@ -161,7 +156,6 @@ START_TEST(an_ended_port_gives_what_is_queued_and_takes_no_more)
     assert_counts(port, 1, 0);
     lw_port_destroy(port);
 }
-END_TEST
 
 START_TEST(a_lent_block_is_reclaimed_once_by_its_address)
 {
@@ -177,7 +171,6 @@ START_TEST(a_lent_block_is_reclaimed_once_by_its_address)
     lw_block_release(first);
     lw_port_destroy(port);
 }
-END_TEST
 
 // A port's blocks count against the limit, so another allocation shows how many it still has.
 START_TEST(a_destroyed_port_frees_all_but_the_blocks_that_are_held)
@@ -202,7 +195,6 @@ START_TEST(a_destroyed_port_frees_all_but_the_blocks_that_are_held)
     lw_memory_free(fixture.device, &rest);
     fixture_close(&fixture);
 }
-END_TEST
 
 START_TEST(a_block_of_any_kind_outlives_its_port_and_its_run)
 {
@@ -223,7 +215,6 @@ START_TEST(a_block_of_any_kind_outlives_its_port_and_its_run)
         ck_assert_mem_eq(block->memory.host, words, sizeof words);
     lw_block_release(block);
 }
-END_TEST
 
 // Block n of producer p is numbered n * PRODUCERS + p, in its iteration and in every word.
 struct worker {
@@ -343,7 +334,6 @@ START_TEST(each_block_of_many_producers_is_received_once_or_counted_as_dropped)
     lw_port_destroy(port);
     join(consumers, CONSUMERS);
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {
