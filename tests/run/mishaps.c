@@ -14,13 +14,18 @@
 static _Atomic enum mishap arranged;
 static atomic_int calls_left;
 static bool is_plain;
+
+// A running loop syncs its files in another thread.
 static char file_calls[256];
+static pthread_mutex_t file_calls_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void mishap_arrange(enum mishap mishap, int call)
 {
     calls_left = call;
     arranged = mishap;
+    pthread_mutex_lock(&file_calls_lock);
     memset(file_calls, 0, sizeof file_calls);
+    pthread_mutex_unlock(&file_calls_lock);
 }
 
 bool mishap_end(void)
@@ -58,9 +63,11 @@ static bool lacks_memory(void)
 
 static bool file_call_fails(char letter)
 {
+    pthread_mutex_lock(&file_calls_lock);
     size_t length = strlen(file_calls);
     if (length + 1 < sizeof file_calls)
         file_calls[length] = letter;
+    pthread_mutex_unlock(&file_calls_lock);
     return befalls(MISHAP_FILE_ERROR, EIO);
 }
 
