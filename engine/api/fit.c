@@ -7,7 +7,7 @@
 #include "api/search.h"
 #include "base/host_limits.h"
 #include "base/terminal.h"
-#include "run/dry_run.h"
+#include "run/run.h"
 
 // No device has so many bytes, so a control that gets this far takes no memory.
 #define ENDLESS (INT64_C(1) << 48)

@@ -15,7 +15,7 @@ enum lw_stage {
     LW_STAGE_OPEN,
     LW_STAGE_CHECKING, // by a check or a query, and then open again
     LW_STAGE_STARTING, // being checked and planned for its run
-    LW_STAGE_PLANNED,  // it has its connectors
+    LW_STAGE_PLANNED,  // it has its endpoints
     LW_STAGE_READY,    // labwire_start may return
     LW_STAGE_ENDED,
 };
@@ -41,7 +41,7 @@ struct lw_open_graph {
     // Any thread may use these.
     struct lw_cancel stop;
     _Atomic enum lw_stage stage;              // changes under the lock
-    struct lw_connectors connectors;          // from LW_STAGE_PLANNED on
+    struct lw_endpoints endpoints;          // from LW_STAGE_PLANNED on
     const struct lw_machine *_Atomic machine; // of the instance, or NULL
     struct lw_progress progress;
 
@@ -120,7 +120,7 @@ bool lw_start_pool(struct lw_open_graph *graph, struct lw_error *error);
 
 // What holds up the run, to follow a timeout's message; empty if that is not known. `wanted` is
 // what the call waited for, or NULL for the run's end.
-struct lw_phrase lw_holdup(struct lw_open_graph *graph, struct lw_connector *wanted);
+struct lw_phrase lw_holdup(struct lw_open_graph *graph, struct lw_endpoint *wanted);
 
 // A thread's locale and floating-point modes. A program's own would change the engine's numbers,
 // or trap on them.

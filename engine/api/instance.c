@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "graph/file.h"
 #include "nodes/nodes.h"
-#include "run/dry_run.h"
+#include "run/run.h"
 
 static struct lw_strings all_settings(const struct lw_open_graph *graph, struct lw_arena *arena)
 {

@@ -15,7 +15,7 @@ enum lw_goal {
 
     // These plan it too, and the last two make a run of the plan.
     LW_GOAL_EXPLAIN,
-    LW_GOAL_TRIAL, // for `fit`: see run/dry_run.h
+    LW_GOAL_TRIAL, // for `fit`: see run/run.h
     LW_GOAL_RUN,
 };
 

@@ -5,7 +5,6 @@
 #include "api/graph.h"
 #include "api/report_file.h"
 #include "base/clock.h"
-#include "run/trace.h"
 
 static void note_progress(struct lw_open_graph *graph)
 {
@@ -27,13 +26,13 @@ static void note_progress(struct lw_open_graph *graph)
 }
 
 // Hands the Inputs and Outputs to the program. With an Input, labwire_start waits for its loop.
-static void publish_connectors(struct lw_open_graph *graph)
+static void publish_endpoints(struct lw_open_graph *graph)
 {
     enum lw_stage stage = LW_STAGE_READY;
     if (graph->instance.run)
-        graph->connectors = graph->instance.run->executor.connectors;
-    LW_EACH (connector, graph->connectors)
-        stage = connector->is_input ? LW_STAGE_PLANNED : stage;
+        graph->endpoints = graph->instance.run->endpoints;
+    LW_EACH (endpoint, graph->endpoints)
+        stage = endpoint->is_input ? LW_STAGE_PLANNED : stage;
     lw_advance(graph, stage);
 }
 
@@ -53,7 +52,7 @@ static enum labwire_status run_instance(struct lw_open_graph *graph)
         lw_tell_split(graph);
     note_progress(graph);
     if (graph->stage == LW_STAGE_STARTING && (instance->run || graph->options.each))
-        publish_connectors(graph);
+        publish_endpoints(graph);
     while (lw_instance_step(graph)) {
         note_progress(graph);
         if (graph->stage == LW_STAGE_PLANNED && is_connected(instance->run))

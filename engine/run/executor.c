@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "run/commit.h"
-#include "run/stopwatch.h"
 
 bool lw_is_stopping(const struct lw_executor *executor)
 {

@@ -31,3 +31,4 @@ suites += {
   'name': 'state',
   'sources': files('test_state.c', 'stateful_nodes.c', '../plan/fixture.c'),
 }
+suites += {'name': 'port', 'sources': files('test_port.c', '../device/fixture.c')}
