@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "api/graph.h"
-#include "base/clock.h"
+#include "os/thread.h"
 
 // How long a call spins for a GPU's block before it sleeps.
 static const double spin_seconds = 200e-6;

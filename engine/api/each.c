@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "api/graph.h"
-#include "base/buffer.h"
+#include "base/text.h"
 #include "check/files.h"
 
 // A look at the graph with every file, before any is run.

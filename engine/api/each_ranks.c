@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "api/graph.h"
-#include "base/buffer.h"
+#include "base/text.h"
 
 // A path is any bytes, and so cannot go in a message. After a stop request the check was cut short.
 static void send_files(void *context)

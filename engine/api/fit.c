@@ -5,8 +5,8 @@
 
 #include "api/record.h"
 #include "api/search.h"
-#include "base/host_limits.h"
-#include "base/terminal.h"
+#include "base/utf8.h"
+#include "os/resources.h"
 #include "run/run.h"
 
 // No device has so many bytes, so a control that gets this far takes no memory.

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/host_limits.h"
+#include "os/resources.h"
+#include "os/text.h"
+#include "os/thread.h"
 
 // More cores than this read a file no faster.
 enum {
@@ -24,9 +25,9 @@ enum labwire_status lw_decline(struct lw_open_graph *graph, enum labwire_status 
 {
     va_list arguments;
     va_start(arguments, format);
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     vsnprintf(graph->why.text, sizeof graph->why.text, format, arguments);
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     va_end(arguments);
     return status;
 }
@@ -49,23 +50,23 @@ enum labwire_status lw_decline_name(struct lw_open_graph *graph, const char *nou
 
 enum labwire_status lw_give_outcome(struct lw_open_graph *graph)
 {
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     enum labwire_status outcome = graph->outcome;
     const char *source = json_string_value(json_object_get(graph->cluster, "source"));
     if (outcome != LABWIRE_OK)
         snprintf(graph->why.text, sizeof graph->why.text, "%s",
                  source ? source : "the host is out of memory or threads");
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return outcome;
 }
 
 enum labwire_status lw_lock_before_start(struct lw_open_graph *graph, const char *call)
 {
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     enum lw_stage stage = graph->stage;
     if (stage == LW_STAGE_OPEN)
         return LABWIRE_OK;
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return lw_decline(graph, LABWIRE_OUT_OF_ORDER, "%s came %s", call,
                       stage == LW_STAGE_CHECKING
                           ? "while the graph was being checked"
@@ -86,37 +87,37 @@ enum labwire_status lw_lock_and_begin(struct lw_open_graph *graph, const char *c
     if (status != LABWIRE_OK)
         return status;
     graph->stage = stage;
-    graph->worker = pthread_self();
+    graph->worker = lw_thread_self();
     clear_logs(graph);
     return LABWIRE_OK;
 }
 
 void lw_advance(struct lw_open_graph *graph, enum lw_stage stage)
 {
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     graph->stage = stage;
     graph->was_ready |= stage == LW_STAGE_READY;
-    pthread_cond_broadcast(&graph->changed);
-    pthread_mutex_unlock(&graph->lock);
+    lw_condition_broadcast(&graph->changed);
+    lw_mutex_unlock(&graph->lock);
 }
 
 void lw_conclude(struct lw_open_graph *graph, enum lw_stage stage, enum labwire_status outcome,
                  json_t *cluster)
 {
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     json_decref(graph->cluster);
     graph->cluster = cluster;
     graph->outcome = outcome;
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     lw_advance(graph, stage);
 }
 
 bool lw_is_listener(struct lw_open_graph *graph)
 {
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     bool is_at_work = graph->stage != LW_STAGE_OPEN && graph->stage != LW_STAGE_ENDED &&
-                      pthread_equal(graph->worker, pthread_self());
-    pthread_mutex_unlock(&graph->lock);
+                      lw_thread_is_self(graph->worker);
+    lw_mutex_unlock(&graph->lock);
     return is_at_work;
 }
 
@@ -156,7 +157,7 @@ struct lw_numerics lw_numerics_reset(void)
 void lw_numerics_restore(const struct lw_numerics *numerics)
 {
     fesetenv(&numerics->arithmetic);
-    uselocale(numerics->locale);
+    lw_restore_locale(numerics->locale);
 }
 
 double lw_deadline_in(int32_t milliseconds)
@@ -171,9 +172,9 @@ static void destroy(struct lw_open_graph *graph)
     clear_logs(graph);
     lw_arena_destroy(graph->arena);
     lw_cancel_close(&graph->stop);
-    pthread_cond_destroy(&graph->changed);
-    pthread_mutex_destroy(&graph->lock);
-    pthread_mutex_destroy(&graph->progress.lock);
+    lw_condition_destroy(&graph->changed);
+    lw_mutex_destroy(&graph->lock);
+    lw_mutex_destroy(&graph->progress.lock);
     free(graph);
 }
 
@@ -194,8 +195,8 @@ static enum labwire_status create(const char *path, const char *text, labwire_gr
         free(graph);
         return LABWIRE_EXHAUSTED;
     }
-    pthread_mutex_init(&graph->lock, NULL);
-    pthread_mutex_init(&graph->progress.lock, NULL);
+    lw_mutex_init(&graph->lock);
+    lw_mutex_init(&graph->progress.lock);
     lw_condition_init(&graph->changed);
     graph->options = (struct lw_options){path, text, .iterations = INT64_MAX};
     graph->arena = lw_arena_create();
@@ -240,7 +241,7 @@ int32_t labwire_close(labwire_graph graph)
     lw_cancel_request(&open->stop);
     lw_handle_close(graph);
     if (open->has_own_thread)
-        pthread_join(open->worker, NULL);
+        lw_thread_join(open->worker);
     destroy(open);
     return LABWIRE_OK;
 }

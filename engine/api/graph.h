@@ -8,8 +8,9 @@
 #include "api/instance.h"
 #include "api/messages.h"
 #include "api/options.h"
-#include "base/thread.h"
 #include "device/device_cache.h"
+#include "os/text.h"
+#include "os/thread.h"
 
 enum lw_stage {
     LW_STAGE_OPEN,
@@ -22,7 +23,7 @@ enum lw_stage {
 
 // The figures of labwire_progress. The run writes them at every step, so they have their own lock.
 struct lw_progress {
-    pthread_mutex_t lock;
+    lw_mutex lock;
     double began, loop_began; // times of lw_clock_seconds; 0 before the start
     int rank;                 // 0 without `mpi`
     size_t files, files_done; // 0 without `each`
@@ -41,14 +42,14 @@ struct lw_open_graph {
     // Any thread may use these.
     struct lw_cancel stop;
     _Atomic enum lw_stage stage;              // changes under the lock
-    struct lw_endpoints endpoints;          // from LW_STAGE_PLANNED on
+    struct lw_endpoints endpoints;            // from LW_STAGE_PLANNED on
     const struct lw_machine *_Atomic machine; // of the instance, or NULL
     struct lw_progress progress;
 
     // The lock guards these.
-    pthread_mutex_t lock;
-    pthread_cond_t changed; // when the stage has
-    pthread_t worker;       // the thread of the latest check, query or run
+    lw_mutex lock;
+    lw_condition changed; // when the stage has
+    lw_thread worker;     // the thread of the latest check, query or run
     bool has_own_thread, was_ready;
     enum labwire_status outcome;
     json_t *cluster; // of the outcome, or NULL
@@ -125,7 +126,7 @@ struct lw_phrase lw_holdup(struct lw_open_graph *graph, struct lw_endpoint *want
 // A thread's locale and floating-point modes. A program's own would change the engine's numbers,
 // or trap on them.
 struct lw_numerics {
-    locale_t locale;
+    lw_locale locale;
     fenv_t arithmetic;
 };
 

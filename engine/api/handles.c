@@ -3,6 +3,8 @@
 #include <stdatomic.h>
 #include <time.h>
 
+#include "os/thread.h"
+
 enum {
     MOST_OPEN = 4096,
     HANDLE_SHIFT = 32,
@@ -63,6 +65,6 @@ void lw_handle_close(int32_t handle)
 {
     struct entry *entry = entry_of(handle);
     while ((entry->state & USERS) > 1)
-        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        lw_sleep(1e-4);
     entry->state = 0;
 }

@@ -4,9 +4,9 @@
 
 #include "api/graph.h"
 #include "api/record.h"
-#include "base/clock.h"
 #include "graph/file.h"
 #include "nodes/nodes.h"
+#include "os/thread.h"
 #include "run/run.h"
 
 static struct lw_strings all_settings(const struct lw_open_graph *graph, struct lw_arena *arena)

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "api/graph.h"
-#include "base/terminal.h"
+#include "base/utf8.h"
+#include "os/thread.h"
 
 enum {
     MOST_MESSAGE_BYTES = 1 << 20,
@@ -17,13 +18,13 @@ static const char out_of_memory[] = "error: the host is out of memory\n";
 static bool append(struct lw_open_graph *graph, struct lw_log *log, const char *text, size_t limit)
 {
     size_t added = strlen(text);
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     char *grown = log->length + added < limit ? realloc(log->text, log->length + added + 1) : NULL;
     if (grown) {
         memcpy(grown + log->length, text, added + 1);
         *log = (struct lw_log){grown, log->length + added};
     }
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return grown != NULL;
 }
 

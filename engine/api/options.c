@@ -6,7 +6,8 @@
 #include <string.h>
 
 #include "api/graph.h"
-#include "base/duration.h"
+#include "base/text.h"
+#include "os/thread.h"
 
 enum kind {
     TEXT,
@@ -123,7 +124,7 @@ static enum labwire_status enter(struct entry *entry, const char *call)
     if (status != LABWIRE_OK)
         return status;
     bool is_stored = lw_arena_guard(graph->arena, store, entry);
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     if (entry->wanted)
         return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "the option '%s' takes %s, not '%s'",
                           entry->option->name, entry->wanted, entry->value);
@@ -192,7 +193,7 @@ static enum labwire_status set_listener(struct lw_open_graph *graph, labwire_lis
         return status;
     graph->listener = listener;
     graph->context = context;
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return LABWIRE_OK;
 }
 

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "api/fit.h"
-#include "base/terminal.h"
 #include "base/utf8.h"
 #include "export/catalogue.h"
 #include "export/controls.h"
@@ -12,6 +11,7 @@
 #include "export/explain.h"
 #include "export/schema.h"
 #include "nodes/nodes.h"
+#include "os/thread.h"
 
 static enum labwire_status answer(struct lw_open_graph *graph, const char *text)
 {
@@ -247,7 +247,7 @@ static enum labwire_status perform(struct lw_open_graph *graph, const char *call
     enum labwire_status status = lw_lock_and_begin(graph, call, LW_STAGE_CHECKING);
     if (status != LABWIRE_OK)
         return status;
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     struct lw_numerics numerics = lw_numerics_reset();
     graph->diagnostics.arena = lw_arena_create();
     status = lw_guard(graph, graph->diagnostics.arena, task, subject);

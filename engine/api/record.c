@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "export/descriptions.h"
+#include "os/file.h"
 
 enum {
     RECORD_VERSION = 1
@@ -126,7 +127,7 @@ static bool is_whole(json_t *record, json_error_t *error)
 static json_t *load(const char *path, struct lw_diagnostics *diagnostics)
 {
     json_error_t error;
-    FILE *file = fopen(path, "rbe");
+    FILE *file = lw_fopen(path, "rb");
     if (!file) {
         struct lw_error failure;
         lw_error_set_errno(&failure, errno, "cannot open the batch record '%s'", path);

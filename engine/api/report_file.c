@@ -1,14 +1,13 @@
 #include "api/report_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/terminal.h"
+#include "base/utf8.h"
+#include "os/path.h"
+#include "os/thread.h"
 #include "run/report.h"
 
 // A stream gets only the final report. A descriptor's name counts as one, since it may lead to a
@@ -19,8 +18,9 @@ static bool is_stream(const char *path)
     for (size_t i = 0; i < LW_COUNT(descriptors); i++)
         if (strncmp(path, descriptors[i], strlen(descriptors[i])) == 0)
             return true;
-    struct stat status;
-    return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+    struct lw_stat status;
+    return strcmp(path, "-") == 0 ||
+           (lw_path_stat(path, &status) && status.kind != LW_FILE_REGULAR);
 }
 
 static bool put(const char *text, FILE *file)
@@ -33,7 +33,7 @@ static bool send(const char *text, const char *path)
 {
     if (strcmp(path, "-") == 0)
         return put(text, stdout);
-    FILE *file = fopen(path, "we");
+    FILE *file = lw_fopen(path, "w");
     bool sent = file && put(text, file);
     return file && fclose(file) == 0 && sent;
 }
@@ -43,9 +43,9 @@ static bool fill(int descriptor, const char *text)
 {
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (!file && descriptor >= 0)
-        close(descriptor);
-    bool filled = file && put(text, file) && ftruncate(descriptor, ftello(file)) == 0 &&
-                  fsync(descriptor) == 0;
+        lw_fd_close(descriptor);
+    bool filled = file && put(text, file) && lw_fd_truncate(descriptor, ftell(file)) &&
+                  lw_fd_sync(descriptor);
     return file && fclose(file) == 0 && filled;
 }
 
@@ -53,20 +53,20 @@ static bool replace(const char *text, const char *path)
 {
     char target[PATH_MAX];
     char fresh[PATH_MAX + 32];
-    struct stat old;
-    bool exists = lstat(path, &old) == 0;
-    if (exists && !(realpath(path, target) && stat(target, &old) == 0))
+    struct lw_stat old;
+    bool exists = lw_link_stat(path, &old);
+    if (exists && !(lw_path_resolve(path, target) && lw_path_stat(target, &old)))
         return false;
     path = exists ? target : path;
-    snprintf(fresh, sizeof fresh, "%s.%d", path, gettid());
-    int descriptor = open(fresh, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    snprintf(fresh, sizeof fresh, "%s.%ld", path, lw_thread_number());
+    int descriptor = lw_fd_open(fresh, LW_OPEN_NEW);
     if (descriptor < 0)
         return false;
     if (exists)
-        fchmod(descriptor, old.st_mode & ACCESSPERMS);
-    if (fill(descriptor, text) && rename(fresh, path) == 0)
+        lw_fd_copy_permissions(descriptor, &old);
+    if (fill(descriptor, text) && lw_path_rename(fresh, path))
         return true;
-    unlink(fresh);
+    lw_path_remove(fresh);
     return false;
 }
 
@@ -80,8 +80,7 @@ static bool save(const json_t *report, const char *path, struct lw_error *error)
         return lw_fail_memory(error);
     bool saved = is_stream(path)
                      ? send(text, path)
-                     : replace(text, path) ||
-                           fill(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE), text);
+                     : replace(text, path) || fill(lw_fd_open(path, LW_OPEN_OVERWRITE), text);
     if (!saved)
         lw_error_set_errno(error, errno, "cannot write the report '%s'", path);
     free(text);
@@ -100,15 +99,15 @@ static void save_error(const struct lw_options *options, json_t *cause, struct l
     report = options->each ? json_pack("[o]", report) : report;
     struct lw_error unheard; // the report's own failure is told
     char target[PATH_MAX];
-    if (!save(report, options->report, &unheard) && realpath(options->report, target))
-        unlink(target);
+    if (!save(report, options->report, &unheard) && lw_path_resolve(options->report, target))
+        lw_path_remove(target);
     json_decref(report);
 }
 
 bool lw_report_file_is_old(const struct lw_options *options)
 {
     const char *path = options->report;
-    FILE *file = !path || is_stream(path) ? NULL : fopen(path, "re");
+    FILE *file = !path || is_stream(path) ? NULL : lw_fopen(path, "r");
     if (!file)
         return false;
     int matched = 0;

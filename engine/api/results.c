@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "api/graph.h"
-#include "base/clock.h"
+#include "os/thread.h"
 
 static enum labwire_status explained(struct lw_open_graph *graph, enum labwire_status status)
 {
@@ -22,9 +22,9 @@ static enum labwire_status refuse_early(struct lw_open_graph *graph)
 static enum labwire_status give_error(struct lw_open_graph *graph, int32_t *status, int32_t *code,
                                       struct lw_room room)
 {
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     if (graph->stage != LW_STAGE_OPEN && graph->stage != LW_STAGE_ENDED) {
-        pthread_mutex_unlock(&graph->lock);
+        lw_mutex_unlock(&graph->lock);
         return refuse_early(graph);
     }
     bool has_failed = graph->outcome != LABWIRE_OK;
@@ -35,7 +35,7 @@ static enum labwire_status give_error(struct lw_open_graph *graph, int32_t *stat
     if (code)
         *code = has_failed && !graph->cluster ? LW_CODE_OUT_OF_MEMORY : (int32_t)number;
     enum labwire_status filled = lw_copy_text(room, source);
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return room.text ? explained(graph, filled) : LABWIRE_OK;
 }
 
@@ -52,9 +52,9 @@ static enum labwire_status give_report(struct lw_open_graph *graph, struct lw_ro
     if (graph->stage != LW_STAGE_ENDED)
         return refuse_early(graph);
     struct lw_numerics numerics = lw_numerics_reset();
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     char *text = json_dumps(graph->report, LW_REPORT_STYLE);
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     lw_numerics_restore(&numerics);
     if (!text)
         return lw_decline(graph, LABWIRE_EXHAUSTED, "the host is out of memory");
@@ -71,9 +71,9 @@ int32_t labwire_report(labwire_graph graph, char *text, int32_t capacity, int32_
 static enum labwire_status give_log(struct lw_open_graph *graph, const struct lw_log *log,
                                     struct lw_room room)
 {
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     enum labwire_status filled = lw_copy_text(room, log->text);
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return explained(graph, filled);
 }
 
@@ -90,9 +90,9 @@ int32_t labwire_answer(labwire_graph graph, char *text, int32_t capacity, int32_
 // A failure of this call is not noted, since that would replace the reason that it was asked for.
 static enum labwire_status give_reason(struct lw_open_graph *graph, struct lw_room room)
 {
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     enum labwire_status filled = lw_copy_text(room, graph->why.text);
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return filled;
 }
 
@@ -117,7 +117,7 @@ static enum labwire_status give_progress(struct lw_open_graph *graph, double *fi
         return lw_decline(graph, LABWIRE_BAD_ARGUMENT,
                           "the figures are NULL, or their count negative");
     struct lw_progress *progress = &graph->progress;
-    pthread_mutex_lock(&progress->lock);
+    lw_mutex_lock(&progress->lock);
     double now = lw_clock_seconds();
     const double all[LABWIRE_FIGURE_COUNT] = {
         [LABWIRE_SECONDS] = progress->began > 0 ? now - progress->began : 0,
@@ -129,7 +129,7 @@ static enum labwire_status give_progress(struct lw_open_graph *graph, double *fi
         [LABWIRE_MPI_RANK] = progress->rank,
     };
     lw_copy_text(loop, progress->loop);
-    pthread_mutex_unlock(&progress->lock);
+    lw_mutex_unlock(&progress->lock);
     for (int32_t i = 0; i < count; i++)
         figures[i] = i < LABWIRE_FIGURE_COUNT ? all[i] : 0;
     return LABWIRE_OK;

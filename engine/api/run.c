@@ -1,17 +1,16 @@
 // Runs a graph, once or for each file of a batch, and the calls that start, stop and wait for that.
 #include <math.h>
-#include <sched.h>
 
 #include "api/graph.h"
 #include "api/report_file.h"
-#include "base/clock.h"
+#include "os/thread.h"
 
 static void note_progress(struct lw_open_graph *graph)
 {
     const struct lw_run *run = graph->instance.run;
     const struct lw_pipeline *pipeline = run && run->in_loop ? &run->pipeline : NULL;
     struct lw_progress *progress = &graph->progress;
-    pthread_mutex_lock(&progress->lock);
+    lw_mutex_lock(&progress->lock);
     progress->files = graph->each.files.count;
     progress->files_done = graph->each.ended;
     if (!pipeline) {
@@ -22,7 +21,7 @@ static void note_progress(struct lw_open_graph *graph)
         progress->loop_began = lw_clock_seconds();
     }
     progress->iterations = pipeline ? pipeline->iterations_committed : 0;
-    pthread_mutex_unlock(&progress->lock);
+    lw_mutex_unlock(&progress->lock);
 }
 
 // Hands the Inputs and Outputs to the program. With an Input, labwire_start waits for its loop.
@@ -34,12 +33,6 @@ static void publish_endpoints(struct lw_open_graph *graph)
     LW_EACH (endpoint, graph->endpoints)
         stage = endpoint->is_input ? LW_STAGE_PLANNED : stage;
     lw_advance(graph, stage);
-}
-
-// Whether the run is in a loop that has an Input or an Output, with all that the loop needs.
-static bool is_connected(const struct lw_run *run)
-{
-    return run->in_loop && run->pipeline.is_flowing && run->executor.current.count > 0;
 }
 
 // If the only instance was refused, the end of the run is what labwire_start waits for.
@@ -55,7 +48,7 @@ static enum labwire_status run_instance(struct lw_open_graph *graph)
         publish_endpoints(graph);
     while (lw_instance_step(graph)) {
         note_progress(graph);
-        if (graph->stage == LW_STAGE_PLANNED && is_connected(instance->run))
+        if (graph->stage == LW_STAGE_PLANNED && lw_run_is_connected(instance->run))
             lw_advance(graph, LW_STAGE_READY);
         if (graph->ranks && graph->options.each && lw_ranks_poll(graph->ranks))
             lw_each_receive_outcomes(graph);
@@ -223,10 +216,10 @@ static void work(struct lw_open_graph *graph)
     if (graph->options.mpi)
         join_ranks(graph);
     if (graph->options.mpi || lw_start_pool(graph, &error)) {
-        pthread_mutex_lock(&graph->progress.lock);
+        lw_mutex_lock(&graph->progress.lock);
         graph->progress.began = began;
         graph->progress.rank = graph->ranks ? graph->ranks->rank : 0;
-        pthread_mutex_unlock(&graph->progress.lock);
+        lw_mutex_unlock(&graph->progress.lock);
         check_and_run(graph);
         finish(graph);
     } else {
@@ -245,7 +238,7 @@ static enum labwire_status run(struct lw_open_graph *graph)
     enum labwire_status status = lw_lock_and_begin(graph, "labwire_run", LW_STAGE_STARTING);
     if (status != LABWIRE_OK)
         return status;
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     work(graph);
     return lw_give_outcome(graph);
 }
@@ -258,7 +251,7 @@ int32_t labwire_run(labwire_graph graph)
 // With a working directory of its own, the run's files stay where they were when the program moves.
 static void *work_in_own_thread(void *graph)
 {
-    (void)unshare(CLONE_FS); // a sandbox may forbid it
+    lw_thread_keep_directory();
     work(graph);
     return NULL;
 }
@@ -269,7 +262,7 @@ static enum lw_stage await_stage(struct lw_open_graph *graph, enum lw_stage want
     for (bool in_time = true; graph->stage < wanted && in_time;)
         in_time = lw_condition_wait(&graph->changed, &graph->lock, deadline);
     enum lw_stage stage = graph->stage;
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return stage;
 }
 
@@ -285,7 +278,7 @@ static enum labwire_status start(struct lw_open_graph *graph)
     }
     graph->has_own_thread = false;
     graph->stage = LW_STAGE_OPEN;
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return lw_decline(graph, LABWIRE_EXHAUSTED, "the system cannot start a thread");
 }
 
@@ -305,7 +298,7 @@ static enum labwire_status await_end(struct lw_open_graph *graph, int32_t timeou
         return lw_decline(graph, LABWIRE_OUT_OF_ORDER, "labwire_wait came before the start");
     if (lw_is_listener(graph))
         return lw_decline(graph, LABWIRE_OUT_OF_ORDER, "a listener cannot wait for its own graph");
-    pthread_mutex_lock(&graph->lock);
+    lw_mutex_lock(&graph->lock);
     if (await_stage(graph, LW_STAGE_ENDED, lw_deadline_in(timeout)) == LW_STAGE_ENDED)
         return lw_give_outcome(graph);
     return lw_decline(graph, LABWIRE_TIMEOUT, "the run did not end within %d ms%s", timeout,
@@ -327,7 +320,7 @@ static enum labwire_status refuse(struct lw_open_graph *graph, const char *reaso
     struct lw_numerics numerics = lw_numerics_reset();
     lw_report_file_refuse(&graph->options, reason);
     lw_numerics_restore(&numerics);
-    pthread_mutex_unlock(&graph->lock);
+    lw_mutex_unlock(&graph->lock);
     return LABWIRE_OK;
 }
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "api/graph.h"
-#include "base/clock.h"
+#include "os/thread.h"
 
 void lw_tell_devices(struct lw_open_graph *graph)
 {

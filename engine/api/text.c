@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "api/graph.h"
-#include "base/crash_context.h"
-#include "base/terminal.h"
+#include "base/error.h"
+#include "base/utf8.h"
 
 enum labwire_status lw_copy_text(struct lw_room room, const char *text)
 {

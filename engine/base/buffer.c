@@ -1,4 +1,4 @@
-#include "base/buffer.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>

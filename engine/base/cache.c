@@ -1,13 +1,13 @@
 // An entry is named for its key's hash. It holds the whole key, since hashes may collide, then the
 // value's hash, since a file may be damaged, and then the value. Its time of change is that of its
 // last use.
-#include "base/cache.h"
+#include "base/host.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/names.h"
+#include "base/containers.h"
 #include "os/path.h"
 
 enum {

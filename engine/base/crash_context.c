@@ -1,4 +1,4 @@
-#include "base/crash_context.h"
+#include "base/error.h"
 
 static _Thread_local struct lw_suspect current;
 

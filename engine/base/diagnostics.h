@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/names.h"
+#include "base/containers.h"
 
 // Lines and columns count from 1. Line 0 is the file as a whole; a null file is no place at all.
 struct lw_position {
@@ -81,3 +81,20 @@ struct lw_style {
 // of the file, and then the fix.
 void lw_diagnostic_print(const struct lw_diagnostic *diagnostic, struct lw_style style,
                          FILE *stream);
+
+// The escape sequences that start and end a colour. Both are empty for none.
+struct lw_ink {
+    const char *on, *off;
+};
+
+// Lines and columns count from 1, in characters, and lines end as in YAML.
+struct lw_excerpt_span {
+    int line, column;
+    int width; // 0 stands for the word that starts there
+};
+
+// Quotes a line as a compiler does, with a caret under the span. `text` is the whole file, in
+// UTF-8. A long line is cut round the span, and what a terminal would hide or obey is spelt out.
+// Prints nothing if the file has no such line, or it is empty.
+void lw_excerpt_print(const char *text, struct lw_excerpt_span span, struct lw_ink ink,
+                      FILE *stream);

@@ -1,4 +1,4 @@
-#include "base/excerpt.h"
+#include "base/diagnostics.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "base/host_memory.h"
+#include "base/host.h"
 
 #include "base/text.h"
 #include "os/resources.h"

@@ -1,7 +1,6 @@
 // Prints a diagnostic as a compiler would.
 #include "base/diagnostics.h"
-#include "base/excerpt.h"
-#include "base/terminal.h"
+#include "base/utf8.h"
 
 #define BOLD "\033[1m"
 #define RED "\033[1;31m"

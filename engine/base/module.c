@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/host_memory.h"
-#include "base/installation.h"
+#include "base/host.h"
 #include "base/text.h"
+#include "os/installation.h"
 
 enum {
     MODULE_BYTES = 32 << 20 // that a module maps, with the libraries that it links

@@ -1,4 +1,4 @@
-#include "base/names.h"
+#include "base/containers.h"
 
 #include <stdint.h>
 #include <string.h>

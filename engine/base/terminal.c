@@ -1,9 +1,7 @@
-#include "base/terminal.h"
+#include "base/utf8.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/utf8.h"
 
 enum {
     LONGEST_ESCAPE = sizeof "<U+001B>" - 1

@@ -1,8 +1,10 @@
-// Pieces of messages, and the valid name that a misspelt one stands for.
+// Pieces of messages, text that grows, misspelt names, and durations as people type them.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
+#include "base/arena.h"
 #include "base/error.h"
 
 // A short text returned by value, for use as `lw_bytes_phrase(n).text` among printf's arguments.
@@ -29,3 +31,28 @@ void lw_spelling_offer(struct lw_spelling *spelling, const char *name);
 // Whether `best` is what was meant. A word with another meaning, such as atanh, is close to
 // nothing.
 bool lw_spelling_is_close(const struct lw_spelling *spelling);
+
+// Text that grows in an arena. Start with {.arena = arena}.
+struct lw_buffer {
+    struct lw_arena *arena;
+    char *text;
+    size_t length, capacity;
+};
+
+void lw_buffer_append(struct lw_buffer *buffer, const char *text, size_t length);
+void lw_buffer_add(struct lw_buffer *buffer, const char *text);
+LW_PRINTF(2)
+__attribute__((nonnull(2))) void lw_buffer_format(struct lw_buffer *buffer, const char *format,
+                                                  ...);
+
+// Terminated, and never NULL.
+const char *lw_buffer_text(const struct lw_buffer *buffer);
+
+// "'a', 'b'", or the first few "and 9 more", or "none".
+const char *lw_listed(struct lw_arena *arena, const char *const *names, size_t count);
+
+// `text` with `by` in place of each `character`.
+const char *lw_replace(struct lw_arena *arena, const char *text, char character, const char *by);
+
+// Takes "8h", "90 min", "1h30m", "500us" or bare seconds. False unless it is above 0.
+bool lw_parse_duration(const char *text, double *seconds);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/heap.h"
+#include "base/containers.h"
 #include "check/cycle.h"
 #include "check/relations.h"
 

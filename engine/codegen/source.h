@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "op/op.h"
 
 // The prelude has all that differs between kernel languages. The rest of the generator writes plain

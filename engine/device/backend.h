@@ -5,7 +5,7 @@
 // A failed call leaves nothing to clean up. A module never prints or exits.
 #pragma once
 
-#include "base/host_memory.h"
+#include "base/host.h"
 #include "op/descriptor.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/host_memory.h"
+#include "base/host.h"
 
 struct lw_device {
     const struct lw_backend *backend;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "graph/controls.h"
 #include "graph/file.h"
 

@@ -1,5 +1,4 @@
 // What `labwire devices` says of a device.
-#include "base/buffer.h"
 #include "base/text.h"
 #include "export/descriptions.h"
 

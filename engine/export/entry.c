@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "check/relations.h"
 #include "export/values.h"
 #include "graph/file.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "export/entry.h"
 #include "export/values.h"
 #include "graph/file.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 
 struct explainer {
     const struct lw_plan *plan;

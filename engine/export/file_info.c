@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/buffer.h"
-#include "base/terminal.h"
+#include "base/text.h"
+#include "base/utf8.h"
 #include "export/descriptions.h"
 #include "export/values.h"
 #include "io/formats/text/titles.h"

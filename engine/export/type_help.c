@@ -1,7 +1,6 @@
 // What `labwire nodes` says of the node types.
 #include <string.h>
 
-#include "base/buffer.h"
 #include "base/text.h"
 #include "export/catalogue.h"
 #include "export/descriptions.h"

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "graph/params.h"
 
 // YAML 1.1 reads many words and digits as truth values, null, numbers or dates.

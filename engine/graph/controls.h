@@ -1,7 +1,7 @@
 // A graph's controls: the values that whoever runs it may set.
 #pragma once
 
-#include "base/names.h"
+#include "base/containers.h"
 #include "graph/vocabulary.h"
 
 struct lw_bound {

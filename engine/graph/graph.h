@@ -1,7 +1,7 @@
 // A graph with its controls substituted, its parameters typed and its wires joined.
 #pragma once
 
-#include "base/names.h"
+#include "base/containers.h"
 #include "node/infer.h"
 
 enum {

@@ -2,7 +2,7 @@
 // libyaml's own loader has none, and takes quadratic time over deep nesting.
 #include <string.h>
 
-#include "base/names.h"
+#include "base/containers.h"
 #include "graph/pitfalls.h"
 
 struct anchor {

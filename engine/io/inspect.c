@@ -1,6 +1,6 @@
 #include "io/inspect.h"
 
-#include "base/names.h"
+#include "base/containers.h"
 #include "io/formats/registry.h"
 #include "io/source.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "eval/loops.h"
+#include "os/thread.h"
 
 enum {
     TILE = 1024,             // values that are measured and converted while in the cache

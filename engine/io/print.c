@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/terminal.h"
+#include "base/utf8.h"
 #include "io/sink.h"
 
 enum {

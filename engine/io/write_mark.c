@@ -1,6 +1,6 @@
 #include "io/file.h"
 
-#include "base/names.h"
+#include "base/containers.h"
 
 #define ATTRIBUTE LW_ATTRIBUTE("writing")
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "mpi/protocol.h"
+#include "os/thread.h"
 
 // Rank 0 taking in one other rank's range of a loop.
 struct intake {

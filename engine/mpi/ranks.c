@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "os/process.h"
 #include "base/module.h"
+#include "os/process.h"
+#include "os/thread.h"
 #include "run/report.h"
 
 enum channel {

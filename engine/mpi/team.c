@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "mpi/protocol.h"
+#include "os/thread.h"
 #include "run/report.h"
 
 static void destroy(void *object)

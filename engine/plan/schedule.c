@@ -1,4 +1,4 @@
-#include "base/host_limits.h"
+#include "os/resources.h"
 #include "plan/plan.h"
 
 // A slot each is being read, worked on and written, and one more if the link is busy both

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "io/sink.h"
+#include "os/thread.h"
 #include "plot/drawing.h"
 
 static const double least_interval = 0.5;   // seconds between two redraws

@@ -1,6 +1,6 @@
 #include "run/compute.h"
 
-#include "base/clock.h"
+#include "os/thread.h"
 
 static bool await_lane(struct lw_machine *machine, const struct lw_resource *device, size_t slot,
                        struct lw_error *error)

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/host_limits.h"
+#include "os/resources.h"
+#include "os/thread.h"
 
 // How long after a block the run spins for the next, and how often a full Output checks whether
 // the run is ending.

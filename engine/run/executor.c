@@ -1,6 +1,6 @@
 #include "run/executor.h"
 
-#include "base/clock.h"
+#include "os/thread.h"
 #include "run/commit.h"
 
 bool lw_is_stopping(const struct lw_executor *executor)

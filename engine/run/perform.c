@@ -1,5 +1,5 @@
 // Performs one instruction of any kind.
-#include "base/clock.h"
+#include "os/thread.h"
 #include "run/executor.h"
 
 static enum lw_outcome outcome_of(bool well)

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
+#include "os/thread.h"
 #include "run/commit.h"
 
 // How long to wait for a block before looking at the devices again, or for a stop request.

@@ -1,11 +1,9 @@
 #include "run/port.h"
 
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "base/thread.h"
+#include "os/thread.h"
 
 // A spinning thread yields this often, since the one that it waits for may be on the same core.
 static const double yield_seconds = 30e-6;
@@ -15,8 +13,8 @@ struct lw_ring_port {
     atomic_size_t users; // its owner, and each block that is not free
     atomic_uint changes; // a spinning thread watches this
 
-    pthread_mutex_t lock; // of what follows
-    pthread_cond_t changed;
+    lw_mutex lock; // of what follows
+    lw_condition changed;
     struct lw_block *free, *lent;    // stacks
     struct lw_block *queue, *newest; // its first and last blocks
     struct lw_port_counts counts;
@@ -41,7 +39,8 @@ struct lw_ring_port *lw_port_create(enum lw_port_policy policy)
     struct lw_ring_port *port = malloc(sizeof *port);
     if (!port)
         return NULL;
-    *port = (struct lw_ring_port){policy, 1, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+    *port = (struct lw_ring_port){.policy = policy, .users = 1};
+    lw_mutex_init_spinning(&port->lock);
     lw_condition_init(&port->changed);
     return port;
 }
@@ -49,11 +48,11 @@ struct lw_ring_port *lw_port_create(enum lw_port_policy policy)
 // Ports that share a device may be let go in different threads, which must take turns with it.
 static void free_blocks(struct lw_block *blocks)
 {
-    static pthread_mutex_t devices = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&devices);
+    static lw_mutex devices = LW_MUTEX_INIT;
+    lw_mutex_lock(&devices);
     for (struct lw_block *block; (block = pop(&blocks)); free(block))
         lw_lasting_free(block->device, &block->memory);
-    pthread_mutex_unlock(&devices);
+    lw_mutex_unlock(&devices);
 }
 
 static void let_go(struct lw_ring_port *port)
@@ -61,8 +60,8 @@ static void let_go(struct lw_ring_port *port)
     if (--port->users > 0)
         return;
     free_blocks(port->free);
-    pthread_cond_destroy(&port->changed);
-    pthread_mutex_destroy(&port->lock);
+    lw_condition_destroy(&port->changed);
+    lw_mutex_destroy(&port->lock);
     free(port);
 }
 
@@ -70,10 +69,10 @@ void lw_port_destroy(struct lw_ring_port *port)
 {
     while (port->queue || port->lent)
         lw_block_release(pop(port->queue ? &port->queue : &port->lent));
-    pthread_mutex_lock(&port->lock);
+    lw_mutex_lock(&port->lock);
     free_blocks(port->free);
     port->free = NULL;
-    pthread_mutex_unlock(&port->lock);
+    lw_mutex_unlock(&port->lock);
     let_go(port);
 }
 
@@ -95,9 +94,9 @@ struct lw_block *lw_port_grow(struct lw_ring_port *port, struct lw_device *devic
 // The lock is free before anyone wakes, so that a spinning thread need not sleep for it.
 static void unlock_and_wake(struct lw_ring_port *port)
 {
-    pthread_mutex_unlock(&port->lock);
+    lw_mutex_unlock(&port->lock);
     port->changes++;
-    pthread_cond_broadcast(&port->changed);
+    lw_condition_broadcast(&port->changed);
 }
 
 // Called, and returns, with the lock held. False if the deadline has passed.
@@ -112,15 +111,15 @@ static bool await_change(struct lw_ring_port *port, struct lw_wait wait)
     }
     unsigned seen = port->changes;
     double until = fmin(wait.spin_until, wait.deadline);
-    pthread_mutex_unlock(&port->lock);
+    lw_mutex_unlock(&port->lock);
     for (double yielded = now; port->changes == seen && now < until;) {
         now = lw_clock_seconds();
         if (now > yielded + yield_seconds) {
-            sched_yield();
+            lw_yield();
             yielded = now;
         }
     }
-    pthread_mutex_lock(&port->lock);
+    lw_mutex_lock(&port->lock);
     return true;
 }
 
@@ -151,21 +150,21 @@ static struct lw_block *take_free(struct lw_ring_port *port)
 enum lw_port_status lw_port_take(struct lw_ring_port *port, enum lw_port_side side,
                                  struct lw_wait wait, struct lw_block **block)
 {
-    pthread_mutex_lock(&port->lock);
+    lw_mutex_lock(&port->lock);
     do
         *block = side == LW_PRODUCER ? take_free(port) : pop(&port->queue);
     while (!*block && !port->counts.has_ended && await_change(port, wait));
     bool has_ended = port->counts.has_ended;
-    pthread_mutex_unlock(&port->lock);
+    lw_mutex_unlock(&port->lock);
     return *block ? LW_PORT_OK : has_ended ? LW_PORT_ENDED : LW_PORT_TIMEOUT;
 }
 
 bool lw_block_send(struct lw_block *block)
 {
     struct lw_ring_port *port = block->port;
-    pthread_mutex_lock(&port->lock);
+    lw_mutex_lock(&port->lock);
     if (port->counts.has_ended) {
-        pthread_mutex_unlock(&port->lock);
+        lw_mutex_unlock(&port->lock);
         lw_block_release(block);
         return false;
     }
@@ -188,7 +187,7 @@ void lw_block_release(struct lw_block *block)
     if (!block || --block->references > 0)
         return;
     struct lw_ring_port *port = block->port;
-    pthread_mutex_lock(&port->lock);
+    lw_mutex_lock(&port->lock);
     push(&port->free, block);
     unlock_and_wake(port);
     let_go(port);
@@ -197,35 +196,35 @@ void lw_block_release(struct lw_block *block)
 void lw_block_lend(struct lw_block *block)
 {
     struct lw_ring_port *port = block->port;
-    pthread_mutex_lock(&port->lock);
+    lw_mutex_lock(&port->lock);
     push(&port->lent, block);
     port->counts.lent++;
-    pthread_mutex_unlock(&port->lock);
+    lw_mutex_unlock(&port->lock);
 }
 
 struct lw_block *lw_port_reclaim(struct lw_ring_port *port, const void *address)
 {
-    pthread_mutex_lock(&port->lock);
+    lw_mutex_lock(&port->lock);
     struct lw_block **link = &port->lent;
     while (*link && (*link)->memory.host != address)
         link = &(*link)->next;
     struct lw_block *block = pop(link);
     port->counts.lent -= block != NULL;
-    pthread_mutex_unlock(&port->lock);
+    lw_mutex_unlock(&port->lock);
     return block;
 }
 
 void lw_port_end(struct lw_ring_port *port)
 {
-    pthread_mutex_lock(&port->lock);
+    lw_mutex_lock(&port->lock);
     port->counts.has_ended = true;
     unlock_and_wake(port);
 }
 
 struct lw_port_counts lw_port_counts(struct lw_ring_port *port)
 {
-    pthread_mutex_lock(&port->lock);
+    lw_mutex_lock(&port->lock);
     struct lw_port_counts counts = port->counts;
-    pthread_mutex_unlock(&port->lock);
+    lw_mutex_unlock(&port->lock);
     return counts;
 }

@@ -1,5 +1,5 @@
 // Reads a loop's sources ahead of it, each group of blocks into the memory of a slot.
-#include "base/clock.h"
+#include "os/thread.h"
 #include "run/streams.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "base/clock.h"
+#include "os/thread.h"
 #include "run/machine.h"
 
 bool lw_stopwatch_set(struct lw_held *device, struct lw_error *error)

@@ -7,9 +7,9 @@ bool lw_stream_open(struct lw_stream *stream, const struct lw_io *io, struct lw_
     const struct lw_instruction *own = stream->instruction;
     bool reads = own->action == LW_ACTION_READ;
     const void *settings = reads ? own->source.settings : own->sink.settings;
-    __typeof__(own->sink.open) open = reads ? own->source.open : own->sink.open;
+    __typeof__(own->sink.open) opener = reads ? own->source.open : own->sink.open;
     stream->state = (void *)settings;
-    stream->is_open = !open || open(settings, io, &stream->state, error);
+    stream->is_open = !opener || opener(settings, io, &stream->state, error);
     return stream->is_open;
 }
 

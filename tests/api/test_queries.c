@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/crash_context.h"
+#include "base/error.h"
 #include "hosting.h"
 #include "support/scratch.h"
 

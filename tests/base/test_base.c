@@ -4,8 +4,8 @@
 
 #include "base/array.h"
 #include "base/cancel.h"
+#include "base/containers.h"
 #include "base/diagnostics.h"
-#include "base/names.h"
 #include "base/pool.h"
 #include "support/suite.h"
 

@@ -1,7 +1,7 @@
 // MAT files of versions 4 and 5, in this machine's byte order.
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "io/storage.h"
 #include "targets.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "../device/fixture.h"
-#include "base/thread.h"
+#include "os/thread.h"
 #include "run/port.h"
 #include "support/random.h"
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
+#include "os/thread.h"
 
 enum {
     MOST_BLOCKS = 64, // that the graph lends

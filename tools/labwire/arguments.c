@@ -1,10 +1,10 @@
 // Parses a subcommand's arguments, and hands them to a graph of the library.
-#include <getopt.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
+#include "os/process.h"
 #include "signals.h"
 #include "system.h"
 

@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "os/libc.h"
+#include "os/thread.h"
 #include "system.h"
 
 enum {
@@ -152,31 +153,31 @@ static bool wait_for_tick(struct progress *progress)
 static void *tick(void *context)
 {
     struct progress *progress = context;
-    pthread_mutex_lock(&progress->lock);
+    lw_mutex_lock(&progress->lock);
     while (wait_for_tick(progress))
         show(progress);
-    pthread_mutex_unlock(&progress->lock);
+    lw_mutex_unlock(&progress->lock);
     return NULL;
 }
 
 static void pass_message(struct progress *progress, int32_t kind, const char *text)
 {
-    pthread_mutex_lock(&progress->lock);
+    lw_mutex_lock(&progress->lock);
     erase_bar(progress);
     print_message(kind, text, progress->arguments->given & FLAG_QUIET);
-    pthread_mutex_unlock(&progress->lock);
+    lw_mutex_unlock(&progress->lock);
 }
 
 // What goes into a pipe may come out on the terminal at any time, and so ends the bar for good.
 static void guard_output(struct progress *progress, bool begins)
 {
     if (begins) {
-        pthread_mutex_lock(&progress->lock);
+        lw_mutex_lock(&progress->lock);
         erase_bar(progress);
         progress->has_bar &= !progress->prints_to_pipe;
     }
     if (begins == progress->prints_to_pipe)
-        pthread_mutex_unlock(&progress->lock);
+        lw_mutex_unlock(&progress->lock);
 }
 
 static void listen(void *context, int32_t kind, const char *text)
@@ -196,25 +197,24 @@ void progress_start(struct progress *progress, const struct arguments *arguments
     *progress = (struct progress){.arguments = arguments,
                                   .graph = graph,
                                   .prints_to_pipe = is_pipe(stdout),
-                                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .lock = LW_MUTEX_INIT,
                                   .ended = PTHREAD_COND_INITIALIZER,
                                   .has_bar = !is_quiet && is_terminal(stderr) &&
                                              !(terminal && strcmp(terminal, "dumb") == 0)};
     progress->shares_terminal =
         progress->has_bar && (progress->prints_to_pipe || is_terminal(stdout));
     labwire_listen(graph, listen, progress);
-    progress->is_ticking =
-        !is_quiet && pthread_create(&progress->thread, NULL, tick, progress) == 0;
+    progress->is_ticking = !is_quiet && lw_thread_start(&progress->thread, tick, progress) == 0;
 }
 
 void progress_end(struct progress *progress)
 {
     if (!progress->is_ticking)
         return;
-    pthread_mutex_lock(&progress->lock);
+    lw_mutex_lock(&progress->lock);
     progress->has_ended = true;
-    pthread_cond_signal(&progress->ended);
-    pthread_mutex_unlock(&progress->lock);
-    pthread_join(progress->thread, NULL);
+    lw_condition_signal(&progress->ended);
+    lw_mutex_unlock(&progress->lock);
+    lw_thread_join(progress->thread);
     erase_bar(progress);
 }

@@ -2,19 +2,18 @@
 // It has a thread of its own, so that it goes on while the run waits.
 #pragma once
 
-#include <pthread.h>
-
 #include "flags.h"
+#include "os/thread.h"
 
 struct progress {
     const struct arguments *arguments;
     labwire_graph graph;
     bool is_ticking;
-    pthread_t thread;
+    lw_thread thread;
     bool prints_to_pipe, shares_terminal;
 
-    pthread_mutex_t lock; // of standard error, and of what follows
-    pthread_cond_t ended;
+    lw_mutex lock; // of standard error, and of what follows
+    lw_condition ended;
     bool has_ended, has_bar, bar_is_drawn;
 };
 

@@ -1,13 +1,13 @@
 #include "signals.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
+
+#include "os/file.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -95,15 +95,15 @@ static void report_crash(const struct crash *crash)
 {
     if (!report_path)
         return;
-    int file = strcmp(report_path, "-") == 0 ? STDOUT_FILENO
-                                             : open(report_path, O_WRONLY | O_CREAT, DEFFILEMODE);
+    int file =
+        strcmp(report_path, "-") == 0 ? LW_STDOUT : lw_fd_open(report_path, LW_OPEN_OVERWRITE);
     if (reports_batch)
         (void)!write(file, "[", 1);
     put(file, "{\"error\": {\"status\": true, \"code\": ", crash, ", \"source\": \"",
         "\"}, \"warnings\": [], \"stopped\": false}");
     const char *end = reports_batch ? "]\n" : "\n";
     (void)!write(file, end, strlen(end));
-    if (file != STDOUT_FILENO) // only now, so that a full disk has room in the old blocks
+    if (file != LW_STDOUT) // only now, so that a full disk has room in the old blocks
         (void)!ftruncate(file, lseek(file, 0, SEEK_CUR));
 }
 
@@ -115,9 +115,9 @@ static _Noreturn void die_of(const struct crash *crash)
         pause();
     static char file[PATH_MAX]; // the signal's stack may be small
     labwire_running_library(NULL, 0, file, sizeof file);
-    put(STDERR_FILENO, "error ", crash, ": ", *file ? ": " : "");
+    put(LW_STDERR, "error ", crash, ": ", *file ? ": " : "");
     const struct iovec end[] = {piece(file), piece("\n")};
-    (void)!writev(STDERR_FILENO, end, COUNT(end));
+    (void)!writev(LW_STDERR, end, COUNT(end));
     report_crash(crash);
     _exit((int)crash->status);
 }

@@ -1,34 +1,36 @@
 #include "system.h"
 
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "os/path.h"
+#include "os/process.h"
 
 bool is_terminal(FILE *stream)
 {
-    return isatty(fileno(stream));
+    return lw_fd_is_terminal(fileno(stream));
 }
 
 bool is_pipe(FILE *stream)
 {
-    struct stat status;
-    return fstat(fileno(stream), &status) == 0 && S_ISFIFO(status.st_mode);
+    struct lw_stat status;
+    return lw_fd_stat(fileno(stream), &status) && status.kind == LW_FILE_PIPE;
 }
 
 int terminal_columns(void)
 {
     struct winsize window = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    ioctl(LW_STDERR, TIOCGWINSZ, &window);
     return window.ws_col;
 }
 
 bool is_in_background(void)
 {
-    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    pid_t foreground = tcgetpgrp(LW_STDERR);
     return foreground > 0 && foreground != getpgrp();
 }
 
 bool file_exists(const char *path)
 {
-    return access(path, F_OK) == 0;
+    return lw_path_exists(path);
 }

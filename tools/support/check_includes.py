@@ -38,9 +38,9 @@ LIBRARIES = {
     ],
     r"hdf5\.h|H5": ["engine/io/formats/hdf5"],
     r"matio\.h|zlib\.h": ["engine/io/formats/matlab"],
-    r"tiff(io)?\.h|expat\.h": ["engine/io/formats/image"],
-    r"png\.h": ["engine/io/formats/image", "engine/plot"],
-    r"sndfile\.h": ["engine/io/formats"],
+    r"tiff(io)?\.h|expat\.h": ["engine/io/formats/tiff"],
+    r"png\.h": ["engine/io/formats/png.c", "engine/plot"],
+    r"sndfile\.h": ["engine/io/formats/wav"],
     r"csv\.h|charconv$|cstdlib$": ["engine/io/formats/text"],
     r"cairo\.h": ["engine/plot"],
 }  # fmt: skip

@@ -2,10 +2,10 @@
 // only the time at which it was recorded.
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "base/host_limits.h"
-#include "base/host_memory.h"
+#include "base/host.h"
 #include "device/cpu/work.h"
+#include "os/resources.h"
+#include "os/thread.h"
 
 enum {
     AMPLE_BYTES_A_CORE = 4 << 20, // keep it busy for far longer than it takes to wake

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/host_limits.h"
-#include "base/host_memory.h"
-#include "base/installation.h"
+#include "base/host.h"
 #include "base/pool.h"
-#include "base/thread.h"
 #include "device/cpu/work.h"
+#include "os/installation.h"
+#include "os/resources.h"
+#include "os/thread.h"
 
 enum {
     BUFFER_BYTES = 129 << 20,

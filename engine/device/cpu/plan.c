@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/cache.h"
-#include "base/thread.h"
+#include "base/host.h"
 #include "device/cpu/work.h"
+#include "os/thread.h"
 
 enum {
     MOST_SECONDS = 1,           // of measuring

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/arena.h"
-#include "base/cache.h"
+#include "base/host.h"
 #include "base/text.h"
 #include "device/cuda/symbols.h"
 

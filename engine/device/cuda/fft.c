@@ -1,7 +1,7 @@
 // An FFT is a cuFFT plan, and the kernels of its stage.
 #include <cufftXt.h>
 
-#include "base/host_memory.h"
+#include "base/host.h"
 #include "device/cuda/kernels.h"
 #include "device/cuda/symbols.h"
 

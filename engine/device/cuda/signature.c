@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "device/cuda/compile.h"
 
 // A number's code is its size, negated if it is floating, so signs are not told apart. Any other

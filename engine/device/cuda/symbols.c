@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "base/installation.h"
+#include "os/installation.h"
 
 bool cuda_find_library(const char *file, struct lw_error *error)
 {

@@ -7,9 +7,9 @@
 #include <string.h>
 #include <sys/sysinfo.h>
 
-#include "base/host_limits.h"
 #include "device/opencl/blas.h"
 #include "device/opencl/plan.h"
+#include "os/resources.h"
 
 enum {
     MOST_PLATFORMS = 32,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/cache.h"
+#include "base/host.h"
 #include "device/opencl/kernels.h"
 
 struct opencl_program {

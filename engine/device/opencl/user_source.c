@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "device/opencl/kernels.h"
 
 static const char *with_place(struct lw_arena *arena, const struct lw_user_source *user)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/host_memory.h"
+#include "base/host.h"
 #include "device/test/objects.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "os/thread.h"
 
 enum {
     QUARTERS = 4

@@ -1,7 +1,7 @@
 // Text in Graphviz's HTML-like labels. All that a user wrote goes through here, and stays text.
 #pragma once
 
-#include "base/buffer.h"
+#include "base/text.h"
 
 struct lw_font {
     int size; // in points

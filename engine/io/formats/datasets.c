@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "base/utf8.h"
 
 const char *lw_dataset_shown(struct lw_arena *arena, const struct lw_part *part)

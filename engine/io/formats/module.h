@@ -6,7 +6,6 @@
 // twice. The one exception is the crash context, which module_entry.c forwards to liblabwire's.
 #pragma once
 
-#include "base/crash_context.h"
 #include "base/error.h"
 
 // Loads labwire-NAME.so, and gives its `lw_module_table`. NULL on failure, with the remedy and with

@@ -1,10 +1,10 @@
 #include "io/formats/registry.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "io/formats/module.h"
 #include "io/formats/sigmf/sigmf.h"
+#include "os/path.h"
 
 const char *const lw_format_choices[] = {"npy",   "raw",  "csv", "lvm",  "tdms", "wav",
                                          "sigmf", "hdf5", "png", "tiff", "mat",  NULL};
@@ -82,8 +82,8 @@ static bool choose_by_extension(const char *path, enum lw_purpose purpose, int *
         if (serves(format, purpose))
             lw_phrase_add(&known, "%s%s", *choice ? ", " : "", format->name);
     }
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    struct lw_stat status;
+    if (lw_path_stat(path, &status) && status.kind == LW_FILE_FOLDER)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT, "'%s' is a folder; name a file in it%s", path,
                        purpose == LW_TO_READ ? ", or run on each with --each 'CONTROL=FOLDER/*'"
                                              : "");

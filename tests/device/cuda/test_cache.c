@@ -8,7 +8,7 @@
 
 #include <cuda.h>
 
-#include "base/cache.h"
+#include "base/host.h"
 #include "device/cuda/compile.h"
 #include "device/cuda/own_cache.h"
 #include "support/scratch.h"

@@ -10,10 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/host_limits.h"
 #include "base/pool.h"
 #include "eval/vectors.h"
+#include "os/resources.h"
+#include "os/thread.h"
 
 enum {
     SIZE = 4096,

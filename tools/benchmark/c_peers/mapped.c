@@ -2,7 +2,7 @@
 #include <cuda_runtime_api.h>
 #include <cufft.h>
 
-#include "base/clock.h"
+#include "os/thread.h"
 #include "peer.h"
 
 enum {

@@ -2,8 +2,8 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "base/host_limits.h"
 #include "base/pool.h"
+#include "os/resources.h"
 #include "peer.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/crash_context.h"
+#include "base/error.h"
 #include "os/thread.h"
 
 // The library's state is the process's, and so its lock must be.

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "io/formats/text/table.h"
+#include "os/path.h"
 
 enum {
     MOST_MISSING = 64
@@ -47,7 +48,7 @@ static hid_t group_of(struct lw_arena *arena, const struct lw_hdf5_dataset *set)
 static double nexus_field(struct search *search, hid_t group, const char *key, double otherwise)
 {
     const struct lw_hdf5_dataset *set = search->set;
-    const char *name = basename(set->path);
+    const char *name = lw_path_name(set->path);
     struct lw_phrase signal = lw_hdf5_word(set->hdf5, group, "signal");
     bool is_signal = signal.text[0] ? strcmp(name, signal.text) == 0
                                     : strcmp(name, "data") == 0 || H5Aexists(set->id, "signal") > 0;

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
-#include "base/names.h"
+#include "base/containers.h"
+#include "base/text.h"
 
 enum {
     MOST_DEPTH = 16

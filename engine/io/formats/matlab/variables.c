@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/crash_context.h"
+#include "base/error.h"
 #include "base/utf8.h"
 
 static void close_file(void *mat)

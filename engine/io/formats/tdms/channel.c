@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 
 static bool has_numbers(const struct lw_tdms_object *object)
 {

@@ -1,6 +1,6 @@
 #include "io/formats/tdms/channel.h"
 
-#include "base/heap.h"
+#include "base/containers.h"
 #include "os/thread.h"
 
 enum {
@@ -42,7 +42,7 @@ struct gather {
     struct want *wants;
     struct wait *waits; // room for as many
     size_t want_count;
-    pthread_mutex_t lock; // of the walk, its checkpoints and the wants
+    lw_mutex lock; // of the walk, its checkpoints and the wants
 };
 
 // Samples that follow one another at the track's stride.
@@ -238,11 +238,11 @@ static bool satisfy(const struct gather *gather, struct lw_error *error)
 static bool read_channel(struct gather *gather, struct want want, struct lw_error *error)
 {
     struct deferred deferred = {.count = 0};
-    pthread_mutex_lock(&gather->lock);
+    lw_mutex_lock(&gather->lock);
     gather->wants[0] = want;
     gather->wants[0].deferred = &deferred;
     bool read = satisfy(gather, error);
-    pthread_mutex_unlock(&gather->lock);
+    lw_mutex_unlock(&gather->lock);
     for (struct long_run *run = deferred.runs; read && run < deferred.runs + deferred.count; run++)
         read = read_in_place(gather, run, error);
     return read;

@@ -1,5 +1,5 @@
-#include "base/buffer.h"
-#include "base/names.h"
+#include "base/containers.h"
+#include "base/text.h"
 #include "base/unit.h"
 #include "io/formats/support.h"
 #include "io/formats/text/table.h"

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "base/unit.h"
 
 enum {

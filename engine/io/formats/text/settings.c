@@ -1,5 +1,5 @@
 // What an instrument states of its table, in rows above the header or beside the first rows.
-#include "base/names.h"
+#include "base/containers.h"
 #include "io/formats/text/csv.h"
 #include "os/text.h"
 

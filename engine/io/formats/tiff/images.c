@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/names.h"
+#include "base/containers.h"
 
 static bool is_marked_reduced(TIFF *handle)
 {

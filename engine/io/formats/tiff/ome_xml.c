@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "base/utf8.h"
 
 // Each pointer is to the element that is open, or NULL.

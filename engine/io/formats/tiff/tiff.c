@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "io/formats/module.h"
 #include "io/formats/support.h"
 #include "io/formats/tiff/internal.h"

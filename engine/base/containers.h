@@ -1,8 +1,26 @@
-// A priority queue.
+// A hash table of names, and a priority queue.
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
+
+#include "base/arena.h"
+
+// A hash table from names to objects, in an arena. Zeroed is empty. It keeps the names' pointers.
+struct lw_names {
+    struct lw_name *entries;
+    size_t count, capacity;
+};
+
+// FNV-1a, which is the same on every machine and in every run.
+uint64_t lw_hash(const void *bytes, size_t count);
+
+// NULL if the name is not there.
+void *lw_names_find(const struct lw_names *names, const char *name);
+
+// Adds a non-null object and returns NULL, or returns the object that has the name already.
+void *lw_names_add(struct lw_names *names, struct lw_arena *arena, const char *name, void *object);
 
 // A binary heap in the caller's array, whose first item is always the one that goes first.
 struct lw_heap {

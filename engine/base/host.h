@@ -1,7 +1,22 @@
-// The cache on disk.
+// The host's memory and its cache on disk, for the engine and for back ends.
 #pragma once
 
 #include <stddef.h>
+
+#include "base/error.h"
+
+enum {
+    LW_ALIGNMENT = 256
+};
+
+// The next multiple of LW_ALIGNMENT.
+size_t lw_aligned_size(size_t bytes);
+
+// Aligned to LW_ALIGNMENT and not yet touched; release it with free. NULL on failure.
+void *lw_host_alloc(size_t bytes, struct lw_error *error);
+
+// Fails unless lw_host_has_room for so many bytes, which the library named is about to allocate.
+bool lw_host_check_room(size_t bytes, const char *library, struct lw_error *error);
 
 // The cache keeps what is slow to make, such as compiled kernels and plans, in labwire/kernels of
 // the user's cache folder. It can only save time: any trouble is a miss, or a value not kept.

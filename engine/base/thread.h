@@ -1,4 +1,0 @@
-#pragma once
-
-#include "os/text.h"
-#include "os/thread.h"
