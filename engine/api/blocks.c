@@ -91,7 +91,7 @@ static enum labwire_status refuse_late(struct lw_open_graph *graph,
 static void end_if_stopped(struct lw_open_graph *graph, struct lw_endpoint *endpoint)
 {
     if (endpoint->is_input && lw_cancel_requested(&graph->stop))
-        lw_port_end(endpoint->port);
+        lw_ring_end(endpoint->ring);
 }
 
 static enum labwire_status take(struct lw_open_graph *graph, struct request *request,
@@ -107,14 +107,14 @@ static enum labwire_status take(struct lw_open_graph *graph, struct request *req
     struct lw_wait wait = {lw_deadline_in(request->timeout),
                            endpoint->spins ? lw_clock_seconds() + spin_seconds : 0};
     end_if_stopped(graph, endpoint);
-    switch (lw_port_take(endpoint->port, endpoint->is_input ? LW_PRODUCER : LW_CONSUMER, wait,
+    switch (lw_ring_take(endpoint->ring, endpoint->is_input ? LW_PRODUCER : LW_CONSUMER, wait,
                          &request->block)) {
-    case LW_PORT_OK:
+    case LW_RING_OK:
         return LABWIRE_OK;
-    case LW_PORT_TIMEOUT:
+    case LW_RING_TIMEOUT:
         return lw_decline(graph, LABWIRE_TIMEOUT, "'%s' had no %s within %d ms%s", endpoint->id,
                           endpoint->is_input ? "room" : "block", request->timeout,
-                          lw_holdup(graph, endpoint).text);
+                          lw_timeout_reason(graph, endpoint).text);
     default:
         return refuse_late(graph, endpoint);
     }
@@ -194,7 +194,7 @@ static enum labwire_status end_loan(struct lw_open_graph *graph, const char *nod
     enum labwire_status status = find(graph, &request);
     if (status != LABWIRE_OK)
         return status;
-    request.block = lw_port_reclaim(request.endpoint->port, address);
+    request.block = lw_ring_reclaim(request.endpoint->ring, address);
     if (request.block)
         return hand_back(graph, &request);
     return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "that block is not on loan from '%s'", node);
@@ -210,7 +210,7 @@ static enum labwire_status end_input(struct lw_open_graph *graph, const char *no
     struct request request = {node, .direction = INTO_GRAPH};
     enum labwire_status status = find(graph, &request);
     if (status == LABWIRE_OK)
-        lw_port_end(request.endpoint->port);
+        lw_ring_end(request.endpoint->ring);
     return status;
 }
 

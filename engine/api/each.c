@@ -9,17 +9,17 @@
 #include "check/files.h"
 
 // A look at the graph with every file, before any is run.
-struct survey {
+struct inspection {
     struct lw_open_graph *graph;
     const char *name, *pattern;
     struct lw_file_uses uses;
     const char *common_refusal; // the first problem with every file so far, or NULL
 };
 
-static bool split(struct survey *survey)
+static bool split(struct inspection *inspection)
 {
-    const struct lw_options *options = &survey->graph->options;
-    struct lw_diagnostics *diagnostics = &survey->graph->diagnostics;
+    const struct lw_options *options = &inspection->graph->options;
+    struct lw_diagnostics *diagnostics = &inspection->graph->diagnostics;
     const char *typed = options->each;
     size_t length = strcspn(typed, "=");
     if (length == 0 || !typed[length] || !typed[length + 1]) {
@@ -27,10 +27,10 @@ static bool split(struct survey *survey)
                           "--each takes NAME=GLOB, such as 'input=data/*.npy', not '%s'", typed);
         return false;
     }
-    survey->name = lw_arena_string(diagnostics->arena, typed, length);
-    survey->pattern = typed + length + 1;
-    if (lw_options_set(options, survey->name))
-        lw_refuse_options(diagnostics, "--each and --set both set '%s'", survey->name);
+    inspection->name = lw_arena_string(diagnostics->arena, typed, length);
+    inspection->pattern = typed + length + 1;
+    if (lw_options_set(options, inspection->name))
+        lw_refuse_options(diagnostics, "--each and --set both set '%s'", inspection->name);
     if (options->trace)
         lw_refuse_options(diagnostics,
                           "--trace shows one run; use it with --set in place of --each");
@@ -55,17 +55,17 @@ static void free_found(void *found)
     globfree(found);
 }
 
-static void find_files(struct survey *survey)
+static void find_files(struct inspection *inspection)
 {
-    struct lw_open_graph *graph = survey->graph;
+    struct lw_open_graph *graph = inspection->graph;
     struct lw_arena *arena = graph->diagnostics.arena;
     glob_t *found = LW_NEW(arena, glob_t);
     lw_arena_defer(arena, free_found, found);
-    int failure = glob(survey->pattern, GLOB_BRACE | GLOB_TILDE | GLOB_NOSORT, NULL, found);
+    int failure = glob(inspection->pattern, GLOB_BRACE | GLOB_TILDE | GLOB_NOSORT, NULL, found);
     if (failure == GLOB_NOSPACE)
         lw_arena_give_up(arena);
     if (failure) {
-        lw_refuse_options(&graph->diagnostics, "--each: no file matches '%s'", survey->pattern);
+        lw_refuse_options(&graph->diagnostics, "--each: no file matches '%s'", inspection->pattern);
         return;
     }
     char **paths = found->gl_pathv;
@@ -73,19 +73,20 @@ static void find_files(struct survey *survey)
     for (size_t i = 0; i < found->gl_pathc; i++)
         if (i == 0 || strcmp(paths[i - 1], paths[i]) != 0)
             LW_PUSH(arena, graph->each.files,
-                    (struct lw_each_file){paths[i],
-                                          .setting = setting_for(arena, survey->name, paths[i])});
+                    (struct lw_each_file){
+                        paths[i], .setting = setting_for(arena, inspection->name, paths[i])});
 }
 
-static void note_refusal(struct survey *survey, bool is_first)
+static void note_refusal(struct inspection *inspection, bool is_first)
 {
     const struct lw_diagnostic *problem =
-        lw_first_problem(&survey->graph->instance.diagnostics, LW_SEVERITY_ERROR);
+        lw_first_problem(&inspection->graph->instance.diagnostics, LW_SEVERITY_ERROR);
     if (problem && is_first)
-        survey->common_refusal = lw_arena_format(survey->uses.arena, "%s", problem->message);
+        inspection->common_refusal =
+            lw_arena_format(inspection->uses.arena, "%s", problem->message);
     if (!problem ||
-        (survey->common_refusal && strcmp(survey->common_refusal, problem->message) != 0))
-        survey->common_refusal = NULL;
+        (inspection->common_refusal && strcmp(inspection->common_refusal, problem->message) != 0))
+        inspection->common_refusal = NULL;
 }
 
 // A file of the pattern is an input even if its run, whose uses start at `first`, does not read it.
@@ -98,19 +99,19 @@ static void protect(struct lw_file_uses *uses, size_t first, const char *path)
 }
 
 // A file's own problems are told when its turn comes.
-static void look_at(struct survey *survey, const struct lw_each_file *file)
+static void look_at(struct inspection *inspection, const struct lw_each_file *file)
 {
-    struct lw_open_graph *graph = survey->graph;
+    struct lw_open_graph *graph = inspection->graph;
     graph->is_muted = true;
     lw_instance_open(graph, LW_GOAL_CHECK, file->setting);
     graph->is_muted = false;
     if (!graph->instance.diagnostics.arena)
-        lw_arena_give_up(survey->uses.arena);
-    size_t first = survey->uses.list.count;
+        lw_arena_give_up(inspection->uses.arena);
+    size_t first = inspection->uses.list.count;
     if (graph->instance.checked.graph)
-        lw_file_uses_add(&survey->uses, graph->instance.checked.graph, file->path);
-    protect(&survey->uses, first, file->path);
-    note_refusal(survey, file == graph->each.files.items);
+        lw_file_uses_add(&inspection->uses, graph->instance.checked.graph, file->path);
+    protect(&inspection->uses, first, file->path);
+    note_refusal(inspection, file == graph->each.files.items);
     lw_instance_close(graph);
 }
 
@@ -126,9 +127,9 @@ static bool forbid_sharing(struct lw_file_uses *uses)
     return any;
 }
 
-static void check_files(struct survey *survey)
+static void check_files(struct inspection *inspection)
 {
-    struct lw_open_graph *graph = survey->graph;
+    struct lw_open_graph *graph = inspection->graph;
     const struct lw_options *options = &graph->options;
     struct lw_each *each = &graph->each;
     struct lw_check check = {.load.path = options->path,
@@ -136,32 +137,32 @@ static void check_files(struct survey *survey)
                              .fit_path = options->fit,
                              .listings = each->listings};
     size_t errors = graph->diagnostics.errors;
-    bool would_share = options->mpi && each->files.count > 1 && forbid_sharing(&survey->uses);
-    each->can_report = lw_file_uses_check(&survey->uses, &check, true, &graph->diagnostics);
+    bool would_share = options->mpi && each->files.count > 1 && forbid_sharing(&inspection->uses);
+    each->can_report = lw_file_uses_check(&inspection->uses, &check, true, &graph->diagnostics);
     if (each->can_report && graph->diagnostics.errors > errors)
         lw_diagnose_fix(&graph->diagnostics,
                         "%sname each output after its input, as in 'results/$(stem(%s)).npy', and "
                         "keep it out of the pattern",
                         would_share ? "with --mpi, runs cannot print or append to one file; " : "",
-                        survey->name);
+                        inspection->name);
 }
 
 // Only rank 0 looks for the files.
-static enum labwire_status take_survey(struct lw_open_graph *graph, const void *stop)
+static enum labwire_status inspect(struct lw_open_graph *graph, const void *stop)
 {
     struct lw_each *each = &graph->each;
-    struct survey survey = {graph, .uses.arena = graph->diagnostics.arena};
+    struct inspection inspection = {graph, .uses.arena = graph->diagnostics.arena};
     each->listings = LW_NEW(graph->diagnostics.arena, struct lw_listings);
     each->listings->arena = graph->diagnostics.arena;
     if (graph->ranks && graph->ranks->rank > 0)
         return LABWIRE_OK;
-    if (split(&survey))
-        find_files(&survey);
+    if (split(&inspection))
+        find_files(&inspection);
     LW_EACH (file, each->files)
         if (!lw_cancel_requested(stop))
-            look_at(&survey, file);
-    check_files(&survey);
-    if (survey.common_refusal && each->files.count > 1) {
+            look_at(&inspection, file);
+    check_files(&inspection);
+    if (inspection.common_refusal && each->files.count > 1) {
         each->refused_alike = each->files.count;
         each->files.count = 1;
     }
@@ -172,7 +173,7 @@ enum labwire_status lw_each_open(struct lw_open_graph *graph, const struct lw_ca
 {
     struct lw_each *each = &graph->each;
     each->reports = json_array();
-    enum labwire_status status = lw_guard(graph, graph->diagnostics.arena, take_survey, stop);
+    enum labwire_status status = lw_guard(graph, graph->diagnostics.arena, inspect, stop);
     if (graph->ranks)
         status = lw_each_share_out(graph, status);
     if (status != LABWIRE_OK) {

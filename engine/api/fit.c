@@ -58,7 +58,7 @@ static enum lw_verdict judge_run(struct fit *fit, struct lw_run *run, enum lw_tr
     if (fit->host_is_short)
         return LW_TOO_LARGE;
     if (trial == LW_TRY_EQUIPPING)
-        lw_rehearsal_equip(run);
+        lw_dry_run_prepare(run);
     for (bool more = true; more;)
         more = lw_instance_step(fit->graph);
     const struct lw_ledger *ledger = &run->executor.ledger;

@@ -67,7 +67,8 @@ struct lw_open_graph {
     struct lw_diagnostics diagnostics; // of no one instance; its arena outlasts them all
     struct lw_each each;
     struct lw_pool *pool;
-    struct lw_depot depot;      // keeps the devices open from one file of a batch to the next
+    struct lw_device_cache
+        device_cache;           // keeps the devices open from one file of a batch to the next
     struct lw_ranks *ranks;     // NULL without them
     struct lw_error obstacle;   // why this rank cannot run, if it has a code
     bool is_muted;              // messages are dropped
@@ -121,7 +122,7 @@ bool lw_start_pool(struct lw_open_graph *graph, struct lw_error *error);
 
 // What holds up the run, to follow a timeout's message; empty if that is not known. `wanted` is
 // what the call waited for, or NULL for the run's end.
-struct lw_phrase lw_holdup(struct lw_open_graph *graph, struct lw_endpoint *wanted);
+struct lw_phrase lw_timeout_reason(struct lw_open_graph *graph, struct lw_endpoint *wanted);
 
 // A thread's locale and floating-point modes. A program's own would change the engine's numbers,
 // or trap on them.

@@ -81,7 +81,7 @@ static enum labwire_status check(struct lw_open_graph *graph)
                                .report_path = options->each || draws ? NULL : options->report,
                                .trace_path = options->trace,
                                .fit_path = options->fit,
-                               .is_rehearsal = instance->goal == LW_GOAL_TRIAL,
+                               .is_dry_run = instance->goal == LW_GOAL_TRIAL,
                                .is_one_of_many = options->mpi,
                                .ends_loops =
                                    options->iterations < INT64_MAX || options->duration > 0,
@@ -184,13 +184,13 @@ static void create_run(struct lw_open_graph *graph)
 {
     struct lw_instance *instance = &graph->instance;
     if (instance->goal == LW_GOAL_TRIAL)
-        lw_rehearsal_arrange(instance->plan);
+        lw_dry_run_arrange(instance->plan);
     instance->run = lw_run_create(instance->plan, graph->pool, &graph->stop);
     struct lw_executor *executor = &instance->run->executor;
-    executor->is_rehearsal = instance->goal == LW_GOAL_TRIAL;
+    executor->is_dry_run = instance->goal == LW_GOAL_TRIAL;
     executor->streams.needs_whole_run = graph->options.each != NULL;
     executor->machine.listener = (struct lw_listener){tell_device_note, graph};
-    executor->machine.depot = graph->each.files.count > 0 ? &graph->depot : NULL;
+    executor->machine.device_cache = graph->each.files.count > 0 ? &graph->device_cache : NULL;
     executor->write_hook = (struct lw_write_hook){tell_of_printing, graph};
     if (graph->ranks && splits_loops(graph))
         instance->team = lw_team_create(graph->ranks, instance->plan, instance->run);

@@ -39,7 +39,7 @@ static void publish_endpoints(struct lw_open_graph *graph)
 static enum labwire_status run_instance(struct lw_open_graph *graph)
 {
     const struct lw_instance *instance = &graph->instance;
-    if (instance->run && !graph->depot.shelves)
+    if (instance->run && !graph->device_cache.shelves)
         lw_tell_devices(graph);
     if (instance->team)
         lw_tell_split(graph);
@@ -176,7 +176,8 @@ static void write_trace(struct lw_open_graph *graph)
 static void finish(struct lw_open_graph *graph)
 {
     struct lw_error error;
-    if (!lw_depot_clear(&graph->depot, &error) && graph->status != LABWIRE_DEVICE_LOST)
+    if (!lw_device_cache_clear(&graph->device_cache, &error) &&
+        graph->status != LABWIRE_DEVICE_LOST)
         fail_late(graph, &error);
     graph->status = MAX(graph->status, graph->each.worst);
     lw_each_tell_summary(graph);
@@ -302,7 +303,7 @@ static enum labwire_status await_end(struct lw_open_graph *graph, int32_t timeou
     if (await_stage(graph, LW_STAGE_ENDED, lw_deadline_in(timeout)) == LW_STAGE_ENDED)
         return lw_give_outcome(graph);
     return lw_decline(graph, LABWIRE_TIMEOUT, "the run did not end within %d ms%s", timeout,
-                      lw_holdup(graph, NULL).text);
+                      lw_timeout_reason(graph, NULL).text);
 }
 
 int32_t labwire_wait(labwire_graph graph, int32_t timeout)

@@ -66,7 +66,7 @@ int32_t labwire_suggest(const char *typed, const char *names, char *meant, int32
 int32_t labwire_running_library(char *library, int32_t library_capacity, char *file,
                                 int32_t file_capacity)
 {
-    struct lw_suspect suspect = lw_suspect();
+    struct lw_crash_context suspect = lw_crash_context();
     lw_copy_text((struct lw_room){library, library_capacity, NULL}, suspect.library);
     labwire_escape(suspect.library ? suspect.file : "", file, file_capacity, NULL);
     return LABWIRE_OK;

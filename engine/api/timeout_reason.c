@@ -5,7 +5,7 @@
 
 static void add_loans(struct lw_phrase *phrase, struct lw_endpoint *endpoint)
 {
-    int64_t lent = lw_port_counts(endpoint->port).lent;
+    int64_t lent = lw_ring_counts(endpoint->ring).lent;
     if (lent > 0)
         lw_phrase_add(phrase, "; %" PRId64 " block%s of '%s' %s borrowed", lent,
                       lent == 1 ? "" : "s", endpoint->id, lent == 1 ? "is" : "are");
@@ -16,7 +16,7 @@ static struct lw_endpoint *furthest_behind(struct lw_endpoints endpoints, int64_
 {
     struct lw_endpoint *found = NULL;
     LW_EACH (endpoint, endpoints) {
-        struct lw_port_counts counts = lw_port_counts(endpoint->port);
+        struct lw_ring_counts counts = lw_ring_counts(endpoint->ring);
         if (endpoint->is_input && endpoint->has_begun && !counts.has_ended &&
             counts.sent < fewer_than) {
             found = endpoint;
@@ -27,7 +27,7 @@ static struct lw_endpoint *furthest_behind(struct lw_endpoints endpoints, int64_
 }
 
 // A pull that polls takes no lock here, which the run might want.
-struct lw_phrase lw_holdup(struct lw_open_graph *graph, struct lw_endpoint *wanted)
+struct lw_phrase lw_timeout_reason(struct lw_open_graph *graph, struct lw_endpoint *wanted)
 {
     struct lw_phrase phrase = {""};
     if (graph->stage < LW_STAGE_PLANNED)
@@ -47,7 +47,7 @@ struct lw_phrase lw_holdup(struct lw_open_graph *graph, struct lw_endpoint *want
         lw_phrase_add(&phrase, ": the run has not reached it");
     } else if (wanted->is_input) {
         const struct lw_endpoint *input =
-            furthest_behind(graph->endpoints, lw_port_counts(wanted->port).sent);
+            furthest_behind(graph->endpoints, lw_ring_counts(wanted->ring).sent);
         if (input)
             lw_phrase_add(&phrase, ": the Input '%s' is behind it", input->id);
         add_loans(&phrase, wanted);

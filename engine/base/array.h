@@ -26,7 +26,7 @@ struct lw_weight {
     // For a sum or a mean along a stream: how many of the folded indices the next block repeats.
     int64_t overlap;
 
-    bool is_uneven_group; // a sum or a mean from `every`, whose last window may be short
+    bool has_short_window; // a sum or a mean from `every`, whose last window may be short
 };
 
 struct lw_array {

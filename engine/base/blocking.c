@@ -95,7 +95,7 @@ int64_t lw_blocking_unread(const struct lw_blocking *blocks, int64_t length, int
 }
 
 int64_t lw_blocking_left_out(const struct lw_blocking *blocks, int64_t used,
-                             const struct lw_need *need)
+                             const struct lw_block_need *need)
 {
     int64_t lost = 0;
     for (size_t i = 0; i < count_passages(blocks) && blocks->length < INT64_MAX; i++) {

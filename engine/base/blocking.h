@@ -13,7 +13,7 @@ struct lw_passage {
 };
 
 // What a node needs of a short block: it has no work unless the block has `least` samples.
-struct lw_need {
+struct lw_block_need {
     struct lw_blocking *blocks;
     int64_t least;
     int64_t grain;   // it takes further samples so many at a time; 0 if it never drops any
@@ -34,9 +34,9 @@ struct lw_blocking {
 
     // Samples that fill no whole block are padded with zeros, given as a short block, or dropped.
     bool pads;
-    int64_t longest_short;          // the most samples in a short block; 0 if none is allowed
-    bool gives_short;               // short blocks are given, since the graph can take them
-    LW_LIST(struct lw_need) losses; // the needs of the nodes that drop part of a short block
+    int64_t longest_short;                // the most samples in a short block; 0 if none is allowed
+    bool gives_short;                     // short blocks are given, since the graph can take them
+    LW_LIST(struct lw_block_need) losses; // the needs of the nodes that drop part of a short block
 
     // Another source, whose short block some node pairs with this source's block. May be NULL.
     const struct lw_blocking *shorter;
@@ -69,4 +69,4 @@ int64_t lw_blocking_unread(const struct lw_blocking *blocks, int64_t length, int
 
 // How many samples a node with this need drops from the short blocks among the first `used`.
 int64_t lw_blocking_left_out(const struct lw_blocking *blocks, int64_t used,
-                             const struct lw_need *need);
+                             const struct lw_block_need *need);

@@ -1,13 +1,13 @@
 #include "base/error.h"
 
-static _Thread_local struct lw_suspect current;
+static _Thread_local struct lw_crash_context current;
 
-void lw_suspect_set(struct lw_suspect suspect)
+void lw_crash_context_set(struct lw_crash_context suspect)
 {
     current = suspect;
 }
 
-struct lw_suspect lw_suspect(void)
+struct lw_crash_context lw_crash_context(void)
 {
     return current;
 }

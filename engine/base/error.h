@@ -46,11 +46,11 @@ bool lw_error_take(struct lw_error *pending, struct lw_error *error);
 #define lw_fail_memory(error) lw_fail(error, LW_CODE_OUT_OF_MEMORY, "the host is out of memory")
 
 // Another project's library, which may crash on a damaged file, and the file that it is reading.
-struct lw_suspect {
+struct lw_crash_context {
     const char *library; // NULL while none is at work
     const char *file;    // as messages name it
 };
 
 // Set and get the calling thread's, for a signal handler to name.
-void lw_suspect_set(struct lw_suspect suspect);
-struct lw_suspect lw_suspect(void);
+void lw_crash_context_set(struct lw_crash_context suspect);
+struct lw_crash_context lw_crash_context(void);

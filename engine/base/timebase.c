@@ -117,7 +117,7 @@ const struct lw_segment *lw_timebase_segment(const struct lw_timebase *base, int
     return &base->segments[low];
 }
 
-double lw_segment_due(const struct lw_segment *segment, int64_t sample)
+double lw_segment_coordinate(const struct lw_segment *segment, int64_t sample)
 {
     return segment->start + (double)(sample - segment->first) * segment->step;
 }
@@ -126,7 +126,7 @@ double lw_timebase_coordinate(const struct lw_timebase *base, const struct lw_se
                               int64_t sample)
 {
     if (!base->coordinates)
-        return lw_segment_due(segment, sample);
+        return lw_segment_coordinate(segment, sample);
     int64_t last = base->coordinate_count - 1;
     int64_t nearest = sample < 0 ? 0 : sample > last ? last : sample;
     return base->coordinates[nearest] + (double)(sample - nearest) * segment->step;

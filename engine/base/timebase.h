@@ -68,7 +68,7 @@ bool lw_timebase_is_even(const struct lw_timebase *base);
 const struct lw_segment *lw_timebase_segment(const struct lw_timebase *base, int64_t sample);
 
 // The coordinate that a segment's even steps give a sample.
-double lw_segment_due(const struct lw_segment *segment, int64_t sample);
+double lw_segment_coordinate(const struct lw_segment *segment, int64_t sample);
 
 // The same, unless the timebase lists each sample's own coordinate.
 double lw_timebase_coordinate(const struct lw_timebase *base, const struct lw_segment *segment,

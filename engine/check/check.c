@@ -94,7 +94,7 @@ static void write_out(const struct lw_pass *pass)
     lw_precedence_sort(wired, pass->diagnostics);
     LW_EACH (node, wired->order) {
         lw_infer_node(pass, *node);
-        if (pass->check->is_rehearsal)
+        if (pass->check->is_dry_run)
             fit_to_buffer(pass, *node);
     }
     lw_expand(pass, &wired->order);

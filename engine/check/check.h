@@ -10,7 +10,7 @@ struct lw_check {
     const char *report_path;      // or NULL
     const char *trace_path;       // or NULL
     const char *fit_path;         // or NULL
-    bool is_rehearsal;            // a source takes the size of the buffer that it feeds
+    bool is_dry_run;              // a source takes the size of the buffer that it feeds
     bool is_one_of_many;          // other processes read the same files
     const struct lw_cancel *stop; // ends a wait for a pipe; may be NULL
     bool ends_loops;              // the run's options end each outermost loop

@@ -13,7 +13,7 @@ static void follow(struct lw_closing *all, struct lw_node *node, const struct lw
     const struct lw_node *loop = lw_common_loop(wire->from, node);
     const struct lw_node *from = lw_node_lift(wire->from, loop);
     const struct lw_node *to = lw_node_lift(node, loop);
-    if (!loop || from == to || !(lw_node_gives_groups(from) || all[from->index].feeder))
+    if (!loop || from == to || !(lw_node_has_windows(from) || all[from->index].feeder))
         return;
     struct lw_closing *closing = &all[to->index];
     closing->has_other_feeders |= closing->feeder && closing->feeder != wire->from;

@@ -172,7 +172,7 @@ static void settle_counts(struct lw_infer *infer, struct lw_array *result, bool 
             continue;
         if (takes_short && labels->count.first > 0 && extent > 0)
             LW_PUSH(infer->arena, infer->result->needs,
-                    (struct lw_need){labels->count.blocks, .least = labels->count.first + 1});
+                    (struct lw_block_need){labels->count.blocks, .least = labels->count.first + 1});
         if (!takes_short || extent <= 1) {
             struct lw_axis *full = lw_axis_copy(infer->arena, labels);
             full->count = (struct lw_count){0};

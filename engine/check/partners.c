@@ -54,7 +54,7 @@ static struct rhythm *find_rhythm(struct finder *finder, const struct lw_node *n
         if (kind == LW_PORT_CONDITION)
             rhythm = both(finder, rhythm, rhythm_for(finder, "when", wire->from, 0));
     }
-    bool has_windows = lw_node_gives_groups(node);
+    bool has_windows = lw_node_has_windows(node);
     if (goes_its_own_way(node) || (has_windows && node->inferred.array.every == 0))
         return rhythm_for(finder, "own", node, 0);
     return has_windows ? rhythm_for(finder, "every", rhythm, node->inferred.array.every) : rhythm;

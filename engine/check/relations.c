@@ -46,7 +46,7 @@ bool lw_node_is_final(const struct lw_node *node)
     return node->type && node->type->is_final && node->type->is_final(node->config);
 }
 
-bool lw_node_gives_groups(const struct lw_node *node)
+bool lw_node_has_windows(const struct lw_node *node)
 {
     return node->type->is_final && !lw_node_is_final(node);
 }

@@ -15,7 +15,7 @@ bool lw_node_joins_call(const struct lw_node *node);
 bool lw_node_is_final(const struct lw_node *node);
 
 // Whether it gives a value for each so many inputs, as an Accumulate with `every` does.
-bool lw_node_gives_groups(const struct lw_node *node);
+bool lw_node_has_windows(const struct lw_node *node);
 
 bool lw_port_is_until(const struct lw_port *port);
 

@@ -6,9 +6,9 @@
 
 // How a node fares in a short block.
 struct fate {
-    bool is_reached;            // its inputs come from a source that may give one
-    const struct lw_need *need; // its own or an input's, by which it may be skipped; or NULL
-    bool is_left_out;           // it is sure to be, and to lose samples by that
+    bool is_reached;                  // its inputs come from a source that may give one
+    const struct lw_block_need *need; // its own or an input's, by which it may be skipped; or NULL
+    bool is_left_out;                 // it is sure to be, and to lose samples by that
 
     // Of an outermost loop.
     bool has_taker, is_barred;
@@ -26,7 +26,7 @@ static bool brings_absence(const struct lw_node *node, const struct lw_wire *wir
            (kind == LW_PORT_GATE && wire->from != node->head);
 }
 
-static void add_need(struct lw_arena *arena, struct lw_node *node, struct lw_need need)
+static void add_need(struct lw_arena *arena, struct lw_node *node, struct lw_block_need need)
 {
     LW_PUSH(arena, node->inferred.needs, need);
 }
@@ -45,7 +45,7 @@ static void find_fate(struct lw_graph *graph, struct lw_node *node, struct fate 
         fate->need = fate->need ? fate->need : from->need;
         if (from->need && node->inferred.chooses)
             add_need(graph->arena, node,
-                     (struct lw_need){from->need->blocks, .least = from->need->least});
+                     (struct lw_block_need){from->need->blocks, .least = from->need->least});
     }
     LW_EACH (need, node->inferred.needs) {
         fate->is_left_out |= need->grain && need->least > need->blocks->longest_short;
@@ -83,21 +83,21 @@ static void share_needs(struct lw_arena *arena, const lw_node_list *order, const
     struct lw_names strictest = {0}; // of each set, by its first path
     LW_EACH (node, *order) {
         const struct lw_partner *partner = (*node)->inferred.partner;
-        const struct lw_need *own = fates[(*node)->index].need;
+        const struct lw_block_need *own = fates[(*node)->index].need;
         if (!partner || !partner->first || !own)
             continue;
-        struct lw_need *need = lw_names_add(&strictest, arena, partner->first->path,
-                                            lw_arena_copy(arena, own, sizeof *own));
+        struct lw_block_need *need = lw_names_add(&strictest, arena, partner->first->path,
+                                                  lw_arena_copy(arena, own, sizeof *own));
         if (need && own->least > need->least)
             *need = *own;
     }
     LW_EACH (node, *order) {
         const struct lw_partner *partner = (*node)->inferred.partner;
-        const struct lw_need *need = partner && partner->first && !partner->blocks
-                                         ? lw_names_find(&strictest, partner->first->path)
-                                         : NULL;
+        const struct lw_block_need *need = partner && partner->first && !partner->blocks
+                                               ? lw_names_find(&strictest, partner->first->path)
+                                               : NULL;
         if (need)
-            add_need(arena, *node, (struct lw_need){need->blocks, .least = need->least});
+            add_need(arena, *node, (struct lw_block_need){need->blocks, .least = need->least});
     }
 }
 

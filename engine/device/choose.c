@@ -188,8 +188,8 @@ static bool try_auto(const struct lw_device_needs *needs, struct lw_device_choic
     return false;
 }
 
-bool lw_device_choose_for(const struct lw_device_needs *needs, const struct lw_device_spec *specs,
-                          size_t count, struct lw_device_choice *choice, struct lw_error *error)
+bool lw_device_choose(const struct lw_device_needs *needs, const struct lw_device_spec *specs,
+                      size_t count, struct lw_device_choice *choice, struct lw_error *error)
 {
     *choice = (struct lw_device_choice){0};
     for (size_t i = 0; i < count; i++) {

@@ -46,5 +46,5 @@ const struct lw_backend *lw_backend_load(const char *name, struct lw_error *erro
 
 // Takes the first spec that a device meets. A failure has the reason for each. If the last spec
 // names a device, that is taken whatever the needs.
-bool lw_device_choose_for(const struct lw_device_needs *needs, const struct lw_device_spec *specs,
-                          size_t count, struct lw_device_choice *choice, struct lw_error *error);
+bool lw_device_choose(const struct lw_device_needs *needs, const struct lw_device_spec *specs,
+                      size_t count, struct lw_device_choice *choice, struct lw_error *error);

@@ -23,7 +23,7 @@ struct lw_prepared {
     size_t library_bytes;
 };
 
-bool lw_device_open(struct lw_depot *cache, const struct lw_device_choice *choice,
+bool lw_device_open(struct lw_device_cache *cache, const struct lw_device_choice *choice,
                     size_t memory_limit, struct lw_live *live, struct lw_device **device,
                     struct lw_error *error)
 {

@@ -18,7 +18,7 @@ struct lw_recording;
 
 // `memory_limit` bounds device and managed memory, scratch and libraries' included; 0 is no limit.
 // The device comes from `cache`, which must outlive it, unless that is NULL.
-bool lw_device_open(struct lw_depot *cache, const struct lw_device_choice *choice,
+bool lw_device_open(struct lw_device_cache *cache, const struct lw_device_choice *choice,
                     size_t memory_limit, struct lw_live *live, struct lw_device **device,
                     struct lw_error *error);
 

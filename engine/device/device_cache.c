@@ -30,7 +30,7 @@ struct item {
 
 struct lw_cached_device {
     struct lw_cached_device *next;
-    struct lw_depot *cache;
+    struct lw_device_cache *cache;
     const struct lw_backend *backend;
     size_t index;
     void *handle;
@@ -191,8 +191,9 @@ void lw_cached_return(struct lw_cached_device *cached)
     cached->is_lent = false;
 }
 
-static struct lw_cached_device *
-add_device(struct lw_depot *cache, const struct lw_device_choice *choice, struct lw_error *error)
+static struct lw_cached_device *add_device(struct lw_device_cache *cache,
+                                           const struct lw_device_choice *choice,
+                                           struct lw_error *error)
 {
     struct lw_cached_device *cached = malloc(sizeof *cached);
     void *device = NULL;
@@ -210,7 +211,7 @@ add_device(struct lw_depot *cache, const struct lw_device_choice *choice, struct
     return cached;
 }
 
-bool lw_device_cache_lend(struct lw_depot *cache, const struct lw_device_choice *choice,
+bool lw_device_cache_lend(struct lw_device_cache *cache, const struct lw_device_choice *choice,
                           struct lw_cached_device **lent, void **handle, struct lw_error *error)
 {
     struct lw_cached_device *cached = cache->shelves;
@@ -226,7 +227,7 @@ bool lw_device_cache_lend(struct lw_depot *cache, const struct lw_device_choice 
     return true;
 }
 
-bool lw_depot_clear(struct lw_depot *cache, struct lw_error *error)
+bool lw_device_cache_clear(struct lw_device_cache *cache, struct lw_error *error)
 {
     bool closed = true;
     while (cache->shelves) {

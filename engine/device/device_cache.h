@@ -9,16 +9,16 @@
 struct lw_cached_device;
 
 // Zeroed is empty.
-struct lw_depot {
+struct lw_device_cache {
     struct lw_cached_device *shelves;
     size_t plans_made, plans_reused;
 };
 
 // Closes the devices, even when it reports a failure. None may be lent.
-bool lw_depot_clear(struct lw_depot *cache, struct lw_error *error);
+bool lw_device_cache_clear(struct lw_device_cache *cache, struct lw_error *error);
 
 // Lends the device, opening it unless the cache has it. `handle` is the back end's.
-bool lw_device_cache_lend(struct lw_depot *cache, const struct lw_device_choice *choice,
+bool lw_device_cache_lend(struct lw_device_cache *cache, const struct lw_device_choice *choice,
                           struct lw_cached_device **lent, void **handle, struct lw_error *error);
 
 // Ends the loan, and destroys whatever the borrower did not use.

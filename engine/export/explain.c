@@ -32,9 +32,9 @@ static const char *when_of(const struct lw_instruction *instruction)
         return "hoisted: done once";
     if (instruction->phase == LW_PHASE_FIRST)
         return "the first time";
-    if (instruction->phase == LW_PHASE_COMPLETE || instruction->follows_runs)
+    if (instruction->phase == LW_PHASE_COMPLETE || instruction->follows_deferred)
         return "when a total is complete";
-    if (instruction->span == LW_SPAN_RUN)
+    if (instruction->span == LW_SPAN_DEFERRED)
         return "once for the group";
     return instruction->phase == LW_PHASE_CHOSEN ? "if chosen" : NULL;
 }

@@ -58,16 +58,16 @@ static json_t *channel_json(struct lw_arena *arena, const struct lw_channel *cha
                      text_json(arena, channel->problem));
 }
 
-static json_t *parts_json(struct lw_arena *arena, const struct lw_survey *survey)
+static json_t *parts_json(struct lw_arena *arena, const struct lw_inspection *inspection)
 {
     json_t *parts = json_array();
-    LW_EACH (part, survey->parts) {
+    LW_EACH (part, inspection->parts) {
         json_t *channels = json_array();
         LW_EACH (channel, part->channels)
             json_array_append_new(channels, channel_json(arena, channel));
-        json_t *object =
-            json_pack("{ss? so so so}", "key", survey->key, "name", text_json(arena, part->name),
-                      "channels", channels, "problem", text_json(arena, part->problem));
+        json_t *object = json_pack("{ss? so so so}", "key", inspection->key, "name",
+                                   text_json(arena, part->name), "channels", channels, "problem",
+                                   text_json(arena, part->problem));
         if (part->array)
             add_array(arena, object, part->array);
         json_array_append_new(parts, object);
@@ -80,21 +80,23 @@ static json_t *key_json(struct lw_arena *arena, const char *text)
     return text_json(arena, lw_escape_dollars(arena, text));
 }
 
-static json_t *read_json(struct lw_arena *arena, const char *path, const struct lw_survey *survey)
+static json_t *read_json(struct lw_arena *arena, const char *path,
+                         const struct lw_inspection *inspection)
 {
     json_t *read = json_pack("{ss so}", "type", "Read", "path", key_json(arena, path));
-    if (survey->format_is_stated)
-        json_object_set_new(read, "format", json_string(survey->format));
-    if (survey->encoding)
-        json_object_set_new(read, "encoding", key_json(arena, survey->encoding));
-    const char *part = survey->chosen ? survey->chosen->name : NULL;
+    if (inspection->format_is_stated)
+        json_object_set_new(read, "format", json_string(inspection->format));
+    if (inspection->encoding)
+        json_object_set_new(read, "encoding", key_json(arena, inspection->encoding));
+    const char *part = inspection->chosen ? inspection->chosen->name : NULL;
     if (part) // a graph cannot give an empty name, but it can give the number
-        json_object_set_new(read, survey->key,
-                            *part ? key_json(arena, part)
-                                  : json_sprintf("%td", survey->chosen - survey->parts.items));
-    if (survey->channels.count > 0)
+        json_object_set_new(
+            read, inspection->key,
+            *part ? key_json(arena, part)
+                  : json_sprintf("%td", inspection->chosen - inspection->parts.items));
+    if (inspection->channels.count > 0)
         json_object_set_new(read, "channels", json_array());
-    LW_EACH (channel, survey->channels)
+    LW_EACH (channel, inspection->channels)
         json_array_append_new(json_object_get(read, "channels"), key_json(arena, *channel));
     return read;
 }
@@ -142,10 +144,10 @@ static void add_timing(json_t *file, const struct lw_axis *axis)
     json_object_set_new(file, "skewed", json_boolean(base->is_skewed));
 }
 
-static void describe(struct lw_arena *arena, const char *path, const struct lw_survey *survey,
-                     json_t *file)
+static void describe(struct lw_arena *arena, const char *path,
+                     const struct lw_inspection *inspection, json_t *file)
 {
-    const struct lw_reader *reader = &survey->reader;
+    const struct lw_reader *reader = &inspection->reader;
     int axis = lw_reader_channel_axis(reader);
     const char *const *names = axis >= 0 ? lw_axis_names(reader->array.axes[axis]) : NULL;
     size_t count = axis >= 0 ? (size_t)reader->array.shape.extent[axis] : 0;
@@ -165,25 +167,25 @@ static void describe(struct lw_arena *arena, const char *path, const struct lw_s
                               json_string("the path is not UTF-8 text, so this Read will not find "
                                           "the file; rename it, or give the path with --set"));
 
-    json_object_set_new(file, "format", json_string(survey->format));
+    json_object_set_new(file, "format", json_string(inspection->format));
     add_array(arena, file, &reader->array);
     json_object_set_new(file, "channels", texts_json(arena, names, count));
     json_object_set_new(file, "units", units_json(arena, &reader->array, axis));
     add_timing(file, lw_array_last_axis(&reader->array));
-    json_object_set_new(file, "read", read_json(arena, path, survey));
-    json_object_set_new(file, "ambiguity", text_json(arena, survey->ambiguity));
+    json_object_set_new(file, "read", read_json(arena, path, inspection));
+    json_object_set_new(file, "ambiguity", text_json(arena, inspection->ambiguity));
     json_object_set_new(file, "warnings", warnings);
-    json_object_set_new(file, "contents", parts_json(arena, survey));
+    json_object_set_new(file, "contents", parts_json(arena, inspection));
 }
 
 json_t *lw_file_json(struct lw_arena *arena, const char *path, const char *format,
                      const char *encoding, struct lw_error *error)
 {
-    struct lw_survey *survey = LW_NEW(arena, struct lw_survey);
-    if (!lw_survey_file(arena, path, format, encoding, survey, error))
+    struct lw_inspection *inspection = LW_NEW(arena, struct lw_inspection);
+    if (!lw_inspect_file(arena, path, format, encoding, inspection, error))
         return NULL;
     json_t *file = lw_json_keep(arena, json_object());
-    describe(arena, path, survey, file);
+    describe(arena, path, inspection, file);
     return file;
 }
 

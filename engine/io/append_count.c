@@ -43,12 +43,12 @@ static int64_t length_of(const struct lw_writer *writer, const void *state,
 static uint64_t fingerprint_of(const struct lw_writer *writer, const struct lw_file *file,
                                int64_t start)
 {
-    return writer->length ? 0 : lw_tail_fingerprint(file, start);
+    return writer->length ? 0 : lw_file_fingerprint(file, start);
 }
 
-bool lw_progress_read(const struct lw_writing *writing, const void *writer_state,
-                      const struct lw_file *file, struct lw_partner *partner,
-                      struct lw_error *error)
+bool lw_append_count_read(const struct lw_writing *writing, const void *writer_state,
+                          const struct lw_file *file, struct lw_partner *partner,
+                          struct lw_error *error)
 {
     const struct lw_writer *writer = writing->writer;
     struct mark mark;
@@ -65,13 +65,13 @@ bool lw_progress_read(const struct lw_writing *writing, const void *writer_state
     return true;
 }
 
-bool lw_progress_begin(const struct lw_writing *writing, const void *writer_state,
-                       const struct lw_file *file, struct lw_error *error)
+bool lw_append_count_begin(const struct lw_writing *writing, const void *writer_state,
+                           const struct lw_file *file, struct lw_error *error)
 {
     const struct lw_writer *writer = writing->writer;
     const struct lw_write_plan *plan = &writing->plan;
     struct lw_partner before = {0};
-    if (!lw_progress_read(writing, writer_state, file, &before, error))
+    if (!lw_append_count_read(writing, writer_state, file, &before, error))
         return false;
     struct mark mark = {.partners = writing->partner->set,
                         .gained = before.left_by == writing->partner->set ? before.gained : 0,
@@ -84,7 +84,7 @@ bool lw_progress_begin(const struct lw_writing *writing, const void *writer_stat
     return true;
 }
 
-void lw_progress_end(struct lw_partner *partner)
+void lw_append_count_end(struct lw_partner *partner)
 {
     struct lw_partner *first = partner->first;
     if (--first->unfinished > 0)

@@ -12,7 +12,7 @@ enum {
 static void sync_copies(void *context, size_t index)
 {
     (void)index;
-    struct lw_syncing *syncing = context;
+    struct lw_background_sync *syncing = context;
     for (size_t i = 0; i < LW_COUNT(syncing->descriptors); i++) {
         if (syncing->descriptors[i] < 0)
             continue;
@@ -28,8 +28,8 @@ static int copy_descriptor(const struct lw_output *output)
     return output ? lw_fd_duplicate(output->file.descriptor) : -1;
 }
 
-bool lw_syncing_finish(struct lw_syncing *syncing, const struct lw_output *output,
-                       struct lw_error *error)
+bool lw_background_sync_finish(struct lw_background_sync *syncing, const struct lw_output *output,
+                               struct lw_error *error)
 {
     if (syncing->pool)
         lw_pool_wait(syncing->pool, &syncing->job, -1);
@@ -38,17 +38,17 @@ bool lw_syncing_finish(struct lw_syncing *syncing, const struct lw_output *outpu
            lw_fail_errno(error, syncing->failure, "cannot write %s", output->file.name);
 }
 
-bool lw_syncing_renew(struct lw_syncing *syncing, const struct lw_output *output, int64_t items,
-                      struct lw_pool *pool, struct lw_error *error)
+bool lw_background_sync_renew(struct lw_background_sync *syncing, const struct lw_output *output,
+                              int64_t items, struct lw_pool *pool, struct lw_error *error)
 {
     if (syncing->pool && !lw_pool_wait(syncing->pool, &syncing->job, 0))
         return true;
-    if (!lw_syncing_finish(syncing, output, error))
+    if (!lw_background_sync_finish(syncing, output, error))
         return false;
     double now = lw_clock_seconds();
     if (!output->target[0] || items == syncing->items || now < syncing->began + SYNC_SECONDS)
         return true;
-    *syncing = (struct lw_syncing){
+    *syncing = (struct lw_background_sync){
         pool,           {sync_copies, syncing, .count = 1},
         output->target, {copy_descriptor(output), copy_descriptor(output->second)},
         .began = now,   .items = items};

@@ -79,14 +79,14 @@ struct lw_marked_write {
 };
 
 // Does nothing unless the file `marks_writes`, or where there are no such attributes.
-void lw_tail_mark(struct lw_file *file, struct lw_marked_write tail);
-void lw_tail_unmark(const struct lw_file *file);
+void lw_write_mark_set(struct lw_file *file, struct lw_marked_write tail);
+void lw_write_mark_clear(const struct lw_file *file);
 
 // Whether a run is adding to the file, or did not live to finish it.
-bool lw_tail_is_marked(const struct lw_file *file);
+bool lw_write_mark_exists(const struct lw_file *file);
 
 // If the file ends within its marked write, sets `was_interrupted` and disowns a torn item.
-void lw_tail_find(struct lw_file *file);
+void lw_write_mark_recover(struct lw_file *file);
 
 // A hash of the bytes just before a position, which an edit that moves them changes.
-uint64_t lw_tail_fingerprint(const struct lw_file *file, int64_t position);
+uint64_t lw_file_fingerprint(const struct lw_file *file, int64_t position);

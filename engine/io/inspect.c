@@ -61,18 +61,18 @@ static void look_into(const struct subject *subject, struct lw_part *part)
     lw_part_describe(subject->arena, part, opened ? reader : NULL, &error);
 }
 
-static bool list_parts(const struct subject *subject, struct lw_survey *survey,
+static bool list_parts(const struct subject *subject, struct lw_inspection *inspection,
                        struct lw_error *error)
 {
     struct lw_contents contents = {0};
     if (subject->codec->list &&
         !subject->codec->list(subject->arena, subject->file, &contents, error))
         return false;
-    survey->key = contents.key;
+    inspection->key = contents.key;
     LW_EACH (part, contents.parts) {
         if (part->channels.count == 0 && !part->array && !part->problem)
             look_into(subject, part);
-        LW_PUSH(subject->arena, survey->parts, *part);
+        LW_PUSH(subject->arena, inspection->parts, *part);
     }
     return true;
 }
@@ -88,11 +88,11 @@ static const struct lw_channel *longest_channel(const struct lw_part *part)
 }
 
 // The longest array is most likely the measurement, and the rest its settings and previews.
-static const struct lw_part *largest_part(const struct lw_survey *survey)
+static const struct lw_part *largest_part(const struct lw_inspection *inspection)
 {
     const struct lw_part *largest = NULL;
     int64_t most = -1;
-    LW_EACH (part, survey->parts) {
+    LW_EACH (part, inspection->parts) {
         const struct lw_channel *longest = longest_channel(part);
         int64_t size = longest ? longest->length : -1;
         if (part->array)
@@ -105,12 +105,12 @@ static const struct lw_part *largest_part(const struct lw_survey *survey)
     return largest;
 }
 
-static bool open_chosen(const struct subject *subject, struct lw_survey *survey,
+static bool open_chosen(const struct subject *subject, struct lw_inspection *inspection,
                         struct lw_error *error)
 {
-    const struct lw_part *part = survey->chosen;
+    const struct lw_part *part = inspection->chosen;
     const struct lw_channel *longest = longest_channel(part);
-    if (open_part(subject, part->name, all_channels, &survey->reader, error))
+    if (open_part(subject, part->name, all_channels, &inspection->reader, error))
         return true;
     struct lw_names seen = {0};
     LW_EACH (channel, part->channels) {
@@ -119,14 +119,14 @@ static bool open_chosen(const struct subject *subject, struct lw_survey *survey,
             key = lw_arena_format(subject->arena, "%td", channel - part->channels.items);
         if (!channel->problem && channel->length == longest->length &&
             channel->rate == longest->rate)
-            LW_PUSH(subject->arena, survey->channels, key);
+            LW_PUSH(subject->arena, inspection->channels, key);
     }
-    struct lw_strings channels = {survey->channels.items, survey->channels.count};
-    if (channels.count == 0 || open_part(subject, part->name, channels, &survey->reader, error))
+    struct lw_strings channels = {inspection->channels.items, inspection->channels.count};
+    if (channels.count == 0 || open_part(subject, part->name, channels, &inspection->reader, error))
         return channels.count > 0;
     // Channels that have no one rate in hertz may still differ in their steps.
-    survey->channels.count = channels.count = 1;
-    return open_part(subject, part->name, channels, &survey->reader, error);
+    inspection->channels.count = channels.count = 1;
+    return open_part(subject, part->name, channels, &inspection->reader, error);
 }
 
 static bool choose_format(const char *name, int *choice, struct lw_error *error)
@@ -140,11 +140,11 @@ static bool choose_format(const char *name, int *choice, struct lw_error *error)
     return lw_fail(error, LW_CODE_BAD_ARGUMENT, "the format '%s' is none of %s", name, known.text);
 }
 
-bool lw_survey_file(struct lw_arena *arena, const char *path, const char *format,
-                    const char *encoding, struct lw_survey *survey, struct lw_error *error)
+bool lw_inspect_file(struct lw_arena *arena, const char *path, const char *format,
+                     const char *encoding, struct lw_inspection *inspection, struct lw_error *error)
 {
     struct subject subject = {.arena = arena};
-    *survey = (struct lw_survey){.format_is_stated = format != NULL, .encoding = encoding};
+    *inspection = (struct lw_inspection){.format_is_stated = format != NULL, .encoding = encoding};
     int choice = LW_FORMAT_BY_EXTENSION;
     if ((format && !choose_format(format, &choice, error)) ||
         !find_subject(&subject, path, choice, error))
@@ -152,12 +152,12 @@ bool lw_survey_file(struct lw_arena *arena, const char *path, const char *format
     if (encoding && !lw_format_takes_key(subject.format, "encoding"))
         return lw_fail(error, LW_CODE_BAD_ARGUMENT, "%s is no table of text, so it has no encoding",
                        subject.file->name);
-    if (!lw_input_decode(subject.file, encoding, error) || !list_parts(&subject, survey, error))
+    if (!lw_input_decode(subject.file, encoding, error) || !list_parts(&subject, inspection, error))
         return false;
-    survey->format = subject.format->name;
-    if (open_part(&subject, NULL, all_channels, &survey->reader, error))
+    inspection->format = subject.format->name;
+    if (open_part(&subject, NULL, all_channels, &inspection->reader, error))
         return true;
-    survey->ambiguity = lw_arena_format(arena, "%s", error->message);
-    survey->chosen = largest_part(survey);
-    return survey->chosen && open_chosen(&subject, survey, error);
+    inspection->ambiguity = lw_arena_format(arena, "%s", error->message);
+    inspection->chosen = largest_part(inspection);
+    return inspection->chosen && open_chosen(&subject, inspection, error);
 }

@@ -3,7 +3,7 @@
 
 #include "io/formats/format.h"
 
-struct lw_survey {
+struct lw_inspection {
     const char *format;
     bool format_is_stated;
     const char *encoding; // or NULL
@@ -18,8 +18,9 @@ struct lw_survey {
 
 // Fails if no Read was found that opens the file. It never consumes a pipe. Where `format` is NULL,
 // the extension tells. `encoding` is Read's key, or NULL.
-bool lw_survey_file(struct lw_arena *arena, const char *path, const char *format,
-                    const char *encoding, struct lw_survey *survey, struct lw_error *error);
+bool lw_inspect_file(struct lw_arena *arena, const char *path, const char *format,
+                     const char *encoding, struct lw_inspection *inspection,
+                     struct lw_error *error);
 
 // What a Read with only this path would give. It never consumes a pipe.
 bool lw_describe_file(struct lw_arena *arena, const char *path, struct lw_array *array,

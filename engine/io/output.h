@@ -89,7 +89,7 @@ void lw_output_close(struct lw_output *output, bool worthless);
 // durability.c: syncs an output in the background, and rescues one that was deleted in mid-run.
 
 // A sync in the background. Zeroed is ready for use.
-struct lw_syncing {
+struct lw_background_sync {
     struct lw_pool *pool; // that has the job, or NULL
     struct lw_job job;
     const char *path;
@@ -101,12 +101,12 @@ struct lw_syncing {
 
 // Starts a sync if `items` has grown and the last one is some seconds old. False if that one
 // failed. With no pool, it syncs at once.
-bool lw_syncing_renew(struct lw_syncing *syncing, const struct lw_output *output, int64_t items,
-                      struct lw_pool *pool, struct lw_error *error);
+bool lw_background_sync_renew(struct lw_background_sync *syncing, const struct lw_output *output,
+                              int64_t items, struct lw_pool *pool, struct lw_error *error);
 
 // Waits for the sync in progress. False if it failed, which a later sync would no longer tell.
-bool lw_syncing_finish(struct lw_syncing *syncing, const struct lw_output *output,
-                       struct lw_error *error);
+bool lw_background_sync_finish(struct lw_background_sync *syncing, const struct lw_output *output,
+                               struct lw_error *error);
 
 // If the output's file has no name left, copies it to a partial file. True, with a warning that
 // says where or why not, if it had none. Its writer must be closed.

@@ -17,7 +17,7 @@ struct file_sink {
     size_t item_bytes;
     int64_t items;    // that are known to be kept
     int64_t accepted; // of a write that failed
-    struct lw_syncing syncing;
+    struct lw_background_sync syncing;
     struct lw_error deferred; // met after all of a write's items were in, if it has a code
     max_align_t state[];
 };
@@ -29,7 +29,7 @@ static bool close_writer(struct file_sink *sink, struct lw_error *error)
     bool closed = !writer || !writer->close || writer->close(sink->state, error);
     struct lw_file *file = &sink->output.file;
     if (file->marks_writes && !file->has_excess)
-        lw_tail_unmark(file);
+        lw_write_mark_clear(file);
     file->marks_writes = false;
     return closed;
 }
@@ -43,7 +43,7 @@ static void close_sink(void *state)
 {
     struct file_sink *sink = state;
     struct lw_error ignored; // the run has failed already
-    lw_syncing_finish(&sink->syncing, &sink->output, &ignored);
+    lw_background_sync_finish(&sink->syncing, &sink->output, &ignored);
     close_writer(sink, &ignored);
     if (sink->output.file.companion)
         lw_output_close(&sink->second, !has_items(sink));
@@ -66,7 +66,7 @@ static bool open_writer(const struct lw_writing *writing, void *state, struct lw
                         struct lw_error *error)
 {
     if (writing->writer->marking == LW_MARK_EACH_WRITE && file->size > 0)
-        lw_tail_find(file);
+        lw_write_mark_recover(file);
     return writing->writer->open(state, &writing->plan, file, error);
 }
 
@@ -93,7 +93,7 @@ static bool open_sink(const void *settings, const struct lw_io *io, void **state
     if (open_outputs(sink, &sink->destination, io->cancel, error))
         sink->writer = writing->writer;
     if (!sink->writer || !open_writer(writing, sink->state, file, error) ||
-        (partner_of(sink) && !lw_progress_begin(writing, sink->state, file, error))) {
+        (partner_of(sink) && !lw_append_count_begin(writing, sink->state, file, error))) {
         close_sink(sink);
         return false;
     }
@@ -125,8 +125,9 @@ static bool prepare_file(struct file_sink *sink, const struct lw_items *items,
     const struct lw_writer *writer = sink->writer;
     file->marks_writes = writer->marking && !file->sequential && (plan->appends || !plan->one_item);
     if (writer->marking == LW_MARK_ONCE ? file->marked_end == 0 : !writer->item_lines)
-        lw_tail_mark(file, (struct lw_marked_write){
-                               file->size, file->size + items->count * item_bytes, item_bytes});
+        lw_write_mark_set(file, (struct lw_marked_write){file->size,
+                                                         file->size + items->count * item_bytes,
+                                                         item_bytes});
     return true;
 }
 
@@ -200,7 +201,7 @@ static bool watch(void *state, struct lw_pool *background, struct lw_error *erro
 {
     struct file_sink *sink = state;
     return lw_output_is_intact(&sink->output, error) &&
-           lw_syncing_renew(&sink->syncing, &sink->output, sink->items, background, error);
+           lw_background_sync_renew(&sink->syncing, &sink->output, sink->items, background, error);
 }
 
 // An empty array is what a source that gave nothing becomes.
@@ -214,7 +215,7 @@ static bool is_fit(void *state, struct lw_error *error)
 {
     struct file_sink *sink = state;
     return !lw_error_take(&sink->deferred, error) &&
-           lw_syncing_finish(&sink->syncing, &sink->output, error) &&
+           lw_background_sync_finish(&sink->syncing, &sink->output, error) &&
            lw_output_is_intact(&sink->output, error);
 }
 
@@ -225,7 +226,7 @@ static bool publish(void *state, struct lw_error *error)
         !drop_index(sink, error) || !lw_output_publish(&sink->output, error))
         return false;
     if (partner_of(sink))
-        lw_progress_end(partner_of(sink));
+        lw_append_count_end(partner_of(sink));
     return true;
 }
 
@@ -296,7 +297,7 @@ bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writi
     int64_t size = file->size;
     bool fits =
         open_writer(writing, state, file, error) &&
-        (!writing->partner || lw_progress_read(writing, state, file, writing->partner, error));
+        (!writing->partner || lw_append_count_read(writing, state, file, writing->partner, error));
     *unfinished = size - file->size;
     if (writer->close)
         writer->close(state, &ignored);

@@ -71,16 +71,16 @@ struct lw_sink lw_series_sink(const struct lw_writing *writing);
 // them are finished, an extended attribute on each tells how many iterations it has gained.
 
 // Fills the partner's `left_by` and `gained` from a file whose writer is open.
-bool lw_progress_read(const struct lw_writing *writing, const void *writer_state,
-                      const struct lw_file *file, struct lw_partner *partner,
-                      struct lw_error *error);
+bool lw_append_count_read(const struct lw_writing *writing, const void *writer_state,
+                          const struct lw_file *file, struct lw_partner *partner,
+                          struct lw_error *error);
 
 // Starts to count what this run adds, on top of what unfinished runs of the same partners did.
-bool lw_progress_begin(const struct lw_writing *writing, const void *writer_state,
-                       const struct lw_file *file, struct lw_error *error);
+bool lw_append_count_begin(const struct lw_writing *writing, const void *writer_state,
+                           const struct lw_file *file, struct lw_error *error);
 
 // The file is finished. If it is the last of its partners, all their attributes go.
-void lw_progress_end(struct lw_partner *partner);
+void lw_append_count_end(struct lw_partner *partner);
 
 // narrowing.c: converts values to a narrower type, and fails if that would destroy them.
 

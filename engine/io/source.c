@@ -76,7 +76,7 @@ static bool leftover(void *state, int64_t used, struct lw_error *warning)
         add_clause(warning, "dropped the last %s of %s%s", rest.text, parts, name);
     struct lw_phrase lost = {""};
     for (size_t i = 0; blocks && i < blocks->losses.count && !lost.text[0]; i++) {
-        const struct lw_need *need = &blocks->losses.items[i];
+        const struct lw_block_need *need = &blocks->losses.items[i];
         add_count(&lost, lw_blocking_left_out(blocks, used, need), reading->keys.noun);
         if (lost.text[0])
             add_clause(warning, "dropped the last %s of %s%s at %s, which needs more", lost.text,

@@ -14,7 +14,7 @@ struct mark {
 };
 
 // The last byte is left out, since it may be a WAV file's padding.
-uint64_t lw_tail_fingerprint(const struct lw_file *file, int64_t position)
+uint64_t lw_file_fingerprint(const struct lw_file *file, int64_t position)
 {
     char bytes[FINGERPRINT_BYTES];
     int64_t count = MIN(position - 1, FINGERPRINT_BYTES);
@@ -25,29 +25,29 @@ uint64_t lw_tail_fingerprint(const struct lw_file *file, int64_t position)
 }
 
 // A lone item within one page cannot be torn, so an earlier mark may stay unless it reaches it.
-void lw_tail_mark(struct lw_file *file, struct lw_marked_write tail)
+void lw_write_mark_set(struct lw_file *file, struct lw_marked_write tail)
 {
     bool is_atomic = tail.end - tail.start == tail.item_bytes &&
                      tail.start / LW_TEAR_BYTES == (tail.end - 1) / LW_TEAR_BYTES;
     if (!file->marks_writes ||
         (is_atomic && file->marked_end > 0 && file->marked_end <= tail.start))
         return;
-    struct mark mark = {tail, lw_tail_fingerprint(file, tail.start)};
+    struct mark mark = {tail, lw_file_fingerprint(file, tail.start)};
     lw_fd_set_attribute(file->descriptor, ATTRIBUTE, sizeof mark, &mark);
     file->marked_end = tail.end;
 }
 
-void lw_tail_unmark(const struct lw_file *file)
+void lw_write_mark_clear(const struct lw_file *file)
 {
     lw_fd_remove_attribute(file->descriptor, ATTRIBUTE);
 }
 
-bool lw_tail_is_marked(const struct lw_file *file)
+bool lw_write_mark_exists(const struct lw_file *file)
 {
     return lw_fd_get_attribute(file->descriptor, ATTRIBUTE, 0, NULL) > 0;
 }
 
-void lw_tail_find(struct lw_file *file)
+void lw_write_mark_recover(struct lw_file *file)
 {
     struct mark mark;
     const struct lw_marked_write *tail = &mark.tail;
@@ -56,7 +56,7 @@ void lw_tail_find(struct lw_file *file)
         return;
     file->marked_end = tail->end;
     file->was_interrupted = tail->start < file->size && file->size - 1 <= tail->end && // or a pad
-                            lw_tail_fingerprint(file, tail->start) == mark.fingerprint;
+                            lw_file_fingerprint(file, tail->start) == mark.fingerprint;
     if (file->was_interrupted && file->size < tail->end && file->size % LW_TEAR_BYTES == 0)
         lw_file_disown(file, file->size - (file->size - tail->start) % tail->item_bytes);
 }

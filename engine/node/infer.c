@@ -117,7 +117,7 @@ static struct lw_weight weight_of(const struct lw_infer *infer)
     }
     if (!weight.is_sum || streams > 1) // it is no longer a share of one total
         weight.overlap = 0;
-    weight.is_uneven_group = false;
+    weight.has_short_window = false;
     return weight;
 }
 
@@ -189,8 +189,8 @@ void lw_infer_need(struct lw_infer *infer, const struct lw_count *count, int64_t
 {
     if (count->blocks && indices > 0)
         LW_PUSH(infer->arena, infer->result->needs,
-                (struct lw_need){count->blocks, count->first + (indices - 1) * count->stride + 1,
-                                 .grain = 1});
+                (struct lw_block_need){
+                    count->blocks, count->first + (indices - 1) * count->stride + 1, .grain = 1});
 }
 
 static void report(struct lw_infer *infer, enum lw_severity severity, int code,

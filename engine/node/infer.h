@@ -49,7 +49,7 @@ struct lw_inferred {
     // Whether it gives the right result for an input whose counted axis is not full. If not, the
     // engine adds the need for a full one.
     bool takes_short;
-    LW_LIST(struct lw_need) needs;
+    LW_LIST(struct lw_block_need) needs;
 
     // A data file is missing or damaged. A node that would have given a value is not lowered, and
     // raises this when it runs; any other meets the trouble for itself.

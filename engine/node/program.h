@@ -84,7 +84,7 @@ enum lw_span {
 
     // A range of a group's iterations in which its step ran. It is deferred until its result is
     // needed. LW_EXPR_ITERATION and LW_EXPR_END give the range, counted from the group's start.
-    LW_SPAN_RUN,
+    LW_SPAN_DEFERRED,
 };
 
 struct lw_instruction {
@@ -104,7 +104,7 @@ struct lw_instruction {
     size_t position; // from lw_program_index
 
     enum lw_span span;
-    bool follows_runs; // all deferred work must be done before it
+    bool follows_deferred; // all deferred work must be done before it
 
     // From the fusion passes, for those who ask.
     LW_LIST(const struct lw_step *) absorbed; // the other steps whose work it does
@@ -115,7 +115,7 @@ struct lw_instruction {
 
     // From the batch pass, if it starts one: the calls that recur, and the position after it.
     lw_instruction_list batch;
-    size_t batch_end;
+    size_t recorded_end;
 
     union {
         struct lw_op op;
@@ -187,8 +187,8 @@ struct lw_step {
     struct lw_step *loop;          // that holds it, or NULL
     LW_LIST(struct lw_link) links; // error wires first
     lw_instruction_list instructions;
-    const struct lw_error *unavailable; // raised in place of any work
-    LW_LIST(struct lw_need) needs;      // it is skipped in a block that is too short for one
+    const struct lw_error *unavailable;  // raised in place of any work
+    LW_LIST(struct lw_block_need) needs; // it is skipped in a block that is too short for one
 
     LW_LIST(const struct lw_state *) states;
     const struct lw_state *total; // the one of them that is a total, or NULL

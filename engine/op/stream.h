@@ -16,7 +16,7 @@ struct lw_io {
     const char *salvage;
 };
 
-// Marks a source or a sink whose items a host program pushes or pulls. The run puts it on a port,
+// Marks a source or a sink whose items a host program pushes or pulls. The run puts it on a ring,
 // so it needs no functions of its own.
 struct lw_connection {
     enum lw_dtype dtype;

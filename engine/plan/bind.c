@@ -54,9 +54,9 @@ void lw_bind(struct lw_plan *plan)
         const struct lw_device_spec *forced = plan->options.device;
         struct lw_binding *binding = LW_NEW(program->arena, struct lw_binding);
         binding->needs = needs_of(plan, device);
-        binding->found = lw_device_choose_for(
-            &binding->needs, forced ? forced : device->request.specs,
-            forced ? 1 : device->request.count, &binding->choice, &binding->error);
+        binding->found =
+            lw_device_choose(&binding->needs, forced ? forced : device->request.specs,
+                             forced ? 1 : device->request.count, &binding->choice, &binding->error);
         plan->bindings[device->index] = binding;
     }
 }

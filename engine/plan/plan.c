@@ -54,7 +54,7 @@ static struct lw_plan *make(const struct lw_checked *checked, const struct lw_pl
         lw_fuse_maps(plan);
         lw_fuse_ffts(plan);
         lw_group(plan);
-        lw_reach_blocks(plan);
+        lw_zero_copy(plan);
     }
     lw_place(plan);
     lw_schedule(plan);

@@ -8,7 +8,7 @@
 
 enum {
     LW_MAX_SLOTS = 6,
-    LW_MOST_BATCHED = 64
+    LW_MOST_RECORDED = 64
 };
 
 struct lw_plan_options {
@@ -106,7 +106,7 @@ void lw_fuse_ffts(struct lw_plan *plan);
 void lw_group(struct lw_plan *plan);
 
 // Drops the copies of a host program's small blocks, which the device then reads and writes itself.
-void lw_reach_blocks(struct lw_plan *plan);
+void lw_zero_copy(struct lw_plan *plan);
 
 // Gives each value an allotment, in place where it can.
 void lw_place(struct lw_plan *plan);

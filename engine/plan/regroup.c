@@ -61,7 +61,7 @@ static struct lw_operand fold_range(struct lw_lowering *lowering,
 
 // Gives the maker a value of the whole group, from which the latest that counts is taken.
 static void defer_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
-                           struct lw_instruction *maker, size_t index)
+                         struct lw_instruction *maker, size_t index)
 {
     struct lw_arena *arena = lowering->program->arena;
     struct lw_value *latest = maker->outputs[index];
@@ -96,7 +96,7 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     if (!each_time || instruction->phase == LW_PHASE_ALWAYS)
         LW_PUSH(program->arena, step->instructions, instruction);
     if (!each_time)
-        instruction->is_effect = instruction->follows_runs = !is_done_once;
+        instruction->is_effect = instruction->follows_deferred = !is_done_once;
     if (!each_time || !instruction->output)
         return;
 
@@ -111,7 +111,7 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     }
     instruction->span = computes ? LW_SPAN_GROUP : LW_SPAN_ONE;
     for (size_t i = first_new; i < step->instructions.count; i++) {
-        step->instructions.items[i]->span = LW_SPAN_RUN;
+        step->instructions.items[i]->span = LW_SPAN_DEFERRED;
         step->instructions.items[i]->is_effect = true;
     }
 }
@@ -131,7 +131,7 @@ void lw_group_resize(struct lw_instruction *instruction, int64_t count)
 {
     if (instruction->span == LW_SPAN_GROUP && instruction->action == LW_ACTION_COMPUTE)
         lw_op_resize(&instruction->op, count);
-    if (instruction->span != LW_SPAN_RUN)
+    if (instruction->span != LW_SPAN_DEFERRED)
         return;
     bool folds = instruction->op.fold.kind != LW_FOLD_NONE;
     struct lw_view *views = lw_instruction_views(instruction);

@@ -36,7 +36,7 @@ static size_t find_recording(const struct lw_program *program, struct lw_instruc
 {
     lw_instruction_list calls = {0};
     size_t end = first->position;
-    while (end < until && calls.count < LW_MOST_BATCHED) {
+    while (end < until && calls.count < LW_MOST_RECORDED) {
         struct lw_instruction *next = program->instructions.items[end];
         bool is_foreign = next->hands_on_state && next->device != first->device;
         if ((next != first && next->takes_state) || is_foreign ||
@@ -51,7 +51,7 @@ static size_t find_recording(const struct lw_program *program, struct lw_instruc
     if (calls.count < LEAST_RECORDED)
         return first->position + 1;
     first->batch = calls;
-    first->batch_end = end;
+    first->recorded_end = end;
     return end;
 }
 

@@ -60,7 +60,7 @@ static bool is_small_copy(const struct lw_plan *plan, const struct lw_instructio
            !from->is_grouped && from->bytes == to->bytes && to->bytes <= MOST_BYTES;
 }
 
-void lw_reach_blocks(struct lw_plan *plan)
+void lw_zero_copy(struct lw_plan *plan)
 {
     LW_EACH (item, plan->program.instructions) {
         struct lw_instruction *copy = *item;

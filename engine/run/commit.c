@@ -40,7 +40,7 @@ static int64_t write_ahead(struct lw_executor *executor, const struct lw_step *l
         const struct lw_instruction *write = *item;
         struct lw_range range = {slot->range.first + slot->at, count};
         struct lw_error met_again;
-        if (write->action == LW_ACTION_WRITE && !write->follows_runs &&
+        if (write->action == LW_ACTION_WRITE && !write->follows_deferred &&
             lw_ledger_entry(&executor->ledger, write->step)->has_run)
             return lw_write(executor, write, slot, range, &met_again);
     }

@@ -22,7 +22,8 @@ void lw_execute_admitted(struct lw_executor *executor, const struct lw_step *ste
 // Waits for the slot's work, and enters a failure in the ledger. Returns whether there was none.
 bool lw_finish_queued(struct lw_executor *executor, const struct lw_slot *slot);
 
-// Adds the slot's current iteration to those for which the step's LW_SPAN_RUN work is deferred.
+// Adds the slot's current iteration to those for which the step's LW_SPAN_DEFERRED work is
+// deferred.
 bool lw_deferred_add(struct lw_executor *executor, const struct lw_step *step,
                      const struct lw_slot *slot, struct lw_error *error);
 

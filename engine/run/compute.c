@@ -88,7 +88,7 @@ static bool submit(struct lw_machine *machine, const struct lw_instruction *inst
 bool lw_compute(struct lw_machine *machine, const struct lw_instruction *instruction, size_t slot,
                 struct lw_range range, struct lw_error *error)
 {
-    struct lw_equipment *equipment = &machine->equipment[instruction->position];
+    struct lw_instruction_state *equipment = &machine->equipment[instruction->position];
     bool is_hoisted = instruction->span == LW_SPAN_ALL;
     if (lw_instruction_bytes(instruction) == 0 || equipment->is_done)
         return true;

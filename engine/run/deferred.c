@@ -9,7 +9,7 @@ static bool flush_step(struct lw_executor *executor, const struct lw_step *step,
     struct lw_range range = {deferred->first, deferred->end - deferred->first};
     LW_EACH (item, step->instructions) {
         const struct lw_instruction *instruction = *item;
-        if (instruction->span == LW_SPAN_RUN &&
+        if (instruction->span == LW_SPAN_DEFERRED &&
             lw_phase_applies(instruction, deferred->runs_before, 0) &&
             !lw_compute(&executor->machine, instruction, slot, range, error))
             return false;

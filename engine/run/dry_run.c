@@ -19,7 +19,7 @@ static bool drop(void *state, int64_t first, int64_t count, const void *from,
     return true;
 }
 
-void lw_rehearsal_arrange(struct lw_plan *plan)
+void lw_dry_run_arrange(struct lw_plan *plan)
 {
     struct lw_program *program = &plan->program;
     for (struct lw_step *step = program->steps; step < program->steps + program->step_count;
@@ -51,12 +51,12 @@ static void prepare(struct lw_executor *executor, const struct lw_instruction *i
         well = lw_perform(executor, instruction, &(struct lw_slot){0}, (struct lw_range){0, 1},
                           &error) == LW_OUTCOME_DONE;
     else if (!has_failed)
-        well = lw_machine_equip(&executor->machine, instruction, 0, &error);
+        well = lw_machine_prepare(&executor->machine, instruction, 0, &error);
     if (!well)
         lw_ledger_raise(&executor->ledger, instruction->step, &error);
 }
 
-void lw_rehearsal_equip(struct lw_run *run)
+void lw_dry_run_prepare(struct lw_run *run)
 {
     struct lw_executor *executor = &run->executor;
     const struct lw_program *program = &executor->plan->program;
@@ -68,6 +68,6 @@ void lw_rehearsal_equip(struct lw_run *run)
         lw_instruction_list instructions = lw_step_instructions(program, step);
         LW_EACH (instruction, instructions)
             prepare(executor, *instruction);
-        lw_machine_unequip(&executor->machine, step, 0);
+        lw_machine_unprepare(&executor->machine, step, 0);
     }
 }

@@ -13,7 +13,7 @@ static const double poll_seconds = 20e-3;
 
 static struct lw_block *grow(struct lw_endpoint *endpoint, struct lw_error *error)
 {
-    struct lw_block *block = lw_port_grow(endpoint->port, endpoint->device, LW_MEMORY_PINNED,
+    struct lw_block *block = lw_ring_grow(endpoint->ring, endpoint->device, LW_MEMORY_PINNED,
                                           endpoint->value->bytes, error);
     endpoint->block_count += block != NULL;
     return block;
@@ -49,13 +49,13 @@ static bool reserve(void *state, size_t slot, struct lw_error *error)
 }
 
 // Takes an Input's next full block, or an Output's next free one.
-static enum lw_port_status take(struct lw_endpoint *endpoint, double seconds,
+static enum lw_ring_status take(struct lw_endpoint *endpoint, double seconds,
                                 struct lw_block **block)
 {
     struct lw_wait wait = {seconds > 0 ? lw_clock_seconds() + seconds : 0,
                            endpoint->spins ? endpoint->latest + spin_seconds : 0};
-    enum lw_port_status status =
-        lw_port_take(endpoint->port, endpoint->is_input ? LW_CONSUMER : LW_PRODUCER, wait, block);
+    enum lw_ring_status status =
+        lw_ring_take(endpoint->ring, endpoint->is_input ? LW_CONSUMER : LW_PRODUCER, wait, block);
     if (*block && endpoint->spins)
         endpoint->latest = lw_clock_seconds();
     return status;
@@ -65,7 +65,7 @@ static bool await_block(void *state, size_t slot, double seconds, int64_t *got)
 {
     struct lw_endpoint *input = state;
     struct lw_block *block = input->in_slot[slot];
-    if (!block && take(input, seconds, &block) == LW_PORT_TIMEOUT)
+    if (!block && take(input, seconds, &block) == LW_RING_TIMEOUT)
         return false;
     if (block)
         occupy(input, slot, block);
@@ -80,11 +80,11 @@ static void release_block(void *state, size_t slot)
     input->in_slot[slot] = NULL;
 }
 
-static int64_t end_port(void *state)
+static int64_t end_ring(void *state)
 {
     struct lw_endpoint *endpoint = state;
-    lw_port_end(endpoint->port);
-    struct lw_port_counts counts = lw_port_counts(endpoint->port);
+    lw_ring_end(endpoint->ring);
+    struct lw_ring_counts counts = lw_ring_counts(endpoint->ring);
     return counts.sent - counts.dropped;
 }
 
@@ -92,7 +92,7 @@ static bool is_loop_ending(const struct lw_endpoint *output)
 {
     LW_EACH (input, output->all)
         if (input->is_input && lw_step_within(output->step, input->step->loop) &&
-            lw_port_counts(input->port).has_ended)
+            lw_ring_counts(input->ring).has_ended)
             return true;
     return lw_is_stopping(output->executor);
 }
@@ -101,7 +101,7 @@ static bool is_loop_ending(const struct lw_endpoint *output)
 static struct lw_block *await_room(struct lw_endpoint *output, struct lw_error *error)
 {
     struct lw_block *block = NULL;
-    if (take(output, 0, &block) == LW_PORT_OK)
+    if (take(output, 0, &block) == LW_RING_OK)
         return block;
     while (!block && output->block_count >= output->connection->depth && !is_loop_ending(output)) {
         output->is_full = true;
@@ -138,27 +138,27 @@ static void destroy(void *context)
     struct lw_endpoint *endpoint = context;
     for (size_t slot = 0; slot < LW_MAX_SLOTS; slot++)
         release_block(endpoint, slot);
-    lw_port_destroy(endpoint->port);
+    lw_ring_destroy(endpoint->ring);
 }
 
 static void open_endpoint(struct lw_endpoint *endpoint, struct lw_executor *executor,
                           struct lw_instruction *instruction, struct lw_endpoints all)
 {
-    static const struct lw_lender lender = {reserve, await_block, release_block, end_port};
+    static const struct lw_lender lender = {reserve, await_block, release_block, end_ring};
     bool is_input = instruction->action == LW_ACTION_READ;
     const struct lw_value *value = is_input ? instruction->output : instruction->inputs[0];
     *endpoint = (struct lw_endpoint){
         .id = instruction->step->id,
         .connection = lw_instruction_connection(instruction),
         .is_input = is_input,
-        .port = lw_port_create(LW_PORT_BLOCK),
+        .ring = lw_ring_create(LW_RING_BLOCK),
         .executor = executor,
         .all = all,
         .step = instruction->step,
         .value = value,
         .shares_blocks =
             is_input || (lw_value_is_lent(value) && !lw_instruction_connection(value->maker))};
-    if (!endpoint->port)
+    if (!endpoint->ring)
         lw_arena_give_up(executor->plan->program.arena);
     lw_arena_defer(executor->plan->program.arena, destroy, endpoint);
     struct lw_stream *stream = &executor->streams.at[instruction->position];
@@ -185,7 +185,7 @@ struct lw_endpoints lw_endpoints_create(struct lw_executor *executor)
 
 void lw_endpoint_finish(struct lw_endpoint *endpoint, int64_t iterations)
 {
-    int64_t unused = end_port(endpoint) - iterations;
+    int64_t unused = end_ring(endpoint) - iterations;
     if (!endpoint->is_input || unused <= 0)
         return;
     struct lw_error warning;

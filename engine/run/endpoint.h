@@ -1,4 +1,4 @@
-// The run's end of a port, which makes a program's Input a source and its Output a sink. Where it
+// The run's end of a ring, which makes a program's Input a source and its Output a sink. Where it
 // can, a slot works in the very block that the program fills or reads.
 #pragma once
 
@@ -15,7 +15,7 @@ struct lw_endpoint {
     const char *id;
     const struct lw_connection *connection;
     bool is_input;
-    struct lw_ring_port *port;
+    struct lw_ring *ring;
     atomic_bool spins;     // a GPU answers so soon that a wait should begin by spinning
     atomic_bool has_begun; // the run has reached its loop
     atomic_bool is_full;   // the run is waiting for room in this Output
@@ -31,8 +31,8 @@ struct lw_endpoint {
     double latest; // when it last took a block
 };
 
-// Puts each stream that has a connection on a port, and opens it. Call under a guard of the plan's
-// arena, which owns the ports.
+// Puts each stream that has a connection on a ring, and opens it. Call under a guard of the plan's
+// arena, which owns the rings.
 struct lw_endpoints lw_endpoints_create(struct lw_executor *executor);
 
 // Call when its top-level step is over or was skipped. Warns of an Input's unused blocks.

@@ -29,7 +29,7 @@ struct lw_executor {
     const struct lw_cancel *stop;
     double deadline; // when the current top-level step's time is up; 0 for never
     struct lw_cancel stop_or_deadline;
-    bool is_rehearsal; // no loop is grouped
+    bool is_dry_run; // no loop is grouped
     struct lw_write_hook write_hook;
     struct lw_loop_hook loop_hook;
     struct lw_ledger ledger;

@@ -46,12 +46,12 @@ static enum lw_outcome settle(struct lw_executor *executor, const struct lw_firi
         *error = slot->failure;
         return LW_OUTCOME_FAILED;
     }
-    if (instruction->span == LW_SPAN_RUN)
+    if (instruction->span == LW_SPAN_DEFERRED)
         return lw_deferred_add(executor, firing->step, slot, error) ? LW_OUTCOME_DONE
                                                                     : LW_OUTCOME_FAILED;
     const struct lw_step *blamed = NULL;
-    if ((instruction->follows_runs && !lw_deferred_flush(executor, slot, &blamed, error)) ||
-        (!firing->step->loop && !lw_machine_equip(&executor->machine, instruction, 0, error)))
+    if ((instruction->follows_deferred && !lw_deferred_flush(executor, slot, &blamed, error)) ||
+        (!firing->step->loop && !lw_machine_prepare(&executor->machine, instruction, 0, error)))
         return LW_OUTCOME_FAILED;
     int64_t number = instruction->phase == LW_PHASE_COMPLETE
                          ? entry->tally + firing->takes_input

@@ -47,7 +47,7 @@ static struct lw_recording *recording_of(struct lw_machine *machine,
     struct lw_batch *own = &machine->equipment[first->position].batches[slot];
     if (own->was_tried)
         return own->recording;
-    struct lw_submission calls[LW_MOST_BATCHED];
+    struct lw_submission calls[LW_MOST_RECORDED];
     size_t count = 0;
     LW_EACH (item, first->batch)
         calls[count++] =
@@ -72,7 +72,7 @@ static enum lw_outcome replay(struct lw_machine *machine, struct lw_slot *slot,
     if (!lw_recording_replay(lw_machine_device(machine, first->device), lane->queue, recording,
                              &slot->failure))
         return LW_OUTCOME_FAILED;
-    slot->done_until = first->batch_end - 1;
+    slot->done_until = first->recorded_end - 1;
     return LW_OUTCOME_DONE;
 }
 

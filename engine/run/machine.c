@@ -14,8 +14,8 @@ void lw_machine_init(struct lw_machine *machine, const struct lw_plan *plan, str
     *machine = (struct lw_machine){
         .plan = plan,
         .pool = pool,
-        .held = LW_NEW_ARRAY(arena, struct lw_held, program->resources.count),
-        .equipment = LW_NEW_ARRAY(arena, struct lw_equipment, program->instructions.count),
+        .held = LW_NEW_ARRAY(arena, struct lw_resource_state, program->resources.count),
+        .equipment = LW_NEW_ARRAY(arena, struct lw_instruction_state, program->instructions.count),
         .memory = lw_arena_alloc(arena, plan->allotments.count, sizeof *machine->memory)};
     lw_timing_open(&machine->timing, program, plan->options.traced);
     LW_EACH (resource, program->resources)
@@ -96,7 +96,7 @@ static bool make_watch(struct lw_machine *machine, const struct lw_instruction *
 static bool prepare(struct lw_machine *machine, const struct lw_instruction *instruction,
                     size_t slot, struct lw_error *error)
 {
-    struct lw_equipment *equipment = &machine->equipment[instruction->position];
+    struct lw_instruction_state *equipment = &machine->equipment[instruction->position];
     if (instruction->action != LW_ACTION_COMPUTE)
         return true;
     bool is_empty = lw_instruction_bytes(instruction) == 0;
@@ -120,7 +120,7 @@ static bool prepare(struct lw_machine *machine, const struct lw_instruction *ins
 static void unprepare(struct lw_machine *machine, const struct lw_instruction *instruction,
                       size_t first_slot)
 {
-    struct lw_equipment *equipment = &machine->equipment[instruction->position];
+    struct lw_instruction_state *equipment = &machine->equipment[instruction->position];
     struct lw_device *device = lw_machine_device(machine, instruction->device);
     for (size_t slot = LW_MAX_SLOTS; slot-- > first_slot;) {
         if (slot == 0 || equipment->prepared[slot] != equipment->prepared[0])
@@ -171,8 +171,8 @@ static bool fill_table(struct lw_machine *machine, const struct lw_instruction *
     return true;
 }
 
-bool lw_machine_equip(struct lw_machine *machine, const struct lw_instruction *instruction,
-                      size_t slot, struct lw_error *error)
+bool lw_machine_prepare(struct lw_machine *machine, const struct lw_instruction *instruction,
+                        size_t slot, struct lw_error *error)
 {
     LW_EACH_OUTPUT (output, instruction)
         if (!allocate(machine, (*output)->allotment, (*output)->is_grouped ? machine->grouped : 1,
@@ -201,7 +201,7 @@ static void discard_recordings(struct lw_machine *machine, const struct lw_instr
     }
 }
 
-void lw_machine_unequip(struct lw_machine *machine, const struct lw_step *step, size_t first_slot)
+void lw_machine_unprepare(struct lw_machine *machine, const struct lw_step *step, size_t first_slot)
 {
     lw_instruction_list instructions = lw_step_instructions(&machine->plan->program, step);
     LW_EACH (instruction, instructions)
@@ -255,14 +255,15 @@ static size_t limit_of(const struct lw_machine *machine, const struct lw_resourc
 static bool open_device(struct lw_machine *machine, const struct lw_resource *resource,
                         struct lw_error *error)
 {
-    struct lw_held *held = &machine->held[resource->index];
+    struct lw_resource_state *held = &machine->held[resource->index];
     const struct lw_binding *binding = machine->plan->bindings[resource->index];
     if (!binding->found) {
         *error = binding->error;
         return false;
     }
-    held->acquired = lw_device_open(machine->depot, &binding->choice, limit_of(machine, resource),
-                                    &machine->live, &held->device, error);
+    held->acquired =
+        lw_device_open(machine->device_cache, &binding->choice, limit_of(machine, resource),
+                       &machine->live, &held->device, error);
     if (held->acquired)
         lw_device_listen(held->device, &machine->listener);
     size_t margin = machine->keeps_margin ? lw_margin_of(machine->plan, resource) : 0;
@@ -271,7 +272,7 @@ static bool open_device(struct lw_machine *machine, const struct lw_resource *re
            (!machine->timing.trace || lw_stopwatch_set(held, error));
 }
 
-static bool close_device(struct lw_held *held, struct lw_error *error)
+static bool close_device(struct lw_resource_state *held, struct lw_error *error)
 {
     struct lw_device *device = held->device;
     for (struct lw_lane *lane = held->lanes; lane < held->lanes + LW_MAX_SLOTS; lane++) {
@@ -286,13 +287,13 @@ static bool close_device(struct lw_held *held, struct lw_error *error)
     return lw_device_close(device, error);
 }
 
-static void close_library(struct lw_machine *machine, const struct lw_held *held)
+static void close_library(struct lw_machine *machine, const struct lw_resource_state *held)
 {
     LW_EACH (instruction, held->plans)
         unprepare(machine, *instruction, 0);
 }
 
-static bool open_library(struct lw_machine *machine, const struct lw_held *held,
+static bool open_library(struct lw_machine *machine, const struct lw_resource_state *held,
                          struct lw_error *error)
 {
     LW_EACH (instruction, held->plans) {
@@ -307,7 +308,7 @@ static bool open_library(struct lw_machine *machine, const struct lw_held *held,
 bool lw_machine_acquire(struct lw_machine *machine, const struct lw_resource *resource,
                         struct lw_error *error)
 {
-    struct lw_held *held = &machine->held[resource->index];
+    struct lw_resource_state *held = &machine->held[resource->index];
     bool whole = false;
     switch (resource->kind) {
     case LW_RESOURCE_DEVICE:
@@ -329,7 +330,7 @@ bool lw_machine_acquire(struct lw_machine *machine, const struct lw_resource *re
 bool lw_machine_release(struct lw_machine *machine, const struct lw_resource *resource,
                         struct lw_error *error)
 {
-    struct lw_held *held = &machine->held[resource->index];
+    struct lw_resource_state *held = &machine->held[resource->index];
     held->acquired = false;
     if (resource->kind == LW_RESOURCE_DEVICE)
         return close_device(held, error);

@@ -16,7 +16,7 @@ struct lw_lane {
 };
 
 // The state of one resource.
-struct lw_held {
+struct lw_resource_state {
     bool acquired;
     bool was_acquired;
     struct lw_device *device;
@@ -39,7 +39,7 @@ struct lw_batch {
 };
 
 // What one instruction needs in order to run, besides its memory.
-struct lw_equipment {
+struct lw_instruction_state {
     struct lw_batch batches[LW_MAX_SLOTS];     // that start with this instruction
     struct lw_stopwatch watches[LW_MAX_SLOTS]; // only the first, unless for a trace
     struct lw_prepared *prepared[LW_MAX_SLOTS];
@@ -50,7 +50,7 @@ struct lw_equipment {
 struct lw_machine {
     const struct lw_plan *plan;
     struct lw_pool *pool;
-    struct lw_depot *depot; // that lends the devices, or NULL
+    struct lw_device_cache *device_cache; // that lends the devices, or NULL
     size_t
         host_limit; // bounds each device that lives on the host, as a memory_limit does; 0 for none
     bool keeps_margin; // see lw_margin_of
@@ -59,8 +59,8 @@ struct lw_machine {
     bool has_lost_work; // a device failed with work of the current loop, whose state is now unknown
     struct lw_timing timing;
     bool is_timed[LW_MAX_SLOTS];
-    struct lw_held *held;                     // by resource index
-    struct lw_equipment *equipment;           // by position
+    struct lw_resource_state *held;           // by resource index
+    struct lw_instruction_state *equipment;   // by position
     struct lw_memory (*memory)[LW_MAX_SLOTS]; // by allotment
     LW_LIST(const struct lw_resource *) devices;
     struct lw_listener listener;        // for the devices; may be zeroed
@@ -86,12 +86,13 @@ bool lw_machine_release(struct lw_machine *machine, const struct lw_resource *re
                         struct lw_error *error);
 
 // Allocates and prepares whatever the instruction still lacks for this slot.
-bool lw_machine_equip(struct lw_machine *machine, const struct lw_instruction *instruction,
-                      size_t slot, struct lw_error *error);
+bool lw_machine_prepare(struct lw_machine *machine, const struct lw_instruction *instruction,
+                        size_t slot, struct lw_error *error);
 
 // Frees what a finished top-level step held for the slots from `first_slot` on, except what a
 // resource owns or a later step reads.
-void lw_machine_unequip(struct lw_machine *machine, const struct lw_step *step, size_t first_slot);
+void lw_machine_unprepare(struct lw_machine *machine, const struct lw_step *step,
+                          size_t first_slot);
 
 // Makes a loop that has not started take groups of this size. It must be equipped afterwards.
 void lw_machine_regroup(struct lw_machine *machine, const struct lw_step *loop, int64_t count);

@@ -31,7 +31,7 @@ static const struct lw_instruction *prepare_slot(struct lw_pipeline *pipeline, s
     struct lw_executor *executor = pipeline->executor;
     lw_instruction_list all = lw_step_instructions(&executor->plan->program, pipeline->loop);
     LW_EACH (instruction, all)
-        if (!lw_machine_equip(&executor->machine, *instruction, slot, error))
+        if (!lw_machine_prepare(&executor->machine, *instruction, slot, error))
             return *instruction;
     LW_EACH (instruction, all) {
         const struct lw_stream *stream = &executor->streams.at[(*instruction)->position];
@@ -51,7 +51,7 @@ static const struct lw_instruction *prepare_slots(struct lw_pipeline *pipeline, 
          pipeline->slot_count++) {
         const struct lw_instruction *failed = prepare_slot(pipeline, pipeline->slot_count, error);
         if (failed && pipeline->slot_count > 0)
-            lw_machine_unequip(machine, pipeline->loop, pipeline->slot_count);
+            lw_machine_unprepare(machine, pipeline->loop, pipeline->slot_count);
         if (failed)
             return failed;
     }
@@ -107,7 +107,7 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
         pipeline->slots[slot].number = slot;
     lw_ledger_begin_loop(&executor->ledger, loop);
     executor->machine.has_lost_work = false;
-    if (!prepare(pipeline, lacks_input || executor->is_rehearsal ? 1 : loop->most_grouped))
+    if (!prepare(pipeline, lacks_input || executor->is_dry_run ? 1 : loop->most_grouped))
         return;
     struct lw_error error;
     if (!lw_cancel_open(&pipeline->cancel, &error)) {

@@ -8,8 +8,8 @@
 // A spinning thread yields this often, since the one that it waits for may be on the same core.
 static const double yield_seconds = 30e-6;
 
-struct lw_ring_port {
-    enum lw_port_policy policy;
+struct lw_ring {
+    enum lw_ring_policy policy;
     atomic_size_t users; // its owner, and each block that is not free
     atomic_uint changes; // a spinning thread watches this
 
@@ -17,7 +17,7 @@ struct lw_ring_port {
     lw_condition changed;
     struct lw_block *free, *lent;    // stacks
     struct lw_block *queue, *newest; // its first and last blocks
-    struct lw_port_counts counts;
+    struct lw_ring_counts counts;
 };
 
 static void push(struct lw_block **link, struct lw_block *block)
@@ -34,15 +34,15 @@ static struct lw_block *pop(struct lw_block **link)
     return block;
 }
 
-struct lw_ring_port *lw_port_create(enum lw_port_policy policy)
+struct lw_ring *lw_ring_create(enum lw_ring_policy policy)
 {
-    struct lw_ring_port *port = malloc(sizeof *port);
-    if (!port)
+    struct lw_ring *ring = malloc(sizeof *ring);
+    if (!ring)
         return NULL;
-    *port = (struct lw_ring_port){.policy = policy, .users = 1};
-    lw_mutex_init_spinning(&port->lock);
-    lw_condition_init(&port->changed);
-    return port;
+    *ring = (struct lw_ring){.policy = policy, .users = 1};
+    lw_mutex_init_spinning(&ring->lock);
+    lw_condition_init(&ring->changed);
+    return ring;
 }
 
 // Ports that share a device may be let go in different threads, which must take turns with it.
@@ -55,28 +55,28 @@ static void free_blocks(struct lw_block *blocks)
     lw_mutex_unlock(&devices);
 }
 
-static void let_go(struct lw_ring_port *port)
+static void let_go(struct lw_ring *ring)
 {
-    if (--port->users > 0)
+    if (--ring->users > 0)
         return;
-    free_blocks(port->free);
-    lw_condition_destroy(&port->changed);
-    lw_mutex_destroy(&port->lock);
-    free(port);
+    free_blocks(ring->free);
+    lw_condition_destroy(&ring->changed);
+    lw_mutex_destroy(&ring->lock);
+    free(ring);
 }
 
-void lw_port_destroy(struct lw_ring_port *port)
+void lw_ring_destroy(struct lw_ring *ring)
 {
-    while (port->queue || port->lent)
-        lw_block_release(pop(port->queue ? &port->queue : &port->lent));
-    lw_mutex_lock(&port->lock);
-    free_blocks(port->free);
-    port->free = NULL;
-    lw_mutex_unlock(&port->lock);
-    let_go(port);
+    while (ring->queue || ring->lent)
+        lw_block_release(pop(ring->queue ? &ring->queue : &ring->lent));
+    lw_mutex_lock(&ring->lock);
+    free_blocks(ring->free);
+    ring->free = NULL;
+    lw_mutex_unlock(&ring->lock);
+    let_go(ring);
 }
 
-struct lw_block *lw_port_grow(struct lw_ring_port *port, struct lw_device *device,
+struct lw_block *lw_ring_grow(struct lw_ring *ring, struct lw_device *device,
                               enum lw_memory_kind kind, size_t bytes, struct lw_error *error)
 {
     struct lw_block *block = malloc(sizeof *block);
@@ -86,94 +86,94 @@ struct lw_block *lw_port_grow(struct lw_ring_port *port, struct lw_device *devic
         free(block);
         return NULL;
     }
-    *block = (struct lw_block){memory, .port = port, .device = device, .references = 1};
-    port->users++;
+    *block = (struct lw_block){memory, .ring = ring, .device = device, .references = 1};
+    ring->users++;
     return block;
 }
 
 // The lock is free before anyone wakes, so that a spinning thread need not sleep for it.
-static void unlock_and_wake(struct lw_ring_port *port)
+static void unlock_and_wake(struct lw_ring *ring)
 {
-    lw_mutex_unlock(&port->lock);
-    port->changes++;
-    lw_condition_broadcast(&port->changed);
+    lw_mutex_unlock(&ring->lock);
+    ring->changes++;
+    lw_condition_broadcast(&ring->changed);
 }
 
 // Called, and returns, with the lock held. False if the deadline has passed.
-static bool await_change(struct lw_ring_port *port, struct lw_wait wait)
+static bool await_change(struct lw_ring *ring, struct lw_wait wait)
 {
     double now = lw_clock_seconds();
     if (now >= wait.deadline)
         return false;
     if (now >= wait.spin_until) {
-        lw_condition_wait(&port->changed, &port->lock, wait.deadline);
+        lw_condition_wait(&ring->changed, &ring->lock, wait.deadline);
         return true;
     }
-    unsigned seen = port->changes;
+    unsigned seen = ring->changes;
     double until = fmin(wait.spin_until, wait.deadline);
-    lw_mutex_unlock(&port->lock);
-    for (double yielded = now; port->changes == seen && now < until;) {
+    lw_mutex_unlock(&ring->lock);
+    for (double yielded = now; ring->changes == seen && now < until;) {
         now = lw_clock_seconds();
         if (now > yielded + yield_seconds) {
             lw_yield();
             yielded = now;
         }
     }
-    lw_mutex_lock(&port->lock);
+    lw_mutex_lock(&ring->lock);
     return true;
 }
 
 // With the lock held. The block is not free yet if its producer has retained it.
-static void drop_oldest(struct lw_ring_port *port)
+static void drop_oldest(struct lw_ring *ring)
 {
-    struct lw_block *block = pop(&port->queue);
-    port->counts.dropped++;
+    struct lw_block *block = pop(&ring->queue);
+    ring->counts.dropped++;
     if (--block->references == 0) {
-        push(&port->free, block);
-        port->users--;
+        push(&ring->free, block);
+        ring->users--;
     }
 }
 
-static struct lw_block *take_free(struct lw_ring_port *port)
+static struct lw_block *take_free(struct lw_ring *ring)
 {
-    if (port->counts.has_ended)
+    if (ring->counts.has_ended)
         return NULL;
-    while (!port->free && port->queue && port->policy != LW_PORT_BLOCK)
-        drop_oldest(port);
-    if (port->free) {
-        port->free->references = 1;
-        port->users++;
+    while (!ring->free && ring->queue && ring->policy != LW_RING_BLOCK)
+        drop_oldest(ring);
+    if (ring->free) {
+        ring->free->references = 1;
+        ring->users++;
     }
-    return pop(&port->free);
+    return pop(&ring->free);
 }
 
-enum lw_port_status lw_port_take(struct lw_ring_port *port, enum lw_port_side side,
-                                 struct lw_wait wait, struct lw_block **block)
+enum lw_ring_status lw_ring_take(struct lw_ring *ring, enum lw_ring_side side, struct lw_wait wait,
+                                 struct lw_block **block)
 {
-    lw_mutex_lock(&port->lock);
+    lw_mutex_lock(&ring->lock);
     do
-        *block = side == LW_PRODUCER ? take_free(port) : pop(&port->queue);
-    while (!*block && !port->counts.has_ended && await_change(port, wait));
-    bool has_ended = port->counts.has_ended;
-    lw_mutex_unlock(&port->lock);
-    return *block ? LW_PORT_OK : has_ended ? LW_PORT_ENDED : LW_PORT_TIMEOUT;
+        *block = side == LW_PRODUCER ? take_free(ring) : pop(&ring->queue);
+    while (!*block && !ring->counts.has_ended && await_change(ring, wait));
+    bool has_ended = ring->counts.has_ended;
+    lw_mutex_unlock(&ring->lock);
+    return *block ? LW_RING_OK : has_ended ? LW_RING_ENDED : LW_RING_TIMEOUT;
 }
 
 bool lw_block_send(struct lw_block *block)
 {
-    struct lw_ring_port *port = block->port;
-    lw_mutex_lock(&port->lock);
-    if (port->counts.has_ended) {
-        lw_mutex_unlock(&port->lock);
+    struct lw_ring *ring = block->ring;
+    lw_mutex_lock(&ring->lock);
+    if (ring->counts.has_ended) {
+        lw_mutex_unlock(&ring->lock);
         lw_block_release(block);
         return false;
     }
-    if (port->queue && port->policy == LW_PORT_LATEST)
-        drop_oldest(port);
-    push(port->queue ? &port->newest->next : &port->queue, block);
-    port->newest = block;
-    port->counts.sent++;
-    unlock_and_wake(port);
+    if (ring->queue && ring->policy == LW_RING_LATEST)
+        drop_oldest(ring);
+    push(ring->queue ? &ring->newest->next : &ring->queue, block);
+    ring->newest = block;
+    ring->counts.sent++;
+    unlock_and_wake(ring);
     return true;
 }
 
@@ -186,45 +186,45 @@ void lw_block_release(struct lw_block *block)
 {
     if (!block || --block->references > 0)
         return;
-    struct lw_ring_port *port = block->port;
-    lw_mutex_lock(&port->lock);
-    push(&port->free, block);
-    unlock_and_wake(port);
-    let_go(port);
+    struct lw_ring *ring = block->ring;
+    lw_mutex_lock(&ring->lock);
+    push(&ring->free, block);
+    unlock_and_wake(ring);
+    let_go(ring);
 }
 
 void lw_block_lend(struct lw_block *block)
 {
-    struct lw_ring_port *port = block->port;
-    lw_mutex_lock(&port->lock);
-    push(&port->lent, block);
-    port->counts.lent++;
-    lw_mutex_unlock(&port->lock);
+    struct lw_ring *ring = block->ring;
+    lw_mutex_lock(&ring->lock);
+    push(&ring->lent, block);
+    ring->counts.lent++;
+    lw_mutex_unlock(&ring->lock);
 }
 
-struct lw_block *lw_port_reclaim(struct lw_ring_port *port, const void *address)
+struct lw_block *lw_ring_reclaim(struct lw_ring *ring, const void *address)
 {
-    lw_mutex_lock(&port->lock);
-    struct lw_block **link = &port->lent;
+    lw_mutex_lock(&ring->lock);
+    struct lw_block **link = &ring->lent;
     while (*link && (*link)->memory.host != address)
         link = &(*link)->next;
     struct lw_block *block = pop(link);
-    port->counts.lent -= block != NULL;
-    lw_mutex_unlock(&port->lock);
+    ring->counts.lent -= block != NULL;
+    lw_mutex_unlock(&ring->lock);
     return block;
 }
 
-void lw_port_end(struct lw_ring_port *port)
+void lw_ring_end(struct lw_ring *ring)
 {
-    lw_mutex_lock(&port->lock);
-    port->counts.has_ended = true;
-    unlock_and_wake(port);
+    lw_mutex_lock(&ring->lock);
+    ring->counts.has_ended = true;
+    unlock_and_wake(ring);
 }
 
-struct lw_port_counts lw_port_counts(struct lw_ring_port *port)
+struct lw_ring_counts lw_ring_counts(struct lw_ring *ring)
 {
-    lw_mutex_lock(&port->lock);
-    struct lw_port_counts counts = port->counts;
-    lw_mutex_unlock(&port->lock);
+    lw_mutex_lock(&ring->lock);
+    struct lw_ring_counts counts = ring->counts;
+    lw_mutex_unlock(&ring->lock);
     return counts;
 }

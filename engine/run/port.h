@@ -6,21 +6,21 @@
 
 #include "device/device.h"
 
-struct lw_ring_port;
+struct lw_ring;
 
 // What happens when the consumers fall behind.
-enum lw_port_policy {
-    LW_PORT_BLOCK,       // a producer waits for a free block
-    LW_PORT_DROP_OLDEST, // a producer that finds no free block drops the oldest in the queue
-    LW_PORT_LATEST,      // the same, and a send drops the block that was queued before it
+enum lw_ring_policy {
+    LW_RING_BLOCK,       // a producer waits for a free block
+    LW_RING_DROP_OLDEST, // a producer that finds no free block drops the oldest in the queue
+    LW_RING_LATEST,      // the same, and a send drops the block that was queued before it
 };
 
 struct lw_block {
     struct lw_memory memory;
     int64_t iteration; // the producer may set it
 
-    // These are the port's.
-    struct lw_ring_port *port;
+    // These are the ring's.
+    struct lw_ring *ring;
     struct lw_device *device;
     atomic_int references;
     struct lw_block *next;
@@ -32,40 +32,40 @@ struct lw_wait {
     double spin_until; // a sleeping thread takes longer to wake than a small block takes to compute
 };
 
-enum lw_port_side {
+enum lw_ring_side {
     LW_PRODUCER,
     LW_CONSUMER
 };
 
-enum lw_port_status {
-    LW_PORT_OK,
-    LW_PORT_TIMEOUT,
-    LW_PORT_ENDED,
+enum lw_ring_status {
+    LW_RING_OK,
+    LW_RING_TIMEOUT,
+    LW_RING_ENDED,
 };
 
-struct lw_port_counts {
+struct lw_ring_counts {
     int64_t sent, dropped; // since it was created
     int64_t lent;          // now
     bool has_ended;
 };
 
 // It has no blocks yet. NULL if memory ran out.
-struct lw_ring_port *lw_port_create(enum lw_port_policy policy);
+struct lw_ring *lw_ring_create(enum lw_ring_policy policy);
 
 // Releases the blocks that are queued or lent. Any other stays valid until its last release, which
 // with a retain is the only call that may overlap or follow this one.
-void lw_port_destroy(struct lw_ring_port *port);
+void lw_ring_destroy(struct lw_ring *ring);
 
 // Adds a block from lw_lasting_alloc, and gives the caller its reference. NULL on failure.
-struct lw_block *lw_port_grow(struct lw_ring_port *port, struct lw_device *device,
+struct lw_block *lw_ring_grow(struct lw_ring *ring, struct lw_device *device,
                               enum lw_memory_kind kind, size_t bytes, struct lw_error *error);
 
 // Gives the caller a reference, or sets `block` to NULL. A producer gets the block that was freed
 // last, which is still in the cache, and a consumer gets the oldest in the queue.
-enum lw_port_status lw_port_take(struct lw_ring_port *port, enum lw_port_side side,
-                                 struct lw_wait wait, struct lw_block **block);
+enum lw_ring_status lw_ring_take(struct lw_ring *ring, enum lw_ring_side side, struct lw_wait wait,
+                                 struct lw_block **block);
 
-// Takes over the caller's reference, and queues the block. False if the port has ended.
+// Takes over the caller's reference, and queues the block. False if the ring has ended.
 bool lw_block_send(struct lw_block *block);
 
 void lw_block_retain(struct lw_block *block);
@@ -76,9 +76,9 @@ void lw_block_release(struct lw_block *block); // takes NULL
 void lw_block_lend(struct lw_block *block);
 
 // Gives that reference back. NULL if no block with this address is lent.
-struct lw_block *lw_port_reclaim(struct lw_ring_port *port, const void *address);
+struct lw_block *lw_ring_reclaim(struct lw_ring *ring, const void *address);
 
 // From now on producers can take and send nothing, but the queue can be emptied. May be repeated.
-void lw_port_end(struct lw_ring_port *port);
+void lw_ring_end(struct lw_ring *ring);
 
-struct lw_port_counts lw_port_counts(struct lw_ring_port *port);
+struct lw_ring_counts lw_ring_counts(struct lw_ring *ring);

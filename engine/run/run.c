@@ -66,7 +66,7 @@ static void finish_step(struct lw_run *run, const struct lw_step *step)
     LW_EACH (endpoint, run->endpoints)
         if (lw_step_within(endpoint->step, step))
             lw_endpoint_finish(endpoint, lw_ledger_entry(&executor->ledger, step)->iterations);
-    lw_machine_unequip(&executor->machine, step, 0);
+    lw_machine_unprepare(&executor->machine, step, 0);
     run->next_step = step->end;
 }
 

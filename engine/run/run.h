@@ -30,8 +30,8 @@ bool lw_run_is_connected(const struct lw_run *run);
 
 // Makes each source give zeros, each sink drop what it is given, and each loop end after one
 // iteration. Call before the run is created, under a guard of the plan's arena.
-void lw_rehearsal_arrange(struct lw_plan *plan);
+void lw_dry_run_arrange(struct lw_plan *plan);
 
 // Allocates, plans and releases as the run's steps would, but computes nothing. Call it in place of
 // lw_run_step. A failure is entered in the ledger.
-void lw_rehearsal_equip(struct lw_run *run);
+void lw_dry_run_prepare(struct lw_run *run);

@@ -23,7 +23,7 @@ static bool compute(struct lw_executor *executor, const struct lw_step *step, en
         const struct lw_instruction *instruction = *item;
         if (well && instruction->phase == phase && instruction->action != LW_ACTION_WRITE &&
             instruction->action != LW_ACTION_ALARM)
-            well = (step->loop || lw_machine_equip(machine, instruction, 0, &error)) &&
+            well = (step->loop || lw_machine_prepare(machine, instruction, 0, &error)) &&
                    lw_perform(executor, instruction, &(struct lw_slot){0},
                               (struct lw_range){number, 1}, &error) == LW_OUTCOME_DONE;
     }

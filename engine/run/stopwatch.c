@@ -1,7 +1,7 @@
 #include "os/thread.h"
 #include "run/machine.h"
 
-bool lw_stopwatch_set(struct lw_held *device, struct lw_error *error)
+bool lw_stopwatch_set(struct lw_resource_state *device, struct lw_error *error)
 {
     struct lw_queue *queue = device->lanes[0].queue;
     bool well =
@@ -50,7 +50,7 @@ bool lw_stopwatch_stop(struct lw_machine *machine, const struct lw_instruction *
 static void read_watch(struct lw_machine *machine, const struct lw_instruction *instruction,
                        size_t slot, const struct lw_stopwatch *watch)
 {
-    const struct lw_held *held = &machine->held[instruction->device->index];
+    const struct lw_resource_state *held = &machine->held[instruction->device->index];
     struct lw_error ignored;
     double since_origin = 0;
     double seconds = 0;

@@ -4,7 +4,7 @@
 
 #include "node/program.h"
 
-struct lw_held;
+struct lw_resource_state;
 struct lw_machine;
 
 // So many iterations from `first` on.
@@ -72,7 +72,7 @@ struct lw_load_factors lw_timing_of_loop(const struct lw_timing *timing, const s
 // Stopwatches time the work of a slot on its devices, where the back end has clocks.
 
 // Relates an open device's clocks to the host's. Call before anything is timed.
-bool lw_stopwatch_set(struct lw_held *device, struct lw_error *error);
+bool lw_stopwatch_set(struct lw_resource_state *device, struct lw_error *error);
 
 // Call these before and after submitting an instruction. They time it only if the slot `is_timed`.
 bool lw_stopwatch_start(struct lw_machine *machine, const struct lw_instruction *instruction,

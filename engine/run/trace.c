@@ -65,7 +65,7 @@ static void print_interval(FILE *file, const struct lw_stint *interval, double b
     print_microseconds(file, "ts", interval->began - began);
     print_microseconds(file, "dur", interval->ended - interval->began);
     fprintf(file, ", \"args\": {\"type\": \"%s\"", interval->step->type_name);
-    if (instruction && interval->step->loop && instruction->span != LW_SPAN_RUN &&
+    if (instruction && interval->step->loop && instruction->span != LW_SPAN_DEFERRED &&
         instruction->phase != LW_PHASE_COMPLETE)
         fprintf(file, ", \"iteration\": %" PRId64 ", \"iterations\": %" PRId64,
                 interval->range.first, interval->range.count);

@@ -115,8 +115,8 @@ static void label(struct lw_infer *infer, struct lw_array *result)
         segments->count = (struct lw_count){
             count.blocks, count.first + (config->size - 1) * count.stride, hop * count.stride};
         LW_PUSH(infer->arena, infer->result->needs,
-                (struct lw_need){count.blocks, segments->count.first + 1,
-                                 .grain = segments->count.stride});
+                (struct lw_block_need){count.blocks, segments->count.first + 1,
+                                       .grain = segments->count.stride});
     }
     result->axes[last - 1] = samples ? segments : NULL;
     result->axes[last] = within;

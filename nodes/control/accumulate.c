@@ -75,7 +75,7 @@ static bool may_end_unevenly(const struct lw_axis *clock, int64_t every)
 static bool weighs_evenly(struct lw_infer *infer, const struct lw_argument *input)
 {
     const struct accumulate *config = infer->config;
-    if (config->op != MEAN || !input->array.weight.is_uneven_group)
+    if (config->op != MEAN || !input->array.weight.has_short_window)
         return true;
     lw_infer_error(infer, "in",
                    "the last group of '%s' may be smaller than the others, and would count as much",
@@ -132,7 +132,7 @@ static void infer(struct lw_infer *infer)
         infer->result->array.clock = first_time(infer->arena, input->array.clock);
     else if (!infer->in_inner_loop)
         infer->result->array.every = iterations_in_total(config, &input->array);
-    infer->result->array.weight.is_uneven_group =
+    infer->result->array.weight.has_short_window =
         !is_final(config) && !infer->in_inner_loop && (config->op == SUM || config->op == MEAN) &&
         may_end_unevenly(input->array.clock, infer->result->array.every);
 

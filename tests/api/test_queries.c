@@ -232,11 +232,11 @@ START_TEST(a_library_that_is_reading_a_file_is_named)
 {
     char library[16];
     char file[16];
-    lw_suspect_set((struct lw_suspect){"libhdf5", "\a.h5"});
+    lw_crash_context_set((struct lw_crash_context){"libhdf5", "\a.h5"});
     ok(labwire_running_library(library, sizeof library, file, sizeof file));
     ck_assert_str_eq(library, "libhdf5");
     ck_assert_str_eq(file, "<U+0007>.h5");
-    lw_suspect_set((struct lw_suspect){0});
+    lw_crash_context_set((struct lw_crash_context){0});
     ok(labwire_running_library(library, sizeof library, file, sizeof file));
     ck_assert(!*library && !*file);
 }

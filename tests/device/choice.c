@@ -100,8 +100,8 @@ START_TEST(later_spec_is_taken_with_the_reasons)
 {
     const struct lw_device_spec specs[] = {{"test", "H100"}, {"test", "7"}, {"cpu", NULL}};
     struct lw_device_choice choice;
-    must(lw_device_choose_for(&(struct lw_device_needs){0}, specs, LW_COUNT(specs), &choice,
-                              &last_error));
+    must(lw_device_choose(&(struct lw_device_needs){0}, specs, LW_COUNT(specs), &choice,
+                          &last_error));
     ck_assert_str_eq(choice.backend_name, "cpu");
     assert_contains(choice.passed_over, "test:H100: no such device");
     assert_contains(choice.passed_over, "; test:7: no such device");

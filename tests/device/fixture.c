@@ -10,7 +10,7 @@ bool choose_device(const char *spec, struct lw_device_choice *choice)
 {
     struct lw_device_spec parsed;
     return lw_device_spec_parse(spec, &parsed, &last_error) &&
-           lw_device_choose_for(&(struct lw_device_needs){0}, &parsed, 1, choice, &last_error);
+           lw_device_choose(&(struct lw_device_needs){0}, &parsed, 1, choice, &last_error);
 }
 
 // Looks in a child, since CUDA is unusable after a fork from a process that has used it.

@@ -29,7 +29,7 @@ static const char *name_of(const struct lw_instruction *instruction)
 
 static const char *mark_of(const struct lw_instruction *instruction)
 {
-    if (instruction->span == LW_SPAN_ALL || instruction->span == LW_SPAN_RUN)
+    if (instruction->span == LW_SPAN_ALL || instruction->span == LW_SPAN_DEFERRED)
         return instruction->span == LW_SPAN_ALL ? "!" : "+";
     return instruction->input_count && instruction->op.in_place ? "*" : "";
 }

@@ -1,4 +1,4 @@
-// The port by itself: its policies, references and counts, in one thread and in many.
+// The ring by itself: its policies, references and counts, in one thread and in many.
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -14,177 +14,176 @@ enum {
     CONSUMERS = 2,
     SENDS = 2000, // by each producer
     SEEDS = 4,
-    POLICIES = LW_PORT_LATEST + 1,
+    POLICIES = LW_RING_LATEST + 1,
 };
 
 static const struct lw_wait no_wait;
 static const struct lw_wait forever = {.deadline = INFINITY};
 
-static struct lw_block *grow(struct lw_ring_port *port, struct lw_device *device,
+static struct lw_block *grow(struct lw_ring *ring, struct lw_device *device,
                              enum lw_memory_kind kind)
 {
-    struct lw_block *block = lw_port_grow(port, device, kind, WORDS * sizeof(int64_t), &last_error);
+    struct lw_block *block = lw_ring_grow(ring, device, kind, WORDS * sizeof(int64_t), &last_error);
     must(block);
     return block;
 }
 
-static struct lw_ring_port *port_of(enum lw_port_policy policy, int64_t blocks)
+static struct lw_ring *ring_of(enum lw_ring_policy policy, int64_t blocks)
 {
-    struct lw_ring_port *port = lw_port_create(policy);
-    ck_assert_ptr_nonnull(port);
+    struct lw_ring *ring = lw_ring_create(policy);
+    ck_assert_ptr_nonnull(ring);
     while (blocks-- > 0)
-        lw_block_release(grow(port, NULL, LW_MEMORY_PINNED));
-    return port;
+        lw_block_release(grow(ring, NULL, LW_MEMORY_PINNED));
+    return ring;
 }
 
-static struct lw_block *take(struct lw_ring_port *port, enum lw_port_side side)
+static struct lw_block *take(struct lw_ring *ring, enum lw_ring_side side)
 {
     struct lw_block *block = NULL;
-    ck_assert_int_eq(lw_port_take(port, side, no_wait, &block), LW_PORT_OK);
+    ck_assert_int_eq(lw_ring_take(ring, side, no_wait, &block), LW_RING_OK);
     ck_assert_int_eq(block->references, 1);
     return block;
 }
 
-static void assert_refused(struct lw_ring_port *port, enum lw_port_side side,
-                           enum lw_port_status status)
+static void assert_refused(struct lw_ring *ring, enum lw_ring_side side, enum lw_ring_status status)
 {
     struct lw_block *block = &(struct lw_block){0};
-    ck_assert_int_eq(lw_port_take(port, side, no_wait, &block), status);
+    ck_assert_int_eq(lw_ring_take(ring, side, no_wait, &block), status);
     ck_assert_ptr_null(block);
 }
 
-static void send_all(struct lw_ring_port *port, int64_t first, int64_t end)
+static void send_all(struct lw_ring *ring, int64_t first, int64_t end)
 {
     for (int64_t iteration = first; iteration < end; iteration++) {
-        struct lw_block *block = take(port, LW_PRODUCER);
+        struct lw_block *block = take(ring, LW_PRODUCER);
         block->iteration = iteration;
         ck_assert(lw_block_send(block));
     }
 }
 
-static void receive_all(struct lw_ring_port *port, int64_t first, int64_t end)
+static void receive_all(struct lw_ring *ring, int64_t first, int64_t end)
 {
     for (int64_t iteration = first; iteration < end; iteration++) {
-        struct lw_block *block = take(port, LW_CONSUMER);
+        struct lw_block *block = take(ring, LW_CONSUMER);
         ck_assert_int_eq(block->iteration, iteration);
         lw_block_release(block);
     }
 }
 
-static void assert_counts(struct lw_ring_port *port, int64_t sent, int64_t dropped)
+static void assert_counts(struct lw_ring *ring, int64_t sent, int64_t dropped)
 {
-    ck_assert_int_eq(lw_port_counts(port).sent, sent);
-    ck_assert_int_eq(lw_port_counts(port).dropped, dropped);
+    ck_assert_int_eq(lw_ring_counts(ring).sent, sent);
+    ck_assert_int_eq(lw_ring_counts(ring).dropped, dropped);
 }
 
-START_TEST(a_blocking_port_holds_back_and_drops_nothing)
+START_TEST(a_blocking_ring_holds_back_and_drops_nothing)
 {
-    struct lw_ring_port *port = port_of(LW_PORT_BLOCK, 3);
-    assert_refused(port, LW_CONSUMER, LW_PORT_TIMEOUT);
-    send_all(port, 0, 3);
-    assert_refused(port, LW_PRODUCER, LW_PORT_TIMEOUT);
-    receive_all(port, 0, 1);
-    send_all(port, 3, 4);
-    receive_all(port, 1, 4);
-    assert_counts(port, 4, 0);
-    lw_port_destroy(port);
+    struct lw_ring *ring = ring_of(LW_RING_BLOCK, 3);
+    assert_refused(ring, LW_CONSUMER, LW_RING_TIMEOUT);
+    send_all(ring, 0, 3);
+    assert_refused(ring, LW_PRODUCER, LW_RING_TIMEOUT);
+    receive_all(ring, 0, 1);
+    send_all(ring, 3, 4);
+    receive_all(ring, 1, 4);
+    assert_counts(ring, 4, 0);
+    lw_ring_destroy(ring);
 }
 
 START_TEST(drop_oldest_keeps_the_newest_blocks)
 {
-    struct lw_ring_port *port = port_of(LW_PORT_DROP_OLDEST, 3);
-    send_all(port, 0, 10);
-    assert_counts(port, 10, 7);
-    receive_all(port, 7, 10);
-    assert_refused(port, LW_CONSUMER, LW_PORT_TIMEOUT);
-    lw_port_destroy(port);
+    struct lw_ring *ring = ring_of(LW_RING_DROP_OLDEST, 3);
+    send_all(ring, 0, 10);
+    assert_counts(ring, 10, 7);
+    receive_all(ring, 7, 10);
+    assert_refused(ring, LW_CONSUMER, LW_RING_TIMEOUT);
+    lw_ring_destroy(ring);
 }
 
 START_TEST(latest_keeps_one_block_however_many_are_free)
 {
-    struct lw_ring_port *port = port_of(LW_PORT_LATEST, 5);
-    send_all(port, 0, 3);
-    assert_counts(port, 3, 2);
-    receive_all(port, 2, 3);
-    assert_refused(port, LW_CONSUMER, LW_PORT_TIMEOUT);
-    lw_port_destroy(port);
+    struct lw_ring *ring = ring_of(LW_RING_LATEST, 5);
+    send_all(ring, 0, 3);
+    assert_counts(ring, 3, 2);
+    receive_all(ring, 2, 3);
+    assert_refused(ring, LW_CONSUMER, LW_RING_TIMEOUT);
+    lw_ring_destroy(ring);
 }
 
 START_TEST(no_policy_reuses_a_block_before_its_last_release)
 {
-    struct lw_ring_port *port = port_of(_i, 1);
-    send_all(port, 0, 1);
-    struct lw_block *block = take(port, LW_CONSUMER);
+    struct lw_ring *ring = ring_of(_i, 1);
+    send_all(ring, 0, 1);
+    struct lw_block *block = take(ring, LW_CONSUMER);
     lw_block_retain(block);
     for (int references = 2; references > 0; references--) {
         ck_assert_int_eq(block->references, references);
-        assert_refused(port, LW_PRODUCER, LW_PORT_TIMEOUT);
+        assert_refused(ring, LW_PRODUCER, LW_RING_TIMEOUT);
         lw_block_release(block);
     }
-    send_all(port, 1, 2);
-    assert_counts(port, 2, 0);
-    lw_port_destroy(port);
+    send_all(ring, 1, 2);
+    assert_counts(ring, 2, 0);
+    lw_ring_destroy(ring);
 }
 
 START_TEST(a_dropped_block_stays_with_a_producer_that_retained_it)
 {
-    struct lw_ring_port *port = port_of(LW_PORT_DROP_OLDEST, 2);
-    struct lw_block *kept = take(port, LW_PRODUCER);
+    struct lw_ring *ring = ring_of(LW_RING_DROP_OLDEST, 2);
+    struct lw_block *kept = take(ring, LW_PRODUCER);
     lw_block_retain(kept);
     ck_assert(lw_block_send(kept));
-    send_all(port, 1, 3);
-    assert_counts(port, 3, 2);
+    send_all(ring, 1, 3);
+    assert_counts(ring, 3, 2);
     ck_assert_int_eq(kept->references, 1);
     ck_assert_int_eq(kept->iteration, 0);
-    receive_all(port, 2, 3);
+    receive_all(ring, 2, 3);
     lw_block_release(kept);
-    lw_port_destroy(port);
+    lw_ring_destroy(ring);
 }
 
-START_TEST(an_ended_port_gives_what_is_queued_and_takes_no_more)
+START_TEST(an_ended_ring_gives_what_is_queued_and_takes_no_more)
 {
-    struct lw_ring_port *port = port_of(_i, 3);
-    send_all(port, 0, 1);
-    struct lw_block *late = take(port, LW_PRODUCER);
-    ck_assert(!lw_port_counts(port).has_ended);
-    lw_port_end(port);
-    ck_assert(lw_port_counts(port).has_ended);
+    struct lw_ring *ring = ring_of(_i, 3);
+    send_all(ring, 0, 1);
+    struct lw_block *late = take(ring, LW_PRODUCER);
+    ck_assert(!lw_ring_counts(ring).has_ended);
+    lw_ring_end(ring);
+    ck_assert(lw_ring_counts(ring).has_ended);
     ck_assert(!lw_block_send(late));
-    assert_refused(port, LW_PRODUCER, LW_PORT_ENDED);
-    receive_all(port, 0, 1);
-    assert_refused(port, LW_CONSUMER, LW_PORT_ENDED);
-    assert_counts(port, 1, 0);
-    lw_port_destroy(port);
+    assert_refused(ring, LW_PRODUCER, LW_RING_ENDED);
+    receive_all(ring, 0, 1);
+    assert_refused(ring, LW_CONSUMER, LW_RING_ENDED);
+    assert_counts(ring, 1, 0);
+    lw_ring_destroy(ring);
 }
 
 START_TEST(a_lent_block_is_reclaimed_once_by_its_address)
 {
-    struct lw_ring_port *port = port_of(LW_PORT_BLOCK, 3);
-    struct lw_block *first = take(port, LW_PRODUCER);
+    struct lw_ring *ring = ring_of(LW_RING_BLOCK, 3);
+    struct lw_block *first = take(ring, LW_PRODUCER);
     lw_block_lend(first);
-    lw_block_lend(take(port, LW_PRODUCER));
-    ck_assert_int_eq(lw_port_counts(port).lent, 2);
-    ck_assert_ptr_null(lw_port_reclaim(port, (char *)first->memory.host + 1));
-    ck_assert_ptr_eq(lw_port_reclaim(port, first->memory.host), first);
-    ck_assert_ptr_null(lw_port_reclaim(port, first->memory.host));
-    ck_assert_int_eq(lw_port_counts(port).lent, 1);
+    lw_block_lend(take(ring, LW_PRODUCER));
+    ck_assert_int_eq(lw_ring_counts(ring).lent, 2);
+    ck_assert_ptr_null(lw_ring_reclaim(ring, (char *)first->memory.host + 1));
+    ck_assert_ptr_eq(lw_ring_reclaim(ring, first->memory.host), first);
+    ck_assert_ptr_null(lw_ring_reclaim(ring, first->memory.host));
+    ck_assert_int_eq(lw_ring_counts(ring).lent, 1);
     lw_block_release(first);
-    lw_port_destroy(port);
+    lw_ring_destroy(ring);
 }
 
-// A port's blocks count against the limit, so another allocation shows how many it still has.
-START_TEST(a_destroyed_port_frees_all_but_the_blocks_that_are_held)
+// A ring's blocks count against the limit, so another allocation shows how many it still has.
+START_TEST(a_destroyed_ring_frees_all_but_the_blocks_that_are_held)
 {
     size_t bytes = WORDS * sizeof(int64_t);
     struct fixture fixture;
     fixture_open(&fixture, "test", 4 * bytes);
-    struct lw_ring_port *port = port_of(LW_PORT_BLOCK, 0);
-    struct lw_block *held = grow(port, fixture.device, LW_MEMORY_DEVICE);
-    lw_block_release(grow(port, fixture.device, LW_MEMORY_DEVICE));
-    lw_block_lend(grow(port, fixture.device, LW_MEMORY_DEVICE));
-    ck_assert(lw_block_send(grow(port, fixture.device, LW_MEMORY_DEVICE)));
-    must_fail(lw_port_grow(port, fixture.device, LW_MEMORY_DEVICE, 1, &last_error), "memory_limit");
-    lw_port_destroy(port);
+    struct lw_ring *ring = ring_of(LW_RING_BLOCK, 0);
+    struct lw_block *held = grow(ring, fixture.device, LW_MEMORY_DEVICE);
+    lw_block_release(grow(ring, fixture.device, LW_MEMORY_DEVICE));
+    lw_block_lend(grow(ring, fixture.device, LW_MEMORY_DEVICE));
+    ck_assert(lw_block_send(grow(ring, fixture.device, LW_MEMORY_DEVICE)));
+    must_fail(lw_ring_grow(ring, fixture.device, LW_MEMORY_DEVICE, 1, &last_error), "memory_limit");
+    lw_ring_destroy(ring);
 
     struct lw_memory rest = fixture_alloc(&fixture, LW_MEMORY_DEVICE, 3 * bytes);
     struct lw_memory more;
@@ -196,18 +195,18 @@ START_TEST(a_destroyed_port_frees_all_but_the_blocks_that_are_held)
     fixture_close(&fixture);
 }
 
-START_TEST(a_block_of_any_kind_outlives_its_port_and_its_run)
+START_TEST(a_block_of_any_kind_outlives_its_ring_and_its_run)
 {
     static const int64_t words[WORDS] = {3, 1, 4, 1, 5, 9, 2, 6};
     struct fixture *fixture = malloc(sizeof *fixture);
     fixture_open(fixture, "test", 0);
-    struct lw_ring_port *port = port_of(LW_PORT_BLOCK, 0);
-    struct lw_block *block = grow(port, fixture->device, _i);
+    struct lw_ring *ring = ring_of(LW_RING_BLOCK, 0);
+    struct lw_block *block = grow(ring, fixture->device, _i);
     ck_assert_int_eq(block->memory.kind, _i);
     fixture_write(fixture, &block->memory, words);
     ck_assert(lw_block_send(block));
-    block = take(port, LW_CONSUMER);
-    lw_port_destroy(port);
+    block = take(ring, LW_CONSUMER);
+    lw_ring_destroy(ring);
     ck_assert_mem_eq(fixture_read(fixture, &block->memory), words, sizeof words);
     fixture_close(fixture);
     free(fixture);
@@ -219,7 +218,7 @@ START_TEST(a_block_of_any_kind_outlives_its_port_and_its_run)
 // Block n of producer p is numbered n * PRODUCERS + p, in its iteration and in every word.
 struct worker {
     pthread_t thread;
-    struct lw_ring_port *port;
+    struct lw_ring *ring;
     uint64_t random;
     int64_t number;
     int64_t faults;        // blocks that were refused, out of order or changed while they were held
@@ -227,15 +226,15 @@ struct worker {
     bool seen[PRODUCERS * SENDS];
 };
 
-// Sleeps or spins, at random. NULL once the port has ended.
-static struct lw_block *await_block(struct worker *worker, enum lw_port_side side)
+// Sleeps or spins, at random. NULL once the ring has ended.
+static struct lw_block *await_block(struct worker *worker, enum lw_ring_side side)
 {
     struct lw_wait wait = forever;
     wait.spin_until = random_below(&worker->random, 8) == 0 ? INFINITY : 0;
     if (random_below(&worker->random, 16) == 0)
         sched_yield();
     struct lw_block *block = NULL;
-    lw_port_take(worker->port, side, wait, &block);
+    lw_ring_take(worker->ring, side, wait, &block);
     return block;
 }
 
@@ -303,17 +302,17 @@ static void join(struct worker *workers, int count)
 
 START_TEST(each_block_of_many_producers_is_received_once_or_counted_as_dropped)
 {
-    enum lw_port_policy policy = _i % POLICIES;
+    enum lw_ring_policy policy = _i % POLICIES;
     uint64_t seed = (uint64_t)_i;
-    struct lw_ring_port *port = port_of(policy, CONSUMERS + 1 + random_below(&seed, 6));
+    struct lw_ring *ring = ring_of(policy, CONSUMERS + 1 + random_below(&seed, 6));
     static struct worker workers[PRODUCERS + CONSUMERS];
     struct worker *consumers = workers + PRODUCERS;
     for (int i = 0; i < PRODUCERS + CONSUMERS; i++)
-        workers[i] = (struct worker){.port = port, .random = random_bits(&seed), .number = i};
+        workers[i] = (struct worker){.ring = ring, .random = random_bits(&seed), .number = i};
     start(consumers, CONSUMERS, consume);
     start(workers, PRODUCERS, produce);
     join(workers, PRODUCERS);
-    lw_port_end(port);
+    lw_ring_end(ring);
     join(consumers, CONSUMERS);
 
     int64_t missing = 0;
@@ -326,26 +325,26 @@ START_TEST(each_block_of_many_producers_is_received_once_or_counted_as_dropped)
         repeated += times > 1;
     }
     ck_assert_int_eq(repeated, 0);
-    ck_assert(missing == 0 || policy != LW_PORT_BLOCK);
-    assert_counts(port, (int64_t)PRODUCERS * SENDS, missing);
+    ck_assert(missing == 0 || policy != LW_RING_BLOCK);
+    assert_counts(ring, (int64_t)PRODUCERS * SENDS, missing);
 
-    // The last releases race with the port's destruction.
+    // The last releases race with the ring's destruction.
     start(consumers, CONSUMERS, release_kept);
-    lw_port_destroy(port);
+    lw_ring_destroy(ring);
     join(consumers, CONSUMERS);
 }
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_blocking_port_holds_back_and_drops_nothing);
+    tcase_add_test(tests, a_blocking_ring_holds_back_and_drops_nothing);
     tcase_add_test(tests, drop_oldest_keeps_the_newest_blocks);
     tcase_add_test(tests, latest_keeps_one_block_however_many_are_free);
     tcase_add_loop_test(tests, no_policy_reuses_a_block_before_its_last_release, 0, POLICIES);
     tcase_add_test(tests, a_dropped_block_stays_with_a_producer_that_retained_it);
-    tcase_add_loop_test(tests, an_ended_port_gives_what_is_queued_and_takes_no_more, 0, POLICIES);
+    tcase_add_loop_test(tests, an_ended_ring_gives_what_is_queued_and_takes_no_more, 0, POLICIES);
     tcase_add_test(tests, a_lent_block_is_reclaimed_once_by_its_address);
-    tcase_add_test(tests, a_destroyed_port_frees_all_but_the_blocks_that_are_held);
-    tcase_add_loop_test(tests, a_block_of_any_kind_outlives_its_port_and_its_run, LW_MEMORY_DEVICE,
+    tcase_add_test(tests, a_destroyed_ring_frees_all_but_the_blocks_that_are_held);
+    tcase_add_loop_test(tests, a_block_of_any_kind_outlives_its_ring_and_its_run, LW_MEMORY_DEVICE,
                         LW_MEMORY_PINNED + 1);
     tcase_add_loop_test(tests, each_block_of_many_producers_is_received_once_or_counted_as_dropped,
                         0, POLICIES * SEEDS);

@@ -1,4 +1,4 @@
-// The search of `labwire fit` against a made-up device, and the depot of --each.
+// The search of `labwire fit` against a made-up device, and the device_cache of --each.
 #include "api/search.h"
 #include "device/device.h"
 #include "op/descriptor.h"
@@ -117,7 +117,7 @@ START_TEST(ops_are_equal_by_meaning_and_not_by_address)
 END_TEST
 
 // Does what a run does. Gives the handle of its memory.
-static const void *borrow(struct lw_depot *depot, uint64_t factor)
+static const void *borrow(struct lw_device_cache *device_cache, uint64_t factor)
 {
     struct lw_error error;
     struct lw_device_spec spec;
@@ -128,14 +128,13 @@ static const void *borrow(struct lw_depot *depot, uint64_t factor)
     struct lw_prepared *prepared = NULL;
     struct lw_memory memory = {0};
     struct lw_op op = doubling_map(test_arena, factor);
-    ck_assert_msg(
-        lw_device_spec_parse("test", &spec, &error) &&
-            lw_device_choose_for(&(struct lw_device_needs){0}, &spec, 1, &choice, &error) &&
-            lw_device_open(depot, &choice, 0, &live, &device, &error) &&
-            lw_queue_create(device, &queue, &error) &&
-            lw_memory_alloc(device, LW_MEMORY_DEVICE, 32, &memory, &error) &&
-            lw_op_prepare(device, &op, queue, &prepared, &error),
-        "%s", error.message);
+    ck_assert_msg(lw_device_spec_parse("test", &spec, &error) &&
+                      lw_device_choose(&(struct lw_device_needs){0}, &spec, 1, &choice, &error) &&
+                      lw_device_open(depot, &choice, 0, &live, &device, &error) &&
+                      lw_queue_create(device, &queue, &error) &&
+                      lw_memory_alloc(device, LW_MEMORY_DEVICE, 32, &memory, &error) &&
+                      lw_op_prepare(device, &op, queue, &prepared, &error),
+                  "%s", error.message);
     const void *handle = memory.handle;
     lw_memory_free(device, &memory);
     lw_op_unprepare(device, prepared);
@@ -147,15 +146,15 @@ static const void *borrow(struct lw_depot *depot, uint64_t factor)
 
 START_TEST(a_depot_keeps_what_the_last_run_used)
 {
-    struct lw_depot depot = {0};
-    const void *memory = borrow(&depot, 3);
-    ck_assert_ptr_eq(borrow(&depot, 3), memory);
-    ck_assert(depot.plans_made == 1 && depot.plans_reused == 1);
-    borrow(&depot, 5);
-    borrow(&depot, 3);
-    ck_assert(depot.plans_made == 3 && depot.plans_reused == 1);
+    struct lw_device_cache device_cache = {0};
+    const void *memory = borrow(&device_cache, 3);
+    ck_assert_ptr_eq(borrow(&device_cache, 3), memory);
+    ck_assert(depot.plans_made == 1 && device_cache.plans_reused == 1);
+    borrow(&device_cache, 5);
+    borrow(&device_cache, 3);
+    ck_assert(depot.plans_made == 3 && device_cache.plans_reused == 1);
     struct lw_error error;
-    ck_assert_msg(lw_depot_clear(&depot, &error), "%s", error.message);
+    ck_assert_msg(lw_device_cache_clear(&device_cache, &error), "%s", error.message);
 }
 END_TEST
 

@@ -34,5 +34,5 @@ const void *lw_format_module_load(const char *name, int code, struct lw_error *e
         error);
     if (!module && error->code != LW_CODE_OUT_OF_MEMORY)
         error->code = code;
-    return module ? module->attach(lw_suspect_set) : NULL;
+    return module ? module->attach(lw_crash_context_set) : NULL;
 }

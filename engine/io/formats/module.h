@@ -18,5 +18,6 @@ extern const void *const lw_module_table;
 // The only symbol that a module exports.
 __attribute__((visibility("default"))) extern const struct lw_format_module {
     int release; // a module shares the engine's private structs, so no other release can use it
-    const void *(*attach)(void (*set_suspect)(struct lw_suspect suspect)); // gives the table
+    const void *(*attach)(
+        void (*set_crash_context)(struct lw_crash_context suspect)); // gives the table
 } lw_format_module;

@@ -1,17 +1,17 @@
 // Linked into each format module, and never into liblabwire.
 #include "io/formats/module.h"
 
-static void (*_Atomic set_suspect_in_library)(struct lw_suspect suspect);
+static void (*_Atomic set_context_in_library)(struct lw_crash_context suspect);
 
 // Takes the place of base/crash_context.c, whose copy here no signal handler would read.
-void lw_suspect_set(struct lw_suspect suspect)
+void lw_crash_context_set(struct lw_crash_context suspect)
 {
-    set_suspect_in_library(suspect);
+    set_context_in_library(suspect);
 }
 
-static const void *attach(void (*set_suspect)(struct lw_suspect suspect))
+static const void *attach(void (*set_crash_context)(struct lw_crash_context suspect))
 {
-    set_suspect_in_library = set_suspect;
+    set_context_in_library = set_crash_context;
     return lw_module_table;
 }
 

@@ -178,7 +178,7 @@ static bool read_preamble(const struct lw_file *file, struct lw_npy_header *head
 static bool shorten(const struct lw_file *file, struct lw_npy_header *header, int64_t promised)
 {
     struct lw_shape *shape = &header->shape;
-    if (shape->rank == 0 || !lw_tail_is_marked(file))
+    if (shape->rank == 0 || !lw_write_mark_exists(file))
         return false;
     int64_t *slowest = &shape->extent[header->storage.order == LW_ROW_MAJOR ? 0 : shape->rank - 1];
     *slowest = (file->size - header->data_start) / (promised / *slowest);

@@ -32,7 +32,7 @@ bool lw_segment_follows(const struct lw_segment *earlier, const struct lw_segmen
                            COORDINATE_ROUNDING * fmax(fabs(earlier->start), fabs(later->start)));
     return later->step != 0 && lw_steps_match(earlier->step, later->step) &&
            earlier->centre == later->centre &&
-           fabs(later->start - lw_segment_due(earlier, later->first)) <= rounding;
+           fabs(later->start - lw_segment_coordinate(earlier, later->first)) <= rounding;
 }
 
 // The piece between two stamps.
@@ -44,7 +44,7 @@ struct interval {
 // Moves `latest` on to the next stamp.
 static struct interval pass(struct lw_segment *latest, const struct lw_segment *next)
 {
-    double due = lw_segment_due(latest, next->first);
+    double due = lw_segment_coordinate(latest, next->first);
     struct interval interval = {fabs(due - latest->start),
                                 (next->start - due) * copysign(1, latest->step)};
     *latest = *next;
@@ -108,7 +108,7 @@ struct lw_timebase *lw_timebase_of_stamps(struct lw_arena *arena, const struct l
         struct lw_segment *open = &segments.items[segments.count - 1];
         double slack = fmax(tolerance, SLACK * fabs(latest.step));
         struct interval interval = pass(&latest, &stamp);
-        double due = lw_segment_due(open, stamp.first);
+        double due = lw_segment_coordinate(open, stamp.first);
         bool follows_on = !(fabs(interval.lateness) > slack + drift * interval.span ||
                             fabs(stamp.start - due) > slack + MOST_SLIP * fabs(due - open->start));
         bool is_alike = lw_steps_match(open->step, stamp.step) && open->centre == stamp.centre;
@@ -176,7 +176,8 @@ static struct lw_timebase *listed(struct lw_arena *arena, const struct lw_timeba
     double *coordinates = LW_NEW_ARRAY(arena, double, (size_t)length);
     for (int64_t i = 0; i < length; i++) {
         const struct lw_segment *segment = lw_timebase_segment(base, i);
-        coordinates[i] = lw_segment_due(segment, i) + (is_frequency ? segment->centre - centre : 0);
+        coordinates[i] =
+            lw_segment_coordinate(segment, i) + (is_frequency ? segment->centre - centre : 0);
     }
     return lw_timebase_tuned(arena, lw_timebase_of_list(arena, coordinates, length, base->unit),
                              centre);
@@ -191,7 +192,7 @@ struct lw_timebase *lw_timebase_of_exact_stamps(struct lw_arena *arena,
     for (size_t i = 1; i < count && stamps[i].first < length; i++) {
         struct lw_segment stamp = stamps[i];
         struct lw_segment *open = &segments.items[segments.count - 1];
-        stamp.start = isnan(stamp.start) ? lw_segment_due(open, stamp.first) : stamp.start;
+        stamp.start = isnan(stamp.start) ? lw_segment_coordinate(open, stamp.first) : stamp.start;
         if (stamp.first == open->first)
             *open = stamp;
         else if (!lw_segment_follows(open, &stamp))

@@ -71,7 +71,7 @@ static void place(struct lw_timeline *timeline, double start)
         return;
     if (timeline->epoch.is_known)
         timeline->shift = lw_seconds_between(timeline->epoch, own);
-    double due = lw_segment_due(&timeline->latest, timeline->length);
+    double due = lw_segment_coordinate(&timeline->latest, timeline->length);
     double steps_late = (start + timeline->shift - due) / timeline->latest.step;
     if (timeline->epoch.is_known ? !timeline->must_restate && fabs(steps_late) <= 0.5
                                  : steps_late <= 0.5)

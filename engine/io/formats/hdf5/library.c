@@ -13,7 +13,7 @@ static lw_mutex library_lock = LW_MUTEX_INIT;
 void lw_hdf5_lock(const char *suspect)
 {
     lw_mutex_lock(&library_lock);
-    lw_suspect_set((struct lw_suspect){suspect ? "libhdf5" : NULL, suspect});
+    lw_crash_context_set((struct lw_crash_context){suspect ? "libhdf5" : NULL, suspect});
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
@@ -21,7 +21,7 @@ void lw_hdf5_lock(const char *suspect)
 void lw_hdf5_unlock(void)
 {
     H5Eclear2(H5E_DEFAULT);
-    lw_suspect_set((struct lw_suspect){0});
+    lw_crash_context_set((struct lw_crash_context){0});
     lw_mutex_unlock(&library_lock);
 }
 

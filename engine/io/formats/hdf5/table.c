@@ -187,7 +187,7 @@ bool lw_hdf5_table_add(struct lw_hdf5_table *table, const struct lw_segment *sta
         if (table->held == LW_HDF5_ROWS_AT_ONCE && !lw_hdf5_table_flush(table))
             return false;
         if (table->kind == LW_HDF5_COORDINATES)
-            table->coordinates[table->held++] = lw_segment_due(stamp, stamp->first + i);
+            table->coordinates[table->held++] = lw_segment_coordinate(stamp, stamp->first + i);
         else
             table->segments[table->held++] = *stamp;
     }

@@ -96,9 +96,9 @@ bool lw_mat_find_variables(struct lw_arena *arena, const struct lw_file *file, c
     while (next.place.end < file->size) {
         if (!lw_mat_check_next(&next.place, error) || !supply(arena, &next, &copy, error))
             return false;
-        lw_suspect_set((struct lw_suspect){"libmatio", file->name});
+        lw_crash_context_set((struct lw_crash_context){"libmatio", file->name});
         next.info = Mat_VarReadNextInfo(next.mat);
-        lw_suspect_set((struct lw_suspect){0});
+        lw_crash_context_set((struct lw_crash_context){0});
         if (!next.info)
             return lw_mat_damaged(&next, error);
         lw_arena_defer(arena, free_variable, next.info);
@@ -118,9 +118,9 @@ bool lw_mat_load(struct lw_mat_variable *variable, struct lw_error *error)
         return variable->is_loaded || lw_mat_damaged(variable, error);
     if (!lw_mat_check_rest(&variable->place, error))
         return false;
-    lw_suspect_set((struct lw_suspect){"libmatio", variable->place.file->name});
+    lw_crash_context_set((struct lw_crash_context){"libmatio", variable->place.file->name});
     int failure = Mat_VarReadDataAll(variable->mat, variable->info);
-    lw_suspect_set((struct lw_suspect){0});
+    lw_crash_context_set((struct lw_crash_context){0});
     if (failure == MATIO_E_OUT_OF_MEMORY)
         return lw_fail_memory(error);
     variable->is_loaded = !failure && variable->info->data;

@@ -45,7 +45,7 @@ static const struct lw_timebase *follow_dates(struct lw_arena *arena, const stru
             continue;
         }
         first = date;
-        origin.start = lw_segment_due(&origin, numbers[i]);
+        origin.start = lw_segment_coordinate(&origin, numbers[i]);
     }
     return lw_timebase_of_stamps(arena, stamps, count, lw_stamps_resolution(stamps, count), "s");
 }
@@ -71,12 +71,13 @@ const struct lw_axis *lw_sigmf_axis(struct lw_arena *arena, const struct lw_sigm
     for (size_t i = 1; i < sigmf->captures.count; i++)
         stamps[i] = (struct lw_segment){
             captures[i].first_sample,
-            i < dated ? lw_segment_due(lw_timebase_segment(by_date, numbers[i]), numbers[i])
+            i < dated ? lw_segment_coordinate(lw_timebase_segment(by_date, numbers[i]), numbers[i])
                       : captures[i].start,
             sigmf->rate > 0 || isnan(captures[i].step) ? stamps[i - 1].step : captures[i].step,
             captures[i].centre};
     struct lw_timebase *base =
         lw_timebase_of_exact_stamps(arena, stamps, sigmf->captures.count, length, "s");
-    base->epoch = lw_date_after(captures->date, -lw_segment_due(stamps, captures->first_sample));
+    base->epoch =
+        lw_date_after(captures->date, -lw_segment_coordinate(stamps, captures->first_sample));
     return lw_axis_over(arena, base);
 }

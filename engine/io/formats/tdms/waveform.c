@@ -170,14 +170,15 @@ static void add_stamp(struct lw_arena *arena, struct lw_tdms_waveform *waveform,
     if (is_alike && isnan(stamp.start))
         return;
     if (is_alike && !waveform->now.is_exact &&
-        fabs(stamp.start - lw_segment_due(anchor, stamp.first)) <= ON_TIME * fabs(stamp.step)) {
+        fabs(stamp.start - lw_segment_coordinate(anchor, stamp.first)) <=
+            ON_TIME * fabs(stamp.step)) {
         waveform->skipped = stamp;
         return;
     }
     keep_skipped(arena, waveform);
     keep(arena, waveform, stamp);
     waveform->inexact += !waveform->now.is_exact;
-    stamp.start = isnan(stamp.start) ? lw_segment_due(anchor, stamp.first) : stamp.start;
+    stamp.start = isnan(stamp.start) ? lw_segment_coordinate(anchor, stamp.first) : stamp.start;
     waveform->anchor = stamp;
 }
 

@@ -165,7 +165,7 @@ static bool send_item(struct csv_output *output, int64_t start, bool is_whole,
     size_t count = is_whole ? 0 : (size_t)(end % LW_TEAR_BYTES);
     memcpy(rest, output->pending + output->pending_bytes - count, count);
     end += !is_whole;
-    lw_tail_mark(file, (struct lw_marked_write){start, end, end - start});
+    lw_write_mark_set(file, (struct lw_marked_write){start, end, end - start});
     bool sent =
         lw_file_write(file, file->size, output->pending_bytes - count, output->pending, error);
     rewind(output->text);
