@@ -3,7 +3,7 @@
 #pragma once
 
 #include "run/executor.h"
-#include "run/port.h"
+#include "run/ring.h"
 
 struct lw_endpoints {
     struct lw_endpoint *items;

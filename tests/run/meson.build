@@ -31,4 +31,4 @@ suites += {
   'name': 'state',
   'sources': files('test_state.c', 'stateful_nodes.c', '../plan/fixture.c'),
 }
-suites += {'name': 'port', 'sources': files('test_port.c', '../device/fixture.c')}
+suites += {'name': 'ring', 'sources': files('test_ring.c', '../device/fixture.c')}

@@ -1,4 +1,4 @@
-#include "run/port.h"
+#include "run/ring.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 
 #include "../device/fixture.h"
 #include "os/thread.h"
-#include "run/port.h"
+#include "run/ring.h"
 #include "support/random.h"
 
 enum {
