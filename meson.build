@@ -59,12 +59,11 @@ import('pkgconfig').generate(
 labwire_dep = declare_dependency(link_with: liblabwire, include_directories: 'include')
 meson.override_dependency('labwire', labwire_dep)
 
-# The command links only the shared library, so it can use nothing but the public interface.
+# The command links the shared library, so it can use nothing of the engine but the public interface.
 subdir('tools/labwire')
 labwire = executable(
   'labwire', command_sources,
-  include_directories: 'engine', # for os/
-  dependencies: [labwire_dep, dependency('jansson'), system_deps],
+  dependencies: [labwire_dep, os_dep, dependency('jansson')],
   install: true,
   install_rpath: command_rpath,
 )

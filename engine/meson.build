@@ -11,10 +11,10 @@ subdir('eval')
 subdir('codegen')
 common_dep = declare_dependency(
   link_with: static_library(
-    'common', common_sources, c_args: common_args, dependencies: system_deps,
+    'common', common_sources, c_args: common_args, dependencies: os_dep,
   ),
   include_directories: engine_includes,
-  dependencies: system_deps,
+  dependencies: os_dep,
 )
 
 engine_sources = []

@@ -1,12 +1,13 @@
 #include "api/each.h"
 
-#include <glob.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "api/graph.h"
 #include "base/text.h"
 #include "check/files.h"
+#include "os/path.h"
 
 // A look at the graph with every file, before any is run.
 struct inspection {
@@ -52,25 +53,24 @@ static int by_name(const void *a, const void *b)
 
 static void free_found(void *found)
 {
-    globfree(found);
+    lw_glob_free(found);
 }
 
 static void find_files(struct inspection *inspection)
 {
     struct lw_open_graph *graph = inspection->graph;
     struct lw_arena *arena = graph->diagnostics.arena;
-    glob_t *found = LW_NEW(arena, glob_t);
+    struct lw_glob *found = LW_NEW(arena, struct lw_glob);
     lw_arena_defer(arena, free_found, found);
-    int failure = glob(inspection->pattern, GLOB_BRACE | GLOB_TILDE | GLOB_NOSORT, NULL, found);
-    if (failure == GLOB_NOSPACE)
-        lw_arena_give_up(arena);
-    if (failure) {
+    if (!lw_glob(inspection->pattern, found)) {
+        if (errno == ENOMEM)
+            lw_arena_give_up(arena);
         lw_refuse_options(&graph->diagnostics, "--each: no file matches '%s'", inspection->pattern);
         return;
     }
-    char **paths = found->gl_pathv;
-    qsort(paths, found->gl_pathc, sizeof *paths, by_name);
-    for (size_t i = 0; i < found->gl_pathc; i++)
+    char **paths = found->paths;
+    qsort(paths, found->count, sizeof *paths, by_name);
+    for (size_t i = 0; i < found->count; i++)
         if (i == 0 || strcmp(paths[i - 1], paths[i]) != 0)
             LW_PUSH(arena, graph->each.files,
                     (struct lw_each_file){

@@ -14,12 +14,8 @@
 // file that others hold open.
 static bool is_stream(const char *path)
 {
-    static const char *const descriptors[] = {"/dev/std", "/dev/fd/", "/proc/"};
-    for (size_t i = 0; i < LW_COUNT(descriptors); i++)
-        if (strncmp(path, descriptors[i], strlen(descriptors[i])) == 0)
-            return true;
     struct lw_stat status;
-    return strcmp(path, "-") == 0 ||
+    return strcmp(path, "-") == 0 || lw_path_names_descriptor(path) ||
            (lw_path_stat(path, &status) && status.kind != LW_FILE_REGULAR);
 }
 

@@ -7,7 +7,7 @@
 //   asprintf vasprintf fdopen fileno fmemopen open_memstream fputc_unlocked
 //   qsort_r reallocarray getopt_long
 //   memmem mempcpy memrchr stpcpy strcasecmp strncasecmp strcasestr strchrnul strdup strnlen
-//   strverscmp strerror_r
+//   strverscmp strerror_r strtok_r
 //   gmtime_r localtime_r strptime timegm
 //   wcwidth
 //

@@ -130,7 +130,7 @@ static const void *borrow(struct lw_device_cache *device_cache, uint64_t factor)
     struct lw_op op = doubling_map(test_arena, factor);
     ck_assert_msg(lw_device_spec_parse("test", &spec, &error) &&
                       lw_device_choose(&(struct lw_device_needs){0}, &spec, 1, &choice, &error) &&
-                      lw_device_open(depot, &choice, 0, &live, &device, &error) &&
+                      lw_device_open(device_cache, &choice, 0, &live, &device, &error) &&
                       lw_queue_create(device, &queue, &error) &&
                       lw_memory_alloc(device, LW_MEMORY_DEVICE, 32, &memory, &error) &&
                       lw_op_prepare(device, &op, queue, &prepared, &error),
@@ -149,10 +149,10 @@ START_TEST(a_depot_keeps_what_the_last_run_used)
     struct lw_device_cache device_cache = {0};
     const void *memory = borrow(&device_cache, 3);
     ck_assert_ptr_eq(borrow(&device_cache, 3), memory);
-    ck_assert(depot.plans_made == 1 && device_cache.plans_reused == 1);
+    ck_assert(device_cache.plans_made == 1 && device_cache.plans_reused == 1);
     borrow(&device_cache, 5);
     borrow(&device_cache, 3);
-    ck_assert(depot.plans_made == 3 && device_cache.plans_reused == 1);
+    ck_assert(device_cache.plans_made == 3 && device_cache.plans_reused == 1);
     struct lw_error error;
     ck_assert_msg(lw_device_cache_clear(&device_cache, &error), "%s", error.message);
 }

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "command.h"
+#include "os/file.h"
+#include "os/path.h"
 #include "os/process.h"
 #include "signals.h"
-#include "system.h"
 
 // For a flag with no letter, getopt_long gives this plus the place of the flag's bit.
 enum {
@@ -88,11 +89,11 @@ static void take_operand(struct parser *parser, const char *operand)
     const char **place = command->takes_graph ? &arguments->graph : &arguments->subject;
     if (*command_operand(command) && !*place)
         *place = operand;
-    else if ((arguments->given & FLAG_EACH) && file_exists(operand))
+    else if ((arguments->given & FLAG_EACH) && lw_path_exists(operand))
         refuse(parser, "unexpected '%s'; --each takes one quoted word: 'NAME=data/*.npy'", operand);
     else if (command->takes_graph && strchr(operand, '='))
         refuse(parser, "unexpected '%s'; did you mean '--set %s'?", operand, operand);
-    else if (command->takes_graph && file_exists(operand))
+    else if (command->takes_graph && lw_path_exists(operand))
         refuse(parser, "unexpected '%s'; a graph takes a file by a control: '--set NAME=%s'",
                operand, operand);
     else
@@ -146,7 +147,7 @@ static bool wants_colour(void)
 {
     const char *refusal = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
-    return is_terminal(stderr) && !(refusal && *refusal) && terminal &&
+    return lw_fd_is_terminal(LW_STDERR) && !(refusal && *refusal) && terminal &&
            strcmp(terminal, "dumb") != 0;
 }
 

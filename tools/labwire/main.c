@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "os/signals.h"
 #include "signals.h"
 
 static int32_t refuse_command(const char *typed)
@@ -44,10 +45,10 @@ static int32_t dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    ignore_write_signals();
+    lw_ignore_write_signals();
     int32_t status = dispatch(argc, argv);
     bool is_flushed = flush_output();
-    pass_on_stop_signal();
+    lw_pass_on_stop_signal();
     if (!is_flushed && status == LABWIRE_OK) {
         perror("error: cannot write to standard output");
         status = LABWIRE_FAILED;

@@ -1,6 +1,5 @@
 command_sources = files(
-  'arguments.c', 'commands.c', 'flags.c', 'help.c', 'main.c', 'progress.c', 'signals.c', 'system.c',
-  'text.c',
+  'arguments.c', 'commands.c', 'flags.c', 'help.c', 'main.c', 'progress.c', 'signals.c', 'text.c',
 )
 
 # The way from the installed command to the library is relative, so that the tree can be moved.

@@ -7,9 +7,10 @@
 #include <string.h>
 #include <time.h>
 
+#include "os/file.h"
 #include "os/libc.h"
+#include "os/process.h"
 #include "os/thread.h"
-#include "system.h"
 
 enum {
     SECONDS_A_LINE = 60,
@@ -92,9 +93,9 @@ static struct phrase status_of(const struct figures *now, double share)
 // A line that wrapped could not be erased, so the last column stays empty.
 static void draw_bar(struct progress *progress, const char *status, double share)
 {
-    if (is_in_background())
+    if (lw_fd_is_in_background(LW_STDERR))
         return;
-    int columns = terminal_columns();
+    int columns = lw_fd_columns(LW_STDERR);
     columns = (columns ? columns : USUAL_COLUMNS) - 1;
     int room = columns - (int)strlen(status) - (int)strlen("[] ");
     int width = MIN(room / NARROWEST_BAR * NARROWEST_BAR, WIDEST_BAR);
@@ -141,12 +142,9 @@ static bool wait_for_tick(struct progress *progress)
 {
     double usual = progress->has_bar ? 1.0 / BARS_A_SECOND : SECONDS_A_LINE;
     double seconds = progress->arguments->progress > 0 ? progress->arguments->progress : usual;
-    struct timespec due;
-    clock_gettime(CLOCK_MONOTONIC, &due);
-    seconds += 1e-9 * (double)due.tv_nsec;
-    due = (struct timespec){due.tv_sec + (time_t)seconds, (long)(1e9 * fmod(seconds, 1))};
-    for (int failure = 0; !progress->has_ended && !failure;)
-        failure = pthread_cond_clockwait(&progress->ended, &progress->lock, CLOCK_MONOTONIC, &due);
+    double due = lw_clock_seconds() + seconds;
+    while (!progress->has_ended && lw_condition_wait(&progress->ended, &progress->lock, due))
+        ;
     return !progress->has_ended;
 }
 
@@ -194,15 +192,17 @@ void progress_start(struct progress *progress, const struct arguments *arguments
 {
     const char *terminal = getenv("TERM");
     bool is_quiet = arguments->given & FLAG_QUIET;
+    struct lw_stat output;
     *progress = (struct progress){.arguments = arguments,
                                   .graph = graph,
-                                  .prints_to_pipe = is_pipe(stdout),
-                                  .lock = LW_MUTEX_INIT,
-                                  .ended = PTHREAD_COND_INITIALIZER,
-                                  .has_bar = !is_quiet && is_terminal(stderr) &&
+                                  .prints_to_pipe =
+                                      lw_fd_stat(LW_STDOUT, &output) && output.kind == LW_FILE_PIPE,
+                                  .has_bar = !is_quiet && lw_fd_is_terminal(LW_STDERR) &&
                                              !(terminal && strcmp(terminal, "dumb") == 0)};
+    lw_mutex_init(&progress->lock);
+    lw_condition_init(&progress->ended);
     progress->shares_terminal =
-        progress->has_bar && (progress->prints_to_pipe || is_terminal(stdout));
+        progress->has_bar && (progress->prints_to_pipe || lw_fd_is_terminal(LW_STDOUT));
     labwire_listen(graph, listen, progress);
     progress->is_ticking = !is_quiet && lw_thread_start(&progress->thread, tick, progress) == 0;
 }

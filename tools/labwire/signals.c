@@ -1,77 +1,37 @@
 #include "signals.h"
 
-#include <limits.h>
-#include <signal.h>
+#include <math.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include "os/file.h"
+#include "os/signals.h"
+#include "os/thread.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
-static const struct {
-    int number;
-    const char *cause; // in a kernel
-} faults[] = {
-    {SIGSEGV, "it reached outside its arrays (SIGSEGV)"},
-    {SIGBUS, "it used a bad address (SIGBUS)"},
-    {SIGILL, "it trapped, or did what OpenCL leaves undefined (SIGILL)"},
-    {SIGTRAP, "it trapped (SIGTRAP)"},
-    {SIGABRT, "it damaged the driver's memory, or the driver gave up on it (SIGABRT)"},
+static const char *const kernel_faults[] = {
+    [LW_FAULT_ACCESS] = "it reached outside its arrays (SIGSEGV)",
+    [LW_FAULT_ADDRESS] = "it used a bad address (SIGBUS)",
+    [LW_FAULT_INSTRUCTION] = "it trapped, or did what OpenCL leaves undefined (SIGILL)",
+    [LW_FAULT_TRAP] = "it trapped (SIGTRAP)",
+    [LW_FAULT_ABORT] = "it damaged the driver's memory, or the driver gave up on it (SIGABRT)",
 };
 
 // A signal handler can be given nothing but globals.
 static _Atomic labwire_graph watched;
-static atomic_int stopped_by;
-static atomic_bool has_hung_up;
 static const char *report_path;
 static bool reports_batch;
-static struct sigaction earlier[COUNT(faults)];
 static atomic_flag is_dying = ATOMIC_FLAG_INIT;
 
-void ignore_write_signals(void)
+static void stop_graph(void)
 {
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-}
-
-static void die_by(int number)
-{
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void request_stop(int number)
-{
-    if (number == SIGHUP) // a lost terminal sends it more than once, and nobody is in a hurry
-        has_hung_up = true;
-    else if (atomic_exchange(&stopped_by, number) != 0)
-        die_by(number);
     labwire_stop(watched);
 }
 
 void watch_graph(labwire_graph graph)
 {
     watched = graph;
-    struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    struct sigaction on_hang_up; // nohup has it ignored
-    if (sigaction(SIGHUP, NULL, &on_hang_up) == 0 && on_hang_up.sa_handler != SIG_IGN)
-        sigaction(SIGHUP, &action, NULL);
-}
-
-void pass_on_stop_signal(void)
-{
-    if (stopped_by || has_hung_up)
-        die_by(stopped_by ? stopped_by : SIGHUP);
-}
-
-static struct iovec piece(const char *text)
-{
-    return (struct iovec){(void *)text, strlen(text)};
+    lw_catch_stop_signals(stop_graph);
 }
 
 struct crash {
@@ -80,14 +40,14 @@ struct crash {
     const char *source[4]; // in pieces that JSON takes as they are
 };
 
-static void put(int descriptor, const char *before, const struct crash *crash, const char *between,
-                const char *after)
+// Joins the texts before the NULL into one write, so that no other process's comes between them.
+static void put(int descriptor, const char *const *texts)
 {
-    const struct iovec pieces[] = {piece(before),           piece(crash->code),
-                                   piece(between),          piece(crash->source[0]),
-                                   piece(crash->source[1]), piece(crash->source[2]),
-                                   piece(crash->source[3]), piece(after)};
-    (void)!writev(descriptor, pieces, COUNT(pieces));
+    static char line[2 * PATH_MAX]; // the signal's stack may be small
+    char *end = line;
+    for (; *texts; texts++)
+        end = stpcpy(end, *texts);
+    lw_fd_write(descriptor, NULL, (size_t)(end - line), line, NULL, NULL);
 }
 
 // Writes what a signal handler can, so that an earlier run's report is not taken for this one's.
@@ -97,14 +57,14 @@ static void report_crash(const struct crash *crash)
         return;
     int file =
         strcmp(report_path, "-") == 0 ? LW_STDOUT : lw_fd_open(report_path, LW_OPEN_OVERWRITE);
-    if (reports_batch)
-        (void)!write(file, "[", 1);
-    put(file, "{\"error\": {\"status\": true, \"code\": ", crash, ", \"source\": \"",
-        "\"}, \"warnings\": [], \"stopped\": false}");
-    const char *end = reports_batch ? "]\n" : "\n";
-    (void)!write(file, end, strlen(end));
+    const char *const *source = crash->source;
+    put(file, (const char *[]){reports_batch ? "[" : "",
+                               "{\"error\": {\"status\": true, \"code\": ", crash->code,
+                               ", \"source\": \"", source[0], source[1], source[2], source[3],
+                               "\"}, \"warnings\": [], \"stopped\": false}",
+                               reports_batch ? "]\n" : "\n", NULL});
     if (file != LW_STDOUT) // only now, so that a full disk has room in the old blocks
-        (void)!ftruncate(file, lseek(file, 0, SEEK_CUR));
+        lw_fd_truncate(file, lw_fd_position(file));
 }
 
 // Nothing is cleaned up, since anything may have been written over. Several threads may fault at
@@ -112,22 +72,18 @@ static void report_crash(const struct crash *crash)
 static _Noreturn void die_of(const struct crash *crash)
 {
     while (atomic_flag_test_and_set(&is_dying))
-        pause();
-    static char file[PATH_MAX]; // the signal's stack may be small
+        lw_sleep(INFINITY);
+    static char file[PATH_MAX];
     labwire_running_library(NULL, 0, file, sizeof file);
-    put(LW_STDERR, "error ", crash, ": ", *file ? ": " : "");
-    const struct iovec end[] = {piece(file), piece("\n")};
-    (void)!writev(LW_STDERR, end, COUNT(end));
+    const char *const *source = crash->source;
+    put(LW_STDERR, (const char *[]){"error ", crash->code, ": ", source[0], source[1], source[2],
+                                    source[3], *file ? ": " : "", file, "\n", NULL});
     report_crash(crash);
-    _exit((int)crash->status);
+    _Exit((int)crash->status);
 }
 
-static void handle_fault(int number, siginfo_t *info, void *context)
+static void explain_fault(enum lw_fault fault)
 {
-    (void)context;
-    size_t fault = 0;
-    while (faults[fault].number != number)
-        fault++;
     char name[256] = "";
     labwire_running_library(name, sizeof name, NULL, 0);
     if (*name)
@@ -137,21 +93,12 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     if (*name)
         die_of(&(struct crash){"-359631",
                                LABWIRE_DEVICE_LOST,
-                               {"Kernel '", name, "' crashed on the CPU: ", faults[fault].cause}});
-
-    // A faulting instruction runs again on return; a signal that was sent must be sent again.
-    sigaction(number, &earlier[fault], NULL);
-    earlier[fault] = (struct sigaction){.sa_handler = SIG_DFL}; // should that one hand it back
-    if (info->si_code <= 0 || number == SIGTRAP)
-        raise(number);
+                               {"Kernel '", name, "' crashed on the CPU: ", kernel_faults[fault]}});
 }
 
 void catch_crashes(const char *report, bool is_batch)
 {
     report_path = report;
     reports_batch = is_batch;
-    const struct sigaction action = {.sa_sigaction = handle_fault,
-                                     .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    for (size_t i = 0; i < COUNT(faults); i++)
-        sigaction(faults[i].number, &action, &earlier[i]);
+    lw_catch_faults(explain_fault);
 }

@@ -5,9 +5,6 @@
 
 #include "labwire/labwire.h"
 
-// A closed pipe or a file size limit then gives an error, and does not end a run unreleased.
-void ignore_write_signals(void);
-
 // Two faults within this process are not its own: that of a user's kernel on an OpenCL CPU, and
 // that of a library on a damaged file. Each gets a message and an exit status, and a report unless
 // `report` is NULL. Any other fault goes to whoever had the signal before. Call it once.
@@ -16,6 +13,3 @@ void catch_crashes(const char *report, bool is_batch);
 // Makes SIGINT, SIGTERM and SIGHUP stop this graph, and a second SIGINT or SIGTERM a kill. A crash
 // is held against the graph's kernels.
 void watch_graph(labwire_graph graph);
-
-// If a stop signal came, the process dies by it, so that a shell loop round the command ends too.
-void pass_on_stop_signal(void);
