@@ -70,6 +70,8 @@ const char *lw_type_help(struct lw_arena *arena, const struct lw_node_type *type
     write_paragraph(out, 2, type->summary);
     write_keys(out, "\nPorts, each wired from a node by its id\n", ports, 2);
     write_keys(out, "\nParameters\n", params, 2);
+    write_keys(out, "\nResults, each wired as ID.NAME; ID alone is the first\n",
+               json_object_get(description, "results"), 2);
     lw_buffer_add(out, "\nIt also takes:");
     write_common_keys(out, ports);
     write_common_keys(out, params);
