@@ -87,7 +87,7 @@ def test_the_command_checks_and_draws_a_hosted_graph_but_cannot_run_it(mock):
     call("diagram", GRAPH, "-o", "g.dot")
     assert "spectrum" in Path("g.dot").read_text()
     said = call("run", GRAPH, "--device", mock.device, status=2).stderr
-    assert "acquire.yaml:8:3: error: Input 'samples' has no program to push to it" in said
+    assert "acquire.yaml:9:3: error: Input 'samples' has no program to push to it" in said
 
 
 def with_controls(path):

@@ -112,7 +112,7 @@ def test_a_module_has_no_second_copy_of_the_engines_state(name):
         re.findall(r"(?m) \.t?(?:bss|data)\t\S*[1-9a-f]\S* +(?:\.hidden )?(\w+)", table)
     )
     own = {"completed", "__dso_handle", "library_lock"}
-    assert variables - own - CACHES == {"set_suspect_in_library"}
+    assert variables - own - CACHES == {"set_context_in_library"}
 
 
 @pytest.mark.parametrize("name", USES)
