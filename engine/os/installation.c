@@ -9,11 +9,6 @@
 
 #include "os/path.h"
 
-// The ways to a folder from that of the program or the shared library that holds this code.
-struct ways {
-    const char *in_build_tree, *from_program, *from_library;
-};
-
 // Sets the path, and says whether there is such a file.
 LW_PRINTF(2) static bool exists_at(struct lw_path *path, const char *format, ...)
 {
@@ -24,15 +19,15 @@ LW_PRINTF(2) static bool exists_at(struct lw_path *path, const char *format, ...
     return (size_t)length < sizeof path->text && lw_path_exists(path->text);
 }
 
-static bool find_own_file(struct lw_path *file, bool *is_library)
+// The real path of the shared library that holds this code. False in a program that links the code
+// itself, as a test does.
+static bool find_own_library(struct lw_path *file)
 {
     Dl_info symbol;
     struct link_map *object = NULL;
-    if (!dladdr1(LW_GRAPHS_FROM_PROGRAM, &symbol, (void **)&object, RTLD_DL_LINKMAP))
+    if (!dladdr1(LW_GRAPHS_FROM_LIBRARY, &symbol, (void **)&object, RTLD_DL_LINKMAP) ||
+        !*object->l_name)
         return false;
-    *is_library = *object->l_name != '\0';
-    if (!*is_library)
-        return realpath("/proc/self/exe", file->text);
 
     // The name may be relative to a folder that the process has since left.
     struct lw_path origin;
@@ -49,27 +44,27 @@ static void go_up(struct lw_path *path)
         *slash = '\0';
 }
 
-static bool exists_from(struct lw_path folder, const char *way, const char *file,
+static bool exists_from(struct lw_path folder, const char *route, const char *file,
                         struct lw_path *path)
 {
-    if (lw_path_is_absolute(way))
-        return exists_at(path, "%s/%s", way, file);
-    for (; strncmp(way, "../", strlen("../")) == 0; way += strlen("../"))
+    if (lw_path_is_absolute(route))
+        return exists_at(path, "%s/%s", route, file);
+    for (; strncmp(route, "../", strlen("../")) == 0; route += strlen("../"))
         go_up(&folder);
-    return exists_at(path, "%s/%s/%s", folder.text, way, file);
+    return exists_at(path, "%s/%s/%s", folder.text, route, file);
 }
 
-static bool find(const struct ways *ways, const char *file, struct lw_path *path)
+// Looks in two folders, each given by its path from the library's own.
+static bool find(const char *in_build_tree, const char *installed, const char *file,
+                 struct lw_path *path)
 {
     struct lw_path own;
-    bool is_library = false;
-    if (!find_own_file(&own, &is_library)) {
+    if (!find_own_library(&own)) {
         snprintf(path->text, sizeof path->text, "%s", file);
         return false;
     }
     go_up(&own);
-    return exists_from(own, ways->in_build_tree, file, path) ||
-           exists_from(own, is_library ? ways->from_library : ways->from_program, file, path);
+    return exists_from(own, in_build_tree, file, path) || exists_from(own, installed, file, path);
 }
 
 static bool find_by_environment(const char *file, struct lw_path *path)
@@ -88,14 +83,12 @@ bool lw_find_module(const char *name, const char *built_in, struct lw_path *path
 {
     char file[NAME_MAX + 1];
     snprintf(file, sizeof file, "labwire-%s.so", name);
-    return find_by_environment(file, path) ||
-           find(&(struct ways){built_in, LW_MODULES_FROM_PROGRAM, "labwire"}, file, path);
+    return find_by_environment(file, path) || find(built_in, "labwire", file, path);
 }
 
 bool lw_find_graph(const char *file, struct lw_path *path)
 {
-    return find(&(struct ways){"graphs", LW_GRAPHS_FROM_PROGRAM, LW_GRAPHS_FROM_LIBRARY}, file,
-                path);
+    return find("graphs", LW_GRAPHS_FROM_LIBRARY, file, path);
 }
 
 // RTLD_NOLOAD searches as usual, and leaves an error only if it finds no such file.

@@ -3,25 +3,16 @@ os_sources = files(
   'thread.c',
 )
 
-# The ways between installed folders are relative, so that the tree can be moved.
-os_args = []
-ways = {}
-foreach name, ends : {
-  'MODULES_FROM_PROGRAM': [get_option('bindir'), module_dir],
-  'GRAPHS_FROM_PROGRAM': [get_option('bindir'), data_dir / 'graphs'],
-  'GRAPHS_FROM_LIBRARY': [get_option('libdir'), data_dir / 'graphs'],
-}
-  way = ends[1]
-  if ends[0].startswith('/')
-    way = get_option('prefix') / way
-  else
-    foreach folder : ends[0].split('/')
-      way = '..' / way
-    endforeach
-  endif
-  ways += {name: way}
-  os_args += '-DLW_@0@="@1@"'.format(name, way)
-endforeach
+# The path from the installed library to the graphs is relative, so that the tree can be moved.
+graphs_from_library = data_dir / 'graphs'
+if get_option('libdir').startswith('/')
+  graphs_from_library = get_option('prefix') / graphs_from_library
+else
+  foreach folder : get_option('libdir').split('/')
+    graphs_from_library = '..' / graphs_from_library
+  endforeach
+endif
+os_args = ['-DLW_GRAPHS_FROM_LIBRARY="@0@"'.format(graphs_from_library)]
 
 os_dep = declare_dependency(
   link_with: static_library(

@@ -1,10 +1,8 @@
 // Finding modules, and the device that a spec asks for.
-#include <fcntl.h>
-#include <spawn.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "device/cases.h"
@@ -22,40 +20,32 @@ static void install(const char *from, const char *to)
     ck_assert_int_eq(chmod(to, S_IRWXU), 0);
 }
 
-// Whether a copy of the probe finds the CPU module unaided. What it prints goes to "said".
-static bool finds_module(const char *probe)
+// Whether a copy of the probe finds the CPU module unaided. If not, `last_error` says why.
+static bool finds_module(const char *copy)
 {
     unsetenv("LABWIRE_MODULE_PATH");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "said", O_WRONLY | O_CREAT | O_TRUNC,
-                                     S_IRWXU);
-    pid_t child = 0;
-    int status = 0;
-    ck_assert_int_eq(posix_spawn(&child, probe, &actions, NULL, (char *[]){"probe", NULL}, environ),
-                     0);
-    posix_spawn_file_actions_destroy(&actions);
-    ck_assert_int_eq(waitpid(child, &status, 0), child);
-    return status == 0;
+    void *library = dlopen(copy, RTLD_NOW);
+    ck_assert_msg(library, "%s", dlerror());
+    bool (*probe)(struct lw_error *) = dlsym(library, "probe");
+    return probe(&last_error);
 }
 
 START_TEST(module_is_found_in_a_build_tree)
 {
-    install(PROBE, "build/probe");
-    ck_assert(!finds_module("build/probe"));
-    assert_contains(load_bytes("said", NULL), "libfftw3-dev");
+    install(PROBE, "build/probe.so");
+    ck_assert(!finds_module("build/probe.so"));
+    assert_contains(last_error.message, "libfftw3-dev");
     install(CPU_MODULE, "build/engine/device/cpu/labwire-cpu.so");
-    ck_assert(finds_module("build/probe"));
+    must(finds_module("build/probe.so"));
 }
 
 START_TEST(module_is_found_in_a_moved_tree_and_through_a_link)
 {
-    install(PROBE, "old/a/b/bin/probe");
-    install(CPU_MODULE, "old/a/b/bin/" MODULES_FROM_PROGRAM "/labwire-cpu.so");
+    install(PROBE, "old/lib/probe.so");
+    install(CPU_MODULE, "old/lib/labwire/labwire-cpu.so");
     ck_assert_int_eq(rename("old", "new place"), 0);
-    ck_assert(finds_module("new place/a/b/bin/probe"));
-    ck_assert_int_eq(symlink("new place/a/b/bin/probe", "link"), 0);
-    ck_assert(finds_module("./link"));
+    ck_assert_int_eq(symlink("new place/lib/probe.so", "link.so"), 0);
+    must(finds_module(_i ? "./link.so" : "new place/lib/probe.so"));
 }
 
 START_TEST(module_path_is_searched_in_order)
@@ -123,8 +113,7 @@ START_TEST(auto_falls_back_to_the_cpu)
 void add_choice_tests(TCase *tests)
 {
     tcase_add_test(tests, module_is_found_in_a_build_tree);
-    if (MODULES_FROM_PROGRAM[0] != '/') // a tree with an absolute folder cannot be moved
-        tcase_add_test(tests, module_is_found_in_a_moved_tree_and_through_a_link);
+    tcase_add_loop_test(tests, module_is_found_in_a_moved_tree_and_through_a_link, 0, 2);
     tcase_add_test(tests, module_path_is_searched_in_order);
     tcase_add_test(tests, device_is_chosen_by_index_name_or_uuid);
     tcase_add_test(tests, missing_device_lists_those_present);

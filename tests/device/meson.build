@@ -1,5 +1,5 @@
-# Copied into other layouts, to see where it finds modules.
-module_probe = executable(
+# Stands in for liblabwire. It is copied into other layouts, to see where it finds modules.
+module_probe = shared_module(
   'module_probe', 'module_probe.c', dependencies: engine_dep, build_by_default: false,
 )
 
@@ -12,7 +12,6 @@ suites += {
     '-DHAVE_CPU=@0@'.format(have_cpu.to_int()),
     '-DPROBE="@0@"'.format(module_probe.full_path()),
     '-DCPU_MODULE="@0@"'.format(meson.project_build_root() / 'engine/device/cpu/labwire-cpu.so'),
-    '-DMODULES_FROM_PROGRAM="@0@"'.format(ways['MODULES_FROM_PROGRAM']),
   ],
   'depends': [module_probe],
 }

@@ -1,14 +1,9 @@
-// Succeeds if it can load the CPU back end, and prints the reason if not.
-#include <stdio.h>
-#include <stdlib.h>
-
+// A library that loads the CPU back end from wherever it lies itself.
 #include "device/choose.h"
 
-int main(void)
+__attribute__((visibility("default"))) bool probe(struct lw_error *error);
+
+bool probe(struct lw_error *error)
 {
-    struct lw_error error;
-    if (lw_backend_load("cpu", &error))
-        return EXIT_SUCCESS;
-    puts(error.message);
-    return EXIT_FAILURE;
+    return lw_backend_load("cpu", error) != NULL;
 }
