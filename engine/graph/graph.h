@@ -71,7 +71,7 @@ struct lw_graph {
 struct lw_node *lw_graph_add(struct lw_graph *graph, const char *id,
                              const struct lw_node_type *type, struct lw_position at);
 
-// What the wire carries. Its source must be known.
+// What the wire carries. It means nothing unless the wire's source is known.
 const struct lw_array *lw_wire_array(const struct lw_wire *wire);
 
 // How a graph names what the wire carries, if `id` is its source: `id`, or `id.name`.

@@ -66,10 +66,11 @@ struct lw_inferred {
     struct lw_partner *partner;      // if it appends to one file
 };
 
+// Any result may be asked for, but it means nothing unless the node is `known`.
 static inline const struct lw_array *lw_inferred_result(const struct lw_inferred *inferred,
                                                         size_t index)
 {
-    return index ? inferred->results[index] : &inferred->array;
+    return index && inferred->known ? inferred->results[index] : &inferred->array;
 }
 
 struct lw_infer {

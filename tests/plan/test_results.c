@@ -99,6 +99,11 @@ static const char *const readers[] = {
     "z: {type: Constant, value: [0, 0], dtype: i32}\n"
     "d: {type: Feedback, in: s.sums, initial: z}\n" WRITE("d"),
     "c: {type: Subgraph, file: inner.yaml, inputs: {i: s.sums}}\n" WRITE("c"),
+    "c: {type: Subgraph, file: inner.yaml, inputs: {i: s.sums}, when: s.any}\n" WRITE("c"),
+    "f: {type: Formula, in: s.sums, expr: x + 1, when: s.any}\n"
+    "e: {type: Select, in: [g, s.sums]}\n"
+    "g: {type: Convert, in: f, dtype: i32}\n" WRITE("e"),
+    WRITE("s, error: s.sums, gate: s.any"),
 };
 
 static void save_inputs(void)
@@ -189,6 +194,21 @@ START_TEST(a_later_result_leaves_its_loop)
     ck_assert_str_eq(output_of(nodes, "test", _i), "2400000038000000");
 }
 
+// The check cannot tell any result then, but goes on through all its passes.
+START_TEST(a_missing_file_fails_only_the_run)
+{
+    const char *nodes =
+        (size_t)_i < LW_COUNT(readers)
+            ? joined(SUMMARY, readers[_i])
+            : "l: {type: Loop, count: 2, nodes: {x: {type: Read, path: in.bin, stored: f32},\n"
+              "  s: {type: Summary, in: x}}}\n" WRITE("s.sums");
+    save_inputs();
+    ck_assert_int_eq(remove("in.bin"), 0);
+    struct lw_ledger *ledger = &run_nodes(nodes, "cpu", false)->executor.ledger;
+    ck_assert_uint_eq(ledger->error_count, 1);
+    assert_contains(lw_cluster_source(ledger->errors[0]), "in.bin");
+}
+
 static const char *const mistakes[][2] = {
     {SUMMARY WRITE("s.sum"), "Summary 's' has the results 'doubled', 'sums', 'any'"},
     {SUMMARY WRITE("s.sum"), "did you mean 'sums'?"},
@@ -239,6 +259,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_written_out_graph_names_the_results, 0, LW_COUNT(readers));
     tcase_add_loop_test(tests, a_later_result_sees_what_a_carried_buffer_held, 0, 2);
     tcase_add_loop_test(tests, a_later_result_leaves_its_loop, 0, 2);
+    tcase_add_loop_test(tests, a_missing_file_fails_only_the_run, 0, LW_COUNT(readers) + 1);
     tcase_add_loop_test(tests, messages_name_the_result, 0, LW_COUNT(mistakes));
     tcase_add_test(tests, a_result_that_is_not_given_fails_the_run);
     tcase_add_test(tests, the_diagram_and_the_reference_show_each_result);
