@@ -53,7 +53,7 @@ node_sources = files(
   'signal/taper.c',
   'signal/window.c',
   'subgraph/connectors.c',
-  'subgraph/hosted.c',
+  'subgraph/external.c',
   'subgraph/subgraph.c',
 )
 

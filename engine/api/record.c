@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "export/descriptions.h"
+#include "export/export.h"
 #include "os/file.h"
 
 enum {

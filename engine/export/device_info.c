@@ -1,6 +1,6 @@
 // What `labwire devices` says of a device.
 #include "base/text.h"
-#include "export/descriptions.h"
+#include "export/export.h"
 
 static void write_field(struct lw_buffer *out, const char *label, const char *text)
 {

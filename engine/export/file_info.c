@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "export/descriptions.h"
+#include "export/export.h"
 #include "export/values.h"
 #include "io/formats/text/titles.h"
 #include "io/inspect.h"

@@ -1,5 +1,5 @@
 // JSON in an arena.
-#include "export/descriptions.h"
+#include "export/export.h"
 
 static void release(void *json)
 {

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "export/catalogue.h"
-#include "export/descriptions.h"
+#include "export/export.h"
 
 enum {
     PAGE_WIDTH = 80,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "graph/file.h"
-#include "graph/unit.h"
+#include "graph/loader.h"
 
 // The map at the top of the file, or NULL.
 static const struct lw_yaml *read_document(struct lw_unit *unit, const char *text)

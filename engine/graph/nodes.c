@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "formula/literal.h"
+#include "graph/loader.h"
 #include "graph/params.h"
-#include "graph/unit.h"
 
 // A node whose keys are being read.
 struct draft {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/containers.h"
-#include "graph/pitfalls.h"
+#include "graph/yaml_errors.h"
 
 struct anchor {
     const struct lw_yaml *value; // NULL until it ends

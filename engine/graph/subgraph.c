@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "graph/file.h"
-#include "graph/unit.h"
+#include "graph/loader.h"
 #include "os/installation.h"
 #include "os/path.h"
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "formula/literal.h"
-#include "graph/unit.h"
+#include "graph/loader.h"
 
 static bool has_role(const struct lw_member *member, enum lw_role role)
 {

@@ -1,4 +1,4 @@
-#include "nodes/fft/bins.h"
+#include "nodes/fft/fft.h"
 
 #include "base/unit.h"
 

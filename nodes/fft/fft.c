@@ -3,7 +3,7 @@
 
 #include "node/builder.h"
 #include "node/labels.h"
-#include "nodes/fft/bins.h"
+#include "nodes/fft/fft.h"
 #include "nodes/fft/transform.h"
 #include "nodes/nodes.h"
 

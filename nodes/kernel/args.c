@@ -1,4 +1,4 @@
-#include "nodes/kernel/args.h"
+#include "nodes/kernel/kernel.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "node/builder.h"
 #include "node/infer.h"
-#include "nodes/kernel/args.h"
+#include "nodes/kernel/kernel.h"
 #include "nodes/kernel/source.h"
 #include "nodes/nodes.h"
 

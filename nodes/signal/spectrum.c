@@ -4,11 +4,11 @@
 #include "base/unit.h"
 #include "node/labels.h"
 #include "node/units.h"
-#include "nodes/fft/bins.h"
+#include "nodes/fft/fft.h"
 #include "nodes/fft/transform.h"
 #include "nodes/nodes.h"
 #include "nodes/signal/magnitude.h"
-#include "nodes/signal/taper.h"
+#include "nodes/signal/signal.h"
 
 enum scaling {
     SCALING_DENSITY,

@@ -1,4 +1,4 @@
-#include "nodes/signal/taper.h"
+#include "nodes/signal/signal.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "node/labels.h"
 #include "nodes/nodes.h"
-#include "nodes/signal/taper.h"
+#include "nodes/signal/signal.h"
 
 struct window {
     struct lw_taper taper;

@@ -1,4 +1,4 @@
-#include "graph/pitfalls.h"
+#include "graph/yaml_errors.h"
 
 #include <ctype.h>
 #include <string.h>
