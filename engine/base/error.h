@@ -22,8 +22,6 @@ enum lw_code {
     LW_CODE_BLAS = -359630,
     LW_CODE_DEVICE = -359631,
     LW_CODE_FFT = -359632,
-    LW_CODE_USER_FIRST = 5000,
-    LW_CODE_USER_LAST = 9999,
 };
 
 struct lw_error {
@@ -52,5 +50,5 @@ struct lw_crash_context {
 };
 
 // Set and get the calling thread's, for a signal handler to name.
-void lw_crash_context_set(struct lw_crash_context suspect);
+void lw_crash_context_set(struct lw_crash_context context);
 struct lw_crash_context lw_crash_context(void);

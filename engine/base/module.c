@@ -12,7 +12,7 @@ enum {
 
 const void *lw_module_load(const struct lw_module *module, struct lw_error *error)
 {
-    struct lw_path path;
+    struct lw_found_path path;
     if (!lw_find_module(module->name, module->folder, &path)) {
         lw_error_set(error, LW_CODE_DEVICE,
                      "%s is missing: there is no %s, and none on LABWIRE_MODULE_PATH; %s",

@@ -11,7 +11,7 @@
 enum {
     WORD = 4,
     LONG_WORD = 6,
-    ROOM_FOR_TWO_SLIPS = 9,
+    ROOM_FOR_TWO_TYPOS = 9,
     LONGEST_COMPARED = 64,
 };
 
@@ -61,9 +61,9 @@ static bool are_neighbours(char a, char b, const struct word *name)
 
 static bool sound_alike(char a, char b)
 {
-    static const char *const groups[] = {"aeiouy", "csz", "ck"};
-    for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)
-        if (strchr(groups[i], a) && strchr(groups[i], b))
+    static const char *const families[] = {"aeiouy", "csz", "ck"};
+    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+        if (strchr(families[i], a) && strchr(families[i], b))
             return true;
     return false;
 }
@@ -106,20 +106,20 @@ static bool may_be_wrong(char typed, const struct word *name, size_t at)
 }
 
 // Whether so many slips make `typed` of the name from text[at] on.
-static bool is_within(const char *typed, const struct word *name, size_t at, size_t slips)
+static bool is_within(const char *typed, const struct word *name, size_t at, size_t typos)
 {
     for (; *typed && *typed == name->text[at]; typed++)
         at++;
     const char *right = name->text + at;
     if (!*typed && !*right)
         return true;
-    if (slips-- == 0)
+    if (typos-- == 0)
         return false;
     bool is_swap = *typed && *right && typed[0] == right[1] && typed[1] == right[0];
-    return (is_swap && is_within(typed + 2, name, at + 2, slips)) ||
-           (may_be_extra(typed, name, at) && is_within(typed + 1, name, at, slips)) ||
-           (may_be_missing(name, at) && is_within(typed, name, at + 1, slips)) ||
-           (may_be_wrong(*typed, name, at) && is_within(typed + 1, name, at + 1, slips));
+    return (is_swap && is_within(typed + 2, name, at + 2, typos)) ||
+           (may_be_extra(typed, name, at) && is_within(typed + 1, name, at, typos)) ||
+           (may_be_missing(name, at) && is_within(typed, name, at + 1, typos)) ||
+           (may_be_wrong(*typed, name, at) && is_within(typed + 1, name, at + 1, typos));
 }
 
 void lw_spelling_offer(struct lw_spelling *spelling, const char *name)
@@ -130,16 +130,16 @@ void lw_spelling_offer(struct lw_spelling *spelling, const char *name)
         return;
     if (strcmp(typed.text, "sqr") == 0) // no slip for sqrt, since in some languages it squares
         return;
-    size_t most = right.letters >= ROOM_FOR_TWO_SLIPS ? 2 : 1;
-    size_t slips = 0;
-    while (slips <= most && !is_within(typed.text, &right, 0, slips))
-        slips++;
-    if (slips > most || (spelling->best && slips > spelling->slips))
+    size_t most = right.letters >= ROOM_FOR_TWO_TYPOS ? 2 : 1;
+    size_t typos = 0;
+    while (typos <= most && !is_within(typed.text, &right, 0, typos))
+        typos++;
+    if (typos > most || (spelling->best && typos > spelling->typos))
         return;
-    spelling->is_tied = spelling->best && slips == spelling->slips &&
+    spelling->is_tied = spelling->best && typos == spelling->typos &&
                         (spelling->is_tied || strcmp(name, spelling->best) != 0);
     spelling->best = name;
-    spelling->slips = slips;
+    spelling->typos = typos;
 }
 
 bool lw_spelling_is_close(const struct lw_spelling *spelling)

@@ -22,7 +22,7 @@ struct lw_phrase lw_bytes_phrase(size_t bytes);
 struct lw_spelling {
     const char *typed;
     const char *best; // the name that `typed` most likely misspells, or NULL
-    size_t slips;     // the typing errors between the two; letter case, _ and - count for none
+    size_t typos;     // the typing errors between the two; letter case, _ and - count for none
     bool is_tied;     // another name is as likely
 };
 

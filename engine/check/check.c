@@ -10,7 +10,7 @@ static bool any_broken(const struct lw_graph *graph)
 }
 
 // Whether a loop would run, perhaps all night, though an output is sure to fail the run.
-static bool is_doomed(const struct lw_graph *graph)
+static bool output_will_fail(const struct lw_graph *graph)
 {
     bool loops = false;
     bool fails = false;
@@ -74,44 +74,44 @@ static void stretch(struct lw_array *source, const struct lw_shape *room)
 }
 
 // An Allocate needs no other node's result, and so may be inferred before its turn.
-static void fit_to_buffer(const struct lw_pass *pass, struct lw_node *source)
+static void fit_to_buffer(const struct lw_checker *checker, struct lw_node *source)
 {
-    struct lw_node *buffer = source->inferred.known ? buffer_fed_by(pass->graph, source) : NULL;
+    struct lw_node *buffer = source->inferred.known ? buffer_fed_by(checker->graph, source) : NULL;
     if (!buffer)
         return;
-    lw_infer_node(pass, buffer);
+    lw_infer_node(checker, buffer);
     const struct lw_shape *room = &buffer->inferred.array.shape;
     if (buffer->inferred.known &&
         lw_shape_count(room) != lw_shape_count(&source->inferred.array.shape))
         stretch(&source->inferred.array, room);
 }
 
-static void write_out(const struct lw_pass *pass)
+static void write_out(const struct lw_checker *checker)
 {
-    lw_check_wires(pass);
-    lw_scope(pass);
-    struct lw_precedence *wired = lw_precedence_of_wires(pass->graph);
-    lw_precedence_sort(wired, pass->diagnostics);
+    lw_check_wires(checker);
+    lw_scope_loops(checker);
+    struct lw_precedence *wired = lw_precedence_of_wires(checker->graph);
+    lw_precedence_sort(wired, checker->diagnostics);
     LW_EACH (node, wired->order) {
-        lw_infer_node(pass, *node);
-        if (pass->check->is_dry_run)
-            fit_to_buffer(pass, *node);
+        lw_infer_node(checker, *node);
+        if (checker->check->is_dry_run)
+            fit_to_buffer(checker, *node);
     }
-    lw_expand(pass, &wired->order);
-    lw_check_loop_ends(pass);
+    lw_expand(checker, &wired->order);
+    lw_check_loop_ends(checker);
 }
 
-static void put_in_order(const struct lw_pass *pass, struct lw_checked *checked)
+static void put_in_order(const struct lw_checker *checker, struct lw_checked *checked)
 {
-    struct lw_graph *graph = pass->graph;
+    struct lw_graph *graph = checker->graph;
     struct lw_precedence *precedence = lw_precedence_of_wires(graph);
-    lw_precedence_sort(precedence, pass->diagnostics);
+    lw_precedence_sort(precedence, checker->diagnostics);
     checked->buffers = LW_NEW_ARRAY(graph->arena, struct lw_buffer_use, graph->nodes.count);
     if (!any_broken(graph))
-        lw_find_partners(pass, &precedence->order);
-    lw_order_writes(pass, precedence, checked->buffers);
-    lw_order_releases(pass, precedence);
-    lw_precedence_sort(precedence, pass->diagnostics);
+        lw_find_partners(checker, &precedence->order);
+    lw_order_writes(checker, precedence, checked->buffers);
+    lw_order_releases(checker, precedence);
+    lw_precedence_sort(precedence, checker->diagnostics);
     checked->order = precedence->order;
 }
 
@@ -121,16 +121,16 @@ void lw_check(const struct lw_check *check, struct lw_diagnostics *diagnostics,
     struct lw_listings listings = {.arena = diagnostics->arena};
     struct lw_check complete = *check;
     complete.listings = check->listings ? check->listings : &listings;
-    struct lw_pass pass = {&complete, lw_graph_load(&check->load, diagnostics), diagnostics};
-    *checked = (struct lw_checked){.graph = pass.graph};
-    if (pass.graph) {
-        write_out(&pass);
-        put_in_order(&pass, checked);
+    struct lw_checker checker = {&complete, lw_graph_load(&check->load, diagnostics), diagnostics};
+    *checked = (struct lw_checked){.graph = checker.graph};
+    if (checker.graph) {
+        write_out(&checker);
+        put_in_order(&checker, checked);
     }
-    checked->can_report = lw_check_files(&pass);
-    bool is_sound = pass.graph && diagnostics->errors == 0 && !any_broken(pass.graph);
+    checked->can_report = lw_check_files(&checker);
+    bool is_sound = checker.graph && diagnostics->errors == 0 && !any_broken(checker.graph);
     if (is_sound)
-        lw_settle_tails(&pass, checked);
-    checked->can_run = is_sound && !is_doomed(pass.graph) && !wastes_a_loop(checked);
+        lw_settle_tails(&checker, checked);
+    checked->can_run = is_sound && !output_will_fail(checker.graph) && !wastes_a_loop(checked);
     lw_diagnostics_sort(diagnostics);
 }

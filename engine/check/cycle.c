@@ -126,7 +126,7 @@ struct lw_node *lw_cut_cycle(struct lw_precedence *precedence, struct lw_node *s
     return culprit->to;
 }
 
-struct lw_node *lw_cut_loose(struct lw_precedence *precedence, struct lw_node *stuck)
+struct lw_node *lw_cut_all_edges(struct lw_precedence *precedence, struct lw_node *stuck)
 {
     LW_EACH (edge, precedence->vertices[stuck->index].incoming)
         if (holds_up(precedence, *edge))

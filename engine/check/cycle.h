@@ -9,4 +9,4 @@ struct lw_node *lw_cut_cycle(struct lw_precedence *precedence, struct lw_node *s
                              struct lw_diagnostics *diagnostics);
 
 // Cuts all that `stuck` waits for, in silence.
-struct lw_node *lw_cut_loose(struct lw_precedence *precedence, struct lw_node *stuck);
+struct lw_node *lw_cut_all_edges(struct lw_precedence *precedence, struct lw_node *stuck);

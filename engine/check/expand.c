@@ -4,7 +4,7 @@
 #include "check/relations.h"
 
 struct expansion {
-    const struct lw_pass *pass;
+    const struct lw_checker *checker;
     struct lw_graph *graph;
     size_t *readers;        // for each of the author's nodes, the value wires that start there
     struct lw_node *device; // for nodes that nothing ties to one; NULL until there is one
@@ -49,11 +49,11 @@ static struct lw_node *acquire(struct expansion *expansion, struct lw_node *node
         connect(expansion->graph, node, LW_PORT_DEVICE, device);
     if (node->type->provide)
         node->type->provide(node->config, &request);
-    lw_infer_node(expansion->pass, node);
+    lw_infer_node(expansion->checker, node);
 
     struct lw_node *release = insert(expansion, lw_release_role(node->type->role), node, "release");
     connect(expansion->graph, release, release->type->ports[0].kind, node);
-    lw_infer_node(expansion->pass, release);
+    lw_infer_node(expansion->checker, release);
     return node;
 }
 
@@ -144,10 +144,10 @@ static struct lw_node *adapter(struct expansion *expansion, enum lw_role role,
         struct lw_array floating = {.dtype = lw_array_floating(lw_wire_array(wire))};
         node->type->provide(node->config, &(struct lw_request){.array = &floating});
     }
-    lw_infer_node(expansion->pass, node);
+    lw_infer_node(expansion->checker, node);
     if (device && node->inferred.known) {
         give_new_buffer(expansion, node, device);
-        lw_infer_node(expansion->pass, node);
+        lw_infer_node(expansion->checker, node);
     }
     return node;
 }
@@ -198,7 +198,7 @@ static void adapt_condition(struct expansion *expansion, struct lw_node *node, s
 {
     const struct lw_node *from = wire->from;
     const struct lw_array *array = lw_wire_array(wire);
-    struct lw_diagnostics *diagnostics = expansion->pass->diagnostics;
+    struct lw_diagnostics *diagnostics = expansion->checker->diagnostics;
     if (lw_shape_count(&array->shape) != 1) {
         lw_diagnose(diagnostics, wire->at, "%s: '%s' takes a single value, but '%s' is %s",
                     lw_node_phrase(node).text, wire->port->key,
@@ -231,10 +231,10 @@ static struct lw_node *only_device(const struct lw_graph *graph)
     return found;
 }
 
-void lw_expand(const struct lw_pass *pass, const lw_node_list *order)
+void lw_expand(const struct lw_checker *checker, const lw_node_list *order)
 {
-    struct lw_graph *graph = pass->graph;
-    struct expansion expansion = {pass, graph, LW_NEW_ARRAY(graph->arena, size_t, order->count),
+    struct lw_graph *graph = checker->graph;
+    struct expansion expansion = {checker, graph, LW_NEW_ARRAY(graph->arena, size_t, order->count),
                                   .device = only_device(graph)};
     LW_EACH (node, *order)
         LW_EACH (wire, (*node)->wires)
@@ -245,10 +245,10 @@ void lw_expand(const struct lw_pass *pass, const lw_node_list *order)
         struct lw_node *node = *item;
         if (!node->inferred.known || !has_inputs(node))
             continue;
-        lw_infer_node(pass, node); // its inputs have their devices by now
+        lw_infer_node(checker, node); // its inputs have their devices by now
         if (node->inferred.known) {
             expand_node(&expansion, node);
-            lw_infer_node(pass, node);
+            lw_infer_node(checker, node);
         }
     }
     LW_EACH (node, *order)

@@ -167,11 +167,12 @@ static void list_paths(struct files *files, const struct lw_file_uses *uses,
 }
 
 static void claim_all(struct files *files, const struct lw_file_uses *uses, bool writers,
-                      bool stops)
+                      bool first_only)
 {
     const char *refused = NULL;
     LW_EACH (use, uses->list) {
-        if (use->writes != writers || use->user == refused || (stops && files->diagnostics->errors))
+        if (use->writes != writers || use->user == refused ||
+            (first_only && files->diagnostics->errors))
             continue;
         if (!claim(files, *use))
             refused = use->user;
@@ -181,7 +182,7 @@ static void claim_all(struct files *files, const struct lw_file_uses *uses, bool
 }
 
 // The report and the trace are written last, which is too late to find out that they cannot be.
-static bool claim_for_record(struct files *files, const char *record, const char *path)
+static bool claim_report_or_trace(struct files *files, const char *record, const char *path)
 {
     if (strcmp(path, "-") == 0 || lw_path_may_write_or_create(path))
         return claim(files, (struct lw_file_use){path, true, .user = record});
@@ -191,8 +192,8 @@ static bool claim_for_record(struct files *files, const char *record, const char
     return false;
 }
 
-bool lw_file_uses_check(const struct lw_file_uses *uses, const struct lw_check *check, bool stops,
-                        struct lw_diagnostics *diagnostics)
+bool lw_file_uses_check(const struct lw_file_uses *uses, const struct lw_check *check,
+                        bool first_only, struct lw_diagnostics *diagnostics)
 {
     struct files files = {diagnostics, .listings = check->listings};
     if (!check->load.text)
@@ -200,19 +201,19 @@ bool lw_file_uses_check(const struct lw_file_uses *uses, const struct lw_check *
     if (check->fit_path)
         claim(&files, (struct lw_file_use){check->fit_path, .user = "--use-fit"});
     list_paths(&files, uses, check);
-    claim_all(&files, uses, false, stops);
-    claim_all(&files, uses, true, stops);
+    claim_all(&files, uses, false, first_only);
+    claim_all(&files, uses, true, first_only);
     bool can_report =
-        !check->report_path || claim_for_record(&files, "the report", check->report_path);
+        !check->report_path || claim_report_or_trace(&files, "the report", check->report_path);
     if (check->trace_path)
-        claim_for_record(&files, "the trace", check->trace_path);
+        claim_report_or_trace(&files, "the trace", check->trace_path);
     return can_report;
 }
 
-bool lw_check_files(const struct lw_pass *pass)
+bool lw_check_files(const struct lw_checker *checker)
 {
-    struct lw_file_uses uses = {.arena = pass->diagnostics->arena};
-    if (pass->graph)
-        lw_file_uses_add(&uses, pass->graph, NULL);
-    return lw_file_uses_check(&uses, pass->check, false, pass->diagnostics);
+    struct lw_file_uses uses = {.arena = checker->diagnostics->arena};
+    if (checker->graph)
+        lw_file_uses_add(&uses, checker->graph, NULL);
+    return lw_file_uses_check(&uses, checker->check, false, checker->diagnostics);
 }

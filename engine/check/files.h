@@ -22,6 +22,6 @@ struct lw_file_uses {
 void lw_file_uses_add(struct lw_file_uses *uses, const struct lw_graph *graph, const char *run);
 
 // Refuses each output that is another of these files, or of those that the check names. With
-// `stops`, it refuses no more of the nodes' than one. Whether the report can be written.
-bool lw_file_uses_check(const struct lw_file_uses *uses, const struct lw_check *check, bool stops,
-                        struct lw_diagnostics *diagnostics);
+// `first_only`, it refuses no more of the nodes' than one. Whether the report can be written.
+bool lw_file_uses_check(const struct lw_file_uses *uses, const struct lw_check *check,
+                        bool first_only, struct lw_diagnostics *diagnostics);

@@ -21,21 +21,21 @@ static struct lw_node *device_through(const struct lw_node *node, const struct l
                : NULL;
 }
 
-static void report_two_devices(const struct lw_pass *pass, const struct lw_node *node,
+static void report_two_devices(const struct lw_checker *checker, const struct lw_node *node,
                                const struct lw_wire *first, const struct lw_wire *second)
 {
-    lw_diagnose(pass->diagnostics, second->at,
+    lw_diagnose(checker->diagnostics, second->at,
                 "%s has two devices: '%s: %s' is on '%s', but '%s: %s' is on '%s'",
                 lw_node_phrase(node).text, first->port->key, first->from->id,
                 first->from->device->id, second->port->key, second->from->id,
                 second->from->device->id);
-    lw_diagnose_note(pass->diagnostics, first->from->at, "'%s' is here", first->from->id);
-    lw_diagnose_note(pass->diagnostics, second->from->at, "'%s' is here", second->from->id);
-    lw_diagnose_fix(pass->diagnostics,
+    lw_diagnose_note(checker->diagnostics, first->from->at, "'%s' is here", first->from->id);
+    lw_diagnose_note(checker->diagnostics, second->from->at, "'%s' is here", second->from->id);
+    lw_diagnose_fix(checker->diagnostics,
                     "keep all of it on one device; a Copy moves an array across");
 }
 
-static void find_device(const struct lw_pass *pass, struct lw_node *node)
+static void find_device(const struct lw_checker *checker, struct lw_node *node)
 {
     const struct lw_wire *first = NULL;
     LW_EACH (wire, node->wires) {
@@ -43,7 +43,7 @@ static void find_device(const struct lw_pass *pass, struct lw_node *node)
         if (device && !first) {
             first = wire;
         } else if (device && device != first->from->device) {
-            report_two_devices(pass, node, first, wire);
+            report_two_devices(checker, node, first, wire);
             node->broken = true;
             break;
         }
@@ -74,7 +74,7 @@ static void find_site(struct lw_node *node)
 }
 
 // The two names are easily mixed up, so the wrong one is refused and not made up for.
-static void check_direction(const struct lw_pass *pass, struct lw_node *node)
+static void check_direction(const struct lw_checker *checker, struct lw_node *node)
 {
     enum lw_site site = node->type->site;
     if (site != LW_SITE_TO_DEVICE && site != LW_SITE_TO_HOST)
@@ -84,10 +84,11 @@ static void check_direction(const struct lw_pass *pass, struct lw_node *node)
         if (wire->port->kind != LW_PORT_VALUE || !from->inferred.known ||
             from->on_device == (site == LW_SITE_TO_HOST))
             continue;
-        lw_diagnose(pass->diagnostics, wire->at, "%s: '%s' is already on %s",
+        lw_diagnose(checker->diagnostics, wire->at, "%s: '%s' is already on %s",
                     lw_node_phrase(node).text, from->id, from->on_device ? "a device" : "the host");
-        lw_diagnose_fix(pass->diagnostics, "Download goes from the host to a device, Upload from a "
-                                           "device to the host, and Copy from device to device");
+        lw_diagnose_fix(checker->diagnostics,
+                        "Download goes from the host to a device, Upload from a "
+                        "device to the host, and Copy from device to device");
         node->broken = true;
     }
 }
@@ -207,10 +208,10 @@ static void check_results_are_stated(struct lw_infer *infer)
                            infer->type->results[i].name);
 }
 
-static void ask_type(const struct lw_pass *pass, struct lw_node *node)
+static void ask_type(const struct lw_checker *checker, struct lw_node *node)
 {
-    struct lw_infer infer = {.arena = pass->graph->arena,
-                             .diagnostics = pass->diagnostics,
+    struct lw_infer infer = {.arena = checker->graph->arena,
+                             .diagnostics = checker->diagnostics,
                              .type = node->type,
                              .id = node->head ? node->head->id : node->id,
                              .at = node->at,
@@ -219,10 +220,10 @@ static void ask_type(const struct lw_pass *pass, struct lw_node *node)
                              .in_loop = node->loop != NULL,
                              .in_inner_loop = node->loop && node->loop->loop,
                              .is_inserted = node->inserted,
-                             .will_run = pass->check->will_run,
-                             .is_one_of_many = pass->check->is_one_of_many,
-                             .stop = pass->check->stop,
-                             .listings = pass->check->listings,
+                             .will_run = checker->check->will_run,
+                             .is_one_of_many = checker->check->is_one_of_many,
+                             .stop = checker->check->stop,
+                             .listings = checker->check->listings,
                              .result = &node->inferred};
     if (!gather_arguments(node, &infer)) {
         // With its data file missing, the rest of a graph is still checked against its buffers.
@@ -230,33 +231,33 @@ static void ask_type(const struct lw_pass *pass, struct lw_node *node)
             node->inferred = node->buffer->inferred;
         return;
     }
-    size_t errors = pass->diagnostics->errors;
+    size_t errors = checker->diagnostics->errors;
     node->inferred.known = !node->type->gives_value;
     if (node->type->results)
         node->inferred.results =
             LW_NEW_ARRAY(infer.arena, struct lw_array *, lw_type_result_count(node->type));
     if (node->type->infer)
         node->type->infer(&infer);
-    if (node->inferred.known && pass->diagnostics->errors == errors)
+    if (node->inferred.known && checker->diagnostics->errors == errors)
         check_results_are_stated(&infer);
     find_needs(&infer);
     if (node->inferred.known && node->buffer && lw_node_writes_buffer(node))
         check_buffer(&infer, node->buffer);
-    node->broken = pass->diagnostics->errors > errors;
+    node->broken = checker->diagnostics->errors > errors;
 }
 
-void lw_infer_node(const struct lw_pass *pass, struct lw_node *node)
+void lw_infer_node(const struct lw_checker *checker, struct lw_node *node)
 {
     node->inferred = (struct lw_inferred){0};
     if (!node->type)
         return;
     find_site(node);
     if (!node->broken)
-        check_direction(pass, node);
+        check_direction(checker, node);
     if (!node->broken)
-        find_device(pass, node);
+        find_device(checker, node);
     if (!node->broken)
-        ask_type(pass, node);
+        ask_type(checker, node);
     if (node->broken || (node->inferred.unavailable && node->type->gives_value))
         node->inferred.known = false;
 }

@@ -8,56 +8,57 @@
 #include "os/path.h"
 
 // Two nodes with the same rhythm have a value in the same iterations. NULL is every iteration.
-struct rhythm {
+struct pattern {
     struct lw_node *last_appender;
 };
 
 struct finder {
     struct lw_arena *arena;
-    struct lw_names known;   // rhythms, by how they are made
-    struct rhythm **rhythms; // by node index
+    struct lw_names known;     // rhythms, by how they are made
+    struct pattern **patterns; // by node index
 };
 
-static struct rhythm *rhythm_for(struct finder *finder, const char *how, const void *from,
-                                 int64_t detail)
+static struct pattern *pattern_for(struct finder *finder, const char *how, const void *from,
+                                   int64_t detail)
 {
     const char *key = lw_arena_format(finder->arena, "%s %p %" PRId64, how, from, detail);
-    struct rhythm *fresh = LW_NEW(finder->arena, struct rhythm);
-    struct rhythm *known = lw_names_add(&finder->known, finder->arena, key, fresh);
+    struct pattern *fresh = LW_NEW(finder->arena, struct pattern);
+    struct pattern *known = lw_names_add(&finder->known, finder->arena, key, fresh);
     return known ? known : fresh;
 }
 
-static struct rhythm *both(struct finder *finder, struct rhythm *a, struct rhythm *b)
+static struct pattern *both(struct finder *finder, struct pattern *a, struct pattern *b)
 {
     if (!a || !b || a == b)
         return a ? a : b;
     bool in_order = (intptr_t)a < (intptr_t)b;
-    return rhythm_for(finder, "and", in_order ? a : b, (intptr_t)(in_order ? b : a));
+    return pattern_for(finder, "and", in_order ? a : b, (intptr_t)(in_order ? b : a));
 }
 
 // A short block in mid-stream is an item to one file, and perhaps none to another.
-static bool goes_its_own_way(const struct lw_node *node)
+static bool has_own_pattern(const struct lw_node *node)
 {
     const struct lw_partner *partner = node->inferred.partner;
-    return node->inferred.chooses ||
+    return node->inferred.needs_any_input ||
            (partner && partner->blocks && partner->blocks->passage_count > 1);
 }
 
-static struct rhythm *find_rhythm(struct finder *finder, const struct lw_node *node)
+static struct pattern *find_pattern(struct finder *finder, const struct lw_node *node)
 {
-    struct rhythm *rhythm = node->loop ? finder->rhythms[node->loop->index] : NULL;
+    struct pattern *pattern = node->loop ? finder->patterns[node->loop->index] : NULL;
     LW_EACH (wire, node->wires) {
         enum lw_port_kind kind = wire->port->kind;
         if (kind == LW_PORT_ERROR || lw_port_is_until(wire->port))
             continue;
-        rhythm = both(finder, rhythm, finder->rhythms[wire->from->index]);
+        pattern = both(finder, pattern, finder->patterns[wire->from->index]);
         if (kind == LW_PORT_CONDITION)
-            rhythm = both(finder, rhythm, rhythm_for(finder, "when", wire->from, 0));
+            pattern = both(finder, pattern, pattern_for(finder, "when", wire->from, 0));
     }
     bool has_windows = lw_node_has_windows(node);
-    if (goes_its_own_way(node) || (has_windows && node->inferred.array.every == 0))
-        return rhythm_for(finder, "own", node, 0);
-    return has_windows ? rhythm_for(finder, "every", rhythm, node->inferred.array.every) : rhythm;
+    if (has_own_pattern(node) || (has_windows && node->inferred.array.every == 0))
+        return pattern_for(finder, "own", node, 0);
+    return has_windows ? pattern_for(finder, "every", pattern, node->inferred.array.every)
+                       : pattern;
 }
 
 static void join(struct lw_partner *last, struct lw_partner *added)
@@ -88,7 +89,7 @@ static int64_t gained_by(const struct lw_partner *partner)
 
 // A file with data and no mark was not yet opened, if the others have only their first item.
 // Otherwise someone has made it anew, and nothing is known.
-static void check_step(const struct lw_pass *pass, const struct lw_partner *first)
+static void check_step(const struct lw_checker *checker, const struct lw_partner *first)
 {
     const struct lw_partner *ahead = first;
     for (const struct lw_partner *each = first; each; each = each->next)
@@ -97,34 +98,34 @@ static void check_step(const struct lw_pass *pass, const struct lw_partner *firs
         int64_t lead = gained_by(ahead) - gained_by(each);
         if (lead == 0 || (each->has_data && each->left_by != each->set && lead > 1))
             continue;
-        lw_diagnose(pass->diagnostics, ahead->at,
+        lw_diagnose(checker->diagnostics, ahead->at,
                     "an unfinished run left '%s' %" PRId64 " iteration%s ahead of '%s', so what "
                     "is appended now would not line up",
                     ahead->path, lead, lead == 1 ? "" : "s", each->path);
-        lw_diagnose_note(pass->diagnostics, each->at, "'%s' is written here", each->path);
-        lw_diagnose_fix(pass->diagnostics,
+        lw_diagnose_note(checker->diagnostics, each->at, "'%s' is written here", each->path);
+        lw_diagnose_fix(checker->diagnostics,
                         "move the files aside to start new ones, or remove what '%s' has too much",
                         ahead->path);
         return;
     }
 }
 
-void lw_find_partners(const struct lw_pass *pass, const lw_node_list *order)
+void lw_find_partners(const struct lw_checker *checker, const lw_node_list *order)
 {
-    struct lw_arena *arena = pass->graph->arena;
+    struct lw_arena *arena = checker->graph->arena;
     size_t appenders = 0;
     LW_EACH (node, *order)
         appenders += (*node)->inferred.partner != NULL;
-    if (appenders < 2 || pass->diagnostics->errors > 0)
+    if (appenders < 2 || checker->diagnostics->errors > 0)
         return;
-    struct finder finder = {arena, .rhythms = LW_NEW_ARRAY(arena, struct rhythm *, order->count)};
+    struct finder finder = {arena, .patterns = LW_NEW_ARRAY(arena, struct pattern *, order->count)};
     LW_EACH (item, *order) {
         struct lw_node *node = *item;
-        finder.rhythms[node->index] = find_rhythm(&finder, node);
+        finder.patterns[node->index] = find_pattern(&finder, node);
         if (!node->inferred.partner)
             continue;
-        struct rhythm *set =
-            rhythm_for(&finder, "in", finder.rhythms[node->index], (intptr_t)node->loop);
+        struct pattern *set =
+            pattern_for(&finder, "in", finder.patterns[node->index], (intptr_t)node->loop);
         if (set->last_appender)
             join(set->last_appender->inferred.partner, node->inferred.partner);
         set->last_appender = node;
@@ -134,6 +135,6 @@ void lw_find_partners(const struct lw_pass *pass, const lw_node_list *order)
         if (!partner || partner->first != partner)
             continue;
         name_set(partner);
-        check_step(pass, partner);
+        check_step(checker, partner);
     }
 }

@@ -34,10 +34,10 @@ struct lw_precedence *lw_precedence_of_wires(struct lw_graph *graph)
     return precedence;
 }
 
-static bool is_hosted(const struct lw_graph *graph)
+static bool has_external_node(const struct lw_graph *graph)
 {
     LW_EACH (node, graph->nodes)
-        if ((*node)->type && (*node)->type->is_hosted)
+        if ((*node)->type && (*node)->type->is_external)
             return true;
     return false;
 }
@@ -136,7 +136,7 @@ void lw_precedence_sort(struct lw_precedence *precedence, struct lw_diagnostics 
     struct sorting sorting = {precedence,
                               {{LW_NEW_ARRAY(graph->arena, struct candidate, graph->nodes.count),
                                 sizeof(struct candidate), .goes_first = goes_first},
-                               is_hosted(graph)},
+                               has_external_node(graph)},
                               .members =
                                   LW_NEW_ARRAY(graph->arena, lw_node_list, graph->nodes.count)};
     for (size_t i = 0; i < graph->nodes.count; i++)
@@ -152,7 +152,7 @@ void lw_precedence_sort(struct lw_precedence *precedence, struct lw_diagnostics 
             else if (cycles++ < MOST_CYCLES)
                 count_waiting(&sorting, lw_cut_cycle(precedence, *node, diagnostics));
             else
-                count_waiting(&sorting, lw_cut_loose(precedence, *node));
+                count_waiting(&sorting, lw_cut_all_edges(precedence, *node));
         }
     }
     precedence->order = (lw_node_list){0};

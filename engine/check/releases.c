@@ -2,7 +2,7 @@
 #include "check/relations.h"
 
 struct releasing {
-    const struct lw_pass *pass;
+    const struct lw_checker *checker;
     struct lw_precedence *precedence;
     struct lw_node **release; // of each acquiring node, by index
 };
@@ -44,9 +44,9 @@ static void explain_device(struct lw_diagnostics *diagnostics, const struct lw_e
 // False if a node that could not be understood may be the release that something lacks.
 static bool pair_releases(struct releasing *releasing)
 {
-    struct lw_diagnostics *diagnostics = releasing->pass->diagnostics;
+    struct lw_diagnostics *diagnostics = releasing->checker->diagnostics;
     bool all_understood = true;
-    LW_EACH (item, releasing->pass->graph->nodes) {
+    LW_EACH (item, releasing->checker->graph->nodes) {
         struct lw_node *node = *item;
         const struct lw_node *resource = lw_node_released(node);
         all_understood = all_understood && node->type && (resource || !lw_node_releases(node));
@@ -65,13 +65,13 @@ static bool pair_releases(struct releasing *releasing)
     return all_understood;
 }
 
-static void report_leak(const struct lw_pass *pass, const struct lw_node *node)
+static void report_leak(const struct lw_checker *checker, const struct lw_node *node)
 {
     const struct lw_node_type *release =
-        lw_registry_role(pass->graph->registry, lw_release_role(node->type->role));
-    lw_diagnose(pass->diagnostics, node->at, "%s is never released: no %s is wired to it",
+        lw_registry_role(checker->graph->registry, lw_release_role(node->type->role));
+    lw_diagnose(checker->diagnostics, node->at, "%s is never released: no %s is wired to it",
                 lw_node_phrase(node).text, release->name);
-    lw_diagnose_fix(pass->diagnostics, "outside any loop, add 'release_%s: {type: %s, %s: %s}'",
+    lw_diagnose_fix(checker->diagnostics, "outside any loop, add 'release_%s: {type: %s, %s: %s}'",
                     node->id, release->name, release->ports[0].key, node->id);
 }
 
@@ -112,10 +112,10 @@ static void order_uses(const struct releasing *releasing, struct lw_node *node)
     }
 }
 
-void lw_order_releases(const struct lw_pass *pass, struct lw_precedence *precedence)
+void lw_order_releases(const struct lw_checker *checker, struct lw_precedence *precedence)
 {
-    struct lw_graph *graph = pass->graph;
-    struct releasing releasing = {pass, precedence,
+    struct lw_graph *graph = checker->graph;
+    struct releasing releasing = {checker, precedence,
                                   LW_NEW_ARRAY(graph->arena, struct lw_node *, graph->nodes.count)};
     bool all_understood = pair_releases(&releasing);
     LW_EACH (item, graph->nodes) {
@@ -125,7 +125,7 @@ void lw_order_releases(const struct lw_pass *pass, struct lw_precedence *precede
         if (!lw_node_acquires(node))
             continue;
         if (!releasing.release[node->index] && all_understood)
-            report_leak(pass, node);
+            report_leak(checker, node);
         struct lw_node *device = release_of(&releasing, lw_node_wired(node, LW_PORT_DEVICE));
         require(&releasing, (struct lw_edge){release_of(&releasing, node), device, node,
                                              .explain = explain_device});

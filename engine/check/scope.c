@@ -96,25 +96,25 @@ static void add_implied_loop(struct lw_graph *graph, struct lw_diagnostics *diag
             refuse_last_value(diagnostics, *member, loop);
 }
 
-static void add_tail(struct lw_graph *graph, struct lw_node *head)
+static void add_store(struct lw_graph *graph, struct lw_node *head)
 {
-    const struct lw_node_type *type = head->type->tail;
-    struct lw_node *tail =
+    const struct lw_node_type *type = head->type->store;
+    struct lw_node *store =
         lw_insert_node(graph, type, lw_arena_format(graph->arena, "%s_store", head->id), head->at);
-    tail->head = head;
-    tail->loop = head->loop;
+    store->head = head;
+    store->loop = head->loop;
     size_t kept = 0;
     LW_EACH (wire, head->wires) {
         if (wire->port->delayed)
-            LW_PUSH(graph->arena, tail->wires,
+            LW_PUSH(graph->arena, store->wires,
                     (struct lw_wire){lw_type_port(type, wire->port->key), wire->from, wire->at,
                                      .result = wire->result});
         else
             head->wires.items[kept++] = *wire;
     }
     head->wires.count = kept;
-    tail->broken = head->broken;
-    LW_PUSH(graph->arena, tail->wires, (struct lw_wire){&lw_gate_port, head, .at = head->at});
+    store->broken = head->broken;
+    LW_PUSH(graph->arena, store->wires, (struct lw_wire){&lw_gate_port, head, .at = head->at});
 }
 
 static void note_loop(struct lw_diagnostics *diagnostics, const struct lw_node *loop)
@@ -138,14 +138,14 @@ static const struct lw_node *input_implying(const struct lw_graph *graph,
 {
     LW_EACH (node, graph->nodes)
         if (loop->inserted && (*node)->loop == loop && lw_node_is_block_source(*node) &&
-            (*node)->type->is_hosted)
+            (*node)->type->is_external)
             return *node;
     return NULL;
 }
 
-static void check_place(const struct lw_pass *pass, struct lw_node *node)
+static void check_place(const struct lw_checker *checker, struct lw_node *node)
 {
-    struct lw_diagnostics *diagnostics = pass->diagnostics;
+    struct lw_diagnostics *diagnostics = checker->diagnostics;
     if (lw_node_acquires(node) || lw_node_releases(node)) {
         lw_diagnose(diagnostics, node->at,
                     "%s stands in the loop '%s', but a resource is %s once, outside any loop",
@@ -162,7 +162,7 @@ static void check_place(const struct lw_pass *pass, struct lw_node *node)
                     "%s stands in the inner loop '%s', but it may only be in an outermost one",
                     lw_node_phrase(node).text, node->loop->id);
         note_loop(diagnostics, node->loop->loop);
-        const struct lw_node *input = input_implying(pass->graph, node->loop->loop);
+        const struct lw_node *input = input_implying(checker->graph, node->loop->loop);
         if (input)
             lw_diagnose_fix(
                 diagnostics,
@@ -192,23 +192,23 @@ static void check_final_inputs(struct lw_diagnostics *diagnostics, struct lw_nod
     }
 }
 
-void lw_scope(const struct lw_pass *pass)
+void lw_scope_loops(const struct lw_checker *checker)
 {
-    struct lw_graph *graph = pass->graph;
-    add_implied_loop(graph, pass->diagnostics);
+    struct lw_graph *graph = checker->graph;
+    add_implied_loop(graph, checker->diagnostics);
     for (size_t i = 0, count = graph->nodes.count; i < count; i++) {
         struct lw_node *node = graph->nodes.items[i];
         if (node->loop)
-            check_place(pass, node);
-        check_final_inputs(pass->diagnostics, node);
-        if (node->type && node->type->tail)
-            add_tail(graph, node);
+            check_place(checker, node);
+        check_final_inputs(checker->diagnostics, node);
+        if (node->type && node->type->store)
+            add_store(graph, node);
     }
 }
 
-void lw_check_loop_ends(const struct lw_pass *pass)
+void lw_check_loop_ends(const struct lw_checker *checker)
 {
-    struct lw_graph *graph = pass->graph;
+    struct lw_graph *graph = checker->graph;
     bool *ends = LW_NEW_ARRAY(graph->arena, bool, graph->nodes.count);
     LW_EACH (item, graph->nodes) {
         const struct lw_node *node = *item;
@@ -221,12 +221,12 @@ void lw_check_loop_ends(const struct lw_pass *pass)
         const struct lw_node *loop = *item;
         if (lw_node_role(loop) != LW_ROLE_LOOP || !loop->inferred.known ||
             loop->inferred.is_counted || ends[loop->index] ||
-            (pass->check->ends_loops && !loop->loop))
+            (checker->check->ends_loops && !loop->loop))
             continue;
-        lw_diagnose_warning(pass->diagnostics, loop->at,
+        lw_diagnose_warning(checker->diagnostics, loop->at,
                             "%s has no end of its own, and runs until it is stopped",
                             lw_node_phrase(loop).text);
-        lw_diagnose_fix(pass->diagnostics,
+        lw_diagnose_fix(checker->diagnostics,
                         "give it 'count' or 'until', or give a Read in it 'block' or 'frames'");
     }
 }

@@ -5,13 +5,13 @@
 #include "check/relations.h"
 
 // How a node fares in a short block.
-struct fate {
+struct short_block_status {
     bool is_reached;                  // its inputs come from a source that may give one
     const struct lw_block_need *need; // its own or an input's, by which it may be skipped; or NULL
-    bool is_left_out;                 // it is sure to be, and to lose samples by that
+    bool is_always_skipped;           // it is sure to be, and to lose samples by that
 
     // Of an outermost loop.
-    bool has_taker, is_barred;
+    bool reaches_output, bars_short_block;
 };
 
 static struct lw_node *outermost(struct lw_node *node)
@@ -32,58 +32,62 @@ static void add_need(struct lw_arena *arena, struct lw_node *node, struct lw_blo
 }
 
 // A Select would give its next input in place of one that is left out, and so is left out with it.
-static void find_fate(struct lw_graph *graph, struct lw_node *node, struct fate *fates)
+static void find_status(struct lw_graph *graph, struct lw_node *node,
+                        struct short_block_status *statuses)
 {
-    struct fate *fate = &fates[node->index];
-    fate->is_reached = node->inferred.blocks && node->inferred.blocks->longest_short > 0;
+    struct short_block_status *status = &statuses[node->index];
+    status->is_reached = node->inferred.blocks && node->inferred.blocks->longest_short > 0;
     LW_EACH (wire, node->wires) {
-        const struct fate *from = &fates[wire->from->index];
+        const struct short_block_status *from = &statuses[wire->from->index];
         if (!brings_absence(node, wire) || outermost(wire->from) != outermost(node))
             continue;
-        fate->is_reached |= from->is_reached;
-        fate->is_left_out |= from->is_left_out;
-        fate->need = fate->need ? fate->need : from->need;
-        if (from->need && node->inferred.chooses)
+        status->is_reached |= from->is_reached;
+        status->is_always_skipped |= from->is_always_skipped;
+        status->need = status->need ? status->need : from->need;
+        if (from->need && node->inferred.needs_any_input)
             add_need(graph->arena, node,
                      (struct lw_block_need){from->need->blocks, .least = from->need->least});
     }
     LW_EACH (need, node->inferred.needs) {
-        fate->is_left_out |= need->grain && need->least > need->blocks->longest_short;
-        fate->need = !fate->need || need->least > fate->need->least ? need : fate->need;
+        status->is_always_skipped |= need->grain && need->least > need->blocks->longest_short;
+        status->need = !status->need || need->least > status->need->least ? need : status->need;
     }
 }
 
 static bool is_output(const struct lw_node *node)
 {
-    return node->type->is_hosted ? !lw_node_is_block_source(node)
-                                 : !node->type->gives_value && !node->head;
+    return node->type->is_external ? !lw_node_is_block_source(node)
+                                   : !node->type->gives_value && !node->head;
 }
 
 // What is read after its iteration has no count with it. And a closing pass must not find a value
 // absent because the last block was short.
-static void judge_wires(struct lw_node *node, const struct lw_closing *closing, struct fate *fates)
+static void judge_wires(struct lw_node *node, const struct lw_closing *closing,
+                        struct short_block_status *statuses)
 {
     LW_EACH (wire, node->wires) {
         struct lw_node *from = wire->from;
         if (wire->port->kind == LW_PORT_ERROR || !from->loop)
             continue;
-        const struct fate *fate = &fates[from->index];
-        struct fate *loop = &fates[outermost(from)->index];
+        const struct short_block_status *status = &statuses[from->index];
+        struct short_block_status *loop = &statuses[outermost(from)->index];
         bool leaves = !lw_node_within(node, outermost(from));
         bool closes = !leaves && lw_closing_needs(closing, node, wire);
-        loop->has_taker |= leaves && fate->is_reached && !fate->is_left_out;
-        loop->is_barred |= (closes && fate->need) ||
-                           ((leaves || closes) && lw_array_counted_axis(lw_wire_array(wire)) >= 0);
+        loop->reaches_output |= leaves && status->is_reached && !status->is_always_skipped;
+        loop->bars_short_block |=
+            (closes && status->need) ||
+            ((leaves || closes) && lw_array_counted_axis(lw_wire_array(wire)) >= 0);
     }
 }
 
 // Appended files that gain a row for each block all leave out a block that one of them must.
-static void share_needs(struct lw_arena *arena, const lw_node_list *order, const struct fate *fates)
+static void share_needs(struct lw_arena *arena, const lw_node_list *order,
+                        const struct short_block_status *statuses)
 {
     struct lw_names strictest = {0}; // of each set, by its first path
     LW_EACH (node, *order) {
         const struct lw_partner *partner = (*node)->inferred.partner;
-        const struct lw_block_need *own = fates[(*node)->index].need;
+        const struct lw_block_need *own = statuses[(*node)->index].need;
         if (!partner || !partner->first || !own)
             continue;
         struct lw_block_need *need = lw_names_add(&strictest, arena, partner->first->path,
@@ -117,41 +121,43 @@ static void settle_needs(struct lw_arena *arena, struct lw_node *node)
     }
 }
 
-static void settle_source(const struct lw_pass *pass, struct lw_node *source,
-                          const struct fate *loop)
+static void settle_source(const struct lw_checker *checker, struct lw_node *source,
+                          const struct short_block_status *loop)
 {
     struct lw_blocking *blocks = source->inferred.blocks;
-    blocks->gives_short = blocks->longest_short > 0 && loop->has_taker && !loop->is_barred;
+    blocks->gives_short =
+        blocks->longest_short > 0 && loop->reaches_output && !loop->bars_short_block;
     lw_blocking_number(blocks);
     const struct lw_diagnostic *warning = source->inferred.if_no_block;
     if (warning && lw_blocking_total(blocks) == 0) {
-        lw_diagnose_warning(pass->diagnostics, warning->at, "%s: %s", lw_node_phrase(source).text,
-                            warning->message);
+        lw_diagnose_warning(checker->diagnostics, warning->at, "%s: %s",
+                            lw_node_phrase(source).text, warning->message);
         if (warning->fix)
-            lw_diagnose_fix(pass->diagnostics, "%s", warning->fix);
+            lw_diagnose_fix(checker->diagnostics, "%s", warning->fix);
     }
 }
 
-void lw_settle_tails(const struct lw_pass *pass, const struct lw_checked *checked)
+void lw_settle_tails(const struct lw_checker *checker, const struct lw_checked *checked)
 {
-    struct lw_graph *graph = pass->graph;
-    struct fate *fates = LW_NEW_ARRAY(graph->arena, struct fate, graph->nodes.count);
+    struct lw_graph *graph = checker->graph;
+    struct short_block_status *statuses =
+        LW_NEW_ARRAY(graph->arena, struct short_block_status, graph->nodes.count);
     LW_EACH (item, checked->order) {
         struct lw_node *node = *item;
         if (!node->loop)
             continue;
-        find_fate(graph, node, fates);
-        const struct fate *fate = &fates[node->index];
-        fates[outermost(node)->index].has_taker |=
-            is_output(node) && fate->is_reached && !fate->is_left_out;
+        find_status(graph, node, statuses);
+        const struct short_block_status *status = &statuses[node->index];
+        statuses[outermost(node)->index].reaches_output |=
+            is_output(node) && status->is_reached && !status->is_always_skipped;
     }
     const struct lw_closing *closing = lw_closing_find(checked);
     LW_EACH (node, checked->order)
-        judge_wires(*node, closing, fates);
-    share_needs(graph->arena, &checked->order, fates);
+        judge_wires(*node, closing, statuses);
+    share_needs(graph->arena, &checked->order, statuses);
     LW_EACH (node, checked->order) {
         if ((*node)->inferred.blocks)
-            settle_source(pass, *node, &fates[outermost(*node)->index]);
+            settle_source(checker, *node, &statuses[outermost(*node)->index]);
         settle_needs(graph->arena, *node);
     }
 }

@@ -37,44 +37,46 @@ static const struct lw_port *port_for(const struct lw_node *node, const struct l
     return NULL;
 }
 
-static void report(const struct lw_pass *pass, const struct lw_node *node,
+static void report(const struct lw_checker *checker, const struct lw_node *node,
                    const struct lw_wire *wire)
 {
-    const struct lw_registry *registry = pass->graph->registry;
+    const struct lw_registry *registry = checker->graph->registry;
     const struct lw_node *from = wire->from;
     bool value = takes_array(wire);
-    lw_diagnose(pass->diagnostics, wire->at, "%s: '%s' takes an %s, but it is wired to %s",
+    lw_diagnose(checker->diagnostics, wire->at, "%s: '%s' takes an %s, but it is wired to %s",
                 lw_node_phrase(node).text, wire->port->key,
                 value ? "array" : lw_registry_role(registry, role_for(wire->port->kind))->name,
                 lw_node_phrase(from).text);
-    lw_diagnose_note(pass->diagnostics, from->at, "'%s' is here", from->id);
+    lw_diagnose_note(checker->diagnostics, from->at, "'%s' is here", from->id);
 
     const struct lw_node *meant = value ? NULL : lw_node_wired(from, wire->port->kind);
     if (meant && !lw_node_releases(from))
-        lw_diagnose_fix(pass->diagnostics, "write '%s: %s'", wire->port->key, meant->id);
+        lw_diagnose_fix(checker->diagnostics, "write '%s: %s'", wire->port->key, meant->id);
     else if (lw_node_releases(node) && lw_node_acquires(from))
-        lw_diagnose_fix(pass->diagnostics, "a %s gives back '%s'",
+        lw_diagnose_fix(checker->diagnostics, "a %s gives back '%s'",
                         lw_registry_role(registry, lw_release_role(from->type->role))->name,
                         from->id);
     else if (port_for(node, from))
-        lw_diagnose_fix(pass->diagnostics, "write '%s: %s'", port_for(node, from)->key, from->id);
+        lw_diagnose_fix(checker->diagnostics, "write '%s: %s'", port_for(node, from)->key,
+                        from->id);
     else if (value && lw_node_role(from) == LW_ROLE_LOOP)
-        lw_diagnose_fix(pass->diagnostics, "name the node inside the loop that gives the array");
+        lw_diagnose_fix(checker->diagnostics, "name the node inside the loop that gives the array");
     else
-        lw_diagnose_fix(pass->diagnostics, "to run after it, write 'error: %s'", from->id);
+        lw_diagnose_fix(checker->diagnostics, "to run after it, write 'error: %s'", from->id);
 }
 
-void lw_check_wires(const struct lw_pass *pass)
+void lw_check_wires(const struct lw_checker *checker)
 {
-    LW_EACH (item, pass->graph->nodes) {
+    LW_EACH (item, checker->graph->nodes) {
         struct lw_node *node = *item;
         size_t kept = 0;
         LW_EACH (wire, node->wires) {
             if (suits(wire)) {
                 node->wires.items[kept++] = *wire;
             } else {
-                report(pass, node, wire);
-                LW_PUSH(pass->graph->arena, node->cut_wires, (struct lw_cut_wire){.wire = *wire});
+                report(checker, node, wire);
+                LW_PUSH(checker->graph->arena, node->cut_wires,
+                        (struct lw_cut_wire){.wire = *wire});
                 node->broken = true;
             }
         }

@@ -62,10 +62,11 @@ static void report_replaced_constant(struct lw_diagnostics *diagnostics,
 }
 
 // For each buffer's Allocate and each of its writers, the writer that comes next.
-static struct lw_node **chain_writers(const struct lw_pass *pass, struct lw_precedence *precedence,
+static struct lw_node **chain_writers(const struct lw_checker *checker,
+                                      struct lw_precedence *precedence,
                                       struct lw_buffer_use *buffers)
 {
-    struct lw_graph *graph = pass->graph;
+    struct lw_graph *graph = checker->graph;
     struct lw_node **next = LW_NEW_ARRAY(graph->arena, struct lw_node *, graph->nodes.count);
     struct lw_node **latest = LW_NEW_ARRAY(graph->arena, struct lw_node *, graph->nodes.count);
     LW_EACH (item, precedence->order) {
@@ -79,7 +80,7 @@ static struct lw_node **chain_writers(const struct lw_pass *pass, struct lw_prec
         if (previous == writer->buffer || lw_precedence_is_wired(precedence, previous, writer))
             next[previous->index] = writer;
         else if (previous->inferred.known && writer->inferred.known)
-            report_unordered(pass->diagnostics, previous, writer);
+            report_unordered(checker->diagnostics, previous, writer);
     }
     return next;
 }
@@ -100,7 +101,7 @@ static struct origin origin_of(const struct origin *origins, struct lw_node *nod
     return origin;
 }
 
-static void order_reader(const struct lw_pass *pass, struct lw_precedence *precedence,
+static void order_reader(const struct lw_checker *checker, struct lw_precedence *precedence,
                          struct lw_node *reader, struct origin origin, struct lw_node *writer,
                          struct lw_buffer_use *use)
 {
@@ -108,7 +109,7 @@ static void order_reader(const struct lw_pass *pass, struct lw_precedence *prece
     if (!lw_node_within(origin.maker, loop)) {
         const struct lw_node *entry = origin.first_reader ? origin.first_reader : reader;
         if (origin.maker != writer->buffer || !lw_node_within(entry, loop)) {
-            report_replaced_constant(pass->diagnostics, reader, origin.maker, writer);
+            report_replaced_constant(checker->diagnostics, reader, origin.maker, writer);
             return;
         }
         use->carried = true;
@@ -117,16 +118,16 @@ static void order_reader(const struct lw_pass *pass, struct lw_precedence *prece
         return;
     if (origin.maker == writer->buffer && !lw_precedence_is_wired(precedence, reader, writer) &&
         !lw_precedence_is_wired(precedence, writer, reader))
-        report_stale_read(pass->diagnostics, reader, writer, loop != NULL);
+        report_stale_read(checker->diagnostics, reader, writer, loop != NULL);
     lw_precedence_add(precedence,
                       (struct lw_edge){reader, writer, origin.maker, .explain = explain_replaced});
 }
 
-void lw_order_writes(const struct lw_pass *pass, struct lw_precedence *precedence,
+void lw_order_writes(const struct lw_checker *checker, struct lw_precedence *precedence,
                      struct lw_buffer_use *buffers)
 {
-    struct lw_graph *graph = pass->graph;
-    struct lw_node **next = chain_writers(pass, precedence, buffers);
+    struct lw_graph *graph = checker->graph;
+    struct lw_node **next = chain_writers(checker, precedence, buffers);
     struct origin *origins = LW_NEW_ARRAY(graph->arena, struct origin, graph->nodes.count);
     LW_EACH (item, precedence->order) {
         struct lw_node *reader = *item;
@@ -137,7 +138,7 @@ void lw_order_writes(const struct lw_pass *pass, struct lw_precedence *precedenc
                 continue;
             struct lw_node *writer = next[origin.maker->index];
             if (writer)
-                order_reader(pass, precedence, reader, origin, writer,
+                order_reader(checker, precedence, reader, origin, writer,
                              &buffers[writer->buffer->index]);
         }
     }

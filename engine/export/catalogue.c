@@ -169,12 +169,12 @@ static json_t *describe_params(const struct lw_param *params)
     return list;
 }
 
-static json_t *describe_section(const struct lw_section *section)
+static json_t *describe_nested(const struct lw_nested_map *nested)
 {
-    bool has_nodes = section->kind == LW_SECTION_NODES;
-    return describe_key(section->key,
+    bool has_nodes = nested->kind == LW_NESTED_NODES;
+    return describe_key(nested->key,
                         has_nodes ? "a map of ids to nodes" : "a map of names to values", has_nodes,
-                        section->help);
+                        nested->help);
 }
 
 // NULL for a type with no named results.
@@ -189,8 +189,8 @@ static json_t *describe_results(const struct lw_result *results)
 json_t *lw_describe_type(const struct lw_node_type *type)
 {
     json_t *params = describe_params(type->params);
-    if (type->section)
-        json_array_append_new(params, describe_section(type->section));
+    if (type->nested)
+        json_array_append_new(params, describe_nested(type->nested));
     json_array_append_new(params, as_common(describe_param(&lw_doc_param)));
     return json_pack("{ss ss so so so*}", "name", type->name, "summary", type->summary, "ports",
                      describe_ports(type), "parameters", params, "results",

@@ -35,12 +35,12 @@ static size_t list_wires(const struct entry *entry, const struct lw_node *node, 
     LW_EACH (wire, node->wires) {
         const struct lw_wire *written = lw_inlined_wire(entry->inlined, wire);
         const struct lw_inlined *from = &entry->inlined[written->from->index];
-        if (strcmp(wire->port->key, key) != 0 || from->fate == LW_FATE_DROPPED)
+        if (strcmp(wire->port->key, key) != 0 || from->form == LW_INLINE_DROPPED)
             continue;
         lw_buffer_add(out, count++ ? ", " : "");
         if (wire->name)
             lw_buffer_format(out, "%s: ", lw_yaml_quote(entry->arena, wire->name));
-        if (from->fate != LW_FATE_GROUP) {
+        if (from->form != LW_INLINE_JOIN) {
             const char *source = lw_wire_source(entry->arena, written, from->id);
             lw_buffer_add(out, lw_yaml_quote(entry->arena, source));
             continue;
@@ -56,7 +56,7 @@ static void add_port(struct entry *entry, const struct lw_port *port)
 {
     const struct lw_node *node = entry->node;
     struct lw_buffer wires = {.arena = entry->arena};
-    size_t count = list_wires(entry, port->delayed ? entry->inlined[node->index].tail : node,
+    size_t count = list_wires(entry, port->delayed ? entry->inlined[node->index].store : node,
                               port->key, &wires);
     const char *text = lw_buffer_text(&wires);
     if (count > 0 && port->arity == LW_WIRE_MAP)
@@ -134,10 +134,10 @@ lw_pair_list lw_entry_pairs(const struct lw_graph *graph, const struct lw_inlini
                             const struct lw_node *node, const char *device)
 {
     struct entry entry = {graph->arena, inlining->nodes, node, {0}};
-    enum lw_fate fate = inlining->nodes[node->index].fate;
-    if (fate == LW_FATE_RELAY) {
+    enum lw_inline_form form = inlining->nodes[node->index].form;
+    if (form == LW_INLINE_RELAY) {
         add_relay_keys(&entry, lw_registry_role(graph->registry, LW_ROLE_RELAY));
-    } else if (fate == LW_FATE_GATE) {
+    } else if (form == LW_INLINE_GATE) {
         const struct lw_node_type *constant = lw_registry_role(graph->registry, LW_ROLE_CONSTANT);
         add(&entry, "type", constant->name);
         add(&entry, constant->params[0].key, "1");

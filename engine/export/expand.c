@@ -79,7 +79,7 @@ static void write_node(struct page *page, const struct lw_node *node, int indent
     LW_EACH (pair, pairs)
         write_pair(out, *pair, indent + INDENT);
     if (is_loop)
-        write_nodes(page, node->type->section->key, &page->inlining.nodes[node->index].members,
+        write_nodes(page, node->type->nested->key, &page->inlining.nodes[node->index].members,
                     indent + INDENT);
 }
 

@@ -9,24 +9,24 @@ enum {
     LONGEST_NEW_ID = 200
 };
 
-static enum lw_fate fate_of(const struct lw_node *node)
+static enum lw_inline_form form_of(const struct lw_node *node)
 {
     enum lw_role role = lw_node_role(node);
     if (node->head)
-        return LW_FATE_DROPPED;
+        return LW_INLINE_DROPPED;
     if (lw_node_joins_call(node))
-        return LW_FATE_GROUP;
+        return LW_INLINE_JOIN;
     if (role == LW_ROLE_SUBGRAPH)
-        return node->wires.count > 0 ? LW_FATE_GATE : LW_FATE_DROPPED;
+        return node->wires.count > 0 ? LW_INLINE_GATE : LW_INLINE_DROPPED;
     if (role != LW_ROLE_INPUT && role != LW_ROLE_OUTPUT)
-        return LW_FATE_WRITTEN;
+        return LW_INLINE_WRITTEN;
     bool only_hands_on = node->wires.count == 1 && node->wires.items[0].from->loop == node->loop;
-    return only_hands_on ? LW_FATE_BYPASSED : LW_FATE_RELAY;
+    return only_hands_on ? LW_INLINE_BYPASSED : LW_INLINE_RELAY;
 }
 
-static bool has_entry(enum lw_fate fate)
+static bool has_entry(enum lw_inline_form form)
 {
-    return fate == LW_FATE_WRITTEN || fate == LW_FATE_RELAY || fate == LW_FATE_GATE;
+    return form == LW_INLINE_WRITTEN || form == LW_INLINE_RELAY || form == LW_INLINE_GATE;
 }
 
 // `taken` counts, for each new id, those that would have had it too.
@@ -50,7 +50,7 @@ static const char *valid_id(const struct lw_graph *graph, struct lw_names *taken
 static bool is_written_out(const struct lw_graph *graph, const struct lw_inlined *nodes)
 {
     LW_EACH (node, graph->nodes)
-        if ((*node)->at.call || ((*node)->inserted && has_entry(nodes[(*node)->index].fate)))
+        if ((*node)->at.call || ((*node)->inserted && has_entry(nodes[(*node)->index].form)))
             return false;
     return true;
 }
@@ -68,11 +68,11 @@ struct lw_inlining lw_inline(const struct lw_checked *checked)
     LW_EACH (item, checked->order) {
         const struct lw_node *node = *item;
         struct lw_inlined *own = &nodes[node->index];
-        own->fate = fate_of(node);
-        if (own->fate == LW_FATE_BYPASSED)
+        own->form = form_of(node);
+        if (own->form == LW_INLINE_BYPASSED)
             own->bypass = lw_inlined_wire(nodes, &node->wires.items[0]);
         if (node->head)
-            nodes[node->head->index].tail = node;
+            nodes[node->head->index].store = node;
     }
 
     // A graph that lacks nothing keeps its author's order, so a second expansion changes nothing.
@@ -81,7 +81,7 @@ struct lw_inlining lw_inline(const struct lw_checked *checked)
     struct lw_names taken = {0};
     LW_EACH (item, *order) {
         struct lw_node *node = *item;
-        if (!has_entry(nodes[node->index].fate))
+        if (!has_entry(nodes[node->index].form))
             continue;
         nodes[node->index].id = valid_id(graph, &taken, node->id);
         lw_node_list *siblings = node->loop ? &nodes[node->loop->index].members : &inlining.top;

@@ -3,20 +3,20 @@
 
 #include "check/check.h"
 
-enum lw_fate {
-    LW_FATE_WRITTEN,
-    LW_FATE_DROPPED,  // a call that holds nothing back, or the tail of a node
-    LW_FATE_BYPASSED, // a connector, whose readers are wired to its source
-    LW_FATE_RELAY,    // a connector that has a condition, or takes a value across a loop's border
-    LW_FATE_GATE,     // a call that has 'when' or 'error'
-    LW_FATE_GROUP,    // the end of a call, which is a list inside the 'error' of its readers
+enum lw_inline_form {
+    LW_INLINE_WRITTEN,
+    LW_INLINE_DROPPED,  // a call that holds nothing back, or the tail of a node
+    LW_INLINE_BYPASSED, // a connector, whose readers are wired to its source
+    LW_INLINE_RELAY,    // a connector that has a condition, or takes a value across a loop's border
+    LW_INLINE_GATE,     // a call that has 'when' or 'error'
+    LW_INLINE_JOIN,     // the end of a call, which is a list inside the 'error' of its readers
 };
 
 struct lw_inlined {
-    enum lw_fate fate;
+    enum lw_inline_form form;
     const char *id;               // valid in a file; NULL unless the node has an entry there
     const struct lw_wire *bypass; // that its readers have in its place; NULL unless it is bypassed
-    const struct lw_node *tail;   // or NULL
+    const struct lw_node *store;  // or NULL
     lw_node_list members;         // of a loop: those with an entry, in the order to write them
 };
 

@@ -9,13 +9,13 @@ static void add_text(json_t *map, const char *key, const char *help)
     lw_schema_add(map, key, false, lw_schema_describe(lw_schema_of_text(), help));
 }
 
-static void add_section(json_t *map, const struct lw_section *section)
+static void add_nested(json_t *map, const struct lw_nested_map *nested)
 {
-    bool has_nodes = section->kind == LW_SECTION_NODES;
+    bool has_nodes = nested->kind == LW_NESTED_NODES;
     json_t *schema = has_nodes
                          ? lw_schema_reference("nodes")
                          : json_pack("{s[ss] ss}", "type", "object", "string", "pattern", "\\$");
-    lw_schema_add(map, section->key, has_nodes, lw_schema_describe(schema, section->help));
+    lw_schema_add(map, nested->key, has_nodes, lw_schema_describe(schema, nested->help));
 }
 
 static json_t *keys_of(const struct lw_node_type *type)
@@ -26,8 +26,8 @@ static json_t *keys_of(const struct lw_node_type *type)
         if (!port->hidden)
             lw_schema_add(map, port->key, !port->optional, lw_schema_of_port(port));
     lw_schema_add_params(map, type->params);
-    if (type->section)
-        add_section(map, type->section);
+    if (type->nested)
+        add_nested(map, type->nested);
     for (const struct lw_port *const *port = lw_common_ports; *port; port++)
         if (lw_type_port(type, (*port)->key) == *port)
             lw_schema_add(map, (*port)->key, false, lw_schema_reference((*port)->key));

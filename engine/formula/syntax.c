@@ -62,7 +62,7 @@ static const struct operation infixes[] = {
 static const struct {
     char typed;
     const char *advice;
-} habits[] = {
+} foreign_operators[] = {
     {'^', "a power is written '**'"}, {'=', "a test for equality is written '=='"},
     {'&', "'&&' is written 'and'"},   {'|', "'||' is written 'or'"},
     {'!', "'!' is written 'not'"},    {'$', "a name needs no '$' inside an expression"},
@@ -107,9 +107,10 @@ static struct lw_syntax *expected(struct parser *parser, const char *what)
     const char *next = parser->next;
     if (!*next)
         return fail(parser, "expected %s at the end", what);
-    for (size_t i = 0; i < LW_COUNT(habits); i++)
-        if (*next == habits[i].typed)
-            return fail(parser, "expected %s, not '%c'; %s", what, *next, habits[i].advice);
+    for (size_t i = 0; i < LW_COUNT(foreign_operators); i++)
+        if (*next == foreign_operators[i].typed)
+            return fail(parser, "expected %s, not '%c'; %s", what, *next,
+                        foreign_operators[i].advice);
     return fail(parser, "expected %s, not '%.*s'", what, (int)strcspn(next, SPACE), next);
 }
 

@@ -19,34 +19,34 @@ struct lw_loader {
 };
 
 // A node as its own file knows it.
-struct lw_member {
+struct lw_local_node {
     const char *id; // with no call before it
     struct lw_node *node;
-    struct lw_unit *called; // of a Subgraph whose file could be read
+    struct lw_namespace *called; // of a Subgraph whose file could be read
 };
 
 // A wire may name a node further down, so wires are joined when every node is there.
-struct lw_loose_wire {
-    const struct lw_member *to;
+struct lw_pending_wire {
+    const struct lw_local_node *to;
     const struct lw_port *port;
     const struct lw_yaml *from;
     const char *subject;
     const struct lw_yaml_entry *entry; // on a port that takes a map
 };
 
-struct lw_unit {
+struct lw_namespace {
     struct lw_loader *loader;
     const char *path;
     const char *identity; // NULL for a graph that is given as text
 
     // NULL in the graph's own unit.
-    const struct lw_unit *caller;
+    const struct lw_namespace *caller;
     struct lw_node *call;
 
-    LW_LIST(struct lw_member *) members;
+    LW_LIST(struct lw_local_node *) locals;
     struct lw_names by_id;
     lw_vocabulary ids, inputs, outputs;
-    LW_LIST(struct lw_loose_wire) wires;
+    LW_LIST(struct lw_pending_wire) wires;
     struct lw_node *end; // that waits for all the others; NULL until a wire needs it
 };
 
@@ -54,14 +54,14 @@ struct lw_unit {
 // graph incomplete.
 
 // Adds the nodes of a `nodes` map, and of the loops and subgraphs among them.
-bool lw_read_nodes(struct lw_unit *unit, const struct lw_yaml *map, struct lw_node *loop);
+bool lw_read_nodes(struct lw_namespace *space, const struct lw_yaml *map, struct lw_node *loop);
 
 // Whether a `nodes` map has an Input that leaves its dtype or shape to a caller.
 bool lw_needs_caller(const struct lw_registry *registry, const struct lw_yaml *map);
 
 // Reads the file that a Subgraph names. `controls` is its map of them, or NULL.
-bool lw_call_subgraph(struct lw_unit *caller, struct lw_member *call, const struct lw_text *file,
-                      const struct lw_yaml *controls);
+bool lw_call_subgraph(struct lw_namespace *caller, struct lw_local_node *call,
+                      const struct lw_text *file, const struct lw_yaml *controls);
 
 // Joins the wires of the unit and of those that it calls.
-bool lw_join_wires(struct lw_unit *unit);
+bool lw_join_wires(struct lw_namespace *space);

@@ -7,8 +7,8 @@
 
 // A node whose keys are being read.
 struct draft {
-    struct lw_unit *unit;
-    struct lw_member *member;
+    struct lw_namespace *space;
+    struct lw_local_node *local;
     struct lw_node *node;
     const char *subject; // "FFT 'spectrum'"
     const struct lw_yaml *map;
@@ -49,10 +49,10 @@ static const struct lw_node_type *suggest_type(struct lw_loader *loader, const c
     if (meant)
         return lw_registry_find(registry, meant);
     for (const struct lw_node_type *const *type = registry->types; *type; type++) {
-        const struct lw_section *section = (*type)->section;
-        if (section && section->kind == LW_SECTION_NODES && lw_yaml_find(map, section->key)) {
+        const struct lw_nested_map *nested = (*type)->nested;
+        if (nested && nested->kind == LW_NESTED_NODES && lw_yaml_find(map, nested->key)) {
             lw_diagnose_fix(diagnostics, "only a %s has '%s'; see 'labwire nodes %s'",
-                            (*type)->name, section->key, (*type)->name);
+                            (*type)->name, nested->key, (*type)->name);
             return *type;
         }
     }
@@ -84,17 +84,17 @@ static const struct lw_node_type *read_type(struct lw_loader *loader,
 }
 
 // The id by which the unit knows the node: its own, unless that is taken.
-static const char *claim_id(struct lw_unit *unit, const struct lw_yaml_entry *entry)
+static const char *claim_id(struct lw_namespace *space, const struct lw_yaml_entry *entry)
 {
-    struct lw_loader *loader = unit->loader;
+    struct lw_loader *loader = space->loader;
     const char *id = entry->key;
     if (entry->value->kind != LW_YAML_INVALID && (!*id || id[lw_word_length(id)]))
         lw_diagnose(loader->diagnostics, entry->at, "the id %s must be letters, digits and '_'",
                     lw_quoted(id).text);
 
-    const struct lw_member *first = lw_names_find(&unit->by_id, id);
+    const struct lw_local_node *first = lw_names_find(&space->by_id, id);
     if (!first) {
-        LW_PUSH(loader->arena, unit->ids, id);
+        LW_PUSH(loader->arena, space->ids, id);
         return id;
     }
     lw_diagnose(loader->diagnostics, entry->at, "duplicate id %s", lw_quoted(id).text);
@@ -150,8 +150,8 @@ static const struct lw_key_rules *keys_of(struct lw_loader *loader, const struct
             lw_allow_key(arena, rules, port->key, !port->optional);
     for (const struct lw_param *param = type->params; param && param->key; param++)
         lw_allow_key(arena, rules, param->key, param->required);
-    if (type->section)
-        lw_allow_key(arena, rules, type->section->key, type->section->kind == LW_SECTION_NODES);
+    if (type->nested)
+        lw_allow_key(arena, rules, type->nested->key, type->nested->kind == LW_NESTED_NODES);
     for (const struct lw_port *const *port = lw_common_ports; *port; port++) {
         const struct lw_port *own = lw_type_port(type, (*port)->key);
         lw_allow_key(arena, rules, (*port)->key, own && !own->optional);
@@ -168,9 +168,9 @@ static bool report_missing(struct lw_loader *loader, const struct draft *draft, 
     return lw_report_missing(loader->diagnostics, draft->node->at, draft->subject, key, help);
 }
 
-static bool read_wire_map(struct lw_unit *unit, struct lw_loose_wire wire)
+static bool read_wire_map(struct lw_namespace *space, struct lw_pending_wire wire)
 {
-    struct lw_loader *loader = unit->loader;
+    struct lw_loader *loader = space->loader;
     const struct lw_yaml *map = wire.from;
     if (!lw_expect(loader->diagnostics, map, LW_YAML_MAP, wire.subject,
                    "a map of names to nodes, such as {a: left, b: right}"))
@@ -178,7 +178,7 @@ static bool read_wire_map(struct lw_unit *unit, struct lw_loose_wire wire)
     LW_EACH (entry, map->entries) {
         wire.entry = entry;
         wire.from = entry->value;
-        LW_PUSH(loader->arena, unit->wires, wire);
+        LW_PUSH(loader->arena, space->wires, wire);
     }
     return true;
 }
@@ -199,13 +199,13 @@ static bool read_port(struct lw_loader *loader, const struct draft *draft,
     if (!value || ((takes_list || takes_map) && is_empty(value)))
         return port->optional || report_missing(loader, draft, port->key, port->help);
 
-    struct lw_loose_wire wire = {draft->member, port, value,
-                                 .subject = subject_of(loader, draft, port->key)};
+    struct lw_pending_wire wire = {draft->local, port, value,
+                                   .subject = subject_of(loader, draft, port->key)};
     if (takes_map)
-        return read_wire_map(draft->unit, wire);
+        return read_wire_map(draft->space, wire);
     for (size_t i = 0; i < (takes_list ? lw_yaml_count(value) : 1); i++) {
         wire.from = takes_list ? lw_yaml_item(value, i) : value;
-        LW_PUSH(loader->arena, draft->unit->wires, wire);
+        LW_PUSH(loader->arena, draft->space->wires, wire);
     }
     return true;
 }
@@ -282,12 +282,13 @@ static void warn_of_no_caller(struct lw_loader *loader, const struct draft *draf
 // Whether an Input or an Output stands where it can be wired.
 static bool add_connector(struct lw_loader *loader, const struct draft *draft)
 {
-    struct lw_unit *unit = draft->unit;
+    struct lw_namespace *space = draft->space;
     const struct lw_node *node = draft->node;
-    lw_vocabulary *connectors = node->type->role == LW_ROLE_INPUT ? &unit->inputs : &unit->outputs;
-    LW_PUSH(loader->arena, *connectors, draft->member->id);
-    const struct lw_node *top = unit->call ? unit->call->loop : NULL;
-    if (!unit->call && !loader->may_be_subgraph) {
+    lw_vocabulary *connectors =
+        node->type->role == LW_ROLE_INPUT ? &space->inputs : &space->outputs;
+    LW_PUSH(loader->arena, *connectors, draft->local->id);
+    const struct lw_node *top = space->call ? space->call->loop : NULL;
+    if (!space->call && !loader->may_be_subgraph) {
         lw_diagnose(loader->diagnostics, node->at,
                     "%s is a connector of a subgraph, and no Subgraph calls this file",
                     draft->subject);
@@ -300,28 +301,28 @@ static bool add_connector(struct lw_loader *loader, const struct draft *draft)
                     draft->subject);
         lw_diagnose_note(loader->diagnostics, node->loop->at, "the loop starts here");
         lw_diagnose_fix(loader->diagnostics, "move '%s' out of the loop; its wires may cross",
-                        draft->member->id);
-    } else if (!unit->call && connectors == &unit->inputs && connectors->count == 1) {
+                        draft->local->id);
+    } else if (!space->call && connectors == &space->inputs && connectors->count == 1) {
         warn_of_no_caller(loader, draft);
     }
-    return unit->call && node->loop == top;
+    return space->call && node->loop == top;
 }
 
 static bool read_loop(struct lw_loader *loader, const struct draft *draft)
 {
-    const struct lw_section *section = draft->node->type->section;
-    const struct lw_yaml *nodes = lw_key_value(&draft->keys, section->key);
+    const struct lw_nested_map *nested = draft->node->type->nested;
+    const struct lw_yaml *nodes = lw_key_value(&draft->keys, nested->key);
     bool sound = nodes ? lw_expect(loader->diagnostics, nodes, LW_YAML_MAP,
-                                   subject_of(loader, draft, section->key), "a map of ids to nodes")
-                       : report_missing(loader, draft, section->key, section->help);
+                                   subject_of(loader, draft, nested->key), "a map of ids to nodes")
+                       : report_missing(loader, draft, nested->key, nested->help);
     draft->node->broken |= !sound;
-    return !nodes || lw_read_nodes(draft->unit, nodes, draft->node);
+    return !nodes || lw_read_nodes(draft->space, nodes, draft->node);
 }
 
 static bool read_call(struct lw_loader *loader, const struct draft *draft)
 {
     struct lw_node *node = draft->node;
-    const char *key = node->type->section->key;
+    const char *key = node->type->nested->key;
     const struct lw_yaml *controls = lw_key_value(&draft->keys, key);
     if (controls) {
         controls = lw_substitute(&loader->scope, controls);
@@ -332,15 +333,15 @@ static bool read_call(struct lw_loader *loader, const struct draft *draft)
     const struct lw_param *param = lw_type_param(node->type, "file");
     const struct lw_text *file = (const void *)((char *)node->config + param->offset);
     return !file->text || !*file->text ||
-           lw_call_subgraph(draft->unit, draft->member, file, controls);
+           lw_call_subgraph(draft->space, draft->local, file, controls);
 }
 
-static bool read_typed_node(struct lw_unit *unit, struct lw_member *member,
+static bool read_typed_node(struct lw_namespace *space, struct lw_local_node *local,
                             const struct lw_yaml_entry *entry)
 {
-    struct lw_loader *loader = unit->loader;
-    const struct lw_node_type *type = member->node->type;
-    struct draft draft = {unit, member, member->node, .map = entry->value};
+    struct lw_loader *loader = space->loader;
+    const struct lw_node_type *type = local->node->type;
+    struct draft draft = {space, local, local->node, .map = entry->value};
     draft.subject = lw_arena_format(loader->arena, "%s %s", type->name, lw_quoted(entry->key).text);
     if (type->role == LW_ROLE_INPUT || type->role == LW_ROLE_OUTPUT)
         draft.node->broken |= !add_connector(loader, &draft);
@@ -352,9 +353,9 @@ static bool read_typed_node(struct lw_unit *unit, struct lw_member *member,
     return type->role != LW_ROLE_SUBGRAPH || read_call(loader, &draft);
 }
 
-static bool has_room(const struct lw_unit *unit, struct lw_position at)
+static bool has_room(const struct lw_namespace *space, struct lw_position at)
 {
-    struct lw_loader *loader = unit->loader;
+    struct lw_loader *loader = space->loader;
     if (loader->graph->nodes.count == LW_MAX_NODES) {
         lw_diagnose(loader->diagnostics, at, "the graph is over the limit of %d nodes",
                     LW_MAX_NODES);
@@ -365,54 +366,56 @@ static bool has_room(const struct lw_unit *unit, struct lw_position at)
                     "loops and subgraphs are nested deeper than the limit of %d", LW_MAX_NESTING);
         return false;
     }
-    struct lw_yaml_size prefix = {.bytes = unit->call ? strlen(unit->call->id) : 0};
+    struct lw_yaml_size prefix = {.bytes = space->call ? strlen(space->call->id) : 0};
     return lw_yaml_grow(&loader->scope.size, prefix, at, loader->diagnostics);
 }
 
-static struct lw_member *add_member(struct lw_unit *unit, const struct lw_yaml_entry *entry)
+static struct lw_local_node *add_local(struct lw_namespace *space,
+                                       const struct lw_yaml_entry *entry)
 {
-    struct lw_loader *loader = unit->loader;
+    struct lw_loader *loader = space->loader;
     size_t errors_before = loader->diagnostics->errors;
-    struct lw_member *member = LW_NEW(loader->arena, struct lw_member);
-    member->id = claim_id(unit, entry);
-    const char *id = unit->call
-                         ? lw_arena_format(loader->arena, "%s.%s", unit->call->id, member->id)
-                         : member->id;
+    struct lw_local_node *local = LW_NEW(loader->arena, struct lw_local_node);
+    local->id = claim_id(space, entry);
+    const char *id = space->call
+                         ? lw_arena_format(loader->arena, "%s.%s", space->call->id, local->id)
+                         : local->id;
     const struct lw_node_type *type = read_type(loader, entry);
-    if (type && type->at_top && !unit->call && !loader->needs_caller)
-        type = type->at_top;
-    member->node = lw_graph_add(loader->graph, id, type, entry->at);
-    member->node->broken |= loader->diagnostics->errors > errors_before;
-    lw_names_add(&unit->by_id, loader->arena, member->id, member);
-    LW_PUSH(loader->arena, unit->members, member);
-    return member;
+    if (type && type->external_form && !space->call && !loader->needs_caller)
+        type = type->external_form;
+    local->node = lw_graph_add(loader->graph, id, type, entry->at);
+    local->node->broken |= loader->diagnostics->errors > errors_before;
+    lw_names_add(&space->by_id, loader->arena, local->id, local);
+    LW_PUSH(loader->arena, space->locals, local);
+    return local;
 }
 
-static bool read_node(struct lw_unit *unit, const struct lw_yaml_entry *entry, struct lw_node *loop)
+static bool read_node(struct lw_namespace *space, const struct lw_yaml_entry *entry,
+                      struct lw_node *loop)
 {
-    struct lw_member *member = add_member(unit, entry);
-    member->node->loop = loop;
-    if (member->node->type)
-        return read_typed_node(unit, member, entry);
+    struct lw_local_node *local = add_local(space, entry);
+    local->node->loop = loop;
+    if (local->node->type)
+        return read_typed_node(space, local, entry);
 
     // Whatever a node of no known type holds is read too, since wires may lead to it.
     const struct lw_yaml *nodes = lw_yaml_find(entry->value, "nodes");
-    return !nodes || lw_read_nodes(unit, nodes, member->node);
+    return !nodes || lw_read_nodes(space, nodes, local->node);
 }
 
-bool lw_read_nodes(struct lw_unit *unit, const struct lw_yaml *map, struct lw_node *loop)
+bool lw_read_nodes(struct lw_namespace *space, const struct lw_yaml *map, struct lw_node *loop)
 {
-    struct lw_loader *loader = unit->loader;
+    struct lw_loader *loader = space->loader;
     bool after_empty = false; // keys that are not indented follow their id, which was reported
     LW_EACH (entry, map->entries) {
         after_empty = entry->value->kind == LW_YAML_INVALID ||
                       (after_empty && !lw_yaml_find(entry->value, "type"));
         if (after_empty && entry->value->kind != LW_YAML_INVALID)
             continue;
-        if (!has_room(unit, entry->at))
+        if (!has_room(space, entry->at))
             return false;
         loader->depth++;
-        bool fits = read_node(unit, entry, loop);
+        bool fits = read_node(space, entry, loop);
         loader->depth--;
         if (!fits)
             return false;

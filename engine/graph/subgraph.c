@@ -20,40 +20,40 @@ static bool may_be_installed(const char *file)
 }
 
 // The user's own file comes first, even if it cannot be read.
-static const char *locate(const struct lw_unit *caller, const char *file)
+static const char *locate(const struct lw_namespace *caller, const char *file)
 {
     struct lw_arena *arena = caller->loader->arena;
     const char *beside = lw_graph_file_beside(arena, caller->path, file);
     struct lw_stat status;
-    struct lw_path installed;
+    struct lw_found_path installed;
     if (may_be_installed(file) && !lw_link_stat(beside, &status) && errno == ENOENT &&
         lw_find_graph(file, &installed))
         return lw_arena_format(arena, "%s", installed.text);
     return beside;
 }
 
-static void report_unreadable(const struct lw_unit *unit, const struct lw_member *call,
+static void report_unreadable(const struct lw_namespace *space, const struct lw_local_node *call,
                               const struct lw_text *file)
 {
     struct lw_error error;
     lw_error_set_errno(&error, errno, "%s %s cannot read '%s'", call->node->type->name,
-                       lw_quoted(call->id).text, unit->path);
-    lw_diagnose_as(unit->loader->diagnostics, LW_SEVERITY_ERROR, error.code, file->at,
+                       lw_quoted(call->id).text, space->path);
+    lw_diagnose_as(space->loader->diagnostics, LW_SEVERITY_ERROR, error.code, file->at,
                    error.message);
     if (error.code != LW_CODE_FILE_NOT_FOUND || lw_path_is_absolute(file->text))
         return;
-    struct lw_path installed;
+    struct lw_found_path installed;
     if (may_be_installed(file->text) && lw_find_graph("lib", &installed))
-        lw_diagnose_fix(unit->loader->diagnostics,
+        lw_diagnose_fix(space->loader->diagnostics,
                         "give its path from the folder of '%s', or name one of those in '%s'",
-                        unit->caller->path, installed.text);
+                        space->caller->path, installed.text);
     else
-        lw_diagnose_fix(unit->loader->diagnostics, "give its path from the folder of '%s'",
-                        unit->caller->path);
+        lw_diagnose_fix(space->loader->diagnostics, "give its path from the folder of '%s'",
+                        space->caller->path);
 }
 
 // "a.yaml -> b.yaml -> a.yaml".
-static const char *chain_of(const struct lw_unit *first, const struct lw_unit *last)
+static const char *chain_of(const struct lw_namespace *first, const struct lw_namespace *last)
 {
     if (last == first)
         return first->path;
@@ -62,10 +62,10 @@ static const char *chain_of(const struct lw_unit *first, const struct lw_unit *l
 }
 
 // The unit that is already reading the same file, or NULL.
-static const struct lw_unit *earlier_reading(const struct lw_unit *unit)
+static const struct lw_namespace *earlier_reading(const struct lw_namespace *space)
 {
-    const struct lw_unit *outer = unit->caller;
-    while (outer && !(outer->identity && strcmp(outer->identity, unit->identity) == 0))
+    const struct lw_namespace *outer = space->caller;
+    while (outer && !(outer->identity && strcmp(outer->identity, space->identity) == 0))
         outer = outer->caller;
     return outer;
 }
@@ -81,23 +81,23 @@ static void put_in_call(struct lw_diagnostics *diagnostics, size_t first,
 }
 
 // NULL, with errno, if the file cannot be read.
-static const struct parsed *parse_once(const struct lw_unit *unit, const struct lw_call *call)
+static const struct parsed *parse_once(const struct lw_namespace *space, const struct lw_call *call)
 {
-    struct lw_loader *loader = unit->loader;
-    struct parsed *parsed = lw_names_find(&loader->subgraphs, unit->identity);
+    struct lw_loader *loader = space->loader;
+    struct parsed *parsed = lw_names_find(&loader->subgraphs, space->identity);
     size_t length = 0;
-    const char *text = parsed ? NULL : lw_graph_file_read(loader->arena, unit->path, &length);
+    const char *text = parsed ? NULL : lw_graph_file_read(loader->arena, space->path, &length);
     if (!text)
         return parsed;
 
     parsed = LW_NEW(loader->arena, struct parsed);
     size_t reported = loader->diagnostics->list.count;
     parsed->root =
-        lw_graph_file_parse(unit->path, text, length, &parsed->size, loader->diagnostics);
-    parsed->source = lw_names_find(&loader->diagnostics->sources, unit->path);
+        lw_graph_file_parse(space->path, text, length, &parsed->size, loader->diagnostics);
+    parsed->source = lw_names_find(&loader->diagnostics->sources, space->path);
     put_in_call(loader->diagnostics, reported, call);
-    lw_names_add(&loader->subgraphs, loader->arena, unit->identity, parsed);
-    LW_PUSH(loader->arena, loader->graph->subgraph_files, unit->path);
+    lw_names_add(&loader->subgraphs, loader->arena, space->identity, parsed);
+    LW_PUSH(loader->arena, loader->graph->subgraph_files, space->path);
     return parsed;
 }
 
@@ -125,31 +125,32 @@ static const struct lw_yaml *copy_into(struct lw_arena *arena, const struct lw_y
 }
 
 // The file's top map, as this call sees it. NULL after an error.
-static const struct lw_yaml *open_unit(struct lw_unit *unit, const struct lw_member *member,
-                                       const struct lw_text *file)
+static const struct lw_yaml *open_namespace(struct lw_namespace *space,
+                                            const struct lw_local_node *local,
+                                            const struct lw_text *file)
 {
-    struct lw_loader *loader = unit->loader;
-    unit->identity = lw_graph_file_identity(loader->arena, unit->path);
-    const struct lw_unit *earlier = unit->identity ? earlier_reading(unit) : NULL;
+    struct lw_loader *loader = space->loader;
+    space->identity = lw_graph_file_identity(loader->arena, space->path);
+    const struct lw_namespace *earlier = space->identity ? earlier_reading(space) : NULL;
     if (earlier) {
         lw_diagnose(loader->diagnostics, file->at, "a subgraph calls itself: %s",
-                    chain_of(earlier, unit));
+                    chain_of(earlier, space));
         lw_diagnose_fix(loader->diagnostics, "repeat with a Loop, or call another file");
         return NULL;
     }
     struct lw_call *call = LW_NEW(loader->arena, struct lw_call);
-    *call = (struct lw_call){unit->call->id, unit->call->at};
-    const struct parsed *parsed = unit->identity ? parse_once(unit, call) : NULL;
+    *call = (struct lw_call){space->call->id, space->call->at};
+    const struct parsed *parsed = space->identity ? parse_once(space, call) : NULL;
     if (!parsed) {
-        report_unreadable(unit, member, file);
+        report_unreadable(space, local, file);
         return NULL;
     }
     if (parsed->source)
-        lw_names_add(&loader->diagnostics->sources, loader->arena, unit->path, parsed->source);
+        lw_names_add(&loader->diagnostics->sources, loader->arena, space->path, parsed->source);
     if (!parsed->root ||
         !lw_yaml_grow(&loader->scope.size, parsed->size, call->at, loader->diagnostics))
         return NULL;
-    return copy_into(loader->arena, parsed->root, (struct lw_position){unit->path, .call = call});
+    return copy_into(loader->arena, parsed->root, (struct lw_position){space->path, .call = call});
 }
 
 static bool is_whole_shape(const struct lw_yaml *shape)
@@ -176,14 +177,14 @@ bool lw_needs_caller(const struct lw_registry *registry, const struct lw_yaml *m
     return false;
 }
 
-bool lw_call_subgraph(struct lw_unit *caller, struct lw_member *call, const struct lw_text *file,
-                      const struct lw_yaml *controls)
+bool lw_call_subgraph(struct lw_namespace *caller, struct lw_local_node *call,
+                      const struct lw_text *file, const struct lw_yaml *controls)
 {
     struct lw_loader *loader = caller->loader;
-    struct lw_unit *unit = LW_NEW(loader->arena, struct lw_unit);
-    *unit =
-        (struct lw_unit){loader, locate(caller, file->text), .caller = caller, .call = call->node};
-    const struct lw_yaml *root = open_unit(unit, call, file);
+    struct lw_namespace *space = LW_NEW(loader->arena, struct lw_namespace);
+    *space = (struct lw_namespace){loader, locate(caller, file->text), .caller = caller,
+                                   .call = call->node};
+    const struct lw_yaml *root = open_namespace(space, call, file);
     struct lw_keys keys =
         root ? lw_graph_file_keys(root, loader->diagnostics) : (struct lw_keys){0};
     const struct lw_yaml *nodes = lw_graph_file_nodes(&keys, loader->diagnostics);
@@ -193,9 +194,9 @@ bool lw_call_subgraph(struct lw_unit *caller, struct lw_member *call, const stru
     }
     struct lw_controls outer = loader->scope.controls;
     loader->scope.controls = lw_controls_of_call(lw_graph_file_controls(&keys, loader->arena),
-                                                 controls, unit->path, loader->diagnostics);
-    call->called = unit;
-    bool fits = lw_read_nodes(unit, nodes, call->node->loop);
+                                                 controls, space->path, loader->diagnostics);
+    call->called = space;
+    bool fits = lw_read_nodes(space, nodes, call->node->loop);
     loader->scope.controls = outer;
     return fits;
 }

@@ -4,9 +4,9 @@
 #include "formula/literal.h"
 #include "graph/loader.h"
 
-static bool has_role(const struct lw_member *member, enum lw_role role)
+static bool has_role(const struct lw_local_node *local, enum lw_role role)
 {
-    return member && member->node->type && member->node->type->role == role;
+    return local && local->node->type && local->node->type->role == role;
 }
 
 // The order of a node's wires, as struct lw_node states it.
@@ -24,9 +24,9 @@ static void connect(struct lw_arena *arena, struct lw_node *to, struct lw_wire w
     *place = wire;
 }
 
-static bool stands_at_top(const struct lw_unit *unit, const struct lw_member *member)
+static bool stands_at_top(const struct lw_namespace *space, const struct lw_local_node *local)
 {
-    return member->node->loop == unit->call->loop;
+    return local->node->loop == space->call->loop;
 }
 
 // A node that takes the error which those wired to it have left uncleared.
@@ -39,44 +39,44 @@ static struct lw_node *add_join(struct lw_graph *graph, const char *id, struct l
 }
 
 // One node that waits for all of a call, so that many may wait for many with few wires.
-static struct lw_node *end_of(struct lw_unit *unit)
+static struct lw_node *end_of(struct lw_namespace *space)
 {
-    if (unit->end)
-        return unit->end;
-    struct lw_arena *arena = unit->loader->arena;
-    struct lw_node *call = unit->call;
+    if (space->end)
+        return space->end;
+    struct lw_arena *arena = space->loader->arena;
+    struct lw_node *call = space->call;
     const char *id = lw_arena_format(arena, "%s.(end)", call->id);
-    unit->end = add_join(unit->loader->graph, id, call->at);
-    unit->end->loop = call->loop;
-    connect(arena, unit->end, (struct lw_wire){&lw_error_port, call, .at = call->at});
-    LW_EACH (member, unit->members) {
-        if (!stands_at_top(unit, *member))
+    space->end = add_join(space->loader->graph, id, call->at);
+    space->end->loop = call->loop;
+    connect(arena, space->end, (struct lw_wire){&lw_error_port, call, .at = call->at});
+    LW_EACH (local, space->locals) {
+        if (!stands_at_top(space, *local))
             continue;
-        struct lw_node *from = (*member)->called ? end_of((*member)->called) : (*member)->node;
-        connect(arena, unit->end, (struct lw_wire){&lw_error_port, from, .at = call->at});
+        struct lw_node *from = (*local)->called ? end_of((*local)->called) : (*local)->node;
+        connect(arena, space->end, (struct lw_wire){&lw_error_port, from, .at = call->at});
     }
-    return unit->end;
+    return space->end;
 }
 
-static struct lw_node *output_of(const struct lw_unit *unit, const struct lw_loose_wire *wire,
-                                 const char *name)
+static struct lw_node *output_of(const struct lw_namespace *space,
+                                 const struct lw_pending_wire *wire, const char *name)
 {
-    if (!name && unit->outputs.count == 1)
-        name = unit->outputs.items[0];
-    const struct lw_member *output = name ? lw_names_find(&unit->by_id, name) : NULL;
+    if (!name && space->outputs.count == 1)
+        name = space->outputs.items[0];
+    const struct lw_local_node *output = name ? lw_names_find(&space->by_id, name) : NULL;
     if (output && (!output->node->type || has_role(output, LW_ROLE_OUTPUT)))
         return output->node;
 
-    struct lw_diagnostics *diagnostics = unit->loader->diagnostics;
+    struct lw_diagnostics *diagnostics = space->loader->diagnostics;
     lw_diagnose(diagnostics, wire->from->at, "%s is wired to %s, %s: '%s' has %s", wire->subject,
                 lw_yaml_phrase(wire->from).text,
-                name ? "which is no output" : "which names no single output", unit->path,
-                lw_names_phrase(&unit->outputs, "output").text);
+                name ? "which is no output" : "which names no single output", space->path,
+                lw_names_phrase(&space->outputs, "output").text);
     if (name)
-        lw_suggest(diagnostics, name, &unit->outputs, NULL);
-    else if (unit->outputs.count > 0)
+        lw_suggest(diagnostics, name, &space->outputs, NULL);
+    else if (space->outputs.count > 0)
         lw_diagnose_fix(diagnostics, "name one, as in '%s.%s'", wire->from->text,
-                        unit->outputs.items[0]);
+                        space->outputs.items[0]);
     else
         lw_diagnose_fix(diagnostics, "add an Output there or, to run after it, write 'error: %s'",
                         wire->from->text);
@@ -84,14 +84,14 @@ static struct lw_node *output_of(const struct lw_unit *unit, const struct lw_loo
 }
 
 // Goes on with the node that was probably meant, so that no second error follows from this one.
-static const struct lw_member *report_unknown(const struct lw_unit *unit,
-                                              const struct lw_loose_wire *wire, const char *id)
+static const struct lw_local_node *
+report_unknown(const struct lw_namespace *space, const struct lw_pending_wire *wire, const char *id)
 {
-    struct lw_diagnostics *diagnostics = unit->loader->diagnostics;
+    struct lw_diagnostics *diagnostics = space->loader->diagnostics;
     wire->to->node->broken = true;
     lw_diagnose(diagnostics, wire->from->at, "%s is wired to %s, which is no node", wire->subject,
                 lw_yaml_phrase(wire->from).text);
-    lw_diagnose_cause(diagnostics, "wire %s %s", unit->path, id);
+    lw_diagnose_cause(diagnostics, "wire %s %s", space->path, id);
     struct lw_number number;
     if (lw_parse_complex(wire->from->text, &number) || strpbrk(wire->from->text, "<>=+*/(")) {
         lw_diagnose_fix(
@@ -99,15 +99,15 @@ static const struct lw_member *report_unknown(const struct lw_unit *unit,
             "a wire names a node; a Constant gives a number, and a Formula computes one");
         return NULL;
     }
-    const char *meant = lw_suggest(diagnostics, id, &unit->ids, wire->to->id);
+    const char *meant = lw_suggest(diagnostics, id, &space->ids, wire->to->id);
     if (!meant && strchr(wire->from->text, '.'))
         lw_diagnose_fix(diagnostics, "a wire names a node; a Read gives the array in a file");
-    return meant ? lw_names_find(&unit->by_id, meant) : NULL;
+    return meant ? lw_names_find(&space->by_id, meant) : NULL;
 }
 
 // Sets `result` to the index of the result with that name. False after an error.
-static bool find_result(struct lw_loader *loader, const struct lw_loose_wire *wire,
-                        const struct lw_member *from, const char *name, size_t *result)
+static bool find_result(struct lw_loader *loader, const struct lw_pending_wire *wire,
+                        const struct lw_local_node *from, const char *name, size_t *result)
 {
     const struct lw_node_type *type = from->node->type;
     size_t index = lw_type_result(type, name);
@@ -128,40 +128,42 @@ static bool find_result(struct lw_loader *loader, const struct lw_loose_wire *wi
     return false;
 }
 
-static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loose_wire *wire,
-                                 size_t *result);
+static struct lw_node *source_of(const struct lw_namespace *space,
+                                 const struct lw_pending_wire *wire, size_t *result);
 
 // The join for a list inside `error`. It stands as far outside its reader's loops as it can.
-static struct lw_node *group_of(const struct lw_unit *unit, const struct lw_loose_wire *wire)
+static struct lw_node *join_of_list(const struct lw_namespace *space,
+                                    const struct lw_pending_wire *wire)
 {
-    struct lw_graph *graph = unit->loader->graph;
+    struct lw_graph *graph = space->loader->graph;
     const struct lw_node *reader = wire->to->node;
     const char *id =
         lw_arena_format(graph->arena, "%s.(group %zu)", reader->id, graph->nodes.count);
-    struct lw_node *group = add_join(graph, id, wire->from->at);
-    group->loop = unit->call ? unit->call->loop : NULL;
-    struct lw_loose_wire part = *wire;
+    struct lw_node *list_join = add_join(graph, id, wire->from->at);
+    list_join->loop = space->call ? space->call->loop : NULL;
+    struct lw_pending_wire part = *wire;
     LW_EACH (item, wire->from->items) {
         part.from = *item;
-        struct lw_node *from = source_of(unit, &part, &(size_t){0});
-        group->broken |= !from;
+        struct lw_node *from = source_of(space, &part, &(size_t){0});
+        list_join->broken |= !from;
         if (!from)
             continue;
-        connect(graph->arena, group, (struct lw_wire){&lw_error_port, from, .at = part.from->at});
+        connect(graph->arena, list_join,
+                (struct lw_wire){&lw_error_port, from, .at = part.from->at});
         struct lw_node *shared = lw_common_loop(reader, from);
-        group->loop = lw_node_within(shared, group->loop) ? shared : group->loop;
+        list_join->loop = lw_node_within(shared, list_join->loop) ? shared : list_join->loop;
     }
-    return group;
+    return list_join;
 }
 
 // The node that `id`, `id.output` or `id.result` stands for. NULL after an error, here or in that
 // node.
-static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loose_wire *wire,
-                                 size_t *result)
+static struct lw_node *source_of(const struct lw_namespace *space,
+                                 const struct lw_pending_wire *wire, size_t *result)
 {
-    struct lw_loader *loader = unit->loader;
+    struct lw_loader *loader = space->loader;
     if (wire->port->kind == LW_PORT_ERROR && wire->from->kind == LW_YAML_LIST)
-        return group_of(unit, wire);
+        return join_of_list(space, wire);
     if (!lw_expect(loader->diagnostics, wire->from, LW_YAML_SCALAR, wire->subject,
                    "the id of one node")) {
         const struct lw_port *inputs = lw_type_port(wire->to->node->type, "inputs");
@@ -172,12 +174,12 @@ static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loo
         return NULL;
     }
     const char *id = wire->from->text;
-    const char *dot = lw_names_find(&unit->by_id, id) ? NULL : strchr(id, '.');
+    const char *dot = lw_names_find(&space->by_id, id) ? NULL : strchr(id, '.');
     if (dot)
         id = lw_arena_string(loader->arena, id, (size_t)(dot - id));
-    const struct lw_member *from = lw_names_find(&unit->by_id, id);
+    const struct lw_local_node *from = lw_names_find(&space->by_id, id);
     if (!from)
-        from = report_unknown(unit, wire, id);
+        from = report_unknown(space, wire, id);
     if (!from || (has_role(from, LW_ROLE_SUBGRAPH) && !from->called))
         return NULL;
     if (from->called && !dot && wire->port->kind == LW_PORT_ERROR)
@@ -190,9 +192,10 @@ static struct lw_node *source_of(const struct lw_unit *unit, const struct lw_loo
 }
 
 // The Input that an entry of a call's `inputs` feeds. NULL after an error.
-static struct lw_member *input_of(const struct lw_unit *called, const struct lw_loose_wire *wire)
+static struct lw_local_node *input_of(const struct lw_namespace *called,
+                                      const struct lw_pending_wire *wire)
 {
-    struct lw_member *input = lw_names_find(&called->by_id, wire->entry->key);
+    struct lw_local_node *input = lw_names_find(&called->by_id, wire->entry->key);
     if (input && !input->node->type)
         return NULL;
     if (has_role(input, LW_ROLE_INPUT))
@@ -208,22 +211,22 @@ static struct lw_member *input_of(const struct lw_unit *called, const struct lw_
     return NULL;
 }
 
-static void join(const struct lw_unit *unit, const struct lw_loose_wire *wire)
+static void join(const struct lw_namespace *space, const struct lw_pending_wire *wire)
 {
-    size_t errors = unit->loader->diagnostics->errors;
+    size_t errors = space->loader->diagnostics->errors;
     struct lw_wire joined = {wire->port, .at = wire->from->at,
                              .name = wire->entry ? wire->entry->key : NULL};
-    joined.from = source_of(unit, wire, &joined.result);
-    const struct lw_member *to = wire->to;
-    if (unit->loader->diagnostics->errors > errors || !joined.from) {
+    joined.from = source_of(space, wire, &joined.result);
+    const struct lw_local_node *to = wire->to;
+    if (space->loader->diagnostics->errors > errors || !joined.from) {
         struct lw_cut_wire cut = {joined, wire->from->text};
         cut.wire.from = NULL; // and not the node that was probably meant
-        LW_PUSH(unit->loader->arena, to->node->cut_wires, cut);
+        LW_PUSH(space->loader->arena, to->node->cut_wires, cut);
     }
     if (wire->entry && has_role(to, LW_ROLE_SUBGRAPH)) {
         to = to->called ? input_of(to->called, wire) : NULL;
         if (!to && joined.from)
-            LW_PUSH(unit->loader->arena, wire->to->node->cut_wires,
+            LW_PUSH(space->loader->arena, wire->to->node->cut_wires,
                     (struct lw_cut_wire){.wire = joined});
         if (!to)
             return;
@@ -231,22 +234,22 @@ static void join(const struct lw_unit *unit, const struct lw_loose_wire *wire)
         joined.name = NULL;
     }
     if (joined.from)
-        connect(unit->loader->arena, to->node, joined);
+        connect(space->loader->arena, to->node, joined);
     else
         to->node->broken = true;
 }
 
 // A call that has a fault of its own may have meant to feed its inputs.
-static void check_inputs_are_fed(const struct lw_member *call)
+static void check_inputs_are_fed(const struct lw_local_node *call)
 {
-    const struct lw_unit *unit = call->called;
-    struct lw_diagnostics *diagnostics = unit->loader->diagnostics;
-    LW_EACH (id, unit->inputs) {
-        struct lw_node *input = ((struct lw_member *)lw_names_find(&unit->by_id, *id))->node;
+    const struct lw_namespace *space = call->called;
+    struct lw_diagnostics *diagnostics = space->loader->diagnostics;
+    LW_EACH (id, space->inputs) {
+        struct lw_node *input = ((struct lw_local_node *)lw_names_find(&space->by_id, *id))->node;
         if (input->wires.count == 0 && !input->broken && !call->node->broken) {
             lw_diagnose(diagnostics, call->node->at, "%s %s needs the input %s: '%s' has %s",
                         call->node->type->name, lw_quoted(call->id).text, lw_quoted(*id).text,
-                        unit->path, lw_names_phrase(&unit->inputs, "input").text);
+                        space->path, lw_names_phrase(&space->inputs, "input").text);
             lw_diagnose_fix(diagnostics, "wire it, as in 'inputs: {%s: NODE}'", *id);
         }
         input->broken |= input->wires.count == 0;
@@ -254,14 +257,14 @@ static void check_inputs_are_fed(const struct lw_member *call)
 }
 
 // An acquiring node has no condition, so it waits only for what the calls round it wait for.
-static bool inherit_error_wires(const struct lw_unit *unit, struct lw_node *node)
+static bool inherit_error_wires(const struct lw_namespace *space, struct lw_node *node)
 {
-    struct lw_loader *loader = unit->loader;
-    for (; unit->call; unit = unit->caller) {
-        struct lw_yaml_size size = {.values = unit->call->wires.count};
-        if (!lw_yaml_grow(&loader->scope.size, size, unit->call->at, loader->diagnostics))
+    struct lw_loader *loader = space->loader;
+    for (; space->call; space = space->caller) {
+        struct lw_yaml_size size = {.values = space->call->wires.count};
+        if (!lw_yaml_grow(&loader->scope.size, size, space->call->at, loader->diagnostics))
             return false;
-        LW_EACH (wire, unit->call->wires)
+        LW_EACH (wire, space->call->wires)
             if (wire->port->kind == LW_PORT_ERROR)
                 connect(loader->arena, node, *wire);
     }
@@ -269,35 +272,35 @@ static bool inherit_error_wires(const struct lw_unit *unit, struct lw_node *node
 }
 
 // Holds a call's nodes back as its `error` and `when` say, and those of the calls round it.
-static bool gate(const struct lw_unit *unit)
+static bool gate(const struct lw_namespace *space)
 {
-    LW_EACH (member, unit->members) {
-        struct lw_node *node = (*member)->node;
-        if (!node->type || !stands_at_top(unit, *member))
+    LW_EACH (local, space->locals) {
+        struct lw_node *node = (*local)->node;
+        if (!node->type || !stands_at_top(space, *local))
             continue;
         enum lw_role role = node->type->role;
         bool acquires =
             role == LW_ROLE_INIT_DEVICE || role == LW_ROLE_INIT_LIBRARY || role == LW_ROLE_ALLOCATE;
-        if (acquires && !inherit_error_wires(unit, node))
+        if (acquires && !inherit_error_wires(space, node))
             return false;
         if (lw_type_port(node->type, lw_when_port.key))
-            connect(unit->loader->arena, node,
-                    (struct lw_wire){&lw_gate_port, unit->call, .at = unit->call->at});
+            connect(space->loader->arena, node,
+                    (struct lw_wire){&lw_gate_port, space->call, .at = space->call->at});
     }
     return true;
 }
 
-bool lw_join_wires(struct lw_unit *unit)
+bool lw_join_wires(struct lw_namespace *space)
 {
-    LW_EACH (wire, unit->wires)
-        join(unit, wire);
-    if (unit->call && unit->call->wires.count > 0 && !gate(unit))
+    LW_EACH (wire, space->wires)
+        join(space, wire);
+    if (space->call && space->call->wires.count > 0 && !gate(space))
         return false;
-    LW_EACH (member, unit->members) {
-        if (!(*member)->called)
+    LW_EACH (local, space->locals) {
+        if (!(*local)->called)
             continue;
-        check_inputs_are_fed(*member);
-        if (!lw_join_wires((*member)->called))
+        check_inputs_are_fed(*local);
+        if (!lw_join_wires((*local)->called))
             return false;
     }
     return true;

@@ -120,8 +120,8 @@ static bool is_escaped_drive(const char *text)
            iscntrl((unsigned char)text[2]);
 }
 
-static void spoil(struct lw_yaml *scalar, const char *problem, const char *fix,
-                  struct lw_diagnostics *diagnostics)
+static void invalidate(struct lw_yaml *scalar, const char *problem, const char *fix,
+                       struct lw_diagnostics *diagnostics)
 {
     lw_diagnose(diagnostics, scalar->at, "%s %s", lw_quoted(scalar->text).text, problem);
     lw_diagnose_fix(diagnostics, "%s", fix);
@@ -133,14 +133,14 @@ void lw_check_scalar(struct lw_yaml *scalar, size_t length, struct lw_diagnostic
     const char *text = scalar->text;
     if (!scalar->plain) {
         if (strlen(text) < length || is_escaped_drive(text))
-            spoil(scalar, "has a backslash that YAML reads as a control character", backslash_fix,
-                  diagnostics);
+            invalidate(scalar, "has a backslash that YAML reads as a control character",
+                       backslash_fix, diagnostics);
     } else if (in_curly_quotes(text, length)) {
-        spoil(scalar, "is in curly quotes, which YAML takes as part of the text",
-              "use straight quotes: \" or '", diagnostics);
+        invalidate(scalar, "is in curly quotes, which YAML takes as part of the text",
+                   "use straight quotes: \" or '", diagnostics);
     } else if (strstr(text, NO_BREAK_SPACE) == text || strstr(text, ":" NO_BREAK_SPACE)) {
-        spoil(scalar, "has a no-break space, which YAML takes as part of the text", no_break_fix,
-              diagnostics);
+        invalidate(scalar, "has a no-break space, which YAML takes as part of the text",
+                   no_break_fix, diagnostics);
     }
 }
 

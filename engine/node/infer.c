@@ -83,7 +83,7 @@ bool lw_infer_conversion(struct lw_infer *infer, enum lw_dtype from, enum lw_dty
     return drops;
 }
 
-static int clock_worth(const struct lw_axis *axis)
+static int clock_priority(const struct lw_axis *axis)
 {
     return axis ? 2 * (axis->blocks != NULL) + lw_axis_is_time(axis) : 0;
 }
@@ -93,11 +93,11 @@ static const struct lw_axis *clock_of(const struct lw_infer *infer, const struct
 {
     const struct lw_axis *clock = NULL;
     for (size_t i = 0; i < infer->argument_count; i++)
-        if (clock_worth(infer->arguments[i].array.clock) > clock_worth(clock))
+        if (clock_priority(infer->arguments[i].array.clock) > clock_priority(clock))
             clock = infer->arguments[i].array.clock;
     for (int i = 0; i < array->shape.rank; i++) {
         const struct lw_axis *axis = array->axes[i];
-        if (clock_worth(axis) > 0 &&
+        if (clock_priority(axis) > 0 &&
             (axis->blocks || !clock ||
              (!clock->blocks && (axis->is_stated || axis->base == clock->base))))
             return axis;

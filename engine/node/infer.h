@@ -38,8 +38,8 @@ struct lw_inferred {
     struct lw_array **results; // the later ones, by index; each is NULL until it is stated
     const struct lw_library *library; // that it provides or needs
 
-    bool is_counted; // of a loop
-    bool chooses;    // it needs only one of its values
+    bool is_counted;      // of a loop
+    bool needs_any_input; // it needs only one of its values
 
     // Of a source that may run out: how it cuts its input, and a warning for if that gives no
     // block.

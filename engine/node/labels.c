@@ -129,7 +129,7 @@ bool lw_infer_axes_match(struct lw_infer *infer, const struct lw_argument *a, in
 }
 
 // A stream's times are truer of the result than those of a table that every block meets.
-int lw_axis_worth(const struct lw_axis *axis)
+int lw_axis_priority(const struct lw_axis *axis)
 {
     return axis ? 1 + 4 * (axis->base != NULL) + 2 * (axis->blocks != NULL) +
                       (axis->transform_length > 0)
@@ -141,7 +141,7 @@ static const struct lw_axis *merged_with(struct lw_arena *arena, const struct lw
 {
     if (!a || !b || a == b)
         return a ? a : b;
-    const struct lw_axis *other = lw_axis_worth(b) > lw_axis_worth(a) ? a : b;
+    const struct lw_axis *other = lw_axis_priority(b) > lw_axis_priority(a) ? a : b;
     struct lw_axis *merged = lw_axis_copy(arena, other == a ? b : a);
     merged->names = a->names ? a->names : b->names;
     if (merged->transform_length == 0) {
@@ -203,7 +203,7 @@ static bool broadcast_axis(struct lw_infer *infer, const struct lw_argument *con
             !lw_infer_axes_match(infer, earlier, lw_own_axis(&earlier->array, &result->shape, axis),
                                  inputs[i], own))
             return false;
-        labelled = lw_axis_worth(labels) > lw_axis_worth(merged) ? inputs[i] : labelled;
+        labelled = lw_axis_priority(labels) > lw_axis_priority(merged) ? inputs[i] : labelled;
         named = !named && labels->names ? inputs[i] : named;
         merged = merged_with(infer->arena, merged, labels);
     }
@@ -282,20 +282,22 @@ void lw_array_lose_phase(struct lw_arena *arena, struct lw_array *array)
     }
 }
 
-static struct lw_phrase flaw_phrase(enum lw_flaw flaw, const struct lw_timebase *base,
-                                    const struct lw_segment *at)
+static struct lw_phrase irregularity_phrase(enum lw_flaw irregularity,
+                                            const struct lw_timebase *base,
+                                            const struct lw_segment *at)
 {
     struct lw_phrase phrase = {""};
-    if (flaw == LW_FLAW_UNEVEN || flaw == LW_FLAW_SKEW) {
-        lw_phrase_add(&phrase, flaw == LW_FLAW_SKEW ? "has channels that start over a sample apart"
-                                                    : "has uneven steps");
+    if (irregularity == LW_FLAW_UNEVEN || irregularity == LW_FLAW_SKEW) {
+        lw_phrase_add(&phrase, irregularity == LW_FLAW_SKEW
+                                   ? "has channels that start over a sample apart"
+                                   : "has uneven steps");
         return phrase;
     }
     double due = lw_timebase_coordinate(base, at - 1, at->first);
-    if (flaw == LW_FLAW_PAUSE)
+    if (irregularity == LW_FLAW_PAUSE)
         lw_phrase_add(&phrase, "spans a %s from %.9g to %.9g %s",
                       at->start > due ? "pause" : "jump", due, at->start, base->unit);
-    else if (flaw == LW_FLAW_RETUNE)
+    else if (irregularity == LW_FLAW_RETUNE)
         lw_phrase_add(&phrase, "spans a retune from %.12g to %.12g Hz", at[-1].centre, at->centre);
     else
         lw_phrase_add(&phrase, "changes its rate from %.12g to %.12g", lw_rate_of_step(at[-1].step),
@@ -318,13 +320,14 @@ static bool is_even(struct lw_infer *infer, const struct lw_argument *input, int
     };
     const struct lw_axis *labels = input->array.axes[axis];
     const struct lw_segment *at = NULL;
-    enum lw_flaw flaw = lw_axis_flaw(labels, input->array.shape.extent[axis], size, hop, &at);
-    if (flaw == LW_FLAW_NONE)
+    enum lw_flaw irregularity =
+        lw_axis_flaw(labels, input->array.shape.extent[axis], size, hop, &at);
+    if (irregularity == LW_FLAW_NONE)
         return true;
     lw_infer_error_at(infer, input->at, "it needs even steps, but '%s' %s", input->from,
-                      flaw_phrase(flaw, labels->base, at).text);
+                      irregularity_phrase(irregularity, labels->base, at).text);
     lw_infer_note_input(infer, input);
-    lw_diagnose_fix(infer->diagnostics, "%s", fixes[flaw]);
+    lw_diagnose_fix(infer->diagnostics, "%s", fixes[irregularity]);
     return false;
 }
 

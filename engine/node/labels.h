@@ -13,7 +13,7 @@ bool lw_infer_steps_match(struct lw_infer *infer, const struct lw_argument *a, i
                           const struct lw_argument *b, int b_axis);
 
 // Of several axes that pair up, the first with the highest worth gives the result its coordinates.
-int lw_axis_worth(const struct lw_axis *axis);
+int lw_axis_priority(const struct lw_axis *axis);
 
 // The input's own number for an axis of a shape that it broadcasts to, or -1 if it is stretched
 // along that.

@@ -213,11 +213,11 @@ struct lw_request {
 };
 
 // A key whose value is a map that the loader reads for itself.
-struct lw_section {
+struct lw_nested_map {
     const char *key;
     enum {
-        LW_SECTION_NODES,    // by id; it is required
-        LW_SECTION_SETTINGS, // for the controls of another file
+        LW_NESTED_NODES,    // by id; it is required
+        LW_NESTED_SETTINGS, // for the controls of another file
     } kind;
     const char *help;
 };
@@ -228,14 +228,14 @@ struct lw_node_type {
     const struct lw_port *ports;                  // may be NULL
     const struct lw_param *params;                // may be NULL
     const struct lw_result *results;              // NULL unless it has several
-    const struct lw_section *section;             // may be NULL
+    const struct lw_nested_map *nested;           // may be NULL
     const struct lw_hint *name_hints, *key_hints; // may be NULL
     size_t config_size; // the parameters' fields, and whatever infer leaves for lower
     enum lw_role role;
     enum lw_site site;
     bool gives_value;    // whether a value wire may start here
     bool outermost_only; // never in a nested loop
-    bool is_hosted;      // a program pushes to it or pulls from it
+    bool is_external;    // a program pushes to it or pulls from it
 
     // Whether it gives a block each iteration, and so drives a loop. NULL for never.
     bool (*is_block_source)(const void *config);
@@ -245,10 +245,10 @@ struct lw_node_type {
 
     // The type of a second node that the engine adds to take the delayed wire, and so break the
     // cycle. It has the first one's result as the argument "gate", and its state as that input.
-    const struct lw_node_type *tail;
+    const struct lw_node_type *store;
 
     // What it is in a graph that a host program runs, with the same keys. NULL for itself.
-    const struct lw_node_type *at_top;
+    const struct lw_node_type *external_form;
 
     // For a type with a role: sets the parameters of an inserted node. NULL if it has none to set.
     void (*provide)(void *config, const struct lw_request *request);

@@ -10,7 +10,7 @@
 #include "os/path.h"
 
 // Sets the path, and says whether there is such a file.
-LW_PRINTF(2) static bool exists_at(struct lw_path *path, const char *format, ...)
+LW_PRINTF(2) static bool exists_at(struct lw_found_path *path, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -21,7 +21,7 @@ LW_PRINTF(2) static bool exists_at(struct lw_path *path, const char *format, ...
 
 // The real path of the shared library that holds this code. False in a program that links the code
 // itself, as a test does.
-static bool find_own_library(struct lw_path *file)
+static bool find_own_library(struct lw_found_path *file)
 {
     Dl_info symbol;
     struct link_map *object = NULL;
@@ -30,22 +30,22 @@ static bool find_own_library(struct lw_path *file)
         return false;
 
     // The name may be relative to a folder that the process has since left.
-    struct lw_path origin;
-    struct lw_path named;
+    struct lw_found_path origin;
+    struct lw_found_path named;
     return dlinfo(object, RTLD_DI_ORIGIN, origin.text) == 0 &&
            exists_at(&named, "%s/%s", origin.text, lw_path_name(object->l_name)) &&
            realpath(named.text, file->text);
 }
 
-static void go_up(struct lw_path *path)
+static void go_up(struct lw_found_path *path)
 {
     char *slash = strrchr(path->text, '/');
     if (slash)
         *slash = '\0';
 }
 
-static bool exists_from(struct lw_path folder, const char *route, const char *file,
-                        struct lw_path *path)
+static bool exists_from(struct lw_found_path folder, const char *route, const char *file,
+                        struct lw_found_path *path)
 {
     if (lw_path_is_absolute(route))
         return exists_at(path, "%s/%s", route, file);
@@ -56,9 +56,9 @@ static bool exists_from(struct lw_path folder, const char *route, const char *fi
 
 // Looks in two folders, each given by its path from the library's own.
 static bool find(const char *in_build_tree, const char *installed, const char *file,
-                 struct lw_path *path)
+                 struct lw_found_path *path)
 {
-    struct lw_path own;
+    struct lw_found_path own;
     if (!find_own_library(&own)) {
         snprintf(path->text, sizeof path->text, "%s", file);
         return false;
@@ -67,7 +67,7 @@ static bool find(const char *in_build_tree, const char *installed, const char *f
     return exists_from(own, in_build_tree, file, path) || exists_from(own, installed, file, path);
 }
 
-static bool find_by_environment(const char *file, struct lw_path *path)
+static bool find_by_environment(const char *file, struct lw_found_path *path)
 {
     const char *folders = secure_getenv("LABWIRE_MODULE_PATH");
     while (folders && *folders) {
@@ -79,14 +79,14 @@ static bool find_by_environment(const char *file, struct lw_path *path)
     return false;
 }
 
-bool lw_find_module(const char *name, const char *built_in, struct lw_path *path)
+bool lw_find_module(const char *name, const char *built_in, struct lw_found_path *path)
 {
     char file[NAME_MAX + 1];
     snprintf(file, sizeof file, "labwire-%s.so", name);
     return find_by_environment(file, path) || find(built_in, "labwire", file, path);
 }
 
-bool lw_find_graph(const char *file, struct lw_path *path)
+bool lw_find_graph(const char *file, struct lw_found_path *path)
 {
     return find("graphs", LW_GRAPHS_FROM_LIBRARY, file, path);
 }

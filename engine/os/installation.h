@@ -6,16 +6,16 @@
 
 #include "os/libc.h"
 
-struct lw_path {
+struct lw_found_path {
     char text[PATH_MAX];
 };
 
 // Finds the module of this name, first on LABWIRE_MODULE_PATH. `built_in` is its folder within a
 // build tree. If it is missing, `path` is where it would be installed.
-bool lw_find_module(const char *name, const char *built_in, struct lw_path *path);
+bool lw_find_module(const char *name, const char *built_in, struct lw_found_path *path);
 
 // The same for a file whose path within graphs/ is given.
-bool lw_find_graph(const char *file, struct lw_path *path);
+bool lw_find_graph(const char *file, struct lw_found_path *path);
 
 // Whether the system would find this shared library. It is not loaded, which can take a tenth of a
 // second.

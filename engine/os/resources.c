@@ -77,8 +77,8 @@ static size_t read_or_zero(const char *folder, struct field field)
     return number == SIZE_MAX ? 0 : number;
 }
 
-static void add_group(struct lw_cgroup_limits *limits, const struct hierarchy *files,
-                      const char *folder)
+static void add_cgroup(struct lw_cgroup_limits *limits, const struct hierarchy *files,
+                       const char *folder)
 {
     size_t quota = read_field(folder, files->quota);
     size_t period = quota == SIZE_MAX ? 0 : read_or_zero(folder, files->period);
@@ -99,14 +99,14 @@ static void add_group(struct lw_cgroup_limits *limits, const struct hierarchy *f
 
 // A container may have its own group mounted as the root, and none of the folders on its path.
 static void add_ancestry(struct lw_cgroup_limits *limits, const struct hierarchy *files,
-                         const char *root, const char *group)
+                         const char *root, const char *cgroup)
 {
     char folder[PATH_MAX];
     int top = snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s", root, files->controller);
-    snprintf(folder + top, sizeof folder - (size_t)top, "%s", strcmp(group, "/") ? group : "");
+    snprintf(folder + top, sizeof folder - (size_t)top, "%s", strcmp(cgroup, "/") ? cgroup : "");
     for (char *end = folder + strlen(folder); end; end = strrchr(folder + top, '/')) {
         *end = '\0';
-        add_group(limits, files, folder);
+        add_cgroup(limits, files, folder);
     }
 }
 
@@ -121,11 +121,11 @@ struct lw_cgroup_limits lw_cgroup_limits_read(const char *root)
         char *rest = line;
         strsep(&rest, ":");
         char *controllers = strsep(&rest, ":");
-        const char *group = strsep(&rest, "\n");
-        for (const char *name; group && (name = strsep(&controllers, ","));)
+        const char *cgroup = strsep(&rest, "\n");
+        for (const char *name; cgroup && (name = strsep(&controllers, ","));)
             for (size_t i = 0; i < LW_COUNT(hierarchies); i++)
                 if (strcmp(name, hierarchies[i].controller) == 0)
-                    add_ancestry(&limits, &hierarchies[i], root, group);
+                    add_ancestry(&limits, &hierarchies[i], root, cgroup);
     }
     if (file)
         fclose(file);

@@ -83,12 +83,12 @@ static struct lw_operand lower(struct lw_builder *builder)
         count += parts[count].view.shape.extent[config->along] > 0;
     }
     while (count > 1) {
-        size_t groups = 0;
+        size_t results = 0;
         for (size_t first = 0; first < count; first += LW_MAX_INPUTS) {
             size_t size = count - first < LW_MAX_INPUTS ? count - first : LW_MAX_INPUTS;
-            parts[groups++] = join(builder, config->along, parts + first, size);
+            parts[results++] = join(builder, config->along, parts + first, size);
         }
-        count = groups;
+        count = results;
     }
     return *parts;
 }

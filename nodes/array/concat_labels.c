@@ -112,7 +112,7 @@ static bool label_along(const struct joint *joint, struct lw_array *result)
     struct lw_infer *infer = joint->infer;
     size_t lead = 0;
     for (size_t i = 1; i < joint->count; i++)
-        if (lw_axis_worth(labels_of(joint, i)) > lw_axis_worth(labels_of(joint, lead)))
+        if (lw_axis_priority(labels_of(joint, i)) > lw_axis_priority(labels_of(joint, lead)))
             lead = i;
     bool may_have_history = false; // of earlier blocks, from a Feedback
     for (size_t i = 0; i < joint->count; i++)

@@ -164,8 +164,8 @@ static struct lw_operand fold(struct lw_builder *builder, struct lw_operand inpu
     }
     struct lw_shape before = lw_shape_slice(&input.view.shape, 0, config->first);
     struct lw_shape after = lw_shape_slice(&input.view.shape, config->end, input.view.shape.rank);
-    struct lw_shape grouped = {3, {lw_shape_count(&before), count, lw_shape_count(&after)}};
-    input = lw_reshaped(builder, input, &grouped);
+    struct lw_shape three_axes = {3, {lw_shape_count(&before), count, lw_shape_count(&after)}};
+    input = lw_reshaped(builder, input, &three_axes);
     input.view = lw_view_transpose(&input.view, (const int[]){0, 2, 1});
     const struct lw_expr *x = lw_expr_cast(arena, lw_expr_input(arena, 0, input.view.dtype), dtype);
     struct lw_operand folded =

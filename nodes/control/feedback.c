@@ -17,7 +17,7 @@ static void infer_head(struct lw_infer *infer)
     lw_diagnose_fix(infer->diagnostics, "put it and its cycle in a Loop with 'count' or 'until'");
 }
 
-static void infer_tail(struct lw_infer *infer)
+static void infer_store(struct lw_infer *infer)
 {
     struct lw_argument initial = *lw_infer_argument(infer, "gate");
     initial.from = "initial";
@@ -33,18 +33,18 @@ static struct lw_operand lower_head(struct lw_builder *builder)
                           lw_build_input(builder, "initial"));
 }
 
-static struct lw_operand lower_tail(struct lw_builder *builder)
+static struct lw_operand lower_store(struct lw_builder *builder)
 {
     lw_build_update(builder, lw_build_input(builder, "gate"), lw_build_input(builder, "in"));
     return (struct lw_operand){0};
 }
 
-static const struct lw_node_type tail = {
+static const struct lw_node_type store = {
     .name = "Feedback",
     .ports = (const struct lw_port[]){{.key = "in"}, {0}},
     .site = LW_SITE_DEVICE,
-    .infer = infer_tail,
-    .lower = lower_tail,
+    .infer = infer_store,
+    .lower = lower_store,
 };
 
 static const struct lw_port ports[] = {
@@ -60,7 +60,7 @@ const struct lw_node_type lw_node_feedback = {
     .ports = ports,
     .site = LW_SITE_DEVICE,
     .gives_value = true,
-    .tail = &tail,
+    .store = &store,
     .infer = infer_head,
     .lower = lower_head,
 };

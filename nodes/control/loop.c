@@ -33,14 +33,14 @@ static const struct lw_param params[] = {
     {0},
 };
 
-static const struct lw_section body = {"nodes", LW_SECTION_NODES, "The nodes that it repeats."};
+static const struct lw_nested_map body = {"nodes", LW_NESTED_NODES, "The nodes that it repeats."};
 
 const struct lw_node_type lw_node_loop = {
     .name = "Loop",
     .summary = "Repeats its nodes until a count, a condition, the end of a source or an error.",
     .ports = ports,
     .params = params,
-    .section = &body,
+    .nested = &body,
     .config_size = sizeof(struct loop),
     .role = LW_ROLE_LOOP,
     .infer = infer,

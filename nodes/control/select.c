@@ -10,7 +10,7 @@ static void infer(struct lw_infer *infer)
         if (!lw_infer_alike(infer, "in", &inputs[0], &inputs[i]))
             return;
     struct lw_array result = {.dtype = inputs->array.dtype, .shape = inputs->array.shape};
-    infer->result->chooses = true;
+    infer->result->needs_any_input = true;
     if (lw_infer_alternatives(infer, inputs, count, -1, true, &result))
         lw_infer_measured(infer, &result);
 }

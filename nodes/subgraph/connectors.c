@@ -95,7 +95,7 @@ const struct lw_node_type lw_node_input = {
     .role = LW_ROLE_INPUT,
     .site = LW_SITE_THROUGH,
     .gives_value = true,
-    .at_top = &lw_hosted_input,
+    .external_form = &lw_external_input,
     .infer = infer_input,
     .lower = lower,
 };
@@ -109,7 +109,7 @@ const struct lw_node_type lw_node_output = {
     .role = LW_ROLE_OUTPUT,
     .site = LW_SITE_THROUGH,
     .gives_value = true,
-    .at_top = &lw_hosted_output,
+    .external_form = &lw_external_output,
     .infer = infer_output,
     .lower = lower,
 };

@@ -11,4 +11,4 @@ struct lw_connector_config {
 
 extern const struct lw_param lw_input_params[], lw_output_params[];
 extern const struct lw_port lw_output_ports[];
-extern const struct lw_node_type lw_hosted_input, lw_hosted_output;
+extern const struct lw_node_type lw_external_input, lw_external_output;

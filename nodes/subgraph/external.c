@@ -69,27 +69,27 @@ static struct lw_operand lower_output(struct lw_builder *builder)
     return input;
 }
 
-const struct lw_node_type lw_hosted_input = {
+const struct lw_node_type lw_external_input = {
     .name = "Input",
     .params = lw_input_params,
     .config_size = sizeof(struct lw_connector_config),
     .site = LW_SITE_HOST,
     .gives_value = true,
-    .is_hosted = true,
+    .is_external = true,
     .outermost_only = true,
     .is_block_source = is_block_source,
     .infer = infer_input,
     .lower = lower_input,
 };
 
-const struct lw_node_type lw_hosted_output = {
+const struct lw_node_type lw_external_output = {
     .name = "Output",
     .ports = lw_output_ports,
     .params = lw_output_params,
     .config_size = sizeof(struct lw_connector_config),
     .site = LW_SITE_HOST,
     .gives_value = true,
-    .is_hosted = true,
+    .is_external = true,
     .infer = infer_output,
     .lower = lower_output,
 };

@@ -30,8 +30,8 @@ static const struct lw_param params[] = {
     {0},
 };
 
-static const struct lw_section controls = {"controls", LW_SECTION_SETTINGS,
-                                           "Values for the file's controls, each under its name."};
+static const struct lw_nested_map controls = {
+    "controls", LW_NESTED_SETTINGS, "Values for the file's controls, each under its name."};
 
 const struct lw_node_type lw_node_subgraph = {
     .name = "Subgraph",
@@ -41,7 +41,7 @@ const struct lw_node_type lw_node_subgraph = {
     .key_hints =
         (const struct lw_hint[]){{"in", "wire each Input under its id, as in 'inputs: {x: NODE}'"},
                                  {0}},
-    .section = &controls,
+    .nested = &controls,
     .config_size = sizeof(struct subgraph),
     .role = LW_ROLE_SUBGRAPH,
     .lower = lower,

@@ -61,7 +61,7 @@ START_TEST(spelling_counts_a_swap_once)
     ck_assert(!lw_spelling_is_close(&spelling));
     lw_spelling_offer(&spelling, "Upload");
     ck_assert_str_eq(spelling.best, "Upload");
-    ck_assert_uint_eq(spelling.slips, 1);
+    ck_assert_uint_eq(spelling.typos, 1);
     ck_assert(lw_spelling_is_close(&spelling));
 }
 

@@ -58,9 +58,9 @@ static const struct lw_node_type clear_type = {
                                       {0}},
 };
 
-static const struct lw_section body = {"nodes", LW_SECTION_NODES, "The nodes that it repeats."};
+static const struct lw_nested_map body = {"nodes", LW_NESTED_NODES, "The nodes that it repeats."};
 static const struct lw_node_type loop_type = {
-    .name = "Loop", .role = LW_ROLE_LOOP, .section = &body};
+    .name = "Loop", .role = LW_ROLE_LOOP, .nested = &body};
 
 static const struct lw_node_type free_type = {.name = "Free", .role = LW_ROLE_FREE};
 

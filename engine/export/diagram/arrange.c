@@ -76,7 +76,7 @@ static const struct lw_sheet_block *last_user(const struct lw_sheet *sheet, cons
         LW_EACH (wire, node->wires)
             uses |= wire->port->kind == LW_PORT_VALUE && wire->from->buffer == resource;
         if (uses && (*item)->kind == LW_BLOCK_NODE && *item != release &&
-            (*item)->frame != sheet->shelf &&
+            (*item)->frame != sheet->resource_frame &&
             (!last || columns[(*item)->number] > columns[last->number]))
             last = *item;
     }
@@ -88,7 +88,7 @@ static const struct lw_sheet_block *as_seen_from(struct lw_sheet *sheet,
                                                  const struct lw_sheet_block *block,
                                                  const struct lw_sheet_block *other)
 {
-    struct lw_frame *frame = block->frame;
+    struct lw_sheet_frame *frame = block->frame;
     if (lw_block_is_inside(other, frame))
         return block;
     while (!lw_block_is_inside(other, frame->parent))
@@ -106,8 +106,8 @@ static const struct lw_sheet_block *as_seen_from(struct lw_sheet *sheet,
 static void put_releases_last(struct lw_sheet *sheet, size_t *columns, enum lw_role role)
 {
     LW_EACH (node, sheet->graph->nodes) {
-        const struct lw_sheet_block *block = lw_figure_of(sheet, *node)->block;
-        if (!block || block->frame == sheet->shelf || lw_node_role(*node) != role ||
+        const struct lw_sheet_block *block = lw_sheet_node_of(sheet, *node)->block;
+        if (!block || block->frame == sheet->resource_frame || lw_node_role(*node) != role ||
             !lw_node_released(*node))
             continue;
         const struct lw_sheet_block *user = last_user(sheet, columns, block);
@@ -163,7 +163,7 @@ static void thread_references(struct lw_sheet *sheet, const size_t *columns)
         if (user)
             link->from =
                 lw_sheet_terminal(sheet, &user->block->outputs,
-                                  (struct lw_terminal){user->block, 0, user->traffic, user->name,
+                                  (struct lw_terminal){user->block, 0, user->kind, user->name,
                                                        .source = link->from->source});
     }
 }
@@ -194,7 +194,7 @@ static void sort_named_inputs(struct lw_sheet *sheet, const size_t *columns)
 }
 
 // Rows of acquiring and releasing pairs, about as wide as the rest of the diagram.
-static void fill_shelf(struct lw_sheet *sheet, const size_t *columns)
+static void fill_resource_frame(struct lw_sheet *sheet, const size_t *columns)
 {
     size_t width = 0;
     LW_EACH (block, sheet->blocks)
@@ -203,7 +203,7 @@ static void fill_shelf(struct lw_sheet *sheet, const size_t *columns)
     size_t pairs = 0;
     const struct lw_sheet_block *before = NULL;
     LW_EACH (link, sheet->links) {
-        if (link->to->block->frame != sheet->shelf)
+        if (link->to->block->frame != sheet->resource_frame)
             continue;
         if (pairs++ % pairs_in_row != 0)
             add_spacer(sheet, before, link->from->block);
@@ -217,7 +217,7 @@ static size_t widest_bundle(const struct lw_sheet *sheet, const size_t *columns)
     LW_EACH (block, sheet->blocks) {
         size_t links = 0;
         LW_EACH (link, sheet->links)
-            links += link->to->block->frame != sheet->shelf &&
+            links += link->to->block->frame != sheet->resource_frame &&
                      columns[link->to->block->number] == columns[(*block)->number];
         widest = links > widest ? links : widest;
     }
@@ -231,8 +231,8 @@ void lw_sheet_arrange(struct lw_sheet *sheet)
     size_t *columns = find_columns(sheet);
     sheet->widest_bundle = widest_bundle(sheet, columns);
     sort_named_inputs(sheet, columns);
-    if (sheet->shelf)
-        fill_shelf(sheet, columns);
+    if (sheet->resource_frame)
+        fill_resource_frame(sheet, columns);
     put_releases_last(sheet, columns, LW_ROLE_FREE);
     put_releases_last(sheet, columns, LW_ROLE_RELEASE_LIBRARY);
     put_releases_last(sheet, columns, LW_ROLE_RELEASE_DEVICE);

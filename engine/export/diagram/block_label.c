@@ -25,9 +25,9 @@ bool lw_block_is_light(const struct lw_sheet_block *block)
     return block->kind == LW_BLOCK_NODE && block->node->inserted;
 }
 
-bool lw_figure_is_faulty(const struct lw_figure *figure)
+bool lw_sheet_node_is_faulty(const struct lw_sheet_node *drawn)
 {
-    return figure->problems.count > 0 || figure->tally.failed;
+    return drawn->problems.count > 0 || drawn->outcome.failed;
 }
 
 enum lw_tint lw_block_tint(const struct lw_sheet *sheet, const struct lw_sheet_block *block)
@@ -47,7 +47,7 @@ enum lw_tint lw_block_tint(const struct lw_sheet *sheet, const struct lw_sheet_b
     case LW_SITE_ACROSS:
         return LW_TINT_TRANSFER;
     default:
-        return lw_figure_of(sheet, node)->uses_device ? LW_TINT_DEVICE : LW_TINT_PLAIN;
+        return lw_sheet_node_of(sheet, node)->uses_device ? LW_TINT_DEVICE : LW_TINT_PLAIN;
     }
 }
 
@@ -57,7 +57,7 @@ static const char *type_name(const struct lw_node *node)
 }
 
 // In a subgraph's frame, an id needs no "call." before it.
-static const char *short_id(const struct lw_node *node, const struct lw_frame *frame)
+static const char *short_id(const struct lw_node *node, const struct lw_sheet_frame *frame)
 {
     for (; frame && frame->owner; frame = frame->parent) {
         size_t length = strlen(frame->owner->id);
@@ -135,22 +135,22 @@ static void add_params(struct lw_buffer *out, const struct lw_node *node, struct
     }
 }
 
-static void add_marks(struct lw_buffer *out, const struct lw_figure *figure, int columns)
+static void add_marks(struct lw_buffer *out, const struct lw_sheet_node *drawn, int columns)
 {
-    const struct lw_tally *tally = &figure->tally;
+    const struct lw_node_outcome *outcome = &drawn->outcome;
     struct lw_font font = detail_font(LW_INK, columns);
     font.bold = true;
-    if (tally->is_known)
-        lw_markup_row(out, lw_tally_phrase(tally).text, font);
-    if (tally->held_up)
+    if (outcome->is_known)
+        lw_markup_row(out, lw_outcome_phrase(outcome).text, font);
+    if (outcome->skipped_for_error)
         lw_markup_row(out, "skipped for the error", font);
     font.colour = LW_CAUTION;
-    if (tally->warned)
+    if (outcome->warned)
         lw_markup_row(out, "gave a warning", font);
     font.colour = LW_ALARM;
-    if (tally->failed)
+    if (outcome->failed)
         lw_markup_row(out, "× the error arose here", font);
-    LW_EACH (number, figure->problems)
+    LW_EACH (number, drawn->problems)
         lw_markup_row(out, lw_arena_format(out->arena, "× problem %zu", *number), font);
 }
 
@@ -165,7 +165,7 @@ static const char *details_of(const struct lw_sheet *sheet, const struct lw_node
         lw_markup_row(&rows, node->doc, italic);
     if (node->head)
         lw_markup_row(&rows, "for the next iteration", italic);
-    add_marks(&rows, lw_figure_of(sheet, node), columns);
+    add_marks(&rows, lw_sheet_node_of(sheet, node), columns);
     return lw_buffer_text(&rows);
 }
 
@@ -174,7 +174,8 @@ static void add_title(struct lw_buffer *out, const struct lw_sheet *sheet,
 {
     const struct lw_node *node = block->node;
     const struct lw_tint_style *tint = &lw_tint_styles[lw_block_tint(sheet, block)];
-    bool is_light = lw_block_is_light(block) || lw_figure_of(sheet, node)->tally.held_up;
+    bool is_light =
+        lw_block_is_light(block) || lw_sheet_node_of(sheet, node)->outcome.skipped_for_error;
     struct lw_font font = {TITLE_SIZE, is_light ? LW_SOFT_INK : tint->text,
                            .bold = !lw_block_is_light(block)};
     const char *arrow = block->kind != LW_BLOCK_REGISTER ? "" : node->head ? "▲ " : "▼ ";
@@ -202,8 +203,8 @@ static void add_terminal(struct lw_buffer *out, const struct lw_terminal *termin
 {
     const char *text = terminal->name;
     struct lw_font font = {DETAIL_SIZE, .colour = LW_INK};
-    if (terminal->traffic != LW_TRAFFIC_VALUE) {
-        bool is_error = terminal->traffic == LW_TRAFFIC_ERROR;
+    if (terminal->kind != LW_TERMINAL_VALUE) {
+        bool is_error = terminal->kind == LW_TERMINAL_ERROR;
         font.colour = lw_pen_styles[is_error ? LW_PEN_ERROR : LW_PEN_REFERENCE].text_colour;
     } else if (terminal->source) {
         text = value_text(out->arena, terminal);
@@ -217,21 +218,21 @@ static void add_terminal(struct lw_buffer *out, const struct lw_terminal *termin
 
 // The next terminal from `*next` on that has this traffic, or NULL.
 static const struct lw_terminal *next_terminal(const lw_terminal_list *side, size_t *next,
-                                               enum lw_traffic traffic)
+                                               enum lw_terminal_kind kind)
 {
     while (*next < side->count)
-        if (side->items[(*next)++]->traffic == traffic)
+        if (side->items[(*next)++]->kind == kind)
             return side->items[*next - 1];
     return NULL;
 }
 
 // An input and an output share a row, so that a chain of blocks has one straight wire.
 static void add_terminals(struct lw_buffer *out, const struct lw_sheet_block *block,
-                          enum lw_traffic traffic)
+                          enum lw_terminal_kind kind)
 {
     for (size_t left = 0, right = 0;;) {
-        const struct lw_terminal *input = next_terminal(&block->inputs, &left, traffic);
-        const struct lw_terminal *output = next_terminal(&block->outputs, &right, traffic);
+        const struct lw_terminal *input = next_terminal(&block->inputs, &left, kind);
+        const struct lw_terminal *output = next_terminal(&block->outputs, &right, kind);
         if (!input && !output)
             return;
         lw_buffer_add(out, "<tr>");
@@ -246,10 +247,10 @@ static void add_terminals(struct lw_buffer *out, const struct lw_sheet_block *bl
 static void open_block(struct lw_buffer *out, const struct lw_sheet *sheet,
                        const struct lw_sheet_block *block, bool is_node)
 {
-    const struct lw_figure *figure = lw_figure_of(sheet, block->node);
-    bool is_faulty = is_node && lw_figure_is_faulty(figure);
+    const struct lw_sheet_node *drawn = lw_sheet_node_of(sheet, block->node);
+    bool is_faulty = is_node && lw_sheet_node_is_faulty(drawn);
     bool is_call = is_node && lw_node_role(block->node) == LW_ROLE_SUBGRAPH;
-    bool is_pale = lw_block_is_light(block) || figure->tally.held_up;
+    bool is_pale = lw_block_is_light(block) || drawn->outcome.skipped_for_error;
     lw_buffer_format(out,
                      "<table border=\"%d\" color=\"%s\"%s bgcolor=\"%s\" cellborder=\"0\" "
                      "cellspacing=\"0\" cellpadding=\"2\">\n",
@@ -258,7 +259,7 @@ static void open_block(struct lw_buffer *out, const struct lw_sheet *sheet,
                      : is_pale ? LW_FAINT_INK
                                : "#3c3c3c",
                      lw_block_is_light(block) && !is_faulty ? " style=\"dashed\"" : "",
-                     is_node && figure->tally.held_up ? "#e8e8e8" : "#ffffff");
+                     is_node && drawn->outcome.skipped_for_error ? "#e8e8e8" : "#ffffff");
 }
 
 static void add_details(struct lw_buffer *out, const char *rows, bool under_terminals)
@@ -303,8 +304,8 @@ void lw_label_block(struct lw_buffer *out, const struct lw_sheet *sheet,
     open_block(out, sheet, block, is_node);
     if (is_node)
         add_title(out, sheet, block);
-    for (enum lw_traffic traffic = 0; traffic < LW_TRAFFIC_COUNT; traffic++)
-        add_terminals(out, block, traffic);
+    for (enum lw_terminal_kind kind = 0; kind < LW_TERMINAL_KIND_COUNT; kind++)
+        add_terminals(out, block, kind);
     if (is_node)
         add_details(out, details_of(sheet, block->node, BLOCK_COLUMNS),
                     block->inputs.count + block->outputs.count > 0);
@@ -312,7 +313,7 @@ void lw_label_block(struct lw_buffer *out, const struct lw_sheet *sheet,
 }
 
 void lw_label_frame(struct lw_buffer *out, const struct lw_sheet *sheet,
-                    const struct lw_frame *frame)
+                    const struct lw_sheet_frame *frame)
 {
     const struct lw_node *owner = frame->owner;
     const char *title = !owner            ? "Inserted resources, acquired first and released last"

@@ -19,7 +19,7 @@ static const char preamble[] =
     "node [shape=plain, " FONT "];\n"
     "edge [arrowhead=none, " FONT "];\n";
 
-static const char *frame_style(const struct lw_frame *frame)
+static const char *frame_style(const struct lw_sheet_frame *frame)
 {
     if (!frame->owner)
         return "style=\"dashed,filled\", fillcolor=\"#ffffff\", penwidth=0.8";
@@ -29,14 +29,14 @@ static const char *frame_style(const struct lw_frame *frame)
                                   : "style=\"rounded,filled\", fillcolor=\"#f5f5f2\", penwidth=4";
 }
 
-static const char *frame_colour(const struct lw_sheet *sheet, const struct lw_frame *frame)
+static const char *frame_colour(const struct lw_sheet *sheet, const struct lw_sheet_frame *frame)
 {
-    if (frame->owner && lw_figure_is_faulty(lw_figure_of(sheet, frame->owner)))
+    if (frame->owner && lw_sheet_node_is_faulty(lw_sheet_node_of(sheet, frame->owner)))
         return LW_ALARM;
     return frame->owner && !frame->owner->inserted ? "#808080" : "#b4b4b4";
 }
 
-static void add_pinned(struct lw_buffer *out, const struct lw_frame *frame,
+static void add_pinned(struct lw_buffer *out, const struct lw_sheet_frame *frame,
                        enum lw_edge_of_frame edge)
 {
     bool any = false;
@@ -57,7 +57,7 @@ static bool keeps_order(const struct lw_sheet *sheet, const struct lw_sheet_bloc
 {
     size_t values = 0;
     LW_EACH (input, block->inputs)
-        values += (*input)->traffic == LW_TRAFFIC_VALUE;
+        values += (*input)->kind == LW_TERMINAL_VALUE;
     return values > 1 && sheet->frame_count == 0 && sheet->blocks.count <= MOST_ORDERED_BLOCKS;
 }
 
@@ -75,22 +75,22 @@ static void add_block(struct lw_buffer *out, const struct lw_sheet *sheet,
 }
 
 static void add_frame(struct lw_buffer *out, const struct lw_sheet *sheet,
-                      const struct lw_frame *frame);
+                      const struct lw_sheet_frame *frame);
 
 static void add_contents(struct lw_buffer *out, const struct lw_sheet *sheet,
-                         const struct lw_frame *frame)
+                         const struct lw_sheet_frame *frame)
 {
     LW_EACH (block, frame->blocks)
         add_block(out, sheet, *block);
     LW_EACH (inner, frame->frames)
-        if (*inner != sheet->shelf)
+        if (*inner != sheet->resource_frame)
             add_frame(out, sheet, *inner);
     add_pinned(out, frame, LW_LEFT_EDGE);
     add_pinned(out, frame, LW_RIGHT_EDGE);
 }
 
 static void add_frame(struct lw_buffer *out, const struct lw_sheet *sheet,
-                      const struct lw_frame *frame)
+                      const struct lw_sheet_frame *frame)
 {
     lw_buffer_format(out, "subgraph cluster%zu {\ngraph [%s, color=\"%s\", margin=14, label=<",
                      frame->number, frame_style(frame), frame_colour(sheet, frame));
@@ -126,8 +126,8 @@ const char *lw_sheet_dot(const struct lw_sheet *sheet)
     struct lw_buffer out = {.arena = sheet->arena};
     lw_buffer_format(&out, "%sranksep=%zu.%zu;\n", preamble, column_gap(sheet) / 10,
                      column_gap(sheet) % 10);
-    if (sheet->shelf) // what comes first is set lowest
-        add_frame(&out, sheet, sheet->shelf);
+    if (sheet->resource_frame) // what comes first is set lowest
+        add_frame(&out, sheet, sheet->resource_frame);
     add_contents(&out, sheet, &sheet->root);
     LW_EACH (link, sheet->links)
         add_link(&out, link);

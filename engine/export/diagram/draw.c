@@ -10,9 +10,9 @@ bool lw_diagram_draw(struct lw_drawing *drawing, const struct lw_graph *graph,
 {
     struct lw_sheet sheet = {0};
     lw_sheet_open(&sheet, graph, drawing->expanded);
-    drawing->is_refused = !lw_sheet_fits(&sheet, error) ||
-                          !lw_diagram_costs_nothing(drawing->path, graph, drawing->graph_path,
-                                                    drawing->report, error);
+    drawing->is_refused =
+        !lw_sheet_fits(&sheet, error) ||
+        !lw_diagram_check_path(drawing->path, graph, drawing->graph_path, drawing->report, error);
     if (drawing->is_refused ||
         (drawing->report &&
          !lw_sheet_read_report(&sheet, drawing->report, &drawing->stranger, error)))

@@ -9,7 +9,7 @@ void lw_label_block(struct lw_buffer *out, const struct lw_sheet *sheet,
                     const struct lw_sheet_block *block);
 
 void lw_label_frame(struct lw_buffer *out, const struct lw_sheet *sheet,
-                    const struct lw_frame *frame);
+                    const struct lw_sheet_frame *frame);
 
 // The title, the problems, the run's outcome and the legend.
 void lw_label_caption(struct lw_buffer *out, const struct lw_sheet *sheet);
@@ -23,4 +23,4 @@ enum lw_tint lw_block_tint(const struct lw_sheet *sheet, const struct lw_sheet_b
 bool lw_block_is_light(const struct lw_sheet_block *block);
 
 // Whether the node has an error, of the check or of the run.
-bool lw_figure_is_faulty(const struct lw_figure *figure);
+bool lw_sheet_node_is_faulty(const struct lw_sheet_node *drawn);

@@ -8,7 +8,7 @@ struct lw_terminal *lw_sheet_terminal(struct lw_sheet *sheet, lw_terminal_list *
                                       struct lw_terminal wanted)
 {
     LW_EACH (known, *side)
-        if ((*known)->traffic == wanted.traffic && strcmp((*known)->name, wanted.name) == 0)
+        if ((*known)->kind == wanted.kind && strcmp((*known)->name, wanted.name) == 0)
             return *known;
     wanted.number = wanted.block->inputs.count + wanted.block->outputs.count;
     struct lw_terminal *added = lw_arena_copy(sheet->arena, &wanted, sizeof wanted);
@@ -29,59 +29,60 @@ static bool is_closed_connector(const struct lw_sheet *sheet, const struct lw_no
            !node->at.call->at.call;
 }
 
-static enum lw_traffic traffic_into(const struct lw_port *port)
+static enum lw_terminal_kind kind_into(const struct lw_port *port)
 {
     switch (port->kind) {
     case LW_PORT_DEVICE:
-        return LW_TRAFFIC_DEVICE;
+        return LW_TERMINAL_DEVICE;
     case LW_PORT_LIBRARY:
-        return LW_TRAFFIC_LIBRARY;
+        return LW_TERMINAL_LIBRARY;
     case LW_PORT_BUFFER:
-        return LW_TRAFFIC_BUFFER;
+        return LW_TERMINAL_BUFFER;
     case LW_PORT_ERROR:
     case LW_PORT_GATE:
-        return LW_TRAFFIC_ERROR;
+        return LW_TERMINAL_ERROR;
     default:
-        return LW_TRAFFIC_VALUE;
+        return LW_TERMINAL_VALUE;
     }
 }
 
 // A broken wire may ask a node for what it does not give.
-static enum lw_traffic traffic_from(const struct lw_node *node, enum lw_traffic asked)
+static enum lw_terminal_kind kind_from(const struct lw_node *node, enum lw_terminal_kind asked)
 {
-    if (!node->type || asked == LW_TRAFFIC_ERROR ||
-        (asked == LW_TRAFFIC_VALUE && node->type->gives_value))
+    if (!node->type || asked == LW_TERMINAL_ERROR ||
+        (asked == LW_TERMINAL_VALUE && node->type->gives_value))
         return asked;
     switch (node->type->role) {
     case LW_ROLE_INIT_DEVICE:
-        return LW_TRAFFIC_DEVICE;
+        return LW_TERMINAL_DEVICE;
     case LW_ROLE_INIT_LIBRARY:
-        return LW_TRAFFIC_LIBRARY;
+        return LW_TERMINAL_LIBRARY;
     case LW_ROLE_ALLOCATE:
-        return LW_TRAFFIC_BUFFER;
+        return LW_TERMINAL_BUFFER;
     default:
-        return node->type->gives_value ? LW_TRAFFIC_VALUE : LW_TRAFFIC_ERROR;
+        return node->type->gives_value ? LW_TERMINAL_VALUE : LW_TERMINAL_ERROR;
     }
 }
 
 static const char *output_name(const struct lw_sheet *sheet, const struct lw_node *node,
-                               size_t result, enum lw_traffic traffic)
+                               size_t result, enum lw_terminal_kind kind)
 {
-    static const char *const names[LW_TRAFFIC_COUNT] = {"device", "", "error", "buffer", "library"};
-    if (traffic == LW_TRAFFIC_VALUE && is_closed_connector(sheet, node, LW_ROLE_OUTPUT))
+    static const char *const names[LW_TERMINAL_KIND_COUNT] = {"device", "", "error", "buffer",
+                                                              "library"};
+    if (kind == LW_TERMINAL_VALUE && is_closed_connector(sheet, node, LW_ROLE_OUTPUT))
         return connector_name(node);
-    bool is_named = traffic == LW_TRAFFIC_VALUE && node->type && node->type->results;
-    return is_named ? node->type->results[result].name : names[traffic];
+    bool is_named = kind == LW_TERMINAL_VALUE && node->type && node->type->results;
+    return is_named ? node->type->results[result].name : names[kind];
 }
 
 static struct lw_terminal *output_of(struct lw_sheet *sheet, const struct lw_node *node,
-                                     size_t result, enum lw_traffic traffic)
+                                     size_t result, enum lw_terminal_kind kind)
 {
     struct lw_sheet_block *block = lw_sheet_block_for(sheet, node, LW_BLOCK_EXIT);
     const struct lw_inferred *inferred = &node->inferred;
     return lw_sheet_terminal(
         sheet, &block->outputs,
-        (struct lw_terminal){block, 0, traffic, output_name(sheet, node, result, traffic), node,
+        (struct lw_terminal){block, 0, kind, output_name(sheet, node, result, kind), node,
                              .array =
                                  inferred->known ? lw_inferred_result(inferred, result) : NULL});
 }
@@ -89,7 +90,7 @@ static struct lw_terminal *output_of(struct lw_sheet *sheet, const struct lw_nod
 static struct lw_terminal *start_of(struct lw_sheet *sheet, const struct lw_wire *wire,
                                     const struct lw_terminal *end)
 {
-    return output_of(sheet, wire->from, wire->result, traffic_from(wire->from, end->traffic));
+    return output_of(sheet, wire->from, wire->result, kind_from(wire->from, end->kind));
 }
 
 static const char *input_name(const struct lw_sheet *sheet, const struct lw_node *node,
@@ -117,7 +118,7 @@ static struct lw_terminal *input_of(struct lw_sheet *sheet, const struct lw_node
     struct lw_sheet_block *block =
         lw_sheet_block_for(sheet, node, ends_loop ? LW_BLOCK_EXIT : LW_BLOCK_ENTRY);
     return lw_sheet_terminal(sheet, &block->inputs,
-                             (struct lw_terminal){block, 0, traffic_into(wire->port), name,
+                             (struct lw_terminal){block, 0, kind_into(wire->port), name,
                                                   .is_of_map = wire->name != NULL});
 }
 
@@ -136,9 +137,9 @@ static const struct lw_wire *shown_wire(const struct lw_sheet *sheet, const stru
 
 static struct lw_sheet_link link_between(const struct lw_terminal *from, struct lw_terminal *to)
 {
-    if (from->traffic != LW_TRAFFIC_VALUE)
+    if (from->kind != LW_TERMINAL_VALUE)
         return (struct lw_sheet_link){
-            from, to, .pen = from->traffic == LW_TRAFFIC_ERROR ? LW_PEN_ERROR : LW_PEN_REFERENCE};
+            from, to, .pen = from->kind == LW_TERMINAL_ERROR ? LW_PEN_ERROR : LW_PEN_REFERENCE};
     return (struct lw_sheet_link){from, to, lw_pen_for(from->array),
                                   !from->array || lw_shape_count(&from->array->shape) != 1};
 }
@@ -167,10 +168,10 @@ static bool is_engines_gate(const struct lw_node *node, const struct lw_wire *wi
            (node->inserted || lw_same_position(wire->at, wire->from->at));
 }
 
-static bool is_shelved(const struct lw_sheet *sheet, const struct lw_node *node)
+static bool is_in_resource_frame(const struct lw_sheet *sheet, const struct lw_node *node)
 {
-    const struct lw_sheet_block *block = lw_figure_of(sheet, node)->block;
-    return block && block->frame == sheet->shelf;
+    const struct lw_sheet_block *block = lw_sheet_node_of(sheet, node)->block;
+    return block && block->frame == sheet->resource_frame;
 }
 
 static void link_wire(struct lw_sheet *sheet, const struct lw_node *node,
@@ -181,7 +182,8 @@ static void link_wire(struct lw_sheet *sheet, const struct lw_node *node,
         return;
     const struct lw_node *from = shown->from;
     const char *name = input_name(sheet, node, wire);
-    if ((is_shelved(sheet, from) || is_shelved(sheet, node)) && !lw_node_releases(node)) {
+    if ((is_in_resource_frame(sheet, from) || is_in_resource_frame(sheet, node)) &&
+        !lw_node_releases(node)) {
         input_of(sheet, node, wire, lw_arena_format(sheet->arena, "%s: %s", name, from->id));
         return;
     }
@@ -196,7 +198,8 @@ static void link_wire(struct lw_sheet *sheet, const struct lw_node *node,
 static const struct lw_terminal *loose_end(struct lw_sheet *sheet,
                                            const struct lw_sheet_block *reader, const char *typed)
 {
-    struct lw_frame *frame = reader->kind == LW_BLOCK_ENTRY ? reader->frame->parent : reader->frame;
+    struct lw_sheet_frame *frame =
+        reader->kind == LW_BLOCK_ENTRY ? reader->frame->parent : reader->frame;
     struct lw_sheet_block *loose = lw_sheet_add_block(sheet, LW_BLOCK_LOOSE, reader->node, frame);
     return lw_sheet_terminal(sheet, &loose->outputs,
                              (struct lw_terminal){loose, .name = typed ? typed : ""});
@@ -219,16 +222,16 @@ static void link_cut_wire(struct lw_sheet *sheet, const struct lw_node *node,
 static bool is_seen(const struct lw_sheet *sheet, const struct lw_node *node,
                     const struct lw_wire *wire)
 {
-    return lw_figure_of(sheet, node)->shown_as == node ||
+    return lw_sheet_node_of(sheet, node)->shown_as == node ||
            (is_closed_connector(sheet, node, LW_ROLE_INPUT) && !wire->at.call);
 }
 
 // The links into a block are made in the order of its rows, which the layout is told to keep.
 static void link_node(struct lw_sheet *sheet, const struct lw_node *node)
 {
-    for (enum lw_traffic row = 0; row < LW_TRAFFIC_COUNT; row++)
+    for (enum lw_terminal_kind row = 0; row < LW_TERMINAL_KIND_COUNT; row++)
         LW_EACH (wire, node->wires)
-            if (traffic_into(wire->port) == row && is_seen(sheet, node, wire))
+            if (kind_into(wire->port) == row && is_seen(sheet, node, wire))
                 link_wire(sheet, node, wire);
     LW_EACH (cut, node->cut_wires)
         if (!cut->wire.port->delayed && is_seen(sheet, node, &cut->wire))
@@ -238,10 +241,10 @@ static void link_node(struct lw_sheet *sheet, const struct lw_node *node)
             link_cut_wire(sheet, node, cut);
 
     bool gives = node->type && node->type->gives_value && !lw_node_acquires(node);
-    if (gives && (lw_figure_of(sheet, node)->shown_as == node ||
+    if (gives && (lw_sheet_node_of(sheet, node)->shown_as == node ||
                   is_closed_connector(sheet, node, LW_ROLE_OUTPUT)))
         for (size_t i = 0; i < lw_type_result_count(node->type); i++)
-            output_of(sheet, node, i, LW_TRAFFIC_VALUE);
+            output_of(sheet, node, i, LW_TERMINAL_VALUE);
 }
 
 void lw_sheet_link(struct lw_sheet *sheet)

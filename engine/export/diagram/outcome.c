@@ -29,21 +29,21 @@ static void add_time(struct lw_phrase *phrase, double seconds)
     lw_phrase_add(phrase, "%.3g %s", seconds / units[unit].seconds, units[unit].name);
 }
 
-struct lw_phrase lw_tally_phrase(const struct lw_tally *tally)
+struct lw_phrase lw_outcome_phrase(const struct lw_node_outcome *outcome)
 {
     struct lw_phrase phrase = {""};
-    if (tally->iterations > 0)
-        add_count(&phrase, tally->iterations, "iteration");
+    if (outcome->iterations > 0)
+        add_count(&phrase, outcome->iterations, "iteration");
     else
-        add_count(&phrase, tally->runs, "run");
-    if (tally->seconds > 0) {
+        add_count(&phrase, outcome->runs, "run");
+    if (outcome->seconds > 0) {
         lw_phrase_add(&phrase, " in ");
-        add_time(&phrase, tally->seconds);
+        add_time(&phrase, outcome->seconds);
     }
-    if (tally->skipped > 0)
-        lw_phrase_add(&phrase, ", %" PRId64 " skipped", tally->skipped);
-    if (tally->bottleneck)
-        lw_phrase_add(&phrase, "; bottleneck: %s", tally->bottleneck);
+    if (outcome->skipped > 0)
+        lw_phrase_add(&phrase, ", %" PRId64 " skipped", outcome->skipped);
+    if (outcome->bottleneck)
+        lw_phrase_add(&phrase, "; bottleneck: %s", outcome->bottleneck);
     return phrase;
 }
 
@@ -58,18 +58,19 @@ static const char *text_at(const json_t *object, const char *key)
     return text ? text : "";
 }
 
-static struct lw_tally tally_of(const json_t *report, const struct lw_node *node)
+static struct lw_node_outcome outcome_of(const json_t *report, const struct lw_node *node)
 {
     const json_t *counts = json_object_get(json_object_get(report, "nodes"), node->id);
     const json_t *loop = json_object_get(json_object_get(report, "loops"), node->id);
     const json_t *time = loop ? json_object_get(loop, "seconds")
                               : json_object_get(json_object_get(report, "times"), node->id);
-    return (struct lw_tally){counts != NULL,
-                             integer_at(counts, "runs"),
-                             integer_at(counts, "skipped"),
-                             integer_at(loop, "iterations"),
-                             json_number_value(time),
-                             .bottleneck = json_string_value(json_object_get(loop, "bottleneck"))};
+    return (struct lw_node_outcome){counts != NULL,
+                                    integer_at(counts, "runs"),
+                                    integer_at(counts, "skipped"),
+                                    integer_at(loop, "iterations"),
+                                    json_number_value(time),
+                                    .bottleneck =
+                                        json_string_value(json_object_get(loop, "bottleneck"))};
 }
 
 // A cluster's source starts with "Type 'id'". NULL if the graph has no such node.
@@ -83,15 +84,16 @@ static const struct lw_node *origin_of(const struct lw_sheet *sheet, const json_
     return lw_names_find(&sheet->graph->ids, id);
 }
 
-static struct lw_tally *shown_tally(const struct lw_sheet *sheet, const struct lw_node *node)
+static struct lw_node_outcome *shown_outcome(const struct lw_sheet *sheet,
+                                             const struct lw_node *node)
 {
-    return &lw_figure_of(sheet, lw_figure_of(sheet, node)->shown_as)->tally;
+    return &lw_sheet_node_of(sheet, lw_sheet_node_of(sheet, node)->shown_as)->outcome;
 }
 
 static bool was_skipped(const struct lw_sheet *sheet, const struct lw_node *node)
 {
-    const struct lw_tally *tally = &lw_figure_of(sheet, node)->tally;
-    return tally->skipped > 0 || tally->runs == 0;
+    const struct lw_node_outcome *outcome = &lw_sheet_node_of(sheet, node)->outcome;
+    return outcome->skipped > 0 || outcome->runs == 0;
 }
 
 // Whether the error comes to the node: by a wire, from a loop that a wire leaves, or by the
@@ -123,12 +125,12 @@ static void follow_error(struct lw_sheet *sheet, const struct lw_node *origin)
             }
         }
     }
-    shown_tally(sheet, origin)->failed = true;
+    shown_outcome(sheet, origin)->failed = true;
     LW_EACH (node, sheet->graph->nodes)
         if (reached[(*node)->index] && was_skipped(sheet, *node) &&
-            !shown_tally(sheet, *node)->failed &&
-            (!(*node)->inserted || lw_figure_of(sheet, *node)->shown_as == *node))
-            shown_tally(sheet, *node)->held_up = true;
+            !shown_outcome(sheet, *node)->failed &&
+            (!(*node)->inserted || lw_sheet_node_of(sheet, *node)->shown_as == *node))
+            shown_outcome(sheet, *node)->skipped_for_error = true;
 }
 
 // A call's own entry may stand outside the implied loop, so it takes the counts of an Output.
@@ -137,8 +139,8 @@ static void count_calls(struct lw_sheet *sheet)
     LW_EACH (node, sheet->graph->nodes) {
         const struct lw_node *call = lw_sheet_caller(sheet, *node);
         if (call && lw_node_role(*node) == LW_ROLE_OUTPUT &&
-            !lw_figure_of(sheet, call)->holds_nodes)
-            lw_figure_of(sheet, call)->tally = lw_figure_of(sheet, *node)->tally;
+            !lw_sheet_node_of(sheet, call)->holds_nodes)
+            lw_sheet_node_of(sheet, call)->outcome = lw_sheet_node_of(sheet, *node)->outcome;
     }
 }
 
@@ -146,9 +148,9 @@ static void count_calls(struct lw_sheet *sheet)
 static void time_calls(struct lw_sheet *sheet)
 {
     LW_EACH (node, sheet->graph->nodes) {
-        const struct lw_figure *figure = lw_figure_of(sheet, *node);
-        if (figure->shown_as != *node && (*node)->at.call && lw_node_role(*node) != LW_ROLE_LOOP)
-            shown_tally(sheet, *node)->seconds += figure->tally.seconds;
+        const struct lw_sheet_node *drawn = lw_sheet_node_of(sheet, *node);
+        if (drawn->shown_as != *node && (*node)->at.call && lw_node_role(*node) != LW_ROLE_LOOP)
+            shown_outcome(sheet, *node)->seconds += drawn->outcome.seconds;
     }
 }
 
@@ -183,7 +185,7 @@ static void mark_clusters(struct lw_sheet *sheet, const json_t *report)
                                     integer_at(warning, "code"), text_at(warning, "source")));
         const struct lw_node *node = origin_of(sheet, warning);
         if (node)
-            shown_tally(sheet, node)->warned = true;
+            shown_outcome(sheet, node)->warned = true;
     }
     const json_t *error = json_object_get(report, "error");
     if (!json_is_true(json_object_get(error, "status")))
@@ -191,7 +193,7 @@ static void mark_clusters(struct lw_sheet *sheet, const json_t *report)
     sheet->run_error = lw_arena_format(sheet->arena, "Error %" PRId64 ": %s",
                                        integer_at(error, "code"), text_at(error, "source"));
     const struct lw_node *origin = origin_of(sheet, error);
-    if (origin && lw_figure_of(sheet, origin)->tally.is_known)
+    if (origin && lw_sheet_node_of(sheet, origin)->outcome.is_known)
         follow_error(sheet, origin);
 }
 
@@ -235,9 +237,9 @@ bool lw_sheet_read_report(struct lw_sheet *sheet, const char *path, const char *
                        path);
     *stranger = NULL;
     LW_EACH (node, sheet->graph->nodes) {
-        struct lw_tally *tally = &lw_figure_of(sheet, *node)->tally;
-        *tally = tally_of(report, *node);
-        if (!tally->is_known && !(*node)->inserted && !*stranger && json_object_size(nodes) > 0)
+        struct lw_node_outcome *outcome = &lw_sheet_node_of(sheet, *node)->outcome;
+        *outcome = outcome_of(report, *node);
+        if (!outcome->is_known && !(*node)->inserted && !*stranger && json_object_size(nodes) > 0)
             *stranger = (*node)->id;
     }
     count_calls(sheet);

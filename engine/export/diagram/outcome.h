@@ -8,4 +8,4 @@ bool lw_sheet_read_report(struct lw_sheet *sheet, const char *path, const char *
                           struct lw_error *error);
 
 // "12 runs, 1 skipped" or "12 iterations, 3.4 ms".
-struct lw_phrase lw_tally_phrase(const struct lw_tally *tally);
+struct lw_phrase lw_outcome_phrase(const struct lw_node_outcome *outcome);

@@ -58,8 +58,8 @@ static const char *other_use(const struct lw_stat *file, const struct lw_graph *
     return NULL;
 }
 
-bool lw_diagram_costs_nothing(const char *path, const struct lw_graph *graph,
-                              const char *graph_path, const char *report, struct lw_error *error)
+bool lw_diagram_check_path(const char *path, const struct lw_graph *graph, const char *graph_path,
+                           const char *report, struct lw_error *error)
 {
     struct lw_stat file;
     const char *use =

@@ -9,8 +9,8 @@ const char *lw_diagram_format(const char *path, struct lw_error *error);
 
 // False if the path leads to the graph's file, to a file that the graph names, or to the report.
 // `report` may be NULL.
-bool lw_diagram_costs_nothing(const char *path, const struct lw_graph *graph,
-                              const char *graph_path, const char *report, struct lw_error *error);
+bool lw_diagram_check_path(const char *path, const struct lw_graph *graph, const char *graph_path,
+                           const char *report, struct lw_error *error);
 
 // Replaces the file at once, or leaves it as it was.
 bool lw_diagram_save(struct lw_arena *arena, const char *path, struct lw_picture picture,

@@ -54,8 +54,9 @@ void lw_sheet_mark_problems(struct lw_sheet *sheet, const struct lw_diagnostics 
         const struct lw_node *node = diagnostic->at.line ? node_at(sheet, diagnostic->at) : NULL;
         if (!node)
             continue;
-        struct lw_figure *figure = lw_figure_of(sheet, lw_figure_of(sheet, node)->shown_as);
-        LW_PUSH(sheet->arena, figure->problems, sheet->problems.count);
+        struct lw_sheet_node *drawn =
+            lw_sheet_node_of(sheet, lw_sheet_node_of(sheet, node)->shown_as);
+        LW_PUSH(sheet->arena, drawn->problems, sheet->problems.count);
     }
 }
 

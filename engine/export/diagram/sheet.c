@@ -78,18 +78,18 @@ static const struct lw_node *stand_in(const struct lw_sheet *sheet, const struct
     return node;
 }
 
-static struct lw_frame *add_frame(struct lw_sheet *sheet, const struct lw_node *owner,
-                                  struct lw_frame *parent)
+static struct lw_sheet_frame *add_frame(struct lw_sheet *sheet, const struct lw_node *owner,
+                                        struct lw_sheet_frame *parent)
 {
-    struct lw_frame *frame = LW_NEW(sheet->arena, struct lw_frame);
-    *frame = (struct lw_frame){++sheet->frame_count, owner, .parent = parent};
+    struct lw_sheet_frame *frame = LW_NEW(sheet->arena, struct lw_sheet_frame);
+    *frame = (struct lw_sheet_frame){++sheet->frame_count, owner, .parent = parent};
     LW_PUSH(sheet->arena, parent->frames, frame);
     return frame;
 }
 
 // The frame of `owner`, or with none the outermost one, inside `implied` if that is not NULL.
-static struct lw_frame *frame_of(struct lw_sheet *sheet, const struct lw_node *owner,
-                                 const struct lw_node *implied)
+static struct lw_sheet_frame *frame_of(struct lw_sheet *sheet, const struct lw_node *owner,
+                                       const struct lw_node *implied)
 {
     if (!owner || owner == implied) {
         owner = implied;
@@ -97,14 +97,14 @@ static struct lw_frame *frame_of(struct lw_sheet *sheet, const struct lw_node *o
     }
     if (!owner)
         return &sheet->root;
-    struct lw_frame **frame = &lw_figure_of(sheet, owner)->frames[implied != NULL];
+    struct lw_sheet_frame **frame = &lw_sheet_node_of(sheet, owner)->frames[implied != NULL];
     if (!*frame)
         *frame = add_frame(sheet, owner, frame_of(sheet, holder_of(sheet, owner), implied));
     return *frame;
 }
 
 struct lw_sheet_block *lw_sheet_add_block(struct lw_sheet *sheet, enum lw_block_kind kind,
-                                          const struct lw_node *node, struct lw_frame *frame)
+                                          const struct lw_node *node, struct lw_sheet_frame *frame)
 {
     struct lw_sheet_block *block = LW_NEW(sheet->arena, struct lw_sheet_block);
     *block = (struct lw_sheet_block){sheet->blocks.count, kind, node, .frame = frame};
@@ -113,9 +113,9 @@ struct lw_sheet_block *lw_sheet_add_block(struct lw_sheet *sheet, enum lw_block_
     return block;
 }
 
-bool lw_block_is_inside(const struct lw_sheet_block *block, const struct lw_frame *frame)
+bool lw_block_is_inside(const struct lw_sheet_block *block, const struct lw_sheet_frame *frame)
 {
-    const struct lw_frame *outer = block->frame;
+    const struct lw_sheet_frame *outer = block->frame;
     while (outer && outer != frame)
         outer = outer->parent;
     return outer != NULL;
@@ -124,10 +124,10 @@ bool lw_block_is_inside(const struct lw_sheet_block *block, const struct lw_fram
 struct lw_sheet_block *lw_sheet_block_for(struct lw_sheet *sheet, const struct lw_node *node,
                                           enum lw_block_kind end)
 {
-    const struct lw_node *shown = lw_figure_of(sheet, node)->shown_as;
-    if (lw_figure_of(sheet, shown)->block)
-        return lw_figure_of(sheet, shown)->block;
-    struct lw_frame *frame = frame_of(sheet, shown, implied_loop(node));
+    const struct lw_node *shown = lw_sheet_node_of(sheet, node)->shown_as;
+    if (lw_sheet_node_of(sheet, shown)->block)
+        return lw_sheet_node_of(sheet, shown)->block;
+    struct lw_sheet_frame *frame = frame_of(sheet, shown, implied_loop(node));
     struct lw_sheet_block **block = end == LW_BLOCK_ENTRY ? &frame->entry : &frame->exit;
     if (!*block)
         *block = lw_sheet_add_block(sheet, end, shown, frame);
@@ -141,15 +141,16 @@ static void choose_stand_ins(struct lw_sheet *sheet)
         const struct lw_node *node = *item;
         const struct lw_node *shown = stand_in(sheet, node, needed_by(&places, sheet->arena, node));
         const struct lw_node *holder = holder_of(sheet, node);
-        lw_figure_of(sheet, node)->shown_as = shown;
-        lw_figure_of(sheet, node)->holds_nodes |= is_implied_loop(node);
-        lw_figure_of(sheet, shown)->uses_device |= node->type && node->type->site == LW_SITE_DEVICE;
+        lw_sheet_node_of(sheet, node)->shown_as = shown;
+        lw_sheet_node_of(sheet, node)->holds_nodes |= is_implied_loop(node);
+        lw_sheet_node_of(sheet, shown)->uses_device |=
+            node->type && node->type->site == LW_SITE_DEVICE;
         if (holder && shown == node)
-            lw_figure_of(sheet, holder)->holds_nodes = true;
+            lw_sheet_node_of(sheet, holder)->holds_nodes = true;
     }
 }
 
-static bool needs_shelf(const struct lw_sheet *sheet)
+static bool needs_resource_frame(const struct lw_sheet *sheet)
 {
     size_t resources = 0;
     LW_EACH (node, sheet->graph->nodes)
@@ -164,13 +165,13 @@ static const struct lw_node **find_implied_loops(const struct lw_sheet *sheet)
         LW_NEW_ARRAY(sheet->arena, const struct lw_node *, sheet->graph->nodes.count);
     LW_EACH (node, sheet->graph->nodes)
         if (implied_loop(*node))
-            implied[lw_figure_of(sheet, *node)->shown_as->index] = implied_loop(*node);
+            implied[lw_sheet_node_of(sheet, *node)->shown_as->index] = implied_loop(*node);
     return implied;
 }
 
 static enum lw_block_kind kind_of(const struct lw_node *node)
 {
-    if (node->head || (node->type && node->type->tail))
+    if (node->head || (node->type && node->type->store))
         return LW_BLOCK_REGISTER;
     return lw_node_joins_call(node) ? LW_BLOCK_MERGE : LW_BLOCK_NODE;
 }
@@ -178,22 +179,22 @@ static enum lw_block_kind kind_of(const struct lw_node *node)
 void lw_sheet_open(struct lw_sheet *sheet, const struct lw_graph *graph, bool expanded)
 {
     *sheet = (struct lw_sheet){graph->arena, graph, .expanded = expanded};
-    sheet->figures = LW_NEW_ARRAY(graph->arena, struct lw_figure, graph->nodes.count);
+    sheet->nodes = LW_NEW_ARRAY(graph->arena, struct lw_sheet_node, graph->nodes.count);
     choose_stand_ins(sheet);
-    if (needs_shelf(sheet))
-        sheet->shelf = add_frame(sheet, NULL, &sheet->root);
+    if (needs_resource_frame(sheet))
+        sheet->resource_frame = add_frame(sheet, NULL, &sheet->root);
 
     const struct lw_node **implied = find_implied_loops(sheet);
     LW_EACH (item, graph->nodes) {
         const struct lw_node *node = *item;
-        struct lw_figure *figure = lw_figure_of(sheet, node);
-        if (figure->shown_as != node || figure->holds_nodes)
+        struct lw_sheet_node *drawn = lw_sheet_node_of(sheet, node);
+        if (drawn->shown_as != node || drawn->holds_nodes)
             continue;
-        struct lw_frame *frame =
-            sheet->shelf && is_inserted_resource(node)
-                ? sheet->shelf
+        struct lw_sheet_frame *frame =
+            sheet->resource_frame && is_inserted_resource(node)
+                ? sheet->resource_frame
                 : frame_of(sheet, holder_of(sheet, node), implied[node->index]);
-        figure->block = lw_sheet_add_block(sheet, kind_of(node), node, frame);
+        drawn->block = lw_sheet_add_block(sheet, kind_of(node), node, frame);
     }
 }
 
@@ -203,7 +204,7 @@ bool lw_sheet_fits(const struct lw_sheet *sheet, struct lw_error *error)
     size_t wires = 0;
     LW_EACH (item, sheet->graph->nodes) {
         const struct lw_node *node = *item;
-        const struct lw_node *shown = lw_figure_of(sheet, node)->shown_as;
+        const struct lw_node *shown = lw_sheet_node_of(sheet, node)->shown_as;
         bool is_connector =
             lw_node_role(node) == LW_ROLE_INPUT || lw_node_role(node) == LW_ROLE_OUTPUT;
         if (shown != node && !(is_connector && shown == lw_sheet_caller(sheet, node)))

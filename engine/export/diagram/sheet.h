@@ -6,19 +6,19 @@
 
 // What a terminal takes or gives, in the order of a block's rows. In this order the wires of the
 // usual acquire, loop and release do not cross.
-enum lw_traffic {
-    LW_TRAFFIC_DEVICE,
-    LW_TRAFFIC_VALUE,
-    LW_TRAFFIC_ERROR,
-    LW_TRAFFIC_BUFFER,
-    LW_TRAFFIC_LIBRARY,
-    LW_TRAFFIC_COUNT,
+enum lw_terminal_kind {
+    LW_TERMINAL_DEVICE,
+    LW_TERMINAL_VALUE,
+    LW_TERMINAL_ERROR,
+    LW_TERMINAL_BUFFER,
+    LW_TERMINAL_LIBRARY,
+    LW_TERMINAL_KIND_COUNT,
 };
 
 struct lw_terminal {
     struct lw_sheet_block *block;
     size_t number; // in its block
-    enum lw_traffic traffic;
+    enum lw_terminal_kind kind;
     const char *name;             // may be empty
     const struct lw_node *source; // of an output: the node that gives it
     const struct lw_array *array; // of an output that gives a value: NULL if that is not known
@@ -48,18 +48,18 @@ struct lw_sheet_block {
     size_t number; // on the sheet
     enum lw_block_kind kind;
     const struct lw_node *node;
-    struct lw_frame *frame;
+    struct lw_sheet_frame *frame;
     lw_terminal_list inputs, outputs;
     enum lw_edge_of_frame pinned;
     enum lw_pen pen; // of a tunnel
 };
 
 // A loop, an opened subgraph, or the sheet itself.
-struct lw_frame {
+struct lw_sheet_frame {
     size_t number;
     const struct lw_node *owner; // NULL for the sheet and for the shelf
-    struct lw_frame *parent;
-    LW_LIST(struct lw_frame *) frames;
+    struct lw_sheet_frame *parent;
+    LW_LIST(struct lw_sheet_frame *) frames;
     LW_LIST(struct lw_sheet_block *) blocks;
     struct lw_sheet_block *entry, *exit, *marker; // NULL until one is needed
 };
@@ -77,25 +77,25 @@ struct lw_spacer {
 };
 
 // What a report says of a node.
-struct lw_tally {
+struct lw_node_outcome {
     bool is_known;
     int64_t runs, skipped;
     int64_t iterations;     // of an outermost loop
     double seconds;         // 0 if it was not timed
     const char *bottleneck; // of an outermost loop, or NULL
     bool failed, warned;
-    bool held_up; // skipped for the run's error
+    bool skipped_for_error; // skipped for the run's error
 };
 
 // All that the sheet knows of one node.
-struct lw_figure {
+struct lw_sheet_node {
     const struct lw_node *shown_as; // itself, or the node that stands for it
     struct lw_sheet_block *block;   // NULL for a frame, and for a node that is not shown
     bool holds_nodes;
-    struct lw_frame *frames[2]; // outside and inside the implied loop, which may split a call
-    bool uses_device;           // of a call: whether any of its nodes does
-    LW_LIST(size_t) problems;   // by number
-    struct lw_tally tally;
+    struct lw_sheet_frame *frames[2]; // outside and inside the implied loop, which may split a call
+    bool uses_device;                 // of a call: whether any of its nodes does
+    LW_LIST(size_t) problems;         // by number
+    struct lw_node_outcome outcome;
 };
 
 struct lw_sheet {
@@ -103,8 +103,8 @@ struct lw_sheet {
     const struct lw_graph *graph;
     bool expanded;
 
-    struct lw_figure *figures; // by node index
-    struct lw_frame root;
+    struct lw_sheet_node *nodes; // by node index
+    struct lw_sheet_frame root;
     size_t frame_count;
     LW_LIST(struct lw_sheet_block *) blocks;
     LW_LIST(struct lw_sheet_link) links;
@@ -113,7 +113,7 @@ struct lw_sheet {
 
     // Many inserted resources would bury the data path under their wires. They then stand apart in
     // this frame, and terminals name them. Otherwise NULL.
-    struct lw_frame *shelf;
+    struct lw_sheet_frame *resource_frame;
 
     // The errors of the check, numbered from 1. Only the first few are marked and listed.
     LW_LIST(const struct lw_diagnostic *) problems;
@@ -124,10 +124,10 @@ struct lw_sheet {
     LW_LIST(const char *) run_warnings; // the first few
 };
 
-static inline struct lw_figure *lw_figure_of(const struct lw_sheet *sheet,
-                                             const struct lw_node *node)
+static inline struct lw_sheet_node *lw_sheet_node_of(const struct lw_sheet *sheet,
+                                                     const struct lw_node *node)
 {
-    return &sheet->figures[node->index];
+    return &sheet->nodes[node->index];
 }
 
 // Makes the frames and the nodes' blocks.
@@ -141,13 +141,13 @@ struct lw_sheet_block *lw_sheet_block_for(struct lw_sheet *sheet, const struct l
                                           enum lw_block_kind end);
 
 struct lw_sheet_block *lw_sheet_add_block(struct lw_sheet *sheet, enum lw_block_kind kind,
-                                          const struct lw_node *node, struct lw_frame *frame);
+                                          const struct lw_node *node, struct lw_sheet_frame *frame);
 
 // The terminal with that traffic and name on this side of its block, added if it is new.
 struct lw_terminal *lw_sheet_terminal(struct lw_sheet *sheet, lw_terminal_list *side,
                                       struct lw_terminal wanted);
 
-bool lw_block_is_inside(const struct lw_sheet_block *block, const struct lw_frame *frame);
+bool lw_block_is_inside(const struct lw_sheet_block *block, const struct lw_sheet_frame *frame);
 
 // The Subgraph node in whose file the node is written, or NULL.
 const struct lw_node *lw_sheet_caller(const struct lw_sheet *sheet, const struct lw_node *node);

@@ -11,26 +11,27 @@ static void add_piece(struct lw_sheet *sheet, struct lw_sheet_link link,
 }
 
 // Leads the link from `from` to the frame's tunnel for it, which its other branches share.
-static const struct lw_terminal *pass(struct lw_sheet *sheet, struct lw_names *tunnels,
-                                      const struct lw_sheet_link *link,
-                                      const struct lw_terminal *from, struct lw_frame *frame,
-                                      enum lw_edge_of_frame edge)
+static const struct lw_terminal *through_tunnel(struct lw_sheet *sheet, struct lw_names *tunnels,
+                                                const struct lw_sheet_link *link,
+                                                const struct lw_terminal *from,
+                                                struct lw_sheet_frame *frame,
+                                                enum lw_edge_of_frame edge)
 {
     const char *key = lw_arena_format(sheet->arena, "%zu %zu %zu", frame->number,
                                       link->from->block->number, link->from->number);
-    struct lw_terminal *mouth = lw_names_find(tunnels, key);
-    if (mouth)
-        return mouth;
-    mouth = LW_NEW(sheet->arena, struct lw_terminal);
-    mouth->block = lw_sheet_add_block(sheet, LW_BLOCK_TUNNEL, frame->owner, frame);
-    mouth->block->pinned = edge;
-    mouth->block->pen = link->pen;
-    lw_names_add(tunnels, sheet->arena, key, mouth);
-    add_piece(sheet, *link, from, mouth);
-    return mouth;
+    struct lw_terminal *tunnel = lw_names_find(tunnels, key);
+    if (tunnel)
+        return tunnel;
+    tunnel = LW_NEW(sheet->arena, struct lw_terminal);
+    tunnel->block = lw_sheet_add_block(sheet, LW_BLOCK_TUNNEL, frame->owner, frame);
+    tunnel->block->pinned = edge;
+    tunnel->block->pen = link->pen;
+    lw_names_add(tunnels, sheet->arena, key, tunnel);
+    add_piece(sheet, *link, from, tunnel);
+    return tunnel;
 }
 
-static bool stands_at(const struct lw_sheet_block *block, const struct lw_frame *frame,
+static bool stands_at(const struct lw_sheet_block *block, const struct lw_sheet_frame *frame,
                       enum lw_edge_of_frame edge)
 {
     return block->frame == frame && block->pinned == edge;
@@ -38,23 +39,24 @@ static bool stands_at(const struct lw_sheet_block *block, const struct lw_frame 
 
 // Gives the last tunnel on the link's way out of its frames and into this one.
 static const struct lw_terminal *lead_into(struct lw_sheet *sheet, struct lw_names *tunnels,
-                                           const struct lw_sheet_link *link, struct lw_frame *frame)
+                                           const struct lw_sheet_link *link,
+                                           struct lw_sheet_frame *frame)
 {
     const struct lw_sheet_block *source = link->from->block;
     const struct lw_terminal *last = link->from;
     if (lw_block_is_inside(source, frame)) {
-        for (struct lw_frame *left = source->frame; left != frame; left = left->parent)
+        for (struct lw_sheet_frame *left = source->frame; left != frame; left = left->parent)
             if (!stands_at(source, left, LW_RIGHT_EDGE))
-                last = pass(sheet, tunnels, link, last, left, LW_RIGHT_EDGE);
+                last = through_tunnel(sheet, tunnels, link, last, left, LW_RIGHT_EDGE);
         return last;
     }
     last = lead_into(sheet, tunnels, link, frame->parent);
     return stands_at(link->to->block, frame, LW_LEFT_EDGE)
                ? last
-               : pass(sheet, tunnels, link, last, frame, LW_LEFT_EDGE);
+               : through_tunnel(sheet, tunnels, link, last, frame, LW_LEFT_EDGE);
 }
 
-static const struct lw_sheet_block *first_at(const struct lw_frame *frame,
+static const struct lw_sheet_block *first_at(const struct lw_sheet_frame *frame,
                                              enum lw_edge_of_frame edge)
 {
     LW_EACH (block, frame->blocks)
@@ -68,7 +70,7 @@ static const struct lw_sheet_block *first_at(const struct lw_frame *frame,
 static void brace(struct lw_sheet *sheet, const struct lw_sheet_block *block, bool is_start,
                   bool is_end)
 {
-    for (const struct lw_frame *frame = block->frame; frame; frame = frame->parent) {
+    for (const struct lw_sheet_frame *frame = block->frame; frame; frame = frame->parent) {
         if (frame->frames.count == 0 || (frame == block->frame && block->pinned != LW_ANYWHERE))
             continue;
         const struct lw_sheet_block *left = first_at(frame, LW_LEFT_EDGE);
