@@ -22,12 +22,12 @@ void lw_arena_destroy(struct lw_arena *arena);
 // Calls body(context). False if it was cut short because memory ran out.
 bool lw_arena_guard(struct lw_arena *arena, void (*body)(void *context), void *context);
 
-// The same for a body that can fail; running out of memory is then one more error. Takes the NULL
-// of an arena that could not be created.
+// As lw_arena_guard, for a body that can fail. Running out of memory is reported in `error`, as is
+// a NULL arena.
 bool lw_arena_attempt(struct lw_arena *arena, bool (*body)(void *context, struct lw_error *error),
                       void *context, struct lw_error *error);
 
-// Leaves the guard as a failed allocation does; for a library that reports one.
+// Leaves the guard as a failed allocation does. Use it when a library runs out of memory.
 _Noreturn void lw_arena_give_up(struct lw_arena *arena);
 
 // Calls clean_up(object) when the arena is destroyed, or at once if that cannot be recorded.

@@ -21,9 +21,9 @@ struct lw_shape {
 struct lw_weight {
     struct lw_count count;
     int64_t capacity;
-    bool is_sum; // the value grows with that share, so a short block's is smaller
+    bool is_sum; // not a mean, so a short block's value is smaller
 
-    // For a sum or a mean along a stream: how many of the folded indices the next block repeats.
+    // For a sum or a mean along a stream: how many of the folded indices recur in the next block.
     int64_t overlap;
 
     bool has_short_window; // a sum or a mean from `every`, whose last window may be short
@@ -38,19 +38,19 @@ struct lw_array {
     // differs between channels: then one axis has the `units`.
     const char *unit;
     bool is_power;     // the square of an amplitude, whatever the unit says
-    bool may_be_power; // it comes from a file or a Feedback, which do not record that
+    bool may_be_power; // it is from a file or a Feedback, which do not record `is_power`
 
-    // Arithmetic made it, so it may be a difference or an amplitude. Those take no offset when a
-    // temperature is converted.
+    // Arithmetic made the values, so they may be differences or amplitudes. Converting a
+    // temperature must not add an offset to either.
     bool may_be_difference;
 
-    // Integers that a formula made wider than `narrow`, so that they cannot wrap round. They become
-    // floating-point numbers as that dtype would.
+    // Set for integers that a formula widened so that they cannot wrap round. `narrow` is NumPy's
+    // dtype for them, and decides which floating-point dtype they become.
     bool is_widened;
     enum lw_dtype narrow;
 
-    // The axis of the samples that it was computed from, which it may no longer have. Its index 0
-    // gives the time of each iteration's value. May be NULL.
+    // The axis of the samples that the array was computed from, even if it has since been reduced
+    // away. Its index 0 gives the time of each iteration's value. May be NULL.
     const struct lw_axis *clock;
     struct lw_weight weight;
 
@@ -78,7 +78,8 @@ const struct lw_axis *lw_array_last_axis(const struct lw_array *array);
 double lw_array_rate(const struct lw_array *array);
 
 // The dtype that counts when the array is combined with floating-point values: `narrow` if it was
-// widened, and otherwise its own. The second gives the floating-point dtype that this becomes.
+// widened, and otherwise its own. lw_array_floating gives the floating-point dtype that it is
+// converted to.
 enum lw_dtype lw_array_narrow(const struct lw_array *array);
 enum lw_dtype lw_array_floating(const struct lw_array *array);
 
@@ -88,18 +89,18 @@ int lw_array_counted_axis(const struct lw_array *array);
 // The axis along which the values' units differ, or -1.
 int lw_array_unit_axis(const struct lw_array *array);
 
-// The unit at an index of that axis, or the one that all values share. NULL if it is unknown.
+// The unit at an index of the unit axis, or the one that all values share. NULL if it is unknown.
 const char *lw_array_unit_at(const struct lw_array *array, int64_t index);
 
-// The same as a file or a plot states it: NULL for a pure number too.
+// As lw_array_unit_at, but NULL for a pure number too, since files and plots state none.
 const char *lw_array_stated_unit(const struct lw_array *array, int64_t index);
 
-// Gives each index of an axis its unit or, with an `axis` of -1, all values the first. `units` may
+// Sets a unit for each index of an axis. With an `axis` of -1, all values get units[0]. `units` may
 // be NULL, and must otherwise live in the arena.
 void lw_array_set_units(struct lw_arena *arena, struct lw_array *array, int axis,
                         const char *const *units);
 
-// Leaves only the labels that are true in whichever iteration the values were made.
+// Drops the labels that depend on the iteration, as for a value that leaves its loop.
 void lw_array_detach(struct lw_arena *arena, struct lw_array *array);
 
 // "[4, 64]" and "c64 [4, 64]".

@@ -138,7 +138,7 @@ static bool is_split(const struct lw_axis *axis)
     return axis->blocks && axis->blocks->passage_count == axis->base->segment_count;
 }
 
-// The zeros round a split passage are no samples of its neighbours.
+// With `gaps: split`, the zeros that pad a passage belong to its own segment.
 const struct lw_segment *lw_axis_segment(const struct lw_axis *axis, int64_t iteration,
                                          int64_t index)
 {
@@ -242,7 +242,7 @@ static bool straddles(struct windows windows, int64_t sample)
     return latest >= 0 && windows.first + latest * windows.hop + windows.reach >= sample;
 }
 
-// The same in any block of a stream whose samples these windows count from.
+// As `straddles`, for windows that repeat in every block of a stream.
 static bool straddles_in_a_block(const struct lw_blocking *blocks, struct windows windows,
                                  int64_t sample)
 {

@@ -5,8 +5,8 @@
 #include "base/blocking.h"
 #include "base/timebase.h"
 
-// How many of an axis's indices hold data, where its extent is only their capacity. Index i does if
-// the source's block has more than first + i * stride samples. If it is zeroed, all do.
+// How many of an axis's indices hold data, when its extent is only a capacity. Index i holds data
+// if the source's block has more than first + i * stride samples. Zeroed means that all do.
 struct lw_count {
     struct lw_blocking *blocks;
     int64_t first, stride;
@@ -23,12 +23,13 @@ struct lw_axis {
     int64_t first, stride;
     struct lw_count count;
 
-    // Unless `period` is 0, the samples wrap round into so many from `lowest` on, as the bins of a
-    // complex transform do.
+    // Unless `period` is 0, sample numbers wrap round into [lowest, lowest + period), as the bins
+    // of a complex transform do.
     int64_t lowest, period;
 
-    // The axis whose segments give the centre frequency, at its index 0; NULL for none. For the
-    // samples of a recording it is `is_tuned`: each has the centre of its own segment.
+    // The centre frequency is that at index 0 of `tuning`; NULL for none. An axis over a
+    // recording's own samples has `is_tuned` instead, and each sample has the centre of its
+    // segment.
     const struct lw_axis *tuning;
     bool is_tuned;
 
@@ -57,7 +58,7 @@ struct lw_axis *lw_axis_copy(struct lw_arena *arena, const struct lw_axis *axis)
 // An axis over the samples of a timebase, from the first on.
 struct lw_axis *lw_axis_over(struct lw_arena *arena, const struct lw_timebase *base);
 
-// The same along a stream with no end, whose blocks of this size adjoin.
+// As lw_axis_over, along an endless stream that is cut into adjoining blocks of this size.
 struct lw_axis *lw_axis_endless(struct lw_arena *arena, const struct lw_timebase *base,
                                 const char *source, const char *key, int64_t size);
 
@@ -70,14 +71,14 @@ const struct lw_axis *lw_axis_named(struct lw_arena *arena, const char *const *n
 struct lw_axis *lw_axis_stepped(struct lw_arena *arena, const struct lw_axis *axis, int64_t first,
                                 int64_t stride);
 
-// The same labels with no period, if so many indices do not wrap round. NULL if they do.
+// The axis without its period, or NULL if its first `extent` indices do wrap round.
 const struct lw_axis *lw_axis_unwrapped(struct lw_arena *arena, const struct lw_axis *axis,
                                         int64_t extent);
 
-// The same steps counted from 0, with no date and no stream: for values that stand for no one time.
+// The axis's steps counted from 0, with no date and no stream, for values of no particular time.
 struct lw_axis *lw_axis_relative(struct lw_arena *arena, const struct lw_axis *axis);
 
-// The labels of the axis that stay true in whichever iteration the values were made.
+// The axis without the labels that depend on the iteration.
 const struct lw_axis *lw_axis_detached(struct lw_arena *arena, const struct lw_axis *axis,
                                        int64_t extent);
 
@@ -101,7 +102,7 @@ double lw_axis_step(const struct lw_axis *axis);
 // The number in the timebase of the sample at an index.
 int64_t lw_axis_sample(const struct lw_axis *axis, int64_t iteration, int64_t index);
 
-// The segment that holds that sample.
+// The segment that holds the sample at an index.
 const struct lw_segment *lw_axis_segment(const struct lw_axis *axis, int64_t iteration,
                                          int64_t index);
 
@@ -114,7 +115,7 @@ double lw_axis_label(const struct lw_axis *axis, int64_t iteration, int64_t inde
 // The date at an index, which is unknown unless the axis is time with an epoch.
 struct lw_date lw_axis_date(const struct lw_axis *axis, int64_t iteration, int64_t index);
 
-// The end of the indices from `index` on, and before `end`, that lie in even steps with one centre.
+// The end of the run of indices from `index` that have even steps and one centre. At most `end`.
 int64_t lw_axis_even_until(const struct lw_axis *axis, int64_t iteration, int64_t index,
                            int64_t end);
 
@@ -127,13 +128,13 @@ bool lw_axis_is_retuned(const struct lw_axis *axis);
 // The first index at which it has wrapped round, or the extent if it never does.
 int64_t lw_axis_wrap(const struct lw_axis *axis, int64_t extent);
 
-// The first flaw within any window of `size` indices, of those that start every `hop`, in any
-// iteration. Only a pause may lie between two windows. `at` is given the segment that starts there.
+// The first irregularity, in any iteration, within the windows of `size` indices that start every
+// `hop`. Between two windows only a pause is allowed. Sets `at` to the segment that starts there.
 enum lw_flaw lw_axis_flaw(const struct lw_axis *axis, int64_t extent, int64_t size, int64_t hop,
                           const struct lw_segment **at);
 
 // Whether a block may be too short to fill the axis.
 bool lw_axis_is_counted(const struct lw_axis *axis);
 
-// How many of so many indices hold data in an iteration.
+// How many of `capacity` indices hold data in an iteration.
 int64_t lw_count_at(const struct lw_count *count, int64_t capacity, int64_t iteration);

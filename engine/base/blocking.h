@@ -12,11 +12,11 @@ struct lw_passage {
     int64_t first_iteration;
 };
 
-// What a node needs of a short block: it has no work unless the block has `least` samples.
+// What a node needs of a short block: it is skipped unless the block has `least` samples.
 struct lw_block_need {
     struct lw_blocking *blocks;
     int64_t least;
-    int64_t grain;   // it takes further samples so many at a time; 0 if it never drops any
+    int64_t grain;   // it uses further samples in multiples of this; 0 if it drops none
     const char *who; // the node, such as "FFT 'fft'"
 };
 
@@ -38,7 +38,7 @@ struct lw_blocking {
     bool gives_short;                     // short blocks are given, since the graph can take them
     LW_LIST(struct lw_block_need) losses; // the needs of the nodes that drop part of a short block
 
-    // Another source, whose short block some node pairs with this source's block. May be NULL.
+    // A shorter source whose short block a node combines with a block of this one. May be NULL.
     const struct lw_blocking *shorter;
 };
 
@@ -50,7 +50,7 @@ struct lw_block_span {
     size_t passage;
 };
 
-// Numbers the blocks. Call when the fields above have changed.
+// Sets each passage's `first_iteration`. Call it after changing any other field.
 void lw_blocking_number(struct lw_blocking *blocks);
 
 // How many blocks there are. The length must be known.

@@ -1,6 +1,6 @@
 // An entry is named for its key's hash. It holds the whole key, since hashes may collide, then the
-// value's hash, since a file may be damaged, and then the value. Its time of change is that of its
-// last use.
+// value's hash, since a file may be damaged, and then the value. Its modification time is that of
+// its last use.
 #include "base/host.h"
 
 #include <inttypes.h>
@@ -73,7 +73,7 @@ static int latest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-// Drafts count as entries, since a process may have died while it wrote one.
+// Half-written files count as entries, since a process may have died while it wrote one.
 static void drop_oldest(void *context)
 {
     const struct sweep *sweep = context;

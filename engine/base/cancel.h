@@ -10,8 +10,9 @@ struct lw_cancel {
     atomic_bool requested;
     int wake; // from lw_wakeup_open
 
-    // If `deadline` is set, this cancel is not opened. It counts as requested once `parent`, which
-    // may be NULL, is, or at that time of lw_clock_seconds. A time of 0 is no deadline.
+    // A cancel with a `deadline` is a timeout, and is not opened. It counts as requested at that
+    // time of lw_clock_seconds, or once `parent` is. A time of 0 is no deadline, and `parent` may
+    // be NULL.
     const double *deadline;
     const struct lw_cancel *parent;
 };

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_NOTES = 4 // a diagnostic with this many gains none for further places of its cause
+    MOST_NOTES = 4 // further errors with the same cause add no notes beyond this
 };
 
 void lw_diagnose_as(struct lw_diagnostics *diagnostics, enum lw_severity severity, int code,

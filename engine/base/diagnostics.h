@@ -59,17 +59,17 @@ void lw_diagnose_warning(struct lw_diagnostics *diagnostics, struct lw_position 
 void lw_diagnose_as(struct lw_diagnostics *diagnostics, enum lw_severity severity, int code,
                     struct lw_position at, const char *message);
 
-// These add to the latest diagnostic: the other side of a conflict, and what to do.
+// These add to the latest diagnostic. A note shows a related place, and a fix says what to do.
 LW_PRINTF(3)
 void lw_diagnose_note(struct lw_diagnostics *diagnostics, struct lw_position at, const char *format,
                       ...);
 LW_PRINTF(2) void lw_diagnose_fix(struct lw_diagnostics *diagnostics, const char *format, ...);
 
-// Names the mistake behind the latest error, if it may show in several places.
+// Gives the latest error a key. Errors with the same key are one mistake, and are reported once.
 LW_PRINTF(2) void lw_diagnose_cause(struct lw_diagnostics *diagnostics, const char *format, ...);
 
 // Puts the list in the order of the file, with a subgraph's problems at its call. Drops repeats,
-// also those from further calls of a subgraph, and makes notes of all but the first of one cause.
+// even from other calls of a subgraph. Later errors with the same cause become notes of the first.
 void lw_diagnostics_sort(struct lw_diagnostics *diagnostics);
 
 struct lw_style {
@@ -77,8 +77,8 @@ struct lw_style {
     bool colour;
 };
 
-// "file:line:column: error: message" and the like for each note and each call, each with its line
-// of the file, and then the fix.
+// Prints "file:line:column: error: message", then each note and each call in the same form, and
+// then the fix. Each place is followed by its line of the file.
 void lw_diagnostic_print(const struct lw_diagnostic *diagnostic, struct lw_style style,
                          FILE *stream);
 

@@ -14,7 +14,7 @@ enum lw_code {
     LW_CODE_FILE_NOT_FOUND = 7,
     LW_CODE_PERMISSION = 8,
     LW_CODE_DISK_FULL = 9,
-    LW_CODE_INEXACT = 42, // its generic one
+    LW_CODE_INEXACT = 42, // LabVIEW's generic error
     LW_CODE_STOPPED = 43,
     LW_CODE_TIMEOUT = 56,
     LW_CODE_BAD_REFERENCE = -359601,
@@ -35,7 +35,7 @@ LW_PRINTF(3) void lw_error_set(struct lw_error *error, int code, const char *for
 // Takes the code from an errno value and adds the system's text for it to the message.
 LW_PRINTF(3) void lw_error_set_errno(struct lw_error *error, int number, const char *format, ...);
 
-// Moves what is `pending` into `error`, if it has a code, and says whether it had.
+// If `pending` holds an error, moves it into `error` and returns true.
 bool lw_error_take(struct lw_error *pending, struct lw_error *error);
 
 // For `return lw_fail(...)`. Macros, so that static analysis sees the false.
@@ -49,6 +49,6 @@ struct lw_crash_context {
     const char *file;    // as messages name it
 };
 
-// Set and get the calling thread's, for a signal handler to name.
+// Set and get the calling thread's context, which a signal handler reports.
 void lw_crash_context_set(struct lw_crash_context context);
 struct lw_crash_context lw_crash_context(void);

@@ -7,7 +7,7 @@ enum {
     LONGEST_ESCAPE = sizeof "<U+001B>" - 1
 };
 
-// Those from U+202A on change the order in which the rest of a line is shown.
+// The codes from U+202A on change the order in which the rest of a line is shown.
 static bool is_control(uint32_t code)
 {
     return (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7f && code < 0xa0) ||

@@ -10,7 +10,7 @@
 enum {
     TAB_WIDTH = 4,
     MOST_SHOWN = 110, // characters of a line
-    LEAST_AFTER = 30, // of those, from the caret on
+    LEAST_AFTER = 30, // of the characters shown, from the caret on
 };
 
 static const char ellipsis[] = "...";
@@ -50,7 +50,7 @@ static const char *word_end(const char *text, const char *end)
     return next > text ? next : skip_characters(text, end, 1);
 }
 
-// Such a character looks like a space or like nothing, or changes how the rest is shown.
+// Whether the character looks like a space or like nothing, or changes how the rest is shown.
 static bool is_hidden(wchar_t wide)
 {
     return wcwidth(wide) < 0 || wide == 0xa0 || wide == 0xad || wide == 0xfeff ||
@@ -58,7 +58,7 @@ static bool is_hidden(wchar_t wide)
            (wide >= 0x2060 && wide <= 0x2069);
 }
 
-// Gives the cells that the line takes after this part of it, which starts at cell `used`.
+// Prints part of a line, starting at terminal column `used`, and gives the column after it.
 static int show(const char *text, const char *end, int used, FILE *stream)
 {
     while (text < end) {

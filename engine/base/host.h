@@ -22,7 +22,7 @@ bool lw_host_check_room(size_t bytes, const char *library, struct lw_error *erro
 // the user's cache folder. It can only save time: any trouble is a miss, or a value not kept.
 // Processes and threads may share it.
 enum {
-    LW_CACHE_BYTES = 128 << 20 // past this, the entries that were used longest ago are dropped
+    LW_CACHE_BYTES = 128 << 20 // past this, the least recently used entries are dropped
 };
 
 // The value, for the caller to free. NULL unless this very key was stored and its entry is whole.

@@ -7,7 +7,7 @@
 #include "os/installation.h"
 
 enum {
-    MODULE_BYTES = 32 << 20 // that a module maps, with the libraries that it links
+    MODULE_BYTES = 32 << 20 // the address space for a module and the libraries that it links
 };
 
 const void *lw_module_load(const struct lw_module *module, struct lw_error *error)

@@ -6,10 +6,10 @@
 struct lw_module {
     const char *name;
     const char *title;  // "the cuda back end"
-    const char *folder; // where it is built, within a build tree
-    const char *symbol; // of its table, which starts with an int
-    int version;        // that this int must be
-    const char *cure;   // if it is missing
+    const char *folder; // its folder within a build tree
+    const char *symbol; // the name of its table, which starts with an int
+    int version;        // the value that this int must have
+    const char *cure;   // the advice to give if it is missing
 };
 
 // The module's table, or NULL with LW_CODE_DEVICE or for lack of memory. Any thread may call this,

@@ -8,7 +8,7 @@
 
 struct lw_pool;
 
-// Calls of run(context, index) for each index below `count`. It must stay in place until done.
+// Calls of run(context, index) for each index below `count`. The job must not move until done.
 struct lw_job {
     void (*run)(void *context, size_t index);
     void *context;

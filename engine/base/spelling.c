@@ -1,13 +1,13 @@
-// Tells a slip of the finger from another word. A count of edits cannot: in mathematics one letter
+// Tells a typo from a different word. An edit distance cannot, since in mathematics one letter
 // makes another function, as in atan, sinh, GEMV and i24. So only the edits that typing makes are
-// allowed, and the shorter the name, the fewer.
+// allowed, and a shorter name allows fewer.
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 
-// Lengths, in letters. A name shorter than a word allows only a swap, or a doubling gone wrong.
+// Lengths, in letters. A name shorter than WORD allows only a swap or a wrongly doubled letter.
 enum {
     WORD = 4,
     LONG_WORD = 6,
@@ -105,7 +105,7 @@ static bool may_be_wrong(char typed, const struct word *name, size_t at)
                                                            sound_alike(typed, *right)));
 }
 
-// Whether so many slips make `typed` of the name from text[at] on.
+// Whether at most `typos` edits turn the name, from text[at] on, into `typed`.
 static bool is_within(const char *typed, const struct word *name, size_t at, size_t typos)
 {
     for (; *typed && *typed == name->text[at]; typed++)
@@ -128,7 +128,7 @@ void lw_spelling_offer(struct lw_spelling *spelling, const char *name)
     struct word right = {0};
     if (!read_word(spelling->typed, &typed) || !read_word(name, &right))
         return;
-    if (strcmp(typed.text, "sqr") == 0) // no slip for sqrt, since in some languages it squares
+    if (strcmp(typed.text, "sqr") == 0) // no typo for sqrt: in some languages it squares
         return;
     size_t most = right.letters >= ROOM_FOR_TWO_TYPOS ? 2 : 1;
     size_t typos = 0;

@@ -12,7 +12,7 @@
 enum {
     SECOND = 1000000000, // in nanoseconds
     DECIMALS = 9,
-    FIRST_YEAR = 1678, // a day of these, and any time after it, fits 64 bits
+    FIRST_YEAR = 1678, // any time in these years fits 64 bits of nanoseconds
     LAST_YEAR = 2260,
 };
 
@@ -143,7 +143,8 @@ double lw_rate_of_step(double step)
     return fabs(rate - round(rate)) <= 0x1p-51 * rate ? round(rate) : rate;
 }
 
-// The whole seconds are taken apart, since a double does not hold a long time in nanoseconds.
+// The whole seconds are converted separately, since a double does not hold a long time in
+// nanoseconds.
 struct lw_date lw_date_after(struct lw_date date, double seconds)
 {
     double whole = trunc(seconds);

@@ -23,7 +23,7 @@ struct lw_timebase {
     const char *unit;     // "s" for time, "Hz" for frequency, "" for none
     struct lw_date epoch; // the date of the coordinate 0
 
-    // At least one, in order, and the first from sample 0. The outer ones reach on without end.
+    // At least one, in order, and the first from sample 0. The first and last extend without end.
     const struct lw_segment *segments;
     size_t segment_count;
 
@@ -40,26 +40,26 @@ struct lw_arena;
 struct lw_timebase *lw_timebase_even(struct lw_arena *arena, double start, double step,
                                      const char *unit);
 
-// The same samples, taken as evenly spaced from the first one on.
+// A copy whose samples are evenly spaced from the first one on.
 struct lw_timebase *lw_timebase_joined(struct lw_arena *arena, const struct lw_timebase *base);
 
-// The same samples with this step from the same start. A pause stays as many samples long as it
-// was, and uneven steps become even.
+// A copy with this step from the same start. A pause stays as many samples long as it was, and
+// uneven steps become even.
 struct lw_timebase *lw_timebase_rescaled(struct lw_arena *arena, const struct lw_timebase *base,
                                          double step);
 
-// The same samples at the same dates, with so much added to each coordinate.
+// A copy with `distance` added to each coordinate. The samples keep their dates.
 struct lw_timebase *lw_timebase_moved(struct lw_arena *arena, const struct lw_timebase *base,
                                       double distance);
 
-// The same samples with one centre frequency.
+// A copy with one centre frequency.
 struct lw_timebase *lw_timebase_tuned(struct lw_arena *arena, const struct lw_timebase *base,
                                       double centre);
 
 // Whether all its segments have one step.
 bool lw_timebase_has_one_step(const struct lw_timebase *base);
 
-// Whether that step is also true of every sample, between any pauses.
+// Whether the samples have one even step, apart from any pauses.
 bool lw_timebase_has_rate(const struct lw_timebase *base);
 
 bool lw_timebase_is_even(const struct lw_timebase *base);
@@ -70,7 +70,7 @@ const struct lw_segment *lw_timebase_segment(const struct lw_timebase *base, int
 // The coordinate that a segment's even steps give a sample.
 double lw_segment_coordinate(const struct lw_segment *segment, int64_t sample);
 
-// The same, unless the timebase lists each sample's own coordinate.
+// The sample's own coordinate if the timebase lists one, and otherwise lw_segment_coordinate.
 double lw_timebase_coordinate(const struct lw_timebase *base, const struct lw_segment *segment,
                               int64_t sample);
 
@@ -89,7 +89,7 @@ double lw_seconds_between(struct lw_date from, struct lw_date to);
 // ISO 8601 with as many decimals as it takes, such as "2026-03-01T12:00:00.25Z". It must be known.
 struct lw_phrase lw_date_phrase(struct lw_date date);
 
-// Reads such a text, which may have an offset such as +01:00 in place of the Z. One with neither is
+// Reads ISO 8601, which may have an offset such as +01:00 in place of the Z. One with neither is
 // taken as UTC. Unknown if it is no date.
 struct lw_date lw_date_parse(const char *text);
 
@@ -97,6 +97,6 @@ struct lw_date lw_date_parse(const char *text);
 // its midnight. Gives the rest of the text, or NULL.
 const char *lw_day_parse(const char *text, const char *form, int64_t *nanoseconds);
 
-// Reads all of 13:45, 13:45:10.25 or 1:45:10 PM, as the nanoseconds since midnight. The offset of a
-// zone after it is taken off.
+// Reads all of 13:45, 13:45:10.25 or 1:45:10 PM, as the nanoseconds since midnight. A time zone's
+// offset after it is subtracted.
 bool lw_time_of_day_parse(const char *text, int64_t *nanoseconds);

@@ -38,8 +38,8 @@ bool lw_unit_is_level(const char *unit);
 // "dB re 1 V", or "dB" if the unit is unknown or a pure number.
 const char *lw_unit_level(struct lw_arena *arena, const char *unit);
 
-// Takes x to `to_decibels` log10(scale * 10^(x / from_decibels) + offset), where either factor is 0
-// for a side that is no level, and its step is then left out.
+// Converts x to to_decibels * log10(scale * 10^(x / from_decibels) + offset). For a side that is
+// not in decibels the factor is 0, and the logarithm or the power of 10 is left out.
 struct lw_conversion {
     double from_decibels, scale, offset, to_decibels;
 };

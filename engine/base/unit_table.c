@@ -16,7 +16,7 @@ enum dimension {
 };
 
 struct definition {
-    const char *symbols; // each between two bars; the first alone takes a prefix, if `is_metric`
+    const char *symbols; // each between bars; if `is_metric`, the first takes a prefix
     bool is_metric;
     double size;
     int powers[DIMENSION_COUNT];
@@ -157,7 +157,7 @@ static struct measure measure_of(const char *unit)
     return measure;
 }
 
-// A frequency is turns a second, where it meets a speed of rotation.
+// Hertz count as turns a second when converted to or from a speed of rotation.
 static void count_turns(struct measure *measure, const char *unit, const struct measure *other)
 {
     size_t length = strlen(unit);

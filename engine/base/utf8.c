@@ -4,11 +4,11 @@
 #include <string.h>
 
 enum {
-    MOST_GROWTH = sizeof LW_REPLACEMENT_CHARACTER - 1 // the most bytes that replace one
+    MOST_GROWTH = sizeof LW_REPLACEMENT_CHARACTER - 1 // the most bytes that one byte can become
 };
 
-// Gives the end of the copy, which is terminated. Bad bytes leave a mark, since without its first
-// one a microvolt in Latin-1 would be a volt.
+// Gives the end of the copy, which is terminated. Bad bytes are replaced and not dropped, or "µV"
+// in Latin-1 would become "V".
 static char *replace_invalid(char *into, const char *bytes, size_t length)
 {
     for (size_t at = 0, taken; at < length; at += taken ? taken : 1) {

@@ -11,7 +11,8 @@
 // A copy to be freed, with U+FFFD for each byte that is not UTF-8. NULL if memory ran out.
 char *lw_utf8_filter(const char *bytes);
 
-// The same in an arena, and also for each unprintable character but a tab or a line end.
+// As lw_utf8_filter, in an arena. It also replaces unprintable characters, but not tabs or line
+// ends.
 char *lw_utf8_text(struct lw_arena *arena, const char *bytes, size_t length);
 
 // The next five look at the character that `text` starts with.
@@ -36,10 +37,10 @@ const char *lw_xml_escape(const char *text);
 // handler.
 const char *lw_escape_controls(const char *text, char *into, size_t capacity);
 
-// As fputs, with those escapes.
+// As fputs, with the escapes of lw_escape_controls.
 void lw_put_escaped(const char *text, FILE *stream);
 
-// A copy with those escapes.
+// A copy with the escapes of lw_escape_controls.
 const char *lw_escaped(struct lw_arena *arena, const char *text);
 
 // A copy to be freed, with JSON's own escapes for the control characters that it allows in a

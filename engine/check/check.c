@@ -55,7 +55,8 @@ static struct lw_node *buffer_fed_by(const struct lw_graph *graph, const struct 
     return NULL;
 }
 
-// The source keeps its rank, on which its lowering may count. The Download restores the buffer's.
+// Resizes a dry run's source to fill a buffer. The source keeps its rank, which its lowering may
+// rely on, and the Download restores the buffer's shape.
 static void stretch(struct lw_array *source, const struct lw_shape *room)
 {
     struct lw_shape shape = {.rank = source->shape.rank ? source->shape.rank : 1};

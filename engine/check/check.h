@@ -14,7 +14,7 @@ struct lw_check {
     bool is_one_of_many;          // other processes read the same files
     const struct lw_cancel *stop; // ends a wait for a pipe; may be NULL
     bool ends_loops;              // the run's options end each outermost loop
-    struct lw_listings *listings; // that the runs of a batch share; NULL to have its own
+    struct lw_listings *listings; // shared by the runs of a batch; NULL makes a new one
 };
 
 // How an Allocate's buffer is used.
@@ -28,10 +28,10 @@ struct lw_checked {
     lw_node_list order;            // in which the nodes run; a loop's own follow it
     struct lw_buffer_use *buffers; // by node index
 
-    // It has no error. A data file that is missing for a node fails only that node, when it runs,
-    // unless the file is to take the result of a loop.
+    // The graph has no error. A data file that is missing for a node fails only that node, when it
+    // runs, unless the file is to take the result of a loop.
     bool can_run;
-    bool can_report; // without costing a file of the graph
+    bool can_report; // the report can be written, and replaces no file of the graph
 };
 
 // Reports every problem that it finds. Call under a guard of the diagnostics' arena.

@@ -8,5 +8,5 @@
 struct lw_node *lw_cut_cycle(struct lw_precedence *precedence, struct lw_node *stuck,
                              struct lw_diagnostics *diagnostics);
 
-// Cuts all that `stuck` waits for, in silence.
+// Cuts every edge that `stuck` waits for, and reports nothing.
 struct lw_node *lw_cut_all_edges(struct lw_precedence *precedence, struct lw_node *stuck);

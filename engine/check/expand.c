@@ -96,7 +96,7 @@ static void give_new_buffer(struct expansion *expansion, struct lw_node *node,
 // Whether the node, as the only reader of its only input, can work in place in that input's buffer.
 static bool can_take_over(const struct lw_node *node, const struct lw_node *input)
 {
-    if (input->type->results) // its buffer has the size of the first
+    if (input->type->results) // its buffer has the size of its first result
         return false;
     const struct lw_array *from = &input->inferred.array;
     const struct lw_array *to = &node->inferred.array;

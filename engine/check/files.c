@@ -83,9 +83,9 @@ static bool claim_iterations(struct files *files, struct lw_file_use use,
     return true;
 }
 
-// How far the loop will count is not known, so no iteration's file may have another use. Those
-// that exist may be an input under any name, also in other letter case where the file system folds
-// that; the rest can only be another output.
+// The loop's length is not known, so no iteration's file may have another use. A file that exists
+// may be an input under any name, even in another letter case. One that does not can only clash
+// with another output.
 static void claim_numbered(struct files *files, struct lw_file_use use)
 {
     struct lw_arena *arena = files->diagnostics->arena;

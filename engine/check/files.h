@@ -8,7 +8,7 @@ struct lw_file_use {
     bool writes;
     const char *user; // "Write 'write'"; one node's uses have the same pointer
     struct lw_position at;
-    bool shares;                     // with others that say so
+    bool shares;                     // with other uses that set this too
     const struct lw_template *paths; // if it writes a file each iteration; `path` is the first
 };
 
@@ -21,7 +21,7 @@ struct lw_file_uses {
 // such runs may share what is only added to. Otherwise it is NULL.
 void lw_file_uses_add(struct lw_file_uses *uses, const struct lw_graph *graph, const char *run);
 
-// Refuses each output that is another of these files, or of those that the check names. With
-// `first_only`, it refuses no more of the nodes' than one. Whether the report can be written.
+// Refuses each output that is also another of these files, or a file that the check names. With
+// `first_only`, it reports at most one node's. Returns whether the report can be written.
 bool lw_file_uses_check(const struct lw_file_uses *uses, const struct lw_check *check,
                         bool first_only, struct lw_diagnostics *diagnostics);

@@ -73,7 +73,7 @@ static void find_site(struct lw_node *node)
     }
 }
 
-// The two names are easily mixed up, so the wrong one is refused and not made up for.
+// Download and Upload are easily mixed up, so the wrong one is refused and not corrected.
 static void check_direction(const struct lw_checker *checker, struct lw_node *node)
 {
     enum lw_site site = node->type->site;
@@ -162,8 +162,8 @@ static void check_buffer(struct lw_infer *infer, const struct lw_node *buffer)
                     infer->id, lw_dtype_name(result->dtype), lw_shape_phrase(&result->shape).text);
 }
 
-// A node that takes a short block needs at least one index of each result. The results of any
-// other are full.
+// A node that takes a short block needs at least one index of each result. The results of any other
+// node are never short.
 static void settle_counts(struct lw_infer *infer, struct lw_array *result, bool takes_short)
 {
     for (int axis = 0; axis < result->shape.rank; axis++) {

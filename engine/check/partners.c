@@ -7,14 +7,15 @@
 #include "check/relations.h"
 #include "os/path.h"
 
-// Two nodes with the same rhythm have a value in the same iterations. NULL is every iteration.
+// The iterations in which a node has a value. Equal patterns are one object, and NULL stands for
+// every iteration.
 struct pattern {
     struct lw_node *last_appender;
 };
 
 struct finder {
     struct lw_arena *arena;
-    struct lw_names known;     // rhythms, by how they are made
+    struct lw_names known;     // patterns, by how they are made
     struct pattern **patterns; // by node index
 };
 
@@ -35,7 +36,8 @@ static struct pattern *both(struct finder *finder, struct pattern *a, struct pat
     return pattern_for(finder, "and", in_order ? a : b, (intptr_t)(in_order ? b : a));
 }
 
-// A short block in mid-stream is an item to one file, and perhaps none to another.
+// A Select's pattern is unknown. So is a file's if it takes short blocks in mid-stream, since
+// another file may leave those out.
 static bool has_own_pattern(const struct lw_node *node)
 {
     const struct lw_partner *partner = node->inferred.partner;
@@ -72,7 +74,7 @@ static void join(struct lw_partner *last, struct lw_partner *added)
     added->first->unfinished++;
 }
 
-// The names tell one set from another, whichever folder the graph is run from.
+// A set is identified by its files' names, whichever folder the graph is run from.
 static void name_set(struct lw_partner *first)
 {
     uint64_t set = 0;
@@ -87,8 +89,9 @@ static int64_t gained_by(const struct lw_partner *partner)
     return partner->left_by == partner->set ? partner->gained : 0;
 }
 
-// A file with data and no mark was not yet opened, if the others have only their first item.
-// Otherwise someone has made it anew, and nothing is known.
+// A file that has data but no mark of this set is behind only if the others have gained just one
+// item: the run ended before it opened that file. Otherwise someone has replaced it, and nothing is
+// known.
 static void check_step(const struct lw_checker *checker, const struct lw_partner *first)
 {
     const struct lw_partner *ahead = first;

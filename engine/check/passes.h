@@ -14,8 +14,8 @@ struct lw_checker {
 // Removes each wire that starts at the wrong kind of node.
 void lw_check_wires(const struct lw_checker *checker);
 
-// Adds the Loop that block sources imply and the tails that close cycles, and checks what may stand
-// in a loop.
+// Adds the Loop that block sources imply and the store nodes that break cycles, and checks what may
+// stand in a loop.
 void lw_scope_loops(const struct lw_checker *checker);
 
 // Finds the node's result, device and buffer, from those of the nodes that it is wired to.
@@ -31,8 +31,8 @@ void lw_expand(const struct lw_checker *checker, const lw_node_list *order);
 // Warns of each loop that nothing ends.
 void lw_check_loop_ends(const struct lw_checker *checker);
 
-// Refuses an output that is another file of the run. False if the report is one, or has no folder
-// to go to. The graph may be NULL.
+// Refuses an output that is another file of the run. False if the report is such an output, or has
+// no folder to go to. The graph may be NULL.
 bool lw_check_files(const struct lw_checker *checker);
 
 // Links the appended files that gain an item in the same iterations, and refuses those that are out
@@ -46,6 +46,6 @@ void lw_order_writes(const struct lw_checker *checker, struct lw_precedence *pre
 // Pairs each resource with its one release, and puts that after whatever needs the resource.
 void lw_order_releases(const struct lw_checker *checker, struct lw_precedence *precedence);
 
-// Decides which sources give a short last block, and which nodes then leave it out. The graph has
-// no errors, and is in order.
+// A tail is the samples that fill no whole block. Decides which sources give a short last block,
+// and which nodes then leave it out. The graph has no errors, and is in order.
 void lw_settle_tails(const struct lw_checker *checker, const struct lw_checked *checked);

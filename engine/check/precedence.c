@@ -52,7 +52,7 @@ static int stage_of(const struct lw_node *node, bool loops_wait)
     return lw_node_acquires(node) ? 0 : lw_node_releases(node) ? 4 : 1 + waits;
 }
 
-// A node with what decides most comparisons, so that those need not reach into a large graph.
+// A node with its sort key, so that most comparisons need not follow the pointer.
 struct candidate {
     char key[24]; // its stage, and the start of its id
     struct lw_node *node;

@@ -7,13 +7,13 @@
 struct lw_edge {
     struct lw_node *before, *after;
 
-    // For a rule of the engine's: what it is about, and how to report that wires force the
-    // opposite. NULL for a wire.
+    // For an edge from one of the engine's rules: the node that it is about, and the function that
+    // reports a conflict with the wires. Both are NULL for a wire.
     const struct lw_node *subject;
     void (*explain)(struct lw_diagnostics *diagnostics, const struct lw_edge *edge);
 
     struct lw_position at;     // of a wire
-    struct lw_node *from, *to; // `before` and `after`, or the loops round them, side by side
+    struct lw_node *from, *to; // `before` and `after`, lifted to their common loop
     bool cut;                  // reported as part of a cycle, and no longer held
 };
 
@@ -33,7 +33,7 @@ struct lw_precedence {
     struct lw_vertex *vertices; // by node index
     lw_node_list order;         // a loop's own nodes follow it
     size_t visits;
-    LW_LIST(struct lw_vertex *) open; // of the latest search, whose memory the next one uses
+    LW_LIST(struct lw_vertex *) open; // the search's queue, kept for reuse
 };
 
 struct lw_precedence *lw_precedence_of_wires(struct lw_graph *graph);
@@ -42,7 +42,7 @@ struct lw_precedence *lw_precedence_of_wires(struct lw_graph *graph);
 void lw_precedence_add(struct lw_precedence *precedence, struct lw_edge edge);
 
 // Sets the order: acquiring nodes as early and releasing ones as late as they can be, the rest by
-// id, but outermost loops after the others if a program hosts the graph. Reports and cuts each
+// id, but outermost loops after the others if a host program pushes or pulls. Reports and cuts each
 // cycle; a wire that is cut leaves the graph and breaks its node.
 void lw_precedence_sort(struct lw_precedence *precedence, struct lw_diagnostics *diagnostics);
 

@@ -8,8 +8,8 @@ bool lw_node_acquires(const struct lw_node *node);
 bool lw_node_releases(const struct lw_node *node);
 bool lw_node_is_block_source(const struct lw_node *node);
 
-// Whether it is the node that an error wire from a Subgraph starts at, after all of that call's
-// own, or the like for a list inside `error`.
+// Whether the node is a join, which the loader inserts after all of a call's nodes or for a list
+// inside `error`.
 bool lw_node_joins_call(const struct lw_node *node);
 
 bool lw_node_is_final(const struct lw_node *node);
@@ -28,7 +28,7 @@ bool lw_node_writes_buffer(const struct lw_node *node);
 // The role that releases what this one acquires, or LW_ROLE_NONE.
 enum lw_role lw_release_role(enum lw_role acquiring);
 
-// Its first wire of this kind, or NULL; and where that starts.
+// The node's first wire of this kind, and the node where that wire starts. NULL if there is none.
 const struct lw_wire *lw_node_wire(const struct lw_node *node, enum lw_port_kind kind);
 struct lw_node *lw_node_wired(const struct lw_node *node, enum lw_port_kind kind);
 

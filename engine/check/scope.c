@@ -39,7 +39,7 @@ static void forget_releases(struct lw_node *join)
     join->wires.count = kept;
 }
 
-// Only the Accumulate put the node after the loop, so its author may expect every block.
+// The node is after the loop only because it reads a total, so its author may expect every block.
 static void refuse_last_value(struct lw_diagnostics *diagnostics, struct lw_node *node,
                               const struct lw_node *loop)
 {

@@ -4,13 +4,14 @@
 #include "check/passes.h"
 #include "check/relations.h"
 
-// How a node fares in a short block.
+// What happens to a node in a short block.
 struct short_block_status {
-    bool is_reached;                  // its inputs come from a source that may give one
-    const struct lw_block_need *need; // its own or an input's, by which it may be skipped; or NULL
-    bool is_always_skipped;           // it is sure to be, and to lose samples by that
+    bool is_reached;                  // it depends on a source that may give one
+    const struct lw_block_need *need; // its own or an input's, which may skip it; or NULL
+    bool is_always_skipped;           // no short block meets that need, so samples are lost
 
-    // Of an outermost loop.
+    // For an outermost loop: whether a short block reaches an output, and whether a wire forbids
+    // one.
     bool reaches_output, bars_short_block;
 };
 
@@ -31,7 +32,7 @@ static void add_need(struct lw_arena *arena, struct lw_node *node, struct lw_blo
     LW_PUSH(arena, node->inferred.needs, need);
 }
 
-// A Select would give its next input in place of one that is left out, and so is left out with it.
+// A Select would give its next input in place of a skipped one, so it is skipped with that input.
 static void find_status(struct lw_graph *graph, struct lw_node *node,
                         struct short_block_status *statuses)
 {
@@ -60,8 +61,8 @@ static bool is_output(const struct lw_node *node)
                                    : !node->type->gives_value && !node->head;
 }
 
-// What is read after its iteration has no count with it. And a closing pass must not find a value
-// absent because the last block was short.
+// Two kinds of wire forbid a short block. A value that is read after its iteration has no count
+// with it. And a closing pass must not find a value absent because the last block was short.
 static void judge_wires(struct lw_node *node, const struct lw_closing *closing,
                         struct short_block_status *statuses)
 {
@@ -80,7 +81,7 @@ static void judge_wires(struct lw_node *node, const struct lw_closing *closing,
     }
 }
 
-// Appended files that gain a row for each block all leave out a block that one of them must.
+// Partner files must stay in step, so all skip a block that any of them must skip.
 static void share_needs(struct lw_arena *arena, const lw_node_list *order,
                         const struct short_block_status *statuses)
 {

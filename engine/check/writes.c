@@ -18,7 +18,7 @@ static void explain_replaced(struct lw_diagnostics *diagnostics, const struct lw
                         edge->subject->id);
 }
 
-// Those who know CUDA expect a buffer's name to give what was last written to it.
+// CUDA programmers expect a buffer's name to give what was last written to it.
 static void report_stale_read(struct lw_diagnostics *diagnostics, const struct lw_node *reader,
                               const struct lw_node *writer, bool in_loop)
 {

@@ -13,10 +13,10 @@ json_t *lw_describe_type(const struct lw_node_type *type);
 struct lw_phrase lw_port_takes(const struct lw_port *port);
 struct lw_phrase lw_param_takes(const struct lw_param *param);
 
-// The words that it takes, as the manual spells them; NULL if it takes no words.
+// The words that the parameter takes, as the manual spells them; NULL if it takes no words.
 json_t *lw_param_choices(const struct lw_param *param);
 
-// With the type that YAML would give it; NULL if there is none.
+// The parameter's default, with the type that YAML would give it; NULL if there is none.
 json_t *lw_param_default(const struct lw_param *param);
 
 // The key that every node has for its caption.

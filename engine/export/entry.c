@@ -119,7 +119,8 @@ static bool may_be_shut(const struct lw_node *gate)
     return gate != NULL;
 }
 
-// A closing pass goes on inside a shut gate, but an Input lets nothing new in, as with `when`.
+// A closing pass runs even behind a gate that is shut. An Input must then let nothing new in, so
+// its relay gets a `when` too.
 static void add_relay_keys(struct entry *entry, const struct lw_node_type *relay)
 {
     const struct lw_node *node = entry->node;

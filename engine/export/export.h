@@ -12,7 +12,7 @@
 json_t *lw_file_json(struct lw_arena *arena, const char *path, const char *format,
                      const char *encoding, struct lw_error *error);
 
-// All of that but its warnings, for people.
+// lw_file_json's result as text for people, without its warnings.
 const char *lw_file_text(struct lw_arena *arena, const char *path, const json_t *file);
 
 // The device of a back end at this index. The caller owns the JSON.

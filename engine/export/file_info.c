@@ -11,10 +11,10 @@
 #include "node/labels.h"
 
 enum {
-    MOST_UNNAMED_CHANNELS = 1 << 16 // that a unit is listed for
+    MOST_UNNAMED_CHANNELS = 1 << 16 // beyond this, their units are not listed
 };
 
-// Whatever a file holds, this is fit for JSON.
+// The text made fit for JSON, whatever bytes it has.
 static const char *shown(struct lw_arena *arena, const char *text)
 {
     return lw_cell_text(arena, (struct lw_cell){text, strlen(text)});

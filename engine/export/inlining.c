@@ -29,7 +29,7 @@ static bool has_entry(enum lw_inline_form form)
     return form == LW_INLINE_WRITTEN || form == LW_INLINE_RELAY || form == LW_INLINE_GATE;
 }
 
-// `taken` counts, for each new id, those that would have had it too.
+// `taken` holds the new ids, each with a count of the nodes that wanted it too.
 static const char *valid_id(const struct lw_graph *graph, struct lw_names *taken, const char *id)
 {
     if (!id[lw_word_length(id)])

@@ -5,24 +5,24 @@
 
 enum lw_inline_form {
     LW_INLINE_WRITTEN,
-    LW_INLINE_DROPPED,  // a call that holds nothing back, or the tail of a node
+    LW_INLINE_DROPPED,  // a call with no 'when' or 'error', or a store node
     LW_INLINE_BYPASSED, // a connector, whose readers are wired to its source
     LW_INLINE_RELAY,    // a connector that has a condition, or takes a value across a loop's border
     LW_INLINE_GATE,     // a call that has 'when' or 'error'
-    LW_INLINE_JOIN,     // the end of a call, which is a list inside the 'error' of its readers
+    LW_INLINE_JOIN,     // a join, which becomes a list inside its readers' 'error'
 };
 
 struct lw_inlined {
     enum lw_inline_form form;
     const char *id;               // valid in a file; NULL unless the node has an entry there
-    const struct lw_wire *bypass; // that its readers have in its place; NULL unless it is bypassed
+    const struct lw_wire *bypass; // the wire that its readers get instead, if it is bypassed
     const struct lw_node *store;  // or NULL
-    lw_node_list members;         // of a loop: those with an entry, in the order to write them
+    lw_node_list members; // for a loop: its nodes that have an entry, in the order to write them
 };
 
 struct lw_inlining {
     struct lw_inlined *nodes; // by node index
-    lw_node_list top;         // as a loop's members
+    lw_node_list top;         // as `members`, for the top level
     size_t entries;
 };
 

@@ -5,5 +5,6 @@
 
 #include "node/type.h"
 
-// It accepts every valid graph, however a YAML reader types its scalars, and refuses unknown keys.
+// The schema accepts every valid graph, however a YAML reader types its scalars, and refuses
+// unknown keys.
 json_t *lw_schema(const struct lw_registry *registry);

@@ -44,7 +44,7 @@ json_t *lw_schema_words(const json_t *words, const char *or_else)
     return pattern;
 }
 
-// Of `type`, or a text that matches. It takes over the pattern.
+// A value of `type`, or a text that matches. It takes over the pattern.
 static json_t *type_or_text(const char *type, json_t *pattern, const char *takes)
 {
     return json_pack("{s[ss] so ss++}", "type", type, "string", "pattern", pattern,
@@ -76,7 +76,7 @@ void lw_schema_add(json_t *map, const char *key, bool required, json_t *value)
     json_array_append_new(json_object_get(map, "required"), json_string(key));
 }
 
-// Whatever stands beside a reference is ignored, so that is put one level down.
+// JSON Schema ignores keys beside a "$ref", so a reference is put one level down.
 json_t *lw_schema_describe(json_t *schema, const char *help)
 {
     json_t *described = json_pack("{ss*}", "description", help);

@@ -13,7 +13,7 @@ json_t *lw_schema_words(const json_t *words, const char *or_else);
 // Offers the words, and accepts them in any letter case. It takes over `words`.
 json_t *lw_schema_choice(json_t *words);
 
-// A map that has only the keys which lw_schema_add gives it. That takes over `value`.
+// A map that has only the keys which lw_schema_add gives it. lw_schema_add takes over `value`.
 json_t *lw_schema_map(void);
 void lw_schema_add(json_t *map, const char *key, bool required, json_t *value);
 
@@ -24,5 +24,5 @@ json_t *lw_schema_of_text(void);
 json_t *lw_schema_of_port(const struct lw_port *port);
 void lw_schema_add_params(json_t *map, const struct lw_param *params);
 
-// Those that the above refer to.
+// The definitions that the schemas above refer to.
 json_t *lw_schema_value_definitions(void);

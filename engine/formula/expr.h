@@ -11,7 +11,7 @@ enum lw_expr_kind {
     LW_EXPR_CONSTANT, // `constant`, as LW_EXPR_CAST would give it from c128
 
     // To an integer: round half to even, saturate, NaN gives 0. To bool: whether it is not zero.
-    // From complex to any other kind but bool: of the real part.
+    // From complex to an integer or a real: the real part is cast.
     LW_EXPR_CAST,
 
     LW_EXPR_SWAP_BYTES, // the other byte order; each part of a complex number for itself
@@ -23,11 +23,11 @@ enum lw_expr_kind {
     LW_EXPR_ITERATION, // i64: the call's first iteration, plus the element's within the call
     LW_EXPR_END,       // i64: the iteration after the last that the call serves
 
-    // The element of input number `input` that lies so many steps (an i64) along its view's gather
-    // axis. The steps are first held to the ends of that axis, so no value reads out of bounds.
+    // The element of input number `input` at an index (an i64) along its view's gather axis. The
+    // index is clamped to that axis, so nothing is read out of bounds.
     LW_EXPR_GATHER,
 
-    LW_EXPR_WHERE, // of a bool and two values of the result's dtype; nothing of the other one leaks
+    LW_EXPR_WHERE, // picks one of two values by a bool; a NaN in the other has no effect
 
     // The rest work as NumPy's functions of the same meaning, on arguments of one dtype, which is
     // also the result's unless said. Integers wrap round, and nothing traps.
@@ -38,13 +38,13 @@ enum lw_expr_kind {
     LW_EXPR_MULTIPLY,
     LW_EXPR_POWER, // an integer to a negative power gives 0, unless it is 1 or -1
     LW_EXPR_NEGATE,
-    LW_EXPR_ABS, // of a complex number, the real of its precision
+    LW_EXPR_ABS, // of a complex number, a real of the same precision
 
-    // Integer or real. By an integer 0 both give 0.
+    // Integer or real. Both give 0 for an integer divisor of 0.
     LW_EXPR_FLOOR_DIVIDE,
     LW_EXPR_MODULO,
 
-    // Any dtype but complex. NaN wins.
+    // Any dtype but complex. If either is NaN, so is the result.
     LW_EXPR_MIN,
     LW_EXPR_MAX,
 
@@ -121,7 +121,7 @@ const struct lw_expr *lw_expr_binary(struct lw_arena *arena, enum lw_expr_kind k
 const struct lw_expr *lw_expr_with(struct lw_arena *arena, enum lw_expr_kind kind,
                                    const struct lw_expr *x, uint64_t integer);
 
-// Divides a floating value, or each part of it for itself, by a real of its precision.
+// Divides a floating value, or each part of a complex one, by a real of its precision.
 const struct lw_expr *lw_expr_divide_parts(struct lw_arena *arena, const struct lw_expr *x,
                                            const struct lw_expr *divisor);
 

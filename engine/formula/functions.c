@@ -22,7 +22,7 @@ static const struct lw_expr *imaginary_part(struct lw_arena *arena, const struct
                          : lw_expr_constant(arena, (struct lw_number){0}, x->dtype);
 }
 
-// The result of a function of one argument is as weak as that.
+// The result of a function of one argument is weak if the argument is.
 static struct lw_typed result(const struct lw_operation *call, const struct lw_expr *expr)
 {
     struct lw_typed x = call->args[0];
@@ -107,7 +107,7 @@ static struct lw_typed extreme(const struct lw_operation *call, enum lw_expr_kin
     return lw_operation_combine(call, kind, call->args[0], call->args[1]);
 }
 
-// A bound that lies beyond the integer dtype on its own side binds nothing.
+// A limit outside the integer dtype's range, on the side that it limits, has no effect.
 static struct lw_typed bound(const struct lw_operation *call, enum lw_expr_kind kind,
                              struct lw_typed x, struct lw_typed limit)
 {

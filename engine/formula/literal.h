@@ -28,8 +28,8 @@ struct lw_phrase lw_scalar_phrase(struct lw_scalar scalar);
 // Reads 12, -0.5, 1e6, 0xff, inf or .nan at the start of `text`, and gives its length, or 0.
 size_t lw_scan_scalar(const char *text, struct lw_scalar *scalar);
 
-// Whether it starts with an integer such as 010, which is eight to some YAML readers and ten to
-// others, and no number here.
+// Whether the text starts with an integer such as 010. YAML readers disagree on whether that is
+// eight or ten, so it is refused.
 bool lw_has_leading_zero(const char *text);
 
 // These take the whole text.
@@ -40,5 +40,5 @@ bool lw_parse_truth(const char *text, bool *truth);                // true, yes 
 // The number of letters, digits and '_' at the start of `text`.
 size_t lw_word_length(const char *text);
 
-// The same, but 0 if it starts with a digit.
+// As lw_word_length, but 0 if the text starts with a digit.
 size_t lw_name_length(const char *text);

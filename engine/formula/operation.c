@@ -38,7 +38,7 @@ static enum lw_dtype working_dtype(struct lw_typed a, struct lw_typed b, enum lw
     return narrow && (is_varying_weak_integer(a) || is_varying_weak_integer(b)) ? LW_I64 : dtype;
 }
 
-// NULL, or what the kind takes instead.
+// NULL if the kind takes this dtype, and otherwise words for what it does take.
 static const char *wanted_instead(enum lw_expr_kind kind, enum lw_dtype dtype)
 {
     if (kind >= LW_EXPR_BIT_AND && kind <= LW_EXPR_SHIFT_RIGHT && lw_dtype_is_floating(dtype))
@@ -53,7 +53,7 @@ static bool takes_bool(enum lw_expr_kind kind)
     return kind >= LW_EXPR_MIN && kind <= LW_EXPR_BIT_XOR;
 }
 
-// Gives a result that NumPy would have in `narrow` a dtype that holds it, whatever the arguments.
+// Computes in a dtype wide enough for any result. NumPy would compute in `narrow`, and wrap round.
 static struct lw_typed without_wrapping(struct lw_arena *arena, enum lw_expr_kind kind,
                                         struct lw_typed a, struct lw_typed b, enum lw_dtype narrow)
 {

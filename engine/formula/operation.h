@@ -30,7 +30,7 @@ struct lw_typed lw_operation_unary(const struct lw_operation *operation, enum lw
 struct lw_typed lw_operation_combine(const struct lw_operation *operation, enum lw_expr_kind kind,
                                      struct lw_typed a, struct lw_typed b);
 
-// Of the three arguments, the second where the first is true and else the third.
+// where(condition, a, b).
 struct lw_typed lw_operation_choose(const struct lw_operation *operation);
 
 // For syntax from LW_SYNTAX_PLUS on.

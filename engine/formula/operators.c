@@ -1,7 +1,7 @@
 #include "formula/arithmetic.h"
 #include "formula/operation.h"
 
-// Beyond it, the rounding errors of the products outgrow that of pow().
+// Above this exponent, repeated multiplication is less exact than pow().
 enum {
     LARGEST_PRODUCT_POWER = 8
 };

@@ -1,4 +1,4 @@
-// What a formula makes of the things that its inputs measure. The formula has been typed.
+// What a typed formula does to its inputs' units, power and phase.
 #pragma once
 
 #include "formula/typing.h"
@@ -14,8 +14,9 @@ bool lw_formula_is_power(const struct lw_syntax *syntax, const struct lw_formula
 
 bool lw_formula_is_complex(const struct lw_syntax *syntax, const struct lw_formula_scope *scope);
 
-// Whether the result turns in phase as the `carriers` do, a bit for each input. Only then does a
-// spectrum still stand for its signal's times, or a signal for the band round its centre. A complex
-// factor among the `mixers`, or one made of `coord` or an index, counts against it unless NULL.
+// Whether a shift in the phase of the `carriers` shifts the result's phase equally. Only then does
+// a spectrum keep its signal's times, or a signal its centre frequency. Both masks have a bit for
+// each input. Unless `mixers` is NULL, the answer is false if there is a complex factor that
+// depends on those inputs, on `coord` or on an index.
 bool lw_formula_keeps_phase(const struct lw_syntax *syntax, const struct lw_formula_scope *scope,
                             uint32_t carriers, const uint32_t *mixers);

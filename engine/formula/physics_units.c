@@ -41,7 +41,7 @@ static struct term refuse(struct walk *walk, const struct lw_syntax *syntax, con
     return unknown;
 }
 
-// Of one or the other, or of what is compared. Plain "dB" may have any reference.
+// The unit of two terms that are compared or chosen between. Plain "dB" may have any reference.
 static struct term either(struct walk *walk, const struct lw_syntax *syntax, struct term a,
                           struct term b)
 {

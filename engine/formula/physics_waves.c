@@ -36,7 +36,8 @@ static bool is_same(const struct lw_syntax *a, const struct lw_syntax *b)
     return same;
 }
 
-// As in conj(x) * y, of two channels. With a stored pulse that is a matched filter instead.
+// Whether a product is conj(x) * y of two channels of one recording. With a stored pulse, the same
+// product is a matched filter and no power.
 static bool is_cross_power(const struct lw_syntax *const *args,
                            const struct lw_formula_scope *scope)
 {
@@ -50,7 +51,7 @@ static bool is_cross_power(const struct lw_syntax *const *args,
            recordings[0] == recordings[1];
 }
 
-// The inputs of which a term is a power, and those that it has in another way, a bit for each.
+// The inputs that a term has squared, and those that it has in any other way, a bit for each.
 struct degree {
     uint32_t squared, plain;
 };

@@ -4,7 +4,7 @@
 #include "formula/expr.h"
 #include "formula/literal.h"
 
-// Of the values of an integer term. A long double holds every integer of 64 bits.
+// The range of an integer term. A long double holds every integer of 64 bits.
 struct lw_bounds {
     bool are_known;
     long double low, high;
@@ -16,19 +16,19 @@ struct lw_typed {
     const struct lw_expr *expr; // NULL after an error
     bool weak;
 
-    // An integer may be wider than NumPy's, which is `narrow`, so that it cannot wrap round. It
-    // still meets floating-point values as that would.
+    // Set for an integer that was widened so that it cannot wrap round. `narrow` is NumPy's dtype
+    // for it, and is what counts when it meets a floating-point value.
     bool is_widened;
     enum lw_dtype narrow;
     struct lw_bounds bounds;
 };
 
-// With no more known of it than its dtype.
+// A term with no bounds but those of its dtype.
 struct lw_typed lw_typed_of(const struct lw_expr *expr, bool weak);
 
 enum lw_dtype lw_typed_narrow(struct lw_typed term);
 
-// The term, as one that NumPy would give this dtype.
+// Records that NumPy would give the term the dtype `narrow`.
 struct lw_typed lw_typed_widened(struct lw_typed term, enum lw_dtype narrow);
 
 // Signed or unsigned; bool is neither.
@@ -43,7 +43,7 @@ enum lw_dtype lw_promote(enum lw_dtype a, enum lw_dtype b);
 // As numpy.result_type. Two weak terms stay at 64 bits.
 enum lw_dtype lw_typed_promote_narrow(struct lw_typed a, struct lw_typed b);
 
-// The same, but an integer dtype also holds a term that was widened.
+// As lw_typed_promote_narrow, but an integer result is wide enough for widened terms.
 enum lw_dtype lw_typed_promote(struct lw_typed a, struct lw_typed b);
 
 struct lw_typed lw_typed_literal(struct lw_arena *arena, struct lw_scalar value);

@@ -58,7 +58,7 @@ static const struct operation infixes[] = {
     {0},
 };
 
-// What people bring from other languages.
+// Operators of other languages, and what to write instead.
 static const struct {
     char typed;
     const char *advice;

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "formula/literal.h"
 
-// They bound the recursion of whatever walks a tree.
+// These limits bound the recursion of whatever walks a tree.
 enum {
     LW_SYNTAX_MAX_NESTING = 64,
     LW_SYNTAX_MAX_TERMS = 2048,

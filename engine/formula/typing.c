@@ -10,7 +10,7 @@
 static const char *const values[] = {"pi", "iteration", "coord"};
 static const char *const keywords[] = {"and", "or", "not"};
 
-// It has no row among the functions, since it needs the scope.
+// index() is not in lw_functions, since it needs the scope.
 static const struct lw_function index_function = {.name = "index", .arity = 1};
 
 static bool is_among(const char *name, const char *const *names, size_t count)

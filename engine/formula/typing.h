@@ -19,13 +19,13 @@ struct lw_formula_scope {
     struct lw_shape shape; // of the result
     bool in_loop;
 
-    // Of its last axis; NULL and 0 if that has no coordinates.
+    // The coordinates of the result's last axis; NULL and 0 if it has none.
     const struct lw_expr *coord;
     const char *coord_unit;
     double rate;
 };
 
-// What of the scope a formula names.
+// Which of the scope's names a formula uses.
 struct lw_formula_uses {
     bool coord, rate, iteration;
     unsigned indices; // a bit for each axis
@@ -45,5 +45,5 @@ bool lw_formula_type(struct lw_arena *arena, const char *text, const struct lw_f
 // The number of the input with this name, or -1.
 int lw_formula_input(const struct lw_formula_scope *scope, const char *name);
 
-// Whether no input may have this name. One may hide any other that a formula knows.
+// Whether the name is forbidden for an input. An input may hide any other built-in name.
 bool lw_formula_reserves(const char *name);

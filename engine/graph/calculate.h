@@ -7,8 +7,8 @@
 // What stands after a '$', without the parentheses round it.
 struct lw_reference {
     struct lw_scope *scope;
-    const struct lw_yaml *scalar; // that it stands in
-    size_t offset;                // of `text` in the scalar's
+    const struct lw_yaml *scalar; // the scalar that holds it
+    size_t offset;                // of `text` within the scalar's text
     const char *text;
 };
 

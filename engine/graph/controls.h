@@ -27,17 +27,18 @@ struct lw_controls {
 struct lw_controls lw_controls_declare(const struct lw_yaml *map,
                                        struct lw_diagnostics *diagnostics);
 
-// The same, and applies each NAME=VALUE of `settings`.
+// As lw_controls_declare, and applies each NAME=VALUE of `settings`.
 struct lw_controls lw_controls_read(const struct lw_yaml *map, struct lw_strings settings,
                                     const char *file, struct lw_diagnostics *diagnostics);
 
-// The same for a subgraph, whose call sets them in the map `settings`, which may be NULL.
+// As lw_controls_read, for a subgraph whose call sets them in the map `settings`, which may be
+// NULL.
 struct lw_controls lw_controls_of_call(const struct lw_yaml *map, const struct lw_yaml *settings,
                                        const char *file, struct lw_diagnostics *diagnostics);
 
 // NULL if there is no such control. The value is invalid if the control has no usable one.
 const struct lw_yaml *lw_control_value(const struct lw_controls *controls, const char *name);
 
-// Reports that there is none of that name.
+// Reports that there is no control of that name.
 void lw_control_unknown(const struct lw_controls *controls, const char *name, struct lw_position at,
                         struct lw_diagnostics *diagnostics);

@@ -74,7 +74,7 @@ const struct lw_yaml *lw_yaml_find(const struct lw_yaml *map, const char *key);
 size_t lw_yaml_count(const struct lw_yaml *value);
 const struct lw_yaml *lw_yaml_item(const struct lw_yaml *value, size_t index);
 
-// The place of a byte in a scalar's text; the scalar's own where that cannot be told.
+// The place of a byte in a scalar's text; the scalar's own place if that is not known.
 struct lw_position lw_yaml_position(const struct lw_yaml *scalar, size_t offset);
 
 // The place of a scalar's first character. Line 0 if the file does not have the text as it is.

@@ -24,7 +24,7 @@ char *lw_graph_file_read(struct lw_arena *arena, const char *path, size_t *lengt
     return number == 0 ? text : NULL;
 }
 
-// Keys of another version may mean anything, so it comes before all other checks.
+// The version is checked first, since the keys of another version may mean anything.
 static bool is_other_version(const struct lw_yaml *version, struct lw_diagnostics *diagnostics)
 {
     struct lw_scalar number;

@@ -16,14 +16,14 @@ const struct lw_yaml *lw_graph_file_parse(const char *path, const char *text, si
                                           struct lw_yaml_size *size,
                                           struct lw_diagnostics *diagnostics);
 
-// Both of those, for the outermost file. Unless NULL, `text` stands for its contents.
+// Reads and parses the outermost file. Unless NULL, `text` stands for its contents.
 const struct lw_yaml *lw_graph_file_open(const char *path, const char *text,
                                          struct lw_yaml_size *size,
                                          struct lw_diagnostics *diagnostics);
 
 struct lw_keys lw_graph_file_keys(const struct lw_yaml *root, struct lw_diagnostics *diagnostics);
 
-// NULL if there are none; invalid if they may stand under a key that was not understood.
+// The `controls` map, or NULL. It is invalid if it may stand under a key that was not understood.
 const struct lw_yaml *lw_graph_file_controls(const struct lw_keys *keys, struct lw_arena *arena);
 
 // The map of ids to nodes, or NULL after an error.

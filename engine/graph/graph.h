@@ -22,7 +22,7 @@ struct lw_wire {
 // A wire that an error took out of the graph. A diagram still shows it.
 struct lw_cut_wire {
     struct lw_wire wire; // with no `from` if it names nothing that exists
-    const char *typed;   // then that name
+    const char *typed;   // the name as typed, if there is no `from`
 };
 
 typedef LW_LIST(struct lw_node *) lw_node_list;
@@ -44,7 +44,7 @@ struct lw_node {
     LW_LIST(struct lw_cut_wire) cut_wires;
 
     struct lw_node *loop; // the Loop that holds it, or NULL
-    struct lw_node *head; // the node whose tail it is, or NULL
+    struct lw_node *head; // for a store node, the node whose delayed wire it takes; else NULL
     bool inserted;        // by the engine; `at` is that of the node that needed it
 
     // An error was reported for it, so its config or wires may be incomplete. Passes say no more
@@ -55,14 +55,14 @@ struct lw_node {
     struct lw_inferred inferred;
     struct lw_node *device; // the InitDevice that it runs on or belongs to, or NULL
     struct lw_node *buffer; // the Allocate that holds its result, or NULL
-    bool on_device;         // whether its result is
+    bool on_device;         // whether its result is on a device
 };
 
 struct lw_graph {
     struct lw_arena *arena;
     const struct lw_registry *registry;
     const char *name, *description;       // or NULL
-    lw_node_list nodes;                   // of every loop too
+    lw_node_list nodes;                   // including those in loops
     struct lw_names ids;                  // a subgraph's nodes are `call.inner`
     LW_LIST(const char *) subgraph_files; // a path to each
 };

@@ -1,5 +1,5 @@
-// What the loader knows while it reads. A unit is one reading of a file: that of the graph itself,
-// or that of a subgraph for one call. Each has its own ids, and all add to one flat graph.
+// The loader's state. The graph's own file has a namespace of ids, and so does each call of a
+// subgraph. All of them add their nodes to one flat graph.
 #pragma once
 
 #include "graph/graph.h"
@@ -9,7 +9,7 @@ struct lw_loader {
     struct lw_graph *graph;
     struct lw_arena *arena;
     struct lw_diagnostics *diagnostics;
-    struct lw_scope scope; // with the controls of the unit that is being read
+    struct lw_scope scope; // with the controls of the file that is being read
     lw_vocabulary types;
     struct lw_names keys_by_type;
     struct lw_names subgraphs; // the files parsed so far, by identity
@@ -20,9 +20,9 @@ struct lw_loader {
 
 // A node as its own file knows it.
 struct lw_local_node {
-    const char *id; // with no call before it
+    const char *id; // without the prefix `call.`
     struct lw_node *node;
-    struct lw_namespace *called; // of a Subgraph whose file could be read
+    struct lw_namespace *called; // for a Subgraph whose file could be read
 };
 
 // A wire may name a node further down, so wires are joined when every node is there.
@@ -39,7 +39,7 @@ struct lw_namespace {
     const char *path;
     const char *identity; // NULL for a graph that is given as text
 
-    // NULL in the graph's own unit.
+    // Both are NULL for the graph's own file.
     const struct lw_namespace *caller;
     struct lw_node *call;
 
@@ -47,7 +47,7 @@ struct lw_namespace {
     struct lw_names by_id;
     lw_vocabulary ids, inputs, outputs;
     LW_LIST(struct lw_pending_wire) wires;
-    struct lw_node *end; // that waits for all the others; NULL until a wire needs it
+    struct lw_node *end; // waits for all the call's nodes; NULL until a wire needs it
 };
 
 // The loader's steps. Each that returns bool gives false if a limit was passed, which leaves the
@@ -59,9 +59,9 @@ bool lw_read_nodes(struct lw_namespace *space, const struct lw_yaml *map, struct
 // Whether a `nodes` map has an Input that leaves its dtype or shape to a caller.
 bool lw_needs_caller(const struct lw_registry *registry, const struct lw_yaml *map);
 
-// Reads the file that a Subgraph names. `controls` is its map of them, or NULL.
+// Reads the file that a Subgraph names. `controls` is the call's map of settings, or NULL.
 bool lw_call_subgraph(struct lw_namespace *caller, struct lw_local_node *call,
                       const struct lw_text *file, const struct lw_yaml *controls);
 
-// Joins the wires of the unit and of those that it calls.
+// Joins the wires of the namespace and of the subgraphs that it calls.
 bool lw_join_wires(struct lw_namespace *space);

@@ -1,4 +1,4 @@
-// Makes a unit's nodes from its `nodes` map.
+// Makes a file's nodes from its `nodes` map.
 #include <string.h>
 
 #include "formula/literal.h"
@@ -83,7 +83,7 @@ static const struct lw_node_type *read_type(struct lw_loader *loader,
     return NULL;
 }
 
-// The id by which the unit knows the node: its own, unless that is taken.
+// The id of the node in its namespace: the one written, unless that is taken.
 static const char *claim_id(struct lw_namespace *space, const struct lw_yaml_entry *entry)
 {
     struct lw_loader *loader = space->loader;
@@ -110,7 +110,7 @@ static bool is_own_port(const struct lw_port *port)
     return port->kind != LW_PORT_ERROR && !port->hidden;
 }
 
-// It only states a fact, since an FFT's 'backward: true' does not mean 'norm: backward'.
+// The hint suggests no rewrite, since an FFT's 'backward: true' does not mean 'norm: backward'.
 static struct lw_hint hint_for_choice(struct lw_arena *arena, const char *key, const char *choice)
 {
     return (struct lw_hint){
@@ -279,7 +279,8 @@ static void warn_of_no_caller(struct lw_loader *loader, const struct draft *draf
     lw_diagnose_fix(loader->diagnostics, "to check those too, check a graph that calls this file");
 }
 
-// Whether an Input or an Output stands where it can be wired.
+// Registers a connector: a subgraph's Input or Output. False unless it stands where it can be
+// wired.
 static bool add_connector(struct lw_loader *loader, const struct draft *draft)
 {
     struct lw_namespace *space = draft->space;

@@ -78,7 +78,7 @@ static size_t line_start(struct reader *reader, size_t line)
     return reader->line_offset;
 }
 
-// libyaml does not tell a block's indentation: it is what the file has more than the text.
+// libyaml does not tell a block's indentation: it is the file's indentation less the text's.
 static int block_column(struct reader *reader, const char *text)
 {
     size_t blank_lines = strspn(text, "\n");
@@ -180,7 +180,7 @@ static bool read_entry(struct reader *reader, struct lw_yaml *map)
                     lw_yaml_phrase(key).text);
         return false;
     }
-    reader->size->values--; // a key is none
+    reader->size->values--; // a key does not count as a value
 
     const struct lw_yaml *value = next_event(reader) ? read_value(reader) : NULL;
     if (value)

@@ -1,4 +1,4 @@
-// A call of a subgraph: finds its file and reads it as a unit of its own.
+// A call of a subgraph: finds its file and reads it into a namespace of its own.
 #include <errno.h>
 #include <string.h>
 
@@ -61,7 +61,7 @@ static const char *chain_of(const struct lw_namespace *first, const struct lw_na
                            last->path);
 }
 
-// The unit that is already reading the same file, or NULL.
+// The enclosing namespace that is already reading the same file, or NULL.
 static const struct lw_namespace *earlier_reading(const struct lw_namespace *space)
 {
     const struct lw_namespace *outer = space->caller;

@@ -25,7 +25,7 @@ static struct lw_position here(const struct expansion *expansion, const char *pl
     return lw_yaml_position(expansion->scalar, (size_t)(place - expansion->scalar->text));
 }
 
-// A copy of a control's value that stands where it is used, which is where its faults are.
+// A copy of a control's value with the position of its use, where errors about it are reported.
 static const struct lw_yaml *place(struct lw_scope *scope, const struct lw_yaml *value,
                                    const char *control, struct lw_position at)
 {

@@ -3,7 +3,7 @@
 
 #include "graph/controls.h"
 
-// What substitution draws on.
+// The controls and data files that a $name or a $(…) can refer to.
 struct lw_scope {
     struct lw_diagnostics *diagnostics;
     const struct lw_registry *registry;
@@ -15,7 +15,7 @@ struct lw_scope {
 // The value with its controls in place, or an invalid one.
 const struct lw_yaml *lw_substitute(struct lw_scope *scope, const struct lw_yaml *value);
 
-// The same, but $(iteration) may stand in a text, and cuts it into `pieces`.
+// As lw_substitute, but $(iteration) may stand in a text, and cuts it into `pieces`.
 const struct lw_yaml *lw_substitute_template(struct lw_scope *scope, const struct lw_yaml *value);
 
 // For a key that takes only text: NULL if `subject` is anything else, or after an error.

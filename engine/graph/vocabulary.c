@@ -131,8 +131,9 @@ static bool holds_nodes(const struct lw_yaml *value)
     return value->entries.count > 0 && lw_yaml_find(value->entries.items[0].value, "type");
 }
 
-// If a required key is lacking too, this may be the same mistake, and is reported as one. But
-// nothing says that it has the same meaning: a Frame's 'hop' is not its 'size'.
+// If a required key is missing too, the unknown key may be the same mistake, so they are reported
+// as one. It is not offered as a typo, since it may mean something else: a Frame's 'hop' is not its
+// 'size'.
 static void report_stray(struct lw_diagnostics *diagnostics, struct lw_keys *found,
                          const struct lw_yaml_entry *entry, const struct lw_key_rules *rules)
 {

@@ -5,7 +5,7 @@
 
 typedef LW_LIST(const char *) lw_vocabulary;
 
-// Returns the name of which `typed` is a slip or a synonym, and makes it the latest diagnostic's
+// Returns the name of which `typed` is a typo or a synonym, and makes it the latest diagnostic's
 // fix. If there is none, the fix lists the names, unless they are too many. `except` is one of the
 // vocabulary's own pointers, or NULL.
 const char *lw_suggest(struct lw_diagnostics *diagnostics, const char *typed,
@@ -17,7 +17,7 @@ struct lw_phrase lw_names_phrase(const lw_vocabulary *names, const char *noun);
 // Whether there is a hint for the word, which is then the latest diagnostic's fix. Takes NULL.
 bool lw_hint(struct lw_diagnostics *diagnostics, const char *typed, const struct lw_hint *hints);
 
-// A map, sorted by the keys that it may have.
+// A map's values, arranged by the keys that it may have.
 struct lw_keys {
     lw_vocabulary names;
     const struct lw_yaml **values; // for each name, or NULL
@@ -32,7 +32,7 @@ struct lw_key_rules {
 void lw_allow_key(struct lw_arena *arena, struct lw_key_rules *rules, const char *key,
                   bool required);
 
-// Reports unknown keys as those of `subject`. A slip for a key that is left out stands for it.
+// Reports unknown keys as those of `subject`. A typo of a missing key stands for that key.
 struct lw_keys lw_match_keys(struct lw_diagnostics *diagnostics, const char *subject,
                              const struct lw_yaml *map, const struct lw_key_rules *rules);
 
@@ -47,12 +47,12 @@ bool lw_expect(struct lw_diagnostics *diagnostics, const struct lw_yaml *value,
 bool lw_refuse(struct lw_diagnostics *diagnostics, const struct lw_yaml *value, const char *subject,
                const char *what);
 
-// If the latest error is about a control's value: leads to where that is given, and has the uses
-// that want the same of it reported as one.
+// If the value came from a control, adds a note to the latest error at the place where it is set.
+// Errors about that value with the same `wanted` are then reported as one.
 void lw_blame_control(struct lw_diagnostics *diagnostics, const struct lw_yaml *value,
                       const char *wanted);
 
-// As lw_refuse where a number is wanted, with a fix for the usual slips.
+// As lw_refuse where a number is wanted, with a fix for the usual mistakes.
 bool lw_refuse_number(struct lw_diagnostics *diagnostics, const struct lw_yaml *value,
                       const char *subject, const char *what);
 

@@ -29,7 +29,7 @@ static bool stands_at_top(const struct lw_namespace *space, const struct lw_loca
     return local->node->loop == space->call->loop;
 }
 
-// A node that takes the error which those wired to it have left uncleared.
+// Adds a join: a node that takes any error that the nodes wired to it have left uncleared.
 static struct lw_node *add_join(struct lw_graph *graph, const char *id, struct lw_position at)
 {
     struct lw_node *node =
@@ -38,7 +38,7 @@ static struct lw_node *add_join(struct lw_graph *graph, const char *id, struct l
     return node;
 }
 
-// One node that waits for all of a call, so that many may wait for many with few wires.
+// The join that waits for all of a call's nodes, so that each reader needs only one wire.
 static struct lw_node *end_of(struct lw_namespace *space)
 {
     if (space->end)
@@ -256,7 +256,7 @@ static void check_inputs_are_fed(const struct lw_local_node *call)
     }
 }
 
-// An acquiring node has no condition, so it waits only for what the calls round it wait for.
+// An acquiring node cannot have a gate, so it takes the error wires of the calls round it instead.
 static bool inherit_error_wires(const struct lw_namespace *space, struct lw_node *node)
 {
     struct lw_loader *loader = space->loader;
@@ -271,7 +271,7 @@ static bool inherit_error_wires(const struct lw_namespace *space, struct lw_node
     return true;
 }
 
-// Holds a call's nodes back as its `error` and `when` say, and those of the calls round it.
+// Makes a call's nodes obey the `error` and `when` of that call, and of the calls round it.
 static bool gate(const struct lw_namespace *space)
 {
     LW_EACH (local, space->locals) {

@@ -1,4 +1,4 @@
-// Where YAML does not do what its author meant: each is reported in the author's terms.
+// Reports YAML that is invalid, or that does not mean what its author meant, in the author's terms.
 #pragma once
 
 #include <yaml.h>
@@ -20,6 +20,6 @@ void lw_explain_yaml_error(const struct lw_yaml_source *source, const yaml_parse
 // Reports, and makes invalid, a scalar of `length` bytes that an editor or an escape has spoilt.
 void lw_check_scalar(struct lw_yaml *scalar, size_t length, struct lw_diagnostics *diagnostics);
 
-// Reports keys that have no value and gives them invalid ones. In a map written with braces, those
-// that are only the rest of a value after its comma are dropped.
+// Reports keys that have no value, and gives them invalid values. In a map written with braces, it
+// drops keys that are only the rest of a value that a comma split.
 void lw_check_values(struct lw_yaml *map, bool braces, struct lw_diagnostics *diagnostics);

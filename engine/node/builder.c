@@ -91,7 +91,7 @@ static bool is_packed(struct lw_operand operand)
     return lw_view_is_dense(&operand.view) && operand.view.offset == 0;
 }
 
-// The same elements, row-major from the start of their memory, on the side where they are.
+// The input, row-major from the start of its memory, on the same device or on the host as before.
 static struct lw_operand packed(struct lw_lowering *lowering, struct lw_operand input)
 {
     if (is_packed(input))
@@ -298,12 +298,12 @@ struct lw_operand lw_build_source(struct lw_builder *builder, const struct lw_so
     struct lw_view view = lw_view_dense(dtype, shape);
     struct lw_instruction *instruction = append(builder->lowering, LW_ACTION_READ, NULL, 0);
     instruction->source = *source;
-    instruction->is_effect = source->blocks; // they are read ahead, but a failure waits its turn
+    instruction->is_effect = source->blocks; // read ahead, but a failure is raised in order
     give_output(builder->lowering, instruction, &view);
     return (struct lw_operand){instruction->output, view};
 }
 
-// Whatever prepares an effect waits with it, so that it never holds up the work that runs ahead.
+// All the step's instructions wait with its effect, so that none holds up work that runs ahead.
 static struct lw_instruction *append_effect(struct lw_lowering *lowering, enum lw_action action,
                                             struct lw_operand item)
 {

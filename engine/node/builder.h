@@ -1,5 +1,6 @@
-// What a node type lowers itself through. Each call adds an instruction to the node's step and
-// gives a new single-assignment value, on the node's device or on the host as its site says.
+// The interface through which a node type's `lower` emits its work. Each call adds an instruction
+// to the node's step and gives a new single-assignment value, on the node's device or on the host
+// as its site says.
 #pragma once
 
 #include "node/state.h"
@@ -39,7 +40,8 @@ struct lw_alarm {
                      struct lw_error *error);
 };
 
-// Gives the value of an iteration of the outermost loop, from where that lies in a stream.
+// Computes on the host a value that depends on where an outermost loop's iteration lies in a
+// stream.
 struct lw_locator {
     const void *settings;
     void (*fill)(const void *settings, int64_t iteration, void *value);
@@ -51,19 +53,21 @@ struct lw_operand lw_build_input(struct lw_builder *builder, const char *port);
 // For a port that takes several wires. No value past the last.
 struct lw_operand lw_build_input_at(struct lw_builder *builder, const char *port, size_t index);
 
-// Gives a result after the first, as `lower` returns that one. Give each one that the type lists.
+// Gives a result other than the first, which `lower` returns. Give each one that the type lists.
 void lw_build_named(struct lw_builder *builder, const char *name, struct lw_operand result);
 
 // Numbers that are known before the run, row-major. They must live in the builder's arena.
 struct lw_operand lw_build_table(struct lw_builder *builder, enum lw_dtype dtype,
                                  const struct lw_shape *shape, const void *elements);
 
-// A real number for each index along an axis of a shape, or with -1 one for all, in a
-// view that broadcasts to it. They must live in the builder's arena.
+// A table with a real number for each index along one axis of `whole`, in a view that broadcasts to
+// `whole`. With an `axis` of -1 it is a single number. The numbers must live in the builder's
+// arena.
 struct lw_operand lw_build_along(struct lw_builder *builder, enum lw_dtype dtype,
                                  const struct lw_shape *whole, int axis, const double *numbers);
 
-// An i64: how many of so many indices hold data in this iteration. No value if all always do.
+// An i64: how many of `capacity` indices hold data in this iteration. No value if no block is
+// short.
 struct lw_operand lw_build_count(struct lw_builder *builder, const struct lw_count *count,
                                  int64_t capacity);
 
@@ -121,8 +125,8 @@ struct lw_operand lw_build_state(struct lw_builder *builder, enum lw_state_kind 
 // Stores `next`, of the state's dtype and shape, after all the node's other work.
 void lw_build_update(struct lw_builder *builder, struct lw_operand state, struct lw_operand next);
 
-// Folds the items of each `window` runs in this dtype; 0 takes all. The instructions from
-// here on apply, and the node has a value, only when a window is complete or its loop ends. Their
+// Folds the items of each `window` runs in this dtype; 0 means all runs. Later instructions run,
+// and the node has a value, only when a window is complete or its loop ends. In them,
 // LW_EXPR_ITERATION is the number of items. A node has at most one total, as its last state.
 struct lw_operand lw_build_total(struct lw_builder *builder, enum lw_fold_kind fold,
                                  enum lw_dtype dtype, struct lw_operand item, int64_t window);

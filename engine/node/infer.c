@@ -179,7 +179,7 @@ void lw_infer_moved(struct lw_infer *infer, const struct lw_array *array)
     moved.is_widened = input->is_widened;
     moved.narrow = input->narrow;
     int axis = lw_array_unit_axis(&moved);
-    if (axis >= 0) // those that are left may be all alike
+    if (axis >= 0) // the remaining channels may all have one unit
         lw_array_set_units(infer->arena, &moved, axis, moved.axes[axis]->units);
     infer->result->takes_short = lw_array_counted_axis(&moved) >= 0;
     lw_infer_measured(infer, &moved);

@@ -10,7 +10,7 @@ struct lw_argument {
     const struct lw_port *port;
     const char *from;           // the id at its other end
     struct lw_position at;      // of the wire
-    struct lw_position from_at; // of that node
+    struct lw_position from_at; // of the node at its other end
     struct lw_array array;      // of a value or a buffer
     const struct lw_library *library;
     const char *name; // on a port that takes a map
@@ -20,15 +20,15 @@ struct lw_argument {
 struct lw_partner {
     const char *path;
     struct lw_position at;
-    const struct lw_blocking *blocks; // whose short ones it takes as shorter items, or NULL
+    const struct lw_blocking *blocks; // the source whose short blocks it stores, or NULL
     bool has_data;
-    uint64_t left_by; // the set whose unfinished runs added `gained` iterations to it, or 0
+    uint64_t left_by; // the set whose unfinished runs added `gained` iterations to the file, or 0
     int64_t gained;
 
-    // The check fills the rest, unless it has no partner.
+    // The partners pass fills in the rest if the file has partners.
     uint64_t set;
     struct lw_partner *first, *next;
-    size_t unfinished; // of the whole set, in its first
+    size_t unfinished; // the files of the set not yet finished; kept in `first`
 };
 
 // What a node says of itself. Start from zero.
@@ -38,21 +38,21 @@ struct lw_inferred {
     struct lw_array **results; // the later ones, by index; each is NULL until it is stated
     const struct lw_library *library; // that it provides or needs
 
-    bool is_counted;      // of a loop
-    bool needs_any_input; // it needs only one of its values
+    bool is_counted;      // it is a loop with a `count`
+    bool needs_any_input; // it runs if any of its value inputs is present
 
-    // Of a source that may run out: how it cuts its input, and a warning for if that gives no
-    // block.
+    // For a source that may run out: how it cuts its input, and the warning to give if that yields
+    // no block.
     struct lw_blocking *blocks;
     const struct lw_diagnostic *if_no_block;
 
-    // Whether it gives the right result for an input whose counted axis is not full. If not, the
-    // engine adds the need for a full one.
+    // Whether the node is right for an input whose counted axis is not full. If not, it is skipped
+    // in a short block.
     bool takes_short;
     LW_LIST(struct lw_block_need) needs;
 
-    // A data file is missing or damaged. A node that would have given a value is not lowered, and
-    // raises this when it runs; any other meets the trouble for itself.
+    // Set if a data file is missing or damaged. A node that gives a value is then not lowered, and
+    // raises this error when it runs. Any other node runs, and fails by itself.
     const struct lw_error *unavailable;
 
     // The file that it reads or writes, so that no output lands on another file of the graph.
@@ -60,7 +60,7 @@ struct lw_inferred {
     const char *companion; // a second file that it uses in the same way, or NULL
     struct lw_position path_at;
     bool writes_path;
-    bool shares_path;                // with other nodes that say so
+    bool shares_path;                // with other nodes that set this too
     bool appends;                    // and so replaces nothing
     const struct lw_template *paths; // if it writes a file each iteration; `path` is the first
     struct lw_partner *partner;      // if it appends to one file
@@ -111,7 +111,7 @@ bool lw_infer_library_is(struct lw_infer *infer, enum lw_library_kind kind);
 bool lw_infer_alike(struct lw_infer *infer, const char *key, const struct lw_argument *a,
                     const struct lw_argument *b);
 
-// Points the error that was just reported at the node that makes the input.
+// Adds a note to the latest error, at the node that makes the input.
 void lw_infer_note_input(struct lw_infer *infer, const struct lw_argument *input);
 
 // Warns at `dtype` if a conversion drops the imaginary part, and says whether it does.
@@ -121,11 +121,11 @@ bool lw_infer_conversion(struct lw_infer *infer, enum lw_dtype from, enum lw_dty
 // call it. The result's clock and weight are worked out here, from its axes and the inputs.
 void lw_infer_measured(struct lw_infer *infer, const struct lw_array *array);
 
-// The same with no unit, so that arithmetic never leaves a wrong one by default.
+// As lw_infer_measured, but drops the unit, so that arithmetic never leaves a wrong one by default.
 void lw_infer_result(struct lw_infer *infer, const struct lw_array *array);
 
-// The same for a result that holds the values of the port "in", and so is what they are. It takes a
-// short block if it still has the counted axis.
+// As lw_infer_measured, for a result that only rearranges the values at the port "in", and so keeps
+// their unit. The node takes a short block if the result still has the counted axis.
 void lw_infer_moved(struct lw_infer *infer, const struct lw_array *array);
 
 // As lw_infer_measured, for a result after the first. State each one that the type lists.

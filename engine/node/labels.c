@@ -128,7 +128,7 @@ bool lw_infer_axes_match(struct lw_infer *infer, const struct lw_argument *a, in
            (!fix || refuse(infer, a, sides[0].text, b, sides[1].text, fix));
 }
 
-// A stream's times are truer of the result than those of a table that every block meets.
+// A stream's times describe the result better than those of a fixed table.
 int lw_axis_priority(const struct lw_axis *axis)
 {
     return axis ? 1 + 4 * (axis->base != NULL) + 2 * (axis->blocks != NULL) +
@@ -159,7 +159,7 @@ static bool have_same_passages(const struct lw_blocking *a, const struct lw_bloc
     return same;
 }
 
-// Makes `least` the one of two counts that is never the greater. False if neither is known to be.
+// Sets `least` to whichever count is never greater than the other. False if that cannot be told.
 static bool take_lesser(struct lw_count *least, struct lw_count other)
 {
     const struct lw_blocking *a = least->blocks;
@@ -183,7 +183,7 @@ int lw_own_axis(const struct lw_array *input, const struct lw_shape *shape, int 
     return own >= 0 && input->shape.extent[own] == shape->extent[axis] ? own : -1;
 }
 
-// A table that spans the block, such as a window, makes the block the length of an analysis.
+// A fixed table as long as the block, such as a window function, needs the block to be whole.
 static bool broadcast_axis(struct lw_infer *infer, const struct lw_argument *const *inputs,
                            size_t count, int axis, struct lw_array *result, bool *stays_in_step)
 {
@@ -217,7 +217,7 @@ static bool broadcast_axis(struct lw_infer *infer, const struct lw_argument *con
     return true;
 }
 
-// The input's source will warn of what it has beyond the short block that it is paired with.
+// Makes the input's source warn of the samples that it has beyond the shortest source's last block.
 static void note_shorter(const struct lw_array *input, const struct lw_blocking *shortest)
 {
     for (int axis = 0; axis < input->shape.rank; axis++) {

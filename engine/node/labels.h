@@ -8,15 +8,16 @@
 bool lw_infer_axes_match(struct lw_infer *infer, const struct lw_argument *a, int a_axis,
                          const struct lw_argument *b, int b_axis);
 
-// The same for their step and unit alone.
+// As lw_infer_axes_match, for the step and the unit alone.
 bool lw_infer_steps_match(struct lw_infer *infer, const struct lw_argument *a, int a_axis,
                           const struct lw_argument *b, int b_axis);
 
-// Of several axes that pair up, the first with the highest worth gives the result its coordinates.
+// Of several axes that pair up, the first with the highest priority gives the result its
+// coordinates.
 int lw_axis_priority(const struct lw_axis *axis);
 
-// The input's own number for an axis of a shape that it broadcasts to, or -1 if it is stretched
-// along that.
+// The axis of the input that becomes `axis` of a shape that it broadcasts to, or -1 if the input is
+// repeated along that axis.
 int lw_own_axis(const struct lw_array *input, const struct lw_shape *shape, int axis);
 
 // Labels the axes of `result`, to whose shape the inputs broadcast, all but `except`. The node
@@ -24,8 +25,8 @@ int lw_own_axis(const struct lw_array *input, const struct lw_shape *shape, int 
 bool lw_infer_broadcast(struct lw_infer *infer, const struct lw_argument *const *inputs,
                         size_t count, int except, struct lw_array *result);
 
-// The same for arrays whose values all go into the result as they are, and so need like units,
-// unless the node itself says which value has which.
+// As lw_infer_broadcast, for inputs whose values go into the result unchanged. With `share_units`
+// they must have like units; otherwise the node sets the units itself.
 bool lw_infer_alternatives(struct lw_infer *infer, const struct lw_argument *inputs, size_t count,
                            int except, bool share_units, struct lw_array *result);
 
@@ -38,19 +39,19 @@ void lw_array_lose_phase(struct lw_arena *arena, struct lw_array *array);
 bool lw_infer_even_windows(struct lw_infer *infer, const struct lw_argument *input, int axis,
                            int64_t size, int64_t hop);
 
-// The same for the axis as a whole.
+// As lw_infer_even_windows, with the whole axis as one window.
 bool lw_infer_even(struct lw_infer *infer, const struct lw_argument *input, int axis);
 
-// The same from the first block of a stream to its last.
+// As lw_infer_even, from the first block of a stream to its last.
 bool lw_infer_even_stream(struct lw_infer *infer, const struct lw_argument *input, int axis);
 
-// False, with an error, if it holds spectra whose centre differs between iterations.
+// False, with an error, if the input holds spectra whose centre differs between iterations.
 bool lw_infer_one_tuning(struct lw_infer *infer, const struct lw_argument *input);
 
 // Whether the last axis is so much shorter than the one before it that it is likely the channels.
 bool lw_shape_is_tall(const struct lw_shape *shape);
 
-// False, with an error, if nothing says that the last axis of such an input holds the samples.
+// False, with an error, if the input is tall and nothing says that its last axis holds the samples.
 bool lw_infer_samples_last(struct lw_infer *infer, const struct lw_argument *input);
 
 // "'block: 4090' or 'block: 4100'": the sizes nearest to the source's own that leave `spare`

@@ -17,18 +17,18 @@ struct lw_lowering {
     struct lw_step *step;
     LW_LIST(struct lw_named_operand) inputs; // by port
     LW_LIST(struct lw_named_operand) named;  // the results after the first
-    struct lw_resource *buffer;   // that holds the new values; NULL puts them on the host
-    struct lw_resource *library;  // or NULL
-    struct lw_resource *resource; // that the node acquires or releases, or NULL
+    struct lw_resource *buffer;              // holds the new values; NULL puts them on the host
+    struct lw_resource *library;             // or NULL
+    struct lw_resource *resource;            // that the node acquires or releases, or NULL
 
     enum lw_phase phase;
     size_t choice;
-    struct lw_operand state;           // the node's, for its tail
-    LW_LIST(struct lw_update) updates; // that wait for lw_lowering_finish
+    struct lw_operand state;           // the node's state, for its store node
+    LW_LIST(struct lw_update) updates; // pending until lw_lowering_finish
 };
 
-// Appends an op to the step, with a new value for each output. It runs where those are, unless it
-// is a copy to the host.
+// Appends an op to the step, with a new value for each output. The op runs where its outputs are,
+// unless it is a copy to the host.
 struct lw_instruction *lw_lowering_compute(struct lw_lowering *lowering, const struct lw_op *op,
                                            const struct lw_operand *inputs, size_t input_count);
 
@@ -45,7 +45,8 @@ bool lw_lowering_owns(const struct lw_lowering *lowering, struct lw_operand oper
 // Folds an item into the step's total, and leaves the phase as LW_PHASE_COMPLETE.
 void lw_lowering_add_to_total(struct lw_lowering *lowering, struct lw_operand item);
 
-// Ends the step with the updates of its states, so that a failure before them leaves those intact.
+// Ends the step with the updates of its states, so that a failure before them leaves the states
+// intact.
 void lw_lowering_finish(struct lw_lowering *lowering);
 
 // Enters in the ledger whether the step's result, one element on the host, is true.

@@ -83,7 +83,7 @@ static struct lw_template numbered_name(struct lw_arena *arena, const struct lw_
     return (struct lw_template){{pieces, last + 1}};
 }
 
-// -1 if none gives that name, which is at least as long as the first piece.
+// The iteration that gives this name, or -1. The name is at least as long as the first piece.
 static int64_t iteration_of(const struct lw_template *numbered, const char *name)
 {
     const char *digits = name + strlen(numbered->pieces.items[0]);

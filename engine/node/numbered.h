@@ -1,5 +1,5 @@
-// Which iterations of a numbered path, such as shot-$(iteration).npy, have names that are in use.
-// A batch asks that for each of its runs, so no answer may take a walk through all the names.
+// Which iterations of a numbered path, such as shot-$(iteration).npy, have names that are in use. A
+// batch asks this for each of its runs, so the names are indexed and never searched one by one.
 #pragma once
 
 #include "node/type.h"
@@ -15,15 +15,15 @@ struct lw_name_index {
 // Adds the name of each folder in the path, and of its file.
 void lw_name_index_add(struct lw_name_index *index, struct lw_arena *arena, const char *path);
 
-// After the last name is added.
+// Call after the last name is added.
 void lw_name_index_sort(struct lw_name_index *index, struct lw_arena *arena);
 
-// The iterations for which the first numbered name in the path is among these, whatever its letter
-// case or extension. They may repeat, and are in no order.
+// The iterations for which the path's first numbered name is in the index, whatever its letter case
+// or extension. They may repeat, and are in no order.
 lw_iteration_list lw_name_index_match(const struct lw_name_index *index, struct lw_arena *arena,
                                       const struct lw_template *paths);
 
-// What folders held when each was first asked about. Start with {.arena = arena}, which needs no
+// A cache of folder listings, each read on first use. Start with {.arena = arena}, which needs no
 // guard.
 struct lw_listings {
     struct lw_arena *arena;

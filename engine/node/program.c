@@ -178,7 +178,7 @@ const struct lw_connection *lw_instruction_connection(const struct lw_instructio
                                                     : NULL;
 }
 
-// An Output can give away only what is made anew for it, and for it alone.
+// An Output can lend only a value that is computed in each iteration for that Output alone.
 bool lw_value_is_lent(const struct lw_value *value)
 {
     const struct lw_instruction *maker = value->maker;

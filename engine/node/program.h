@@ -29,14 +29,14 @@ struct lw_resource {
     size_t bytes;                     // of a buffer
     bool managed;
     bool is_implied;  // the engine inserted it, and so may leave it empty or lend its memory
-    size_t allotment; // the first that a buffer has, from the place pass
+    size_t allotment; // a buffer's first allotment, from the place pass
 };
 
 enum lw_lifetime {
     LW_LIFETIME_LOCAL,    // one iteration, so each iteration in flight has its own
     LW_LIFETIME_EXPORTED, // the latest is read after its loop
     LW_LIFETIME_FIXED,    // a table or hoisted work, which all iterations share
-    LW_LIFETIME_STATE,    // the output of its maker and of each update too
+    LW_LIFETIME_STATE,    // written by its maker, and again by each update
     LW_LIFETIME_CARRIED,  // read by the next iteration, and so always in its buffer's own memory
 };
 
@@ -56,8 +56,8 @@ struct lw_value {
 
 enum lw_action {
     LW_ACTION_COMPUTE,
-    LW_ACTION_RESERVE, // only has its output's memory, which starts with `contents` unless NULL
-    LW_ACTION_LOCATE,  // works out on the host what follows from its block's place in the stream
+    LW_ACTION_RESERVE, // only reserves its output, filled with `contents` unless NULL
+    LW_ACTION_LOCATE,  // runs a locator on the host
     LW_ACTION_READ,
     LW_ACTION_WRITE,
     LW_ACTION_ALARM,
@@ -73,14 +73,14 @@ enum lw_phase {
     LW_PHASE_FIRST,
     LW_PHASE_LATER,
     LW_PHASE_COMPLETE, // the window's last
-    LW_PHASE_CHOSEN,   // those in which the input number `choice` is the first that is present
+    LW_PHASE_CHOSEN,   // runs in which input number `choice` is the first that is present
 };
 
 // The iterations that one call of an instruction serves.
 enum lw_span {
     LW_SPAN_ONE,
     LW_SPAN_ALL,   // it was hoisted: the loop does it once, the first time that it is wanted
-    LW_SPAN_GROUP, // all those of a group, before any of them is known to count
+    LW_SPAN_GROUP, // a whole group, before any of them is known to count
 
     // A range of a group's iterations in which its step ran. It is deferred until its result is
     // needed. LW_EXPR_ITERATION and LW_EXPR_END give the range, counted from the group's start.
@@ -104,16 +104,17 @@ struct lw_instruction {
     size_t position; // from lw_program_index
 
     enum lw_span span;
-    bool follows_deferred; // all deferred work must be done before it
+    bool follows_deferred; // it needs all deferred work to be done
 
-    // From the fusion passes, for those who ask.
+    // From the fusion passes, for reports and `explain`.
     LW_LIST(const struct lw_step *) absorbed; // the other steps whose work it does
     const char *unfused;                      // why its reader does not do its work, or NULL
 
-    // From the schedule pass: the first and the last on its device to touch what iterations share.
+    // From the schedule pass: whether it is the first, or the last, instruction on its device to
+    // touch memory that iterations share.
     bool takes_state, hands_on_state;
 
-    // From the batch pass, if it starts one: the calls that recur, and the position after it.
+    // From the replay pass, if a recording starts here: its calls, and the position after the last.
     lw_instruction_list batch;
     size_t recorded_end;
 
@@ -144,21 +145,21 @@ static inline size_t lw_instruction_bytes(const struct lw_instruction *instructi
 
 enum lw_step_kind {
     LW_STEP_WORK,
-    LW_STEP_RELEASE, // runs even after an error, as does the next
+    LW_STEP_RELEASE, // runs even after an error, as LW_STEP_CLEAR does
     LW_STEP_CLEAR,
     LW_STEP_SELECT, // needs only one of its values
     LW_STEP_JOIN,   // takes no error that one of the steps wired to it has cleared
     LW_STEP_LOOP,
 };
 
-// What a wire brings besides its errors.
+// Every wire brings its source's errors. The kind says what else it brings.
 enum lw_link_kind {
     LW_LINK_ERROR, // warnings
     LW_LINK_REFERENCE,
-    LW_LINK_VALUE, // absence, as do the next two
-    LW_LINK_SEED,  // only until the step has run
-    LW_LINK_GATE,  // from a subgraph's call
-    LW_LINK_WHEN,  // truth, as does the next
+    LW_LINK_VALUE, // whether the source was skipped
+    LW_LINK_SEED,  // as LW_LINK_VALUE, until the step has run once
+    LW_LINK_GATE,  // as LW_LINK_VALUE, from a subgraph's call
+    LW_LINK_WHEN,  // the source's truth, as LW_LINK_UNTIL does
     LW_LINK_UNTIL,
 };
 
@@ -184,37 +185,38 @@ struct lw_step {
     enum lw_step_kind kind;
     const char *id, *type_name;
     struct lw_position at;
-    struct lw_step *loop;          // that holds it, or NULL
+    struct lw_step *loop;          // the innermost loop round it, or NULL
     LW_LIST(struct lw_link) links; // error wires first
     lw_instruction_list instructions;
     const struct lw_error *unavailable;  // raised in place of any work
-    LW_LIST(struct lw_block_need) needs; // it is skipped in a block that is too short for one
+    LW_LIST(struct lw_block_need) needs; // it is skipped if a block fails one
 
     LW_LIST(const struct lw_state *) states;
-    const struct lw_state *total; // the one of them that is a total, or NULL
+    const struct lw_state *total; // the state that is a total, or NULL
     int64_t window; // the runs that make one value; 0 without a total, INT64_MAX for all
 
-    // A loop's steps follow it, up to but not including `end`; likewise for positions.
+    // A loop's steps follow it, up to but not including `end`. Its instructions have the positions
+    // from `first_position` up to `end_position`.
     size_t index, end;
     size_t first_position, end_position;
 
     int64_t most_iterations; // of a loop
     int64_t first_iteration; // of an outermost loop; other ranks have those before it
     const struct lw_step
-        *partner;     // the next, in a ring, of the Writes that append in step; or NULL
-    bool is_entrance; // of a subgraph
+        *partner;     // the next of the Writes that append in step, cyclically; or NULL
+    bool is_entrance; // it is a subgraph's Input
     bool has_source;  // of a loop
     int clears;       // the code, or 0 for any
 
     // For an outermost loop, from the group pass.
     int64_t most_grouped; // the iterations that a slot takes, if there is memory for them
     struct lw_reason ungrouped;
-    bool is_uniform; // unless a total is complete, an iteration goes as the one before it
+    bool is_uniform; // iterations differ only when a total is complete
 
     // For an outermost loop, from the schedule pass.
     size_t slots; // the groups that may be in flight
     struct lw_reason held_back;
-    size_t ahead_until; // the position up to which one may run before those before it commit
+    size_t ahead_until; // the position up to which a group may run ahead of earlier commits
 };
 
 struct lw_program {
@@ -244,10 +246,10 @@ const struct lw_step *lw_step_outermost(const struct lw_step *step);
 // Whether the step's needs keep it from running in this iteration of its loop.
 bool lw_step_lacks_samples(const struct lw_step *step, int64_t iteration);
 
-// Whether they may do so in an iteration that is not the last.
+// Whether its needs may keep the step from running in an iteration other than the last.
 bool lw_step_may_lack_midway(const struct lw_step *step);
 
-// Whether it gives a value for each so many runs, as an Accumulate with `every` does.
+// Whether the step gives a value for each so many runs, as an Accumulate with `every` does.
 bool lw_step_has_windows(const struct lw_step *step);
 
 // Whether `step` is `loop` or is inside it.
@@ -264,7 +266,7 @@ bool lw_instruction_writes(const struct lw_instruction *instruction, enum lw_lif
 bool lw_instruction_may_overwrite(const struct lw_instruction *instruction,
                                   const struct lw_value *input);
 
-// The views of its op's inputs, which are its own to change.
+// The views of the op's inputs. No other instruction shares them, so a pass may change them.
 struct lw_view *lw_instruction_views(struct lw_instruction *instruction);
 
 // Whether a later instruction, or a later iteration, may write over the value.
@@ -275,7 +277,7 @@ bool lw_instruction_runs_user_code(const struct lw_instruction *instruction);
 bool lw_instruction_copies(const struct lw_instruction *instruction, enum lw_copy direction);
 bool lw_instruction_reads_blocks(const struct lw_instruction *instruction);
 
-// NULL unless a host program pushes to it or pulls from it.
+// The connection through which a host program pushes to the instruction or pulls from it, or NULL.
 const struct lw_connection *lw_instruction_connection(const struct lw_instruction *instruction);
 
 // Whether the value lives in blocks that pass to and from a host program, and so has another

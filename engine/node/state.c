@@ -71,8 +71,8 @@ void lw_lowering_finish(struct lw_lowering *lowering)
         update(lowering, each->state, lw_lowering_copy(lowering, each->next));
 }
 
-// So many samples of the history followed by the block, from the index `from` on. If that has no
-// value, they are the last ones.
+// `count` samples of the history followed by the block, from the index `from` on. If `from` is no
+// value, they are the last `count`.
 static struct lw_operand join(struct lw_builder *builder, struct lw_operand history,
                               struct lw_operand block, int64_t count, struct lw_operand from)
 {

@@ -17,7 +17,7 @@ enum lw_state_kind {
 // Each reason completes a sentence that starts with the node, and is NULL if there is no obstacle.
 struct lw_state_rules {
     const char *ungrouped;            // why its loop cannot be grouped
-    const char *ungrouped_if_guarded; // the same if a condition may skip the node
+    const char *ungrouped_if_guarded; // as `ungrouped`, if a condition may skip the node
 
     // Any state may be updated ahead of the commit, but only in a loop whose every iteration either
     // counts or ends it with an error. Each of these two can rule that out.
@@ -25,8 +25,8 @@ struct lw_state_rules {
     bool is_salvaged;  // it is used after an error, so it must not hold a later iteration
 
     const char *unsplit;              // why ranks cannot share out its loop
-    const char *unsplit_if_irregular; // the same if the data decides in which iterations it runs
-    const char *instead;              // what to do about `unsplit`, if not to do without --mpi
+    const char *unsplit_if_irregular; // as `unsplit`, if the data decides when it runs
+    const char *instead;              // the fix for `unsplit`; NULL advises a run without --mpi
     bool is_merged;                   // rank 0 folds the other ranks' state into its own
 };
 

@@ -35,7 +35,7 @@ struct lw_port {
     enum lw_port_kind kind;
     enum lw_arity arity;
     bool optional;
-    bool delayed;  // brings what the previous iteration gave, and so belongs to the type's tail
+    bool delayed;  // brings the previous iteration's value, through the `store` node
     bool seeds;    // is needed only for the node's first run in its loop
     bool floating; // an integer value is converted first, unless a library or buffer is wired
     bool hidden;   // the loader wires it, and a graph cannot name it
@@ -48,10 +48,10 @@ extern const struct lw_port lw_error_port;
 // The port `when`, which every node has that neither acquires nor releases.
 extern const struct lw_port lw_when_port;
 
-// The same nodes have `gate`, by which a call holds back its own.
+// The port `gate`, by which a Subgraph holds back its nodes. Every node with `when` has it.
 extern const struct lw_port lw_gate_port;
 
-// Those three, in the order of a node's wires. Ends with NULL.
+// The three common ports, in the order of a node's wires. Ends with NULL.
 extern const struct lw_port *const lw_common_ports[];
 
 // The rows for a node that makes a device array.
@@ -77,7 +77,8 @@ struct lw_strings {
     size_t count;
 };
 
-// Of strings that are sorted by a comparison like strncmp, those that it finds equal to `text`.
+// The range of the strings that `compare` finds equal to `text`. They are sorted by `compare`,
+// which is like strncmp.
 struct lw_strings lw_strings_matching(struct lw_strings sorted,
                                       int (*compare)(const char *, const char *, size_t),
                                       const char *text, size_t length);
@@ -101,7 +102,7 @@ struct lw_literal_array {
     bool is_complex; // whether any element is written so
 };
 
-// Text that has places of its own, such as a formula or a kernel's source.
+// Text whose errors are reported at a place within it, such as a formula or a kernel's source.
 struct lw_text {
     const char *text;
     struct lw_position at; // of the value in the graph file
@@ -138,7 +139,7 @@ enum lw_param_kind {
     LW_PARAM_RECORDS,  // struct lw_records: items of `record_size` bytes with these `fields`
 };
 
-// The answer to a word that is no misspelling, though the nearest name would take it for one.
+// Advice for a known wrong word, which would otherwise be taken for a typo of the nearest name.
 struct lw_hint {
     const char *word; // NULL ends a table
     const char *fix;
@@ -235,7 +236,7 @@ struct lw_node_type {
     enum lw_site site;
     bool gives_value;    // whether a value wire may start here
     bool outermost_only; // never in a nested loop
-    bool is_external;    // a program pushes to it or pulls from it
+    bool is_external;    // a host program pushes to it or pulls from it
 
     // Whether it gives a block each iteration, and so drives a loop. NULL for never.
     bool (*is_block_source)(const void *config);
@@ -243,11 +244,13 @@ struct lw_node_type {
     // Whether it gives its value only when its loop ends. NULL for never.
     bool (*is_final)(const void *config);
 
-    // The type of a second node that the engine adds to take the delayed wire, and so break the
-    // cycle. It has the first one's result as the argument "gate", and its state as that input.
+    // The type of the store node, which the engine adds to take the delayed wire and so break the
+    // cycle. The original node is its head. Its port "gate" brings the head's result to `infer`,
+    // and the head's state to `lower`.
     const struct lw_node_type *store;
 
-    // What it is in a graph that a host program runs, with the same keys. NULL for itself.
+    // The type that replaces this one in a graph's own file, where a host program pushes and pulls.
+    // It has the same keys. NULL if there is none.
     const struct lw_node_type *external_form;
 
     // For a type with a role: sets the parameters of an inserted node. NULL if it has none to set.

@@ -76,7 +76,7 @@ bool lw_infer_common_unit(struct lw_infer *infer, const struct lw_argument *a, c
     return false;
 }
 
-// Units that differ along another axis than `axis` are no channel's.
+// An input whose units differ along another axis than `axis` counts as having no known unit.
 bool lw_infer_common_units(struct lw_infer *infer, const struct lw_argument *inputs, size_t count,
                            int except, struct lw_array *result)
 {

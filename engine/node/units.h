@@ -25,9 +25,10 @@ void lw_derive_units(struct lw_arena *arena, struct lw_array *array,
 bool lw_infer_common_unit(struct lw_infer *infer, const struct lw_argument *a, const char *a_unit,
                           const struct lw_argument *b, const char *b_unit, const char **common);
 
-// The same for each channel of arrays of the result's shape, but for its length along `except`.
+// As lw_infer_common_unit, for each channel of inputs that have the result's shape on every axis
+// but `except`. Sets the result's units.
 bool lw_infer_common_units(struct lw_infer *infer, const struct lw_argument *inputs, size_t count,
                            int except, struct lw_array *result);
 
-// Labels go into files that must be UTF-8, and --set gives any bytes.
+// The bytes as valid UTF-8. Labels go into files that must be UTF-8, and --set gives any bytes.
 const char *lw_label_text(struct lw_arena *arena, const char *bytes);

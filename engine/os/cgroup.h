@@ -3,12 +3,12 @@
 
 #include <stddef.h>
 
-// The tightest limits of a process's control groups and those above them. SIZE_MAX is none.
+// The tightest limits of a process's control groups and their parents. SIZE_MAX means no limit.
 struct lw_cgroup_limits {
-    size_t cores; // a quota of time, rounded up; a cpuset shows in the affinity
+    size_t cores; // the CPU quota, rounded up; a cpuset shows in the affinity instead
     size_t memory;
-    size_t free_memory; // of that, with the cache of files that the kernel would give up
+    size_t free_memory; // what is left of `memory`, counting the page cache as free
 };
 
-// Reads either version. `root` holds proc and sys, and is "" except in a test.
+// Reads cgroups v1 or v2. `root` holds proc and sys, and is "" except in a test.
 struct lw_cgroup_limits lw_cgroup_limits_read(const char *root);

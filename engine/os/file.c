@@ -89,7 +89,7 @@ int lw_fd_open_temporary(char path[static PATH_MAX])
     return descriptor;
 }
 
-// Such a file can be named only by way of /proc, which may not be mounted.
+// A nameless file can be given a name only through /proc, which may not be mounted.
 int lw_fd_open_nameless(const char *folder)
 {
     int descriptor = open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, DEFFILEMODE);
@@ -150,7 +150,8 @@ int64_t lw_path_read(const char *path, size_t bytes, void *into)
     return got;
 }
 
-// Signal handlers belong to the host program, so the two signals are held back and then discarded.
+// Signal handlers belong to the host program, so SIGPIPE and SIGXFSZ are blocked and then
+// discarded.
 size_t lw_fd_write(int descriptor, const int64_t *position, size_t bytes, const void *from,
                    bool (*await_room)(const void *context), const void *context)
 {

@@ -19,7 +19,7 @@ enum lw_file_kind {
     LW_FILE_REGULAR,
     LW_FILE_FOLDER,
     LW_FILE_PIPE,
-    LW_FILE_DISK,   // a whole one, or a partition
+    LW_FILE_DISK,   // a whole disk, or a partition
     LW_FILE_DEVICE, // a stream of bytes, such as a terminal
     LW_FILE_OTHER,
 };
@@ -28,15 +28,15 @@ struct lw_stat {
     enum lw_file_kind kind;
     int64_t size;
     int64_t modified;       // in seconds
-    uint64_t volume, index; // together, the same for every name of one file
+    uint64_t volume, index; // the pair identifies a file under any of its names
     bool is_deleted;        // it is open, and has no name left
 
-    unsigned owner, permissions; // for this folder's functions alone
+    unsigned owner, permissions; // used only within engine/os
 };
 
 bool lw_fd_stat(int descriptor, struct lw_stat *status);
 
-// The first follows a link at the end of the path, and the second describes the link itself.
+// lw_path_stat follows a link at the end of the path, and lw_link_stat describes the link itself.
 bool lw_path_stat(const char *path, struct lw_stat *status);
 bool lw_link_stat(const char *path, struct lw_stat *status);
 
@@ -59,7 +59,7 @@ enum lw_open_mode {
 // Safe in a signal handler.
 int lw_fd_open(const char *path, enum lw_open_mode mode);
 
-// Standard output as LW_OPEN_SEND would give it, with no effect on others that write there.
+// Opens standard output as LW_OPEN_SEND would, with no effect on other writers to it.
 int lw_fd_open_standard_output(void);
 
 // Creates a file for its owner alone, at `path` with the "XXXXXX" at its end replaced.
@@ -76,7 +76,7 @@ bool lw_fd_link(int descriptor, const char *path);
 int lw_fd_duplicate(int descriptor);
 bool lw_fd_close(int descriptor);
 
-// A path by which a library can open the same file again, even if that has no name.
+// A path by which a library can open the same file again, even a nameless one.
 struct lw_fd_path {
     char text[32];
 };
@@ -91,10 +91,10 @@ FILE *lw_fopen(const char *path, const char *mode);
 // at the end. EAGAIN and EINTR mean that none have come yet.
 int64_t lw_fd_read(int descriptor, size_t bytes, void *into);
 
-// The same from any position of a file. Safe in several threads at once.
+// As lw_fd_read, from any position in a file. Safe in several threads at once.
 int64_t lw_fd_read_at(int descriptor, int64_t position, size_t bytes, void *into);
 
-// The same for the start of a file that is not open.
+// As lw_fd_read, from the start of a file that is not open.
 int64_t lw_path_read(const char *path, size_t bytes, void *into);
 
 // Writes at `position`, or at the descriptor's own if that is NULL, and gives how many bytes were
@@ -106,7 +106,7 @@ size_t lw_fd_write(int descriptor, const int64_t *position, size_t bytes, const 
 // The descriptor's own position. It fails for a pipe, which has none.
 int64_t lw_fd_position(int descriptor);
 
-// Moves that to the end, and gives the length. It is quicker than lw_fd_stat.
+// Moves the position to the end, and gives the file's length. It is quicker than lw_fd_stat.
 int64_t lw_fd_seek_end(int descriptor);
 
 // EINVAL for a device, which has no length to set.
@@ -148,17 +148,18 @@ enum lw_file_lock {
 // a file system that has no locks refuses nothing.
 bool lw_fd_try_lock(int descriptor, enum lw_file_lock lock);
 
-// The rest do nothing where the file system cannot do them.
+// The functions below do nothing where the file system does not support them.
 
 void lw_fd_copy_permissions(int descriptor, const struct lw_stat *from);
 
 // Sets `modified` to now.
 void lw_fd_touch(int descriptor);
 
-// Extended attributes are small values that a file keeps beside its bytes. This makes their names.
+// Extended attributes are small values that a file keeps beside its bytes. This macro makes an
+// attribute's full name.
 #define LW_ATTRIBUTE(name) "user.labwire." name
 
-// Gives the value's size. If `bytes` is 0 it gives only that.
+// Gives the value's size. If `bytes` is 0 nothing is read.
 int64_t lw_fd_get_attribute(int descriptor, const char *name, size_t bytes, void *into);
 void lw_fd_set_attribute(int descriptor, const char *name, size_t bytes, const void *from);
 void lw_fd_remove_attribute(int descriptor, const char *name);

@@ -14,11 +14,11 @@ struct lw_found_path {
 // build tree. If it is missing, `path` is where it would be installed.
 bool lw_find_module(const char *name, const char *built_in, struct lw_found_path *path);
 
-// The same for a file whose path within graphs/ is given.
+// As lw_find_module, for a file whose path within graphs/ is given.
 bool lw_find_graph(const char *file, struct lw_found_path *path);
 
-// Whether the system would find this shared library. It is not loaded, which can take a tenth of a
-// second.
+// Whether the system would find this shared library. It does not load it, since that can take a
+// tenth of a second.
 bool lw_library_exists(const char *file);
 
 // Loads a shared library for good, and keeps its symbols from those of others. If that fails it

@@ -171,7 +171,7 @@ const char *lw_temporary_folder(void)
     return chosen && *chosen ? chosen : P_tmpdir;
 }
 
-// The XDG specification has a relative folder ignored.
+// The XDG specification says to ignore a relative folder.
 static const char *absolute_folder(const char *variable)
 {
     const char *folder = secure_getenv(variable);

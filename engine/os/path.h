@@ -7,11 +7,11 @@
 
 bool lw_path_is_absolute(const char *path);
 
-// What follows the last separator, and the length of what comes before that name.
+// The name after the last separator, and the length of the folder before that name.
 const char *lw_path_name(const char *path);
 int lw_path_folder_length(const char *path);
 
-// That folder, in a form that can be opened.
+// The path's folder, in a form that can be opened.
 void lw_path_folder(const char *path, char folder[static PATH_MAX + 1]);
 
 // From the last dot of the file's name on; the empty end of `path` if there is none.
@@ -20,20 +20,20 @@ const char *lw_path_extension(const char *path);
 // The path with another extension. False if that is too long for a path.
 bool lw_path_beside(const char *path, const char *extension, char beside[static PATH_MAX]);
 
-// Whether it is the system's name for standard output, or for any descriptor that is open.
+// Whether the path is the system's name for standard output, or for any descriptor that is open.
 bool lw_path_names_standard_output(const char *path);
 bool lw_path_names_descriptor(const char *path);
 
-// What is there. These follow links.
+// Questions about the file at a path. These follow links.
 
 bool lw_path_exists(const char *path);
 bool lw_path_is_file(const char *path); // a regular one
 bool lw_path_is_writable(const char *path);
 
-// Whether it is writable, or is missing from a folder that is.
+// Whether the file is writable, or is missing from a writable folder.
 bool lw_path_may_write_or_create(const char *path);
 
-// False if `folder` is shared in such a way that only its owner may replace the file in it.
+// False if `folder` is sticky, as /tmp is, and so keeps this user from replacing the file.
 bool lw_folder_lets_replace(const char *folder, const struct lw_stat *file);
 
 // The absolute path of a file that exists, with no link in it.
@@ -48,7 +48,7 @@ bool lw_path_follow_links(const char *path, char target[static PATH_MAX]);
 // Replaces any file at `to`.
 bool lw_path_rename(const char *from, const char *to);
 
-// Some file systems can do none of these three. The first fails if `to` exists.
+// Some file systems support none of these three. lw_path_rename_new fails if `to` exists.
 bool lw_path_rename_new(const char *from, const char *to);
 bool lw_path_exchange(const char *first, const char *second);
 bool lw_path_link(const char *existing, const char *further); // EPERM where there are no links

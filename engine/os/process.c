@@ -44,7 +44,7 @@ int lw_child_start(struct lw_child *child, const struct lw_command *command)
     return failure;
 }
 
-// It polls, since SIGCHLD belongs to the host program.
+// The wait polls, since SIGCHLD belongs to the host program.
 int lw_child_wait(struct lw_child *child, double seconds)
 {
     int status = 0;

@@ -1,4 +1,4 @@
-// Other programs, and this one's arguments, machine and terminal.
+// Child processes, the machine's name and the terminal.
 #pragma once
 
 #include <getopt.h> // getopt_long
@@ -17,7 +17,7 @@ struct lw_command {
 struct lw_child {
     int id;
 
-    // Once it has ended.
+    // Set by lw_child_wait.
     bool has_succeeded;
     const char *crash; // such as "Segmentation fault", or NULL if it exited
 };

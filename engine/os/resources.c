@@ -88,7 +88,7 @@ static void add_cgroup(struct lw_cgroup_limits *limits, const struct hierarchy *
     size_t hard = read_field(folder, files->limits[0]);
     size_t soft = read_field(folder, files->limits[1]);
     size_t limit = MIN(hard, soft);
-    if (limit > INT64_MAX / 2) // version 1 has no word for none
+    if (limit > INT64_MAX / 2) // cgroups v1 writes a huge number for no limit
         return;
     size_t usage = read_or_zero(folder, files->usage);
     size_t cache = read_or_zero(folder, files->caches[0]) + read_or_zero(folder, files->caches[1]);
@@ -132,7 +132,7 @@ struct lw_cgroup_limits lw_cgroup_limits_read(const char *root)
     return limits;
 }
 
-// Limits that are asked for too often to be read each time.
+// Limits that are read once, since they are asked for often.
 static struct {
     size_t cores, memory;
     bool can_run_out; // of address space

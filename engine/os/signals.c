@@ -33,7 +33,7 @@ static void die_by(int number)
 
 static void handle_stop(int number)
 {
-    if (number == SIGHUP) // a lost terminal sends it more than once, and nobody is in a hurry
+    if (number == SIGHUP) // a lost terminal sends several, so a second must not kill
         has_hung_up = true;
     else if (atomic_exchange(&stopped_by, number) != 0)
         die_by(number);
@@ -46,7 +46,7 @@ void lw_catch_stop_signals(void (*stop)(void))
     struct sigaction action = {.sa_handler = handle_stop, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    struct sigaction on_hang_up; // nohup has it ignored
+    struct sigaction on_hang_up; // under nohup, SIGHUP stays ignored
     if (sigaction(SIGHUP, NULL, &on_hang_up) == 0 && on_hang_up.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);
 }
@@ -67,7 +67,7 @@ static void handle_fault(int number, siginfo_t *info, void *context)
 
     // A faulting instruction runs again on return; a signal that was sent must be sent again.
     sigaction(number, &earlier[fault], NULL);
-    earlier[fault] = (struct sigaction){.sa_handler = SIG_DFL}; // should that one hand it back
+    earlier[fault] = (struct sigaction){.sa_handler = SIG_DFL}; // in case that handler calls ours
     if (info->si_code <= 0 || number == SIGTRAP)
         raise(number);
 }

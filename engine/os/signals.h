@@ -8,7 +8,7 @@ void lw_ignore_write_signals(void);
 // terminal. A second interrupt or request kills the process.
 void lw_catch_stop_signals(void (*stop)(void));
 
-// If such a signal came, the process dies by it, so that a shell loop round the program ends too.
+// If a stop signal came, the process dies by it, so that a shell loop round the program ends too.
 void lw_pass_on_stop_signal(void);
 
 enum lw_fault {

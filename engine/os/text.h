@@ -7,8 +7,8 @@
 
 typedef locale_t lw_locale;
 
-// Each sets the calling thread's locale, whatever the host program has chosen, and gives the one
-// that it had. Both have numbers with a point. In the second, mbrtowc and wcwidth know UTF-8.
+// Both set the calling thread's locale, whatever the host program has chosen, and give the previous
+// one. In both, numbers have a decimal point. In the UTF-8 locale, mbrtowc and wcwidth know UTF-8.
 lw_locale lw_use_c_locale(void);
 lw_locale lw_use_utf8_locale(void);
 void lw_restore_locale(lw_locale previous);
@@ -34,7 +34,8 @@ enum {
     LW_MOST_SUBMATCHES = 10
 };
 
-// A valid extended regular expression of POSIX, which ignores letter case. NULL if memory ran out.
+// Compiles a POSIX extended regular expression, which must be valid, to ignore letter case. NULL if
+// memory ran out.
 struct lw_regex *lw_regex_compile(const char *pattern);
 void lw_regex_free(struct lw_regex *regex);
 

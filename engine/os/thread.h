@@ -23,7 +23,7 @@ static inline double lw_clock_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-// For this folder's own use. An absurdly long time becomes one that is merely never reached.
+// For use within engine/os. Times over 2^62 seconds are cut to that.
 static inline struct timespec lw_timespec(double seconds)
 {
     seconds = seconds < 0x1p62 ? seconds : 0x1p62;
@@ -55,7 +55,7 @@ void lw_thread_keep_directory(void);
 // The address space that a new thread's stack takes.
 size_t lw_thread_stack_bytes(void);
 
-// Calls `run` unless some thread has done so with this `once`, and returns when that call has.
+// Calls `run` once for each `once`. Every caller waits until that call has returned.
 static inline void lw_call_once(lw_once *once, void (*run)(void))
 {
     pthread_once(once, run);

@@ -23,8 +23,8 @@ int lw_find_axis(struct lw_infer *infer, const char *key, const struct lw_argume
 // False, with an error, if the length overflows.
 bool lw_lengthen_axis(struct lw_infer *infer, struct lw_array *array, int axis, int64_t more);
 
-// The labels of `count` indices from `first` on in steps of `stride`, going round an axis of this
-// extent as often as it takes. They are `moved`, with the names and units of those indices.
+// Gives `moved` the names and units of `count` indices of `labels`, from `first` on in steps of
+// `stride` and modulo `extent`. Returns `moved`, without its period if those indices do not wrap.
 const struct lw_axis *lw_picked_labels(struct lw_arena *arena, const struct lw_axis *labels,
                                        struct lw_axis *moved, int64_t first, int64_t stride,
                                        int64_t count, int64_t extent);

@@ -71,7 +71,7 @@ static bool follow_on(const struct joint *joint, const struct lw_axis *whole)
     return true;
 }
 
-// The part's own segment reaches on over its neighbours.
+// A part's axis with its first segment extended evenly, to cover the other parts.
 static const struct lw_axis *evened(struct lw_arena *arena, const struct lw_axis *part)
 {
     if (!lw_axis_unit(part) || part->blocks || lw_timebase_is_even(part->base))
@@ -82,8 +82,8 @@ static const struct lw_axis *evened(struct lw_arena *arena, const struct lw_axis
     return lw_axis_over(arena, lw_timebase_tuned(arena, base, lw_axis_centre(part, 0, 0)));
 }
 
-// Those of one part, carried on to both sides. Where the others lie elsewhere, frequencies are
-// lost, and times are those of a new signal with no date.
+// The coordinates of the part `lead`, extended to both sides. If the other parts lie elsewhere,
+// frequencies are dropped, and times become those of a new signal with no date.
 static const struct lw_axis *joined_coordinates(const struct joint *joint, size_t lead)
 {
     struct lw_arena *arena = joint->infer->arena;

@@ -10,7 +10,8 @@ struct convert {
     enum lw_dtype dtype;
     struct lw_strings value_unit;
 
-    // If it converts units: one for each index of `axis`, or for all values if that is -1.
+    // If the node converts units: a conversion for each index of `axis`, or one for all if that is
+    // -1.
     const struct lw_conversion *conversions;
     int axis;
     enum lw_dtype working;
@@ -21,7 +22,7 @@ static void provide(void *config, const struct lw_request *request)
     ((struct convert *)config)->dtype = request->array->dtype;
 }
 
-// Only a temperature itself has the zero of its scale.
+// An offset is right for a temperature, but not for a difference of temperatures.
 static bool can_take_offset(struct lw_infer *infer, const struct lw_argument *input,
                             const char *from, const char *to)
 {

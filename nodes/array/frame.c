@@ -34,7 +34,7 @@ static bool can_frame(struct lw_infer *infer, const struct lw_argument *input)
     return lw_find_axis(infer, "in", input, -1) >= 0;
 }
 
-// What a block leaves in no segment is lost, unless the next block has it again.
+// Samples that lie in no segment of a block are lost, unless the next block has them too.
 static bool covers_stream(struct lw_infer *infer, const struct lw_argument *input, int64_t segments)
 {
     const struct frame *config = infer->config;

@@ -26,7 +26,7 @@ struct reduce {
     bool keep;
     int first, end; // the axes that are reduced
 
-    int counted; // the one of them that a short block does not fill, or -1
+    int counted; // the reduced axis that a short block does not fill, or -1
     struct lw_count count;
 };
 
@@ -173,7 +173,7 @@ static struct lw_operand fold(struct lw_builder *builder, struct lw_operand inpu
     return lw_reshaped(builder, folded, &builder->result->shape);
 }
 
-// Puts, where a short block has no data, what changes no result. `count` is how many indices have.
+// Fills the indices from `count` on, which a short block leaves empty, with the fold's identity.
 static struct lw_operand masked(struct lw_builder *builder, struct lw_operand input,
                                 struct lw_operand count)
 {

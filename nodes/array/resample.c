@@ -101,7 +101,7 @@ static const struct lw_expr *polynomial(struct lw_arena *arena, const double *co
     return sum;
 }
 
-// The gather holds the index to the ends, so the first and the last sample repeat beyond them.
+// The gather clamps the index, so the first and the last sample repeat beyond them.
 static const struct lw_expr *sample(struct lw_builder *builder, enum lw_dtype stored,
                                     const struct lw_expr *index, int distance)
 {
@@ -132,8 +132,8 @@ static const struct lw_expr *blend(struct lw_builder *builder, enum lw_dtype sto
     return sum;
 }
 
-// The far end is held as an integer, since a float cannot tell the samples of a long signal apart.
-// A position on a sample is not blended, so that a NaN beside it stays out.
+// The far end is clamped as an integer, since a float cannot tell the samples of a long signal
+// apart. A position on a sample is not blended, so that a NaN beside it stays out.
 static const struct lw_expr *interpolate(struct lw_builder *builder, const struct lw_view *signal,
                                          const struct lw_expr *position)
 {

@@ -25,7 +25,7 @@ static bool is_periodic(const struct lw_axis *labels)
            (labels->is_stated || !lw_axis_is_spectral(labels));
 }
 
-// Otherwise each label moves with its element.
+// Unless the axis is periodic, each label moves with its element.
 static const struct lw_axis *shifted_labels(struct lw_infer *infer, const struct lw_axis *labels,
                                             int64_t extent)
 {

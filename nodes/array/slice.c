@@ -4,13 +4,13 @@
 struct slice {
     int64_t axis, start, stop, step;
 
-    // What they come to on the input.
+    // The axis from 0, and the first index kept.
     int along;
     int64_t first;
 };
 
-// Python's rule: a negative index counts from the end, and one outside the axis is held to it.
-// Going backwards, -1 stands for the place before the first element.
+// Python's rule: a negative index counts from the end, and one outside the axis is clamped. Going
+// backwards, -1 stands for the place before the first element.
 static int64_t bound(int64_t index, int64_t extent, bool backwards)
 {
     if (index < -extent)
@@ -32,7 +32,7 @@ static int64_t resolve(struct lw_infer *infer, int64_t extent)
     return span > 0 ? (span - 1) / (backwards ? -config->step : config->step) + 1 : 0;
 }
 
-// Indices that count from the end mean others in a short block, so then it must be whole.
+// An index from the end would pick another element in a short block, so it needs a whole block.
 static const struct lw_axis *kept_labels(struct lw_infer *infer, const struct lw_axis *labels,
                                          int64_t extent, int64_t count)
 {

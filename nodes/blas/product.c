@@ -175,7 +175,7 @@ static bool pair_up(struct lw_infer *infer, const struct lw_argument *left,
     return match;
 }
 
-// Only GEMM's rows and columns are each made from their own index alone.
+// Only in GEMM does a row or column of the result depend on just that row or column of an input.
 static bool takes_short(const struct lw_product *product, const struct lw_array *left,
                         const struct lw_array *right)
 {

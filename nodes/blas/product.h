@@ -7,7 +7,7 @@
 // An operand as a stack of matrices. A vector is a row on the left and a column on the right.
 struct lw_factor {
     const char *port;
-    bool outer_first; // as it is stored
+    bool outer_first; // the outer axis comes before the inner one in memory
 
     // lw_product_infer finds the rest.
     struct lw_shape batch;

@@ -24,7 +24,7 @@ static bool is_final(const void *config)
     return ((const struct accumulate *)config)->every == 0;
 }
 
-// A night's sum would stall in single precision.
+// Totals are kept in 64 bits, since a night's sum would stall in single precision.
 static enum lw_dtype total_dtype(enum operation op, enum lw_dtype dtype)
 {
     if (op == MINIMUM || op == MAXIMUM)
@@ -34,7 +34,8 @@ static enum lw_dtype total_dtype(enum operation op, enum lw_dtype dtype)
     return lw_dtype_kind(dtype) == LW_REAL ? LW_F64 : lw_dtype_of_total(dtype, op == MEAN);
 }
 
-// Element by element, only blocks with even steps and spectra with one centre are of one thing.
+// Blocks line up element by element only if they have even steps, and spectra if they have one
+// centre.
 static bool can_line_up(struct lw_infer *infer, const struct lw_argument *input)
 {
     for (int axis = 0; axis < input->array.shape.rank; axis++) {
@@ -142,7 +143,7 @@ static void infer(struct lw_infer *infer)
     config->weight = config->op == MEAN && !weight->is_sum ? *weight : (struct lw_weight){0};
 }
 
-// The weight rides along as one more element, so that one total has both sums.
+// The weight is appended as one more element, so that one total holds both sums.
 static struct lw_operand weighted_mean(struct lw_builder *builder, struct lw_operand input,
                                        struct lw_operand count, enum lw_dtype dtype)
 {

@@ -1,4 +1,4 @@
-// The shift register. Its head gives what is stored, and its tail stores the next value.
+// The shift register. Its head gives what is stored, and its store node saves the next value.
 #include "node/builder.h"
 #include "node/labels.h"
 #include "nodes/nodes.h"

@@ -49,7 +49,7 @@ static void refuse(struct lw_infer *infer, const struct lw_axis *axis, int64_t e
             blocks->size - extent * axis->stride, blocks->source, blocks->key, or_label);
 }
 
-// The items follow one another evenly from the first one's start, which is no recording's time.
+// An axis on which the items follow one another evenly from the first one's start, with no date.
 static const struct lw_axis *running_on(struct lw_arena *arena, const struct lw_axis *axis,
                                         int64_t extent)
 {

@@ -231,7 +231,7 @@ static bool open_reader(struct lw_infer *infer, const struct lw_codec *codec)
     return opened;
 }
 
-// People take `channels` for the number of them.
+// Users mistake `channels` for the number of channels.
 static void explain_channels(struct lw_infer *infer, const struct lw_codec *codec)
 {
     const struct read *read = infer->config;
@@ -262,7 +262,7 @@ static bool pick_channels(struct lw_infer *infer, const struct lw_codec *codec)
     return false;
 }
 
-// Gives the axis its block's length. Names cannot follow, since each block would need its own.
+// Gives the axis its block's length. Its names are dropped, since each block would need its own.
 static void cut_axis(struct lw_infer *infer, struct lw_array *array)
 {
     struct read *read = infer->config;
@@ -284,7 +284,7 @@ static void cut_axis(struct lw_infer *infer, struct lw_array *array)
     array->shape.extent[keys->axis] = keys->size;
 }
 
-// The warning is only prepared here: the whole graph tells whether there is a short block.
+// The warning is only prepared here: only the tails pass knows whether there is a short block.
 static void warn_if_no_block(struct lw_infer *infer)
 {
     const struct read *read = infer->config;

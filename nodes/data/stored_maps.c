@@ -22,7 +22,7 @@ static const struct lw_expr *decode(struct lw_arena *arena, const struct lw_stor
     return storage->full_scale != 0 ? lw_expr_scale(arena, x, 1 / storage->full_scale) : x;
 }
 
-// One item of the source, seen in the array's shape. Of pairs it shows the real parts.
+// One item of the source, seen in the array's shape. For complex pairs it shows the real parts.
 static struct lw_operand stored_item(struct lw_builder *builder, const struct lw_source *source,
                                      const struct lw_storage *storage)
 {

@@ -103,7 +103,7 @@ static bool is_numbered(const struct write *write)
     return write->writing.paths.pieces.count > 1;
 }
 
-// A short block goes in if it is short along the axis that the format lets vary.
+// A short block is written if it is short along the axis that the format lets vary.
 static bool plan_labels(struct lw_infer *infer, const struct lw_argument *input)
 {
     struct lw_writing *writing = &((struct write *)infer->config)->writing;

@@ -20,7 +20,7 @@ struct fft {
     int64_t dims;
     enum norm norm;
 
-    // What the keys, the input and the library come to.
+    // Worked out from the keys, the input and the library.
     struct lw_library plan;
     bool backwards;
 };
@@ -39,7 +39,7 @@ static struct lw_phrase plan_phrase(const struct lw_library *plan)
     return phrase;
 }
 
-// The other side of an error that was just reported.
+// Adds a note to the latest error, at the library.
 static void note_plan(struct lw_infer *infer, const struct lw_argument *library)
 {
     lw_diagnose_note(infer->diagnostics, library->from_at, "'%s' plans %s", library->from,

@@ -8,7 +8,7 @@
 struct lw_axis *lw_bins_of(struct lw_arena *arena, const struct lw_axis *axis, int64_t length,
                            bool is_one_sided);
 
-// The same for bins that keep their phase, and so can give the samples' own times back.
+// As lw_bins_of, for bins that keep their phase, and so can give the samples' own times back.
 const struct lw_axis *lw_bins_with_origin(struct lw_arena *arena, const struct lw_axis *axis,
                                           int64_t length, bool is_one_sided);
 

@@ -177,8 +177,8 @@ static bool is_signal(const struct lw_axis *labels)
     return lw_axis_unit(labels) && (lw_axis_is_time(labels) || lw_axis_is_spectral(labels));
 }
 
-// Few want time, names or a camera's rows on a logarithmic scale. There `log_y` does what it does
-// to a line, and scales the values, unless `log_z` says how.
+// A logarithmic scale is seldom wanted for rows of time, names or pixels. For such an image `log_y`
+// scales the values, as it does for a line, unless `log_z` is given.
 static void settle_log_y(struct lw_infer *infer)
 {
     struct lw_plot *plot = infer->config;

@@ -49,7 +49,7 @@ static struct lw_operand lower_copy(struct lw_builder *builder)
     return copy;
 }
 
-// No effect ever comes before the work that it depends on is done, so there is nothing to add.
+// Synchronize emits nothing, since an effect always waits for the work that it depends on.
 static struct lw_operand lower_synchronize(struct lw_builder *builder)
 {
     return lw_build_input(builder, "in");

@@ -24,7 +24,8 @@ struct inputs {
     size_t count;
 };
 
-// Any two streams go in step.
+// Identifies the recording that an array comes from. All streams count as one, since they go in
+// step.
 static const void *recording_of(const struct lw_array *array)
 {
     static const char streams;

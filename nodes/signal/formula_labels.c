@@ -65,7 +65,7 @@ bool lw_formula_label_values(struct lw_arena *arena, const struct lw_formula *fo
     return true;
 }
 
-// Which inputs are what along one axis of the result, a bit for each.
+// The inputs with each property along one axis of the result, a bit for each.
 struct roles {
     uint32_t spanning, tuned, with_origin, with_stream_origin;
     const struct lw_axis *origin;

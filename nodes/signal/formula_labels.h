@@ -6,7 +6,7 @@
 
 // The inputs are in the order of the scope's. The result has its shape and its merged axes.
 
-// Gives it its units and says whether it is a power. False, with a problem and a fix, if the
+// Sets the result's units, and whether it is a power. False, with a problem and a fix, if the
 // formula adds or compares unlike units.
 bool lw_formula_label_values(struct lw_arena *arena, const struct lw_formula *formula,
                              const struct lw_formula_scope *scope,

@@ -9,7 +9,8 @@
 enum {
     MOST_TONES = 256,
 
-    // A hash's 64 bits make one draw. These set its direction; the rest reach 7.5 deviations.
+    // A hash's 64 bits make one draw. These give its angle, and the rest a radius of up to 7.5
+    // standard deviations.
     ANGLE_BITS = 24,
 };
 
@@ -64,7 +65,7 @@ static const struct lw_expr *polar(struct lw_arena *arena, const struct lw_expr 
     return lw_expr_complex(arena, real, imag);
 }
 
-// An integer of which 2^bits make a turn.
+// Converts an integer phase, in which 2^bits is a turn.
 static const struct lw_expr *radians(struct lw_arena *arena, const struct lw_expr *phase, int bits,
                                      enum lw_dtype real)
 {

@@ -1,4 +1,4 @@
-// What Input and Output share with the forms that they take at the top of a graph.
+// What a subgraph's Input and Output, its connectors, share with their external forms.
 #pragma once
 
 #include "node/type.h"

@@ -1,4 +1,4 @@
-// Input and Output in a graph's own file, where a host program pushes and pulls.
+// The external forms of Input and Output: in a graph's own file, a host program pushes and pulls.
 #include "node/builder.h"
 #include "node/infer.h"
 #include "nodes/subgraph/connectors.h"

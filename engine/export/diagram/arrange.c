@@ -135,7 +135,7 @@ static bool *find_upstream(const struct lw_sheet *sheet, const struct lw_sheet_b
     return upstream;
 }
 
-// The last user of the link's reference that comes before its own, or NULL.
+// The last user of the link's reference before the link's own reader, or NULL.
 static const struct lw_terminal *user_before(const struct lw_sheet *sheet, const size_t *columns,
                                              const struct lw_sheet_link *link)
 {

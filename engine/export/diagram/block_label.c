@@ -113,7 +113,7 @@ static bool add_keyed(struct lw_buffer *out, const char *key, const char *value,
     return fits;
 }
 
-// Those of a broken node may not have been read.
+// The parameters of a broken node may not have been read.
 static void add_params(struct lw_buffer *out, const struct lw_node *node, struct lw_font font)
 {
     if (!node->type || node->broken)
@@ -154,7 +154,7 @@ static void add_marks(struct lw_buffer *out, const struct lw_sheet_node *drawn, 
         lw_markup_row(out, lw_arena_format(out->arena, "× problem %zu", *number), font);
 }
 
-// Table rows; perhaps none.
+// The node's details as table rows, of which there may be none.
 static const char *details_of(const struct lw_sheet *sheet, const struct lw_node *node, int columns)
 {
     struct lw_buffer rows = {.arena = sheet->arena};
@@ -216,7 +216,7 @@ static void add_terminal(struct lw_buffer *out, const struct lw_terminal *termin
     lw_buffer_add(out, is_alone || terminal->source ? "</td>" : "</td><td width=\"8\"></td>");
 }
 
-// The next terminal from `*next` on that has this traffic, or NULL.
+// The next terminal from `*next` on that has this kind, or NULL.
 static const struct lw_terminal *next_terminal(const lw_terminal_list *side, size_t *next,
                                                enum lw_terminal_kind kind)
 {

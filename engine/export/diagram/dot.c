@@ -51,8 +51,8 @@ static void add_pinned(struct lw_buffer *out, const struct lw_sheet_frame *frame
     lw_buffer_add(out, any ? "}\n" : "");
 }
 
-// Whether its sources should stand in the order of its rows. Asked for that in a graph that has
-// clusters, Graphviz may crash, and in a large one it is slow.
+// Whether the block's sources should stand in the order of its rows. Graphviz may crash on that if
+// the diagram has frames, and is slow if it is large.
 static bool keeps_order(const struct lw_sheet *sheet, const struct lw_sheet_block *block)
 {
     size_t values = 0;

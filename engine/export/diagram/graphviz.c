@@ -16,7 +16,7 @@ static void close_file(void *file)
     fclose(file);
 }
 
-// Files, where pipes would have to be served while the program runs.
+// The streams are files, since pipes would have to be served while the program runs.
 static bool open_streams(struct lw_arena *arena, const char *dot, int *streams,
                          struct lw_error *error)
 {
@@ -61,7 +61,7 @@ static bool finish(struct lw_child *child, struct lw_error *error)
                    MOST_SECONDS);
 }
 
-// Terminated; empty if it cannot be read.
+// The stream's bytes, terminated. Empty if they cannot be read.
 static char *contents_of(struct lw_arena *arena, int stream, size_t *size)
 {
     struct lw_stat status;

@@ -14,7 +14,7 @@ void lw_label_frame(struct lw_buffer *out, const struct lw_sheet *sheet,
 // The title, the problems, the run's outcome and the legend.
 void lw_label_caption(struct lw_buffer *out, const struct lw_sheet *sheet);
 
-// It explains only what the diagram has, and may be empty.
+// The legend explains only what the diagram has, and may be empty.
 void lw_label_legend(struct lw_buffer *out, const struct lw_sheet *sheet);
 
 enum lw_tint lw_block_tint(const struct lw_sheet *sheet, const struct lw_sheet_block *block);

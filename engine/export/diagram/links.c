@@ -161,7 +161,7 @@ static bool is_guessed(const struct lw_node *writer, const struct lw_wire *wire)
     return false;
 }
 
-// A frame or a shift register says what these do.
+// A gate that the engine added is not drawn, since a frame or a shift register shows it.
 static bool is_engines_gate(const struct lw_node *node, const struct lw_wire *wire)
 {
     return wire->port->kind == LW_PORT_GATE && wire->from &&

@@ -3,7 +3,7 @@
 
 #include "export/diagram/sheet.h"
 
-// `*stranger` becomes the id of a node that the report does not know, or NULL.
+// Sets `*stranger` to the id of a node that the report does not know, or to NULL.
 bool lw_sheet_read_report(struct lw_sheet *sheet, const char *path, const char **stranger,
                           struct lw_error *error);
 

@@ -6,7 +6,7 @@
 enum {
     MOST_BLOCKS = 400,
     MOST_WIRES = 800,
-    MOST_WIRED_RESOURCES = 4, // inserted ones; more go on the shelf
+    MOST_WIRED_RESOURCES = 4, // inserted ones; more get a frame of their own
 };
 
 bool lw_same_position(struct lw_position a, struct lw_position b)

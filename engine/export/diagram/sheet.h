@@ -1,4 +1,5 @@
-// What a diagram shows, before any of it is DOT: blocks in frames, and links between terminals.
+// What a diagram shows, before any of it is DOT: blocks in frames, and links between terminals. As
+// in LabVIEW, a terminal is the place on a block where a wire starts or ends.
 #pragma once
 
 #include "export/diagram/style.h"
@@ -22,7 +23,7 @@ struct lw_terminal {
     const char *name;             // may be empty
     const struct lw_node *source; // of an output: the node that gives it
     const struct lw_array *array; // of an output that gives a value: NULL if that is not known
-    bool is_of_map;               // of an input: whether its row may move
+    bool is_of_map;               // of an input: it is one of a map's, so its row may move
 };
 
 typedef LW_LIST(struct lw_terminal *) lw_terminal_list;
@@ -57,7 +58,7 @@ struct lw_sheet_block {
 // A loop, an opened subgraph, or the sheet itself.
 struct lw_sheet_frame {
     size_t number;
-    const struct lw_node *owner; // NULL for the sheet and for the shelf
+    const struct lw_node *owner; // NULL for the sheet and the resource frame
     struct lw_sheet_frame *parent;
     LW_LIST(struct lw_sheet_frame *) frames;
     LW_LIST(struct lw_sheet_block *) blocks;
@@ -84,7 +85,7 @@ struct lw_node_outcome {
     double seconds;         // 0 if it was not timed
     const char *bottleneck; // of an outermost loop, or NULL
     bool failed, warned;
-    bool skipped_for_error; // skipped for the run's error
+    bool skipped_for_error;
 };
 
 // All that the sheet knows of one node.
@@ -112,7 +113,7 @@ struct lw_sheet {
     size_t widest_bundle; // roughly the most links that end in one column
 
     // Many inserted resources would bury the data path under their wires. They then stand apart in
-    // this frame, and terminals name them. Otherwise NULL.
+    // this frame, and terminals name them. With only a few, it is NULL.
     struct lw_sheet_frame *resource_frame;
 
     // The errors of the check, numbered from 1. Only the first few are marked and listed.
@@ -143,7 +144,7 @@ struct lw_sheet_block *lw_sheet_block_for(struct lw_sheet *sheet, const struct l
 struct lw_sheet_block *lw_sheet_add_block(struct lw_sheet *sheet, enum lw_block_kind kind,
                                           const struct lw_node *node, struct lw_sheet_frame *frame);
 
-// The terminal with that traffic and name on this side of its block, added if it is new.
+// The terminal with that kind and name on this side of its block, added if it is new.
 struct lw_terminal *lw_sheet_terminal(struct lw_sheet *sheet, lw_terminal_list *side,
                                       struct lw_terminal wanted);
 
@@ -154,7 +155,7 @@ const struct lw_node *lw_sheet_caller(const struct lw_sheet *sheet, const struct
 
 bool lw_same_position(struct lw_position a, struct lw_position b);
 
-// The steps that follow, in this order.
+// The steps after lw_sheet_open, in order.
 void lw_sheet_mark_problems(struct lw_sheet *sheet, const struct lw_diagnostics *diagnostics);
 void lw_sheet_link(struct lw_sheet *sheet);
 void lw_sheet_arrange(struct lw_sheet *sheet);
