@@ -3,13 +3,8 @@
 
 #include "api/fit.h"
 #include "base/utf8.h"
-#include "export/catalogue.h"
-#include "export/controls.h"
 #include "export/diagram/output.h"
-#include "export/expand.h"
-#include "export/explain.h"
 #include "export/export.h"
-#include "export/schema.h"
 #include "nodes/nodes.h"
 #include "os/thread.h"
 

@@ -1,4 +1,4 @@
-// The host's memory and its cache on disk, for the engine and for back ends.
+// The host's memory, the cache on disk and loadable modules, for the engine and for back ends.
 #pragma once
 
 #include <stddef.h>
@@ -30,3 +30,18 @@ void *lw_cache_find(const char *key, size_t *bytes);
 
 // The key must hold all that decides the value, which is never empty. Replaces an earlier one.
 void lw_cache_store(const char *key, const void *value, size_t bytes);
+
+// The parts of Labwire that are loaded only when they are asked for, each as labwire-NAME.so.
+
+struct lw_module {
+    const char *name;
+    const char *title;  // "the cuda back end"
+    const char *folder; // its folder within a build tree
+    const char *symbol; // the name of its table, which starts with an int
+    int version;        // the value that this int must have
+    const char *cure;   // the advice to give if it is missing
+};
+
+// The module's table, or NULL with LW_CODE_DEVICE or for lack of memory. Any thread may call this,
+// any number of times. A module is never unloaded, since its libraries keep threads and state.
+const void *lw_module_load(const struct lw_module *module, struct lw_error *error);

@@ -1,8 +1,7 @@
-#include "base/module.h"
+#include "base/host.h"
 
 #include <string.h>
 
-#include "base/host.h"
 #include "base/text.h"
 #include "os/installation.h"
 

@@ -7,6 +7,22 @@ enum {
     MOST_GROWTH = sizeof LW_REPLACEMENT_CHARACTER - 1 // the most bytes that one byte can become
 };
 
+// The first character, or 0 if it is not UTF-8.
+static uint32_t code_of(const char *text)
+{
+    uint32_t code = 0;
+    return lw_utf8_decode(text, &code) ? code : 0;
+}
+
+// False for control characters, and for the codes that Unicode gives no character.
+static bool is_printable(const char *text)
+{
+    uint32_t code = code_of(text);
+    bool is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
+    bool is_reserved = (code >= 0xfdd0 && code < 0xfdf0) || (code & 0xfffe) == 0xfffe;
+    return !is_control && !is_reserved;
+}
+
 // Gives the end of the copy, which is terminated. Bad bytes are replaced and not dropped, or "µV"
 // in Latin-1 would become "V".
 static char *replace_invalid(char *into, const char *bytes, size_t length)
@@ -36,7 +52,7 @@ char *lw_utf8_text(struct lw_arena *arena, const char *bytes, size_t length)
     const char *end = replace_invalid(mended, bytes, length);
     char *text = lw_arena_alloc(arena, length + 1, MOST_GROWTH);
     for (char *next = text; mended < end; mended += lw_utf8_length(mended))
-        if (lw_utf8_is_printable(mended) || (*mended && strchr("\t\r\n", *mended)))
+        if (is_printable(mended) || (*mended && strchr("\t\r\n", *mended)))
             next = mempcpy(next, mended, lw_utf8_length(mended));
         else
             next = stpcpy(next, LW_REPLACEMENT_CHARACTER);
@@ -67,24 +83,9 @@ size_t lw_utf8_decode(const char *text, uint32_t *code)
     return leads && *code >= least[length] && *code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
-// 0 if it is not UTF-8.
-static uint32_t code_of(const char *text)
-{
-    uint32_t code = 0;
-    return lw_utf8_decode(text, &code) ? code : 0;
-}
-
 bool lw_utf8_is_wide(const char *text)
 {
     return code_of(text) >= 0x3000;
-}
-
-bool lw_utf8_is_printable(const char *text)
-{
-    uint32_t code = code_of(text);
-    bool is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
-    bool is_reserved = (code >= 0xfdd0 && code < 0xfdf0) || (code & 0xfffe) == 0xfffe;
-    return !is_control && !is_reserved;
 }
 
 const char *lw_xml_escape(const char *text)
@@ -97,6 +98,6 @@ const char *lw_xml_escape(const char *text)
     case '>':
         return "&gt;";
     default:
-        return lw_utf8_is_printable(text) ? NULL : LW_REPLACEMENT_CHARACTER;
+        return is_printable(text) ? NULL : LW_REPLACEMENT_CHARACTER;
     }
 }

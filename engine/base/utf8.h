@@ -15,7 +15,7 @@ char *lw_utf8_filter(const char *bytes);
 // ends.
 char *lw_utf8_text(struct lw_arena *arena, const char *bytes, size_t length);
 
-// The next five look at the character that `text` starts with.
+// The next four look at the character that `text` starts with.
 
 size_t lw_utf8_length(const char *text);
 
@@ -24,9 +24,6 @@ size_t lw_utf8_decode(const char *text, uint32_t *code);
 
 // From U+3000 on, most are ideographs or pictures, and twice as wide as a letter.
 bool lw_utf8_is_wide(const char *text);
-
-// False for control characters, and for the codes that Unicode gives no character.
-bool lw_utf8_is_printable(const char *text);
 
 // The character's escape in XML text, or NULL if it needs none.
 const char *lw_xml_escape(const char *text);

@@ -37,3 +37,14 @@ struct lw_checked {
 // Reports every problem that it finds. Call under a guard of the diagnostics' arena.
 void lw_check(const struct lw_check *check, struct lw_diagnostics *diagnostics,
               struct lw_checked *checked);
+
+// A loop's closing pass completes the windows that its end left short. These find the values of the
+// last iteration that it may need, and that must be kept.
+
+struct lw_closing;
+
+const struct lw_closing *lw_closing_find(const struct lw_checked *checked);
+
+// Whether a short window may reach the node by another way than this wire.
+bool lw_closing_needs(const struct lw_closing *closing, struct lw_node *node,
+                      const struct lw_wire *wire);

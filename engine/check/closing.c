@@ -1,4 +1,4 @@
-#include "check/closing.h"
+#include "check/check.h"
 
 #include "check/relations.h"
 

@@ -1,4 +1,4 @@
-#include "check/cycle.h"
+#include "check/precedence.h"
 
 #include "check/relations.h"
 

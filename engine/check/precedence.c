@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/containers.h"
-#include "check/cycle.h"
 #include "check/relations.h"
 
 // Finding a cycle may walk the whole graph, so only so many are looked for.

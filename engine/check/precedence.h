@@ -49,3 +49,13 @@ void lw_precedence_sort(struct lw_precedence *precedence, struct lw_diagnostics 
 // Whether a path of wires leads from one node to the other. Needs the order.
 bool lw_precedence_is_wired(struct lw_precedence *precedence, struct lw_node *before,
                             struct lw_node *after);
+
+// What the sort does when every node that is left waits for another. Both functions give the node
+// whose incoming edges they cut.
+
+// Reports a cycle that holds `stuck` up, and cuts it.
+struct lw_node *lw_cut_cycle(struct lw_precedence *precedence, struct lw_node *stuck,
+                             struct lw_diagnostics *diagnostics);
+
+// Cuts every edge that `stuck` waits for, and reports nothing.
+struct lw_node *lw_cut_all_edges(struct lw_precedence *precedence, struct lw_node *stuck);

@@ -1,6 +1,6 @@
 // Decides, for each outermost loop, whether the samples that fill no block go through it as a short
 // block. They do if that brings them to an output. A node that cannot take the block is skipped.
-#include "check/closing.h"
+#include "check/check.h"
 #include "check/passes.h"
 #include "check/relations.h"
 

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "base/module.h"
+#include "base/host.h"
 #include "device/choose.h"
 
 static const char *cure(const char *name)

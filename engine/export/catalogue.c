@@ -1,4 +1,4 @@
-#include "export/catalogue.h"
+#include "export/export.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -53,7 +53,7 @@ static struct lw_phrase one_of(const char *const *choices)
     return phrase;
 }
 
-struct lw_phrase lw_param_takes(const struct lw_param *param)
+static struct lw_phrase param_takes(const struct lw_param *param)
 {
     struct lw_phrase phrase = {""};
     switch (param->kind) {
@@ -153,8 +153,7 @@ static json_t *describe_params(const struct lw_param *params);
 
 static json_t *describe_param(const struct lw_param *param)
 {
-    json_t *key =
-        describe_key(param->key, lw_param_takes(param).text, param->required, param->help);
+    json_t *key = describe_key(param->key, param_takes(param).text, param->required, param->help);
     json_object_update_new(key, json_pack("{so* so* so*}", "default", lw_param_default(param),
                                           "choices", lw_param_choices(param), "fields",
                                           param->fields ? describe_params(param->fields) : NULL));

@@ -1,4 +1,4 @@
-#include "export/controls.h"
+#include "export/export.h"
 
 #include <string.h>
 

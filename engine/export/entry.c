@@ -1,4 +1,4 @@
-#include "export/entry.h"
+#include "export/inlining.h"
 
 #include <stdlib.h>
 #include <string.h>

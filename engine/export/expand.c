@@ -1,9 +1,9 @@
-#include "export/expand.h"
+#include "export/export.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "export/entry.h"
+#include "export/inlining.h"
 #include "export/values.h"
 #include "graph/file.h"
 

@@ -1,6 +1,5 @@
-#include "export/schema.h"
+#include "export/export.h"
 
-#include "export/catalogue.h"
 #include "export/schema_values.h"
 #include "graph/file.h"
 

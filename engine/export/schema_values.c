@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "export/catalogue.h"
+#include "export/export.h"
 
 #define CONTROL "\\$"
 

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "export/catalogue.h"
 #include "export/export.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "graph/params.h"
+#include "graph/load.h"
 
 // YAML 1.1 reads many words and digits as truth values, null, numbers or dates.
 static bool is_plain(const char *text)

@@ -1,4 +1,4 @@
-#include "formula/arithmetic.h"
+#include "formula/syntax.h"
 
 #include <math.h>
 

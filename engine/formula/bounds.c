@@ -1,4 +1,4 @@
-#include "formula/bounds.h"
+#include "formula/promotion.h"
 
 #include <limits.h>
 #include <math.h>

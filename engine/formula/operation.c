@@ -1,6 +1,6 @@
 #include "formula/operation.h"
 
-#include "formula/bounds.h"
+#include "formula/promotion.h"
 
 struct lw_typed lw_operation_fail(const struct lw_operation *operation, const char *format, ...)
 {

@@ -1,5 +1,5 @@
-#include "formula/arithmetic.h"
 #include "formula/operation.h"
+#include "formula/syntax.h"
 
 // Above this exponent, repeated multiplication is less exact than pow().
 enum {

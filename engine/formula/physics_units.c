@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "base/unit.h"
-#include "formula/arithmetic.h"
-#include "formula/physics.h"
+#include "formula/syntax.h"
+#include "formula/typing.h"
 
 // A bare number has whatever unit it is compared with or stands in for. Where it scales or shifts a
 // value it may be a calibration, and leaves the unit unknown.

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formula/physics.h"
+#include "formula/typing.h"
 
 static bool calls(const struct lw_syntax *syntax, const char *function)
 {

@@ -61,3 +61,8 @@ struct lw_syntax_error {
 // NULL, with the first problem in `error`, unless all of `text` is one expression.
 const struct lw_syntax *lw_syntax_parse(struct lw_arena *arena, const char *text,
                                         struct lw_syntax_error *error);
+
+// Applies an operator from LW_SYNTAX_EQUAL on to two numbers, as Python does, but with integers of
+// 63 bits and a sign. A comparison gives 0 or 1. Returns NULL, or why there is no result.
+const char *lw_arithmetic(enum lw_syntax_kind operation, struct lw_scalar a, struct lw_scalar b,
+                          struct lw_scalar *result);

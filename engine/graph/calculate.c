@@ -1,9 +1,9 @@
-#include "graph/calculate.h"
+#include "graph/substitute.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "formula/arithmetic.h"
+#include "formula/syntax.h"
 #include "os/path.h"
 
 // Like any scalar of a graph, a control's value is text until something needs a number of it.

@@ -1,6 +1,6 @@
 #include "graph/graph.h"
 
-#include "graph/params.h"
+#include "graph/load.h"
 
 struct lw_node *lw_graph_add(struct lw_graph *graph, const char *id,
                              const struct lw_node_type *type, struct lw_position at)

@@ -1,4 +1,4 @@
-#include "graph/literal_array.h"
+#include "graph/load.h"
 
 #include "graph/vocabulary.h"
 

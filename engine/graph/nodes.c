@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "formula/literal.h"
+#include "graph/load.h"
 #include "graph/loader.h"
-#include "graph/params.h"
 
 // A node whose keys are being read.
 struct draft {

@@ -1,11 +1,10 @@
-#include "graph/params.h"
+#include "graph/load.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "formula/literal.h"
-#include "graph/literal_array.h"
 #include "graph/vocabulary.h"
 
 struct setting {

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "graph/calculate.h"
-
 // One scalar's text on its way through substitution.
 struct expansion {
     struct lw_scope *scope;

@@ -1,6 +1,7 @@
 // Replaces $name, $(expression) and $$ in the values of a graph.
 #pragma once
 
+#include "formula/syntax.h"
 #include "graph/controls.h"
 
 // The controls and data files that a $name or a $(…) can refer to.
@@ -21,3 +22,18 @@ const struct lw_yaml *lw_substitute_template(struct lw_scope *scope, const struc
 // For a key that takes only text: NULL if `subject` is anything else, or after an error.
 const char *lw_substitute_text(struct lw_scope *scope, const struct lw_yaml *value,
                                const char *subject);
+
+// Works out a $(…): an expression over controls and the headers of data files.
+
+// What stands after a '$', without the parentheses round it.
+struct lw_reference {
+    struct lw_scope *scope;
+    const struct lw_yaml *scalar; // the scalar that holds it
+    size_t offset;                // of `text` within the scalar's text
+    const char *text;
+};
+
+// Both give NULL after an error.
+const struct lw_syntax *lw_reference_parse(const struct lw_reference *reference);
+const struct lw_yaml *lw_calculate(const struct lw_reference *reference,
+                                   const struct lw_syntax *tree);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/module.h"
+#include "base/host.h"
 #include "os/process.h"
 #include "os/thread.h"
 #include "run/report.h"

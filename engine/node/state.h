@@ -26,7 +26,7 @@ struct lw_state_rules {
 
     const char *unsplit;              // why ranks cannot share out its loop
     const char *unsplit_if_irregular; // as `unsplit`, if the data decides when it runs
-    const char *instead;              // the fix for `unsplit`; NULL advises a run without --mpi
+    const char *instead;              // the fix for `unsplit`; NULL suggests --each
     bool is_merged;                   // rank 0 folds the other ranks' state into its own
 };
 

@@ -8,7 +8,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "os/cgroup.h"
 #include "os/libc.h"
 #include "os/thread.h"
 

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "check/closing.h"
+#include "check/check.h"
 #include "check/relations.h"
 #include "node/lowering.h"
 #include "plan/plan.h"

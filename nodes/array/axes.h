@@ -41,3 +41,8 @@ const struct lw_expr *lw_index_from(struct lw_arena *arena, int axis, int64_t or
 
 // Whether the element's index along an axis of the domain is below `end`.
 const struct lw_expr *lw_index_below(struct lw_arena *arena, int axis, int64_t end);
+
+// Labels and states `result`, which has the dtype and shape of the parts joined along an axis, or
+// refuses them.
+void lw_infer_joined(struct lw_infer *infer, const struct lw_argument *parts, size_t count,
+                     int along, struct lw_array *result);

@@ -1,5 +1,4 @@
 #include "nodes/array/axes.h"
-#include "nodes/array/concat_labels.h"
 #include "nodes/nodes.h"
 
 struct concat {

@@ -1,4 +1,4 @@
-#include "nodes/array/concat_labels.h"
+#include "nodes/array/axes.h"
 
 #include <math.h>
 

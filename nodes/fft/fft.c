@@ -4,7 +4,6 @@
 #include "node/builder.h"
 #include "node/labels.h"
 #include "nodes/fft/fft.h"
-#include "nodes/fft/transform.h"
 #include "nodes/nodes.h"
 
 enum norm {

@@ -1,7 +1,19 @@
-// The labels that a transform gives its axes.
+// What the nodes that plan or compute an FFT share.
 #pragma once
 
 #include "base/array.h"
+#include "node/type.h"
+
+// The six transforms that an FFT library can plan, under cuFFT's names. The list ends with NULL,
+// and a transform is an index into it.
+extern const char *const lw_transform_names[];
+
+int lw_transform_of(const struct lw_library *library);
+
+// Sets the library's `from` and `to`.
+void lw_transform_apply(int transform, struct lw_library *library);
+
+// The labels that a transform gives its axes.
 
 // The bins of so many samples along `axis`, which may be NULL: as numpy.fft.fftfreq has them or, if
 // they are one-sided, rfftfreq.

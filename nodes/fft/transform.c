@@ -1,4 +1,4 @@
-#include "nodes/fft/transform.h"
+#include "nodes/fft/fft.h"
 
 const char *const lw_transform_names[] = {"c2c", "r2c", "c2r", "z2z", "d2z", "z2d", NULL};
 

@@ -3,7 +3,6 @@
 #include "node/builder.h"
 #include "node/infer.h"
 #include "nodes/kernel/kernel.h"
-#include "nodes/kernel/source.h"
 #include "nodes/nodes.h"
 
 struct kernel {

@@ -1,4 +1,4 @@
-#include "nodes/kernel/source.h"
+#include "nodes/kernel/kernel.h"
 
 #include <errno.h>
 #include <string.h>

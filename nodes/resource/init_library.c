@@ -1,6 +1,6 @@
 #include "node/builder.h"
 #include "node/infer.h"
-#include "nodes/fft/transform.h"
+#include "nodes/fft/fft.h"
 #include "nodes/nodes.h"
 
 struct init_library {

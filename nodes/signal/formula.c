@@ -5,7 +5,7 @@
 #include "node/labels.h"
 #include "node/units.h"
 #include "nodes/nodes.h"
-#include "nodes/signal/formula_labels.h"
+#include "nodes/signal/signal.h"
 
 struct formula {
     struct lw_text text;

@@ -1,9 +1,9 @@
-#include "nodes/signal/formula_labels.h"
+#include "nodes/signal/signal.h"
 
 #include <string.h>
 
 #include "base/unit.h"
-#include "formula/physics.h"
+#include "formula/typing.h"
 #include "node/labels.h"
 #include "op/op.h"
 

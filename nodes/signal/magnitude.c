@@ -1,4 +1,4 @@
-#include "nodes/signal/magnitude.h"
+#include "nodes/signal/signal.h"
 
 #include "base/unit.h"
 #include "node/builder.h"

@@ -1,8 +1,12 @@
-// The window functions that Window and Spectrum share.
+// What the signal nodes share.
 #pragma once
 
+#include "formula/expr.h"
+#include "formula/typing.h"
 #include "node/builder.h"
 #include "node/infer.h"
+
+// The window functions that Window and Spectrum share.
 
 enum lw_taper_kind {
     LW_TAPER_HANN,
@@ -42,3 +46,21 @@ double *lw_taper_weights(struct lw_arena *arena, const struct lw_taper *taper, i
 // The input, made floating, times a weight for each index of its last axis. Keeps `weights`.
 struct lw_operand lw_taper_apply(struct lw_builder *builder, struct lw_operand input,
                                  const double *weights);
+
+// The next two set the labels of a Formula's result that depend on what it computes. The inputs are
+// in the scope's order, and the result already has its shape and its merged axes.
+
+// Sets the result's units, and whether it is a power. False, with a problem and a fix, if the
+// formula adds or compares unlike units.
+bool lw_formula_label_values(struct lw_arena *arena, const struct lw_formula *formula,
+                             const struct lw_formula_scope *scope,
+                             const struct lw_argument *const *inputs, struct lw_array *result,
+                             struct lw_syntax_error *error, const char **fix);
+
+// Leaves a centre frequency, or the times that a spectrum stands for, only where they stay true.
+void lw_formula_label_phase(struct lw_arena *arena, const struct lw_formula *formula,
+                            const struct lw_formula_scope *scope,
+                            const struct lw_argument *const *inputs, struct lw_array *result);
+
+// The square of the absolute value of a floating `x`, without taking a root.
+const struct lw_expr *lw_squared_magnitude(struct lw_arena *arena, const struct lw_expr *x);

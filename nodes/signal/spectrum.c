@@ -5,9 +5,7 @@
 #include "node/labels.h"
 #include "node/units.h"
 #include "nodes/fft/fft.h"
-#include "nodes/fft/transform.h"
 #include "nodes/nodes.h"
-#include "nodes/signal/magnitude.h"
 #include "nodes/signal/signal.h"
 
 enum scaling {

@@ -9,7 +9,7 @@
 #include <zlib.h>
 #endif
 
-#include "formula/physics.h"
+#include "formula/typing.h"
 #include "graph/load.h"
 #include "io/formats/format.h"
 #include "io/formats/module.h"

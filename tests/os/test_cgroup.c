@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-#include "os/cgroup.h"
+#include "os/resources.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 

@@ -1,9 +1,8 @@
 // Nodes with several results, held against ordinary nodes that compute the same one by one.
 #include <stdio.h>
 
-#include "export/catalogue.h"
-#include "export/diagram/dot.h"
-#include "export/expand.h"
+#include "export/diagram/sheet.h"
+#include "export/export.h"
 #include "node/builder.h"
 #include "nodes/nodes.h"
 #include "plan/fixture.h"

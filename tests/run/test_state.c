@@ -1,5 +1,5 @@
 // Each kind of state gives the right samples however a loop is run, and gets its table's answers.
-#include "export/explain.h"
+#include "export/export.h"
 #include "mpi/split.h"
 #include "plan/fixture.h"
 #include "run/run.h"

@@ -3,7 +3,7 @@
 
 #include "check/relations.h"
 #include "export/diagram/labels.h"
-#include "export/diagram/outcome.h"
+#include "export/diagram/sheet.h"
 #include "export/values.h"
 #include "formula/literal.h"
 #include "graph/document.h"

@@ -1,4 +1,4 @@
-#include "export/diagram/dot.h"
+#include "export/diagram/sheet.h"
 
 #include "check/relations.h"
 #include "export/diagram/labels.h"

@@ -1,9 +1,8 @@
 // Takes a graph through the stages of its diagram.
 #include <string.h>
 
-#include "export/diagram/dot.h"
-#include "export/diagram/outcome.h"
 #include "export/diagram/output.h"
+#include "export/diagram/sheet.h"
 
 bool lw_diagram_draw(struct lw_drawing *drawing, const struct lw_graph *graph,
                      const struct lw_diagnostics *problems, struct lw_error *error)

@@ -1,4 +1,4 @@
-#include "export/diagram/graphviz.h"
+#include "export/diagram/output.h"
 
 #include <errno.h>
 #include <stdio.h>

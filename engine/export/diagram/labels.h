@@ -1,8 +1,29 @@
-// The HTML-like labels of a diagram, each without the angle brackets round it.
+// The HTML-like labels of a diagram.
 #pragma once
 
-#include "export/diagram/markup.h"
+#include "base/text.h"
 #include "export/diagram/sheet.h"
+
+// Text in Graphviz's HTML-like labels. All that a user wrote goes through here, and stays text.
+
+struct lw_font {
+    int size; // in points
+    const char *colour;
+    bool bold, italic;
+    int columns;    // to wrap at; 0 for no wrapping
+    int most_lines; // after which an ellipsis stands for the rest; 0 for one line
+    bool hangs;     // its later lines are indented
+};
+
+void lw_markup_text(struct lw_buffer *out, const char *text, struct lw_font font);
+
+// A paragraph in a table of one column.
+void lw_markup_row(struct lw_buffer *out, const char *text, struct lw_font font);
+
+// Opens a table with no lines and no spacing. `attributes` may be empty.
+void lw_markup_table(struct lw_buffer *out, const char *attributes);
+
+// The functions below each write a whole label, without the angle brackets round it.
 
 // A terminal's port is "t" and its number.
 void lw_label_block(struct lw_buffer *out, const struct lw_sheet *sheet,

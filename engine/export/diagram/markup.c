@@ -1,4 +1,4 @@
-#include "export/diagram/markup.h"
+#include "export/diagram/labels.h"
 
 #include <string.h>
 

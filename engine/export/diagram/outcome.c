@@ -1,4 +1,4 @@
-#include "export/diagram/outcome.h"
+#include "export/diagram/sheet.h"
 
 #include <errno.h>
 #include <inttypes.h>

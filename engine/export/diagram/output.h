@@ -1,8 +1,21 @@
-// The file that a diagram goes to.
+// Draws a diagram, and saves it.
 #pragma once
 
-#include "export/diagram/graphviz.h"
+#include "base/arena.h"
 #include "graph/graph.h"
+
+// Lays out and draws DOT with Graphviz's `dot` program, so that nothing links its libraries.
+
+struct lw_picture {
+    const char *bytes;
+    size_t size;
+};
+
+// `format` is "svg", "png" or "pdf". The same text gives the same bytes.
+bool lw_graphviz_draw(struct lw_arena *arena, const char *dot, const char *format,
+                      struct lw_picture *picture, struct lw_error *error);
+
+// The file that a diagram goes to.
 
 // "svg", "png", "pdf" or "dot", by the path's extension. NULL, with an error, for any other.
 const char *lw_diagram_format(const char *path, struct lw_error *error);

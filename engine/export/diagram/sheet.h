@@ -162,3 +162,14 @@ void lw_sheet_arrange(struct lw_sheet *sheet);
 void lw_sheet_dig_tunnels(struct lw_sheet *sheet);
 
 bool lw_sheet_has_problem_at(const struct lw_sheet *sheet, struct lw_position at);
+
+// Reads the report of a run onto the sheet. Sets `*stranger` to the id of a node that the report
+// does not know, or to NULL.
+bool lw_sheet_read_report(struct lw_sheet *sheet, const char *path, const char **stranger,
+                          struct lw_error *error);
+
+// "12 runs, 1 skipped" or "12 iterations, 3.4 ms".
+struct lw_phrase lw_outcome_phrase(const struct lw_node_outcome *outcome);
+
+// A sheet in Graphviz's DOT language. Names in it are numbers, so no user's text is ever syntax.
+const char *lw_sheet_dot(const struct lw_sheet *sheet);

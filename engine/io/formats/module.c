@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/module.h"
+#include "base/host.h"
 #include "base/text.h"
 
 static const struct description {

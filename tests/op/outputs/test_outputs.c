@@ -2,7 +2,7 @@
 #include <labwire/labwire.h>
 #include <stdlib.h>
 
-#include "export/explain.h"
+#include "export/export.h"
 #include "op/outputs/sort.h"
 #include "op/trial.h"
 #include "plan/fixture.h"
