@@ -70,7 +70,7 @@ struct lw_block_span lw_blocking_at(const struct lw_blocking *blocks, int64_t it
         passage.begin + (iteration - passage.first_iteration) * blocks->hop - blocks->lead;
     bool is_short = blocks->gives_short && first + blocks->size > passage.end;
     return (struct lw_block_span){first, is_short ? MAX(passage.end - first, 0) : blocks->size,
-                                  passage.begin, passage.end, index};
+                                  passage.end, index};
 }
 
 int64_t lw_blocking_longest_short(const struct lw_blocking *blocks)

@@ -44,9 +44,9 @@ struct lw_blocking {
 
 // One iteration's block.
 struct lw_block_span {
-    int64_t first;      // the number of its first sample
-    int64_t count;      // its samples, with any zeros; less than the size if it is short
-    int64_t begin, end; // the input that it is cut from; beyond that it has zeros
+    int64_t first; // the number of its first sample
+    int64_t count; // its samples, with any zeros; less than the size if it is short
+    int64_t end;   // of its passage; beyond that it has zeros
     size_t passage;
 };
 
