@@ -1,18 +1,17 @@
-#include "base/module.h"
+#include "base/host.h"
 
 #include <string.h>
 
-#include "base/host.h"
 #include "base/text.h"
 #include "os/installation.h"
 
 enum {
-    MODULE_BYTES = 32 << 20 // that a module maps, with the libraries that it links
+    MODULE_BYTES = 32 << 20 // the address space for a module and the libraries that it links
 };
 
 const void *lw_module_load(const struct lw_module *module, struct lw_error *error)
 {
-    struct lw_path path;
+    struct lw_found_path path;
     if (!lw_find_module(module->name, module->folder, &path)) {
         lw_error_set(error, LW_CODE_DEVICE,
                      "%s is missing: there is no %s, and none on LABWIRE_MODULE_PATH; %s",

@@ -11,10 +11,11 @@
 // A copy to be freed, with U+FFFD for each byte that is not UTF-8. NULL if memory ran out.
 char *lw_utf8_filter(const char *bytes);
 
-// The same in an arena, and also for each unprintable character but a tab or a line end.
+// As lw_utf8_filter, in an arena. It also replaces unprintable characters, but not tabs or line
+// ends.
 char *lw_utf8_text(struct lw_arena *arena, const char *bytes, size_t length);
 
-// The next five look at the character that `text` starts with.
+// The next four look at the character that `text` starts with.
 
 size_t lw_utf8_length(const char *text);
 
@@ -23,9 +24,6 @@ size_t lw_utf8_decode(const char *text, uint32_t *code);
 
 // From U+3000 on, most are ideographs or pictures, and twice as wide as a letter.
 bool lw_utf8_is_wide(const char *text);
-
-// False for control characters, and for the codes that Unicode gives no character.
-bool lw_utf8_is_printable(const char *text);
 
 // The character's escape in XML text, or NULL if it needs none.
 const char *lw_xml_escape(const char *text);
@@ -36,10 +34,10 @@ const char *lw_xml_escape(const char *text);
 // handler.
 const char *lw_escape_controls(const char *text, char *into, size_t capacity);
 
-// As fputs, with those escapes.
+// As fputs, with the escapes of lw_escape_controls.
 void lw_put_escaped(const char *text, FILE *stream);
 
-// A copy with those escapes.
+// A copy with the escapes of lw_escape_controls.
 const char *lw_escaped(struct lw_arena *arena, const char *text);
 
 // A copy to be freed, with JSON's own escapes for the control characters that it allows in a

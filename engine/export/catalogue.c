@@ -1,4 +1,4 @@
-#include "export/catalogue.h"
+#include "export/export.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -53,7 +53,7 @@ static struct lw_phrase one_of(const char *const *choices)
     return phrase;
 }
 
-struct lw_phrase lw_param_takes(const struct lw_param *param)
+static struct lw_phrase param_takes(const struct lw_param *param)
 {
     struct lw_phrase phrase = {""};
     switch (param->kind) {
@@ -153,8 +153,7 @@ static json_t *describe_params(const struct lw_param *params);
 
 static json_t *describe_param(const struct lw_param *param)
 {
-    json_t *key =
-        describe_key(param->key, lw_param_takes(param).text, param->required, param->help);
+    json_t *key = describe_key(param->key, param_takes(param).text, param->required, param->help);
     json_object_update_new(key, json_pack("{so* so* so*}", "default", lw_param_default(param),
                                           "choices", lw_param_choices(param), "fields",
                                           param->fields ? describe_params(param->fields) : NULL));
@@ -169,12 +168,12 @@ static json_t *describe_params(const struct lw_param *params)
     return list;
 }
 
-static json_t *describe_section(const struct lw_section *section)
+static json_t *describe_nested(const struct lw_nested_map *nested)
 {
-    bool has_nodes = section->kind == LW_SECTION_NODES;
-    return describe_key(section->key,
+    bool has_nodes = nested->kind == LW_NESTED_NODES;
+    return describe_key(nested->key,
                         has_nodes ? "a map of ids to nodes" : "a map of names to values", has_nodes,
-                        section->help);
+                        nested->help);
 }
 
 // NULL for a type with no named results.
@@ -189,8 +188,8 @@ static json_t *describe_results(const struct lw_result *results)
 json_t *lw_describe_type(const struct lw_node_type *type)
 {
     json_t *params = describe_params(type->params);
-    if (type->section)
-        json_array_append_new(params, describe_section(type->section));
+    if (type->nested)
+        json_array_append_new(params, describe_nested(type->nested));
     json_array_append_new(params, as_common(describe_param(&lw_doc_param)));
     return json_pack("{ss ss so so so*}", "name", type->name, "summary", type->summary, "ports",
                      describe_ports(type), "parameters", params, "results",

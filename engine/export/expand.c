@@ -1,9 +1,9 @@
-#include "export/expand.h"
+#include "export/export.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "export/entry.h"
+#include "export/inlining.h"
 #include "export/values.h"
 #include "graph/file.h"
 
@@ -79,7 +79,7 @@ static void write_node(struct page *page, const struct lw_node *node, int indent
     LW_EACH (pair, pairs)
         write_pair(out, *pair, indent + INDENT);
     if (is_loop)
-        write_nodes(page, node->type->section->key, &page->inlining.nodes[node->index].members,
+        write_nodes(page, node->type->nested->key, &page->inlining.nodes[node->index].members,
                     indent + INDENT);
 }
 

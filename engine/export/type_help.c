@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "export/catalogue.h"
-#include "export/descriptions.h"
+#include "export/export.h"
 
 enum {
     PAGE_WIDTH = 80,

@@ -8,7 +8,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "os/cgroup.h"
 #include "os/libc.h"
 #include "os/thread.h"
 
@@ -77,8 +76,8 @@ static size_t read_or_zero(const char *folder, struct field field)
     return number == SIZE_MAX ? 0 : number;
 }
 
-static void add_group(struct lw_cgroup_limits *limits, const struct hierarchy *files,
-                      const char *folder)
+static void add_cgroup(struct lw_cgroup_limits *limits, const struct hierarchy *files,
+                       const char *folder)
 {
     size_t quota = read_field(folder, files->quota);
     size_t period = quota == SIZE_MAX ? 0 : read_or_zero(folder, files->period);
@@ -88,7 +87,7 @@ static void add_group(struct lw_cgroup_limits *limits, const struct hierarchy *f
     size_t hard = read_field(folder, files->limits[0]);
     size_t soft = read_field(folder, files->limits[1]);
     size_t limit = MIN(hard, soft);
-    if (limit > INT64_MAX / 2) // version 1 has no word for none
+    if (limit > INT64_MAX / 2) // cgroups v1 writes a huge number for no limit
         return;
     size_t usage = read_or_zero(folder, files->usage);
     size_t cache = read_or_zero(folder, files->caches[0]) + read_or_zero(folder, files->caches[1]);
@@ -99,14 +98,14 @@ static void add_group(struct lw_cgroup_limits *limits, const struct hierarchy *f
 
 // A container may have its own group mounted as the root, and none of the folders on its path.
 static void add_ancestry(struct lw_cgroup_limits *limits, const struct hierarchy *files,
-                         const char *root, const char *group)
+                         const char *root, const char *cgroup)
 {
     char folder[PATH_MAX];
     int top = snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s", root, files->controller);
-    snprintf(folder + top, sizeof folder - (size_t)top, "%s", strcmp(group, "/") ? group : "");
+    snprintf(folder + top, sizeof folder - (size_t)top, "%s", strcmp(cgroup, "/") ? cgroup : "");
     for (char *end = folder + strlen(folder); end; end = strrchr(folder + top, '/')) {
         *end = '\0';
-        add_group(limits, files, folder);
+        add_cgroup(limits, files, folder);
     }
 }
 
@@ -121,18 +120,18 @@ struct lw_cgroup_limits lw_cgroup_limits_read(const char *root)
         char *rest = line;
         strsep(&rest, ":");
         char *controllers = strsep(&rest, ":");
-        const char *group = strsep(&rest, "\n");
-        for (const char *name; group && (name = strsep(&controllers, ","));)
+        const char *cgroup = strsep(&rest, "\n");
+        for (const char *name; cgroup && (name = strsep(&controllers, ","));)
             for (size_t i = 0; i < LW_COUNT(hierarchies); i++)
                 if (strcmp(name, hierarchies[i].controller) == 0)
-                    add_ancestry(&limits, &hierarchies[i], root, group);
+                    add_ancestry(&limits, &hierarchies[i], root, cgroup);
     }
     if (file)
         fclose(file);
     return limits;
 }
 
-// Limits that are asked for too often to be read each time.
+// Limits that are read once, since they are asked for often.
 static struct {
     size_t cores, memory;
     bool can_run_out; // of address space

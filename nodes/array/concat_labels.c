@@ -1,4 +1,4 @@
-#include "nodes/array/concat_labels.h"
+#include "nodes/array/axes.h"
 
 #include <math.h>
 
@@ -71,7 +71,7 @@ static bool follow_on(const struct joint *joint, const struct lw_axis *whole)
     return true;
 }
 
-// The part's own segment reaches on over its neighbours.
+// A part's axis with its first segment extended evenly, to cover the other parts.
 static const struct lw_axis *evened(struct lw_arena *arena, const struct lw_axis *part)
 {
     if (!lw_axis_unit(part) || part->blocks || lw_timebase_is_even(part->base))
@@ -82,8 +82,8 @@ static const struct lw_axis *evened(struct lw_arena *arena, const struct lw_axis
     return lw_axis_over(arena, lw_timebase_tuned(arena, base, lw_axis_centre(part, 0, 0)));
 }
 
-// Those of one part, carried on to both sides. Where the others lie elsewhere, frequencies are
-// lost, and times are those of a new signal with no date.
+// The coordinates of the part `lead`, extended to both sides. If the other parts lie elsewhere,
+// frequencies are dropped, and times become those of a new signal with no date.
 static const struct lw_axis *joined_coordinates(const struct joint *joint, size_t lead)
 {
     struct lw_arena *arena = joint->infer->arena;
@@ -112,7 +112,7 @@ static bool label_along(const struct joint *joint, struct lw_array *result)
     struct lw_infer *infer = joint->infer;
     size_t lead = 0;
     for (size_t i = 1; i < joint->count; i++)
-        if (lw_axis_worth(labels_of(joint, i)) > lw_axis_worth(labels_of(joint, lead)))
+        if (lw_axis_priority(labels_of(joint, i)) > lw_axis_priority(labels_of(joint, lead)))
             lead = i;
     bool may_have_history = false; // of earlier blocks, from a Feedback
     for (size_t i = 0; i < joint->count; i++)

@@ -26,7 +26,7 @@ struct reduce {
     bool keep;
     int first, end; // the axes that are reduced
 
-    int counted; // the one of them that a short block does not fill, or -1
+    int counted; // the reduced axis that a short block does not fill, or -1
     struct lw_count count;
 };
 
@@ -164,8 +164,8 @@ static struct lw_operand fold(struct lw_builder *builder, struct lw_operand inpu
     }
     struct lw_shape before = lw_shape_slice(&input.view.shape, 0, config->first);
     struct lw_shape after = lw_shape_slice(&input.view.shape, config->end, input.view.shape.rank);
-    struct lw_shape grouped = {3, {lw_shape_count(&before), count, lw_shape_count(&after)}};
-    input = lw_reshaped(builder, input, &grouped);
+    struct lw_shape three_axes = {3, {lw_shape_count(&before), count, lw_shape_count(&after)}};
+    input = lw_reshaped(builder, input, &three_axes);
     input.view = lw_view_transpose(&input.view, (const int[]){0, 2, 1});
     const struct lw_expr *x = lw_expr_cast(arena, lw_expr_input(arena, 0, input.view.dtype), dtype);
     struct lw_operand folded =
@@ -173,7 +173,7 @@ static struct lw_operand fold(struct lw_builder *builder, struct lw_operand inpu
     return lw_reshaped(builder, folded, &builder->result->shape);
 }
 
-// Puts, where a short block has no data, what changes no result. `count` is how many indices have.
+// Fills the indices from `count` on, which a short block leaves empty, with the fold's identity.
 static struct lw_operand masked(struct lw_builder *builder, struct lw_operand input,
                                 struct lw_operand count)
 {

@@ -3,8 +3,7 @@
 
 #include "node/builder.h"
 #include "node/labels.h"
-#include "nodes/fft/bins.h"
-#include "nodes/fft/transform.h"
+#include "nodes/fft/fft.h"
 #include "nodes/nodes.h"
 
 enum norm {
@@ -20,7 +19,7 @@ struct fft {
     int64_t dims;
     enum norm norm;
 
-    // What the keys, the input and the library come to.
+    // Worked out from the keys, the input and the library.
     struct lw_library plan;
     bool backwards;
 };
@@ -39,7 +38,7 @@ static struct lw_phrase plan_phrase(const struct lw_library *plan)
     return phrase;
 }
 
-// The other side of an error that was just reported.
+// Adds a note to the latest error, at the library.
 static void note_plan(struct lw_infer *infer, const struct lw_argument *library)
 {
     lw_diagnose_note(infer->diagnostics, library->from_at, "'%s' plans %s", library->from,

@@ -1,4 +1,4 @@
-// Input and Output in a graph's own file, where a host program pushes and pulls.
+// The external forms of Input and Output: in a graph's own file, a host program pushes and pulls.
 #include "node/builder.h"
 #include "node/infer.h"
 #include "nodes/subgraph/connectors.h"
@@ -69,27 +69,27 @@ static struct lw_operand lower_output(struct lw_builder *builder)
     return input;
 }
 
-const struct lw_node_type lw_hosted_input = {
+const struct lw_node_type lw_external_input = {
     .name = "Input",
     .params = lw_input_params,
     .config_size = sizeof(struct lw_connector_config),
     .site = LW_SITE_HOST,
     .gives_value = true,
-    .is_hosted = true,
+    .is_external = true,
     .outermost_only = true,
     .is_block_source = is_block_source,
     .infer = infer_input,
     .lower = lower_input,
 };
 
-const struct lw_node_type lw_hosted_output = {
+const struct lw_node_type lw_external_output = {
     .name = "Output",
     .ports = lw_output_ports,
     .params = lw_output_params,
     .config_size = sizeof(struct lw_connector_config),
     .site = LW_SITE_HOST,
     .gives_value = true,
-    .is_hosted = true,
+    .is_external = true,
     .infer = infer_output,
     .lower = lower_output,
 };

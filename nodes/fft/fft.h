@@ -1,14 +1,26 @@
-// The labels that a transform gives its axes.
+// What the nodes that plan or compute an FFT share.
 #pragma once
 
 #include "base/array.h"
+#include "node/type.h"
+
+// The six transforms that an FFT library can plan, under cuFFT's names. The list ends with NULL,
+// and a transform is an index into it.
+extern const char *const lw_transform_names[];
+
+int lw_transform_of(const struct lw_library *library);
+
+// Sets the library's `from` and `to`.
+void lw_transform_apply(int transform, struct lw_library *library);
+
+// The labels that a transform gives its axes.
 
 // The bins of so many samples along `axis`, which may be NULL: as numpy.fft.fftfreq has them or, if
 // they are one-sided, rfftfreq.
 struct lw_axis *lw_bins_of(struct lw_arena *arena, const struct lw_axis *axis, int64_t length,
                            bool is_one_sided);
 
-// The same for bins that keep their phase, and so can give the samples' own times back.
+// As lw_bins_of, for bins that keep their phase, and so can give the samples' own times back.
 const struct lw_axis *lw_bins_with_origin(struct lw_arena *arena, const struct lw_axis *axis,
                                           int64_t length, bool is_one_sided);
 
