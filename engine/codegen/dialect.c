@@ -1,3 +1,4 @@
+// The prelude, which defines all that differs between CUDA and OpenCL.
 #include "codegen/source.h"
 
 static const char cuda[] =

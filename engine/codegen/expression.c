@@ -19,7 +19,7 @@ static const char *real_constant(struct lw_arena *arena, double number, enum lw_
                            : lw_arena_format(arena, "f64_from_bits(%#" PRIx64 ")", wide.bits);
 }
 
-// Doubles stand only for what a float cannot. The kernel's compiler folds the cast.
+// A constant is a double only if a float cannot hold it. The kernel's compiler folds the cast.
 static const char *constant(struct lw_arena *arena, const struct lw_expr *node)
 {
     struct lw_number number = node->constant;
@@ -98,7 +98,7 @@ static void add_variable(struct lw_buffer *source, const struct lw_op *map,
                          const struct lw_term *term, size_t place, enum lw_holding holding)
 {
     const struct lw_expr *node = term->expr;
-    const char *args[LW_COUNT(node->args)]; // those that it lacks are never used
+    const char *args[LW_COUNT(node->args)]; // those past the node's count are never used
     for (size_t i = 0; i < LW_COUNT(args); i++)
         args[i] = lw_arena_format(source->arena, "v%zu", term->args[i]);
     if (node->kind == LW_EXPR_GATHER) {

@@ -26,8 +26,8 @@ enum lw_holding {
     LW_HOLD_OFFSET, // of the element that a gather reads
 };
 
-// The same in two steps, for a source with several expressions: first the functions that any of
-// them calls, and then each under a name of its own.
+// As lw_source_add_element in two steps, for a source with several expressions: first the functions
+// that any of them calls, and then each expression under a name of its own.
 //
 // `holdings` is NULL, or has one for each term. The function then takes two more parameters: a
 // pointer to a NAME_held, and whether the call fills that or uses it.

@@ -34,8 +34,8 @@ static const char place_thread[] =
     "    const index_t all_rows = rows * iterations;\n"
     "    index_t rest = min(row, all_rows - 1);\n";
 
-// No branch holds a read back. A round that would pass the row's end is moved back to end there,
-// or, if it is longer than the row, repeats the last element.
+// No branch delays a read. A round that would pass the row's end is moved back to end there, or, if
+// it is longer than the row, repeats the last element.
 static const char open_reads[] =
     "    const index_t span = STEPS * lanes, last_start = length > span ? length - span : 0;\n"
     "    total_t total, waiting[LEVELS];\n"

@@ -14,8 +14,8 @@ enum {
     LW_WORK_GROUP_SIZE = 256
 };
 
-// Each iteration adds `slices`. They are taken `slices_per_band` at a time, by
-// `work_groups_per_band`.
+// A kernel's work is `slices` for each iteration. Each band of `slices_per_band` slices takes
+// `work_groups_per_band` work-groups.
 struct lw_grid {
     int64_t slices, slices_per_band, work_groups_per_band;
 };
@@ -25,7 +25,8 @@ struct lw_kernel {
     size_t input_count;
     struct lw_grid grid;
 
-    // If it needs scratch memory, that is its output, and then the one input of LW_KERNEL_FINISH.
+    // If the kernel needs scratch memory, that is its output, and then the one input of
+    // LW_KERNEL_FINISH.
     size_t scratch_bytes;
     struct lw_grid finish_grid;
 };
@@ -42,16 +43,16 @@ bool lw_map_needs_doubles(struct lw_arena *arena, const struct lw_op *map);
 // result of numpy.fft.irfftn. The dense output has rows of `bins`: half a spectrum or a whole one.
 struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op *fft, int64_t bins);
 
-// Where an FFT library alone would not keep an op's promises, one kernel loads the input into a
-// stage in scratch memory, and perhaps another stores the result from there.
+// Where an FFT library alone would not keep an op's contract, one kernel loads the input into a
+// staging buffer in scratch memory, the stage, and perhaps another stores the result from there.
 struct lw_stage {
     const struct lw_op *fft;
     bool loads;  // the library reads the stage, and not the input
-    bool stores; // and runs a complex transform within it, whatever the op's dtypes
+    bool stores; // it runs a complex transform in the stage, whatever the op's dtypes
 
     struct lw_view view;  // as lines along the last axis
-    size_t bytes;         // 0 if it is not used
-    struct lw_shape size; // the transform's without the axes of length 1; of rank 0 if none is left
+    size_t bytes;         // 0 if the stage is not used
+    struct lw_shape size; // the transform's size without axes of length 1; may have rank 0
     int64_t batch;        // the transforms of all the op's iterations
     bool real_input, real_output, inverse; // of what the library is asked for
 };

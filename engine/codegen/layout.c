@@ -5,7 +5,7 @@
 #include "codegen/kernel.h"
 
 enum {
-    BYTES_FOR_A_THREAD = 32, // so many in flight hide the latency of memory
+    BYTES_FOR_A_THREAD = 32, // this many in flight hide the latency of memory
     MOST_STEPS = 16,
     TILE_BYTES = 16384, // eight work-groups' tiles fit one multiprocessor
     TILE_MOST_ELEMENTS = 4096,
@@ -17,8 +17,8 @@ enum {
 struct merger {
     struct lw_layout *layout;
     const struct lw_op *map;
-    bool last_is_vacant;  // it has only ever one place, so any axis may take it over
-    bool last_is_counted; // the expression needs the place along it
+    bool last_is_vacant;  // the last axis has extent 1, so any axis may replace it
+    bool last_is_counted; // the expression needs the index along the last axis
 };
 
 static bool continues_last_axis(const struct merger *merger, int axis, int64_t extent)
@@ -76,7 +76,7 @@ int lw_layout_closest_axis(const struct lw_layout *layout, size_t input)
     return closest;
 }
 
-// Picks the rows axis and the inputs that run along it. Gives the bytes of one element of each.
+// Picks the rows axis and the inputs that run along it. Returns the sum of their element sizes.
 static int64_t stage_inputs(struct lw_layout *layout, const struct lw_op *map)
 {
     int64_t bytes = 0;

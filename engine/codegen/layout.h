@@ -4,7 +4,7 @@
 #include "codegen/expression.h"
 #include "codegen/kernel.h"
 
-// The smallest power of two that covers `extent`, or `limit`, itself one, if that is less.
+// The smallest power of two that covers `extent`, but at most `limit`, which is a power of two.
 static inline int64_t lw_covering_power(int64_t extent, int64_t limit)
 {
     int64_t power = 1;

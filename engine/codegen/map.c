@@ -24,7 +24,7 @@ static void add_loop(struct lw_writer *writer, int64_t steps, const char *cell)
 }
 
 // A work-group takes a run of the output. A thread reads all that it needs before it writes, and
-// past the end reads the last element, so that no branch or store holds a read back.
+// past the end reads the last element, so that no branch or store delays a read.
 static struct lw_grid add_plain_body(struct lw_writer *writer)
 {
     struct lw_buffer *source = &writer->source;
@@ -96,7 +96,7 @@ static struct lw_grid add_tile_place(struct lw_writer *writer)
     return grid;
 }
 
-// Cells past an edge read the edge, so that no branch holds a read back.
+// Cells past an edge read the edge, so that no branch delays a read.
 static void add_tile_reads(struct lw_writer *writer, int64_t steps)
 {
     const struct lw_layout *layout = &writer->layout;

@@ -1,3 +1,4 @@
+// Finds which inputs and indices an expression uses.
 #include "codegen/expression.h"
 
 struct lw_needs lw_needs_of(struct lw_arena *arena, const struct lw_expr *expr)

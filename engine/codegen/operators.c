@@ -33,7 +33,7 @@ static const struct patterns operators[] = {
     [LW_EXPR_BIT_OR] = {.integer = "$0 | $1"},
     [LW_EXPR_BIT_XOR] = {.integer = "$0 ^ $1"},
     [LW_EXPR_SHIFT_LEFT] = {.integer = "($U)$1 < $B ? ($U)$0 << $1 : 0"},
-    // A narrow value is promoted, so only its count need be held, and that is often loop-invariant.
+    // A narrow value is promoted, so only the count, often loop-invariant, need be clamped.
     [LW_EXPR_SHIFT_RIGHT] = {.integer = "$B < 32 ? $0 >> (($U)$1 < $B ? $1 : $B) : "
                                         "($U)$1 < $B ? $0 >> $1 : $0 >> ($B - 1) >> 1"},
     [LW_EXPR_EQUAL] = {SCALAR("$0 == $1"), .complex = "$0.x == $1.x && $0.y == $1.y"},

@@ -34,7 +34,7 @@ void lw_source_add_constant(struct lw_buffer *source, const char *name, int64_t 
 // Closes the last function and gives the whole text.
 const char *lw_source_finish(struct lw_buffer *source);
 
-// The first for a device with double precision, and the second for one without.
+// Source that is `hardware` on a device with double precision, and `software` on one without.
 const char *lw_source_doubles(struct lw_arena *arena, const char *hardware, const char *software);
 
 // A dtype's name in kernel source.

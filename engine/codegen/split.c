@@ -3,8 +3,8 @@
 
 enum {
     WARP_THREADS = 32,
-    ENOUGH_GROUPS = 4096, // fill the largest GPU several times, so that the last few matter little
-    LEAST_ROUNDS = 4,     // make a part worth its share of a second stage
+    ENOUGH_GROUPS = 4096, // to fill the largest GPU several times over
+    LEAST_ROUNDS = 4,     // to make a part worth its share of a second stage
     PART_STEPS = 4,
 };
 

@@ -1,3 +1,4 @@
+// Plans and generates the copies around an FFT that a library cannot run directly.
 #include "codegen/kernel.h"
 
 static bool is_real(const struct lw_view *view)
@@ -14,8 +15,8 @@ static struct lw_shape without_unit_axes(const struct lw_shape *size)
     return kept;
 }
 
-// Libraries run real rows of odd length in pairs, so that one row's NaN or rounding error would
-// reach the other, or refuse them. They overwrite the input of a complex-to-real transform, and
+// Libraries refuse real rows of odd length, or run them in pairs, so that one row's NaN or rounding
+// error would reach the other. They also overwrite the input of a complex-to-real transform, and
 // take evenly spaced batches only.
 struct lw_stage lw_stage_of(const struct lw_op *fft, bool as_complex)
 {

@@ -23,16 +23,15 @@ struct lw_device_info {
     // Each is empty or 0 where the back end has no such thing.
     char platform[128];
     size_t largest_buffer, local_memory, largest_group, compute_units;
-    size_t ample_bytes;  // the size of a call that hides its overhead; 0 leaves it to the engine
+    size_t ample_bytes;  // a call this large hides its overhead; 0 leaves it to the engine
     bool is_synchronous; // an op is done when it is submitted, so queues can share a prepared one
     bool is_processor;   // it is the host's CPU, behind an interface for GPUs
     bool lacks_doubles, lacks_managed_memory;
 
-    // Its memory is the host's: any aligned host memory serves as its own, so nothing need be
-    // copied to or from it.
+    // The device uses host memory: any that is aligned will do, and nothing need be copied.
     bool shares_host_memory;
 
-    // Its maps and FFTs can read and write pinned memory, over the link.
+    // The device's maps and FFTs can read and write pinned memory, over the link.
     bool reaches_pinned_memory;
 };
 
@@ -42,7 +41,7 @@ enum lw_memory_kind {
     LW_MEMORY_PINNED, // on the host, and copied without blocking
 };
 
-// A handle and, through a view, an offset. Ordinary host memory has no handle.
+// A block of memory, into which an op's views give offsets. Ordinary host memory has no handle.
 struct lw_memory {
     void *handle;
     void *host; // where the host can reach it, or NULL; aligned to LW_ALIGNMENT
@@ -56,8 +55,8 @@ struct lw_bindings {
     const struct lw_memory *inputs[LW_MAX_INPUTS];
     const struct lw_memory *scratch; // device memory, if prepare asked for any
     int64_t first_iteration;         // for LW_EXPR_ITERATION
-    int64_t iterations;              // from 1 to the op's; memory is there for all of the op's
-    int64_t end_iteration;           // for LW_EXPR_END
+    int64_t iterations;    // from 1 to the op's `iterations`, for which the memory is sized
+    int64_t end_iteration; // for LW_EXPR_END
 };
 
 struct lw_submission {
@@ -90,10 +89,11 @@ struct lw_backend {
     bool (*queue_create)(void *device, void **queue, struct lw_error *error);
     void (*queue_destroy)(void *device, void *queue);
 
-    // Waits for all its work. Even after a failure, none of it touches memory any more.
+    // Waits for all the queue's work. Even after a failure, none of it touches memory any more.
     bool (*queue_drain)(void *device, void *queue, struct lw_error *error);
 
-    // An event stands for the work on a queue when it was last recorded; for none before that.
+    // An event stands for the work that was on a queue at its last `event_record`. A new event
+    // stands for no work.
     bool (*event_create)(void *device, void **event, struct lw_error *error);
     void (*event_destroy)(void *device, void *event);
     bool (*event_record)(void *device, void *event, void *queue, struct lw_error *error);
@@ -102,7 +102,7 @@ struct lw_backend {
     // Says, without waiting, whether the event's work is done.
     bool (*event_poll)(void *device, void *event, bool *done, struct lw_error *error);
 
-    // Whether its table of ops has this kind. No call below is given an op of any other.
+    // Whether the back end implements this kind of op. No call below is given any other kind.
     bool (*has_op)(enum lw_op_kind kind);
 
     // Plans and compiles an op for one queue, and says how much scratch memory its calls need.
@@ -118,13 +118,13 @@ struct lw_backend {
 
     // The members below are optional. Those that share a comment are all set or all NULL.
 
-    // Fails if `prepare` would, for what this device or its libraries lack. It opens no device, and
-    // allocates in the arena, so it needs a guard.
+    // Fails if `prepare` would fail because this device or its libraries lack something. It opens
+    // no device, and allocates in the arena, so it needs a guard.
     bool (*can_run)(const struct lw_device_info *info, const struct lw_op *op,
                     struct lw_arena *arena, struct lw_error *error);
 
     // Whether device `index`, which need not be open, runs this LW_OP_FUSED_FFT, and gains by it.
-    // `prepare` is given no other.
+    // `prepare` is given only fused FFTs that pass.
     bool (*can_fuse)(size_t index, const struct lw_op *fused);
 
     // The device memory that a library allocates by itself for a prepared op or one call of it.
@@ -133,11 +133,12 @@ struct lw_backend {
     // Restores device `index`, which is closed, to the state in which a new process finds it.
     bool (*reset)(size_t index, struct lw_error *error);
 
-    // Sets the listener that `prepare` tells before work that may take many seconds. It is copied.
+    // Sets the listener that `prepare` tells before work that may take many seconds. The back end
+    // copies the struct.
     void (*listen)(void *device, const struct lw_listener *listener);
 
     // A clock is an event that also notes when its queue reaches it. `clock_interval` gives the
-    // seconds, perhaps negative, from one to another of the same device; both must be done.
+    // seconds, perhaps negative, between two clocks of one device, which must both be done.
     bool (*clock_create)(void *device, void **event, struct lw_error *error);
     bool (*clock_interval)(void *device, void *from, void *to, double *seconds,
                            struct lw_error *error);

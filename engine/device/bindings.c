@@ -1,5 +1,5 @@
-// Holds the memory of a call to device/backend.h. Each check gives the rule that is broken, or
-// NULL.
+// Checks a call's memory against the contract in device/backend.h. Each check returns the rule that
+// is broken, or NULL.
 #include "device/device.h"
 
 static const char *check_memory(const struct lw_op *op, const struct lw_view *view,

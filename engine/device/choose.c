@@ -22,10 +22,10 @@ static bool matches(const char *which, size_t index, const struct lw_device_info
            (length >= SHORTEST_UUID && strcasestr(info->uuid, which));
 }
 
-// A back end and which of its devices, as a spec or `auto` proposes them.
+// A back end and a choice among its devices, from a spec or from `auto`.
 struct candidate {
     const char *backend, *which;
-    const struct lw_device_needs *needs; // NULL if it is taken whatever it can run
+    const struct lw_device_needs *needs; // NULL to take the device unchecked
     bool is_automatic;
     size_t turn;
 };
@@ -77,7 +77,7 @@ bool lw_device_meets(const struct lw_device_choice *choice, const struct lw_devi
     return true;
 }
 
-// Adds to `passed_over`, and gives false.
+// Adds the reason to `passed_over`, and returns false.
 static bool pass_over(struct lw_device_choice *choice, const char *which,
                       const struct lw_error *reason)
 {
@@ -117,7 +117,8 @@ static bool find(const char *which, struct lw_device_choice *choice, size_t *cou
     return lw_fail(error, LW_CODE_DEVICE, "no such device; this machine has %s", present.text);
 }
 
-// A back end lists its GPUs first. The cpu back end is the better way to the host's processor.
+// A back end lists its GPUs first. `auto` leaves the host's processor to the cpu back end, unless
+// the graph has a user's kernel.
 static bool is_wanted(const struct candidate *candidate, const struct lw_device_choice *choice)
 {
     return matches(candidate->which, choice->index, &choice->info) &&
@@ -151,7 +152,7 @@ static bool skip_unable(const struct candidate *candidate, struct lw_device_choi
     }
 }
 
-// A processor never stands in for a GPU.
+// Moves on by `turn` suitable devices. A processor never stands in for a GPU.
 static bool take_turn(const struct candidate *candidate, struct lw_device_choice *choice,
                       size_t count)
 {

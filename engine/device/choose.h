@@ -9,8 +9,8 @@ struct lw_device_choice {
     const struct lw_backend *backend;
     size_t index;
     struct lw_device_info info;
-    char passed_over[1024]; // why it was not an earlier candidate, or empty
-    bool lacked_memory;     // the last such candidate ran out of the host's memory
+    char passed_over[1024]; // why each earlier candidate was passed over, or empty
+    bool lacked_memory;     // the last of those ran out of host memory
 };
 
 // An op, and the id of its node.
@@ -19,18 +19,19 @@ struct lw_device_task {
     const struct lw_op *op;
 };
 
-// What a graph asks of a device. Zeroed is nothing.
+// What a graph asks of a device. A zeroed struct asks nothing.
 struct lw_device_needs {
     struct lw_arena *arena; // under a guard, if there are tasks
     LW_LIST(struct lw_device_task) tasks;
 
-    // The ids of the first node that has managed memory, and that works on arrays of f64 or c128.
+    // The id of the first node that uses managed memory, and of the first that works on arrays of
+    // f64 or c128. NULL if there is none.
     const char *managed, *doubles;
 
-    size_t turn; // which to take of the devices that meet a spec alike, modulo their number
+    size_t turn; // which of several suitable devices to take, modulo their number
 };
 
-// Fails, and names the op's kind, if the back end lacks that.
+// Fails, naming the op's kind, if the back end does not implement it.
 bool lw_backend_has_op(const struct lw_backend *backend, const struct lw_op *op,
                        struct lw_error *error);
 
@@ -44,7 +45,7 @@ extern const char *const lw_auto_backends[];
 // Loads a module for the life of the process. NULL on failure, with the reason and the cure.
 const struct lw_backend *lw_backend_load(const char *name, struct lw_error *error);
 
-// Takes the first spec that a device meets. A failure has the reason for each. If the last spec
-// names a device, that is taken whatever the needs.
+// Takes the first spec for which a device meets the needs. A failure gives the reason for each
+// spec. If the last spec names a device, that device is taken whatever the needs.
 bool lw_device_choose(const struct lw_device_needs *needs, const struct lw_device_spec *specs,
                       size_t count, struct lw_device_choice *choice, struct lw_error *error);

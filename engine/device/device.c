@@ -13,7 +13,7 @@ struct lw_device {
     size_t memory_limit, memory_used;
     struct lw_memory held_back;
     struct lw_live *live;
-    size_t users; // whoever opened it, and each piece of lasting memory
+    size_t users; // 1 for whoever opened it, and 1 for each lasting allocation
 };
 
 struct lw_prepared {
@@ -162,7 +162,7 @@ void lw_lasting_free(struct lw_device *device, struct lw_memory *memory)
         free(memory->host);
         return;
     }
-    struct lw_error unheard; // the run has had its report, and its `live` may be gone
+    struct lw_error unheard; // the run has ended, and has no report to add to
     struct lw_memory given = never_empty(*memory);
     device->backend->free(device->handle, &given);
     device->memory_used -= limited_bytes(memory);

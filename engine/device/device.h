@@ -1,6 +1,6 @@
-// An open device: the back end's table behind wrappers that validate, count and hold the memory
-// limit. See device/backend.h for what each call means. Whatever destroys also takes NULL, and
-// whatever creates leaves NULL on failure.
+// An open device: the back end's table behind wrappers that validate, count and enforce the memory
+// limit. See device/backend.h for what each call means. Each function that destroys accepts NULL,
+// and each that creates leaves NULL on failure.
 #pragma once
 
 #include "device/device_cache.h"
@@ -16,8 +16,8 @@ struct lw_event;
 struct lw_prepared;
 struct lw_recording;
 
-// `memory_limit` bounds device and managed memory, scratch and libraries' included; 0 is no limit.
-// The device comes from `cache`, which must outlive it, unless that is NULL.
+// `memory_limit` bounds device and managed memory, including scratch and what libraries allocate; 0
+// is no limit. If `cache` is not NULL, it supplies the device and must outlive it.
 bool lw_device_open(struct lw_device_cache *cache, const struct lw_device_choice *choice,
                     size_t memory_limit, struct lw_live *live, struct lw_device **device,
                     struct lw_error *error);
@@ -25,17 +25,18 @@ bool lw_device_open(struct lw_device_cache *cache, const struct lw_device_choice
 bool lw_device_close(struct lw_device *device, struct lw_error *error);
 void lw_device_listen(struct lw_device *device, const struct lw_listener *listener);
 
-// Keeps so much of the device's memory from use until it closes. `memory_limit` does not count it.
+// Reserves `bytes` of the device's memory until it closes. `memory_limit` does not count them.
 bool lw_device_hold_back(struct lw_device *device, size_t bytes, struct lw_error *error);
 
-// A null device gives ordinary host memory. `bytes` may be 0. Free zeroes `memory`, and takes a
-// zeroed one; allocated memory has a handle or a host address.
+// A null device gives ordinary host memory. `bytes` may be 0. Allocated memory has a handle or a
+// host address. lw_memory_free zeroes `memory`, and accepts a zeroed one.
 bool lw_memory_alloc(struct lw_device *device, enum lw_memory_kind kind, size_t bytes,
                      struct lw_memory *memory, struct lw_error *error);
 void lw_memory_free(struct lw_device *device, struct lw_memory *memory);
 
-// The same for memory that a host program may use after the run. It does not count as live, and
-// keeps the back end's device open until it is freed. The device must not be borrowed.
+// As lw_memory_alloc and lw_memory_free, for memory that a host program may use after the run. It
+// does not count as live, and keeps the back end's device open until it is freed. The device must
+// not come from a cache.
 bool lw_lasting_alloc(struct lw_device *device, enum lw_memory_kind kind, size_t bytes,
                       struct lw_memory *memory, struct lw_error *error);
 void lw_lasting_free(struct lw_device *device, struct lw_memory *memory);
@@ -71,7 +72,8 @@ bool lw_bindings_validate(const struct lw_op *op, const struct lw_bindings *bind
 bool lw_op_submit(struct lw_device *device, struct lw_prepared *prepared,
                   struct lw_bindings *bindings, struct lw_error *error);
 
-// Each call names a struct lw_prepared, and is changed here. The back end must be able to record.
+// Each call's `prepared` is a struct lw_prepared, which this replaces with the back end's handle.
+// The back end must be able to record.
 bool lw_recording_create(struct lw_device *device, struct lw_queue *queue,
                          struct lw_submission *calls, size_t count, struct lw_recording **recording,
                          struct lw_error *error);

@@ -22,7 +22,7 @@ struct item {
     void *handle;
     struct lw_memory memory;
 
-    // Only a plan has these.
+    // Only a PLAN has these.
     struct lw_op_clone *op;
     void *queue;
     size_t scratch_bytes;
@@ -115,7 +115,7 @@ static void append(struct lw_cached_device *cached, struct item *item)
     *link = item;
 }
 
-// Takes over the op of `wanted`. NULL on failure.
+// Reuses or creates an item like `wanted`, and takes ownership of its op. NULL on failure.
 static const struct item *take(struct lw_cached_device *cached, struct item wanted,
                                struct lw_error *error)
 {

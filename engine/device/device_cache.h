@@ -8,13 +8,13 @@
 // One open device in a cache, with the queues, plans and memory that it keeps.
 struct lw_cached_device;
 
-// Zeroed is empty.
+// A zeroed cache is empty.
 struct lw_device_cache {
     struct lw_cached_device *shelves;
     size_t plans_made, plans_reused;
 };
 
-// Closes the devices, even when it reports a failure. None may be lent.
+// Closes the devices, even when it reports a failure. None may be on loan.
 bool lw_device_cache_clear(struct lw_device_cache *cache, struct lw_error *error);
 
 // Lends the device, opening it unless the cache has it. `handle` is the back end's.
@@ -27,7 +27,7 @@ void lw_cached_return(struct lw_cached_device *cached);
 // Takes back a queue, memory or a prepared op, by its handle.
 void lw_cached_put(struct lw_cached_device *cached, const void *handle);
 
-// These do what the back end's calls do, unless the device keeps a match from before.
+// These reuse a matching object from an earlier run, or else call the back end.
 bool lw_cached_queue(struct lw_cached_device *cached, void **queue, struct lw_error *error);
 bool lw_cached_alloc(struct lw_cached_device *cached, struct lw_memory *memory,
                      struct lw_error *error);

@@ -40,7 +40,7 @@ static inline float lw_scaled_logf(float x, double factor)
 // terms of the series. Beyond ±200 a float holds only 0 or infinity.
 static inline float lw_expf(float x)
 {
-    const double rounder = 0x1.8p52; // a sum with it keeps a whole number, in its lowest bits
+    const double rounder = 0x1.8p52; // adding it rounds to a whole number, in the lowest bits
     x = x < -200 ? -200 : x;
     x = x > 200 ? 200 : x;
     union lw_double_bits k = {x * M_LOG2E + rounder};

@@ -28,8 +28,8 @@ struct lw_evaluator {
     const struct lw_op *map;
     const struct lw_unmasked *unmasked; // or NULL
     struct variant as_given, without_masks;
-    const struct variant *current; // for the call that was last begun
-    int64_t end_iteration;         // likewise
+    const struct variant *current; // for the latest lw_evaluator_begin
+    int64_t end_iteration;         // of the same call
 };
 
 struct creation {

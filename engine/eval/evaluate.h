@@ -30,7 +30,7 @@ struct lw_evaluator;
 // NULL on failure. The op must outlive it. Its output may have gaps between rows.
 struct lw_evaluator *lw_evaluator_create(const struct lw_op *map, struct lw_error *error);
 
-// Takes NULL.
+// Accepts NULL.
 void lw_evaluator_destroy(struct lw_evaluator *evaluator);
 
 // Allocates nothing and cannot fail. Large maps are split over the pool, which may be NULL.
@@ -43,16 +43,16 @@ struct lw_map_part {
     struct lw_box box; // not empty; a fold takes only what lies within it
     void *output;      // where the box's first result goes
     const void *const *inputs;
-    size_t local_inputs;     // the memory of the first so many also starts where the box does
+    size_t local_inputs;     // this many first inputs also start where the box does
     int64_t first_iteration; // of the call, not of the box
 };
 
-// Starts a call that is run in parts, by computing what they share. It reads no input that differs
-// along every axis.
+// Starts a call that is run in parts, by computing the hoisted tables that they share. It reads no
+// input that differs along every axis.
 void lw_evaluator_begin(struct lw_evaluator *evaluator, struct lw_pool *pool,
                         const void *const *inputs, int64_t first_iteration, int64_t iterations,
                         int64_t end_iteration);
 
-// Several threads may each run one at once.
+// Several threads may each run a part at once.
 void lw_evaluator_run_part(const struct lw_evaluator *evaluator, struct lw_pool *pool,
                            const struct lw_map_part *part);

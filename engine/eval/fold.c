@@ -6,7 +6,7 @@
 
 enum {
     ROW_BYTES = 4096,
-    WAYS = 8, // into which a long fold is split for other threads, again and again
+    WAYS = 8, // a long fold is split this many ways for other threads, recursively
 };
 
 // The fold of some tiles, for each of their columns.
@@ -18,7 +18,7 @@ struct partial {
 struct fold {
     const struct lw_evaluation *evaluation;
     lw_loop *combine;
-    lw_argmax_loop *challenge; // NULL but for LW_FOLD_ARGMAX
+    lw_argmax_loop *challenge; // NULL except for LW_FOLD_ARGMAX
     int64_t columns;
     size_t row_bytes;
 };
@@ -39,7 +39,7 @@ static void combine(const struct fold *fold, void *into, const void *a, const vo
     fold->combine(into, (const void *[]){a, b}, (size_t)(rows * fold->columns));
 }
 
-// Where the one row that is left lies. The values are not changed.
+// Folds the rows into one, and returns where that lies. The values are not changed.
 static const void *fold_rows(const struct fold *fold, struct lw_registers *registers,
                              const char *values, int64_t rows)
 {
@@ -68,7 +68,7 @@ static void merge(const struct fold *fold, struct partial *earlier, const struct
     fold->challenge(earlier->value, earlier->index, &challenge);
 }
 
-// Where the folded row lies: in `room`, or in an input.
+// Folds one tile, and returns where its row lies: in `room`, or in an input.
 static const void *fold_tile(const struct fold *fold, struct lw_registers *registers, int64_t index,
                              void *room)
 {
@@ -80,7 +80,7 @@ static const void *fold_tile(const struct fold *fold, struct lw_registers *regis
     return memcpy(room, fold_rows(fold, registers, values, tile.rows), fold->row_bytes);
 }
 
-// The same for a run of tiles.
+// As fold_tile, for a run of tiles.
 static const void *fold_by_halves(const struct fold *fold, struct lw_registers *registers,
                                   int64_t first, int64_t count, void *room)
 {

@@ -1,9 +1,10 @@
+// Moves the terms that have few distinct values out of a map, into small tables.
 #include "eval/rewrite.h"
 
 #include "eval/evaluate.h"
 
 enum {
-    LEAST_SAVING = 4,    // a table must have so many times fewer elements than the domain
+    LEAST_SAVING = 4,    // the domain must have this many times a table's elements
     SMALL_DOMAIN = 1024, // elements; for fewer, one more pass costs more than it saves
 };
 
@@ -15,7 +16,7 @@ struct hoisting {
     lw_terms terms;
     unsigned *axes;                  // for each term, a bit for each axis of a box that changes it
     const struct lw_expr **replaced; // for each term, once known
-    struct lw_view *inputs;          // of the rest
+    struct lw_view *inputs;          // of the remaining map
     struct lw_hoisted *result;
 };
 

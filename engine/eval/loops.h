@@ -6,7 +6,7 @@
 #include "eval/vectors.h"
 #include "op/op.h"
 
-// `result` is apart from each argument, or has its elements at the same bytes.
+// `result` either does not overlap an argument, or has its elements at the same bytes.
 typedef void lw_loop(void *result, const void *const *args, size_t count);
 
 typedef lw_loop *const lw_loop_versions[LW_VECTORS_COUNT];
@@ -54,22 +54,22 @@ lw_loop *lw_fold_loop(enum lw_fold_kind kind, enum lw_dtype dtype, enum lw_vecto
 // For any expression with arguments but a gather. NULL if it does not take their dtype.
 lw_loop *lw_expr_loop(const struct lw_expr *expr, enum lw_vectors vectors);
 
-// Rows of values that challenge the greatest so far in each column.
+// Rows of values to compare with the maximum so far in each column.
 struct lw_challenge {
     const void *rows;
     const void *maxima; // of each column
     int64_t columns;
-    const int64_t *first_index; // of column c's first row, at c * index_stride
+    const int64_t *first_index; // the index of column c's first row is at c * index_stride
     int64_t index_stride;
 };
 
-// Where a column's maximum beats `best`, it replaces that, and its first row's index `index`.
+// Where a column's maximum beats `best`, stores it there, and its row's index in `index`.
 typedef void lw_argmax_loop(void *best, int64_t *index, const struct lw_challenge *challenge);
 
 // NULL for complex numbers.
 lw_argmax_loop *lw_argmax_loop_of(enum lw_dtype dtype);
 
-// Where a rectangle's rows and columns lie, in elements.
+// The strides of a rectangle's rows and columns, in elements.
 struct lw_pitch {
     int64_t row, column;
 };
@@ -82,14 +82,14 @@ void lw_copy_rectangle(void *to, int64_t to_row, const void *from, struct lw_pit
 struct lw_gather {
     const void *from;
     struct lw_pitch pitch;
-    const int64_t *steps; // held to the extent
+    const int64_t *steps; // clamped to the extent
     int64_t extent, stride;
 };
 
 void lw_gather_rectangle(void *to, const struct lw_gather *gather, int64_t rows, int64_t columns,
                          size_t size);
 
-// Fills a dense rectangle with the places of another's elements.
+// Fills a dense rectangle with first + row * pitch.row + column * pitch.column.
 void lw_count_rectangle(int64_t *to, int64_t first, struct lw_pitch pitch, int64_t rows,
                         int64_t columns);
 

@@ -5,7 +5,7 @@
 #include "eval/loops.h"
 
 enum {
-    SMALL_EXPONENT = 100 // below this, a whole power is multiplied out, which keeps 1j ** 2 exact
+    SMALL_EXPONENT = 100 // below this, an integer power is multiplied out, so 1j ** 2 is exact
 };
 
 // No square of a float overflows a double.

@@ -1,3 +1,4 @@
+// Loops that copy, gather, count and fill rectangles of elements.
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,7 +50,7 @@ static void copy_lines(char *to, const char *from, struct walk walk, size_t size
     }
 }
 
-// Reads the way the source lies, unless that makes the inner loop short.
+// Reads in the source's memory order, unless that makes the inner loop short.
 static bool goes_down_columns(struct lw_pitch pitch, int64_t rows, int64_t columns)
 {
     if (rows < SHORT_RUN || columns < SHORT_RUN)

@@ -23,7 +23,7 @@ static inline uint64_t unsigned_power(uint64_t base, uint64_t exponent)
     return result;
 }
 
-// Of 1 and -1 only the exponent's lowest bit matters, whatever its sign.
+// For a base of 1 or -1 only the exponent's lowest bit matters, whatever its sign.
 static inline uint64_t signed_power(int64_t base, int64_t exponent)
 {
     if (exponent < 0 && base != 1 && base != -1)

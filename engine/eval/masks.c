@@ -1,3 +1,4 @@
+// Finds the masks for short blocks in a map, so that a call with none can leave them out.
 #include "eval/rewrite.h"
 
 // The greatest value of an index, an integer, or sums and products of them. Otherwise negative.

@@ -10,7 +10,7 @@ enum {
 struct lw_hoisted {
     struct lw_op rest; // its inputs are the map's, followed by the tables
 
-    // They have the map's inputs. One whose values all iterations share has a single iteration.
+    // Each table is a map with the same inputs. One that all iterations share has one iteration.
     struct lw_op *tables;
     size_t table_count;
 };
@@ -22,7 +22,7 @@ const struct lw_hoisted *lw_hoist(struct lw_arena *arena, const struct lw_op *ma
 // A mask, `where(index < count, x, other)`, keeps a fold from what a short block leaves empty. It
 // costs the host more than the fold does, and hardly any iteration needs it.
 struct lw_mask {
-    size_t input; // that has the count, which is one i64 for each iteration
+    size_t input; // the input with the count: one i64 for each iteration
     int64_t last; // the greatest index
 };
 
@@ -31,7 +31,7 @@ struct lw_unmasked {
     LW_LIST(struct lw_mask) masks;
 };
 
-// NULL if it has no mask.
+// NULL if the map has no mask.
 const struct lw_unmasked *lw_unmask(struct lw_arena *arena, const struct lw_op *map);
 
 // Whether a mask hides anything in a call with these inputs.

@@ -1,3 +1,4 @@
+// Single loops for common patterns of terms, such as a complex number's power.
 #include "eval/steps.h"
 
 LW_LOOP(power_of_c64, float, float, out[i] = LW_RE(a) * LW_RE(a) + LW_IM(a) * LW_IM(a))
@@ -6,7 +7,7 @@ LW_LOOP(power_of_c128, double, double, out[i] = LW_RE(a) * LW_RE(a) + LW_IM(a) *
 static lw_loop_versions powers[LW_DTYPE_COUNT] = {
     [LW_C64] = LW_VERSIONS(power_of_c64), [LW_C128] = LW_VERSIONS(power_of_c128)};
 
-// What digitisers and cameras give.
+// The sample types that digitisers and cameras give.
 #define SAMPLES(X) X(I8, int8_t) X(U8, uint8_t) X(I16, int16_t) X(U16, uint16_t) X(I32, int32_t)
 #define DEFINE_WEIGHING(dtype, T) \
     LW_LOOP(weigh_##dtype, float, T, out[i] = (float)a[i] * ((const float *)b)[i])

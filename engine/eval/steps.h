@@ -40,6 +40,6 @@ bool lw_steps_compile(struct lw_arena *arena, const struct lw_op *map, struct lw
                       struct lw_error *error);
 
 // A shortcut is one loop that computes a common pattern of terms in one pass, to the same bits. If
-// the term at `place` heads such a pattern, this gives it the pattern's arguments, and returns the
-// loop. Otherwise NULL. Terms above it must be asked first, since they look at it as it was.
+// the term at `place` heads such a pattern, this gives it the pattern's arguments and returns the
+// loop; otherwise NULL. Ask about the terms above it first, since they need it unchanged.
 lw_loop *lw_take_shortcut(lw_terms terms, size_t place, enum lw_vectors vectors);

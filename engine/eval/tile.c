@@ -29,7 +29,7 @@ static const void *first_element(const struct lw_evaluation *evaluation,
     return memory + tile->start[step->operand] * (int64_t)step->size;
 }
 
-// Where the input's tile is to be had densely: as it lies, or copied `into` a place.
+// Returns the input's tile as dense elements: where it lies, or else copied to `into`.
 static const void *load(const struct lw_evaluation *evaluation,
                         const struct lw_evaluator_step *step, const struct lw_tile *tile,
                         void *into)

@@ -17,7 +17,7 @@ struct lw_evaluation {
     int64_t first_iteration, end_iteration;
 };
 
-// One task's, on its stack.
+// The registers of one task, on its stack.
 struct lw_registers {
     alignas(LW_MIN_REGISTER_BYTES) char storage[LW_MAX_REGISTERS * LW_MIN_REGISTER_BYTES];
     const void *value[LW_MAX_REGISTERS]; // in the storage, or in an input that needs no copy
@@ -28,7 +28,7 @@ void lw_registers_init(struct lw_registers *registers, const struct lw_evaluatio
 
 void *lw_register_storage(struct lw_registers *registers, size_t number);
 
-// Where the tile's values lie, densely. That may be `wanted`, which is NULL or has room for them.
+// Returns the tile's values, densely. They may be in `wanted`, which is NULL or has room for them.
 const void *lw_evaluate_tile(struct lw_registers *registers, const struct lw_tile *tile,
                              void *wanted);
 

@@ -4,7 +4,7 @@
 
 enum {
     SMALL_TILE = 64, // elements; a tile of fewer is mostly overhead
-    LONG_FOLD = 128, // elements; a shorter run is folded sooner beside its neighbours than alone
+    LONG_FOLD = 128, // elements; a shorter fold is faster beside its neighbours than alone
     FEW_ROWS = 4,
     LONG_ROW = 256, // elements; such a row is a tile alone, so that inputs are read where they lie
     VECTOR = 64,    // the most elements that a loop takes at once
@@ -43,8 +43,8 @@ static void add_axes(struct lw_tiling *tiling, const struct lw_box *box, int inn
         tiling->axes[tiling->axis_count++] = (struct lw_tiling_axis){.extent = 1, .piece = 1};
 }
 
-// The axis from `first` up to `end` along which some input lies most closely, if that is closer
-// than along `other`; else `other`.
+// The axis from `first` up to `end` along which some input has its smallest stride, if that is
+// smaller than along `other`; else `other`.
 static int closer_axis(const struct lw_tiling *tiling, int first, int end, int other)
 {
     int best = other;
@@ -57,8 +57,8 @@ static int closer_axis(const struct lw_tiling *tiling, int first, int end, int o
     return best;
 }
 
-// Moves an axis of those from `first` up to `end` to their front: the preferred one, or the longest
-// if that would make small tiles with a side of `across`.
+// Moves one of the axes from `first` up to `end` to their front: the preferred one, or the longest
+// if the preferred one would make small tiles with a side of `across`.
 static void lead_with(struct lw_tiling *tiling, int first, int end, int preferred, int64_t across)
 {
     struct lw_tiling_axis *axes = tiling->axes;
@@ -87,7 +87,7 @@ static int64_t even_piece(int64_t extent, int64_t most)
     return MIN(most, ((extent - 1) / pieces / VECTOR + 1) * VECTOR);
 }
 
-// As wide as it may be with room for `fewest_rows`, and then as high.
+// Makes the tile as wide as it can be with room for `fewest_rows`, and then as high as it can be.
 static void shape_tile(struct lw_tiling *tiling, int64_t area, int64_t most_columns,
                        int64_t fewest_rows)
 {

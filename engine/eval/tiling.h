@@ -11,8 +11,8 @@ enum {
     LW_MAX_OPERANDS = LW_MAX_INPUTS + 1 + LW_MAX_RANK + 2
 };
 
-// Whatever has a place that moves with the element: the inputs, the output, and then counters. A
-// counter has no memory and its place is its value, so axes can be merged and reordered under it.
+// Everything with strides over the domain: the inputs, the output, and then counters. A counter has
+// no memory, and its value is its offset, so it stays right when axes are merged and reordered.
 struct lw_operands {
     struct lw_view *views;
     size_t output, count;
@@ -20,7 +20,7 @@ struct lw_operands {
 
 struct lw_tiling_axis {
     int64_t extent;
-    int64_t piece, pieces; // a tile's share of the extent, and how many such there are
+    int64_t piece, pieces; // a tile's extent along the axis, and the number of tiles
     int64_t stride[LW_MAX_OPERANDS];
 };
 
@@ -31,7 +31,7 @@ struct lw_tiling {
     int axis_count, row_axis, column_axis;
     int64_t area; // of a whole tile
     int64_t count;
-    int64_t fold_count; // so many tiles in a row give the same elements of the output
+    int64_t fold_count; // this many consecutive tiles fold into the same output elements
 };
 
 struct lw_tile {

@@ -6,12 +6,12 @@ enum {
     SCAN_BYTES = 64 * 1024
 };
 
-// Lengths are the writer's own, or else bytes.
+// The attribute's value. Lengths are in the units of the writer's `length`, or else in bytes.
 struct mark {
     uint64_t partners;
-    int64_t gained; // before `start`
+    int64_t gained; // the iterations added before `start`
     int64_t start;
-    int64_t item_length; // in lines if the writer has a count of them
+    int64_t item_length; // in lines if the writer has `item_lines`
     uint64_t fingerprint;
 };
 

@@ -4,7 +4,7 @@
 
 #include "io/formats/support.h"
 
-// The file repeats one pattern: a run of values for each channel in turn.
+// The file repeats one frame: a run of values for each channel in turn.
 struct selection {
     struct lw_reader whole;
     const int64_t *channels;

@@ -33,7 +33,7 @@ struct transfer {
     struct lw_error *error;
 };
 
-// Where the reads that follow one in this row stop being close together.
+// The byte up to which the reads after one in `row` lie close enough together to read ahead.
 static int64_t end_of_neighbours(const struct transfer *transfer, int64_t row, int64_t last_row)
 {
     const struct lw_cut *cut = &transfer->cut;

@@ -117,7 +117,7 @@ void lw_file_disown(struct lw_file *file, int64_t size)
     file->has_excess = true;
 }
 
-// A device has no length to set.
+// Truncating a device gives EINVAL, which is no failure.
 bool lw_file_trim(struct lw_file *file, struct lw_error *error)
 {
     if (file->has_excess && !lw_fd_truncate(file->descriptor, file->size) && errno != EINVAL)

@@ -7,34 +7,34 @@
 
 struct lw_file {
     const char *name; // as messages show it
-    const char *path; // for a library that opens it anew; NULL for a pipe or a standard stream
+    const char *path; // for a library that reopens the file; NULL for a pipe or a standard stream
     int descriptor;
-    bool read_only;  // a writer is given such a file only to check that it could append
-    bool sequential; // has no positions, so only lw_file_append can write it
+    bool read_only;  // a writer gets a read-only file only to check that it could append
+    bool sequential; // cannot seek, so only lw_file_append can write it
     int64_t start;   // where position 0 lies: standard input may be part way through a file
     int64_t size;
     bool has_excess;           // there are bytes past `size`, which are to be dropped
-    bool was_interrupted;      // it ends within the write in which the last run was killed
+    bool was_interrupted;      // it ends inside a write that a killed run began
     bool marks_writes;         // each write is first described in a write mark
-    int64_t marked_end;        // of the write that the write mark describes
-    struct lw_file *companion; // of a writer that makes a pair of files
-    struct lw_output *output;  // the output of a file that is such a companion
+    int64_t marked_end;        // where the write in the write mark ends
+    struct lw_file *companion; // the second file, for a writer that makes a pair
+    struct lw_output *output;  // for a companion, the output that owns it
 
-    // Once this is requested, a write gives up on a pipe that stays full. May be NULL.
+    // After a stop request, a write gives up on a pipe that stays full. May be NULL.
     const struct lw_cancel *stop;
 };
 
-// "-", which stands for standard input or output.
+// Whether the path is "-", which stands for standard input or output.
 bool lw_path_is_standard(const char *path);
-bool lw_path_is_standard_output(const char *path); // also by the system's name for it
+bool lw_path_is_standard_output(const char *path); // "-", or the system's name for it
 
-// Whether it leads to a plain file or to nothing, and not to a pipe or a device.
+// Whether the path names a regular file or nothing, rather than a pipe or a device.
 bool lw_path_is_plain(const char *path);
 
-// What to put after the name of a path that failed, if it was meant for a shell; otherwise "".
+// A hint to add to a message if the path needed a shell to expand it; otherwise "".
 const char *lw_path_pitfall(const char *path);
 
-// Opens a nameless file in the temporary folder, to hold what a pipe cannot go back to.
+// Opens a nameless file in the temporary folder, to hold a seekable copy of a pipe's data.
 bool lw_file_open_temporary(struct lw_file *file, struct lw_error *error);
 
 // Does nothing if the file is closed already.
@@ -52,7 +52,7 @@ bool lw_file_write(struct lw_file *file, int64_t position, size_t bytes, const v
 bool lw_file_append(struct lw_file *file, int64_t count, size_t item_bytes, const void *from,
                     int64_t *kept, struct lw_error *error);
 
-// Adds what `from` holds past the size of `into`.
+// Appends to `into` the bytes of `from` that lie past the size of `into`.
 bool lw_file_copy(struct lw_file *into, const struct lw_file *from, struct lw_error *error);
 
 // Treats the bytes past `size` as no part of the file. They stay on the disk until a trim.
@@ -78,11 +78,11 @@ struct lw_marked_write {
     int64_t item_bytes;
 };
 
-// Does nothing unless the file `marks_writes`, or where there are no such attributes.
+// Does nothing unless the file `marks_writes` and its file system has extended attributes.
 void lw_write_mark_set(struct lw_file *file, struct lw_marked_write tail);
 void lw_write_mark_clear(const struct lw_file *file);
 
-// Whether a run is adding to the file, or did not live to finish it.
+// Whether a run is adding to the file, or was killed while it did.
 bool lw_write_mark_exists(const struct lw_file *file);
 
 // If the file ends within its marked write, sets `was_interrupted` and disowns a torn item.

@@ -87,7 +87,7 @@ bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct l
     return copied;
 }
 
-// A character that the end of the file cuts is left out.
+// An incomplete character at the end of the file is left out.
 static bool convert(struct lw_decoder *decoder, const struct lw_file *from, struct lw_file *to,
                     struct lw_error *error)
 {

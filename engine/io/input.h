@@ -10,11 +10,11 @@ struct lw_file *lw_input_find(struct lw_arena *arena, const char *path, struct l
 // Opens a sequential input, without waiting for its writer.
 bool lw_input_connect(struct lw_file *file, const char *path, struct lw_error *error);
 
-// Reads a connected pipe to its end, and leaves in `file` a copy that has positions.
+// Reads a connected pipe to its end, and replaces `file` with a seekable copy.
 bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct lw_error *error);
 
-// Leaves in `file`, which has positions, a copy of its text in UTF-8. `encoding` is a name of
-// iconv's. A file in UTF-8, for which NULL stands too, stays as it is.
+// Replaces the seekable `file` with a copy of its text in UTF-8. `encoding` is one of iconv's
+// names, or NULL for UTF-8, which needs no copy.
 bool lw_input_decode(struct lw_file *file, const char *encoding, struct lw_error *error);
 
 // pipe.c: a buffer that slides along a stream of equal records, so that blocks can overlap though a
@@ -25,15 +25,15 @@ struct lw_pipe;
 // How much of an input is known to exist.
 struct lw_supply {
     int64_t length;      // whole records
-    int64_t spare_bytes; // of an incomplete record after those
+    int64_t spare_bytes; // of an incomplete last record
     bool ended;
 };
 
-// Numbers of records.
+// What a reader wants from a pipe, in records from the pipe's start.
 struct lw_demand {
-    int64_t keep; // those before this one will not be read again
-    int64_t need; // wait for so many
-    int64_t want; // and take up to so many if they are there
+    int64_t keep; // earlier records will not be read again
+    int64_t need; // wait until this many have come
+    int64_t want; // read up to this many, if that needs no wait
 };
 
 // The records start after `skip` bytes. Nothing is read yet.

@@ -25,7 +25,7 @@ static bool find_subject(struct subject *subject, const char *path, int choice,
                    subject->file->name);
 }
 
-// A format looks only at its own key, so the part's name can stand under both.
+// A format looks only at its own key, so the part's name is given as both group and dataset.
 static bool open_part(const struct subject *subject, const char *part, struct lw_strings channels,
                       struct lw_reader *reader, struct lw_error *error)
 {

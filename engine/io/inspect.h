@@ -7,17 +7,17 @@ struct lw_inspection {
     const char *format;
     bool format_is_stated;
     const char *encoding; // or NULL
-    const char *key;      // that chooses a part, or NULL
+    const char *key;      // the Read's key that chooses a part, or NULL
     LW_LIST(struct lw_part) parts;
 
     const char *ambiguity;          // why the path alone is not enough, or NULL
-    const struct lw_part *chosen;   // what the Read names in that case, or NULL
+    const struct lw_part *chosen;   // the part that the Read then names, or NULL
     LW_LIST(const char *) channels; // none if the Read need not list any
-    struct lw_reader reader;        // of the Read
+    struct lw_reader reader;        // what the Read opens
 };
 
-// Fails if no Read was found that opens the file. It never consumes a pipe. Where `format` is NULL,
-// the extension tells. `encoding` is Read's key, or NULL.
+// Fails if no Read was found that opens the file. It never consumes a pipe. If `format` is NULL,
+// the extension decides. `encoding` is Read's key, or NULL.
 bool lw_inspect_file(struct lw_arena *arena, const char *path, const char *format,
                      const char *encoding, struct lw_inspection *inspection,
                      struct lw_error *error);

@@ -9,10 +9,10 @@
 #include "formula/promotion.h"
 
 enum {
-    FEW = 16, // clipped numbers, which are fatal only if there is little else
+    FEW = 16, // so few clipped numbers are fatal only if there is little else
 
-    // The peak over the largest error of rounding: below these the loss is fatal, and worth a
-    // warning.
+    // Limits on the ratio of the peak to the largest rounding error. Below the first the loss is
+    // fatal, and below the second it gets a warning.
     FATAL_BELOW = 4,
     COARSE_BELOW = 32,
 };
@@ -142,7 +142,7 @@ static double scale_of(const struct lw_storage *storage)
     return storage->full_scale != 0 ? storage->full_scale : 1;
 }
 
-// The values that fit, as the graph has them.
+// The range that fits, in the graph's values.
 static struct lw_phrase range_phrase(const struct lw_storage *storage)
 {
     struct range range = range_of(storage->dtype);
@@ -161,7 +161,7 @@ static double factor_for(double size, double limit)
     return exp2(floor(log2(limit / size)));
 }
 
-// Large values for a WAV file are most often the counts of 16 bits.
+// Large values for a WAV file are most often 16-bit ADC counts.
 static struct lw_phrase fix_for_clipping(const struct lw_loss *loss,
                                          const struct lw_storage *storage)
 {
@@ -182,7 +182,7 @@ static struct lw_phrase fix_for_clipping(const struct lw_loss *loss,
     return fix;
 }
 
-// Values within 1 are most often shares of full scale.
+// Values within 1 are most often fractions of full scale.
 static struct lw_phrase fix_for_rounding(const struct lw_loss *loss,
                                          const struct lw_storage *storage)
 {

@@ -1,5 +1,5 @@
-// A sink that takes the values before their conversion, measures what that loses, and hands the
-// stored numbers to another. The verdict is on the whole output, and so comes at its end.
+// A sink that converts values to the stored type, measures what that loses, and passes the stored
+// numbers to another sink. The loss is judged on the whole output, and so at its end.
 #include "io/sink.h"
 
 #include <stdlib.h>
@@ -26,7 +26,7 @@ struct narrowing {
     enum lw_dtype dtype; // of the values
     size_t item_values;
     bool in_loop;
-    lw_loop *widen, *convert, *swap; // the last may be NULL
+    lw_loop *widen, *convert, *swap; // `swap` may be NULL
 };
 
 struct held {
@@ -49,7 +49,7 @@ struct narrower {
     bool has_warned;
     struct held *held, **held_end;
     size_t held_bytes;
-    struct lw_error warning; // is still to be reported, if it has a code
+    struct lw_error warning; // still to be reported, if it has a code
 };
 
 // Rows of values, of which only the first `filled` are data.
@@ -96,7 +96,8 @@ static void convert_part(void *context, size_t task)
     job->losses[task] = loss;
 }
 
-// Fills the buffer with whole items from this iteration on, or with one short one. Gives how many.
+// Fills the buffer with up to `most` whole items from iteration `first` on, or with one short item.
+// Returns how many.
 static int64_t convert(struct narrower *narrower, int64_t first, int64_t most, const char *from)
 {
     const struct lw_writing *writing = narrower->settings->writing;
@@ -226,7 +227,7 @@ static bool take_warning(void *state, struct lw_error *warning)
            (inner->warning && inner->warning(narrower->inner, warning));
 }
 
-// Values that are held back go on in time, even if no more come.
+// Releases the held items when their time is up, even if no more come.
 static bool watch(void *state, struct lw_pool *background, struct lw_error *error)
 {
     struct narrower *narrower = state;

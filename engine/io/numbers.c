@@ -72,14 +72,14 @@ struct lw_phrase lw_element_phrase(enum lw_dtype dtype, const void *elements, in
     return phrase;
 }
 
-// To the decimal places that a number of this size has with so many digits.
+// Rounds `x` to the last decimal place that `size` has when given `digits` significant digits.
 static double round_like(double x, double size, int digits)
 {
     double lost = floor(log10(size)) - floor(log10(fabs(x)));
     return lost < digits ? lw_round_to_digits(x, digits - (int)lost) : 0;
 }
 
-// A label is a sum, and has the error of its largest term. An uneven one is the file's own number.
+// A label is a sum, with the error of its largest term. An uneven axis has the file's own numbers.
 double lw_rounded_label(const struct lw_axis *axis, int64_t iteration, int64_t index)
 {
     const struct lw_segment *segment = lw_axis_segment(axis, iteration, index);

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "os/thread.h"
 #include "base/text.h"
+#include "os/thread.h"
 
 static const double seconds_between_tries = 0.01;
 
@@ -36,7 +36,7 @@ bool lw_companion_of(const struct lw_destination *destination, struct lw_compani
     return true;
 }
 
-// Nothing tells when a named pipe gains a reader but a blocking open, which no stop request ends.
+// Polls for a named pipe's reader, since a stop request could not interrupt a blocking open.
 static int open_special(const char *path, bool is_pipe, const struct lw_cancel *stop)
 {
     for (;;) {
@@ -75,7 +75,7 @@ static bool open_direct(struct lw_output *output, bool is_pipe, struct lw_error 
 bool lw_output_fail_to_create(const struct lw_output *output, int number, struct lw_error *error)
 {
     int length = lw_path_folder_length(output->target);
-    if (number == ENOENT && length > 0 && output->target[0] != '~') // which has its own advice
+    if (number == ENOENT && length > 0 && output->target[0] != '~') // '~' has its own hint
         return lw_fail_errno(error, number, "cannot write %s until the folder '%.*s' is made",
                              output->destination->name, length, output->target);
     if (number != EACCES && number != EPERM)
@@ -101,7 +101,7 @@ static bool create_nameless(struct lw_output *output)
     return output->is_nameless;
 }
 
-// Names the nameless file, or else creates one. False, with errno set, if the name cannot be had.
+// Links the nameless file at `path`, or else creates a file there. On failure errno is set.
 static bool take_name(struct lw_output *output, const char *path)
 {
     struct lw_file *file = &output->file;
@@ -309,7 +309,7 @@ static bool reveal(struct lw_output *output, struct lw_error *error)
                                                            : take_partial_name(output, error);
 }
 
-// The second file of a pair goes first: it describes the other.
+// The second file of a pair is named first, since it describes the other.
 bool lw_output_reveal(struct lw_output *output, struct lw_error *error)
 {
     return (!output->second || reveal(output->second, error)) && reveal(output, error);

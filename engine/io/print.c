@@ -51,7 +51,7 @@ static void put_separator(const struct listing *listing, int axis)
         fprintf(listing->text, ",\n%s%*s", axis < rank - 2 ? "\n" : "", axis + 1, "");
 }
 
-// `outer` counts through the axes before this one.
+// `outer` is the flat index over the axes before `axis`.
 static void put_block(struct listing *listing, int axis, int64_t outer)
 {
     if (axis == listing->array->shape.rank) {

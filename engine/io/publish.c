@@ -11,8 +11,8 @@ static bool send_copy(struct lw_output *output, struct lw_error *error)
     return sent;
 }
 
-// Another program may have made the target since it was looked for. Some file systems cannot
-// refuse that in the same step as the rename.
+// Another program may have created the target since the probe. Some file systems cannot refuse to
+// replace it atomically.
 static bool rename_partial(const struct lw_output *output, struct lw_error *error)
 {
     if (output->destination->exists == LW_EXISTS_FAIL) {
@@ -49,7 +49,7 @@ static bool fail_as_lost(struct lw_output *output, const char *how, struct lw_er
                    output->destination->name, name_of(output), how);
 }
 
-// The file is closed, so that not even its header is written again.
+// An altered file is closed, so that not even its header is written again.
 bool lw_output_is_unaltered(struct lw_output *output, struct lw_error *error)
 {
     struct lw_file *file = &output->file;
@@ -117,8 +117,8 @@ bool lw_output_rewrite(struct lw_output *output, size_t bytes, const void *from,
     return true;
 }
 
-// Does all of publishing but the rename, which must not put a stranger's file in the old one's
-// place.
+// Does all of publishing but the rename. Ends with a check that the partial file is still ours, or
+// the rename would put another program's file in the old one's place.
 static bool finish(struct lw_output *output, struct lw_error *error)
 {
     if (!lw_file_trim(&output->file, error))
@@ -133,8 +133,8 @@ static bool finish(struct lw_output *output, struct lw_error *error)
            is_intact(output, error);
 }
 
-// Two files cannot be renamed at once. The old second one is kept until the first is in place, so
-// that it can be put back.
+// Two files cannot be renamed atomically. The old second file is kept until the first file is in
+// place, so that it can be put back.
 static bool rename_pair(const struct lw_output *output, const struct lw_output *second,
                         struct lw_error *error)
 {

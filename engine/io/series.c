@@ -15,7 +15,7 @@ struct leftover {
 struct lw_leftovers {
     const struct lw_template *paths;
     const char *companion_extension;
-    LW_LIST(struct leftover) files; // by iteration
+    LW_LIST(struct leftover) files; // sorted by iteration
 };
 
 static int by_iteration(const void *a, const void *b)
@@ -107,10 +107,10 @@ struct numbered_sink {
     struct lw_writing writing; // of the latest file
     struct lw_io io;
     struct lw_numbered_path path;
-    int64_t files, last_iteration; // that are complete
-    int64_t accepted;              // of the latest write
+    int64_t files, last_iteration; // of the completed files
+    int64_t accepted;              // items of the latest write
     struct lw_error unfinished;    // what is kept of a file that failed, if it has a code
-    struct lw_error warning;       // that is still to be told, likewise
+    struct lw_error warning;       // still to be reported, if it has a code
 };
 
 static bool open_numbered(const void *settings, const struct lw_io *io, void **state,

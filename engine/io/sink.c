@@ -13,12 +13,12 @@ struct file_sink {
     const char *salvage; // as in lw_io
     struct lw_output output;
     struct lw_companion companion;
-    struct lw_output second; // in use if the first one's file has a companion
+    struct lw_output second; // in use if `output.file` has a companion
     size_t item_bytes;
-    int64_t items;    // that are known to be kept
-    int64_t accepted; // of a write that failed
+    int64_t items;    // how many are known to be kept
+    int64_t accepted; // items kept of a write that failed
     struct lw_background_sync syncing;
-    struct lw_error deferred; // met after all of a write's items were in, if it has a code
+    struct lw_error deferred; // a failure after a write's items were all in, if it has a code
     max_align_t state[];
 };
 
@@ -204,7 +204,7 @@ static bool watch(void *state, struct lw_pool *background, struct lw_error *erro
            lw_background_sync_renew(&sink->syncing, &sink->output, sink->items, background, error);
 }
 
-// An empty array is what a source that gave nothing becomes.
+// A source that gave nothing yields an empty array, which must not replace a file with data.
 static bool spares_old_data(const struct file_sink *sink, struct lw_error *error)
 {
     return sink->items == 0 || has_items(sink) || !lw_output_would_shrink(&sink->output) ||

@@ -1,4 +1,4 @@
-// A format's writer and an output file as a sink.
+// The sinks that write files and standard output.
 #pragma once
 
 #include "io/formats/format.h"
@@ -15,9 +15,9 @@ struct lw_writing {
     struct lw_write_plan plan;
     struct lw_destination destination;
     struct lw_template paths;
-    struct lw_count count;          // of the last axis of an item
-    struct lw_partner *partner;     // if it appends to one file
-    struct lw_leftovers *leftovers; // if it replaces a series of files
+    struct lw_count count;          // how much of an item's last axis holds data
+    struct lw_partner *partner;     // set if it appends to one file
+    struct lw_leftovers *leftovers; // set if it replaces a series of files
 };
 
 struct lw_numbered_path {
@@ -36,9 +36,9 @@ bool lw_destination_probe(const struct lw_destination *destination, struct lw_er
 // `writing` must outlive the sink.
 struct lw_sink lw_writer_sink(const struct lw_writing *writing);
 
-// Whether the plan's items can be added to the file, if there is one. It writes nothing.
-// `unfinished` is given the bytes at the file's end that would be dropped first, and the
-// writing's partner what unfinished runs have added.
+// Checks, without writing, that the plan's items can be appended to the file, if it exists. Sets
+// `unfinished` to the bytes at the file's end that would be dropped first, and tells the writing's
+// partner what unfinished runs have added.
 bool lw_writer_can_append(struct lw_arena *arena, const struct lw_writing *writing,
                           int64_t *unfinished, struct lw_error *error);
 
@@ -60,7 +60,7 @@ void lw_leftovers_replace(struct lw_leftovers *leftovers, int64_t iteration);
 bool lw_leftovers_set_aside(const struct lw_leftovers *leftovers, struct lw_error *warning,
                             struct lw_error *error);
 
-// The least iteration whose file cannot be written for what is in its folder now, or -1.
+// The first iteration whose file cannot be written because of what is in its folder now, or -1.
 int64_t lw_series_first_obstructed(struct lw_arena *arena, struct lw_listings *listings,
                                    const struct lw_writing *writing, struct lw_error *error);
 
@@ -75,16 +75,17 @@ bool lw_append_count_read(const struct lw_writing *writing, const void *writer_s
                           const struct lw_file *file, struct lw_partner *partner,
                           struct lw_error *error);
 
-// Starts to count what this run adds, on top of what unfinished runs of the same partners did.
+// Starts to count what this run adds, on top of what unfinished runs of the same partners added.
 bool lw_append_count_begin(const struct lw_writing *writing, const void *writer_state,
                            const struct lw_file *file, struct lw_error *error);
 
-// The file is finished. If it is the last of its partners, all their attributes go.
+// Notes that the file is finished. Once all its partners are, removes their attributes.
 void lw_append_count_end(struct lw_partner *partner);
 
 // narrowing.c: converts values to a narrower type, and fails if that would destroy them.
 
-// Takes `values`, which are in stored order and scaled, and gives `sink` their stored numbers.
+// A sink that converts `values`, which are scaled and in stored order, to the stored type, and
+// passes them to `sink`.
 struct lw_sink lw_narrowing_sink(struct lw_arena *arena, const struct lw_sink *sink,
                                  const struct lw_writing *writing, const struct lw_view *values);
 

@@ -39,7 +39,7 @@ static void add_count(struct lw_phrase *phrase, int64_t count, const char *noun)
                       count == 1 ? "" : "s");
 }
 
-// "12 samples and 1 stray byte", or nothing if the first so many items cover the input.
+// "12 samples and 1 stray byte", or nothing if the first `items` blocks cover the input.
 static struct lw_phrase rest_phrase(const struct reading *reading, int64_t items)
 {
     struct lw_supply supply = supply_of(reading);
@@ -173,7 +173,7 @@ static bool read_passages(const struct reading *reading, int64_t length, int64_t
     return well;
 }
 
-// A stop request ends a pipe where it stands, if the graph can take what it has given up.
+// A stop request ends a pipe at what has been read, if the graph can take a short block.
 static bool read_blocks(void *state, int64_t first, int64_t count, void *into, int64_t *got,
                         struct lw_error *error)
 {

@@ -16,7 +16,7 @@ struct lw_block_keys {
     int64_t overlap, lead;
     enum lw_tail tail;
     bool splits;      // the blocks start anew with each segment of the axis's timebase
-    const char *noun; // for what lies along the axis: "sample"
+    const char *noun; // what messages call a step along the axis: "sample"
 };
 
 // How the keys cut the reader's array into blocks. NULL if they ask for the whole array.
@@ -30,7 +30,7 @@ struct lw_source lw_reader_source(struct lw_arena *arena, const struct lw_reader
 
 // channels.c: keeps some of a file's channels.
 
-// Turns the reader into one of just these channels, each a name or a number from 0, in this order.
+// Restricts the reader to these channels, in this order. Each is a name or a number from 0.
 bool lw_reader_pick_channels(struct lw_arena *arena, struct lw_reader *reader,
                              const struct lw_strings *wanted, struct lw_error *error);
 
@@ -44,7 +44,7 @@ struct lw_cut {
     int64_t before, after; // records at the ends of each stored row that are no part of the array
 };
 
-// The records of the array that come before the start and the end of an item.
+// The records at which an item begins and ends, but not less than 0.
 int64_t lw_cut_begin(const struct lw_cut *cut, int64_t item);
 int64_t lw_cut_end(const struct lw_cut *cut, int64_t item);
 
@@ -57,7 +57,7 @@ bool lw_cut_read(const struct lw_cut *cut, const struct lw_reader *reader, struc
 
 enum {
     LW_READ_AHEAD = 64 * 1024,
-    LW_SHORT_READ = 8 * 1024, // from here on, a read of its own is cheaper than a second copy
+    LW_SHORT_READ = 8 * 1024, // a read this long is cheaper than copying through the buffer
 };
 
 struct lw_byte_range {
@@ -73,6 +73,7 @@ struct lw_read_ahead {
 
 void lw_read_ahead_start(struct lw_read_ahead *ahead, const struct lw_reader *reader);
 
-// Copies the bytes of `wanted`. Later copies will come from `useful`, all of which must exist.
+// Copies the bytes of `wanted`. `useful` is the range that later copies will come from, and must
+// lie within the file.
 bool lw_read_ahead_copy(struct lw_read_ahead *ahead, struct lw_byte_range wanted,
                         struct lw_byte_range useful, void *into, struct lw_error *error);

@@ -5,7 +5,7 @@ const char *const lw_stored_choices[] = {
     "c128", "bool", "ci8", "cu8", "ci16", "SGL", "DBL", "CSG", "CDB", NULL,
 };
 
-// A choice that is no dtype is "c" and the dtype of its parts.
+// A choice that is not a dtype is "c" followed by the dtype of its parts.
 struct lw_storage lw_storage_of_choice(int choice)
 {
     const char *name = lw_stored_choices[choice];

@@ -29,7 +29,7 @@ struct lw_storage lw_storage_of_choice(int choice);
 // The bytes of one value.
 int64_t lw_storage_size(const struct lw_storage *storage);
 
-// Where an axis of the array stands among the stored axes, the slowest first.
+// The position of an array's axis among the stored axes, the slowest first.
 int lw_stored_axis(enum lw_order order, int rank, int axis);
 
 // The numbers of values before and after `axis` in stored order: [outer, extent, inner].
@@ -41,19 +41,19 @@ struct lw_nesting lw_storage_nesting(enum lw_order order, const struct lw_shape 
 // loss.c: what storing numbers in a narrower type does to them. Only counts and extremes are kept,
 // so the verdict is the same however the numbers were cut into blocks.
 
-// A zeroed one has measured nothing. Sizes are in steps of the stored type, from the number that
-// stands for 0.
+// A zeroed struct has measured nothing. Magnitudes are in steps of the stored type, from the number
+// that stands for 0.
 struct lw_loss {
     int64_t count, nonzero;
     int64_t clipped, nans;
-    double least, greatest; // of those that were clipped, and 0
-    double peak, rounding;  // the largest size and error among the rest, until the peak is ample
+    double least, greatest; // of 0 and the clipped numbers
+    double peak, rounding;  // the largest magnitude and error of the rest, until the peak is ample
 };
 
 // Whether this storage can clip or zero a value of the dtype.
 bool lw_storage_can_lose(const struct lw_storage *storage, enum lw_dtype dtype);
 
-// The numbers are multiplied by the storage's full scale already, and lack its zero.
+// The numbers are already multiplied by the storage's full scale, but its zero is not yet added.
 void lw_loss_measure(struct lw_loss *loss, const struct lw_storage *storage, const double *numbers,
                      size_t count);
 
@@ -62,7 +62,7 @@ void lw_loss_add(struct lw_loss *loss, const struct lw_loss *more);
 // Whether the loss destroys the signal, and so must fail the run.
 bool lw_loss_is_fatal(const struct lw_loss *loss);
 
-// Gives the cause and the fix of a fatal loss, or else what little was lost. False if nothing was.
+// Words the cause and the fix of a fatal loss, or else what little was lost. False if nothing was.
 bool lw_loss_describe(const struct lw_loss *loss, const struct lw_storage *storage,
                       struct lw_error *message);
 
@@ -74,5 +74,5 @@ struct lw_phrase lw_element_phrase(enum lw_dtype dtype, const void *elements, in
 // lw_axis_label, without the digits that only rounding has put there.
 double lw_rounded_label(const struct lw_axis *axis, int64_t iteration, int64_t index);
 
-// To so many significant decimal digits.
+// Rounds to `digits` significant decimal digits.
 double lw_round_to_digits(double x, int digits);

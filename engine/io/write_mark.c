@@ -10,7 +10,7 @@ enum {
 
 struct mark {
     struct lw_marked_write tail;
-    uint64_t fingerprint; // at its start
+    uint64_t fingerprint; // at the start of the write
 };
 
 // The last byte is left out, since it may be a WAV file's padding.
@@ -24,7 +24,7 @@ uint64_t lw_file_fingerprint(const struct lw_file *file, int64_t position)
                : 0;
 }
 
-// A lone item within one page cannot be torn, so an earlier mark may stay unless it reaches it.
+// A single item within one page cannot be torn, so the old mark may stay unless it covers it.
 void lw_write_mark_set(struct lw_file *file, struct lw_marked_write tail)
 {
     bool is_atomic = tail.end - tail.start == tail.item_bytes &&
@@ -55,7 +55,8 @@ void lw_write_mark_recover(struct lw_file *file)
         tail->item_bytes <= 0 || tail->start < 0)
         return;
     file->marked_end = tail->end;
-    file->was_interrupted = tail->start < file->size && file->size - 1 <= tail->end && // or a pad
+    // A pad byte may follow the write.
+    file->was_interrupted = tail->start < file->size && file->size - 1 <= tail->end &&
                             lw_file_fingerprint(file, tail->start) == mark.fingerprint;
     if (file->was_interrupted && file->size < tail->end && file->size % LW_TEAR_BYTES == 0)
         lw_file_disown(file, file->size - (file->size - tail->start) % tail->item_bytes);

@@ -1,6 +1,6 @@
 #include "op/descriptor.h"
 
-// Whether it is a batch of dense matrices that are `rows` by `columns` once `how` is applied.
+// Whether the view is a batch of dense matrices that are `rows` by `columns` once `how` is applied.
 static bool is_operand(const struct lw_op *op, const struct lw_view *view, enum lw_blas_operand how,
                        int64_t rows, int64_t columns)
 {

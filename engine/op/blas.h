@@ -9,7 +9,7 @@ enum lw_blas_routine {
 
     // These have a square a, read one triangle of it, and put it on either side of b.
     LW_BLAS_SYMM, // alpha a b + beta c
-    LW_BLAS_HEMM, // likewise; the imaginary parts of a's diagonal count as 0
+    LW_BLAS_HEMM, // as SYMM; the imaginary parts of a's diagonal count as 0
     LW_BLAS_TRMM, // alpha a b
     LW_BLAS_TRSM, // alpha inverse(a) b
 
@@ -75,7 +75,7 @@ static inline bool lw_blas_is_hermitian(const struct lw_blas *blas)
            blas->routine == LW_BLAS_HER2K;
 }
 
-// What leaves the routine's symmetric or Hermitian matrix unchanged.
+// The transposition that leaves the routine's symmetric or Hermitian matrix unchanged.
 static inline enum lw_blas_operand lw_blas_reflection(const struct lw_blas *blas)
 {
     return lw_blas_is_hermitian(blas) ? LW_BLAS_ADJOINT : LW_BLAS_TRANSPOSE;

@@ -1,6 +1,7 @@
+// The descriptor of the FFT op.
 #include "op/descriptor.h"
 
-// FFTW's tables and buffers for an awkward length come to about so many times one row.
+// FFTW's tables and buffers for an awkward length take about as much memory as this many rows.
 enum {
     ROWS_IN_A_PLAN = 12
 };

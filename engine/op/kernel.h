@@ -10,7 +10,7 @@ enum {
     LW_MAX_KERNEL_ARGS = 64,
 };
 
-// With the place that a compiler's messages should give for its first line.
+// Source text, with the file and first line that a compiler's messages should give.
 struct lw_user_source {
     const char *text; // NULL if there is none in this language
     const char *file;
@@ -19,16 +19,17 @@ struct lw_user_source {
 
 struct lw_kernel_arg {
     enum lw_dtype dtype;
-    unsigned char bytes[16]; // start with one element
+    unsigned char bytes[16]; // the value is at the start
 };
 
-// Its inputs are dense from the start of their memory, and it is never in place. Each iteration is
-// one call, with the inputs, the output and then the args. The output is zeros before the call.
+// The op's inputs are dense from the start of their memory, and it is never in place. Each
+// iteration is one launch, with the inputs, the output and then the args. The output is zeroed
+// before the launch.
 struct lw_user_kernel {
-    const char *entry; // a name as C has them
+    const char *entry; // a C identifier
     struct lw_user_source cuda, opencl;
     const struct lw_kernel_arg *args;
     size_t arg_count;
     int64_t grid[LW_GRID_AXES];  // threads in all, x first; each at least 1
-    int64_t group[LW_GRID_AXES]; // the grid is rounded up to it; zeros for exactly `grid` threads
+    int64_t group[LW_GRID_AXES]; // the grid is rounded up to it; zeros launch exactly `grid`
 };

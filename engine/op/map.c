@@ -1,3 +1,4 @@
+// The descriptor of the map op, with the typing rules of its expression.
 #include <math.h>
 
 #include "op/descriptor.h"
@@ -42,7 +43,7 @@ enum {
 
 static const struct signature {
     size_t arity;
-    unsigned takes; // as its first argument or, with none, as its own dtype
+    unsigned takes; // the kinds allowed for the first argument or, with none, for the result
 } signatures[] = {
     [LW_EXPR_INPUT] = {0, ANY},
     [LW_EXPR_CONSTANT] = {0, ANY},
@@ -92,7 +93,7 @@ static const struct signature {
     [LW_EXPR_IMAG] = {1, COMPLEX},
 };
 
-// The dtype of an argument, or the term's own if it has no such.
+// The dtype of argument `index`, or the term's own dtype if it has no such argument.
 static enum lw_dtype argument(const struct lw_term *term, size_t index)
 {
     return index < term->arg_count ? term->expr->args[index]->dtype : term->expr->dtype;
@@ -135,7 +136,7 @@ static bool dtypes_agree(const struct lw_op *map, const struct lw_term *term)
            (term->arg_count < 2 || argument(term, 1) == second);
 }
 
-// Holds a term to formula/expr.h.
+// Checks a term against the rules in formula/expr.h.
 static const char *check_term(const struct lw_op *map, const struct lw_term *term)
 {
     const struct lw_expr *expr = term->expr;

@@ -1,4 +1,4 @@
-// The questions that a descriptor may leave to a default.
+// Asks an op's descriptor the questions that have a default answer.
 #include "op/descriptor.h"
 
 const char *lw_op_label(const struct lw_op *op)

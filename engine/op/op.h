@@ -30,16 +30,16 @@ enum lw_op_kind {
     LW_OP_KINDS(LW_OP_ENUMERATOR) LW_OP_KIND_COUNT
 };
 
-// One dense input of the output's size in bytes.
+// A copy has one dense input, of the output's size in bytes.
 enum lw_copy {
     LW_COPY_TO_DEVICE,
     LW_COPY_TO_HOST,
     LW_COPY_WITHIN
 };
 
-// One dense input at offset 0. Transforms the last `size.rank` axes, with no scaling, as numpy.fft
-// does. A real input makes it real to complex, and a real output complex to real; the latter
-// takes any input, Hermitian or not, as numpy.fft.irfftn does.
+// An FFT has one dense input at offset 0. It transforms the last `size.rank` axes in numpy.fft's
+// convention, but with no scaling. A real input makes it real to complex, and a real output complex
+// to real; the latter takes any input, Hermitian or not, as numpy.fft.irfftn does.
 struct lw_fft {
     struct lw_shape size; // the lengths on the real side, if there is one
     bool inverse;
@@ -50,7 +50,7 @@ enum lw_fold_kind {
     LW_FOLD_SUM, // no less exact than a pairwise sum, and the same from run to run; not of bool
     LW_FOLD_MIN, // these three do not take complex numbers, and NaN wins
     LW_FOLD_MAX,
-    LW_FOLD_ARGMAX, // the first such element's row-major index within the fold, as i64
+    LW_FOLD_ARGMAX, // the row-major index of the first maximum within the fold, as i64
 };
 
 // The operation by which a sum, a minimum or a maximum takes in one more element.
@@ -123,7 +123,7 @@ bool lw_map_is_zero_fill(const struct lw_op *map);
 struct lw_term {
     const struct lw_expr *expr;
     size_t arg_count;
-    size_t args[3]; // their places in the list
+    size_t args[3]; // their indices in the list
 };
 
 // Each term comes after its arguments, so the last is the whole expression.

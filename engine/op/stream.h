@@ -11,8 +11,8 @@ struct lw_io {
     struct lw_pool *pool;           // to split a large range over; may be NULL
     const struct lw_cancel *cancel; // ends a wait for a pipe; may be NULL
 
-    // Set for a sink whose one item is all that a failed run has of its result, such as "the total
-    // of 7 inputs". It goes to a partial file, whatever the sink would otherwise do.
+    // Set when a sink is opened to salvage a failed run's result, which this describes: "the total
+    // of 7 inputs". The sink's one item then goes to a partial file, whatever its settings say.
     const char *salvage;
 };
 
@@ -27,7 +27,7 @@ struct lw_connection {
 struct lw_source {
     const struct lw_connection *connection; // or NULL
     const void *settings;
-    bool blocks;   // gives an item an iteration until it runs out; otherwise it has the one item 0
+    bool blocks;   // gives one item each iteration until it runs out; otherwise only item 0
     bool seekable; // ranges may be read in any order and from several threads at once
     bool live;     // gives items as they come, and so perhaps fewer than it is asked for
     int64_t items; // how many blocks it has; 0 if that is not known
@@ -36,14 +36,14 @@ struct lw_source {
     bool (*open)(const void *settings, const struct lw_io *io, void **state,
                  struct lw_error *error);
 
-    // Fills `into` with up to `count` items and says how many in `got`, also on failure. None
-    // means that the source has run out or was cancelled. A live source waits for the first item
-    // only. Unless seekable, calls come one at a time, each starting where the last one ended;
-    // only a live source is sure to be started at item 0.
+    // Fills `into` with up to `count` items and says how many in `got`, also on failure. 0 means
+    // that the source has run out or was cancelled. A live source waits for the first item only.
+    // Unless the source is seekable, calls come one at a time, each starting where the last one
+    // ended. Only a live source is sure to be started at item 0.
     bool (*read)(void *state, int64_t first, int64_t count, void *into, int64_t *got,
                  struct lw_error *error);
 
-    // Called when this or another source has run out, after the one item, or when a live source is
+    // Called when this or another source has run out, after a whole array, or when a live source is
     // stopped. True, with a warning, if there is data beyond the first `used` items. May be NULL.
     bool (*leftover)(void *state, int64_t used, struct lw_error *warning);
 
@@ -53,13 +53,13 @@ struct lw_source {
 struct lw_sink {
     const struct lw_connection *connection; // or NULL
     const void *settings;
-    const char *old_file;        // the path that it is to replace, if that is there; or NULL
-    const struct lw_sink *spare; // that salvages an item which this one refuses, or NULL
-    bool salvages;               // it honours the `salvage` of its lw_io
-    bool is_staged;   // what it is given replaces nothing and reaches nobody until it is published
-    bool is_numbered; // each item has a file of its own, so no items make no file
+    const char *old_file;        // the existing file that it will replace, or NULL
+    const struct lw_sink *spare; // salvages an item that this sink refuses; may be NULL
+    bool salvages;               // it honours its context's `salvage`
+    bool is_staged;              // what it writes has no effect until it is published
+    bool is_numbered;            // each item has a file of its own, so no items make no file
 
-    // As a source's, and changes nothing that exists. A sink that salvages needs this and `close`.
+    // As a source's, and changes no existing file. A sink that salvages needs this and `close`.
     bool (*open)(const void *settings, const struct lw_io *io, void **state,
                  struct lw_error *error);
 
@@ -68,27 +68,27 @@ struct lw_sink {
     bool (*write)(void *state, int64_t first, int64_t count, const void *from,
                   struct lw_error *error);
 
-    // After a failed write: how many of its items were kept. NULL if it takes only one at a time.
+    // How many items of a failed write were kept. NULL if the sink takes one item at a time.
     int64_t (*accepted)(void *state);
 
-    // Called about twice a second while its loop runs. False if what it wrote is no longer safe.
-    // `background`, which may be NULL, takes slow work and outlives the sink. May be NULL.
+    // Called about twice a second while the loop runs. False if what was written is no longer safe.
+    // `background` is a pool for slow work that outlives the sink, or NULL. May be NULL.
     bool (*watch)(void *state, struct lw_pool *background, struct lw_error *error);
 
     // Called after each write, `watch` and `publish`. True if it has a new warning. May be NULL.
     bool (*warning)(void *state, struct lw_error *warning);
 
-    // Asked of every open sink of a step before any is published. False if it must not be. May be
-    // NULL.
+    // Called on every open sink of a step before any is published. False if this sink must not be
+    // published. May be NULL.
     bool (*is_fit)(void *state, struct lw_error *error);
 
-    // The run went well: makes what was written, even nothing, the result. NULL if it has none.
+    // Called if the run went well, to make what was written, even nothing, the result. May be NULL.
     bool (*publish)(void *state, struct lw_error *error);
 
-    // Called just before `close` if it is not published. True, with a warning, if some of what was
-    // written will outlast the run. May be NULL.
+    // Called just before `close` if the sink was not published. True, with a warning, if some of
+    // what was written will outlast the run. May be NULL.
     bool (*kept)(void *state, struct lw_error *warning);
 
-    // If not published, whatever was written stays as a partial result. May be NULL.
+    // What an unpublished sink wrote stays as a partial result. May be NULL.
     void (*close)(void *state);
 };

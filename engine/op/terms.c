@@ -1,9 +1,10 @@
+// Flattens an expression into a list of terms, in which a shared subtree appears once.
 #include "op/op.h"
 
 struct listing {
     struct lw_arena *arena;
     lw_terms terms;
-    size_t *slots; // a hash table of places plus one, at most half full
+    size_t *slots; // a hash table of indices into `terms` plus one, at most half full
     int slot_bits;
 };
 

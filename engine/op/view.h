@@ -30,12 +30,12 @@ struct lw_view lw_view_transpose(const struct lw_view *view, const int *order);
 // Repeats the view to fill a shape that it broadcasts to.
 struct lw_view lw_view_broadcast(const struct lw_view *view, const struct lw_shape *shape);
 
-// Makes `axis` the gather axis, and leaves in its place one that repeats its first element so many
-// times. The axis must not be empty.
+// Makes `axis` the gather axis, and puts in its place an axis that repeats its first element
+// `extent` times. The axis must not be empty.
 struct lw_view lw_view_gather(const struct lw_view *view, int axis, int64_t extent);
 
 // Whether both views have each element at the same bytes.
 bool lw_view_coincides(const struct lw_view *a, const struct lw_view *b);
 
-// The bytes from the start of the memory to the end of the last element of so many iterations.
+// The bytes from the start of the memory to the end of the last element of `iterations` iterations.
 size_t lw_view_reach(const struct lw_view *view, int64_t iterations);

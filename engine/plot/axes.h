@@ -53,13 +53,13 @@ struct lw_scale {
 struct lw_scale lw_scale_between(long double low, long double high, bool log, double margin);
 struct lw_scale lw_scale_of(const struct lw_range *range, double margin);
 
-// `log` is what the graph asks for, which the data alone may have been too narrow to give.
+// `log` is what the graph asks for, even if the data was too narrow for `scale` to have it.
 struct lw_scale lw_scale_limited(struct lw_scale scale, struct lw_limits limits, bool log);
 
-// From 0 to 1. What lies beyond an end is held to it, and NaN stays NaN.
+// The value's place from 0 to 1, clamped at both ends. NaN stays NaN.
 double lw_scale_place(const struct lw_scale *scale, long double value);
 
-// The same, but it goes on beyond the ends, so that a line that leaves the area keeps its slope.
+// As lw_scale_place but not clamped, so that a line that leaves the area keeps its slope.
 double lw_scale_reach(const struct lw_scale *scale, long double value);
 
 // units.c: the unit in which an axis states its numbers, and the caption that says so.
@@ -67,17 +67,17 @@ double lw_scale_reach(const struct lw_scale *scale, long double value);
 // What an axis measures. Any of the texts may be NULL.
 struct lw_quantity {
     const char *label;     // the user's
-    const char *name;      // for want of a label
+    const char *name;      // used if there is no label
     const char *unit;      // "" for a pure number
-    const char *reference; // that it is counted from, such as "centre"
-    struct lw_date epoch;  // of a time
+    const char *reference; // what it is counted from, such as "centre"
+    struct lw_date epoch;  // the date of time 0
 
     bool is_count;            // has no unit, and no ticks between whole numbers
     const char *const *names; // one for each whole number
-    const char *const *units; // of the values at each of those, if they differ; any may be NULL
+    const char *const *units; // the values' unit at each name, if they differ; any may be NULL
 };
 
-// The unit that a label such as "Delay (ms)" ends with. A value is zero + factor * (so many of it).
+// The unit that ends a label such as "Delay (ms)". x of it is the value zero + factor * x.
 struct lw_stated_unit {
     const char *text; // NULL if it has none
     bool is_false;    // the quantity cannot be shown in it
@@ -109,12 +109,11 @@ const char *lw_power_of_ten(struct lw_arena *arena, int exponent);
 long double lw_sample_place(const struct lw_timebase *base, const struct lw_segment *segment,
                             int64_t sample);
 
-// The segment's step or, if the steps are uneven, a middling one of those near the sample.
+// The segment's step or, if the steps are uneven, a typical one near the sample.
 double lw_usual_step(const struct lw_timebase *base, const struct lw_segment *segment,
                      int64_t sample);
 
-// The first sample after `from`, and up to `to`, that a pause or a restart comes before. to + 1 if
-// there is none.
+// The first sample in (from, to] that follows a pause or a restart, or to + 1 if there is none.
 int64_t lw_next_pause(const struct lw_timebase *base, int64_t from, int64_t to);
 
 // coordinates.c: the numbers at which a plot shows the indices of an axis. They are long double,
@@ -124,7 +123,7 @@ struct lw_coordinates {
     struct lw_quantity quantity;
     const struct lw_axis *axis; // NULL if they are the indices themselves
     int64_t extent, iteration;
-    long double origin; // that is taken from each
+    long double origin; // subtracted from each coordinate
 };
 
 // Where the indices lie in one iteration. `labels` may be NULL.
@@ -137,17 +136,17 @@ struct lw_coordinates lw_coordinates_common(const struct lw_axis *labels, int64_
 
 long double lw_coordinate(const struct lw_coordinates *coordinates, int64_t index);
 
-// The distance from one index to the next near this one, apart from any pause. It has a sign.
+// The signed distance from one index to the next near `index`, ignoring any pause.
 long double lw_coordinates_step(const struct lw_coordinates *coordinates, int64_t index);
 
 // Whether `next` is the neighbour of `index`, with no pause and no missing bins between them.
 bool lw_coordinates_adjoin(const struct lw_coordinates *coordinates, int64_t index, int64_t next);
 
-// The end of the indices from `first` on, and before `end`, that neither wrap round nor turn back.
+// Where the coordinates from index `first` on wrap round or turn back, or else `end`.
 int64_t lw_coordinates_monotonic_until(const struct lw_coordinates *coordinates, int64_t first,
                                        int64_t end);
 
-// The least coordinate, with 0 for what is within rounding of it. INFINITY if there are none.
+// The least coordinate, snapped to 0 if within rounding of it. INFINITY if there are none.
 long double lw_coordinates_least(const struct lw_coordinates *coordinates);
 
 // Whether a logarithmic scale has a place for this index.
@@ -161,7 +160,7 @@ struct lw_loop_time {
     const struct lw_axis *clock; // NULL if it counts iterations
     int64_t every;               // the iterations that each value stands for; at least 1
 
-    // Unless the blocks are unevenly spaced: the start of the first, and the time to the next.
+    // For even blocks, `origin` is the start of the first and `period` the time to the next.
     bool is_even;
     long double origin, period;
 };
@@ -180,7 +179,7 @@ static inline long double lw_loop_time_start(const struct lw_loop_time *times, i
 // An iteration ends at the start of the next, unless a pause or the end of the data comes first.
 long double lw_loop_time_end(const struct lw_loop_time *times, int64_t iteration);
 
-// Whether no pause lies between the starts of the two.
+// Whether no pause lies between the starts of the two iterations.
 bool lw_loop_time_is_unbroken(const struct lw_loop_time *times, int64_t earlier, int64_t later);
 
 // How far apart the starts of two iterations are, in blocks; at least 1.
@@ -199,7 +198,7 @@ struct lw_axis_keys {
 struct lw_bin {
     int64_t first, end;
 
-    // As lw_scale_reach gives them: the places of the first and the last or, in an image, the outer
+    // The places, by lw_scale_reach, of the first and the last index or, in an image, of the outer
     // edges of their cells.
     double from, to;
     bool follows_gap;
@@ -209,18 +208,16 @@ struct lw_ruler {
     struct lw_quantity quantity;
     struct lw_scale scale;
 
-    // In the order in which they are drawn. They hold what can be shown: on a logarithmic scale
-    // what is above 0, and with limits what is within them. A line also has one index beyond each
-    // limit, to which it runs.
+    // The bins, in drawing order, hold only what can be shown: on a logarithmic scale what is above
+    // 0, and with limits what is within them. A line also has one index beyond each limit.
     LW_LIST(struct lw_bin) bins;
 };
 
-// A ruler with no bins yet, for data from `low` to `high`. There is none if `low` is the greater.
+// A ruler with no bins yet, for data from `low` to `high`. `low` above `high` means no data.
 struct lw_ruler lw_ruler_between(struct lw_quantity quantity, const struct lw_axis_keys *keys,
                                  long double low, long double high);
 
-// The scale has so many pixels. It ends at the outermost indices or, for `cells`, half a step
-// further.
+// A ruler `pixels` long. It ends at the outermost indices or, for `cells`, half a step further.
 struct lw_ruler lw_ruler_of(struct lw_arena *arena, const struct lw_coordinates *coordinates,
                             const struct lw_axis_keys *keys, bool cells, int pixels);
 
@@ -244,7 +241,7 @@ struct lw_tick {
 
 struct lw_ticks {
     LW_LIST(struct lw_tick) ticks;
-    double widest; // of their texts
+    double widest; // the width of the widest text
     const char *caption;
 };
 

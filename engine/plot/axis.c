@@ -9,7 +9,7 @@ enum {
     LEAST_BETWEEN_NAMES = 15,
     LEAST_FOR_MINOR_TICKS = 28, // the length of a decade
     TEXT_GAP = 14,
-    NARROWEST_NAME = 40, // to which one is cut before others are left out
+    NARROWEST_NAME = 40, // a name is cut to this before others are left out
     WIDEST_NAME = 110,
 };
 
@@ -22,7 +22,7 @@ struct marker {
     double length;
     bool is_horizontal;
     struct lw_tick_format reading;
-    long double low, high; // as the ticks read
+    long double low, high; // in the ticks' units
     struct lw_ticks markings;
 };
 
@@ -125,7 +125,7 @@ static const char *decade_text(const struct marker *marker, int digit, int expon
     return digit == 1 ? power : lw_arena_format(marker->arena, "%d×%s", digit, power);
 }
 
-// Numbers every so many decades or, for 0, also the 2 and the 5 within each.
+// Numbers the ticks once in `every` decades or, if that is 0, at each 1, 2 and 5.
 static void add_decades(struct marker *marker, int every)
 {
     double decade = marker->length / (double)marker->scale->span;

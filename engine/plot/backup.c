@@ -21,7 +21,7 @@ static bool find_free_name(const char *target, char name[static PATH_MAX])
     }
 }
 
-// FAT has no links.
+// Renames the picture where the file system has no hard links, as on FAT.
 bool lw_backup_take(struct lw_backup *backup, const char *picture, struct lw_error *error)
 {
     if (backup->is_taken)
@@ -36,7 +36,7 @@ bool lw_backup_take(struct lw_backup *backup, const char *picture, struct lw_err
     return backup->is_taken || lw_fail_errno(error, errno, "cannot keep the old '%s'", picture);
 }
 
-// If nothing was drawn, the two names are of one file, and a rename leaves both.
+// If nothing was drawn, both names are links to one file, and a rename leaves both.
 void lw_backup_restore(struct lw_backup *backup, const char *picture)
 {
     char resolved[PATH_MAX];

@@ -43,7 +43,7 @@ lw_colour lw_colour_of_line(size_t line, size_t count)
     static const lw_colour distinct[] = {0x1565b0, 0xe06a10, 0x12936a, 0xb8264f,
                                          0x58b0e0, 0x7a4fb5, 0xc9a400, 0x444444};
     const double darkest = 0.1;
-    const double lightest = 0.85; // that still shows on paper
+    const double lightest = 0.85; // the lightest that still shows on white
     if (count <= LW_COUNT(distinct))
         return distinct[line];
     return lw_colour_of_level(darkest + (lightest - darkest) * (double)line / (double)(count - 1));

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Within so much of a step a coordinate counts as 0, or a shifted spectrum would gain a dozen empty
-// decades.
+// Within this fraction of a step a coordinate is 0, or a shifted spectrum would gain empty decades.
 static const double rounding = 1e-6;
 
 static struct lw_quantity quantity_of(const struct lw_axis *axis)

@@ -16,10 +16,10 @@ struct lw_frame {
     const char *title;
     struct lw_side x, y;
     bool y_runs_down;
-    double aspect;    // the width that the area must have for its height, or 0
+    double aspect;    // the area's width over its height, or 0 for any
     double key_width; // 0 for no key
 
-    // From lw_frame_lay_out.
+    // Set by lw_frame_lay_out.
     struct lw_box area; // in whole units
     struct lw_ticks x_marks, y_marks;
 };
@@ -53,7 +53,7 @@ struct lw_grid {
 void lw_grid_paint_levels(struct lw_scene *scene, const struct lw_frame *frame,
                           const struct lw_grid *grid, const struct lw_scale *levels);
 
-// For red, green, blue and perhaps alpha, each from 0 to its `full`.
+// Paints planes of red, green, blue and perhaps alpha, each from 0 to its `full`.
 void lw_grid_paint_colours(struct lw_scene *scene, const struct lw_frame *frame,
                            const struct lw_grid *grid, int64_t planes, const double full[4]);
 
@@ -70,7 +70,7 @@ struct lw_legend {
         lw_colour colour;
     } entries[LW_MOST_IN_LEGEND];
     size_t count, lines;
-    double width; // 0 if there is nothing to tell
+    double width; // 0 if no legend is needed
 };
 
 struct lw_legend lw_legend_of(struct lw_arena *arena, const struct lw_plot *plot, size_t lines,
@@ -89,7 +89,7 @@ bool lw_picture_save(const struct lw_plot *plot, const struct lw_plot_data *data
 bool lw_picture_keep(const struct lw_plot *plot, const struct lw_plot_data *data,
                      const struct lw_cancel *stop, struct lw_error *warning);
 
-// These are given a frame that has only its title.
+// These take a frame in which only the title is set.
 void lw_draw_lines(struct lw_scene *scene, struct lw_frame *frame, const struct lw_plot *plot,
                    const struct lw_plot_data *data);
 void lw_draw_image(struct lw_scene *scene, struct lw_frame *frame, const struct lw_plot *plot,

@@ -89,7 +89,7 @@ static struct lw_box with_aspect(struct lw_box box, double aspect)
                            box.top + floor((box.height - height) / 2), width, height};
 }
 
-// Says at the foot of the picture when a time axis has its 0, and gives the height that this takes.
+// Writes the date of a time axis's 0 at the foot of the picture, and returns the height used.
 static double draw_epoch(struct lw_scene *scene, const struct lw_frame *frame)
 {
     struct lw_date x = frame->x.quantity.epoch;

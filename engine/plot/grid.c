@@ -8,7 +8,7 @@ struct span {
     int64_t first, end;
 };
 
-// The pixels of each bin. However narrow one is, it gets a pixel; a gap needs half of one.
+// The pixels of each bin. Even the narrowest gets one, and a gap under half a pixel is closed.
 static struct span *pixels_of(struct lw_arena *arena, const struct lw_ruler *ruler, int pixels,
                               bool is_reversed)
 {
@@ -28,7 +28,7 @@ static struct span *pixels_of(struct lw_arena *arena, const struct lw_ruler *rul
     return spans;
 }
 
-// Gives a value for each pixel of the raster.
+// Returns a value for each pixel of the raster.
 static double *resample(struct lw_arena *arena, const struct lw_frame *frame,
                         const struct lw_grid *grid, int64_t plane, struct lw_raster raster)
 {

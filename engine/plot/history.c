@@ -88,15 +88,15 @@ static struct interval interval_of(const struct lw_history *history, struct lw_h
     }
     struct interval cell = {lw_loop_time_start(times, row.since),
                             lw_loop_time_end(times, row.last)};
-    if (!times->clock) // a number stands in the middle of its cell
+    if (!times->clock) // an iteration's number is at the middle of its cell
         cell = (struct interval){cell.from - 0.5L, cell.to - 0.5L};
     if (history->keys.log && cell.from <= 0)
         cell.from = cell.to / 2;
     return cell;
 }
 
-// What lies beyond the limits takes no room, so that a narrow view of a long run keeps its detail.
-// A trend keeps one point on each side, to which its lines run.
+// A row beyond the limits is not kept, so that a narrow view of a long run keeps its detail. A
+// trend keeps one point on each side, to which its lines run.
 static bool make_place(struct lw_history *history, const struct lw_history_row *row)
 {
     struct lw_limits limits = history->keys.limits;

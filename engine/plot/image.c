@@ -1,3 +1,4 @@
+// Draws an image or a waterfall.
 #include "plot/drawing.h"
 
 enum {
@@ -65,7 +66,7 @@ static struct lw_range range_of(const struct lw_grid *grid, size_t first_plane, 
     return range;
 }
 
-// An axis that has only its indices.
+// Whether an axis has only its indices.
 static bool is_bare(const struct lw_coordinates *coordinates)
 {
     return !coordinates->axis && !coordinates->quantity.names;

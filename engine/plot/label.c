@@ -1,4 +1,4 @@
-// Finds the unit that a user's label states, and holds it against the data's.
+// Finds the unit that a user's label states, and compares it with the data's.
 #include <string.h>
 
 #include "base/unit.h"

@@ -10,7 +10,7 @@ enum {
     LINE_HEIGHT = 17,
 };
 
-// With enough digits to tell it from its neighbours.
+// Prints an index's coordinate with enough digits to tell it from its neighbours.
 static const char *name_of_index(struct lw_arena *arena, const struct lw_coordinates *coordinates,
                                  int64_t index)
 {
@@ -26,7 +26,7 @@ static const char *name_of_index(struct lw_arena *arena, const struct lw_coordin
                            digits, value, has_unit ? " " : "", has_unit ? quantity->unit : "");
 }
 
-// An axis of one index tells nothing, unless by a name.
+// An axis with one index is left out of the name, unless that index has a name.
 static const char *name_of_line(struct lw_arena *arena, const struct lw_plot *plot, int64_t line,
                                 int64_t iteration)
 {

@@ -3,13 +3,13 @@
 #include "plot/drawing.h"
 
 enum {
-    MOST_MARKED = 40, // points of a line that each get a dot
+    MOST_MARKED = 40, // a line of up to this many points gets a dot at each
     DOT_WIDTH = 5,
 };
 
 static const double value_margin = 0.05;
 
-// What a line has at one place across the plot. NaN is a gap.
+// The range of a line's values at one place across the plot. NaN is a gap.
 struct stretch {
     double place, low, high;
     bool follows_gap;
@@ -29,7 +29,7 @@ static struct trace empty_trace(struct lw_arena *arena, const struct lw_ruler *r
     return trace;
 }
 
-// The values' scale suits those that lie between the limits of the other axis.
+// Only values within the horizontal limits are added to `range`.
 static struct trace trace_of_values(struct lw_arena *arena, struct lw_values values,
                                     const struct lw_ruler *ruler, struct lw_range *range)
 {
@@ -139,7 +139,7 @@ static bool has_any_in_view(struct trace trace)
     return false;
 }
 
-// Values that still have their unit are what the channel's name says, so it can name the axis.
+// If the values still have their unit, the channel's name describes them and can name the axis.
 static bool is_one_measured_channel(const struct lw_plot *plot)
 {
     const struct lw_axis *labels =

@@ -1,6 +1,6 @@
 #include "plot/axes.h"
 
-// So that no sum of distances overflows.
+// A bound on one distance, so that no sum of distances overflows.
 static const long double farthest = 1e12L;
 
 struct lw_loop_time lw_loop_time_of(const struct lw_array *input)

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-// Among uneven times, a step is a pause if it is so many times the usual one on both its sides.
+// Among uneven times, a step is a pause if it is this many times the usual step on both sides.
 static const double least_pause = 10;
 
 long double lw_sample_place(const struct lw_timebase *base, const struct lw_segment *segment,
@@ -15,7 +15,7 @@ long double lw_sample_place(const struct lw_timebase *base, const struct lw_segm
 }
 
 // The median of the three steps from a sample on, in a direction of 1 or -1. Near an end it is the
-// shortest of those that there are, or NaN.
+// shortest of the steps that exist, or NaN.
 static double median_step(const struct lw_timebase *base, int64_t sample, int direction)
 {
     double steps[] = {NAN, NAN, NAN};

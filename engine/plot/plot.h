@@ -22,7 +22,7 @@ static inline double lw_value_at(struct lw_values values, int64_t index)
                               : ((const float *)values.numbers)[index];
 }
 
-// The values that start so many numbers further on.
+// Skips `numbers` stored numbers, whatever the stride.
 static inline struct lw_values lw_values_after(struct lw_values values, int64_t numbers)
 {
     values.numbers = (const char *)values.numbers +
@@ -61,8 +61,8 @@ static inline void lw_set_to_nothing(double *cells, size_t count)
         cells[i] = NAN;
 }
 
-// history.c: what a loop has given so far, in a fixed number of rows. When they run out, those that
-// lie close in time become one, so no row spans a pause that a picture could show.
+// history.c: what a loop has given so far, in a fixed number of rows. When the rows run out, those
+// that lie close in time are merged, so no row spans a pause that a picture could show.
 
 enum {
     LW_HISTORY_ROWS = 1024
@@ -77,14 +77,14 @@ struct lw_history {
 
     struct lw_history_row {
         int64_t first, last; // the iterations that gave its values
-        int64_t since;       // the earliest that the first value stands for
-        int64_t position;    // of the first, in blocks of time since the history began
+        int64_t since;       // the first iteration that the first value stands for
+        int64_t position;    // of `first`, in blocks of time since the history began
     } rows[LW_HISTORY_ROWS];
     size_t count;
     int merges; // a row has room for 2^merges blocks of time
 
     int64_t next;     // the iteration after the latest that was offered
-    int64_t position; // of the latest that was entered
+    int64_t position; // of the latest iteration that was entered
 };
 
 // A history of a trend's points, or else of a waterfall's rows. NULL if memory ran out.
@@ -133,10 +133,10 @@ struct lw_plot {
     enum lw_plot_form form;
     struct lw_array input;
     bool takes_magnitude;
-    bool may_be_short;   // in some iteration; known once it is lowered
-    enum lw_dtype dtype; // of what the sink gets: a floating one
+    bool may_be_short;   // an iteration may give a short block; known after lowering
+    enum lw_dtype dtype; // the floating dtype that the sink gets
 
-    int channel_axes;              // the input's first axes, over which it has a line each
+    int channel_axes;              // how many leading axes of the input count its lines
     int64_t planes, rows, columns; // a complex row is two lines
     const struct lw_axis *row_labels;
     struct lw_ruler across; // of a waterfall, whose columns are the same in every iteration
@@ -167,7 +167,7 @@ static inline size_t lw_plot_filled_lines(const struct lw_plot *plot, int64_t it
     return (size_t)(lw_plot_filled(plot, 0, plot->channel_axes, iteration) * lw_plot_parts(plot));
 }
 
-// A line's values, or those of an image's row. The rows of later planes count on.
+// A line's values, or those of an image's row. Rows are numbered on through the planes.
 static inline struct lw_values lw_plot_line(const struct lw_plot *plot, const void *item,
                                             int64_t line)
 {

@@ -3,7 +3,7 @@
 // A cell or a line that reaches no further into the picture than this only touches its edge.
 static const double touch = 1e-9;
 
-// Indices whose coordinates go one way, so that they can be searched by halving.
+// Indices whose coordinates are monotonic, and so allow a binary search.
 struct run {
     int64_t first, end;
 };
@@ -29,8 +29,7 @@ struct lw_ruler lw_ruler_between(struct lw_quantity quantity, const struct lw_ax
     return (struct lw_ruler){quantity, .scale = lw_scale_limited(scale, keys->limits, log)};
 }
 
-// The end of the run's first indices that have this key, which the very first has. The search
-// starts from a guess at their number.
+// Where the run's first indices stop having `key`. `guess` is how many are likely to have it.
 static int64_t end_of_equal_keys(const struct layout *layout, struct run run,
                                  int (*key_of)(const struct layout *layout, int64_t index), int key,
                                  int64_t guess)
@@ -68,7 +67,7 @@ static void add_runs(struct layout *layout, int64_t first, int64_t end)
     }
 }
 
-// The edge of an index's cell, on the side of 1 or -1.
+// The upper edge of an index's cell if `side` is 1, and the lower if it is -1.
 static long double edge_of(const struct layout *layout, int64_t index, int side)
 {
     const struct lw_coordinates *coordinates = layout->coordinates;
@@ -104,7 +103,7 @@ static double place_of(const struct layout *layout, int64_t index)
     return lw_scale_reach(&layout->ruler.scale, lw_coordinate(layout->coordinates, index));
 }
 
-// An index before the scale has -1, and one after it has the number of pixels.
+// Returns -1 for an index before the scale, and the number of pixels for one after it.
 static int pixel_of(const struct layout *layout, int64_t index)
 {
     double place = place_of(layout, index);

@@ -15,7 +15,7 @@ void lw_scene_line(struct lw_scene *scene, struct lw_point from, struct lw_point
 
 void lw_scene_outline(struct lw_scene *scene, struct lw_box box, struct lw_pen pen)
 {
-    // It lies wholly outside the box, so that it hides no pixel.
+    // The outline lies wholly outside the box, so that it hides no pixel.
     double left = box.left - pen.width / 2;
     double top = box.top - pen.width / 2;
     double right = left + box.width + pen.width;

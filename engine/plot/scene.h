@@ -24,7 +24,7 @@ lw_colour lw_colour_of_level(double level);
 // A few lines get colours that are far apart; many get those of the map, in order.
 lw_colour lw_colour_of_line(size_t line, size_t count);
 
-// Each from 0 to 1, and held to that.
+// Each part is clamped to the range from 0 to 1.
 lw_colour lw_colour_of_parts(double red, double green, double blue);
 
 // typeset.c: fitting text into a picture. Widths are estimates, so that no layout depends on the
@@ -35,10 +35,10 @@ const char *lw_typeset_clean(struct lw_arena *arena, const char *bytes);
 
 double lw_typeset_width(const char *text, double size);
 
-// Ends in an ellipsis if it is too wide.
+// Cuts text that is too wide, and ends it with an ellipsis.
 const char *lw_typeset_cut(struct lw_arena *arena, const char *text, double size, double width);
 
-// The same with the ellipsis in the middle, since names often differ only in their ends.
+// As lw_typeset_cut with the ellipsis in the middle, since names often differ only in their ends.
 const char *lw_typeset_abridge(struct lw_arena *arena, const char *text, double size, double width);
 
 // Takes the words that fit off the front of `*text`.
@@ -134,7 +134,8 @@ struct lw_scene_format {
     bool (*write)(const struct lw_scene *scene, FILE *file, struct lw_error *error);
 };
 
-// Takes no scene with a raster. The module `svg` does, and the module `cairo` writes PNG.
+// Writes SVG, but only of a scene with no raster. The module `svg` takes any scene, and the module
+// `cairo` writes PNG.
 extern const struct lw_scene_format lw_svg_lines;
 
 // `put_raster` may be NULL if the scene has no raster.

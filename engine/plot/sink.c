@@ -1,4 +1,4 @@
-// Takes in every iteration, and draws only now and then.
+// The sink of a Plot, which takes in every iteration and redraws only now and then.
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,9 +21,9 @@ struct plotter {
     struct lw_plot_data data;
     bool has_data, is_drawn;
     double next_redraw;
-    int64_t accepted; // of the latest write
+    int64_t accepted; // items of the latest write
     struct lw_backup backup;
-    struct lw_error warning; // that is still to be told, if it has a code
+    struct lw_error warning; // still to be reported, if it has a code
 };
 
 static bool is_numbered(const struct lw_plot *plot)
@@ -119,7 +119,7 @@ static bool draw(struct plotter *plotter, struct lw_error *error)
     return plotter->is_drawn;
 }
 
-// A picture that is only for watching must not cost a recording.
+// A failed redraw is only a warning, since a live picture is not worth ending a recording for.
 static void redraw(struct plotter *plotter)
 {
     double start = lw_clock_seconds();
@@ -183,7 +183,7 @@ static bool publish(void *state, struct lw_error *error)
     return true;
 }
 
-// What led up to a failure is worth seeing.
+// Keeps a partial picture, since what led up to a failure is worth seeing.
 static bool kept(void *state, struct lw_error *warning)
 {
     struct plotter *plotter = state;

@@ -1,4 +1,4 @@
-// Written directly, since cairo would turn the text into outlines.
+// Writes a scene as SVG. This does not use cairo, which would turn the text into outlines.
 #include "base/utf8.h"
 #include "plot/scene.h"
 

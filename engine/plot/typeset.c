@@ -14,7 +14,7 @@ const char *lw_typeset_clean(struct lw_arena *arena, const char *bytes)
     return text;
 }
 
-// As a share of the font's size.
+// As a fraction of the font's size.
 static double character_width(const char *text)
 {
     if (lw_utf8_is_wide(text) || strchr("mMW@%", *text))

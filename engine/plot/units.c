@@ -10,7 +10,7 @@ enum {
     HOUR = 3600,
 };
 
-// Below this share of its values, a span would need too many digits at each tick.
+// If the span is under this fraction of the values, the ticks would need too many digits.
 static const long double least_plain_span = 1e-4L;
 
 // One decade, less an allowance for rounding.
@@ -30,7 +30,7 @@ const char *lw_power_of_ten(struct lw_arena *arena, int exponent)
     return lw_arena_format(arena, "%s", power.text);
 }
 
-// Only these are taken off, since a unit such as pH or Gs merely looks as if it had a prefix.
+// Only these prefixes are removed, since a unit such as pH or Gs merely looks as if it had one.
 static const char *without_prefix(const char *unit)
 {
     static const char *const prefixes[] = {"n", "u", "µ", "μ", "m", "k", "M"};
@@ -47,7 +47,7 @@ static bool is_multiple(const char *text, const char *unit, long double factor)
            to.offset == 0 && fabsl(to.scale / factor - 1) < 1e-9L;
 }
 
-// The unit with the prefix that makes it so many times as large, or NULL. A prefix belongs to the
+// The unit with the prefix that makes it `factor` times as large, or NULL. A prefix belongs to the
 // first symbol and is raised with it, so a millionth of V^2/Hz is mV^2/Hz.
 static const char *prefixed(struct lw_arena *arena, const char *unit, long double factor)
 {
@@ -133,7 +133,7 @@ struct lw_tick_format lw_tick_format_of(struct lw_arena *arena, const struct lw_
                                    multiple.factor * stated.factor, name, by_decades};
 }
 
-// The name gives way first, since the numbers cannot be read without the unit.
+// The name is shortened first, since the numbers cannot be read without the unit.
 const char *lw_name_with_unit(struct lw_arena *arena, const char *name, const char *unit,
                               double size, double width)
 {

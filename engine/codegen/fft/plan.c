@@ -10,13 +10,13 @@ enum {
     SHORTEST = 256,
     LONGEST = 8192,
     MOST_TERMS = 256,
-    SAMPLES_OF_A_LAUNCH = 1 << 20, // are read in about the time that one takes
+    SAMPLES_OF_A_LAUNCH = 1 << 20, // reading these takes about as long as a launch
     FAR_APART = 8,                 // in elements of the transform
     POINT_BYTES = 8,
     USUAL_THREADS = 32, // a barrier then waits for no other warp
     STAGING_THREADS = 256,
-    RESIDENT_THREADS = 512,   // leaves each 128 registers
-    ENOUGH_THREADS = 1 << 16, // fill the largest GPU
+    RESIDENT_THREADS = 512,   // leaves each thread 128 registers
+    ENOUGH_THREADS = 1 << 16, // to fill the largest GPU
     MOST_ROUNDS = 16,         // NumPy's pairwise sum, too, adds runs of 16 in order
 
     // Registers that a thread can spare for the values that are the same in each row.
@@ -97,7 +97,7 @@ static void count_terms(void *context)
 }
 
 // A library's transform alone runs at the speed of memory, unless it must first copy its input.
-// Long expressions do not wait for memory, and are slow to compile once for each point held.
+// Long expressions are not limited by memory, and are slow to compile once for each point held.
 static bool gains(const struct lw_fft_plan *plan)
 {
     struct count count = {.fused = &plan->op->fused};
@@ -123,7 +123,7 @@ bool lw_fused_suits(const struct lw_op *fused, struct lw_work_group_limits limit
 }
 
 // A smaller radix goes last but one, where a thread's butterflies share their twiddles. The first
-// pass has none, and so does the most.
+// pass has no twiddles, and so takes the largest radix.
 static void choose_radices(struct lw_fft_plan *plan)
 {
     int64_t rest = plan->points;
@@ -151,8 +151,8 @@ static bool gathers(const struct lw_fft_side *side)
     return false;
 }
 
-// Staging costs a trip through shared memory. That is no less than to read tables again for each
-// row, but far less than to work out gathers again.
+// Staging costs a trip through shared memory. That is no cheaper than reading tables again for each
+// row, but far cheaper than computing gathers again.
 static void choose_teams(struct lw_fft_plan *plan, struct lw_work_group_limits limits)
 {
     int64_t staging_teams = teams_in(plan, STAGING_THREADS, limits);
@@ -169,7 +169,7 @@ static void choose_holdings(struct lw_arena *arena, struct lw_fft_plan *plan)
     int64_t loaders = plan->lanes * (plan->staged ? plan->teams : 1);
     int64_t run = plan->store.domain.extent[plan->store.column_axis];
     int64_t spare = plan->staged ? SPARE_STAGING_REGISTERS : SPARE_REGISTERS;
-    // Gathers need so much for each of a thread's 16 columns that the rest would spill.
+    // Gathers need so many registers for each of a thread's 16 columns that the rest would spill.
     if (plan->staged || !gathers(&plan->load))
         spare -= lw_fft_side_hold(arena, &plan->load, columns / loaders, spare);
     lw_fft_side_hold(arena, &plan->store, howmany(run, plan->lanes), spare);

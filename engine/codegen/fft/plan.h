@@ -24,8 +24,8 @@ struct lw_fft_side lw_fft_store_side(struct lw_arena *arena, const struct lw_op 
 // Whether an input differs from row to row, or from one iteration to the next.
 bool lw_fft_side_moves(const struct lw_fft_side *side, size_t input);
 
-// Holds what is the same in each row, for so many columns, as far as the spare registers go. Gives
-// how many it took.
+// Chooses the values that are the same in each row to hold in registers, for `columns` columns and
+// up to `spare` registers. Returns how many registers that takes.
 int64_t lw_fft_side_hold(struct lw_arena *arena, struct lw_fft_side *side, int64_t columns,
                          int64_t spare);
 
@@ -50,17 +50,17 @@ struct lw_fft_plan {
     int passes;
 
     int64_t lanes, teams;         // threads in a team, and teams in a work-group
-    int64_t resident_work_groups; // that should fit a multiprocessor's registers at once
+    int64_t resident_work_groups; // how many should fit a multiprocessor's registers at once
     int64_t pitch;                // cells of shared memory for each team
 
-    // Shared memory is short, so its cells are reals, and the two parts of a point take turns.
+    // Shared memory is too small for complex cells, so the two parts of a point take turns.
     bool by_parts;
 
     // The work-group loads its teams' rows together into shared memory. Each thread then has few
     // columns to hold values for, and each team can read its row in any order.
     bool staged;
 
-    // A team asks for its next row early. That only hinders where memory is the limit, as it is for
+    // A team prefetches its next row. That only hinders where memory is the limit, as it is for
     // complex rows unless too few work-groups share a multiprocessor to hide each other's waits.
     bool fetches_ahead;
 

@@ -1,3 +1,4 @@
+// The load and the store of a fused FFT, and which of their values stay in registers.
 #include "codegen/fft/plan.h"
 
 enum {
@@ -44,7 +45,7 @@ bool lw_fft_side_moves(const struct lw_fft_side *side, size_t input)
     return side->map->iterations > 1 && view->iteration_stride != 0;
 }
 
-// Its arguments aside.
+// What the node changes with, apart from its arguments.
 static unsigned changes_of(const struct lw_fft_side *side, const struct lw_expr *node)
 {
     if (node->kind == LW_EXPR_ITERATION)
@@ -72,14 +73,14 @@ static const unsigned *all_changes(struct lw_arena *arena, const struct lw_fft_s
     return changes;
 }
 
-// Integers that follow from the column alone are quickly found again.
+// Integers that follow from the column alone are cheap to recompute.
 static bool is_worth_holding(const struct lw_expr *value, unsigned changes)
 {
     return !(changes & WITH_ROW) &&
            (changes & WITH_TABLE || (changes & WITH_COLUMN && lw_dtype_is_floating(value->dtype)));
 }
 
-// Marks the arguments that stay, of the terms that change with the row.
+// Marks the arguments that are the same in each row, of the terms that change with the row.
 static const enum lw_holding *find_holdings(struct lw_arena *arena, const lw_terms *terms,
                                             const unsigned *changes)
 {

@@ -39,5 +39,5 @@ void lw_fft_add_loading(struct lw_buffer *source, const struct lw_fft_plan *plan
 // each of them lies in the row. One that a thread lacks lies past the end.
 void lw_fft_add_columns(struct lw_buffer *source, const struct lw_fft_plan *plan);
 
-// Makes those outputs of v, as `results`.
+// Computes those outputs from v, as `results`.
 void lw_fft_add_results(struct lw_buffer *source, const struct lw_fft_plan *plan);

@@ -8,13 +8,13 @@
 #include "os/thread.h"
 
 enum {
-    AMPLE_BYTES_A_CORE = 4 << 20, // keep it busy for far longer than it takes to wake
-    MOST_AMPLE_BYTES = 32 << 20,  // more would leave the cache that the cores share
+    AMPLE_BYTES_A_CORE = 4 << 20, // keeps a core busy far longer than it takes to wake
+    MOST_AMPLE_BYTES = 32 << 20,  // more would not fit the cache that the cores share
 };
 
 struct cpu {
     struct lw_pool *pool;
-    size_t threads; // the pool's and the caller
+    size_t threads; // the pool's threads and the calling one
     size_t memory_used;
 };
 

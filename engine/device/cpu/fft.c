@@ -23,7 +23,7 @@ struct fft {
     int64_t batch; // transforms in an iteration
     double cost;   // of one transform
     size_t tasks;  // the most that one call is split into
-    size_t spare;  // each task's scratch, for a copy of an input that FFTW would spoil
+    size_t spare;  // each task's scratch, for a copy of an input that FFTW overwrites
     struct cpu_plan *plans[SKEWS][SKEWS]; // by the alignment of the input and the output
     int64_t plan_count;
 };

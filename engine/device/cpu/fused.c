@@ -17,11 +17,11 @@ enum {
     LONGEST_ROW_BYTES = 1 << 21, // beyond any core's cache, and better left to FFTW's own threads
     CACHE_LINE = 64,
     LONG_ROW_BYTES = 1024, // from here it is worth starting each row on a cache line
-    SHARES_PER_THREAD = 4, // of the work, so that a thread that starts late holds nobody up
+    SHARES_PER_THREAD = 4, // so that a thread that starts late holds nobody up
 };
 
 struct stage {
-    struct lw_op op; // the load or the store, made to see the rows as they lie in the scratch
+    struct lw_op op; // the load or the store, with views of the rows in the scratch
     struct lw_view inputs[LW_MAX_INPUTS];
     struct lw_evaluator *evaluator;
 };
@@ -142,7 +142,7 @@ static void fold_by_halves(const struct run *run, struct workspace workspace, in
     merge(run->fused, result, later);
 }
 
-// The share's low bits are the way down to its branch. The first branch builds the whole result.
+// The share's low bits are the path down to its branch. The first branch builds the whole result.
 static void fold_branch(const struct run *run, const struct workspace *workspace, int64_t share)
 {
     int64_t fold = share / run->branches;

@@ -1,4 +1,4 @@
-// Level 3 by OpenBLAS. Its threads share a large product, and ours a batch of small ones.
+// Level 3 BLAS by OpenBLAS. Its threads share a large product, and ours a batch of small ones.
 #include <cblas.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 enum {
     SMALL_PRODUCT = 32768, // multiplications; OpenBLAS keeps to one thread up to here
-    JOB_BYTES = 4 << 20,   // that OpenBLAS allocates to hand out work to its threads
+    JOB_BYTES = 4 << 20,   // OpenBLAS allocates this to hand out work to its threads
 };
 
 // CBLAS takes a real scalar by value and a complex one by address.
@@ -157,7 +157,7 @@ static const void *input_matrix(const struct run *run, size_t input, int64_t ind
            offset_of(&run->blas->work.op->inputs[input], index);
 }
 
-// Gives the output what the routine expects to find there, or leaves unwritten.
+// Fills the output with what the routine expects to find there, and zeros where it writes nothing.
 static void start_output(const struct run *run, int64_t index, void *output, size_t bytes)
 {
     const struct lw_op *op = run->blas->work.op;

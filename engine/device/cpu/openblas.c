@@ -14,7 +14,7 @@
 enum {
     BUFFER_BYTES = 129 << 20,
     LIBRARY_BYTES = 64 << 20, // with its Fortran runtime
-    MOST_CALLERS = 32,        // it has places for only so many buffers
+    MOST_CALLERS = 32,        // OpenBLAS has slots for only this many buffers
 };
 
 static const char file[] = "libopenblas.so.0";
@@ -31,8 +31,7 @@ bool cpu_openblas_exists(struct lw_error *error)
            lw_fail(error, LW_CODE_BLAS, "OpenBLAS is missing; install the package libopenblas0");
 }
 
-// As it loads, it starts a thread for each core that the calling thread may use, whatever the
-// limits.
+// On loading, OpenBLAS starts a thread for each core that this thread may use, despite any limit.
 static void *load_with_one_thread(void)
 {
     cpu_set_t all;
@@ -109,7 +108,7 @@ static size_t threads_asked_for(void)
     return SIZE_MAX;
 }
 
-// It would wait for ever for a thread that did not start, so as many are tried first.
+// OpenBLAS waits for ever for a thread that fails to start, so a trial pool starts as many first.
 static void start_threads(size_t wanted)
 {
     size_t asked = threads_asked_for();

@@ -5,7 +5,7 @@
 #include "device/cpu/plan.h"
 
 enum {
-    TILE = 16, // bins; its weights lie as their real parts, and then their imaginary ones
+    TILE = 16, // bins; a tile's weights are stored as real parts, then imaginary parts
     TILE_FLOATS = 2 * TILE,
     SHORTEST = 4 * TILE,
 

@@ -26,7 +26,7 @@ struct cpu_plan {
     size_t input_skew, output_skew, threads;
     void *fftw;
     char key[512];          // its wisdom's key in the disk cache
-    int64_t until_measured; // the transforms still to run; negative if it is not to be
+    int64_t until_measured; // transforms to run before it is measured; negative for never
     int64_t pairs;          // pairs of samples, if FFTW is given pairs; otherwise 0
     float weights[];        // for cpu_paired_finish
 };
@@ -116,7 +116,7 @@ static size_t table_bytes(const struct lw_op *op)
     return elements * lw_dtype_size(lw_dtype_complex(op->output.dtype));
 }
 
-// Its buffers are at most a third of what it takes to plan.
+// FFTW's buffers are at most a third of what it takes to plan.
 size_t cpu_plan_transient_bytes(const struct lw_op *op, size_t threads)
 {
     size_t rows_at_once = op->fft.size.rank > 1 ? threads : 1;
@@ -124,11 +124,12 @@ size_t cpu_plan_transient_bytes(const struct lw_op *op, size_t threads)
            (threads - 1) * lw_thread_stack_bytes();
 }
 
-// With the planner locked. NULL on failure.
+// The planner must be locked. NULL on failure.
 static void *make_plan(const struct cpu_plan *plan, unsigned effort, struct lw_error *error)
 {
     // An estimate never touches the arrays, but compares addresses within them, so stand-ins need
-    // their full size. They also stop a transform beyond the machine, on which FFTW would abort.
+    // their full size. Allocating them also catches a transform too large for the machine, on which
+    // FFTW would abort.
     const struct lw_op *op = plan->op;
     size_t apart =
         op->in_place ? 0 : lw_aligned_size(plan->input_skew + cpu_plan_bytes(op, op->inputs));
@@ -163,7 +164,7 @@ static void write_key(struct cpu_plan *plan)
              plan->output_skew, plan->pairs ? ", in pairs" : "");
 }
 
-// With the planner locked. Even an estimate follows the wisdom that FFTW has.
+// The planner must be locked. Even an estimate follows the wisdom that FFTW has.
 static void recall_wisdom(struct cpu_plan *plan)
 {
     int64_t length = lw_shape_count(&plan->op->fft.size);
@@ -177,7 +178,7 @@ static void recall_wisdom(struct cpu_plan *plan)
     free(wisdom);
 }
 
-// With the planner locked. What a search that ran out of time has found is kept too, so that it
+// The planner must be locked. The wisdom of a search that ran out of time is kept too, so that it
 // is not tried again.
 static void gather_wisdom(const struct cpu_plan *plan)
 {

@@ -9,7 +9,7 @@
 #include "op/op.h"
 
 enum {
-    // A plan suits only arrays that start as far past a multiple of this as those it was made for.
+    // A plan suits only arrays whose addresses, modulo this, match those that it was made for.
     CPU_PLAN_ALIGNMENT = 16,
 
     CPU_PLAN_HEAVY_USE = 1 << 24, // elements that one slot has transformed
@@ -23,15 +23,15 @@ bool cpu_plan_spoils_input(const struct lw_op *op);
 // The size of one transform in the op's input or output.
 size_t cpu_plan_bytes(const struct lw_op *op, const struct lw_view *side);
 
-// The most that FFTW allocates while it runs one of the op's transforms on so many threads.
+// The most that FFTW allocates while it runs one of the op's transforms on `threads` threads.
 size_t cpu_plan_transient_bytes(const struct lw_op *op, size_t threads);
 
-// Plans one of the op's transforms, for arrays so many bytes out of alignment. NULL on failure.
-// The op must outlive the plan.
+// Plans one of the op's transforms, for arrays that start these many bytes past CPU_PLAN_ALIGNMENT.
+// NULL on failure. The op must outlive the plan.
 struct cpu_plan *cpu_plan_create(const struct lw_op *op, size_t input_skew, size_t output_skew,
                                  size_t threads, struct lw_error *error);
 
-// Takes NULL.
+// Accepts NULL.
 void cpu_plan_destroy(struct cpu_plan *plan);
 
 void cpu_plan_run(const struct cpu_plan *plan, const void *input, void *output);
@@ -44,7 +44,7 @@ void cpu_plan_note_use(struct cpu_plan *plan, int64_t transforms);
 // real transform for the op.
 bool cpu_pairs_samples(const struct lw_op *transform);
 
-// Fills `pairs` floats, for a signal of so many pairs.
+// Fills `pairs` floats, for a signal of that many pairs.
 void cpu_paired_weights(float *weights, int64_t pairs);
 
 // Turns the first `pairs` complex numbers of `bins` into the spectrum, which has one more.

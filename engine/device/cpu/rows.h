@@ -7,9 +7,9 @@
 struct cpu_rows {
     struct lw_box all; // has the rows' axes alone
     int axis_count;    // with the iteration
-    int cut_axis;      // a batch has all of each later axis, and one place of each earlier one
-    int64_t piece;     // and so many of this
-    int64_t inner;     // the rows in one place of the cut axis
+    int cut_axis;      // a batch has all of each later axis, and one index of each earlier one
+    int64_t piece;     // the indices of the cut axis in a batch
+    int64_t inner;     // the rows in one index of the cut axis
 };
 
 struct cpu_batch {
@@ -17,10 +17,10 @@ struct cpu_batch {
     int64_t first, count; // rows
 };
 
-// For batches of at most so many rows.
+// Plans batches of at most `most` rows.
 struct cpu_rows cpu_rows_cut(const struct lw_op *transform, int64_t most);
 
-// The batches in a call of so many iterations.
+// How many batches a call has.
 int64_t cpu_rows_batches(const struct cpu_rows *rows, int64_t iterations);
 
 struct cpu_batch cpu_rows_batch(const struct cpu_rows *rows, int64_t iterations, int64_t index);
@@ -29,5 +29,5 @@ struct cpu_batch cpu_rows_batch(const struct cpu_rows *rows, int64_t iterations,
 struct lw_box cpu_rows_box(const struct cpu_rows *rows, const struct cpu_batch *batch,
                            const struct lw_op *map);
 
-// Makes a view of such a domain that of rows which lie `pitch` elements apart.
+// Changes a view of such a domain so that its rows lie `pitch` elements apart.
 void cpu_rows_space(struct lw_view *view, int run_axis, int64_t pitch);

@@ -19,13 +19,13 @@ struct cpu_work {
     void (*destroy)(struct cpu_work *work);
     const struct lw_op *op;
     size_t scratch_bytes;
-    size_t transient_bytes; // that a library may allocate in a call, and abort for want of
+    size_t transient_bytes; // a library may allocate this in a call, and aborts if it cannot
     const char *library;    // that library's name
 };
 
 // The implementation of one kind of op.
 struct cpu_op_kind {
-    // Prepares a valid op, which must outlive the work, for so many threads. NULL on failure.
+    // Prepares a valid op, which must outlive the work, for `threads` threads. NULL on failure.
     struct cpu_work *(*create)(const struct lw_op *op, size_t threads, struct lw_error *error);
 
     // Fails unless the library that `create` loads is installed. May be NULL.
@@ -47,7 +47,7 @@ bool cpu_can_fuse(size_t index, const struct lw_op *op);
 // How many threads should share `items` that each take about `cost` arithmetic operations.
 size_t cpu_task_count(int64_t items, double cost, size_t threads);
 
-// The first of the items that fall to a task; for task number `tasks`, their end.
+// The first of the items that fall to a task. For `task` equal to `tasks`, the end of the items.
 int64_t cpu_task_start(int64_t items, size_t task, size_t tasks);
 
 // Fills in `name`, unless the kernel gives none, as on ARM.
@@ -61,7 +61,7 @@ void cpu_fft_describe(struct lw_phrase *phrase);
 void cpu_gemm_describe(struct lw_phrase *phrase);
 
 // OpenBLAS is loaded only for a graph that multiplies. Each thread that runs in it maps a large
-// buffer, and tries for ever if it cannot, so it is given no more threads than there is room for.
+// buffer, and retries for ever if it cannot, so it is given no more threads than there is room for.
 
 // Fails unless OpenBLAS is installed, and does not load it.
 bool cpu_openblas_exists(struct lw_error *error);
@@ -69,9 +69,9 @@ bool cpu_openblas_exists(struct lw_error *error);
 // The function of that name, which one thread at a time can then call. NULL on failure.
 void *cpu_openblas_load(const char *name, struct lw_error *error);
 
-// How many of so many threads may call OpenBLAS at once now.
+// How many of the `wanted` threads may call OpenBLAS at once now.
 size_t cpu_openblas_callers(size_t wanted);
 
-// Lets OpenBLAS share a product among so many threads, or fewer. Only the first call counts, and
-// none if the program had loaded OpenBLAS itself.
+// Lets OpenBLAS share a product among up to `wanted` threads. Only the first call counts, and none
+// if the program had loaded OpenBLAS itself.
 void cpu_openblas_start_threads(size_t wanted);

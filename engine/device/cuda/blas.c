@@ -156,8 +156,8 @@ static bool prepare(struct cuda_prepared *prepared, struct lw_error *error)
            rehearse(prepared, error);
 }
 
-// Gives the output what the routine expects to find there, or leaves unwritten. Unlike the TRMM of
-// other libraries, that of cuBLAS has an output of its own.
+// Fills the output with what the routine expects to find there, and zeros where it writes nothing.
+// Unlike the TRMM of other libraries, that of cuBLAS has an output of its own.
 static bool start_output(const struct cuda_prepared *prepared, const struct lw_bindings *bindings,
                          struct lw_error *error)
 {

@@ -58,8 +58,8 @@ static inline cublasOperation_t cuda_blas_operation(enum lw_blas_operand how)
                                       : CUBLAS_OP_C;
 }
 
-// These queue GEMM, and any other routine for the first matrices. The output already holds c, or
-// TRSM's b.
+// The first queues GEMM. The second queues any other routine, for at most the first
+// `most_matrices`. The output already holds c, or TRSM's b.
 cublasStatus_t cuda_blas_general(const struct cuda_prepared *prepared,
                                  const struct lw_bindings *bindings);
 cublasStatus_t cuda_blas_structured(const struct cuda_prepared *prepared,

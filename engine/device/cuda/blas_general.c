@@ -1,7 +1,7 @@
 // GEMM, the one routine that cuBLAS runs over a strided batch.
 #include "device/cuda/blas.h"
 
-// The distance between a view's matrices, counting on across iterations if the batch is of one.
+// The distance between a view's matrices. With a batch of one, that is the iteration stride.
 static int64_t matrix_stride(const struct lw_op *op, const struct lw_view *view)
 {
     return op->output.shape.extent[0] == 1 ? view->iteration_stride : view->stride[0];

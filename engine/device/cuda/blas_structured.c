@@ -118,7 +118,7 @@ static struct matrices matrices_of(const struct cuda_prepared *prepared)
     };
 }
 
-// Of matrix number `index`, counted through every iteration's batch.
+// The address of matrix number `index`, counted through every iteration's batch.
 static void *address_of(const struct lw_memory *memory, const struct lw_view *view, int64_t index)
 {
     int64_t batch = view->shape.extent[0];

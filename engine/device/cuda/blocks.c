@@ -1,3 +1,4 @@
+// Chooses the blocks of threads for a user's kernel.
 #include <inttypes.h>
 #include <string.h>
 

@@ -80,7 +80,7 @@ static bool load(struct compiler *compiler, struct lw_error *error)
            load_builtins(compiler, error);
 }
 
-// In rising order, for the caller to free. NULL on failure.
+// The architectures that NVRTC knows, in rising order, for the caller to free. NULL on failure.
 static int *ask_architectures(size_t *bytes, struct lw_error *error)
 {
     struct compiler compiler = {0};
@@ -97,7 +97,7 @@ static int *ask_architectures(size_t *bytes, struct lw_error *error)
     return NULL;
 }
 
-// The cache has them too, so that a run whose kernels are there need not load NVRTC.
+// The list is cached too, so that a run whose kernels are in the cache need not load NVRTC.
 static int *list_architectures(int toolkit, size_t *count, struct lw_error *error)
 {
     struct lw_phrase key = {""};

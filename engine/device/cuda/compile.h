@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "op/op.h"
 
-// Checks that follow a user's source fail with static assertions, whose messages start so. It is
-// in two pieces, so that a log that merely quotes a check does not have it.
+// Checks that follow a user's source fail with static assertions, whose messages start with this.
+// It is in two pieces, so that a log that merely quotes a check does not contain it.
 #define CUDA_CHECK_MARK "\"labwire\" \": \""
 
 struct cuda_source {
@@ -30,7 +30,7 @@ bool cuda_find_compiler(struct lw_error *error);
 bool cuda_choose_target(int architecture, int toolkit, struct cuda_target *target,
                         struct lw_error *error);
 
-// One block, which the caller frees through `code`.
+// One allocation, which the caller frees through `code`.
 struct cuda_binary {
     char *code;
     const char *symbol; // of a user's entry, as C++ mangles it

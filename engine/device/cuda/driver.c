@@ -70,7 +70,7 @@ cudaError_t cuda_driver_destroy(struct cuda_driver *driver)
     return (cudaError_t)first_failure;
 }
 
-// Takes the key.
+// Takes ownership of the key.
 static struct loaded *load(struct cuda_device *device, const struct cuda_source *source, char *key,
                            struct lw_error *error)
 {

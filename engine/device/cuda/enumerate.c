@@ -50,7 +50,7 @@ static void describe_uuid(const cudaUUID_t *uuid, struct lw_device_info *info)
     snprintf(info->uuid, sizeof info->uuid, "%.40s", phrase.text);
 }
 
-// To ask cuFFT or cuBLAS would be to load it, so their versions are those of their headers.
+// Asking cuFFT or cuBLAS would load it, so their versions come from their headers.
 static void describe_libraries(struct lw_device_info *info)
 {
     int runtime = 0;

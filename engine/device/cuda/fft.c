@@ -5,8 +5,8 @@
 #include "device/cuda/kernels.h"
 #include "device/cuda/symbols.h"
 
-// A plan's batch is fixed, so a call also transforms the memory of iterations that it lacks. Where
-// those could take longer than a launch, a second plan serves for calls of few.
+// A plan's batch is fixed, so a short call also transforms the memory of the iterations that it
+// lacks. Where those could take longer than a launch, a second plan serves short calls.
 enum {
     MOST_PLANS = 2,
     SHORT_PLAN_SHARE = 16,

@@ -19,10 +19,10 @@ bool cuda_function_launch(const struct cuda_prepared *prepared, CUfunction funct
                           const struct cuda_blocks *blocks, void **arguments,
                           struct lw_error *error);
 
-// Frees everything even when it gives a failure. Takes NULL.
+// Frees everything even when it returns a failure. Accepts NULL.
 cudaError_t cuda_driver_destroy(struct cuda_driver *driver);
 
-// A generated kernel on a device. Zeroed is none, and it needs no release.
+// A generated kernel on a device. A zeroed one is no kernel, and none needs a release.
 struct cuda_kernel {
     CUfunction function, finish; // as struct lw_kernel describes them
     struct lw_grid grid, finish_grid;

@@ -1,3 +1,4 @@
+// Adds static assertions to a user's source, which check its entry's parameters.
 #include <string.h>
 
 #include "base/text.h"
@@ -46,7 +47,7 @@ static const char *const type_names[LW_DTYPE_COUNT] = {
     [LW_BOOL] = "bool",
 };
 
-// A complex array may be taken as one of its parts.
+// A complex array may be declared as an array of its real type.
 static int code_of(enum lw_dtype dtype)
 {
     return lw_dtype_is_floating(dtype) ? -(int)lw_dtype_size(lw_dtype_real(dtype))

@@ -52,7 +52,7 @@ bool cuda_can_fuse(size_t index, const struct lw_op *fused);
 bool cuda_enumerate(size_t index, struct lw_device_info *info, size_t *count,
                     struct lw_error *error);
 
-// Takes NULL.
+// Accepts NULL.
 void cuda_blas_destroy(struct cuda_blas *blas);
 
 // Where a view's iteration starts.
@@ -87,6 +87,6 @@ struct cuda_library_status {
     bool vague; // the library also gives it when the device's memory has run out
 };
 
-// Looks behind the status for a lost device and for a lack of memory.
+// Also checks whether the real cause is a lost device or a lack of memory.
 void cuda_set_library_error(struct lw_error *error, struct cuda_library_status status,
                             const char *action);

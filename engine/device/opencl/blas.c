@@ -4,16 +4,16 @@
 
 enum {
     SMALL_MATRIX_BYTES = 256,
-    LARGEST_TILE = 128, // to which CLBlast pads a side of a matrix
+    LARGEST_TILE = 128, // CLBlast pads a side of a matrix up to this
 };
 
-// BLAS then reads neither a nor b. CLBlast would pass their NaN on, so it is given zeros.
+// If alpha is 0, BLAS reads neither a nor b. CLBlast would pass their NaN on, so it gets zeros.
 static bool ignores_factors(const struct lw_blas *blas)
 {
     return blas->alpha.real == 0 && blas->alpha.imag == 0;
 }
 
-// The distance between a view's matrices, counting on across iterations if the batch is of one.
+// The distance between a view's matrices. With a batch of one, that is the iteration stride.
 static int64_t matrix_stride(const struct lw_op *op, const struct lw_view *view)
 {
     return op->output.shape.extent[0] == 1 ? view->iteration_stride : view->stride[0];
@@ -114,8 +114,8 @@ static bool check_size(const struct lw_op *op, struct lw_error *error)
     return true;
 }
 
-// Only a lone GEMM takes its work area from us. The others allocate theirs in each call and
-// do not say how much, so this is the most: padded copies of the three matrices of a product.
+// Only a lone GEMM takes its work area from us. The others allocate theirs in each call and do not
+// say how much, so this gives an upper bound: padded copies of the three matrices of a product.
 static bool bound_own_bytes(struct opencl_prepared *prepared, struct lw_error *error)
 {
     const struct lw_op *op = prepared->op;
@@ -179,7 +179,7 @@ static bool copy_factor(const struct opencl_prepared *prepared, const struct lw_
     return opencl_check(status, "copy a matrix", error);
 }
 
-// Gives the output what the routine expects to find there, or leaves unwritten.
+// Fills the output with what the routine expects to find there, and zeros where it writes nothing.
 static bool start_output(const struct opencl_prepared *prepared, const struct lw_bindings *bindings,
                          struct lw_error *error)
 {

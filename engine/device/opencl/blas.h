@@ -1,9 +1,9 @@
-// Level 3 by CLBlast.
+// Level 3 BLAS by CLBlast.
 #pragma once
 
 #include "device/opencl/state.h"
 
-// A matrix, or the first of a batch. All is counted in elements.
+// A matrix, or the first of a batch. All distances are in elements.
 struct opencl_matrix {
     cl_mem buffer;
     size_t offset, pitch, stride;
@@ -14,7 +14,7 @@ struct opencl_blas_call {
     const struct lw_blas *blas;
     enum lw_dtype dtype;
     size_t m, n, k, batch;
-    bool is_batched; // the routine for batches is compiled apart, so a short call keeps to it
+    bool is_batched; // the batched routine is compiled separately, so short calls use it too
     struct opencl_matrix a, b, c; // TRMM and TRSM find b in c
     cl_mem work;                  // for a GEMM that is not batched; may be NULL
     cl_command_queue queue;

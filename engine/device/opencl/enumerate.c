@@ -53,7 +53,7 @@ static struct devices list_devices(void)
     return devices;
 }
 
-// Gives the size that it replaces.
+// Returns the size that it replaces.
 static size_t set_default_stack(size_t bytes)
 {
     size_t before = 0;
@@ -67,8 +67,9 @@ static size_t set_default_stack(size_t bytes)
     return before;
 }
 
-// PoCL aborts if it cannot start a worker for each core, and may take only half of the address
-// space that is left, since another back end may need the rest. 0 if there is no room.
+// Chooses the stack size of PoCL's workers, or 0 if there is no room. PoCL aborts if it cannot
+// start a worker for each core. It gets only half of the address space that is left, since another
+// back end may need the rest.
 static size_t choose_stack(void)
 {
     size_t bytes = WORKER_STACK_BYTES;

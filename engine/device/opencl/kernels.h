@@ -8,7 +8,7 @@
 struct opencl_source {
     const char *text, *options;
 
-    // Never kept on disk: it may include files, and a binary need not describe its parameters.
+    // A user's source skips the disk cache: it may include files, and a binary may lack arg info.
     bool is_users;
 };
 
@@ -21,11 +21,11 @@ void opencl_programs_release(struct opencl_device *device);
 // Tells the listener, the first time, that compiling is about to start.
 void opencl_tell_of_compiling(struct opencl_device *device);
 
-// Facts about such a device with such a driver, kept in the disk cache, which may forget them.
+// Facts about this model of device and its driver, kept in the disk cache, which may forget them.
 bool opencl_recalls(const struct opencl_device *device, const char *fact);
 void opencl_remember(const struct opencl_device *device, const char *fact);
 
-// A generated kernel on a device. Zeroed is none.
+// A generated kernel on a device. A zeroed one is no kernel.
 struct opencl_kernel {
     cl_kernel function, finish; // as struct lw_kernel describes them
     struct lw_grid grid, finish_grid;
@@ -36,7 +36,7 @@ struct opencl_kernel {
 // Fails if the device's work-groups are too small for generated kernels.
 bool opencl_runs_generated(const struct lw_device_info *info, struct lw_error *error);
 
-// Release follows a failure too.
+// opencl_kernel_release follows even on failure.
 bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated,
                         struct opencl_kernel *kernel, struct lw_error *error);
 void opencl_kernel_release(struct opencl_kernel *kernel);
@@ -50,11 +50,11 @@ bool opencl_kernel_launch(const struct opencl_prepared *prepared,
 cl_program opencl_build_users(struct opencl_device *device, struct lw_arena *arena,
                               const struct lw_user_source *user, struct lw_error *error);
 
-// Holds the parameters of a user's kernel against the inputs, the output and the args. The program
+// Checks the parameters of a user's kernel against the inputs, the output and the args. The program
 // must have been built with -cl-kernel-arg-info.
 bool opencl_check_signature(cl_kernel function, const struct lw_op *op, struct lw_error *error);
 
-// Gives the threads in all: the grid, rounded up to the work-group if there is one.
+// Checks the work-group, and sets `threads` to the grid, rounded up to whole work-groups.
 bool opencl_check_group(const struct opencl_device *device, cl_kernel function,
                         const struct lw_user_kernel *kernel, size_t threads[LW_GRID_AXES],
                         struct lw_error *error);

@@ -7,7 +7,7 @@
 
 #include "device/opencl/kernels.h"
 
-// VkFFT keeps the address of the context, which so leads back to this.
+// VkFFT keeps the address of `context`, from which load_program recovers this struct.
 struct builder {
     cl_context context;
     struct opencl_device *device;
@@ -51,7 +51,7 @@ static cl_int release_buffer(cl_mem buffer)
 #define clCreateBuffer create_buffer
 #define clReleaseMemObject release_buffer
 
-// It would also set the whole process's locale. The engine has set this thread's.
+// VkFFT would also set the whole process's locale. The engine has set this thread's.
 #define setlocale(category, name) setlocale(category, NULL)
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>

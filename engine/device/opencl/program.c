@@ -69,7 +69,7 @@ static void set_build_error(const struct opencl_device *device, cl_program progr
     free(log);
 }
 
-// Takes the program, and gives it back if it builds.
+// Takes ownership of the program, and returns it if it builds.
 static cl_program build(const struct opencl_device *device, cl_program program, const char *options,
                         struct lw_error *error)
 {

@@ -2,7 +2,7 @@
 
 #include "device/opencl/state.h"
 
-// OpenCL's events serve once, so each record makes another.
+// An OpenCL event can be used only once, so each record makes another.
 struct event {
     cl_event marker; // NULL until recorded
 };

@@ -1,3 +1,4 @@
+// Checks a user's kernel against its arguments and the device's limits.
 #include <inttypes.h>
 #include <string.h>
 

@@ -15,7 +15,7 @@ struct opencl_device {
     cl_device_id id;
     struct lw_device_info info;
     cl_context context;
-    cl_command_queue setup; // for what is finished before the call returns
+    cl_command_queue setup; // a queue for work that is finished before its call returns
     size_t memory_used;
 
     struct opencl_program *programs;

@@ -5,7 +5,7 @@
 struct user_kernel {
     cl_kernel function;
     size_t threads[LW_GRID_AXES], group[LW_GRID_AXES];
-    struct lw_memory copies[LW_MAX_INPUTS + 1]; // of the inputs and the output, where they move
+    struct lw_memory copies[LW_MAX_INPUTS + 1]; // of the arrays that move with the iteration
 };
 
 static bool load(const struct opencl_prepared *prepared, struct lw_arena *arena,

@@ -40,7 +40,7 @@ static struct side side_of(const struct lw_stage *stage, bool is_spectrum)
     return side;
 }
 
-// They are spread unevenly, so that a mirrored result differs.
+// The impulses are spread unevenly, so that a mirrored result differs.
 static int64_t impulse_place(int impulse, int64_t length)
 {
     static const double parts[IMPULSES] = {0.15, 0.382, 0.9};

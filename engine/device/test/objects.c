@@ -59,8 +59,7 @@ static bool has_ops(const struct test_device *device, const struct test_object *
     return false;
 }
 
-// Empties the recordings that need the object, so that a replay cannot crash. Whether there were
-// any.
+// Empties the recordings that need the object, so that a replay cannot crash. True if any did.
 static bool spoil_recordings(struct test_device *device, const void *handle)
 {
     bool spoilt = false;

@@ -33,14 +33,14 @@ struct test_object {
     enum test_kind kind;
     struct test_object *next;
     uint64_t queue;             // a queue's own number, or that of an op's or a recording's queue
-    void *storage;              // memory's
-    size_t device_bytes;        // what that takes of the device's memory
-    struct test_point recorded; // an event's
+    void *storage;              // of TEST_MEMORY
+    size_t device_bytes;        // what the storage takes of the device's memory
+    struct test_point recorded; // of TEST_EVENT
     bool is_clock;
-    double time;           // a clock's
-    struct cpu_work *work; // an op's
+    double time;           // of a clock
+    struct cpu_work *work; // of TEST_OP
     bool submitted;
-    struct test_command *commands; // a recording's
+    struct test_command *commands; // of TEST_RECORDING
     size_t command_count;
 };
 
@@ -60,7 +60,7 @@ struct test_object *test_object_create(struct test_device *device, enum test_kin
 struct test_object *test_object_find(const struct test_device *device, enum test_kind kind,
                                      const void *handle);
 
-// The same where anything else is misuse.
+// As test_object_find, but any other handle is misuse.
 struct test_object *test_object_require(struct test_device *device, enum test_kind kind,
                                         const void *handle, struct lw_error *error);
 
@@ -70,5 +70,5 @@ bool test_misuse(struct test_device *device, enum test_kind kind, const char *wh
 
 void test_object_destroy(struct test_device *device, enum test_kind kind, const void *handle);
 
-// Destroys what the engine has left behind. False if there was any misuse, that included.
+// Destroys what the engine has leaked. False if there was a leak or any other misuse.
 bool test_objects_close(struct test_device *device, struct lw_error *error);

@@ -16,8 +16,8 @@ enum {
         LW_MAX_INPUTS + LW_MAX_OUTPUTS + 3 // with the scratch, the op and its recording
 };
 
-// Holds its queue up until `awaited` is reached, runs `work` and notes the `time`; each if it has
-// one.
+// A command blocks its queue until `awaited` is reached, runs `work` and notes the `time`. Each of
+// the three is optional.
 struct test_command {
     uint64_t queue;
     struct test_point awaited;
@@ -27,7 +27,7 @@ struct test_command {
     const void *uses[TEST_MOST_USES]; // the objects that must outlive it
     size_t use_count;
 
-    // The schedule's.
+    // Private to the schedule.
     uint64_t ticket;
     struct test_command *next;
 };

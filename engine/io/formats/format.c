@@ -70,7 +70,8 @@ void lw_label_channels(struct lw_arena *arena, struct lw_reader *reader, const c
         lw_array_set_units(arena, array, axis, known);
 }
 
-// -1 unless exactly one name is that word and a unit, as "Force (N)" is for "Force".
+// Finds the name that is `wanted` followed by a unit, as "Force (N)" is for "Force". -1 unless
+// there is exactly one.
 static int64_t index_without_unit(const char *const *names, int64_t count, const char *wanted)
 {
     size_t length = strlen(wanted);

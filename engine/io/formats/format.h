@@ -8,18 +8,18 @@
 #include "io/storage.h"
 
 enum {
-    LW_DEFLATE_BEST_RATIO = 1032 // zlib never makes more of a byte, so a claim of more is damage
+    LW_DEFLATE_BEST_RATIO = 1032 // zlib expands no more than this, so a larger claim is damage
 };
 
 // What a Read asks of a format.
 struct lw_read_options {
     int64_t block, frames; // at most one is not 0
-    bool pads;             // bytes of zero will be added, and must stand for the value 0
+    bool pads;             // zero bytes will be added, and must stand for the value 0
     bool samples_first;    // the Read will make the first axis the last
-    double rate;           // that the Read will give the samples, or 0
+    double rate;           // the rate that the Read will give the samples, or 0
 
     bool has_stored;
-    int stored; // among lw_stored_choices
+    int stored; // an index into lw_stored_choices
     int big_endian;
     int64_t offset;
     int64_t interleaved;
@@ -41,7 +41,7 @@ struct lw_reader {
     struct lw_array array; // as a Read gives it by default
     struct lw_storage storage;
     int64_t spare_bytes;         // after the array, too few to lengthen it
-    const char *damage;          // what is wrong with a file that can be read all the same, or NULL
+    const char *damage;          // what is wrong with a file that is still readable, or NULL
     LW_LIST(const char *) notes; // what was guessed about the file
     const char *companion;       // the path of a second file that is read, or NULL
 
@@ -52,11 +52,11 @@ struct lw_reader {
     bool (*read)(void *state, int64_t position, size_t bytes, void *into, struct lw_error *error);
     void *state;
     bool has_picked;   // it gives just the `channels` of the options, in their order
-    bool may_be_empty; // it holds an array of any shape, and not a recording
+    bool may_be_empty; // the array is no recording, and may have any shape
     bool concurrent;   // `read` may run in several threads at once
-    bool is_scaled;    // `read` gives floats that the file's scale has made of its numbers
+    bool is_scaled;    // `read` gives floats, with the file's scale applied
 
-    bool is_image;          // its rows count as channels only if it is one grey page
+    bool is_image;          // rows count as channels only in a single grey page
     int image_channel_axis; // -1 if it has none
 };
 
@@ -64,8 +64,7 @@ struct lw_reader {
 void lw_reader_use_file(struct lw_arena *arena, struct lw_reader *reader,
                         const struct lw_file *file, int64_t start);
 
-// The axis that has the channels, or a negative number. Unless the file tells, it is the
-// second-last.
+// The axis that has the channels, or a negative number. By default it is the second-last.
 int lw_reader_channel_axis(const struct lw_reader *reader);
 
 // Adds to `damage`, which a run reports as a warning.
@@ -89,19 +88,19 @@ struct lw_channel {
 // A group or a dataset.
 struct lw_part {
     const char *name;                    // NULL in a format that has no parts
-    LW_LIST(struct lw_channel) channels; // may be left empty if they cannot differ
+    LW_LIST(struct lw_channel) channels; // may be left empty if the channels cannot differ
 
-    // For a part without channels, `list` may set one of these, if opening it anew would be slow.
+    // For a part without channels, `list` may set one of these to save a slow second `open`.
     const struct lw_array *array;
     const char *problem;
 };
 
-// Takes the array of the reader that has opened the part, or if that is NULL the error's message.
+// Sets the part's array from its open reader or, if `reader` is NULL, its problem from the error.
 void lw_part_describe(struct lw_arena *arena, struct lw_part *part, const struct lw_reader *reader,
                       const struct lw_error *error);
 
 struct lw_contents {
-    const char *key; // that chooses a part: "group", "dataset" or NULL
+    const char *key; // the key that chooses a part: "group", "dataset" or NULL
     LW_LIST(struct lw_part) parts;
 };
 
@@ -116,22 +115,22 @@ enum lw_time_column {
 struct lw_write_plan {
     struct lw_array item; // has the new first axis, of extent 1, when items are stacked
     bool stacked;
-    bool joined; // along the last axis, and otherwise along the first
+    bool joined; // items join along the last axis; otherwise along the first
     struct lw_storage storage;
     bool has_stored;  // the graph chose the storage
     const char *path; // as the graph has it, for its extension
     bool appends;     // the file may hold items already
     bool one_item;    // each file is given a single item: outside a loop, or with numbered paths
-    bool runs_on;     // the joined axis counts the items that are written, and not the iterations
+    bool runs_on;     // the joined axis counts the items written, not the iterations
     enum lw_time_column time;
 };
 
-// Items of iterations in a row, back to back. Iterations may be left out between two calls. Joined
-// items follow each other in time only if their last axis is along a stream; any other has the same
-// coordinates in each.
+// The items of consecutive iterations, back to back. Iterations may be left out between two calls.
+// Joined items follow each other in time only if their last axis runs along a stream; otherwise
+// each has the same coordinates.
 struct lw_items {
     int64_t first, count;
-    int64_t place; // the iteration in which the first one's axes are to be read
+    int64_t place; // the iteration whose labels the first item takes
 
     // The extent of each item, along the last axis if they are joined or short, and otherwise along
     // the first. A short item comes alone, and is dense in that smaller shape.
@@ -141,45 +140,45 @@ struct lw_items {
     size_t item_bytes;
     const void *data;
 
-    int64_t kept; // starts at 0; a writer that fails sets it to how many of the items stay
+    int64_t kept; // starts at 0; a writer that fails sets it to the items that stay
 };
 
 // When a file is given the write mark that file.h describes.
 enum lw_marking {
     LW_MARK_NEVER,
     LW_MARK_ONCE,      // the file counts its items, but a power cut may leave fewer
-    LW_MARK_EACH_WRITE // the file does not tell what a kill has left unfinished
+    LW_MARK_EACH_WRITE // the file does not show what a kill has left unfinished
 };
 
 struct lw_writer {
     // Completes the plan's storage, or says why the format cannot hold these items.
     bool (*plan)(struct lw_write_plan *plan, struct lw_error *error);
 
-    // Makes an empty file a valid one of no items. For any other file it only checks that items can
-    // be added and disowns what a killed run did not finish, and it writes nothing. `state` is
-    // zeroed; `close` follows even on failure.
+    // Makes an empty file a valid one of no items. For any other file it writes nothing: it only
+    // checks that items can be added, and disowns what a killed run did not finish. `state` is
+    // zeroed, and `close` follows even on failure.
     bool (*open)(void *state, const struct lw_write_plan *plan, struct lw_file *file,
                  struct lw_error *error);
 
     // Leaves a valid file of whole items, also on failure.
     bool (*add)(void *state, struct lw_items *items, struct lw_error *error);
 
-    // After `open`: what the file holds along the axis that grows. NULL if the size tells that.
+    // After `open`, the length of the axis that grows. NULL if the file's size shows that.
     int64_t (*length)(const void *state);
 
-    // Set if an item is text, of so many lines.
+    // The lines of text in one item. NULL unless the format is text.
     int64_t (*item_lines)(const struct lw_write_plan *plan);
 
     // Finishes the file and frees what `open` took. Called after a failure too. May be NULL.
     bool (*close)(void *state, struct lw_error *error);
     size_t state_size;
 
-    // Removes what other programs keep beside the file at `path`, which is about to change. May be
-    // NULL.
+    // Removes an index that other programs keep beside the file at `path`, which is about to
+    // change. May be NULL.
     bool (*drop_index)(const char *path, struct lw_error *error);
 
-    // Set if it writes a pair of files. Whichever the graph names, `file` has the first extension
-    // and `file->companion` the second.
+    // The two extensions, if the writer makes a pair of files. Whichever the graph names, `file`
+    // has the first and `file->companion` the second.
     const char *pair[2];
 
     enum lw_marking marking;
@@ -188,7 +187,7 @@ struct lw_writer {
     bool joins_short, stacks_short; // it takes items that are short along their last axis
     bool needs_even_steps;          // it states one rate, and cannot show a pause
     bool has_time_column;
-    bool streams; // never goes back, and so can write straight to a pipe
+    bool streams; // never seeks, and so can write straight to a pipe
 };
 
 // The code that reads and writes a format. registry.h has its name, extensions and keys.
@@ -202,7 +201,7 @@ struct lw_codec {
                  const struct lw_read_options *options, struct lw_reader *reader,
                  struct lw_error *error);
 
-    // Lists what a file holds, also one that `open` finds ambiguous. NULL if `open` tells it all.
+    // Lists what a file holds, even one that `open` finds ambiguous. NULL if `open` shows it all.
     bool (*list)(struct lw_arena *arena, const struct lw_file *file, struct lw_contents *contents,
                  struct lw_error *error);
 
@@ -226,6 +225,6 @@ void lw_label_time(struct lw_arena *arena, struct lw_array *array, double start,
 void lw_label_channels(struct lw_arena *arena, struct lw_reader *reader, const char *const *names,
                        const char *const *units);
 
-// The index of the channel with this name, or this number, or this name before a unit; else -1.
-// `names` may be NULL.
+// The index of the channel that has `wanted` as its name, its number, or its name before a unit;
+// otherwise -1. `names` may be NULL.
 int64_t lw_channel_index(const char *const *names, int64_t count, const char *wanted);

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 
-// Loads labwire-NAME.so, and gives its `lw_module_table`. NULL on failure, with the remedy and with
-// `code`, unless memory ran out.
+// Loads labwire-NAME.so, and returns its `lw_module_table`. On failure it returns NULL, and the
+// error has the remedy and, unless memory ran out, `code`.
 const void *lw_format_module_load(const char *name, int code, struct lw_error *error);
 
 // Each module defines this as the address of its struct lw_codec or struct lw_scene_format.
@@ -19,5 +19,5 @@ extern const void *const lw_module_table;
 __attribute__((visibility("default"))) extern const struct lw_format_module {
     int release; // a module shares the engine's private structs, so no other release can use it
     const void *(*attach)(
-        void (*set_crash_context)(struct lw_crash_context suspect)); // gives the table
+        void (*set_crash_context)(struct lw_crash_context suspect)); // returns the table
 } lw_format_module;

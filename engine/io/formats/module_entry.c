@@ -3,7 +3,7 @@
 
 static void (*_Atomic set_context_in_library)(struct lw_crash_context suspect);
 
-// Takes the place of base/crash_context.c, whose copy here no signal handler would read.
+// Replaces base/crash_context.c, since no signal handler would read this module's copy.
 void lw_crash_context_set(struct lw_crash_context suspect)
 {
     set_context_in_library(suspect);

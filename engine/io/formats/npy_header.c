@@ -22,7 +22,7 @@ static const char kind_letters[] = {
 struct parser {
     const char *next;
     struct lw_npy_header *header;
-    struct lw_phrase refusal; // for a sound header that describes what Labwire has no array for
+    struct lw_phrase refusal; // set for a valid header of an array that Labwire cannot hold
 };
 
 static bool accept(struct parser *parser, const char *token)
@@ -174,7 +174,7 @@ static bool read_preamble(const struct lw_file *file, struct lw_npy_header *head
     return header->data_start <= file->size || fail_in_header(file, error);
 }
 
-// After a power cut the disk may have a later header than data.
+// Shortens the shape to the data, since after a power cut the header may be newer than the data.
 static bool shorten(const struct lw_file *file, struct lw_npy_header *header, int64_t promised)
 {
     struct lw_shape *shape = &header->shape;
@@ -222,7 +222,7 @@ bool lw_npy_header_read(const struct lw_file *file, struct lw_npy_header *header
                    file->name, header->text_start + (parser.next - text));
 }
 
-// `text` has room for LONGEST_TEXT bytes. Gives the length.
+// `text` has room for LONGEST_TEXT bytes. Returns the length.
 static int print_dictionary(const struct lw_npy_header *header, char *text)
 {
     const struct lw_storage *storage = &header->storage;
@@ -237,7 +237,7 @@ static int print_dictionary(const struct lw_npy_header *header, char *text)
                     header->shape.rank == 1 ? "," : "");
 }
 
-// Gives the length, which is all the room there is.
+// Pads the dictionary to fill its room, and returns that length.
 static size_t print_padded(const struct lw_npy_header *header, char *text)
 {
     size_t room = (size_t)(header->data_start - header->text_start);

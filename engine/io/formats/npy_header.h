@@ -9,8 +9,8 @@
 struct lw_npy_header {
     struct lw_storage storage;
     struct lw_shape shape;
-    int64_t text_start, data_start; // the dictionary and its padding lie between
-    bool is_cut;                    // the dictionary promises more than `shape`
+    int64_t text_start, data_start; // the dictionary and its padding lie between these
+    bool is_cut;                    // the dictionary promises more than the file has
 };
 
 // Fails too if the file has less data than the header promises, unless a run left it unfinished.

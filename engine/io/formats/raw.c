@@ -4,14 +4,14 @@
 
 #include "io/source.h"
 
-// Frames that each follow their sizes, as LabVIEW's Write to Binary File saves arrays.
+// Frames that each come after their sizes, as LabVIEW's Write to Binary File saves arrays.
 struct framing {
     struct lw_reader whole;
     struct lw_shape shape;
     int64_t prefix_bytes, frame_bytes;
 };
 
-// The bytes before each frame; 0 unless the options say that there are any.
+// The bytes before each frame; 0 unless the Read is `prefixed`.
 static int64_t prefix_bytes_of(const struct lw_read_options *options)
 {
     return options->prefixed ? options->shape.rank * (int64_t)sizeof(int32_t) : 0;

@@ -31,8 +31,8 @@ const struct lw_format lw_formats[] = {
 // clang-format on
 _Static_assert(LW_COUNT(lw_format_choices) == LW_COUNT(lw_formats), "each format is one choice");
 
-// Formats that people will try. Told to set 'format', they would read headers or text as raw
-// numbers.
+// Formats that people will try, and that get their own advice: told to set 'format', users would
+// read headers or text as raw numbers.
 static const struct foreign_format {
     const char *name;
     const char *extensions[4];

@@ -7,7 +7,7 @@ struct lw_format {
     const char *name;
     const struct lw_codec *built_in; // NULL if the codec is in the module labwire-NAME.so
     const char *extensions[7];       // with their dots; ends with NULL
-    const char *read_keys[8];        // those of Read that not every format takes; ends with NULL
+    const char *read_keys[8];        // Read's keys that not every format takes; ends with NULL
     const char *instead;             // set if the format can only be read: what to write instead
 };
 

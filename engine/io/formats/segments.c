@@ -4,26 +4,26 @@
 #include <math.h>
 #include <string.h>
 
-// A stamp is on time within so much of a step, since one lost sample is a pause already.
+// A stamp is on time within this fraction of a step, since one lost sample is already a pause.
 static const double SLACK = 0.75;
 
-// Time does not go back, so a stamp that comes early shows how far the clock jitters. Others may
-// be so many times that late.
+// Time does not go back, so a stamp that comes early shows how far the clock jitters. A late stamp
+// may be off by this many times as much.
 static const double LATE_PER_EARLY = 3;
 
-// How far the crystals of a converter and a computer may differ in rate.
+// How far the crystals of an ADC and a computer may differ in rate.
 static const double MOST_DRIFT = 2e-4;
 
-// Errors that are each too small for a pause may add up to this share of the time, and no more.
+// Errors that are each too small for a pause may add up to this fraction of the time, and no more.
 static const double MOST_SLIP = 0.01;
 
 // In seconds. A clock that goes back further has been set.
 static const double MOST_JITTER = 1;
 
-// In seconds: what a double may lose of a stamp, days after the first.
+// In seconds. The rounding error of a double in a stamp that is days after the first.
 static const double STAMP_ROUNDING = 2e-10;
 
-// For exact stamps: the share of a step, and of a coordinate, that arithmetic may have cost.
+// For exact stamps: the relative error that arithmetic may leave in a step and in a coordinate.
 static const double STEP_ROUNDING = 1e-6, COORDINATE_ROUNDING = 4 * DBL_EPSILON;
 
 bool lw_segment_follows(const struct lw_segment *earlier, const struct lw_segment *later)
@@ -37,7 +37,7 @@ bool lw_segment_follows(const struct lw_segment *earlier, const struct lw_segmen
 
 // The piece between two stamps.
 struct interval {
-    double span;     // by its samples
+    double span;     // its duration by the count of its samples
     double lateness; // of the second stamp, or NaN if that states no start
 };
 
@@ -52,8 +52,8 @@ static struct interval pass(struct lw_segment *latest, const struct lw_segment *
     return interval;
 }
 
-// A stamp that is early by over half the piece before it is a restart, and no jitter. Nor does
-// jitter add up, as it does if pieces overlap.
+// A stamp that is early by over half the piece before it is a restart, not jitter. Nor is it jitter
+// if the errors add up, as they do when pieces overlap.
 static double find_jitter(const struct lw_segment *stamps, size_t count, double most)
 {
     double jitter = 0;
@@ -70,7 +70,7 @@ static double find_jitter(const struct lw_segment *stamps, size_t count, double 
     return -total.lateness <= 2 * jitter + MOST_SLIP * total.span ? jitter : 0;
 }
 
-// One stamp that is a little late tells of lost samples. If most are, a clock is slow.
+// One stamp that is a little late means lost samples. If most are late, a clock is slow.
 static bool shows_drift(const struct lw_segment *stamps, size_t count)
 {
     size_t stated = 0;
@@ -93,7 +93,7 @@ static struct lw_timebase *timebase_of(struct lw_arena *arena, const struct lw_s
     return base;
 }
 
-// Each stamp is held against the one before, so two clocks that drift apart make no pause.
+// Each stamp is compared with the one before, so two clocks that drift apart make no pause.
 struct lw_timebase *lw_timebase_of_stamps(struct lw_arena *arena, const struct lw_segment *stamps,
                                           size_t count, double resolution, const char *unit)
 {

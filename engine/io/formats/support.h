@@ -81,7 +81,7 @@ const char *lw_dataset_suggestion(struct lw_arena *arena, const struct lw_conten
 
 struct lw_channel_lookup {
     struct lw_strings sorted; // none if the channels have no names
-    const int64_t *indices;   // of each of those
+    const int64_t *indices;   // the channel of each sorted name
     int64_t count;
 };
 
@@ -89,7 +89,7 @@ struct lw_channel_lookup {
 struct lw_channel_lookup lw_channel_lookup_of(struct lw_arena *arena, const char *const *names,
                                               int64_t count);
 
-// How many channels have just this name. If any has, `first` is given the least of their indices.
+// How many channels have exactly this name. If any has, sets `first` to the lowest index.
 size_t lw_channel_lookup_count(const struct lw_channel_lookup *lookup, const char *name,
                                int64_t *first);
 
@@ -113,7 +113,7 @@ struct lw_tiling {
 
 size_t lw_tile_bytes(const struct lw_tiling *tiling);
 
-// Among the stored axes of the reader's array, the one along which these options advance.
+// The stored axis of the reader's array along which a Read with these options advances.
 int lw_advancing_axis(const struct lw_reader *reader, const struct lw_read_options *options);
 
 // Sets the reader's `read` and `state`. Nothing is loaded or allocated before the first read.
@@ -125,14 +125,14 @@ void lw_reader_use_tiles(struct lw_arena *arena, struct lw_reader *reader,
 
 // `stamps` has one segment for each piece that states its start, its step or its centre, in order
 // and from sample 0; a `start` of NaN follows on from the piece before. Stamps were rounded to
-// `resolution`, which may be 0. Pieces that follow on are made one.
+// `resolution`, which may be 0. Pieces that follow on are merged.
 struct lw_timebase *lw_timebase_of_stamps(struct lw_arena *arena, const struct lw_segment *stamps,
                                           size_t count, double resolution, const char *unit);
 
-// The resolution of stamps in seconds whose file does not tell it, or 0 if they show no rounding.
+// Guesses the resolution of stamps in seconds, for a file that states none. 0 if not rounded.
 double lw_stamps_resolution(const struct lw_segment *stamps, size_t count);
 
-// The same for so many samples whose stamps are exact, as Labwire writes them. A start in hertz
+// The timebase of `length` samples with exact stamps, as Labwire writes them. A start in hertz
 // includes the centre. A step of 0 marks uneven steps, where each sample has a stamp of its own.
 struct lw_timebase *lw_timebase_of_exact_stamps(struct lw_arena *arena,
                                                 const struct lw_segment *stamps, size_t count,
@@ -151,17 +151,17 @@ struct lw_axis *lw_axis_of_file(struct lw_arena *arena, const struct lw_timebase
 // rounding.
 bool lw_segment_follows(const struct lw_segment *earlier, const struct lw_segment *later);
 
-// timeline.c: what a file that is being written says of the axis along which it grows. It cuts the
-// items into runs of even steps, and tells of each whether the file must state where it starts.
+// timeline.c: the coordinates of the growing axis of a file that is being written. It cuts the
+// items into runs of even steps, and says for each run whether the file must state its start.
 
-// Start with lw_timeline_begin. It may be copied, to go back to after a failure.
+// Start with lw_timeline_begin. A copy serves to roll back after a failure.
 struct lw_timeline {
     const struct lw_axis *axis; // of the items; NULL if the file is given no coordinates
     struct lw_date epoch;       // of the file's coordinate 0
     int64_t length;             // of the file so far
-    struct lw_segment latest;   // that the file holds, if it has a length
-    bool must_restate;          // the next run, even if it goes on from that
-    bool takes_any_step;        // whatever the file has had so far
+    struct lw_segment latest;   // the file's last segment, if it has a length
+    bool must_restate;          // the next run needs a stamp even if it follows on
+    bool takes_any_step;        // appended items may change the step
 
     bool is_placed; // `shift` is known
     double shift;   // from the items' coordinates to the file's
@@ -178,19 +178,19 @@ struct lw_even_run {
 // For a file with no samples. `axis` need not have coordinates.
 struct lw_timeline lw_timeline_begin(const struct lw_axis *axis);
 
-// Goes on after so many samples that a file holds along `held`. Gives why the items cannot follow
+// Continues a file that holds `length` samples along `held`. Returns why the items cannot follow
 // them, such as "has another rate", or NULL.
 const char *lw_timeline_resume(struct lw_timeline *timeline, const struct lw_axis *held,
                                int64_t length);
 
-// Moves on over the run that starts at this offset.
+// Returns the run that starts at this offset, and advances past it.
 struct lw_even_run lw_timeline_next(struct lw_timeline *timeline, const struct lw_items *items,
                                     int64_t offset);
 
-// The one step of all that a file of the plan may be given along this axis, or else 0.
+// The step that all of the plan's items share along this axis, or 0 if there is no single one.
 double lw_plan_step(const struct lw_write_plan *plan, const struct lw_axis *axis);
 
-// The unit of a channel, where all axes but the last count as one of channels. May be NULL.
+// The unit of a channel, or NULL. All axes but the last count as one axis of channels.
 const char *lw_plan_channel_unit(const struct lw_write_plan *plan, int64_t channel);
 
 // sparse.c: presents a sparse matrix as a dense one. It holds only the entries, and makes zeros as

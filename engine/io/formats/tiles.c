@@ -20,12 +20,12 @@ struct cache {
     struct slot *slots;
 };
 
-// Where a value lies.
+// Where a value lies among the tiles.
 struct place {
     int64_t corner[LW_MAX_RANK];
     int64_t layer, lane;
-    int64_t within; // the values before it in its tile
-    int64_t run;    // from it on, the values that adjoin both in the tile and in the array
+    int64_t within; // its index in its tile
+    int64_t run;    // how many values from there adjoin both in the tile and in the array
 };
 
 size_t lw_tile_bytes(const struct lw_tiling *tiling)
@@ -73,7 +73,7 @@ static struct slot *slot_for(const struct cache *cache, int64_t lane, int64_t la
     return &cache->slots[layer % cache->depth * cache->lanes + lane];
 }
 
-// Doubling keeps apart the layers that were apart, so every tile finds a slot.
+// Doubles the depth. Layers in different slots stay in different slots, so no tile is lost.
 static bool deepen(struct cache *cache, struct lw_error *error)
 {
     struct cache old = *cache;

@@ -59,8 +59,8 @@ const char *lw_timeline_resume(struct lw_timeline *timeline, const struct lw_axi
     return NULL;
 }
 
-// Dates tell where a second recording lies. Without them it follows the first, unless its own
-// coordinates put it later. Frequencies are what they are.
+// A second recording is placed by its date. With no dates it follows the first, unless its own
+// coordinates put it later. Frequencies are never shifted.
 static void place(struct lw_timeline *timeline, double start)
 {
     struct lw_date own = epoch_of(timeline->axis);
@@ -78,7 +78,7 @@ static void place(struct lw_timeline *timeline, double start)
         timeline->shift = due - start;
 }
 
-// How many of so many items the first one's axis reaches over, if it is simply carried on.
+// How many of `count` items lie on the first item's axis, if that is extended.
 static int64_t items_in_line(const struct lw_axis *axis, int64_t iteration, int64_t count,
                              int64_t length)
 {

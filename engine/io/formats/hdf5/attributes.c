@@ -13,7 +13,7 @@ struct lw_phrase lw_hdf5_axis_key(int axis, const char *what)
     return key;
 }
 
-// Negative unless the attribute is there and has so many elements.
+// Negative unless the attribute exists and has `count` elements.
 static hid_t open_attribute(hid_t object, const char *key, int64_t count)
 {
     if (H5Aexists(object, key) <= 0)
@@ -137,7 +137,7 @@ bool lw_hdf5_unset(hid_t object, const char *key)
     return H5Aexists(object, key) == 0 || H5Adelete(object, key) >= 0;
 }
 
-// A list if `count` is given.
+// Writes a list if `count` is not NULL, and otherwise a scalar.
 static bool write_attribute(hid_t object, const char *key, hid_t type, const hsize_t *count,
                             const void *values)
 {

@@ -74,7 +74,7 @@ bool lw_hdf5_holds_numbers(struct lw_hdf5_file *hdf5, hid_t dataset, const char 
 struct listing {
     struct lw_hdf5_file *hdf5;
     bool numbers_only;
-    FILE *paths; // each with its terminator; the arena must not jump out of the library
+    FILE *paths; // each ends in a NUL; not the arena, whose longjmp would cross libhdf5
     struct lw_hdf5_path sparse; // the latest sparse matrix, with a slash
 };
 
@@ -88,8 +88,8 @@ static bool is_hidden(const struct listing *listing, const char *path)
     return lw_hdf5_is_table_path(path);
 }
 
-// Soft links only repeat what the hard ones reach. What does not open may be the measurement, so it
-// is listed, and no other dataset is taken for the only one.
+// Soft links only repeat what the hard ones reach. An object that does not open may be the
+// measurement, so it is listed, lest another dataset be taken for the only one.
 static herr_t visit_link(hid_t root, const char *path, const H5L_info_t *link, void *context)
 {
     struct listing *listing = context;
@@ -124,7 +124,7 @@ bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bo
     return visited && complete;
 }
 
-// A graph is UTF-8, so it can name a dataset that is not only as messages show it.
+// A graph is UTF-8, so it names a dataset whose name is not UTF-8 in the way that messages show it.
 static const char *stored_name(struct lw_arena *arena, struct lw_hdf5_file *hdf5, const char *typed)
 {
     struct lw_contents contents = {0};
@@ -174,7 +174,7 @@ static void explain_absence(struct lw_arena *arena, struct lw_hdf5_file *hdf5, c
                      hdf5->file->name, lw_hdf5_last_error().text);
 }
 
-// Whole chunks are asked for, and kept by the reader, so the library need keep none.
+// The reader asks for whole chunks and caches them, so the library's chunk cache is turned off.
 hid_t lw_hdf5_choose_dataset(struct lw_arena *arena, struct lw_hdf5_file *hdf5, const char **path,
                              struct lw_error *error)
 {

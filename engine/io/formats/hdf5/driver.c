@@ -9,7 +9,7 @@
 #endif
 
 enum {
-    // A kill can part a write where it crosses a page, so nodes of the chunk index start on one.
+    // A kill can tear a write where it crosses a page, so nodes of the chunk index start on a page.
     PAGE_BYTES = LW_TEAR_BYTES,
     SMALLEST_NODE_BYTES = 2048,
     NODE_LEVEL_OFFSET = 5,
@@ -25,8 +25,8 @@ struct lw_hdf5_change {
 };
 
 // The library opens the targets of external links and virtual datasets with the same driver. It
-// takes a source that does not open for zeros, and there may be more of them than descriptors, so
-// such a file is open only while it is read.
+// reads a source that does not open as zeros, and there may be more sources than descriptors, so a
+// linked file is open only while it is read.
 struct handle {
     H5FD_t base;
     struct lw_hdf5_file *owner;
@@ -73,7 +73,7 @@ static herr_t close_handle(H5FD_t *base)
     return 0;
 }
 
-// The library shares what it holds of equal files, such as one source of many parts.
+// The library shares its state among handles that compare equal, as for one source of many parts.
 static int compare_handles(const H5FD_t *first, const H5FD_t *second)
 {
     const struct handle *a = (const struct handle *)first;
@@ -131,7 +131,7 @@ static herr_t set_end(H5FD_t *base, H5FD_mem_t type, haddr_t end)
     return 0;
 }
 
-// The library puts larger things at the start of a page itself.
+// Keeps a small allocation within one page. The library itself aligns larger ones to a page.
 static haddr_t allocate(H5FD_t *base, H5FD_mem_t type, hid_t transfer, hsize_t size)
 {
     (void)type;
@@ -178,10 +178,10 @@ static herr_t read_bytes(H5FD_t *base, H5FD_mem_t type, hid_t transfer, haddr_t 
     return 0;
 }
 
-// Each change must leave a sound file. First the superblock admits the new space. Then the index
+// Each change must leave a valid file. First the superblock admits the new space. Then the index
 // takes in the new chunks from its root down, since a node that was split gives up entries. Last,
-// the headers change, from the file's end back: what refers to another was made before it, and the
-// data's shape must not outgrow the tables that label it.
+// the headers change, from the file's end back: an object was made before the tables that it refers
+// to, and the data's shape must not outgrow the tables that label it.
 static int write_order_of(H5FD_mem_t type, size_t size, const uint8_t *bytes)
 {
     if (type == H5FD_MEM_SUPER)

@@ -18,9 +18,9 @@ enum {
 
 struct heaps {
     const struct lw_file *file;
-    hsize_t base; // from which addresses count
+    hsize_t base; // where addresses count from
     size_t address_bytes, size_bytes;
-    uint64_t address;            // of the heap that is described, or 0
+    uint64_t address;            // of the heap that `sizes` describes, or 0
     int64_t sizes[MOST_OBJECTS]; // by index; -1 where there is no object
 };
 
@@ -32,7 +32,7 @@ static uint64_t number_at(const uint8_t *bytes, size_t size)
     return number;
 }
 
-// Gives the size that follows the prefix, or more than any file has.
+// Returns the size that follows the prefix, or UINT64_MAX on failure.
 static uint64_t read_header(const struct heaps *heaps, uint64_t position, uint8_t *header)
 {
     struct lw_error met_again;
@@ -79,7 +79,7 @@ static bool is_sound(struct heaps *heaps, const uint8_t *reference)
            heaps->sizes[index] == (int64_t)number_at(reference, LENGTH_BYTES);
 }
 
-// A conversion is the only way to the references themselves. This one leaves them as they are.
+// The library shows the raw references only to a type conversion. This one leaves them as they are.
 static herr_t keep_references(hid_t from, hid_t to, H5T_cdata_t *conversion, size_t count,
                               size_t stride, size_t other_stride, void *values, void *other,
                               hid_t transfer)

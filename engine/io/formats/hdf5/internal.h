@@ -9,7 +9,7 @@
 // library.c: calling libhdf5. It prints its errors unless told not to, and only some builds of it
 // are thread safe, so every call to it, and every other function of this folder, needs the lock.
 
-// The lock is not recursive. A crash while it is held is blamed on the file `suspect`, if not NULL.
+// The lock is not recursive. A crash while it is held is blamed on `file_name`, if not NULL.
 void lw_hdf5_lock(const char *suspect);
 void lw_hdf5_unlock(void);
 
@@ -17,22 +17,21 @@ void lw_hdf5_unlock(void);
 void lw_hdf5_with_arena(struct lw_arena *arena, const char *suspect, void (*body)(void *context),
                         void *context);
 
-// Why the latest call failed, in the library's words. Any other call forgets that.
+// Why the latest call failed, in the library's words. The next call clears that.
 struct lw_phrase lw_hdf5_last_error(void);
 
 #define LW_HDF5_FILTER_REMEDY                                                             \
     "put its plugin in a folder that HDF5_PLUGIN_PATH names, or save the data with gzip " \
     "compression"
 
-// If the latest call met a valid file that this libhdf5 cannot read: "needs ...; REMEDY". Otherwise
-// empty.
+// "needs ...; REMEDY" if the latest call met a valid file that this libhdf5 cannot read, or "".
 struct lw_phrase lw_hdf5_unsupported(void);
 
 struct lw_hdf5_path {
     char text[PATH_MAX];
 };
 
-// A link may have led to another file than the one that was opened.
+// After an external link, an object's file differs from the one that was opened.
 struct lw_hdf5_path lw_hdf5_file_of(hid_t object);
 bool lw_hdf5_share_a_file(hid_t a, hid_t b);
 
@@ -42,11 +41,11 @@ void lw_hdf5_release(const hid_t *id);
 // Declares an identifier that is closed when its block ends, which must be under the lock.
 #define LW_HDF5_LOCAL __attribute__((cleanup(lw_hdf5_release))) const hid_t
 
-// driver.c: an HDF5 file on one of our files, through a driver that makes changes safe.
+// driver.c: an HDF5 file on a struct lw_file, through a file driver that makes changes safe.
 //
 // The library overwrites its metadata in any order, and cannot close a file after a write has
-// failed. So the driver holds back changes to old metadata until a commit, and keeps a failure to
-// itself, dropping all writes from then on. At any moment the file holds what the last commit left.
+// failed. So the driver holds back changes to old metadata until a commit, and hides a failure from
+// the library, dropping all later writes. The file always holds what the last commit left.
 
 enum lw_hdf5_mode {
     LW_HDF5_READ,
@@ -64,21 +63,21 @@ struct lw_hdf5_file {
     hid_t driver;
     int64_t committed_size;
     struct lw_hdf5_change *changes;
-    struct lw_error failure; // of a transfer, if it has a code
+    struct lw_error failure; // of a read or a write, if it has a code
 };
 
 // lw_hdf5_close follows even on failure.
 bool lw_hdf5_open(struct lw_hdf5_file *hdf5, struct lw_file *file, enum lw_hdf5_mode mode,
                   struct lw_error *error);
 
-// Makes all that was done to the file part of it.
+// Writes out all changes since the last commit.
 bool lw_hdf5_commit(struct lw_hdf5_file *hdf5, struct lw_error *error);
 
-// Explains the failure of the library's latest call, and gives up whatever is not committed.
+// Explains the failure of the library's latest call, and discards whatever is not committed.
 // `action` is "read" or "write".
 bool lw_hdf5_fail(struct lw_hdf5_file *hdf5, const char *action, struct lw_error *error);
 
-// Whether a transfer has failed, even if the library made nothing of that.
+// Whether a read or a write has failed, even if the library did not notice.
 static inline bool lw_hdf5_has_failed(const struct lw_hdf5_file *hdf5)
 {
     return hdf5->failure.code != 0;
@@ -95,18 +94,18 @@ bool lw_hdf5_close(struct lw_hdf5_file *hdf5, struct lw_error *error);
 // The type of a dtype in memory, as h5py has it. The caller releases it.
 hid_t lw_hdf5_type_for(enum lw_dtype dtype);
 
-// A compound of two such parts. The caller releases it.
+// A compound type of two `part`s with these names. The caller releases it.
 hid_t lw_hdf5_pair_of(hid_t part, const char *real, const char *imaginary);
 
-// The type, which the caller releases, as which values of a file's type are read, and what that is
-// to us. It differs from the file's only where no storage can describe that. Negative if the values
-// are not numbers.
+// The memory type in which to read values of the type `in_file`, and in `storage` its description.
+// It differs from the file's type only where no storage can describe that. The caller releases it.
+// Negative if the values are not numbers.
 hid_t lw_hdf5_memory_type(hid_t in_file, struct lw_storage *storage);
 
 // "text", "records": what the values are if not numbers.
 const char *lw_hdf5_type_noun(hid_t type);
 
-// A set with no dataspace is empty. False if there are too many axes, or values for 63 bits.
+// A dataset with no dataspace is empty. False if it has too many axes, or its size overflows.
 bool lw_hdf5_shape_of(hid_t dataset, struct lw_shape *shape);
 
 struct lw_hdf5_extents {
@@ -117,7 +116,7 @@ struct lw_hdf5_extents lw_hdf5_extents(int rank, const int64_t *numbers);
 // Selects a box of a dataspace. A scalar is selected as it is.
 bool lw_hdf5_select(hid_t space, const int64_t *corner, const struct lw_shape *box);
 
-// A whole dataset as values of that type. NULL, with a count of 0, if it is absent or damaged.
+// Reads a whole dataset as `type`. NULL, with a count of 0, if it is absent or damaged.
 void *lw_hdf5_read_all(struct lw_arena *arena, hid_t group, const char *name, hid_t type,
                        int64_t *count);
 
@@ -134,7 +133,7 @@ bool lw_hdf5_strings_are_sound(struct lw_hdf5_file *hdf5, hid_t attribute, int64
 // Such as "axis1_start".
 struct lw_phrase lw_hdf5_axis_key(int axis, const char *what);
 
-// 0 if it is no finite number.
+// 0 unless the attribute is a finite number.
 double lw_hdf5_number(hid_t object, const char *key);
 
 // All of an attribute's numbers, with their dtype in the file. Text that is a number counts.
@@ -176,36 +175,36 @@ struct lw_hdf5_file *lw_hdf5_open_input(struct lw_arena *arena, const struct lw_
 bool lw_hdf5_find_datasets(struct lw_arena *arena, struct lw_hdf5_file *hdf5, bool numbers_only,
                            struct lw_contents *contents, struct lw_error *error);
 
-// Opens the dataset at `*path`, or if that is NULL the file's only one, and then sets the path.
-// A sparse matrix gives its group. Negative on failure. Closing the file closes it.
+// Opens the dataset at `*path`. If that is NULL, opens the file's only dataset and sets the path. A
+// sparse matrix gives its group. Negative on failure. It is closed with the file.
 hid_t lw_hdf5_choose_dataset(struct lw_arena *arena, struct lw_hdf5_file *hdf5, const char **path,
                              struct lw_error *error);
 
-// Whether the dataset holds numbers. If not, `noun` tells what it does hold.
+// Whether the dataset holds numbers. If not, `noun` says what it does hold.
 bool lw_hdf5_holds_numbers(struct lw_hdf5_file *hdf5, hid_t dataset, const char **noun);
 
-// layout.c: where a dataset's values are, and whether they can be had.
+// layout.c: where a dataset's values are, and whether they can be read.
 
 struct lw_hdf5_dataset {
     struct lw_hdf5_file *hdf5;
     const char *path;
     hid_t id;
-    hid_t creation; // its properties
+    hid_t creation; // its creation properties
 };
 
 // Finds what the library would fail on only when it reads, or would silently take for zeros.
 bool lw_hdf5_check_data(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                         struct lw_reader *reader, struct lw_error *error);
 
-// The same check of just the filters or the external files of a dataset that is not virtual.
+// Checks only the filters or the external files of a dataset that is not virtual.
 bool lw_hdf5_check_stored(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                           struct lw_error *error);
 
 // Where the dataset lies in the file as a plain array of that type, or 0 if it does not.
 int64_t lw_hdf5_plain_start(const struct lw_hdf5_dataset *set, hid_t memory_type);
 
-// unwritten.c: parts of a dataset that were given no storage, as a program leaves them that stops
-// early. The library reads them as the fill value.
+// unwritten.c: the parts of a dataset that have no storage, as when a program stopped early. The
+// library reads them as the fill value.
 
 // For a dataset that is not virtual: "was never written", "has ...", or NULL if it is all there.
 const char *lw_hdf5_unwritten(struct lw_arena *arena, const struct lw_hdf5_dataset *set);
@@ -224,8 +223,7 @@ bool lw_hdf5_check_virtual(struct lw_arena *arena, const struct lw_hdf5_dataset 
 bool lw_hdf5_check_external(struct lw_arena *arena, const struct lw_hdf5_dataset *set,
                             struct lw_error *error);
 
-// packing.c: datasets whose numbers are not yet their values: by the CF conventions of netCDF,
-// NeXus's and NWB's.
+// packing.c: numbers that must be scaled or masked, by the rules of netCDF (CF), NeXus or NWB.
 
 // A value is number * scale * (its channel's factor) + offset, or NaN.
 struct lw_hdf5_packing {
@@ -234,7 +232,7 @@ struct lw_hdf5_packing {
     double wrap; // added to a negative number that is meant to be unsigned
 
     LW_LIST(double) missing; // numbers that stand for no value
-    double least, most;      // that are valid
+    double least, most;      // the valid range
     bool limits_are_values;
 
     const double *factors; // NULL, or one for each index of the second axis
@@ -291,7 +289,7 @@ enum {
     LW_HDF5_ROWS_AT_ONCE = 512
 };
 
-// A table that is being written; zeroed for none. Closing the file closes it.
+// A table that is being written; zeroed for none. It is closed with the file.
 struct lw_hdf5_table {
     enum lw_hdf5_table_kind kind;
     hid_t id;
@@ -316,8 +314,7 @@ const void *lw_hdf5_table_read(struct lw_arena *arena, struct lw_hdf5_file *hdf5
 // Whether the axis has no table, or one that Labwire made.
 bool lw_hdf5_table_can_grow(struct lw_hdf5_file *hdf5, hid_t data, int axis);
 
-// Opens the table, if there is one, and drops the rows that a killed run left beyond so many
-// indices.
+// Opens the table, if any, and drops the rows that a killed run left beyond `length` indices.
 bool lw_hdf5_table_resume(struct lw_hdf5_table *table, struct lw_hdf5_file *hdf5, hid_t data,
                           int axis, int64_t length);
 
@@ -326,26 +323,26 @@ bool lw_hdf5_table_create(struct lw_hdf5_table *table, enum lw_hdf5_table_kind k
                           struct lw_hdf5_file *hdf5, hid_t data, int axis,
                           const struct lw_segment *first, int64_t length);
 
-// Adds so many indices. They need no record if they follow on.
+// Adds `count` indices. They need no record if they follow on.
 bool lw_hdf5_table_add(struct lw_hdf5_table *table, const struct lw_segment *stamp, int64_t count,
                        bool follows_on);
 bool lw_hdf5_table_flush(struct lw_hdf5_table *table);
 
-// coordinates.c: writes where the indices of one axis lie. A start and a step do while they are
-// true; from the first index that they miss, a table takes the step's place.
+// coordinates.c: writes where the indices of one axis lie. A start and a step serve while they are
+// exact; from the first index that they miss, a table replaces the step.
 
 // The caller sets all but the last two fields.
 struct lw_hdf5_coordinates {
     struct lw_hdf5_file *hdf5;
     int rank, axis;
-    bool is_listed; // a table would have each coordinate, and not each stretch
+    bool is_listed; // a table would list coordinates rather than segments
     struct lw_timeline timeline;
 
     struct lw_segment first; // the steps from index 0 on
     struct lw_hdf5_table table;
 };
 
-// Adds the items' indices to those of `data`. Its date is that of the first axis to have one.
+// Adds the items' indices to those of `data`, which takes the date of the first axis with one.
 bool lw_hdf5_coordinates_add(struct lw_hdf5_coordinates *coordinates, hid_t data,
                              const struct lw_items *items);
 
@@ -355,7 +352,7 @@ bool lw_hdf5_coordinates_add(struct lw_hdf5_coordinates *coordinates, hid_t data
 struct lw_hdf5_labelling {
     const struct lw_write_plan *plan;
     struct lw_hdf5_file *hdf5;
-    const struct lw_axis *axes[LW_MAX_RANK]; // as the file can have them
+    const struct lw_axis *axes[LW_MAX_RANK]; // as far as the file can state them
     struct lw_hdf5_coordinates growing;
     LW_LIST(const char *) withdrawn; // attributes that are not true of the items to be appended
     bool has_begun;
@@ -365,8 +362,8 @@ struct lw_hdf5_labelling {
 void lw_hdf5_labelling_plan(struct lw_hdf5_labelling *labelling, struct lw_arena *arena,
                             const struct lw_write_plan *plan, struct lw_hdf5_file *hdf5);
 
-// Writes nothing. Gives why the labels of a dataset of this shape would be wrong for the items, or
-// NULL. Labels that only one side has are no conflict.
+// Checks, without writing, that the labels of a dataset of this shape also hold for the items.
+// Returns why not, or NULL. Labels that only one side has are no conflict.
 const char *lw_hdf5_labelling_resume(struct lw_hdf5_labelling *labelling, struct lw_arena *arena,
                                      hid_t dataset, const struct lw_shape *shape);
 

@@ -10,7 +10,7 @@ static bool is_alone(const struct lw_write_plan *plan)
     return plan->one_item && !plan->appends;
 }
 
-// What all items have along an axis that does not grow. Times are counted from each item's first.
+// The labels that all items share along a fixed axis. Times count from each item's start.
 static const struct lw_axis *shared_axis(struct lw_arena *arena, const struct lw_axis *axis,
                                          int64_t extent)
 {
@@ -21,7 +21,7 @@ static const struct lw_axis *shared_axis(struct lw_arena *arena, const struct lw
     return detached;
 }
 
-// The time of each iteration, unless the only item tells it itself.
+// The axis with the time of each iteration. NULL if a lone item's own axes state that.
 static const struct lw_axis *stack_axis(struct lw_arena *arena, const struct lw_write_plan *plan)
 {
     const struct lw_axis *clock = plan->item.clock;
@@ -68,7 +68,7 @@ void lw_hdf5_labelling_plan(struct lw_hdf5_labelling *labelling, struct lw_arena
     labelling->growing = coordinates_of(labelling, lw_plan_axis(plan));
 }
 
-// Names and units cannot follow an axis that grows.
+// An axis that grows gets no names or units.
 bool lw_hdf5_labelling_create(const struct lw_hdf5_labelling *labelling, hid_t dataset)
 {
     const struct lw_write_plan *plan = labelling->plan;
@@ -149,7 +149,7 @@ static void withdraw_date(struct lw_hdf5_labelling *labelling, struct lw_arena *
     withdraw(labelling, arena, "start_axis");
 }
 
-// Rows that were recorded at other times or tunings may join a dataset, which then has none.
+// Rows from other times or tunings may join a dataset, which then loses its date or centre.
 static const char *compare_axis(struct lw_hdf5_labelling *labelling, struct lw_arena *arena,
                                 const struct lw_axis *held, int axis)
 {

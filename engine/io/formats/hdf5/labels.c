@@ -23,7 +23,7 @@ struct labelled {
     struct lw_hdf5_file *hdf5;
     hid_t dataset;
     const struct lw_shape *shape;
-    int samples, channels; // the axes that attributes such as `rate` and `units` tell of
+    int samples, channels; // the axes that attributes such as `rate` and `units` describe
 };
 
 static double number_of(const struct labelled *set, int axis, const char *what)

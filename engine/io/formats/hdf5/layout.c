@@ -17,7 +17,7 @@ static bool check_filters(const struct lw_hdf5_dataset *set, struct lw_error *er
     return true;
 }
 
-// The bytes that there are of a set that is stored in one piece.
+// How many bytes the file really has of a dataset that is stored in one piece.
 static uint64_t bytes_present(const struct lw_hdf5_dataset *set)
 {
     uint64_t stored = H5Dget_storage_size(set->id);

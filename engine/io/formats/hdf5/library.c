@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "os/thread.h"
 
-// The library's state is the process's, and so its lock must be.
+// The library's state is global to the process, so its lock is too.
 static lw_mutex library_lock = LW_MUTEX_INIT;
 
 // Printing stays off afterwards, or at exit the library would list what a damaged file made it
@@ -90,7 +90,7 @@ bool lw_hdf5_share_a_file(hid_t a, hid_t b)
     return strcmp(lw_hdf5_file_of(a).text, lw_hdf5_file_of(b).text) == 0;
 }
 
-// The reason for a failure outlasts the clean-up after it.
+// Saves the error stack around the release, so that a failure's reason outlasts the clean-up.
 void lw_hdf5_release(const hid_t *id)
 {
     if (*id < 0)

@@ -14,7 +14,7 @@ static enum lw_dtype dtype_of_class(const char *class)
     return LW_F64;
 }
 
-// An empty array holds its shape.
+// MATLAB stores an empty array's shape as the dataset's values.
 static struct lw_shape empty_shape(hid_t dataset, int64_t rank)
 {
     struct lw_shape shape = {.rank = rank <= LW_MAX_RANK ? (int)rank : 0};
@@ -59,8 +59,7 @@ static bool is_complex(hid_t group)
     return H5Tget_class(type) == H5T_COMPOUND;
 }
 
-// Column j has the entries from jc[j] to jc[j + 1] of `ir` and `data`. Those two are left out of a
-// matrix of zeros.
+// Column j has entries jc[j] to jc[j + 1] of `ir` and `data`, which a matrix of zeros lacks.
 static bool read_entries(struct lw_arena *arena, hid_t group, struct lw_sparse *sparse)
 {
     int64_t parts = lw_dtype_kind(sparse->dtype) == LW_COMPLEX ? 2 : 1;

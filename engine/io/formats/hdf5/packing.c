@@ -44,7 +44,7 @@ static hid_t group_of(struct lw_arena *arena, const struct lw_hdf5_dataset *set)
     return H5Gopen2(set->hdf5->id, lw_arena_format(arena, "/%.*s", length, set->path), H5P_DEFAULT);
 }
 
-// An NXdata group has it beside the dataset as NAME_key or, for its signal, as key.
+// An NXdata group stores a field beside the dataset as NAME_key or, for its signal, as key.
 static double nexus_field(struct search *search, hid_t group, const char *key, double otherwise)
 {
     const struct lw_hdf5_dataset *set = search->set;
@@ -114,7 +114,7 @@ static void find_nwb_scale(struct search *search, const struct lw_shape *shape)
         packing->factors = factors;
 }
 
-// A mark is often stated in a wider type than the data has, or with the other sign.
+// A missing value is often stated in a wider type than the data has, or with the other sign.
 static double as_stored(const struct search *search, double number)
 {
     if (search->stored == LW_F32)
@@ -132,7 +132,7 @@ static void find_missing(struct search *search, const char *key)
             LW_PUSH(search->arena, search->packing.missing, as_stored(search, numbers.items[i]));
 }
 
-// Limits are numbers as stored. Those of scaled integers are values if they are floats.
+// The valid range is in stored numbers, except that float limits on scaled integers are values.
 static double limit_of(struct search *search, const char *key, size_t side, double otherwise)
 {
     struct lw_hdf5_numbers range = numbers_of(search, "valid_range");
@@ -234,7 +234,7 @@ static inline double value_of(const struct lw_hdf5_packing *packing, double scal
 void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tiling *tiling,
                     const int64_t *corner, void *tile)
 {
-    const struct lw_hdf5_packing own = *packing; // which no store to the tile can change
+    const struct lw_hdf5_packing own = *packing; // a copy, which no store to the tile can alias
     int64_t count = (int64_t)(lw_tile_bytes(tiling) / tiling->value_bytes);
     int64_t run = own.factors ? count / tiling->tile[0] / tiling->tile[1] : count;
     for (int64_t first = 0; first < count; first += run) {

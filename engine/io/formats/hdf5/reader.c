@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    TILE_BYTES = 128 * 1024, // from here on, the library's cost for a call does not show
+    TILE_BYTES = 128 * 1024, // large enough to hide the library's cost for a call
     SHORTEST_RUN = 1024,     // of values along the last axis, where a tile may have any shape
     MOST_CHUNKS = 256,       // in a tile: the library takes some KiB for each
 };

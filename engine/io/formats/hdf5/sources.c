@@ -16,13 +16,13 @@ struct check {
     struct lw_arena *arena;
     struct lw_reader *reader;
     struct lw_error *error;
-    struct lw_names *checked; // sources, by file and path, so that none is gone through twice
+    struct lw_names *checked; // sources by file and path, so that none is checked twice
     int64_t *incomplete;      // how many of them lack values that are mapped
     int depth;
 };
 
 struct source {
-    const char *unwritten; // until that has been counted
+    const char *unwritten; // from lw_hdf5_unwritten; NULL once counted
 };
 
 // A part of a virtual dataset, and where it comes from.
@@ -49,7 +49,7 @@ static const char *vds_prefix(struct lw_arena *arena, const char *home)
     return beside(arena, home, lw_arena_format(arena, ".%s", prefix + strlen(origin)));
 }
 
-// Looks where the library does, and in its order. Negative if the file is nowhere.
+// Searches the places that the library does, in its order. Negative if the file is not found.
 static hid_t open_file(struct lw_arena *arena, const struct lw_hdf5_dataset *set, const char *name)
 {
     if (strcmp(name, ".") == 0)
@@ -106,7 +106,7 @@ static bool fail_for(const struct check *check, const struct mapping *mapping, i
     return lw_fail(check->error, code, "%s", remark_on(check, mapping, fault));
 }
 
-// A virtual dataset may take just the part that was written. Only the first source is named.
+// A virtual dataset may map just a source's written part. The warning names the first source.
 static void count_unwritten(const struct check *check, const struct mapping *mapping,
                             const struct lw_hdf5_dataset *set, struct source *source)
 {

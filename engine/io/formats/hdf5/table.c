@@ -76,7 +76,7 @@ static size_t count_sound(const struct lw_segment *rows, size_t count, int64_t l
     return sound;
 }
 
-// Nothing larger than the file is believed, since it must all be held in memory.
+// A table larger than its file is refused, since it must all be held in memory.
 const void *lw_hdf5_table_read(struct lw_arena *arena, struct lw_hdf5_file *hdf5, hid_t data,
                                int axis, int64_t length, size_t *count)
 {

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-// Gives the rank, or 0 if the set is not chunked.
+// Returns the rank, or 0 if the dataset is not chunked.
 static int chunk_of(const struct lw_hdf5_dataset *set, hsize_t sides[static H5S_MAX_RANK])
 {
     int rank = H5Pget_layout(set->creation) == H5D_CHUNKED

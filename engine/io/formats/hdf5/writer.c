@@ -6,7 +6,7 @@
 enum {
     SMALLEST_CHUNK_BYTES = 16 * 1024, // a commit rewrites a chunk that is not yet full
     LARGEST_CHUNK_BYTES = 1024 * 1024,
-    COMMIT_BYTES = 256 * 1024, // of small items, a failure loses at most so much
+    COMMIT_BYTES = 256 * 1024, // a failure loses at most this much of small items
     MOST_ATTRIBUTES = 64,      // in the dataset's header, where a change to one is a single write
 };
 
@@ -30,7 +30,7 @@ static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
                    "HDF5 files are not written with complex integers; raw and SigMF files are");
 }
 
-// A chunk is several small items, or an even share of a large one that is whole in its memory.
+// A chunk is several small items, or an equal part of a large item that is contiguous in memory.
 static struct lw_shape chunk_for(const struct lw_write_plan *plan)
 {
     enum lw_dtype dtype = plan->storage.dtype;
@@ -151,7 +151,7 @@ static bool open_file(void *state, struct lw_error *error)
     return (output->file->size == 0 ? create : resume)(output, error);
 }
 
-// An old file is only looked at, and opened again by the first `add`.
+// An existing file is only checked here, and is opened again by the first `add`.
 static bool open_writer(void *state, const struct lw_write_plan *plan, struct lw_file *file,
                         struct lw_error *error)
 {

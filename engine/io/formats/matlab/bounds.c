@@ -21,12 +21,12 @@ enum {
 struct stream {
     const struct lw_mat_place *place;
     int64_t position; // in the file
-    int64_t done;     // bytes that were given
+    int64_t done;     // bytes taken so far
     const char *fault;
     bool is_compressed, has_ended;
     bool is_lazy; // it may stop before the numbers of an outermost array
     bool has_rare_types;
-    struct lw_file *mended; // the place's file, if those are to be replaced; or NULL
+    struct lw_file *mended; // the file in which to replace rare types, or NULL
     z_stream zlib;
     unsigned char input[BUFFER_BYTES];
 };
@@ -49,7 +49,7 @@ static bool fetch(struct stream *stream, int64_t bytes, void *into)
     return !stream->fault;
 }
 
-// Gives the number of bytes that were inflated.
+// Returns the number of bytes that were inflated.
 static int64_t inflate_some(struct stream *stream, int64_t bytes, void *into)
 {
     z_stream *zlib = &stream->zlib;
@@ -130,7 +130,7 @@ static struct element open_as(struct stream *stream, int64_t limit, uint8_t usua
     return element;
 }
 
-// Gives the count of the array's elements.
+// Returns the count of the array's elements.
 static int64_t check_shape(struct stream *stream, int64_t limit)
 {
     struct element shape = open_as(stream, limit, MAT_T_INT32, MAT_T_UINT32);
@@ -148,7 +148,7 @@ static int64_t check_shape(struct stream *stream, int64_t limit)
     return count;
 }
 
-// Gives the text's length.
+// Returns the text's length.
 static int64_t check_text(struct stream *stream, int64_t limit)
 {
     struct element text = open_as(stream, limit, MAT_T_INT8, MAT_T_UTF8);
@@ -170,7 +170,7 @@ static int64_t count_fields(struct stream *stream, int64_t limit)
     return fits ? bytes / longest : 0;
 }
 
-// A negative count stands for any.
+// A negative `count` accepts any count.
 static struct element open_numbers(struct stream *stream, int64_t limit, int64_t count)
 {
     struct element numbers = open_element(stream, limit);
@@ -181,7 +181,7 @@ static struct element open_numbers(struct stream *stream, int64_t limit, int64_t
     return numbers;
 }
 
-// The rows, the columns' starts, and the values. MATLAB calls logical bytes doubles.
+// Checks the rows, the columns' starts and the values. MATLAB tags logical bytes as doubles.
 static void check_sparse(struct stream *stream, int64_t limit, uint32_t flags)
 {
     for (int i = 0; i < (flags & MAT_F_COMPLEX ? 4 : 3); i++) {

@@ -12,11 +12,11 @@ struct lw_mat_place {
     const struct lw_file *file;
     bool is_version_4, swapped;
     int64_t start, end;  // of a variable
-    bool is_checked;     // all of it, and not just its header
+    bool is_checked;     // the whole variable, and not just its header
     bool has_rare_types; // so the library can read only a mended copy
 };
 
-// Gives the place that ends where the first variable starts.
+// Checks the file's header, and sets `place` to end where the first variable starts.
 bool lw_mat_check_header(const struct lw_file *file, struct lw_mat_place *place,
                          struct lw_error *error);
 
@@ -53,5 +53,5 @@ bool lw_mat_find_variables(struct lw_arena *arena, const struct lw_file *file, c
 // Sets `info->data` of a variable that is not empty, if it has not done so yet.
 bool lw_mat_load(struct lw_mat_variable *variable, struct lw_error *error);
 
-// Reports the variable as damaged, and gives false.
+// Reports the variable as damaged, and returns false.
 bool lw_mat_damaged(const struct lw_mat_variable *variable, struct lw_error *error);

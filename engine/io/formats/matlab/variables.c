@@ -33,8 +33,7 @@ static void close_copy(void *copy)
     lw_file_close(copy);
 }
 
-// The library cannot be made to skip a variable, so from the first that needs mending on it is
-// given a copy of each.
+// The library cannot skip a variable, so from the first that needs mending it reads from a copy.
 static bool supply(struct lw_arena *arena, struct lw_mat_variable *next, struct lw_file **copy,
                    struct lw_error *error)
 {

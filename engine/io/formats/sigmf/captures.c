@@ -25,8 +25,8 @@ int64_t lw_sigmf_global_index(const struct lw_sigmf *sigmf)
                                     : sigmf->first_number;
 }
 
-// The times of the samples by those numbers, as the dates of so many captures give them. A date
-// that is merely repeated is no new time.
+// The times of the samples, by their `numbers` and the dates of the first `count` captures. A
+// repeated date is ignored.
 static const struct lw_timebase *follow_dates(struct lw_arena *arena, const struct lw_sigmf *sigmf,
                                               const int64_t *numbers, size_t count, double step)
 {
@@ -50,7 +50,7 @@ static const struct lw_timebase *follow_dates(struct lw_arena *arena, const stru
     return lw_timebase_of_stamps(arena, stamps, count, lw_stamps_resolution(stamps, count), "s");
 }
 
-// From the first capture that Labwire has added on, the starts are its own and exact.
+// From the first capture that Labwire added, the starts are Labwire's own and exact.
 const struct lw_axis *lw_sigmf_axis(struct lw_arena *arena, const struct lw_sigmf *sigmf,
                                     double rate, int64_t length)
 {

@@ -15,8 +15,8 @@ enum {
     LONGEST_CAPTURE = 512,
 };
 
-// With a null for each that is NULL. NULL if there are none, or one is not UTF-8, which JSON cannot
-// hold.
+// A JSON array, with null for each NULL text. NULL if `texts` is, or if a text is not UTF-8, which
+// JSON cannot hold.
 static json_t *list_of(const char *const *texts, int64_t count)
 {
     json_t *list = texts ? json_array() : NULL;
@@ -44,7 +44,7 @@ static bool declare_extension(json_t *global)
                                                  "1.0.0", "optional", true)) == 0;
 }
 
-// Replaces the file's text. With `room`, the captures must come last.
+// Replaces the file's text. If `with_room` is set, the captures must come last.
 static bool store(struct lw_sigmf_editor *editor, const json_t *root, bool with_room,
                   struct lw_error *error)
 {
@@ -91,7 +91,7 @@ bool lw_sigmf_save(struct lw_file *meta, const struct lw_sigmf *sigmf, struct lw
     return saved;
 }
 
-// Takes the value, which is NULL if memory ran out.
+// Takes ownership of the value, which is NULL if memory ran out.
 static bool set(json_t *object, const char *key, json_t *value)
 {
     return json_object_set_new(object, key, value) == 0;
@@ -119,7 +119,7 @@ static json_t *capture_of(const struct lw_sigmf_editor *editor, const struct lw_
     return NULL;
 }
 
-// Makes the captures the last entry, with only those that start before a sample, and gives them.
+// Keeps the captures that start before `sample`, makes them the last entry, and returns them.
 static json_t *captures_before(const struct lw_sigmf_editor *editor, json_t *root, int64_t sample)
 {
     json_t *list = json_object_get(root, "captures");

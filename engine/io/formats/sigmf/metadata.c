@@ -38,7 +38,7 @@ static struct lw_storage storage_of(enum lw_dtype number, bool is_complex, bool 
     return storage;
 }
 
-// Recorders also give bytes an order, which means nothing.
+// Some recorders give one-byte types a byte order, which means nothing.
 static bool parse_datatype(const char *text, struct lw_storage *storage)
 {
     for (size_t i = 0; i < 4 * LW_COUNT(number_types); i++) {
@@ -149,7 +149,7 @@ static double number_or_nan(const json_t *object, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-// Some recorders give the date as a number, of nobody knows what. It is passed over.
+// Some recorders give the date as a number in no known unit, which is ignored.
 static struct lw_sigmf_capture capture_of(const json_t *object, int64_t first_sample)
 {
     const char *date = json_string_value(json_object_get(object, "core:datetime"));

@@ -6,7 +6,7 @@
 #define LW_SIGMF_META ".sigmf-meta"
 #define LW_SIGMF_DATA ".sigmf-data"
 
-// What holds from one sample on.
+// A SigMF capture: the metadata that holds from one sample on.
 struct lw_sigmf_capture {
     int64_t first_sample;
     int64_t global_index; // or -1
@@ -15,10 +15,10 @@ struct lw_sigmf_capture {
     double start, step; // in seconds, as Labwire states them, or NaN
 };
 
-// A stretch of samples that follows bytes of something else.
+// A stretch of samples that follows a capture's header bytes.
 struct lw_sigmf_stretch {
     int64_t first_sample;
-    int64_t skipped_bytes; // the headers of this one and of all before it
+    int64_t skipped_bytes; // the header bytes of this stretch and all before it
 };
 
 struct lw_sigmf {
@@ -31,7 +31,7 @@ struct lw_sigmf {
     const char *unit;         // of them all, or NULL
     const char *dataset;      // the name of the data file, if it is not the usual one
     int64_t trailing_bytes;
-    int64_t first_number; // of a sample: the file's captures count from it
+    int64_t first_number; // the sample number from which the file's captures count
     bool has_checksum;
     LW_LIST(struct lw_sigmf_capture) captures;  // in order; at least one
     LW_LIST(struct lw_sigmf_stretch) stretches; // in order; the first starts at sample 0
@@ -50,12 +50,12 @@ bool lw_sigmf_load(struct lw_arena *arena, const struct lw_file *meta, struct lw
 // The core:global_index of the first sample.
 int64_t lw_sigmf_global_index(const struct lw_sigmf *sigmf);
 
-// The times of so many samples, or NULL if they have none. `rate` stands in for the file's, if that
-// has none, and may be 0.
+// The times of `length` samples, or NULL if they have none. `rate`, which may be 0, is used if the
+// file states none.
 const struct lw_axis *lw_sigmf_axis(struct lw_arena *arena, const struct lw_sigmf *sigmf,
                                     double rate, int64_t length);
 
-// Adds captures to metadata, which is whole JSON at every moment.
+// Adds captures to metadata, which stays valid JSON at every moment.
 struct lw_sigmf_editor {
     struct lw_file *meta;
     int64_t first_number;
@@ -68,11 +68,11 @@ struct lw_sigmf_editor {
 // Writes the storage, channels, rate, names and units to an empty file.
 bool lw_sigmf_save(struct lw_file *meta, const struct lw_sigmf *sigmf, struct lw_error *error);
 
-// Captures that start at or after this one are dropped, if the editor has no room.
+// If the file has no room and is rewritten, captures that start at or after this one are dropped.
 bool lw_sigmf_add_capture(struct lw_sigmf_editor *editor, const struct lw_even_run *run,
                           struct lw_error *error);
 
-// Takes the room out, and the captures that so many samples do not reach.
+// Removes the blank room, and the captures that `length` samples do not reach.
 bool lw_sigmf_tidy(struct lw_sigmf_editor *editor, int64_t length, struct lw_error *error);
 
 extern const struct lw_writer lw_sigmf_writer;

@@ -163,7 +163,7 @@ static bool add_captures(struct sigmf_output *output, const struct lw_items *ite
     return true;
 }
 
-// After a failure the metadata may have captures too many, which a rewrite will drop.
+// After a failure the metadata may have extra captures, which a rewrite will drop.
 static bool add(void *state, struct lw_items *items, struct lw_error *error)
 {
     struct sigmf_output *output = state;

@@ -17,7 +17,7 @@ static const struct wiring {
     int code;
     int slope, bend;      // for a gauge factor of 1 and no Poisson effect
     bool has_cross_gauge; // which sees the Poisson effect
-    bool has_leads;       // within the bridge
+    bool has_leads;       // the leads' resistance is within the bridge
 } wirings[] = {
     {10183, -1, 0, false, false}, // full I
     {10184, -2, 0, true, false},  // full II

@@ -52,7 +52,7 @@ struct spread {
     bool has_other_centre;
 };
 
-// At the start of each segment of `marks`. False if the rates differ.
+// Compares `base` with the first waveform at each segment of `marks`. False if the rates differ.
 static bool compare(struct spread *spread, const struct lw_timebase *base,
                     const struct lw_timebase *marks, int64_t length)
 {
@@ -81,7 +81,7 @@ bool lw_tdms_common_axis(struct lw_arena *arena, const struct lw_tdms_channels *
                          int64_t length, const char *file_name, const struct lw_axis **axis,
                          struct lw_error *error)
 {
-    static const double ONE_SAMPLE = 1.001; // as stamps give it
+    static const double ONE_SAMPLE = 1.001; // with room for the stamps' rounding
     struct spread spread = {0};
     const char *first_name = NULL;
     bool all_dated = true;

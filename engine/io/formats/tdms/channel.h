@@ -45,9 +45,9 @@ struct lw_tdms_bridge {
 // A resistor that is fed a current, or else a voltage through a reference resistor.
 struct lw_tdms_thermometer {
     double current, voltage, reference_ohms, lead_ohms;
-    double a, b, c;     // of Callendar and Van Dusen for an RTD, else of Steinhart and Hart
+    double a, b, c;     // Callendar-Van Dusen for an RTD, otherwise Steinhart-Hart
     double nominal;     // an RTD's ohms at 0 °C
-    double zero_kelvin; // what a thermistor's unit calls 0
+    double zero_kelvin; // the kelvins at 0 in a thermistor's unit
 };
 
 struct lw_tdms_curve {
@@ -108,11 +108,11 @@ struct lw_tdms_scale {
     LW_LIST(struct lw_tdms_scaling) steps;
 };
 
-// Fills a zeroed scale. Gives why the channel cannot be scaled, or NULL.
+// Fills a zeroed scale. Returns why the channel cannot be scaled, or NULL.
 const char *lw_tdms_scale_of(struct lw_arena *arena, const struct lw_tdms_object *channel,
                              struct lw_tdms_scale *scale);
 
-// The same scale, followed by a straight line.
+// A copy of the scale with a linear step added at its end.
 struct lw_tdms_scale lw_tdms_scale_then(struct lw_arena *arena,
                                         const struct lw_tdms_object *channel,
                                         const struct lw_tdms_scale *scale, double slope,
@@ -136,18 +136,18 @@ struct lw_tdms_period {
 // At least one, in order. The last has no end.
 struct lw_tdms_periods {
     LW_LIST(struct lw_tdms_period) all;
-    const char *unit; // that their scales give, or NULL
-    bool is_scaled;   // any of them
+    const char *unit; // the unit of the scaled values, or NULL
+    bool is_scaled;   // some period has a scale
     bool is_revised;  // a scale or a unit was replaced after some samples
 };
 
 bool lw_tdms_bears_on_values(const char *name, size_t length);
 
-// For the first walk to set such a property, of a channel or of its group or file.
+// Called by the first walk to set a scale's or a unit's property of a channel, a group or the file.
 void lw_tdms_revise(struct lw_arena *arena, struct lw_tdms_object *object, const char *name,
                     struct lw_tdms_property value);
 
-// Fills zeroed periods. Gives why the channel's values cannot be had, or NULL.
+// Fills zeroed periods. Returns why the channel's values cannot be read, or NULL.
 const char *lw_tdms_periods_of(struct lw_arena *arena, const struct lw_tdms_object *channel,
                                bool is_cut, struct lw_tdms_periods *periods);
 
@@ -156,8 +156,8 @@ const struct lw_tdms_scale *lw_tdms_scale_at(const struct lw_tdms_periods *perio
 // waveform.c: where a channel's samples lie in time, by the properties that its segments state and
 // restate.
 
-// Other programs take a property's last value for all samples. So Labwire states LabVIEW's once,
-// and tells of what changes in these, which hold from the channel's next sample on.
+// Other programs apply a property's last value to all samples. So Labwire states LabVIEW's
+// properties once, and records changes in these, which hold from the channel's next sample on.
 #define LW_TDMS_OWN_START "labwire_start"
 #define LW_TDMS_OWN_STEP "labwire_step"
 #define LW_TDMS_OWN_CENTRE "labwire_centre"
@@ -175,8 +175,8 @@ enum lw_tdms_wave_key {
 
 enum lw_tdms_wave_key lw_tdms_wave_key(const char *name, size_t length);
 
-// For the first walk: a channel's property, then each segment in which it has samples, before they
-// are counted, and last the end of the file.
+// The first walk calls `set` or `set_time` for a channel's property, `apply` for each segment in
+// which the channel has samples, before they are counted, and `finish` at the file's end.
 void lw_tdms_waveform_set(struct lw_arena *arena, struct lw_tdms_object *channel,
                           enum lw_tdms_wave_key key, struct lw_tdms_property value);
 void lw_tdms_waveform_set_time(struct lw_arena *arena, struct lw_tdms_object *channel,
@@ -188,8 +188,8 @@ void lw_tdms_waveform_finish(struct lw_arena *arena, struct lw_tdms_object *chan
 const struct lw_timebase *lw_tdms_timebase(struct lw_arena *arena,
                                            const struct lw_tdms_object *channel);
 
-// Whether its start or step was changed after its last sample; and whether that was taken as a
-// correction, which more samples would turn into a change part way.
+// Restated: the channel's start or step changed after its last sample. Corrected: that change was
+// applied to the earlier samples, which appending would undo.
 bool lw_tdms_waveform_is_restated(const struct lw_tdms_object *channel);
 bool lw_tdms_waveform_is_corrected(const struct lw_tdms_object *channel);
 
@@ -210,8 +210,8 @@ struct lw_tdms_channels {
 struct lw_tdms_channels lw_tdms_channels_of(struct lw_arena *arena, const struct lw_tdms *tdms,
                                             const struct lw_tdms_object *group);
 
-// The axis of the first so many samples of them all, or NULL if none is a waveform. Fails if they
-// differ in rate.
+// The axis of the first `length` samples of all the channels, or NULL if none is a waveform. Fails
+// if they differ in rate.
 bool lw_tdms_common_axis(struct lw_arena *arena, const struct lw_tdms_channels *channels,
                          int64_t length, const char *file_name, const struct lw_axis **axis,
                          struct lw_error *error);

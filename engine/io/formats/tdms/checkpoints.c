@@ -5,7 +5,7 @@
 
 enum {
     SPREAD_BYTES = 1024 * 1024,
-    FEWEST_SPREAD = 16, // however large each is
+    FEWEST_SPREAD = 16, // kept however large each is
 };
 
 static void free_checkpoints(void *object)

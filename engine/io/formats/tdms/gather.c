@@ -18,7 +18,7 @@ struct deferred {
     size_t count;
 };
 
-// Samples of one channel that are still to be copied.
+// A request for samples of one channel that are still to be copied.
 struct want {
     const struct lw_tdms_channel *channel;
     int64_t next, end;
@@ -26,7 +26,7 @@ struct want {
     struct deferred *deferred; // NULL if the result is interleaved
 };
 
-// A want whose next sample lies outside the cache.
+// A request whose next sample lies outside the cache.
 struct wait {
     int64_t position;
     struct want *want;
@@ -40,9 +40,9 @@ struct gather {
     int64_t size, step; // of a value, and from one to the next of a channel in the result
     int64_t longest_span;
     struct want *wants;
-    struct wait *waits; // room for as many
+    struct wait *waits; // room for one for each request
     size_t want_count;
-    lw_mutex lock; // of the walk, its checkpoints and the wants
+    lw_mutex lock; // guards the walk, its checkpoints and the requests
 };
 
 // Samples that follow one another at the track's stride.
@@ -81,7 +81,7 @@ static const struct lw_tdms_scale *scale_of(const struct want *want)
     return lw_tdms_scale_at(&want->channel->periods, want->next);
 }
 
-// Copies what the cache has of a run. Gives the count, which may be 0.
+// Copies what the cache has of a run. Returns the count, which may be 0.
 static int64_t copy_from_cache(const struct gather *gather, const struct lw_tdms_track *track,
                                struct run run, const struct want *want)
 {
@@ -179,8 +179,8 @@ static bool drain_or_wait(const struct gather *gather, struct want *want, struct
     return true;
 }
 
-// Every channel takes what it can from the cache before that moves, so no byte is read twice.
-// Of thousands, few may have anything in it, so the rest wait in the order of their positions.
+// Every channel takes what it can from the cache before the cache moves, so no byte is read twice.
+// Of thousands of channels few may have anything there, so the rest wait in a heap by position.
 static bool drain_segment(const struct gather *gather, struct lw_error *error)
 {
     struct lw_tdms_cache *cache = &gather->tdms->walk.cache;

@@ -8,7 +8,7 @@
 #define UNIT "unit_string"
 
 enum {
-    // In all of a channel's periods. A few bytes of a file can add a period with a vast table.
+    // Over all of a channel's periods, since a few bytes can add a period with a vast table.
     MOST_PROPERTIES = 1 << 23
 };
 
@@ -122,8 +122,8 @@ static const char *convert_units(struct lw_arena *arena, const struct lw_tdms_ob
     return NULL;
 }
 
-// A program that sets a property after all of its samples corrects it, unless it has been changing
-// it all along, or the samples that were to follow are lost.
+// A property that is set after all the samples is a correction, unless it has been changing all
+// along, or the samples that were to follow are lost.
 const char *lw_tdms_periods_of(struct lw_arena *arena, const struct lw_tdms_object *channel,
                                bool is_cut, struct lw_tdms_periods *periods)
 {

@@ -23,11 +23,11 @@ struct inputs {
     size_t count;
 };
 
-// After a failure every field reads as zero, so that only loops and results need to ask.
+// After a failure every field reads as zero, so only loops and results need to check `failed`.
 struct parser {
     struct lw_tdms_walk *walk;
     int64_t at, end;
-    int64_t field; // where the latest one started
+    int64_t field; // where the latest field started
     bool swapped, failed;
     struct lw_error *error;
 };

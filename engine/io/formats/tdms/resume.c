@@ -1,4 +1,4 @@
-// Whether a Write's items can follow what a TDMS file holds, and from where.
+// Checks that a Write's items can follow what a TDMS file holds, and finds where they go on.
 #include <inttypes.h>
 #include <string.h>
 

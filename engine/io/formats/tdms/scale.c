@@ -97,7 +97,7 @@ static size_t add_scale(struct tracer *tracer, int scale)
     return add_step(tracer, step);
 }
 
-// Gives the step that has the values of `source`, and adds it after its operands if it is new.
+// Returns the step that has the values of `source`, and adds it after its operands if it is new.
 static size_t trace(struct tracer *tracer, double source)
 {
     bool is_stored = source == RAW_INPUT || source == -1;

@@ -25,7 +25,7 @@ const struct lw_tdms_type *lw_tdms_type(uint32_t code);
 const struct lw_tdms_type *lw_tdms_daqmx_type(uint32_t code);
 const struct lw_tdms_type *lw_tdms_type_for(enum lw_dtype dtype);
 
-// LabVIEW's time: seconds since 1904 in UTC, and parts of 2^64 of the next.
+// LabVIEW's time: seconds since 1904 in UTC, and a fraction in units of 2^-64 s.
 struct lw_tdms_time {
     int64_t seconds;
     uint64_t fraction;
@@ -75,8 +75,7 @@ struct lw_tdms_object {
     LW_LIST(struct lw_tdms_object *) children;
     struct lw_names properties; // only those that bear on the values
 
-    // These two are a channel's, or NULL. A group has the waveform of the channel that was last
-    // given one.
+    // These two are a channel's, or NULL. A group points to its channels' newest waveform.
     struct lw_tdms_waveform *waveform;
     struct lw_tdms_history *history; // NULL unless its scale or unit was set after some samples
 
@@ -84,7 +83,7 @@ struct lw_tdms_object {
     const struct lw_tdms_type *type;      // NULL if it never states one
     const char *problem;                  // why it cannot be read, or NULL
     LW_LIST(struct lw_tdms_input) inputs; // none unless it is DAQmx data
-    uint32_t span;                        // in bytes, of all that makes one value
+    uint32_t span;                        // the bytes that make one value, over all its inputs
     bool is_interleaved;
     int64_t length, chunks;
     int64_t most_in_a_segment;
@@ -143,7 +142,8 @@ static inline bool lw_tdms_cache_has(const struct lw_tdms_cache *cache, int64_t 
     return cache->begin <= position && position + bytes <= cache->end;
 }
 
-// The bytes, which must lie in the file and fit the cache, until the next call. NULL on failure.
+// Returns the bytes, which must lie in the file and fit the cache. They are valid until the next
+// call. NULL on failure.
 static inline const char *lw_tdms_look(struct lw_tdms_cache *cache, int64_t position, int64_t bytes,
                                        struct lw_error *error)
 {
@@ -181,7 +181,7 @@ enum lw_tdms_flag {
 struct lw_tdms_index {
     const struct lw_tdms_type *type; // NULL until one is stated
     int64_t values, bytes;
-    uint32_t span; // in bytes, of all that makes one value
+    uint32_t span; // the bytes that make one value, over all its inputs
 
     // DAQmx stores rows of `width` bytes, which the channels of one buffer share.
     uint32_t width, column;
@@ -200,8 +200,8 @@ struct lw_tdms_track {
 struct lw_tdms_segment {
     int64_t start, data, end;
     uint32_t flags;
-    int64_t chunk_bytes, chunks; // whole ones
-    bool is_cut;                 // the file ends before it does
+    int64_t chunk_bytes, chunks; // `chunks` counts whole ones
+    bool is_cut;                 // the file ends inside the segment
     bool is_uneven;              // it is complete, but its last chunk is not
 };
 
@@ -212,11 +212,11 @@ struct lw_tdms_place {
     LW_LIST(size_t) listed;               // objects, in the order of their data
 };
 
-// Zeroed, with the file and the catalog set, it stands before the first segment.
+// A zeroed walk, with the file and the catalog set, stands before the first segment.
 struct lw_tdms_walk {
     struct lw_tdms_place place;
     struct lw_tdms_catalog *catalog;
-    bool is_first; // and so fills the catalog; a later walk allocates nothing
+    bool is_first; // the first walk fills the catalog; later ones allocate nothing
     struct lw_tdms_cache cache;
 };
 
@@ -231,7 +231,7 @@ static inline bool lw_tdms_at_end(const struct lw_tdms_walk *walk)
 
 bool lw_tdms_is_swapped(uint32_t flags);
 
-// Reports damage at this position, and gives false.
+// Reports damage at this position, and returns false.
 LW_PRINTF(4)
 bool lw_tdms_damaged(const struct lw_tdms_walk *walk, int64_t position, struct lw_error *error,
                      const char *format, ...);
@@ -239,9 +239,9 @@ bool lw_tdms_damaged(const struct lw_tdms_walk *walk, int64_t position, struct l
 // Applies the metadata of the place's segment. For lw_tdms_step.
 bool lw_tdms_read_metadata(struct lw_tdms_walk *walk, struct lw_error *error);
 
-// checkpoints.c: places from which a walk can go on, in bounded memory however many segments a file
-// has. Some are spread evenly over the file, for a jump. The rest are recent, for the short way
-// back to the next channel of a block or to the overlap of the next block.
+// checkpoints.c: places from which a walk can resume, in bounded memory however many segments a
+// file has. Some are spread evenly over the file, for a jump. The rest are recent, for the short
+// way back to the next channel of a block or to the overlap of the next block.
 
 enum {
     LW_TDMS_RECENT_CHECKPOINTS = 16
@@ -259,7 +259,7 @@ struct lw_tdms_checkpoints {
 // Freed with the arena.
 struct lw_tdms_checkpoints *lw_tdms_checkpoints_create(struct lw_arena *arena);
 
-// For the first walk to call at each segment, counted from 0.
+// The first walk calls this at each segment, counted from 0.
 void lw_tdms_checkpoints_offer(struct lw_tdms_checkpoints *checkpoints,
                                const struct lw_tdms_place *place, int64_t segment);
 
@@ -288,12 +288,12 @@ struct lw_tdms *lw_tdms_scan(struct lw_arena *arena, const struct lw_file *file,
 
 // encoder.c: TDMS's fields as little-endian bytes at the end of a file.
 
-// Start with the file and the error. With no file it only counts.
+// Set `file` and `error` and zero the rest. With no file it only counts bytes.
 struct lw_tdms_encoder {
     struct lw_file *file;
     struct lw_error *error;
-    bool failed;  // and so takes no more
-    size_t total; // of the bytes that it was given
+    bool failed;  // after which it writes no more
+    size_t total; // the bytes that it was given
     size_t held;
     char *buffer; // of LW_TDMS_BUFFER bytes
 };
@@ -307,7 +307,7 @@ void lw_tdms_put_u32(struct lw_tdms_encoder *encoder, uint32_t value);
 void lw_tdms_put_u64(struct lw_tdms_encoder *encoder, uint64_t value);
 void lw_tdms_put_text(struct lw_tdms_encoder *encoder, const char *text);
 
-// A property. Its type tells which of the values it has.
+// A property. `type` says which member of the union is set.
 struct lw_tdms_field {
     const char *name;
     uint32_t type;
@@ -334,7 +334,7 @@ struct lw_tdms_output {
     struct lw_arena *arena;
     const char **paths; // of the channels
     struct lw_timeline timeline;
-    int64_t chunk; // the samples of one, as the file last stated them, or -1
+    int64_t chunk; // samples in a chunk, as the file last stated, or -1
     char buffer[LW_TDMS_BUFFER];
 };
 

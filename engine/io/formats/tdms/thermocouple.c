@@ -172,7 +172,8 @@ double lw_thermocouple_microvolts(const struct lw_thermocouple *type, double cel
                : NAN;
 }
 
-// NIST's inverse polynomials are only good to 0.06 °C, and stop at -200 °C, so this solves instead.
+// NIST's inverse polynomials are only good to 0.06 °C, and stop at -200 °C, so this solves the
+// forward polynomial instead.
 double lw_thermocouple_celsius(const struct lw_thermocouple *type, double microvolts)
 {
     double low = type->coldest_read;

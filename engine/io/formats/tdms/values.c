@@ -69,7 +69,7 @@ struct lw_date lw_tdms_date(struct lw_tdms_time time)
     return (struct lw_date){fits, fits ? (int64_t)nanoseconds : 0};
 }
 
-// npTDMS divides the fraction as a double and rounds down, so it is made some femtoseconds late.
+// npTDMS divides the fraction as a double and rounds down, so a few femtoseconds are added.
 struct lw_tdms_time lw_tdms_time_of(struct lw_date date)
 {
     static const uint64_t MARGIN = 1 << 14;
@@ -148,7 +148,7 @@ static inline void widen(struct lw_tdms_stored from, enum lw_dtype dtype, int64_
     }
 }
 
-// The types that converters give have loops of their own, with no choice inside.
+// The types that ADCs give have loops of their own, with no branch inside.
 static void copy_as_real(struct lw_tdms_stored from, int64_t count, char *into, int64_t step)
 {
     if (from.dtype == LW_I16)

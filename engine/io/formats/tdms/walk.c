@@ -12,7 +12,7 @@ enum {
     OLDEST_VERSION = 4711,
 };
 
-#define NOT_STATED INT64_C(-1) // the length of a segment whose writer did not get back to it
+#define NOT_STATED INT64_C(-1) // the length of a segment whose writer never filled it in
 
 bool lw_tdms_is_swapped(uint32_t flags)
 {
@@ -86,7 +86,7 @@ static bool lacks_tag(struct lw_tdms_walk *walk, const char *bytes, int64_t coun
                        : "no TDMS file: it does not have 'TDSm' at byte 0");
 }
 
-// `stated` is given the bytes of data that the lead-in claims.
+// Sets `stated` to the bytes of data that the lead-in claims.
 static bool read_lengths(struct lw_tdms_walk *walk, const char *lead_in, int64_t *stated,
                          struct lw_error *error)
 {
@@ -136,8 +136,8 @@ struct blocks {
     size_t channels, of_daqmx;
     int64_t rows[LW_TDMS_MOST_BUFFERS], width[LW_TDMS_MOST_BUFFERS];
     int64_t start[LW_TDMS_MOST_BUFFERS];
-    size_t count;      // of the shared ones
-    bool is_one_table; // all the data is rows of one width, so it can end after any
+    size_t count;      // of the blocks that channels share
+    bool is_one_table; // all the data is rows of one width, so it can end after any row
 };
 
 static bool has_bytes(const struct lw_tdms_track *track)
@@ -162,7 +162,7 @@ static const char *join_block(struct blocks *blocks, struct lw_tdms_track *track
     return NULL;
 }
 
-// Sets the chunk's size, and each offset within a block. Gives what is wrong, or NULL.
+// Sets the chunk's size, and each offset within a block. Returns what is wrong, or NULL.
 static const char *measure_chunk(struct lw_tdms_place *place, struct blocks *blocks)
 {
     int64_t *total = &place->segment.chunk_bytes;
@@ -197,8 +197,8 @@ static const char *measure_chunk(struct lw_tdms_place *place, struct blocks *blo
     return overflows ? "the size of its channels overflows 63 bits" : NULL;
 }
 
-// A short last chunk has the same share of every block. False if it cannot be
-// shared out so. A cut may come before that chunk or within it.
+// A short last chunk has the same fraction of every block. False if it cannot be divided so. The
+// file may be cut before that chunk or within it.
 static bool place_samples(const struct lw_tdms_segment *segment, const struct blocks *blocks,
                           int64_t stated, struct lw_tdms_track *track)
 {

@@ -8,10 +8,10 @@
 // LabVIEW counts relative time from its zero, so nothing within ten years of that is a date.
 #define LONGEST_RELATIVE_TIME INT64_C(315576000)
 
-// A stamp that is on time within this share of a step tells nothing, and need not be kept.
+// A stamp that is on time within this fraction of a step adds nothing, and need not be kept.
 static const double ON_TIME = 0.25;
 
-// As the properties now stand.
+// The latest values of a waveform's properties.
 struct properties {
     struct lw_date date;
     bool is_relative;
@@ -28,21 +28,21 @@ struct lw_tdms_waveform {
     bool is_restated; // since the last samples
     bool is_corrected;
 
-    // As they were applied.
+    // The properties that have been applied to samples.
     const char *unit;
     struct lw_date origin; // the first date
     bool has_undated;
     double start;    // as last stated
-    bool has_moved;  // it has changed since the first samples
+    bool has_moved;  // the start has changed since the first samples
     double step;     // the first
-    bool has_varied; // that has changed
+    bool has_varied; // the step has changed since then
 
     LW_LIST(struct lw_segment) stamps;
     size_t inexact;                      // the stamps before Labwire's own
-    const struct lw_tdms_waveform *like; // a neighbour whose list it shares so far, or NULL
-    bool is_altered;                     // at the end of the file, and so no longer to be shared
-    struct lw_segment anchor;            // the last stamp that was kept, with its start
-    struct lw_segment skipped;           // the last one after that, unless its `first` is 0
+    const struct lw_tdms_waveform *like; // a neighbour whose stamps it shares so far, or NULL
+    bool is_altered;           // its stamps were changed at the file's end, so cannot be shared
+    struct lw_segment anchor;  // the last stamp that was kept, with its start
+    struct lw_segment skipped; // the last stamp skipped since; none if its `first` is 0
 };
 
 enum lw_tdms_wave_key lw_tdms_wave_key(const char *name, size_t length)

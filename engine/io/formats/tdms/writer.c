@@ -81,7 +81,7 @@ struct description {
     int64_t chunk;
     struct lw_tdms_field fields[MOST_FIELDS];
     size_t count;
-    bool is_first; // and so has the units, the group and the file
+    bool is_first; // the first segment also has the units, the group and the file
 };
 
 static void add_real(struct description *description, const char *name, double value)
@@ -90,7 +90,7 @@ static void add_real(struct description *description, const char *name, double v
         (struct lw_tdms_field){name, LW_TDMS_F64, .real = value};
 }
 
-// Other programs lay wf_increment over all samples, so it is left out unless they have it.
+// Other programs apply wf_increment to all samples, so it is written only if it holds for all.
 static void add_step(struct description *description, const struct lw_write_plan *plan, double step)
 {
     const struct lw_axis *axis = lw_array_last_axis(&plan->item);
@@ -208,7 +208,7 @@ struct transaction {
     struct lw_tdms_lead_in lead_in;
 };
 
-// The lead-in will be changed, so an empty segment goes first if it would lie in two pages.
+// The lead-in will be rewritten, so an empty segment goes first if it would cross a page.
 static void begin_transaction(struct transaction *transaction, struct lw_tdms_lead_in lead_in)
 {
     static const uint64_t MORE_THAN_ANY_FILE = UINT64_C(1) << 60;
@@ -232,7 +232,7 @@ static bool reveal(const struct transaction *transaction)
                          &transaction->lead_in, transaction->encoder.error);
 }
 
-// Moves on over a run, and gives its segment all but the data.
+// Advances over the next run, and writes its segment up to the data.
 static struct lw_even_run put_header(struct lw_tdms_output *output, struct transaction *transaction,
                                      const struct lw_items *items, int64_t offset)
 {
@@ -267,8 +267,7 @@ static void put_part(const struct lw_tdms_output *output, struct transaction *tr
                     (size_t)run->count * size);
 }
 
-// Adds the next items that lie in even steps, or else one that does not. `kept` is given how many
-// of them stay.
+// Adds the next items that lie in even steps, or else one that does not. `kept` is how many stay.
 static bool add_transaction(struct lw_tdms_output *output, const struct lw_items *items,
                             int64_t *kept, struct lw_error *error)
 {

@@ -2,10 +2,10 @@
 
 #include "io/formats/text/csv.h"
 
-// In nanoseconds since 1970. Later counts may as well be LabVIEW's, which are since 1904.
+// In nanoseconds since 1970. A larger count may be LabVIEW's, which is since 1904.
 static const int64_t LATEST_DATE = 3000000000000000000;
 
-static const double CLOCKS_AGREE = 1; // within so many seconds
+static const double CLOCKS_AGREE = 1; // the most seconds by which two clocks may differ
 
 static size_t find_column(const struct lw_table *table, const char *wanted)
 {
@@ -70,7 +70,7 @@ bool lw_csv_watch_axis(struct lw_csv *csv)
     return true;
 }
 
-// The column of the table's clock if that read every row, or LW_NO_COLUMN.
+// The clock's column if the clock could read every row, or LW_NO_COLUMN.
 static size_t find_clock(const struct lw_table *table)
 {
     const struct lw_clock *clock = table->clock;
@@ -104,7 +104,7 @@ static void take_as_index(const struct lw_table *table)
     lw_table_note(table, 0, "is taken as the rows' index; 'time: none' makes it a channel");
 }
 
-// What pandas and R save before the data, or Write before that of a loop.
+// Whether the first column is the index that pandas and R save, or Write's number of the iteration.
 static bool starts_with_index(const struct lw_csv *csv)
 {
     const struct lw_table *table = &csv->table;
@@ -117,7 +117,7 @@ static bool starts_with_index(const struct lw_csv *csv)
             (!rises_evenly(column->trend) || mean_step(column->trend) == 1 || table->clock));
 }
 
-// Even steps but for one, which goes back by all the others and one more.
+// Whether the steps are even but for one, which goes back by the whole span, as in fftfreq.
 static bool is_in_fft_order(const struct lw_trend *trend)
 {
     double step = trend->most_step;
@@ -137,8 +137,7 @@ static bool runs_one_way(const struct lw_table *table, size_t column)
             (trend->count > 3 || table->columns[column].meaning == LW_FREQUENCY));
 }
 
-// An x or a frequency that goes up and down is more likely what was measured, and so is one beside
-// a clock.
+// An x or a frequency that goes up and down, or stands beside a clock, is likely a measurement.
 static bool is_axis_by_name(const struct lw_table *table, size_t index, size_t first)
 {
     const struct lw_column *column = &table->columns[index];
@@ -180,7 +179,7 @@ static size_t guess_axis(const struct lw_csv *csv)
     return first;
 }
 
-// The seconds in one of its numbers, if the first counts them from 1970 to a likely date; else 0.
+// The seconds in one unit of the column, if its first number is a likely date since 1970; else 0.
 static double tick_of(const struct lw_column *column)
 {
     return column->origin.count > 0 && column->origin.count < LATEST_DATE
@@ -188,14 +187,14 @@ static double tick_of(const struct lw_column *column)
                : 0;
 }
 
-// Whether a logger could be set to it: whole minutes, whole seconds, or so many a second.
+// Whether a logger could be set to this step: whole minutes, whole seconds, or a whole rate.
 static bool is_clock_step(double seconds)
 {
     double count = seconds > 59 ? seconds / 60 : seconds > 0.99 ? seconds : 1 / seconds;
     return fabs(count - round(count)) < 0.01;
 }
 
-// A time from 36526 on may be a spreadsheet's count of days, or seconds. Its step must tell.
+// A time from 36526 on may be a spreadsheet's count of days, or seconds. Its step decides.
 static struct lw_axis_scale guess_days(const struct lw_table *table, size_t index)
 {
     const struct lw_trend *trend = table->columns[index].trend;
@@ -305,7 +304,7 @@ static struct lw_date place_origin(const struct lw_csv *csv, size_t index,
     return (struct lw_date){0};
 }
 
-// Dates beside the times, as Write gives them, tell the start if the two keep step.
+// A column of dates beside the times, as Write adds, gives the start if the two keep step.
 static struct lw_date epoch_beside(const struct lw_csv *csv, const struct lw_axis *axis)
 {
     size_t dates = find_clock(&csv->table);
@@ -319,8 +318,8 @@ static struct lw_date epoch_beside(const struct lw_csv *csv, const struct lw_axi
                : (struct lw_date){0};
 }
 
-// Oscilloscopes and LabVIEW's graphs repeat the axis before each channel. Marks those that agree,
-// and gives the longest. `agree` is cleared if one that has the same name has other values.
+// Oscilloscopes and LabVIEW's graphs repeat the axis before each channel. Marks the repeats that
+// agree, and returns the longest. Clears `agree` if a column of the same name has other values.
 static size_t mark_repeats(const struct lw_table *table, size_t index, bool *agree)
 {
     struct lw_title title = lw_table_title(table, index);

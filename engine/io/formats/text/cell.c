@@ -8,7 +8,7 @@
 #include "io/formats/text/titles.h"
 
 enum {
-    LONGEST = 128 // of a cell that is more than a plain number
+    LONGEST = 128 // the limit for a cell that is more than a plain number
 };
 
 // The spellings of C, Python, MATLAB, LabVIEW and Windows' C library.
@@ -35,7 +35,7 @@ bool lw_cell_is(struct lw_cell cell, const char *words)
     }
 }
 
-// A number as people write it, while it is spelt again as C does.
+// A number as people write it, while it is being rewritten in C's syntax.
 struct spelling {
     const char *rest;
     char *end;
@@ -90,7 +90,7 @@ static enum lw_cell_kind respell(const char *text, char decimal, struct spelling
     return marked ? LW_CELL_GROUPED : LW_CELL_NUMBER;
 }
 
-// Tells a date or a time by its characters, or by the name of a month among its digits.
+// Recognises a date or a time by its characters, or by the name of a month among its digits.
 static bool is_stamp(const char *text)
 {
     int digits = 0;
@@ -110,7 +110,7 @@ static bool is_stamp(const char *text)
     return rest && *rest && strchr("-/. ", *rest);
 }
 
-// A cell is filled with one character if its value does not fit, or is out of range.
+// Some programs fill a cell with one character if its value does not fit, or is out of range.
 static struct lw_content read_word(const char *text)
 {
     size_t sign = !strncmp(text, MINUS_SIGN, 3) ? 3 : *text == '-' || *text == '+';

@@ -15,7 +15,7 @@ enum lw_cell_kind {
     LW_CELL_EMPTY,
     LW_CELL_MISSING, // NA, #N/A, a meter's overload and the like
     LW_CELL_NUMBER,
-    LW_CELL_GROUPED,  // a number whose thousands marks can be nothing else: 1,234.5
+    LW_CELL_GROUPED,  // a number with clear thousands marks: 1,234.5
     LW_CELL_DOUBTFUL, // a number whose one thousands mark could be a decimal mark: 1,234
     LW_CELL_STAMP,    // a date or a time of day
     LW_CELL_WORD,     // any other text
@@ -26,34 +26,35 @@ static inline bool lw_cell_is_number(enum lw_cell_kind kind)
     return kind >= LW_CELL_NUMBER && kind <= LW_CELL_DOUBTFUL;
 }
 
-#define LW_LEAST_OVERLOAD 1e37 // smaller numbers are no meter's sign for one
+#define LW_LEAST_OVERLOAD 1e37 // a meter's overload value is at least this
 
 struct lw_content {
     enum lw_cell_kind kind;
     double value;        // the nearest double, or NaN if it is no number
-    struct lw_cell unit; // that follows the number, as in "1.5 mV"
+    struct lw_cell unit; // the text after the number, as in "1.5 mV"
 };
 
 // `decimal` is '.' or ','.
 struct lw_content lw_cell_read(struct lw_cell cell, char decimal);
 
-// The same, if either decimal mark will do.
+// As lw_cell_read, with either decimal mark.
 struct lw_content lw_cell_guess(struct lw_cell cell);
 
-// std::from_chars. Gives the end of the number, which is `text` if there is none.
+// Calls std::from_chars. Returns the end of the number, which is `text` if there is none.
 const char *lw_decimal_parse(const char *text, const char *end, double *value);
 
-// What is taken off numbers that have more digits than a double: count / scale. Zeroed is none.
+// An offset, count / scale, that is subtracted from numbers with more digits than a double holds. A
+// zeroed one is no offset.
 struct lw_origin {
     int64_t count;
     double scale;
 };
 
-// The origin, in nanoseconds, of a number that may count from 1970; else none.
+// The origin, in nanoseconds, of a number that may count from 1970. Zeroed for any other number.
 struct lw_origin lw_cell_origin(struct lw_cell cell, char decimal);
 double lw_origin_value(struct lw_origin origin);
 
-// The number less an origin that is not none.
+// The number minus the origin, which must not be zeroed.
 double lw_cell_offset(struct lw_cell number, char decimal, struct lw_origin origin);
 
 // Whether the cell is one of these words, in any letter case. They are separated by |.

@@ -1,3 +1,4 @@
+// Turns a table's columns into channels, with their names and units.
 #include "base/containers.h"
 #include "base/text.h"
 #include "base/unit.h"
@@ -80,7 +81,7 @@ void lw_table_join_parts(struct lw_arena *arena, struct lw_table_channels *chann
     lw_table_split_titles(arena, channels, false); // as in "U (V) real"
 }
 
-// A whole title comes first, and then a name that only one channel has.
+// Looks for a whole title first, and then for a name that only one channel has.
 static int64_t find_channel(const struct lw_channel_lookup *titles,
                             const struct lw_channel_lookup *names, const char *wanted)
 {

@@ -1,4 +1,4 @@
-// Which columns of a CSV file tell the time, and in which order the dates of a table are.
+// Finds which columns of a CSV file give the time, and the order of day and month in its dates.
 #include <time.h>
 
 #include "io/formats/text/csv.h"
@@ -13,7 +13,7 @@ bool lw_is_day_number(double number)
     return number >= FIRST_DAY && number <= LAST_DAY;
 }
 
-// 20310517, perhaps with its time. Under another title than "date", that alone could be a count.
+// Recognises 20310517, perhaps with a time. Alone it may be a count, so its title must be "date".
 static bool is_compact_date(struct lw_cell cell, enum lw_meaning meaning)
 {
     return meaning >= LW_TIME && cell.length >= (meaning == LW_DATE ? 8 : 12) &&
@@ -21,8 +21,8 @@ static bool is_compact_date(struct lw_cell cell, enum lw_meaning meaning)
            lw_cell_read_moment(cell, &(struct lw_calendar){0}, &(struct lw_moment){0});
 }
 
-// The fullest time of day in the row, and the first date alone. With the latter as a spreadsheet's
-// number or as 20310517, the former may be one too.
+// Finds the fullest time of day in the row, and the first date without a time. If the date is a
+// spreadsheet's number or like 20310517, the time may be a plain number too.
 static void find_columns(const struct lw_csv *csv, struct lw_clock *clock)
 {
     const struct lw_rows *rows = csv->table.rows;
@@ -59,7 +59,7 @@ static void find_columns(const struct lw_csv *csv, struct lw_clock *clock)
     }
 }
 
-// A logger may give the fraction of a second in the next column, under just its unit.
+// A logger may give the fraction of a second in the next column, titled with just its unit.
 static void find_fraction(const struct lw_table *table, struct lw_clock *clock)
 {
     size_t next = clock->column + 1;
@@ -69,7 +69,7 @@ static void find_fraction(const struct lw_table *table, struct lw_clock *clock)
     }
 }
 
-// 13:45.2 is minutes and seconds, and 13:45 alone hours and minutes unless the title says not.
+// 13:45.2 is minutes and seconds. 13:45 is hours and minutes, unless the title says otherwise.
 static void settle_minutes(const struct lw_table *table, struct lw_clock *clock)
 {
     char text[16];
@@ -97,7 +97,7 @@ struct trial {
     double last, travel, longest; // in seconds: the sum of the steps' sizes, and the largest
 };
 
-// Reads on until one order is left. A row that no order can read tells nothing.
+// Reads on until one order is left. A row that no order can read is ignored.
 static void try_orders(const struct lw_table *table, struct trial *trials)
 {
     int possible = LW_YEAR_FIRST;
@@ -123,8 +123,8 @@ static void try_orders(const struct lw_table *table, struct trial *trials)
     }
 }
 
-// Where the orders differ, the wrong one of a log that passes midnight jumps by a month there. A
-// date with dots has the day first, and a year of two digits comes last unless that jumps further.
+// If a log passes midnight, the wrong order makes it jump by a month there. A date with dots has
+// the day first, and a year of two digits comes last unless that makes longer jumps.
 bool lw_clock_settle_order(struct lw_clock *clock, const struct lw_table *table)
 {
     if (clock->calendar.order || lw_clock_read(clock, table->rows, &clock->first))

@@ -1,4 +1,4 @@
-// Writes CSV files. The module that csv_read.c heads reads them.
+// Writes CSV files. Reading is in a module, which starts at csv_read.c.
 #include "io/formats/text/csv.h"
 
 #include <inttypes.h>
@@ -19,15 +19,15 @@ struct csv_output {
     struct lw_file *file;
     const char *line_end;
 
-    // By which the times run on from those of a file that is appended to.
+    // What a file that is appended to holds already, so that the times go on from there.
     int64_t rows_before, iterations_before;
 
-    FILE *text; // what has yet to go to the file; it fills the next two
+    FILE *text; // text not yet in the file; a stream over the next two fields
     char *pending;
     size_t pending_bytes;
 };
 
-// One item, and the iteration in which its axes are read.
+// One item. `place` is the iteration whose labels it takes.
 struct item {
     const void *values;
     int64_t iteration, place, rows;
@@ -104,8 +104,8 @@ static void put_label(FILE *text, const struct lw_axis *axis, int64_t iteration,
     fputs(lw_element_phrase(LW_F64, &label, 0).text, text);
 }
 
-// Always nine decimals, since pandas takes the form of the first date for all. A double has none
-// to spare after eleven days, and what it lacks are zeros.
+// Always writes nine decimals, since pandas applies the first date's form to all. After eleven days
+// a double has fewer than nine, and the rest are written as zeros.
 static void put_date(FILE *text, const struct lw_axis *axis, int64_t iteration, int64_t index)
 {
     const int64_t second = 1000000000;
@@ -153,7 +153,8 @@ static bool gather_text(const struct csv_output *output, struct lw_error *error)
     return (fflush(output->text) == 0 && !ferror(output->text)) || lw_fail_memory(error);
 }
 
-// Sends all of an item that starts at this position, or else a part that ends where a kill might.
+// Writes the pending text of the item that begins at `start`: all of it if `is_whole`, and
+// otherwise up to a page boundary, where a kill might also stop.
 static bool send_item(struct csv_output *output, int64_t start, bool is_whole,
                       struct lw_error *error)
 {
@@ -193,8 +194,8 @@ static bool read_last_label(const struct csv_output *output, double *label, stru
     return true;
 }
 
-// Joined data with no date and no pause has no time of its own, unless it starts after the file's
-// last row anyway.
+// Joined data with no date and no pause has no time of its own, so its times go on from the file's
+// last row, unless it starts after that anyway.
 static bool run_on(struct csv_output *output, struct lw_error *error)
 {
     const struct lw_layout *layout = &output->layout;

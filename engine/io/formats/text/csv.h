@@ -7,7 +7,7 @@
 #include "io/formats/text/table.h"
 
 enum {
-    LW_STRAY_ROWS = 2 // of bare numbers, that a preamble may have
+    LW_STRAY_ROWS = 2 // a preamble may have this many rows of bare numbers
 };
 
 enum lw_row_role {
@@ -21,7 +21,7 @@ enum lw_row_role {
 struct lw_sampled_row {
     struct lw_place place;
     enum lw_row_role role;
-    size_t cells, words, numbers, bare; // the last have no unit
+    size_t cells, words, numbers, bare; // `bare` counts numbers with no unit
     size_t lead, end; // the first cell that is not empty, and the one after the last number
     size_t weight;    // the characters that are explained as numbers
 };
@@ -36,7 +36,7 @@ struct lw_stretch {
 // The first rows of a file, from which its dialect and the start of its data are found.
 struct lw_sample {
     LW_LIST(struct lw_sampled_row) rows;
-    LW_LIST(struct lw_stretch) stretches; // those with numbers
+    LW_LIST(struct lw_stretch) stretches; // only stretches with numbers
     struct lw_stretch data;               // the one most like a table; its count may be 0
     bool is_whole;                        // the file has no more rows
 };
@@ -46,14 +46,14 @@ struct lw_csv {
     const struct lw_read_options *options;
     struct lw_sample sample;
 
-    const struct lw_sampled_row *data; // its first row
+    const struct lw_sampled_row *data; // the first row of data
     size_t cells;                      // of that row
     bool has_names;
-    bool is_quoted;        // the header is, as Write's is
-    double start, step;    // in seconds, by the settings; or 0
-    bool step_is_guess;    // it is stated with no unit
-    const char *axis_unit; // by the settings, or NULL
-    size_t time;           // the column that the key names, or LW_NO_COLUMN
+    bool is_quoted;        // the header is quoted, as Write quotes it
+    double start, step;    // in seconds, from the preamble; or 0
+    bool step_is_guess;    // the step is stated with no unit
+    const char *axis_unit; // from the preamble, or NULL
+    size_t time;           // the column that the key `time` names, or LW_NO_COLUMN
 };
 
 // A copy of a row.
@@ -85,7 +85,7 @@ const struct lw_sampled_row *lw_sample_above(const struct lw_sample *sample,
 
 // dialect.c
 
-// Sets the separator and the margin of the rows, and the sample that they make, which has data.
+// Sets the rows' separator and margin, and takes the sample with those. Fails if it has no data.
 bool lw_csv_find_separator(struct lw_csv *csv);
 
 // Sets the decimal mark, by the first number of the data that can be read only one way.
@@ -96,7 +96,7 @@ bool lw_csv_find_decimal(const struct lw_csv *csv);
 // Finds where the data starts, and gives the table its columns, with their names and units.
 bool lw_csv_read_header(struct lw_csv *csv);
 
-// settings.c
+// settings.c: the instrument's settings, in the preamble or beside the first rows.
 
 // Whether a row that starts with this cell states a setting.
 bool lw_is_setting(const char *tag);
@@ -114,10 +114,10 @@ bool lw_csv_find_clock(struct lw_csv *csv);
 
 // axis.c
 
-// Before the rows are counted: has the table follow each column that could be the axis.
+// Before the rows are counted, gives a trend to each column that could be the axis.
 bool lw_csv_watch_axis(struct lw_csv *csv);
 
-// After: labels the reader's last axis, and marks the columns that give it.
+// After the rows are counted, labels the reader's last axis and marks the columns that give it.
 bool lw_csv_choose_axis(const struct lw_csv *csv);
 
 // headings.c: the first line of a CSV file that Write makes.
@@ -133,13 +133,13 @@ struct lw_layout {
     char separator;
 };
 
-// The graph's own text as a cell, with a unit unless that is NULL.
+// Writes a name from the graph as a cell, with a unit unless that is NULL.
 void lw_put_name(FILE *text, const char *name, const char *unit);
 
 // Writes the line without its end.
 bool lw_put_headings(const struct lw_layout *layout, FILE *text, struct lw_error *error);
 
-// Fails unless the titles of the file are true of these items. `own` is what lw_put_headings gave.
-// An editor may have changed the `line_end`.
+// Fails unless the file's titles describe these items. `own` is what lw_put_headings wrote. Sets
+// `line_end` to the file's, which an editor may have changed.
 bool lw_check_headings(const struct lw_layout *layout, const struct lw_file *file, const char *own,
                        const char **line_end, struct lw_error *error);

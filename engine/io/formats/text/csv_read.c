@@ -7,7 +7,7 @@ static const char SUMMARIES[] = "total|totals|total:|sum|sum:|summe|mean|average
 // What counting finds besides the data.
 struct oddities {
     struct lw_tally footer, cut, comments, events, blanks;
-    int64_t inner_blanks; // those before the last row
+    int64_t inner_blanks; // the blank rows before the last row
 };
 
 struct reading {
@@ -109,7 +109,7 @@ static bool is_data(const struct reading *reading)
            (lw_rows_width(rows) == 0 || find_number(rows) < rows->count);
 }
 
-// A last line without an end, that lacks cells or stops within one, is what a crash leaves.
+// A crash leaves a last line that has no end, and that lacks cells or stops within one.
 static bool is_cut_off(const struct reading *reading)
 {
     const struct lw_table *table = &reading->csv.table;
@@ -124,7 +124,7 @@ static bool is_cut_off(const struct reading *reading)
             (kind != LW_CELL_MISSING || last.length == 1));
 }
 
-// With names, a short row lacks its last cells. Without, nothing shows that the rows are a table.
+// Under a header, a short row just lacks its last cells. With none, the rows may be no table.
 static bool check_row(const struct reading *reading)
 {
     const struct lw_table *table = &reading->csv.table;
@@ -206,8 +206,8 @@ static bool count_again(struct reading *reading)
     return count_rows(reading);
 }
 
-// Leaves out events that lie between even samples, and last rows that sum the others up. Only if
-// one channel allows those are the others added up too.
+// Leaves out events that lie between even samples, and last rows that are totals. The other
+// channels are added up only if one channel suggests a total.
 static bool count_samples(struct reading *reading)
 {
     struct lw_table *table = &reading->csv.table;
@@ -259,8 +259,8 @@ static bool is_text(const struct lw_column *column)
             (column->has_unit_cells && column->texts.count >= column->numbers));
 }
 
-// A dead channel keeps its place. An empty column is none if it just makes room, or if it is among
-// a logger's events or a scope's settings, which come last and have no unit.
+// A dead channel keeps its place. An empty column is no channel if it is just a spacer, or if it is
+// among a logger's events or a scope's settings, which come last and have no unit.
 static bool is_dead_channel(const struct lw_csv *csv, size_t index,
                             const struct lw_table_channels *before, size_t last_numeric)
 {
@@ -304,7 +304,7 @@ static struct lw_table_channels list_channels(const struct lw_csv *csv)
     return channels;
 }
 
-// Text that is no number by either mark is simply left out.
+// Text that is no number with either decimal mark is simply left out.
 static bool check_marks(const struct lw_csv *csv, size_t column)
 {
     const struct lw_table *table = &csv->table;

@@ -1,7 +1,7 @@
-// Finds how a CSV file is written, or says which key must tell.
+// Finds a CSV file's separator and decimal mark, or says which key must state them.
 #include "io/formats/text/csv.h"
 
-// If two separators explain as much, the earlier one wins.
+// If two separators explain the data equally well, the earlier one wins.
 static const char separators[] = "\t;|, ";
 
 // 0 if the text names none.
@@ -45,7 +45,7 @@ static bool skip_lines(const struct lw_table *table, int64_t count)
     return true;
 }
 
-// Passes over a line such as "sep=;", which is there for Excel, and gives its separator, or 0.
+// Skips a line such as "sep=;", which is there for Excel, and returns its separator, or 0.
 static char take_declaration(struct lw_lines *lines)
 {
     struct lw_place start = lines->next;
@@ -108,7 +108,7 @@ static const struct lw_sampled_row *find_lone_comma(struct lw_lines *lines,
     return found;
 }
 
-// Where tabs part the cells, a space is within one. Spaces that part nothing are no separator.
+// Spaces are no separator if tabs separate the cells, or if they separate nothing.
 static bool are_spaces_idle(const struct lw_sample *spaced, const struct lw_sample *best,
                             char found)
 {
@@ -119,7 +119,7 @@ static bool are_spaces_idle(const struct lw_sample *spaced, const struct lw_samp
     return found == ',' && first_row(spaced)->end == 1 && spaced->data.first == best->data.first;
 }
 
-// What a lone comma is, settle_commas decides.
+// A lone comma in each line is left for settle_commas to decide.
 static struct lw_sample try_separators(const struct lw_table *table, struct lw_place start)
 {
     struct lw_sample best = lw_sample_take(table, separators[0], start);
@@ -138,7 +138,7 @@ static struct lw_sample try_separators(const struct lw_table *table, struct lw_p
     return best;
 }
 
-// A second number is neither left out of some rows, nor written as 05.
+// If the comma separated two numbers, the second would never be missing or be written as 05.
 static bool proves_decimal_comma(struct lw_rows *rows, const struct lw_sample *sample)
 {
     for (size_t i = sample->data.first; i < sample->data.end; i++) {
@@ -260,8 +260,8 @@ static char mark_proved_by(struct lw_cell cell)
     return (char)(with_point == with_comma ? 0 : with_point ? '.' : ',');
 }
 
-// A table of whole numbers proves nothing to its end, so the held lines without a mark are passed
-// at once. That loses count of the lines.
+// A table of whole numbers never shows its decimal mark, so buffered lines without a mark are
+// skipped at once. That loses count of the lines.
 static void pass_unmarked(struct lw_rows *rows)
 {
     const char *held = lw_lines_held(&rows->lines);
@@ -271,8 +271,8 @@ static void pass_unmarked(struct lw_rows *rows)
         rows->lines.next.position += end + 1 - held;
 }
 
-// Without a proof, 1.234 is a fraction and 1,234 is doubtful. But where semicolons part the cells,
-// a point often marks thousands.
+// Without a proof, 1.234 is a fraction and 1,234 is doubtful. But where semicolons separate the
+// cells, a point often marks thousands.
 bool lw_csv_find_decimal(const struct lw_csv *csv)
 {
     const struct lw_table *table = &csv->table;

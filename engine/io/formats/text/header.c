@@ -10,11 +10,11 @@ enum {
 struct search {
     struct lw_table *table;
     const struct lw_sample *sample;
-    const struct lw_sampled_row *data; // its first row
-    size_t width;                      // the cells of that
+    const struct lw_sampled_row *data; // the first row of data
+    size_t width;                      // the cells in that row
     bool is_spaced;
     struct lw_titles names, units;
-    const struct lw_sampled_row *rival; // of the names, or NULL
+    const struct lw_sampled_row *rival; // another row that could be the names, or NULL
 };
 
 static bool follows_one_space(const struct lw_rows *rows, size_t column)
@@ -24,8 +24,8 @@ static bool follows_one_space(const struct lw_rows *rows, size_t column)
            cell->text[-1] == ' ';
 }
 
-// Between columns that are parted by spaces, a unit in brackets belongs to the word before it. So
-// does any word after one space, if wider gaps part as many titles as there are columns.
+// If spaces separate the columns, a unit in brackets belongs to the word before it. So does any
+// word after a single space, if the wider gaps give as many titles as there are columns.
 static struct lw_titles copy_above(const struct search *search, const struct lw_sampled_row *below)
 {
     struct lw_arena *arena = search->table->arena;
@@ -125,7 +125,7 @@ static bool could_be_units(const struct search *search, const struct lw_titles *
            (!starts_with_axis(search, titles) && 2 * units + (units > 1) > search->data->end);
 }
 
-// By a title of the axis or a unit among the first.
+// A header is certain if its first cells have the title of an axis, or a unit.
 static bool is_surely_header(const struct search *search, const struct lw_titles *titles)
 {
     bool is_sure = starts_with_axis(search, titles);
@@ -136,7 +136,7 @@ static bool is_surely_header(const struct search *search, const struct lw_titles
            (could_be_units(search, titles) && 2 * titles->filled > search->data->end);
 }
 
-// As "ERR" and "about 1.5" may be.
+// A row with "ERR" or "about 1.5" may be damaged data, and no header.
 static bool may_be_spoilt_data(const struct lw_titles *titles)
 {
     bool is_spoilt = false;
@@ -247,8 +247,8 @@ static bool starts_afresh(const struct search *search, const struct lw_sampled_r
            (is_surely_header(search, names) || !is_surely_header(search, &before));
 }
 
-// The first stretch above the data that is so like it that whatever parts them must be a fault. A
-// logger's list of its channels has more words.
+// The first stretch above the data that is so like it that the rows between must be a fault. A
+// logger's list of its channels differs in having more words.
 static const struct lw_stretch *find_true_start(const struct search *search)
 {
     const struct lw_stretch *data = &search->sample->data;

@@ -6,7 +6,7 @@
 #include "base/unit.h"
 
 enum {
-    SPARE_BYTES = 64 // by which a title in a file may be longer than ours
+    SPARE_BYTES = 64 // how much longer a file's title may be than ours
 };
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
@@ -83,7 +83,7 @@ static struct heading axis_heading(const struct lw_axis *axis)
     return (struct heading){name, "", *unit ? unit : NULL, is_frequency};
 }
 
-// Its name or number along each axis. Units that differ from row to row are no column's.
+// A heading has the channel's name or number along each axis, but no unit that varies by row.
 static struct heading channel_heading(const struct job *job, int64_t channel)
 {
     const struct lw_layout *layout = job->layout;
@@ -194,7 +194,7 @@ static enum match compare(const char *found, struct heading heading)
     return has_unit(title, heading.unit) ? SAME : OTHER_UNIT;
 }
 
-// Takes the titles that fit, and gives the first that does not, or NULL.
+// Consumes the titles that match, and returns the first heading that does not, or NULL.
 static const struct heading *find_misfit(const struct job *job, const char **at, const char **found)
 {
     if (strncmp(*at, job->own, strlen(job->own)) == 0) {

@@ -35,7 +35,7 @@ static bool refill(struct lw_lines *lines)
     return lw_file_read(lines->file, lines->origin, lines->held, lines->buffer, &lines->error);
 }
 
-// False if the buffer does not hold all of it.
+// False if the buffer does not hold the whole line.
 static bool find_line(const struct lw_lines *lines, struct lw_line *line)
 {
     const char *begin = lw_lines_held(lines);

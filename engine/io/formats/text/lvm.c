@@ -19,13 +19,13 @@ struct lvm {
     LW_LIST(struct setting) settings;
     struct lw_lvm_times times;
     struct lw_clock dates; // of the segments' headers
-    int64_t stamped_rows;  // those of the segments that have ended
+    int64_t stamped_rows;  // the rows of the segments that have ended
     struct lw_place body;
     int64_t open_header; // the first line of a segment's header that has not ended, or 0
     int64_t cut_line;    // or 0
 };
 
-// Passes over what add-ons have put in.
+// Skips the special blocks that add-ons insert.
 static bool read_row(struct lw_rows *rows)
 {
     bool special = false;
@@ -74,7 +74,7 @@ static bool has_headers(struct lw_lines *lines)
            memmem(lines->buffer, lines->held, END_OF_HEADER, strlen(END_OF_HEADER));
 }
 
-// Each tag of the file's header is followed by the separator, so the first one tells it.
+// Each tag of the file's header is followed by the separator, so the first tag shows it.
 static char find_separator(const struct lw_lines *lines)
 {
     const char *first = strpbrk(lw_lines_held(lines), "\t,;");
@@ -100,7 +100,7 @@ static bool read_file_header(struct lvm *lvm)
                    table->reader->name, END_OF_HEADER, rows->place.line);
 }
 
-// Old files do not state the mark. None has thousands marks, so the first mark tells.
+// Old files do not state the decimal mark. No file has thousands marks, so the first mark is it.
 static char find_decimal(const struct lvm *lvm)
 {
     struct lw_rows *rows = lvm->table.rows;
@@ -217,7 +217,7 @@ static bool take_tagged_row(struct lvm *lvm)
     return true;
 }
 
-// LabVIEW gives every number as many decimals, so fewer show a cut between two digits.
+// LabVIEW gives every number the same decimals, so fewer show a cut between two digits.
 static bool is_cut_off(const struct lvm *lvm)
 {
     const struct lw_table *table = &lvm->table;
@@ -329,7 +329,7 @@ static struct lw_table_channels list_channels(const struct lvm *lvm)
     return channels;
 }
 
-// Neither tells alone: a cell may be empty, and Samples need not be the number of rows.
+// Neither count decides alone: a cell may be empty, and Samples need not be the number of rows.
 static bool differ_in_length(const struct lvm *lvm, size_t a, size_t b)
 {
     return lvm->settings.items[a].stated.samples != lvm->settings.items[b].stated.samples &&

@@ -4,7 +4,7 @@
 #include "io/formats/text/table.h"
 
 enum {
-    LW_LVM_DECIMALS = 6 // that LabVIEW usually rounds to
+    LW_LVM_DECIMALS = 6 // LabVIEW usually rounds to this many
 };
 
 // What one segment says of a channel's times, in the unit of its X values.
@@ -12,7 +12,7 @@ struct lw_lvm_stamp {
     int64_t row, rows;
     size_t column; // it holds for the later columns too, up to the segment's next stamp
 
-    double x0, delta, rounding; // Delta_X, or 0, and how far that may be off
+    double x0, delta, rounding; // Delta_X, or 0, and how far it may be off
     int64_t date, time;         // in nanoseconds, since 1970 and since midnight; or 0
     double tick;                // the seconds that the last digit of the time stands for
 
@@ -42,14 +42,14 @@ size_t lw_lvm_decimals(struct lw_cell cell);
 
 struct lw_lvm_times {
     LW_LIST(struct lw_lvm_stamp) stamps;
-    bool is_dated; // their dates are true, and not only the differences between them
+    bool is_dated; // the dates are absolute, and not only relative to each other
 };
 
 // Adds a stamp unless the one before holds for its column too.
 void lw_lvm_add_stamp(struct lw_arena *arena, struct lw_lvm_times *times,
                       const struct lw_lvm_stamp *stamp);
 
-// By the stamp alone. 0 if Delta_X is too rounded to tell.
+// The step by the stamp alone. 0 if Delta_X is too rounded to give it.
 double lw_lvm_stated_step(const struct lw_lvm_stamp *stamp);
 
 // Labels the reader's last axis, or notes why it cannot. `rate` is the Read's, or 0.

@@ -14,7 +14,7 @@ size_t lw_lvm_decimals(struct lw_cell cell)
     return count;
 }
 
-// What its last digit stands for.
+// What the number's last digit stands for.
 static double last_place(struct lw_cell cell)
 {
     char text[64];

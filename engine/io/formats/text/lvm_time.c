@@ -2,7 +2,7 @@
 #include "io/formats/support.h"
 #include "io/formats/text/lvm.h"
 
-// Relative errors of a step: that of a sample clock, the most that is taken with a note, and the
+// Relative errors of a step: that of a sample clock, the most that is accepted with a note, and the
 // most at which a round Delta_X is no accident. 0.000020 is as likely 51200 Hz as 50000.
 static const double NEGLIGIBLE = 1e-4, SMALL = 1e-3, EVIDENT = 0.015;
 
@@ -12,7 +12,7 @@ static const struct lw_date YEAR_1904 = {true, -2082844800000000000};
 
 static const char ADVICE[] = "correct or remove that row";
 
-// One segment of the first channel, and what tells where it starts.
+// One segment of the first channel, and where its start comes from.
 struct piece {
     const struct lw_lvm_stamp *stamp;
     double start;
@@ -32,7 +32,7 @@ struct timing {
     bool has_x, is_placed_by_x; // some piece has X values; some later piece's start is by its X
     double resolution;          // of the pieces' starts
 
-    // The steps that are allowed, where they are furthest apart, and how far as a fraction.
+    // The widest range of allowed steps, and its width as a fraction.
     struct lw_interval vaguest;
     double doubt;
 };
@@ -87,8 +87,8 @@ static const struct lw_lvm_stamp *stamp_of(const struct lw_lvm_stamp *first,
     return first;
 }
 
-// X0 and Time may both move on, so they are never added. Time tells where X starts again, or where
-// it has plainly not counted a pause.
+// X0 and Time may both advance, so they are never added. Time is used where X starts again, or
+// where X has plainly missed a pause.
 static void add_piece(struct timing *timing, const struct lw_lvm_stamp *stamp)
 {
     struct piece piece = {stamp, x_of(stamp), BY_X};
@@ -146,8 +146,8 @@ static struct lw_interval stated_steps(const struct lw_lvm_stamp *stamp)
                             : (struct lw_interval){0, INFINITY};
 }
 
-// Pieces that follow on show the step by their starts. A clock may jitter, which takes several to
-// see.
+// Pieces that follow on show the step by their starts. A clock may jitter, and it takes several
+// pieces to see that.
 static struct lw_interval refined(struct lw_interval steps, const struct piece *first,
                                   const struct piece *end)
 {
@@ -238,7 +238,7 @@ static double find_step(struct timing *timing, const struct piece *first, const 
     return step;
 }
 
-// NULL if the headers do not tell it. `is_uneven` is set if the X values contradict them.
+// NULL if the headers do not give the timebase. Sets `is_uneven` if the X values contradict them.
 static struct lw_timebase *fit_pieces(struct timing *timing, bool *is_uneven)
 {
     struct lw_arena *arena = timing->table->arena;
@@ -265,7 +265,7 @@ static struct lw_timebase *fit_pieces(struct timing *timing, bool *is_uneven)
     return lw_timebase_of_stamps(arena, segments, count, resolution, timing->scale.unit);
 }
 
-// By each row's own time: its X value, or that of its header if every row has one.
+// Fits the timebase to each row's own time: its X value, or its header's if every row has one.
 static bool fit_rows(const struct timing *timing, size_t x_column, struct lw_timebase **base)
 {
     const struct lw_table *table = timing->table;

@@ -36,7 +36,7 @@ static const char *take_day_in(const char *text, enum lw_date_order order, int64
     return rest;
 }
 
-// Gives the rest of the text, or NULL.
+// Returns the rest of the text, or NULL.
 static const char *take_day(const char *text, struct lw_calendar *calendar)
 {
     size_t length = strlen(calendar->day);
@@ -83,7 +83,7 @@ double lw_moment_since(struct lw_moment moment, struct lw_moment start)
                               (struct lw_date){true, moment.nanoseconds});
 }
 
-// Where the date has a column of its own, either may be a spreadsheet's number.
+// If the date has a column of its own, the date or the time may be a spreadsheet's number.
 static bool read_part(struct lw_clock *clock, const struct lw_rows *rows, size_t column,
                       struct lw_moment *moment)
 {
@@ -121,7 +121,7 @@ bool lw_clock_read(struct lw_clock *clock, const struct lw_rows *rows, struct lw
                                    day.nanoseconds, &moment->nanoseconds);
 }
 
-// A clock with no date that goes back by more than half its round has passed midnight, or the hour.
+// A clock with no date that goes back by over half its period has passed midnight, or the hour.
 double lw_clock_seconds(struct lw_clock *clock, const struct lw_rows *rows, double before)
 {
     struct lw_moment moment;

@@ -18,7 +18,7 @@ static inline char *pass_digits(char *at)
     return at;
 }
 
-// These two give the end of a number such as 1.5e-03, or NULL if it may be a meter's overload.
+// These two return the end of a number such as 1.5e-03, or NULL if it may be a meter's overload.
 
 static inline char *pass_number(char *digits, char decimal)
 {
@@ -34,7 +34,7 @@ static inline char *pass_number(char *digits, char decimal)
     return at > digits && (digits[-1] == '-' || at[-2] != '3') ? at : NULL;
 }
 
-// The library knows only the point, so a comma is one while it reads.
+// The parser knows only the decimal point, so a comma is swapped for one while it reads.
 static inline char *convert_number(char *digits, const char *limit, char decimal, double *value)
 {
     char *mark = decimal == '.' ? digits : pass_digits(digits);
@@ -49,7 +49,8 @@ static inline char *convert_number(char *digits, const char *limit, char decimal
     return *value < LW_LEAST_OVERLOAD ? end : NULL;
 }
 
-// Gives its end, or NULL. The sign takes no branch, since that of a signal cannot be predicted.
+// Returns the number's end, or NULL. The sign is read without a branch, since a signal's sign
+// cannot be predicted.
 static inline char *take_number(char *at, const char *limit, struct lw_dialect dialect,
                                 const struct lw_column *column, double *value)
 {

@@ -9,7 +9,7 @@ enum {
     MOST_BYTES = 64 * 1024 * 1024, // after which a row takes no further line
 };
 
-// libcsv uses its buffer again, and ours may move, so a cell is placed once the row is complete.
+// libcsv reuses its buffer, and ours may move, so a cell gets its address once the row is complete.
 static void keep_cell(void *text, size_t length, void *context)
 {
     struct lw_rows *rows = context;

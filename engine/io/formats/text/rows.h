@@ -27,14 +27,14 @@ struct lw_lines {
     int64_t origin;
 };
 
-// Goes to the first line, past any byte order mark. Refuses a file that is empty or not text.
-// Whatever the result, the buffer must be freed.
+// Goes to the first line, past any byte order mark. Refuses a file that is empty or not text. The
+// caller frees the buffer, also on failure.
 bool lw_lines_open(struct lw_lines *lines, const struct lw_file *file, struct lw_error *error);
 
 // Reads the line at `next`, which the caller may set. False at the end, and after any failure.
 bool lw_lines_read(struct lw_lines *lines, struct lw_line *line);
 
-// Whether nothing has failed.
+// Fails with the stored error, if there is one.
 bool lw_lines_check(const struct lw_lines *lines, struct lw_error *error);
 
 // What the buffer has from the next line on, which may be nothing. A zero follows it.
@@ -63,7 +63,7 @@ struct lw_rows;
 struct lw_dialect {
     char separator; // a space stands for any run of spaces and tabs
     char decimal;
-    bool pads_signs; // the spaces of "- 0.559" part nothing
+    bool pads_signs; // the space in "- 0.559" is no separator
     size_t margin;   // the cells at the start of each row that are no part of the table
 
     // Adds the cells of a row that has quotes, reading further lines if a cell goes on. False if
@@ -80,8 +80,8 @@ struct lw_rows {
     struct lw_cell *cells;
     size_t count;
     char initial; // its first character
-    bool quoted;  // some cell was
-    bool ended;   // by a line end, and not just by the file's
+    bool quoted;  // some cell was quoted
+    bool ended;   // it has a line end
 
     size_t capacity;
     struct lw_unquoted {
@@ -95,7 +95,7 @@ struct lw_rows {
 struct lw_rows *lw_rows_open(struct lw_arena *arena, const struct lw_file *file,
                              struct lw_error *error);
 
-// False at the end, and after a failure, which lw_lines_check gives.
+// False at the end, and after a failure, which lw_lines_check reports.
 bool lw_rows_read(struct lw_rows *rows);
 bool lw_rows_read_at(struct lw_rows *rows, struct lw_place place);
 
@@ -130,7 +130,7 @@ enum lw_date_order {
     LW_YEAR_FIRST,
 };
 
-// How dates are read, and the last day that was: most rows repeat it.
+// How dates are read, with a cache of the latest day, which most rows repeat.
 struct lw_calendar {
     enum lw_date_order order;
     char day[40];
@@ -146,7 +146,7 @@ struct lw_moment {
 bool lw_cell_read_moment(struct lw_cell cell, struct lw_calendar *calendar,
                          struct lw_moment *moment);
 
-// The same for a spreadsheet's count of days, or the fraction of one, to a millisecond.
+// Converts a spreadsheet's count of days, or a fraction of a day, to the nearest millisecond.
 bool lw_moment_of_days(double days, struct lw_moment *moment);
 
 // In seconds.
@@ -155,14 +155,14 @@ double lw_moment_since(struct lw_moment moment, struct lw_moment start);
 #define LW_NO_COLUMN SIZE_MAX
 #define LW_DAY 86400.0 // in seconds
 
-// The columns that tell a row's moment.
+// The columns that give a row's date and time.
 struct lw_clock {
     size_t column;
     size_t date_column, fraction_column; // or LW_NO_COLUMN
-    double fraction;                     // the seconds in one of that column's numbers
+    double fraction;                     // the seconds in one unit of `fraction_column`
     bool in_minutes;                     // 13:45 is minutes and seconds
     bool is_compact;                     // the date is 20310517, so 134510 is a time of day
-    int64_t zone;                        // the seconds by which it is ahead of UTC
+    int64_t zone;                        // the seconds by which the clock is ahead of UTC
     struct lw_calendar calendar;
     struct lw_moment first;
     bool start_is_open; // the dates do not tell the day from the month
@@ -171,5 +171,5 @@ struct lw_clock {
 // The moment of the row that was read last.
 bool lw_clock_read(struct lw_clock *clock, const struct lw_rows *rows, struct lw_moment *moment);
 
-// The same as seconds after the first, or NaN. `before` is that of the row before.
+// That row's moment in seconds after the first, or NaN. `before` is the previous row's result.
 double lw_clock_seconds(struct lw_clock *clock, const struct lw_rows *rows, double before);

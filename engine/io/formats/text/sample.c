@@ -1,3 +1,4 @@
+// Classifies a CSV file's first rows, to find where its data starts.
 #include "io/formats/text/csv.h"
 
 enum {
@@ -33,7 +34,7 @@ bool lw_row_counts_from_zero(const struct lw_rows *rows, size_t first)
     return true;
 }
 
-// A line drawn under a header.
+// Whether the row is a line drawn under a header.
 static bool is_rule(const struct lw_rows *rows)
 {
     size_t strokes = 0;
@@ -101,7 +102,7 @@ static size_t count_quotes(struct lw_lines *lines, struct lw_place start, struct
     return quotes;
 }
 
-// Write quotes every name and no number. Others quote a number only for a comma in it.
+// Write quotes every name and no number. Other programs quote a number only if it has a comma.
 static bool are_quoted_names(struct lw_rows *rows, struct lw_place start)
 {
     if (!lw_rows_read_at(rows, start) || !rows->quoted)
@@ -187,8 +188,8 @@ static bool is_better(const struct lw_sample *sample, const struct lw_stretch *l
     return has_header || !has_text_from(sample, later->end);
 }
 
-// Right below names, dashes alone say that there are no units. They are not missing values. Nor
-// are "5V,12V" values, above numbers that have no units.
+// Right below names, dashes alone say that there are no units, and are not missing values. "5V,12V"
+// above numbers without units are names, and not values.
 static struct lw_sampled_row describe_next(const struct lw_sample *sample, struct lw_rows *rows)
 {
     struct lw_sampled_row row = describe(rows);

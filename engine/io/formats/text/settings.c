@@ -22,7 +22,7 @@ enum {
     BRACKETED = 4,
     NUMBER = 6,
     FOLLOWING,
-    NEXT_TAG // what follows is one
+    NEXT_TAG // matches if what follows is another tag
 };
 static const char RATE[] = SETTING("sampl[eing]*[ _]?rate|sampl[eing]*[ _]?freq[uency]*|"
                                    "scan rate|rate|fs|abtastrate");
@@ -124,8 +124,8 @@ struct quantity {
     const char *unit;
 };
 
-// Commas may part its digits or the channels' settings, so a number is taken only if it is alone or
-// repeats.
+// A comma may be within a number or between the channels' settings, so a number is taken only if it
+// is alone or repeats.
 static struct quantity quantity_in(const struct lw_table *table, const char *line,
                                    const struct lw_submatch *parts)
 {

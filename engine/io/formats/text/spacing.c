@@ -3,8 +3,8 @@
 #include "io/formats/text/table.h"
 
 enum {
-    TYPICAL_STEPS = 1001, // that the median is taken of
-    LEAST_MEAN_RUN = 3,   // in rows; with more pauses than that, the steps are just uneven
+    TYPICAL_STEPS = 1001, // how many steps the median is taken of
+    LEAST_MEAN_RUN = 3,   // in rows; if runs are shorter on average, the steps are just uneven
 };
 
 static const double LEAST_PAUSE = 1.6; // from one row to the next, in steps
@@ -40,7 +40,7 @@ static double median_step(const double *values, int64_t count)
     return steps[(taken - 1) / 2];
 }
 
-// Values in runs, which a step of over `pause` parts.
+// Values in runs. A step of over `pause` starts a new run.
 struct runs {
     const double *values;
     int64_t count;

@@ -1,4 +1,4 @@
-// Whether a row is the sums of those above it.
+// Detects a row of totals, which holds the sums of the rows above it.
 #include "io/formats/text/table.h"
 
 enum {
@@ -22,8 +22,8 @@ static bool agrees_beyond(const struct lw_total *total, double value, int digits
            lw_round_to_digits(value, digits) != value;
 }
 
-// Counts the signs that a value is a sum, and not just by chance. Zeros, steps, ramps and doublings
-// add up by their nature.
+// Counts the evidence that a value is a sum, and not just by chance. Zeros, steps, ramps and
+// doublings add up by their nature.
 static int count_signs(const struct lw_total *total, double value)
 {
     double size = fabs(value);
@@ -35,8 +35,8 @@ static int count_signs(const struct lw_total *total, double value)
            (total->terms >= MANY_ROWS && size > 2 * total->peak);
 }
 
-// A time or an index need not add up. It is a sign if just this row has none, and one against if it
-// goes on.
+// A time or an index need not add up. It is evidence for a total if only this row lacks one, and
+// against if it just goes on.
 void lw_table_add_up(struct lw_table *table)
 {
     bool has_many_rows = table->length >= MANY_ROWS;

@@ -120,7 +120,7 @@ static double count_cell(struct lw_table *table, size_t index)
     return lw_column_convert(column, table->length, less_origin(table, index, content.value));
 }
 
-// Takes in the `values`.
+// Records the row that is in `values`.
 static void add_row(struct lw_table *table)
 {
     for (size_t i = 0; i < table->width; i++)

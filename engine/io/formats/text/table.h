@@ -39,15 +39,16 @@ static inline bool lw_interval_is_empty(struct lw_interval range)
 
 struct lw_interval lw_interval_overlap(struct lw_interval a, struct lw_interval b);
 
-// Passes over values that are not finite. A `count` of 0 starts the trend anew.
+// Ignores values that are not finite. Setting `count` to 0 restarts the trend.
 void lw_trend_add(struct lw_arena *arena, struct lw_trend *trend, int64_t row, double value);
 
-// Whether it ends higher than it starts and never falls, or the reverse. Rounding repeats values.
+// Whether the trend ends higher than it starts and never falls, or the reverse. Equal values are
+// allowed, since rounding repeats them.
 bool lw_trend_rises(const struct lw_trend *trend);
 bool lw_trend_falls(const struct lw_trend *trend);
 
-// The even steps that its values allow, if their errors differ by as much as their steps do, or by
-// `doubt`. Empty if that takes more than rounding or jitter can explain in a table of so many rows.
+// The range of even steps that fit the values, whose error is the spread of their steps or `doubt`.
+// Empty if that takes more error than rounding or jitter explains in `rows` rows.
 struct lw_interval lw_trend_steps(const struct lw_trend *trend, double doubt, int64_t rows);
 
 // The step that an instrument was most likely set to: a round step, or that of a round rate.
@@ -55,7 +56,7 @@ double lw_simplest_step(struct lw_interval steps);
 
 // table.c
 
-// The cells or the rows of one kind.
+// A count of the cells or the rows of one kind.
 struct lw_tally {
     int64_t count;
     int64_t line;        // of the first
@@ -68,26 +69,26 @@ struct lw_unit_change {
     double scale, offset;
 };
 
-// A column's numbers so far: their sum, the largest size, the latest, and the step to that.
+// A column's numbers so far: their sum, their largest magnitude, the latest, and the step to it.
 struct lw_total {
     double sum, peak, last, step;
-    int64_t terms; // that are not zero
+    int64_t terms; // how many are not zero
 };
 
 struct lw_column {
     const char *name;       // may be empty, and may have a unit in it
-    const char *unit;       // that is stated apart from the name, or NULL
+    const char *unit;       // if stated apart from the name; or NULL
     struct lw_trend *trend; // of its numbers or its moments; NULL if none is wanted
     bool has_unit_beside;   // in the next column
     enum lw_meaning meaning;
     bool is_wanted; // its numbers are converted, and not just checked
-    bool is_label;  // of the rows or of another column, and so no channel
+    bool is_label;  // it labels the rows or another column, and so is no channel
 
     // What counting finds.
     int64_t numbers;
     struct lw_total total;
     struct lw_tally gaps, texts, doubts;
-    struct lw_origin origin; // from which the trend counts
+    struct lw_origin origin; // subtracted from the values in the trend
 
     bool has_unit_cells;
     const char *latest_unit; // as the file has it
@@ -99,7 +100,7 @@ struct lw_table {
     struct lw_arena *arena;
     struct lw_reader *reader;
     struct lw_rows *rows;
-    struct lw_error *error; // while the file is opened
+    struct lw_error *error; // valid while the file is being opened
     struct lw_column *columns;
     size_t width;
     struct lw_clock *clock; // or NULL
@@ -108,14 +109,14 @@ struct lw_table {
     bool (*advance)(const struct lw_table *table);
 
     int64_t length;
-    int64_t limit;        // of that, or 0
-    bool marks_thousands; // beyond doubt
-    bool is_plain;        // its rows may be, as plain.c has it
+    int64_t limit;        // the most rows to count, or 0
+    bool marks_thousands; // a number surely has thousands marks
+    bool is_plain;        // plain.c's fast path may read its rows
     double *values;       // of the latest row
 
-    // The last row whose wanted values add up those above it, and the last that hardly does by
-    // chance.
-    int64_t adding_row, sums_row, sums_line; // or 0
+    // The last row whose wanted values are the sums of those above it, and the last such row that
+    // is unlikely to be so by chance.
+    int64_t adding_row, sums_row, sums_line; // each 0 if there is none
 
     // Where every `stride`th row starts. When this is full, every other place is dropped.
     struct lw_place *places;
@@ -151,7 +152,7 @@ void lw_table_take_unit(const struct lw_table *table, size_t index, struct lw_ce
 // A row's value in the column's first unit.
 double lw_column_convert(const struct lw_column *column, int64_t row, double value);
 
-// Counts the row that was read last, and reads and counts the plain ones that follow it.
+// Counts the row that was read last, and reads and counts the plain rows that follow it.
 void lw_table_count_rows(struct lw_table *table);
 
 // Sets `is_wanted` of each column. Counting sets it anyway where there is a trend.
@@ -160,27 +161,26 @@ void lw_table_want_all(const struct lw_table *table, bool wanted);
 // Forgets the rows that were counted.
 void lw_table_restart(struct lw_table *table);
 
-// Reads the next row that was counted, for its wanted `values`. False if it is no longer one.
+// Reads the next row that was counted, for its wanted `values`. False if the row no longer fits.
 bool lw_table_read_row(const struct lw_table *table);
 
-// Reads again what the column's trend was given, into the arena. Fails if a row has no value, with
-// a message that `advice` ends.
+// Reads the values of a column with a trend again, into the arena. Fails if a row has no value,
+// with a message that ends in `advice`.
 double *lw_table_values(const struct lw_table *table, size_t column, const char *advice);
 
 // Fails unless the column holds only gaps, and numbers of one kind of unit.
 bool lw_table_check_column(const struct lw_table *table, size_t column, const char *advice);
 
-// plain.c: the short way through a table. Nearly every row is plain numbers in the columns that had
+// plain.c: the fast path through a table. Nearly every row is plain numbers in the columns that had
 // numbers before, and is read in one sweep, without being split.
 
-// Passes the next row if it is such a one, has an end, and is in the buffer. Sets the wanted
-// `values`, less their origins, and of the row only its `place`.
+// Reads the next row if it is plain, has a line end, and is in the buffer. Sets the wanted
+// `values`, minus their origins, and of the row only its `place`.
 bool lw_table_read_plain(const struct lw_table *table);
 
 // clock.c
 
-// Gives the clock an order if it has none, and the row that was read last needs one. The rows after
-// that one tell it.
+// If the latest row needs a date order and the clock has none, finds one from the later rows.
 bool lw_clock_settle_order(struct lw_clock *clock, const struct lw_table *table);
 
 // sums.c
@@ -197,8 +197,8 @@ bool lw_table_may_end_at(const struct lw_table *table, int64_t row);
 struct lw_timebase *lw_fit_values(struct lw_arena *arena, double *values, int64_t count,
                                   struct lw_axis_scale scale);
 
-// The same for a column whose trend has followed every row. It is read again only if it is not
-// even. Fails as lw_table_values does.
+// As lw_fit_values, for a column whose trend has followed every row. The column is read again only
+// if it is uneven. Fails as lw_table_values does.
 bool lw_fit_column(const struct lw_table *table, size_t column, struct lw_axis_scale scale,
                    const char *advice, struct lw_timebase **base);
 
@@ -216,8 +216,8 @@ struct lw_table_channels {
     bool complex;
 };
 
-// Moves each unit that a name surely has to `unit`, which may be stated already. Brackets may as
-// well hold a remark, so a word that is no known unit is one only if the titles are `ours`.
+// Moves the unit in each name to `unit`, which may be stated already. Brackets may also hold a
+// remark, so an unknown word counts as a unit only if the titles are `ours`.
 void lw_table_split_titles(struct lw_arena *arena, struct lw_table_channels *channels, bool ours);
 
 // If all columns are pairs as Write names them, makes each pair one complex channel.

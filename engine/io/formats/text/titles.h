@@ -7,7 +7,7 @@
 // A copy in valid UTF-8, with U+FFFD for each byte that is not, and for control characters.
 const char *lw_cell_text(struct lw_arena *arena, struct lw_cell cell);
 
-// The same, but short enough for a message.
+// As lw_cell_text, but short enough for a message.
 const char *lw_cell_excerpt(struct lw_arena *arena, struct lw_cell cell);
 
 struct lw_title {
@@ -19,7 +19,7 @@ struct lw_title {
 // those of time "t/ms" and "t_ms".
 struct lw_title lw_title_split(struct lw_cell title);
 
-// The same for a title that may go on, as "U (V) - Plot 0" and "T, °C (S/N: 2743)" do.
+// Also splits a title that goes on after its unit: "U (V) - Plot 0" or "T, °C (S/N: 2743)".
 struct lw_title lw_title_parse(struct lw_arena *arena, const char *title);
 
 // The seconds in a unit of time, and the hertz in one of frequency. 0 for any other.
@@ -35,15 +35,16 @@ struct lw_axis_scale {
 // Any unit of time becomes seconds, and any of frequency hertz. Others stay as they are.
 struct lw_axis_scale lw_unit_scale(struct lw_arena *arena, struct lw_cell unit);
 
-// Tests for a unit, from the strictest on: among names; after a number or a comma; in brackets,
-// which may also hold a remark; and where one is expected, but a serial number may stand.
+// Tests for a unit, the strictest first. They are for a cell among names; for text after a number
+// or a comma; for text in brackets, which may also be a remark; and for a place where a unit is
+// expected, but a serial number may stand.
 bool lw_is_common_unit(struct lw_cell cell);
 bool lw_is_unit_symbol(struct lw_cell cell);
 bool lw_is_surely_unit(const char *text);
 bool lw_may_be_unit(const char *text);
 
 // A spreadsheet would run a cell that starts like a formula, so Write puts a ' before it. A name
-// that looks guarded already is guarded too, so that the mark can always be taken off.
+// that already looks guarded gets another, so that reading can always remove one.
 bool lw_title_needs_guard(const char *title);
 const char *lw_title_unguarded(const char *title);
 
@@ -52,7 +53,7 @@ enum lw_meaning {
     LW_MEASURED,
     LW_REMARK,
     LW_COUNTER,
-    LW_COORDINATE, // this and the next two are the axis if they come first and run one way
+    LW_COORDINATE, // this and the next two are the axis if first and monotonic
     LW_FREQUENCY,
     LW_DURATION, // t, or "delay (ms)"
     LW_TIME,

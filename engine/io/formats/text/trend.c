@@ -8,8 +8,8 @@ enum {
     MOST_CORNERS = 64
 };
 
-// Even values lie within a band about a line, at most so many steps wide: a lost row takes a whole
-// step. A few rows lie near a line by chance, so for FEW_ROWS the band is half as wide.
+// Even values lie within a band about a line, at most this many steps wide: a lost row takes a
+// whole step. A few rows lie near a line by chance, so for FEW_ROWS the band is half as wide.
 static const double WIDEST_BAND = 0.6, FEW_ROWS = 20;
 
 static const double PRINTED_ERROR = 1e-14; // of two numbers with the 15 digits that Write gives
@@ -27,7 +27,7 @@ static double bulge(struct lw_trend_point before, struct lw_trend_point middle,
            (after.value - before.value) * (double)(middle.row - before.row);
 }
 
-// Only a smooth curve has so many corners, and it hardly changes without its flattest.
+// Only a smooth curve has so many corners, and it hardly changes without its flattest one.
 static void drop_flattest(struct lw_trend_point *corners)
 {
     size_t flattest = 1;

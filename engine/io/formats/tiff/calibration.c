@@ -8,7 +8,7 @@
 enum {
     MOST_DEGREE = 4,
     NO_FUNCTION = 20,
-    COUNTS_AT_ONCE = 16 * 1024, // of counts that are read at a time
+    COUNTS_AT_ONCE = 16 * 1024, // how many are read at a time
 };
 
 struct lw_imagej_calibration {

@@ -11,8 +11,8 @@ enum {
     FRONT_BYTES = LW_TIFF_HEADER_BYTES + LW_TIFF_DESCRIPTION_BYTES,
 };
 
-// Within a page's directories, each kind has the values that fit no entry, and then its entries,
-// which end at an aligned link: no kill can leave half of that written.
+// Within a page's directories, each kind has the values that fit no entry, and then its entries.
+// Those end in the link, which is aligned so that no kill can tear it.
 static const struct kind {
     size_t values, link; // where they start
     size_t count_bytes, offset_bytes;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-// These return 1 to keep the message from the process's own handlers, which print.
+// These two return 1 to keep the message from the process's own handlers, which print.
 static int on_error(TIFF *handle, void *context, const char *module, const char *format,
                     va_list arguments)
 {

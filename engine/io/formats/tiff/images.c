@@ -20,7 +20,7 @@ static bool has_size_of(const struct lw_tiff_page *page, const struct lw_tiff_pa
 static bool walk_chain(struct lw_arena *arena, struct lw_tiff *tiff, struct lw_tiff_chain *chain,
                        struct lw_error *error)
 {
-    struct lw_tiff_page latest = {0}; // that is not reduced
+    struct lw_tiff_page latest = {0}; // the latest page that is not reduced
     for (int64_t number = 0;; number++) {
         struct lw_tiff_place place = {TIFFCurrentDirOffset(tiff->handle),
                                       .is_reduced = is_marked_reduced(tiff->handle)};

@@ -12,7 +12,7 @@ struct lw_tiff {
     TIFF *handle;
     const struct lw_file *file;
     uint64_t position;
-    struct lw_phrase first_error; // that libtiff has reported since this was last emptied
+    struct lw_phrase first_error; // libtiff's first since this was last cleared
 };
 
 // Leaves the first directory current.
@@ -49,16 +49,14 @@ struct lw_array lw_tiff_page_array(const struct lw_tiff_page *page);
 bool lw_tiff_decode(struct lw_tiff *tiff, const struct lw_tiff_page *page, int64_t first_row,
                     int64_t rows, void *into, struct lw_error *error);
 
-// stack.c: how ImageJ and tifffile arrange pages along several axes, as the first page's
-// description tells.
+// stack.c: how ImageJ and tifffile arrange pages along several axes, by a page's description.
 
 struct lw_tiff_stack {
-    struct lw_shape axes; // before those of a page; of rank 0 if nothing is told
+    struct lw_shape axes; // before those of a page; of rank 0 if none are stated
     bool is_one_page; // only the first page may have a directory, and the others follow its data
-    bool is_series;   // tifffile's: later pages may start others, with descriptions of their own
-    char letters[LW_MAX_RANK +
-                 1];     // of the axes, where told: T for time, Z for slices, C for channels
-    const char *problem; // "has ...": why the axes are not known, or NULL
+    bool is_series;   // tifffile's: later pages may start further arrays
+    char letters[LW_MAX_RANK + 1]; // where stated: T for time, Z for slices, C for channels
+    const char *problem;           // "has ...": why the axes are not known, or NULL
 };
 
 // Adds an axis that varies faster than the others. An extent of 1 adds nothing.
@@ -71,11 +69,11 @@ struct lw_tiff_stack lw_tiff_stack_of(const char *description, const struct lw_s
 // The stack's axes after its first.
 struct lw_shape lw_tiff_stack_inner(const struct lw_tiff_stack *stack);
 
-// Shortens a stack that lacks its last pages to whole steps of its axes. Gives the pages in those.
+// Shortens a stack that lacks its last pages to whole steps of its axes. Returns the pages left.
 int64_t lw_tiff_stack_cut(struct lw_tiff_stack *stack, int64_t pages);
 
-// The shape of so many pages. The stack's first axis follows their count; if they do not fill the
-// others, they are a plain stack.
+// The shape of a stack of `pages` pages. Its first axis follows their count; if they do not fill
+// the other axes, they are a plain stack.
 struct lw_shape lw_tiff_stack_shape(const struct lw_tiff_stack *stack, int64_t pages,
                                     const struct lw_shape *page);
 
@@ -83,8 +81,8 @@ struct lw_shape lw_tiff_stack_shape(const struct lw_tiff_stack *stack, int64_t p
 
 struct lw_imagej_calibration;
 
-// Leaves `*calibration` alone if the counts are the values. Gives "has ...": why the values are not
-// known, or NULL.
+// Leaves `*calibration` alone if the counts are the values. Returns why the values are not known,
+// as "has ...", or NULL.
 const char *lw_imagej_find_calibration(struct lw_arena *arena, const char *description,
                                        const struct lw_array *page,
                                        const struct lw_imagej_calibration **calibration);
@@ -98,7 +96,7 @@ void lw_imagej_calibrate(struct lw_arena *arena, const struct lw_imagej_calibrat
 // The name that asks for a file's pages as a plain stack, whatever its description says.
 #define LW_TIFF_PLAIN_PAGES "pages"
 
-// A page where the chain of directories has it.
+// A page and its place in the chain of directories.
 struct lw_tiff_place {
     uint64_t directory;
     struct lw_tiff_page page;
@@ -113,9 +111,9 @@ struct lw_tiff_chain {
 
 struct lw_tiff_image {
     const char *name;
-    LW_LIST(const struct lw_tiff_place *) pages; // row-major in the stack; the last may be lacking
-    struct lw_tiff_stack stack;                  // if it has a problem, there may be no pages
-    const char *const *channels;                 // their names, or NULL
+    LW_LIST(const struct lw_tiff_place *) pages;     // row-major; the last ones may be missing
+    struct lw_tiff_stack stack;                      // if it has a problem, there may be no pages
+    const char *const *channels;                     // their names, or NULL
     const struct lw_imagej_calibration *calibration; // or NULL
     bool is_preview;                                 // it is read only if it is named
     bool is_cut;
@@ -140,14 +138,14 @@ enum {
     LW_OME_RANK
 };
 
-// A TiffData: planes in a row, which are pages in a row of some file.
+// A TiffData element: consecutive planes, which are consecutive pages of some file.
 struct lw_ome_run {
     int64_t first[LW_OME_RANK];
     int64_t page, count;
     const char *uuid, *file; // NULL where they are not stated
 };
 
-// An annotation by which each step of a dimension holds so many of another, such as wavelengths.
+// A Modulo annotation: each step of a dimension holds several of another, such as wavelengths.
 struct lw_ome_modulo {
     int64_t size[LW_OME_RANK]; // or 0
 };
@@ -204,7 +202,7 @@ struct lw_tiff_form {
     enum lw_dtype dtype;
 };
 
-// An offset in the file, which is of the kind's size.
+// An offset as the file stores it, in 4 or 8 bytes by the kind, and where it lies.
 struct lw_tiff_link {
     int64_t position;
     size_t size;
@@ -218,7 +216,7 @@ int64_t lw_tiff_page_start(const struct lw_tiff_form *form, int64_t page);
 int64_t lw_tiff_directories_start(const struct lw_tiff_form *form, int64_t page);
 int64_t lw_tiff_pixels_start(const struct lw_tiff_form *form, int64_t page);
 
-// What leads to a page: a part of the header, or of the directory before.
+// The link that leads to a page, in the header or in the previous directory.
 struct lw_tiff_link lw_tiff_link_to(const struct lw_tiff_form *form, enum lw_tiff_kind kind,
                                     int64_t page);
 

@@ -8,7 +8,7 @@ struct source {
     const struct lw_ome *ome;
     const struct lw_tiff_chain *chain;
     const char *own_name; // by which the XML knows this file, or NULL
-    int64_t unclaimed;    // pages; this bounds the work if images claim the same ones
+    int64_t unclaimed;    // pages left; bounds the work if images claim the same ones
 };
 
 // The planes of an image.
@@ -115,8 +115,8 @@ static int64_t count_present(const struct source *source, const struct layout *l
                                       : MAX(MIN(MIN(run->count, pages), layout->planes - first), 0);
 }
 
-// Takes the planes up to the first that is lacking. An acquisition that was stopped has none after
-// that step of its slowest axis. Gives what is wrong, or NULL.
+// Takes the planes up to the first that is missing. An acquisition that was stopped has none after
+// that step of its slowest axis. Returns what is wrong, or NULL.
 static const char *take_planes(struct source *source, const struct lw_ome_image *told,
                                const struct layout *layout, struct lw_tiff_image *image)
 {
@@ -154,7 +154,7 @@ static const char *in_a_set(const struct source *source, const char *what, const
                            what, file ? file : "another");
 }
 
-// False if all its planes are in other files, as those of another position of the stage are.
+// False if all the image's planes are in other files, as for another position of the stage.
 static bool find_image(struct source *source, struct lw_ome_image told, struct lw_tiff_image *image)
 {
     const struct lw_ome_run *elsewhere = NULL;

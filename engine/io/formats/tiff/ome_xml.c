@@ -58,7 +58,7 @@ static void start_pixels(const struct parser *parser, const char **attributes)
         parser->image->size[i] = count_of(attributes, keys[i], 1);
 }
 
-// With no count, it has one page if it names one, and otherwise all.
+// With no count, a run has one page if it names one, and otherwise all.
 static void start_run(struct parser *parser, const char **attributes)
 {
     static const char *const keys[LW_OME_RANK] = {"FirstZ", "FirstC", "FirstT"};
@@ -92,7 +92,7 @@ static void start_in_image(struct parser *parser, const char *name, const char *
     }
 }
 
-// Its steps are a range that includes its end, or else a list of labels.
+// A modulo's steps are a range that includes its end, or else a list of labels.
 static void start_modulo(struct parser *parser, char dimension, const char **attributes)
 {
     static const char letters[] = LW_OME_DIMENSIONS;

@@ -83,7 +83,7 @@ static bool check_coding(const struct lw_tiff *tiff, struct lw_tiff_page *page,
                    tiff->file->name);
 }
 
-// More than the codec makes of one byte, however plain the image.
+// An upper bound on the codec's compression ratio, however plain the image.
 static double best_ratio(uint16_t compression)
 {
     switch (compression) {

@@ -21,7 +21,7 @@ void lw_tiff_stack_add(struct lw_tiff_stack *stack, char letter, int64_t extent)
     stack->axes.extent[stack->axes.rank++] = extent;
 }
 
-// The letters C, Z and T, with the fastest first. False if it has other letters.
+// Reads the order of the letters C, Z and T, the fastest first. False if there are other letters.
 static bool imagej_order(const char *description, char order[static 3])
 {
     const char *told = strstr(description, "\norder=");

@@ -13,7 +13,7 @@ struct tiff_input {
     const struct lw_tiff_place *const *pages;
     int64_t count, page_bytes;
 
-    int64_t band_rows;           // that are decoded at a time
+    int64_t band_rows;           // how many are decoded at a time
     struct lw_tiff_page current; // its number is -1 if there is none
 };
 

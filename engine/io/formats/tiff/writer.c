@@ -79,7 +79,7 @@ static bool has_link_to(const struct tiff_output *output, int64_t page)
 }
 
 // Whether the file is just as we would have written it, up to a page that ends the chain. If so,
-// that sets the kind and the count of pages.
+// sets the kind and the count of pages.
 static bool recognise(struct tiff_output *output, enum lw_tiff_kind kind)
 {
     const struct lw_tiff_form *form = &output->form;
@@ -178,7 +178,7 @@ static bool add_item(struct tiff_output *output, const char *pixels, int64_t *ke
     if (!write_link(output, LW_TIFF_BIG, error) ||
         (output->kind == LW_TIFF_CLASSIC && !write_link(output, LW_TIFF_CLASSIC, error)))
         return false;
-    // The first item is linked from the front. A later one is in the file whatever becomes of that.
+    // The front links the first item. A later item is in the file even if this write fails.
     output->pages += count;
     bool described = write_front(output, error);
     if (described || output->pages > count)

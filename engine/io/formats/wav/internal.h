@@ -11,7 +11,7 @@
 
 // What a recorder leaves when it dies before it has brought its header up to date.
 struct lw_riff_surplus {
-    int64_t bytes; // after the samples that the header counts, and no chunk or tag
+    int64_t bytes; // after the counted samples, and neither a chunk nor a tag
 
     // If the header counts no samples at all, it should be read with these bytes in place.
     int64_t patch_at;
@@ -48,8 +48,8 @@ struct lw_riff {
     // The start of the header. Its sizes change in one write, which a kill cannot tear.
     unsigned char head[LW_RIFF_HEAD_BYTES];
     int64_t head_bytes;
-    int64_t fact_at;  // of the count of frames in the head, or 0
-    int64_t spare_at; // of a JUNK chunk in the head that RF64's sizes can replace, or 0
+    int64_t fact_at;  // where the head has the count of frames, or 0
+    int64_t spare_at; // where the head has a JUNK chunk for RF64's sizes, or 0
 };
 
 struct lw_riff_format {
@@ -57,7 +57,7 @@ struct lw_riff_format {
     int channels, rate, sample_bytes;
 };
 
-// Makes an empty file one of no samples. Unless it `may_widen` to RF64, it has no spare chunk.
+// Makes an empty file one of no samples. Only if it `may_widen` to RF64 does it get a JUNK chunk.
 bool lw_riff_create(struct lw_riff *riff, struct lw_file *file, struct lw_riff_format format,
                     bool may_widen, struct lw_error *error);
 

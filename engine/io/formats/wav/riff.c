@@ -11,7 +11,7 @@ enum {
     DS64_BYTES = 28, // RF64's sizes, and an empty table
     PCM_TAG = 1,
     FLOAT_TAG = 3,
-    FLOW_AT = 8, // within the format: the bytes of a second, and then those of a frame
+    FLOW_AT = 8, // within the format chunk: bytes per second, then bytes per frame
 };
 
 struct chunk {
@@ -47,7 +47,7 @@ static bool is_metadata(const struct lw_file *file, int64_t position, bool big_e
            has_tag(&chunk, "ID3") || has_tag(&chunk, "TAG");
 }
 
-// Where its contents start, or 0.
+// Where the contents of the chunk with this tag start, or 0.
 static int64_t find_chunk(const struct lw_file *file, bool big_endian, const char *tag,
                           struct chunk *chunk)
 {
@@ -182,7 +182,7 @@ bool lw_riff_resume(struct lw_riff *riff, struct lw_file *file, int64_t data_sta
                    file->name);
 }
 
-// These give the place after what they put.
+// These two return the end of what they wrote.
 static unsigned char *put(unsigned char *into, size_t size, int64_t number)
 {
     uint64_t little = htole64((uint64_t)number);
@@ -194,7 +194,7 @@ static unsigned char *put_chunk(unsigned char *into, const char *tag, int64_t si
     return put(mempcpy(into, tag, 4), sizeof(uint32_t), size);
 }
 
-// Only integers may leave out the size of the format's extension, and the count of frames.
+// Only an integer format may leave out the size of its extension, and the count of frames.
 bool lw_riff_create(struct lw_riff *riff, struct lw_file *file, struct lw_riff_format format,
                     bool may_widen, struct lw_error *error)
 {
@@ -218,7 +218,7 @@ bool lw_riff_create(struct lw_riff *riff, struct lw_file *file, struct lw_riff_f
     return lw_file_write(file, 0, (size_t)riff->head_bytes, head, error);
 }
 
-// RF64's sizes must come first, so the chunks before the spare one move up.
+// RF64's sizes must come first, so the chunks before the JUNK chunk move up.
 static void widen(struct lw_riff *riff)
 {
     unsigned char *first = riff->head + FIRST_CHUNK_AT;
@@ -244,7 +244,7 @@ static bool update_sizes(struct lw_riff *riff, struct lw_error *error)
     if (riff->fact_at)
         put(riff->head + riff->fact_at, 4, MIN(frames, UINT32_MAX));
 
-    // A long header of another program's has the size of its data beyond the head.
+    // In another program's long header, the size of the data lies beyond `head`.
     unsigned char size[sizeof(uint32_t)];
     int64_t size_at = riff->data_start - (int64_t)sizeof size;
     put(size, sizeof size, is_wide(riff) ? UINT32_MAX : data_bytes);

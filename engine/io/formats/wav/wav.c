@@ -9,7 +9,7 @@
 #include "io/formats/wav/internal.h"
 
 enum {
-    MOST_CHANNELS = 1024, // libsndfile's
+    MOST_CHANNELS = 1024, // libsndfile's limit
     LARGEST_FRAME = MOST_CHANNELS * sizeof(double),
 };
 
@@ -17,14 +17,14 @@ static const struct encoding {
     int subtype;
     int bytes;             // of a sample in the file
     enum lw_dtype read_as; // libsndfile shifts PCM up to fill it
-    enum lw_dtype written; // from this dtype; the first row that has it counts
+    enum lw_dtype written; // the dtype that is written so; the first row with it counts
 } encodings[] = {
     {SF_FORMAT_PCM_U8, 1, LW_I16, LW_U8},  {SF_FORMAT_PCM_16, 2, LW_I16, LW_I16},
     {SF_FORMAT_PCM_32, 4, LW_I32, LW_I32}, {SF_FORMAT_PCM_24, 3, LW_I32, LW_I32},
     {SF_FORMAT_FLOAT, 4, LW_F32, LW_F32},  {SF_FORMAT_DOUBLE, 8, LW_F64, LW_F64},
 };
 
-// NULL for a compressed one.
+// NULL for a compressed encoding.
 static const struct encoding *encoding_of(const SF_INFO *info)
 {
     for (size_t i = 0; i < LW_COUNT(encodings); i++)
@@ -133,8 +133,8 @@ static const char *damage_of(struct lw_arena *arena, const struct lw_sound *soun
     return NULL;
 }
 
-// Recorders put 24 bits at either end of 32, and the header does not say which. A wide frame of any
-// other sample is a mistake in the header, if its bytes a second are those of packed samples.
+// Recorders put 24 bits at either end of 32, and the header does not say which. For other samples,
+// a wide frame is a mistake in the header if the bytes per second are those of packed samples.
 static bool check_packed(const struct lw_sound *sound, struct lw_error *error)
 {
     const struct encoding *encoding = encoding_of(&sound->info);
@@ -258,7 +258,8 @@ static bool resume(struct lw_riff *riff, const struct lw_write_plan *plan, struc
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "cannot append %s samples to %s, which stores another kind; see 'stored'",
                        lw_dtype_name(plan->storage.dtype), file->name);
-    // What a killed run left uncounted may be written over. Unmarked, that is an item and its pad.
+    // What a killed run left uncounted may be overwritten. Without a write mark, that is at most an
+    // item and its pad byte.
     if (!file->was_interrupted && !sound.surplus.patch_bytes &&
         sound.surplus.bytes > (int64_t)lw_plan_item_bytes(plan) + 1)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
