@@ -3,7 +3,7 @@
 //
 // In the source, a total_t stands for some elements of a row. `start` makes one of an element,
 // `merge` one of two, `finish` gives the result, and `spare` makes harmless one that is read twice.
-#include "codegen/writer.h"
+#include "codegen/emitter.h"
 
 enum {
     LARGEST_TOTAL_BYTES = 16

@@ -1,7 +1,7 @@
 // The kernel of a map with no fold.
 #include <inttypes.h>
 
-#include "codegen/writer.h"
+#include "codegen/emitter.h"
 
 enum {
     BANK_BYTES = 4,

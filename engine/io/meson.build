@@ -4,7 +4,7 @@ engine_sources += files(
   'read_ahead.c', 'series.c', 'sink.c', 'source.c', 'storage.c', 'write_mark.c',
   'formats/channel_lookup.c', 'formats/datasets.c', 'formats/format.c', 'formats/module.c',
   'formats/npy.c', 'formats/npy_header.c', 'formats/raw.c', 'formats/registry.c',
-  'formats/segments.c', 'formats/sparse.c', 'formats/tiles.c', 'formats/timeline.c',
+  'formats/sparse.c', 'formats/stamps.c', 'formats/tiles.c', 'formats/timeline.c',
 )
 
 png_dep = dependency('libpng', required: get_option('png'), include_type: 'system')

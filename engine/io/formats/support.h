@@ -120,7 +120,7 @@ int lw_advancing_axis(const struct lw_reader *reader, const struct lw_read_optio
 void lw_reader_use_tiles(struct lw_arena *arena, struct lw_reader *reader,
                          const struct lw_tiling *tiling);
 
-// segments.c: from the time stamps of a file's pieces to a timebase: jitter and rounding are no
+// stamps.c: from the time stamps of a file's pieces to a timebase: jitter and rounding are no
 // pause.
 
 // `stamps` has one segment for each piece that states its start, its step or its centre, in order

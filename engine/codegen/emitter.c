@@ -1,4 +1,4 @@
-#include "codegen/writer.h"
+#include "codegen/emitter.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
