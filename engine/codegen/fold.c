@@ -116,7 +116,7 @@ static void add_total(struct lw_buffer *source, enum lw_fold_kind kind, enum lw_
 }
 
 // Leaves the thread's row in `rest`.
-static void add_split(struct lw_buffer *source, const struct lw_split *split)
+static void add_split(struct lw_buffer *source, const struct lw_fold_split *split)
 {
     int levels = 1;
     while ((split->rounds - 1) >> levels)
@@ -133,57 +133,57 @@ static void add_split(struct lw_buffer *source, const struct lw_split *split)
     lw_buffer_format(source, "%s", place_thread);
 }
 
-static void add_merges(struct lw_buffer *source, const struct lw_split *split)
+static void add_merges(struct lw_buffer *source, const struct lw_fold_split *split)
 {
     lw_buffer_format(source, "%s%s        out[row * parts + part] = %s;\n", merge_thread,
                      merge_lanes, split->parts > 1 ? "total" : "finish(total)");
 }
 
-static void add_first_stage(struct lw_writer *writer, const struct lw_split *split)
+static void add_first_stage(struct lw_emitter *emitter, const struct lw_fold_split *split)
 {
-    struct lw_buffer *source = &writer->source;
-    const struct lw_layout *layout = &writer->layout;
-    lw_writer_add_entry(writer,
-                        split->parts > 1 ? "total_t" : lw_source_type(writer->map->output.dtype));
+    struct lw_buffer *source = &emitter->source;
+    const struct lw_layout *layout = &emitter->layout;
+    lw_emitter_add_entry(emitter,
+                         split->parts > 1 ? "total_t" : lw_source_type(emitter->map->output.dtype));
     add_split(source, split);
-    lw_writer_add_place(writer, 0, layout->kept_rank);
+    lw_emitter_add_place(emitter, 0, layout->kept_rank);
     lw_buffer_format(source, "%s        rest = at;\n", open_reads);
-    lw_writer_add_place(writer, layout->kept_rank, layout->rank);
+    lw_emitter_add_place(emitter, layout->kept_rank, layout->rank);
     lw_buffer_format(source, "        read[step] = start(");
-    lw_writer_add_element(writer);
+    lw_emitter_add_element(emitter);
     lw_buffer_format(source, ", at);\n");
     add_merges(source, split);
 }
 
-static void add_second_stage(struct lw_buffer *source, const struct lw_split *split,
+static void add_second_stage(struct lw_buffer *source, const struct lw_fold_split *split,
                              enum lw_dtype output)
 {
     lw_buffer_format(source, "}\n\n");
     lw_source_add_entry(
         source,
-        &(struct lw_entry){LW_KERNEL_FINISH, lw_source_type(output), {"total_t"}, 1, false});
+        &(struct lw_kernel_entry){LW_KERNEL_FINISH, lw_source_type(output), {"total_t"}, 1, false});
     add_split(source, split);
     lw_buffer_format(source, "%s        read[step] = in0[rest * length + at];\n", open_reads);
     add_merges(source, split);
 }
 
-struct lw_kernel lw_writer_fold(struct lw_writer *writer)
+struct lw_kernel lw_emitter_fold(struct lw_emitter *emitter)
 {
-    const struct lw_op *map = writer->map;
-    struct lw_split split = lw_split_of(&writer->layout, map);
+    const struct lw_op *map = emitter->map;
+    struct lw_fold_split split = lw_fold_split_of(&emitter->layout, map);
     int64_t totals = map->iterations * split.rows * split.parts;
-    writer->layout.largest_index = MAX(writer->layout.largest_index, totals);
-    lw_writer_add_preamble(writer);
-    add_total(&writer->source, map->fold.kind, map->map->dtype);
-    add_first_stage(writer, &split);
+    emitter->layout.largest_index = MAX(emitter->layout.largest_index, totals);
+    lw_emitter_add_preamble(emitter);
+    add_total(&emitter->source, map->fold.kind, map->map->dtype);
+    add_first_stage(emitter, &split);
 
-    struct lw_kernel kernel = {.input_count = map->input_count, .grid = lw_split_grid(&split)};
+    struct lw_kernel kernel = {.input_count = map->input_count, .grid = lw_fold_split_grid(&split)};
     if (split.parts > 1) {
-        struct lw_split second = lw_split_of_parts(&split);
-        add_second_stage(&writer->source, &second, map->output.dtype);
+        struct lw_fold_split second = lw_fold_split_of_parts(&split);
+        add_second_stage(&emitter->source, &second, map->output.dtype);
         kernel.scratch_bytes = (size_t)totals * LARGEST_TOTAL_BYTES;
-        kernel.finish_grid = lw_split_grid(&second);
+        kernel.finish_grid = lw_fold_split_grid(&second);
     }
-    kernel.source = lw_source_finish(&writer->source);
+    kernel.source = lw_source_finish(&emitter->source);
     return kernel;
 }

@@ -44,8 +44,8 @@ struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op 
     lw_source_add_prelude(&source);
     lw_buffer_format(&source, "typedef %s value_t;\n", lw_source_type(input->dtype));
     lw_source_add_index_type(&source, widest * fft->iterations);
-    lw_source_add_entry(&source,
-                        &(struct lw_entry){LW_KERNEL_ENTRY, "value_t", {"value_t"}, 1, false});
+    lw_source_add_entry(
+        &source, &(struct lw_kernel_entry){LW_KERNEL_ENTRY, "value_t", {"value_t"}, 1, false});
     lw_source_add_constant(&source, "threads", LW_WORK_GROUP_SIZE);
     lw_source_add_constant(&source, "planes", length_from_last(size, 2));
     lw_source_add_constant(&source, "rows", length_from_last(size, 1));

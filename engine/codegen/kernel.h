@@ -45,7 +45,7 @@ struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op 
 
 // Where an FFT library alone would not keep an op's contract, one kernel loads the input into a
 // staging buffer in scratch memory, the stage, and perhaps another stores the result from there.
-struct lw_stage {
+struct lw_fft_stage {
     const struct lw_op *fft;
     bool loads;  // the library reads the stage, and not the input
     bool stores; // it runs a complex transform in the stage, whatever the op's dtypes
@@ -58,7 +58,7 @@ struct lw_stage {
 };
 
 // `as_complex` is for a real transform that the library lacks.
-struct lw_stage lw_stage_of(const struct lw_op *fft, bool as_complex);
+struct lw_fft_stage lw_fft_stage_of(const struct lw_op *fft, bool as_complex);
 
-struct lw_kernel lw_kernel_stage_load(struct lw_arena *arena, const struct lw_stage *stage);
-struct lw_kernel lw_kernel_stage_store(struct lw_arena *arena, const struct lw_stage *stage);
+struct lw_kernel lw_kernel_stage_load(struct lw_arena *arena, const struct lw_fft_stage *stage);
+struct lw_kernel lw_kernel_stage_store(struct lw_arena *arena, const struct lw_fft_stage *stage);

@@ -18,7 +18,7 @@ enum {
 };
 
 // A number that is linear in an element's place along the layout's axes.
-struct lw_walk {
+struct lw_affine {
     int64_t offset, stride[LW_LAYOUT_AXES];
     bool staged; // read along the tile's rows axis into shared memory
 };
@@ -30,8 +30,8 @@ struct lw_layout {
     int rank;
     int kept_rank;                  // the axes before the fold's
     int64_t extent[LW_LAYOUT_AXES]; // the first is to be multiplied by the iterations
-    struct lw_walk output, inputs[LW_MAX_INPUTS];
-    struct lw_walk indices[LW_MAX_RANK], iteration; // those that the expression needs
+    struct lw_affine output, inputs[LW_MAX_INPUTS];
+    struct lw_affine indices[LW_MAX_RANK], iteration; // those that the expression needs
     int64_t largest_index;
     int64_t steps; // how many elements a thread should read at a time
 
@@ -51,15 +51,15 @@ int lw_layout_closest_axis(const struct lw_layout *layout, size_t input);
 // How a fold is split. Each element of the output folds a row. A work-group takes one part of each
 // of several rows, with `lanes` threads to a row, and each thread reads `steps` elements in each of
 // its rounds.
-struct lw_split {
+struct lw_fold_split {
     int64_t rows, length; // of one iteration
     int64_t parts, lanes, steps, rounds;
     bool across; // neighbouring threads take neighbouring rows, and not lanes
 };
 
-struct lw_split lw_split_of(const struct lw_layout *layout, const struct lw_op *fold);
+struct lw_fold_split lw_fold_split_of(const struct lw_layout *layout, const struct lw_op *fold);
 
 // For the second stage, whose rows are the totals of the first stage's parts.
-struct lw_split lw_split_of_parts(const struct lw_split *first);
+struct lw_fold_split lw_fold_split_of_parts(const struct lw_fold_split *first);
 
-struct lw_grid lw_split_grid(const struct lw_split *split);
+struct lw_grid lw_fold_split_grid(const struct lw_fold_split *split);

@@ -10,7 +10,7 @@ void lw_source_add_index_type(struct lw_buffer *source, int64_t largest)
     lw_buffer_format(source, "typedef %s index_t;\n\n", largest <= INT32_MAX ? "u32" : "u64");
 }
 
-void lw_source_add_entry(struct lw_buffer *source, const struct lw_entry *entry)
+void lw_source_add_entry(struct lw_buffer *source, const struct lw_kernel_entry *entry)
 {
     const char *aliasing = entry->in_place ? "" : "RESTRICT ";
     lw_buffer_format(source, "KERNEL(%d) %s(GLOBAL %s *%sout,\n", LW_WORK_GROUP_SIZE, entry->name,

@@ -21,12 +21,12 @@ void lw_source_add_index_type(struct lw_buffer *source, int64_t largest);
 
 // Opens a kernel's function, with the parameters out, in0, in1, ..., iterations,
 // first_iteration and end_iteration. The types are those of the arrays' elements.
-struct lw_entry {
+struct lw_kernel_entry {
     const char *name, *output_type, *input_types[LW_MAX_INPUTS];
     size_t input_count;
     bool in_place;
 };
-void lw_source_add_entry(struct lw_buffer *source, const struct lw_entry *entry);
+void lw_source_add_entry(struct lw_buffer *source, const struct lw_kernel_entry *entry);
 
 // Defines a constant index_t within a function.
 void lw_source_add_constant(struct lw_buffer *source, const char *name, int64_t value);

@@ -18,13 +18,13 @@ static struct lw_shape without_unit_axes(const struct lw_shape *size)
 // Libraries refuse real rows of odd length, or run them in pairs, so that one row's NaN or rounding
 // error would reach the other. They also overwrite the input of a complex-to-real transform, and
 // take evenly spaced batches only.
-struct lw_stage lw_stage_of(const struct lw_op *fft, bool as_complex)
+struct lw_fft_stage lw_fft_stage_of(const struct lw_op *fft, bool as_complex)
 {
     const struct lw_view *input = &fft->inputs[0];
     const struct lw_view *output = &fft->output;
     int64_t length = fft->fft.size.extent[fft->fft.size.rank - 1];
     int64_t count = lw_shape_count(is_real(input) ? &input->shape : &output->shape);
-    struct lw_stage stage = {.fft = fft, .size = without_unit_axes(&fft->fft.size)};
+    struct lw_fft_stage stage = {.fft = fft, .size = without_unit_axes(&fft->fft.size)};
     stage.stores =
         is_real(input) || is_real(output) ? as_complex || length % 2 == 1 : stage.size.rank == 0;
     stage.loads = stage.stores || is_real(output) ||
@@ -57,7 +57,7 @@ static struct lw_kernel generate_cast(struct lw_arena *arena, const struct lw_vi
     return lw_kernel_map(arena, &map);
 }
 
-struct lw_kernel lw_kernel_stage_load(struct lw_arena *arena, const struct lw_stage *stage)
+struct lw_kernel lw_kernel_stage_load(struct lw_arena *arena, const struct lw_fft_stage *stage)
 {
     const struct lw_op *fft = stage->fft;
     if (is_real(&fft->output))
@@ -65,7 +65,7 @@ struct lw_kernel lw_kernel_stage_load(struct lw_arena *arena, const struct lw_st
     return generate_cast(arena, &fft->inputs[0], stage->view.dtype, fft->iterations);
 }
 
-struct lw_kernel lw_kernel_stage_store(struct lw_arena *arena, const struct lw_stage *stage)
+struct lw_kernel lw_kernel_stage_store(struct lw_arena *arena, const struct lw_fft_stage *stage)
 {
     const struct lw_op *fft = stage->fft;
     struct lw_view kept = stage->view;

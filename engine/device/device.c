@@ -162,11 +162,11 @@ void lw_lasting_free(struct lw_device *device, struct lw_memory *memory)
         free(memory->host);
         return;
     }
-    struct lw_error unheard; // the run has ended, and has no report to add to
+    struct lw_error ignored; // the run has ended, and has no report to add to
     struct lw_memory given = never_empty(*memory);
     device->backend->free(device->handle, &given);
     device->memory_used -= limited_bytes(memory);
-    let_go(device, &unheard);
+    let_go(device, &ignored);
 }
 
 bool lw_queue_create(struct lw_device *device, struct lw_queue **queue, struct lw_error *error)

@@ -18,7 +18,7 @@ struct partial {
 struct fold {
     const struct lw_evaluation *evaluation;
     lw_loop *combine;
-    lw_argmax_loop *challenge; // NULL except for LW_FOLD_ARGMAX
+    lw_argmax_loop *argmax; // NULL except for LW_FOLD_ARGMAX
     int64_t columns;
     size_t row_bytes;
 };
@@ -56,16 +56,16 @@ static const void *fold_rows(const struct fold *fold, struct lw_registers *regis
 
 static void merge(const struct fold *fold, struct partial *earlier, const struct partial *later)
 {
-    if (!fold->challenge) {
+    if (!fold->argmax) {
         combine(fold, earlier->value, earlier->value, later->value, 1);
         return;
     }
-    struct lw_challenge challenge = {.rows = later->value,
-                                     .maxima = later->value,
-                                     .columns = fold->columns,
-                                     .first_index = later->index,
-                                     .index_stride = 1};
-    fold->challenge(earlier->value, earlier->index, &challenge);
+    struct lw_argmax_candidates candidates = {.rows = later->value,
+                                              .maxima = later->value,
+                                              .columns = fold->columns,
+                                              .first_index = later->index,
+                                              .index_stride = 1};
+    fold->argmax(earlier->value, earlier->index, &candidates);
 }
 
 // Folds one tile, and returns where its row lies: in `room`, or in an input.
@@ -100,16 +100,16 @@ static void find_maxima(const struct fold *fold, struct lw_registers *registers,
     for (int64_t number = first; number < first + count; number++) {
         struct lw_tile tile;
         lw_tiling_locate(&fold->evaluation->tiling, number, &tile);
-        struct lw_challenge challenge = {.rows = lw_evaluate_tile(registers, &tile, NULL),
-                                         .columns = fold->columns,
-                                         .first_index =
-                                             &tile.start[fold->evaluation->steps->fold_counter]};
+        struct lw_argmax_candidates candidates = {
+            .rows = lw_evaluate_tile(registers, &tile, NULL),
+            .columns = fold->columns,
+            .first_index = &tile.start[fold->evaluation->steps->fold_counter]};
         if (number == first) {
-            memcpy(result->value, challenge.rows, fold->row_bytes);
-            lw_fill(result->index, challenge.first_index, fold->columns, sizeof *result->index);
+            memcpy(result->value, candidates.rows, fold->row_bytes);
+            lw_fill(result->index, candidates.first_index, fold->columns, sizeof *result->index);
         }
-        challenge.maxima = fold_rows(fold, registers, challenge.rows, tile.rows);
-        fold->challenge(result->value, result->index, &challenge);
+        candidates.maxima = fold_rows(fold, registers, candidates.rows, tile.rows);
+        fold->argmax(result->value, result->index, &candidates);
     }
 }
 
@@ -145,7 +145,7 @@ static void fold_range(const struct fold *fold, struct lw_registers *registers, 
 {
     if (count >= WAYS && count >= WAYS / 2 * fold->evaluation->tiles_per_task) {
         fold_in_parts(fold, first, count, result);
-    } else if (fold->challenge) {
+    } else if (fold->argmax) {
         find_maxima(fold, registers, first, count, result);
     } else {
         const void *row = fold_by_halves(fold, registers, first, count, result->value);
@@ -160,7 +160,7 @@ static struct fold describe(const struct lw_evaluation *evaluation, int64_t colu
     enum lw_dtype dtype = evaluation->op->map->dtype;
     return (struct fold){.evaluation = evaluation,
                          .combine = lw_fold_loop(kind, dtype, evaluation->steps->vectors),
-                         .challenge = kind == LW_FOLD_ARGMAX ? lw_argmax_loop_of(dtype) : NULL,
+                         .argmax = kind == LW_FOLD_ARGMAX ? lw_argmax_loop_of(dtype) : NULL,
                          .columns = columns,
                          .row_bytes = (size_t)columns * lw_dtype_size(dtype)};
 }
@@ -179,6 +179,6 @@ void lw_fold_tiles(struct lw_registers *registers, int64_t first)
     size_t size = lw_dtype_size(evaluation->op->output.dtype);
     lw_copy_rectangle(evaluation->output + tile.start[output] * (int64_t)size,
                       lw_tiling_pitch(&evaluation->tiling, output).column,
-                      fold.challenge ? (const void *)result.index : result.value,
+                      fold.argmax ? (const void *)result.index : result.value,
                       (struct lw_pitch){.row = 1}, tile.columns, 1, size);
 }

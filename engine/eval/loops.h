@@ -55,7 +55,7 @@ lw_loop *lw_fold_loop(enum lw_fold_kind kind, enum lw_dtype dtype, enum lw_vecto
 lw_loop *lw_expr_loop(const struct lw_expr *expr, enum lw_vectors vectors);
 
 // Rows of values to compare with the maximum so far in each column.
-struct lw_challenge {
+struct lw_argmax_candidates {
     const void *rows;
     const void *maxima; // of each column
     int64_t columns;
@@ -64,7 +64,8 @@ struct lw_challenge {
 };
 
 // Where a column's maximum beats `best`, stores it there, and its row's index in `index`.
-typedef void lw_argmax_loop(void *best, int64_t *index, const struct lw_challenge *challenge);
+typedef void lw_argmax_loop(void *best, int64_t *index,
+                            const struct lw_argmax_candidates *candidates);
 
 // NULL for complex numbers.
 lw_argmax_loop *lw_argmax_loop_of(enum lw_dtype dtype);

@@ -21,23 +21,23 @@
     X(BOOL, uint8_t, BOOL_BEATS)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type
-#define DEFINE(dtype, T, BEATS)                                                             \
-    static void argmax_##dtype(void *records, int64_t *index,                               \
-                               const struct lw_challenge *challenge)                        \
-    {                                                                                       \
-        T *best = records;                                                                  \
-        const T *rows = challenge->rows;                                                    \
-        const T *maxima = challenge->maxima;                                                \
-        int64_t columns = challenge->columns;                                               \
-        for (int64_t column = 0; column < columns; column++) {                              \
-            if (!BEATS(maxima[column], best[column]))                                       \
-                continue;                                                                   \
-            int64_t row = 0;                                                                \
-            while (BEATS(maxima[column], rows[row * columns + column]))                     \
-                row++;                                                                      \
-            best[column] = maxima[column];                                                  \
-            index[column] = challenge->first_index[column * challenge->index_stride] + row; \
-        }                                                                                   \
+#define DEFINE(dtype, T, BEATS)                                                               \
+    static void argmax_##dtype(void *records, int64_t *index,                                 \
+                               const struct lw_argmax_candidates *candidates)                 \
+    {                                                                                         \
+        T *best = records;                                                                    \
+        const T *rows = candidates->rows;                                                     \
+        const T *maxima = candidates->maxima;                                                 \
+        int64_t columns = candidates->columns;                                                \
+        for (int64_t column = 0; column < columns; column++) {                                \
+            if (!BEATS(maxima[column], best[column]))                                         \
+                continue;                                                                     \
+            int64_t row = 0;                                                                  \
+            while (BEATS(maxima[column], rows[row * columns + column]))                       \
+                row++;                                                                        \
+            best[column] = maxima[column];                                                    \
+            index[column] = candidates->first_index[column * candidates->index_stride] + row; \
+        }                                                                                     \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 DTYPES(DEFINE)

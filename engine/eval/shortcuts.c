@@ -9,11 +9,11 @@ static lw_loop_versions powers[LW_DTYPE_COUNT] = {
 
 // The sample types that digitisers and cameras give.
 #define SAMPLES(X) X(I8, int8_t) X(U8, uint8_t) X(I16, int16_t) X(U16, uint16_t) X(I32, int32_t)
-#define DEFINE_WEIGHING(dtype, T) \
-    LW_LOOP(weigh_##dtype, float, T, out[i] = (float)a[i] * ((const float *)b)[i])
-#define LIST_WEIGHING(dtype, T) [LW_##dtype] = LW_VERSIONS(weigh_##dtype),
-SAMPLES(DEFINE_WEIGHING)
-static lw_loop_versions weighings[LW_DTYPE_COUNT] = {SAMPLES(LIST_WEIGHING)};
+#define DEFINE_WEIGHTING(dtype, T) \
+    LW_LOOP(weight_##dtype, float, T, out[i] = (float)a[i] * ((const float *)b)[i])
+#define LIST_WEIGHTING(dtype, T) [LW_##dtype] = LW_VERSIONS(weight_##dtype),
+SAMPLES(DEFINE_WEIGHTING)
+static lw_loop_versions weightings[LW_DTYPE_COUNT] = {SAMPLES(LIST_WEIGHTING)};
 
 // Element `i` is one of two values, from `x` and `y`, as the first argument says.
 // NOLINTBEGIN(bugprone-macro-parentheses): `Out` and `In` are types
@@ -69,12 +69,12 @@ static lw_loop *take_power(lw_terms terms, struct lw_term *sum, enum lw_vectors 
 }
 
 // f32(samples) * weights
-static lw_loop *take_weighing(lw_terms terms, struct lw_term *product, enum lw_vectors vectors)
+static lw_loop *take_weighting(lw_terms terms, struct lw_term *product, enum lw_vectors vectors)
 {
     const struct lw_term *cast = arg_of_kind(terms, product, 0, LW_EXPR_CAST);
     if (!cast || product->expr->dtype != LW_F32)
         return NULL;
-    lw_loop *loop = weighings[cast->expr->args[0]->dtype][vectors];
+    lw_loop *loop = weightings[cast->expr->args[0]->dtype][vectors];
     if (loop)
         product->args[0] = cast->args[0];
     return loop;
@@ -121,7 +121,7 @@ lw_loop *lw_take_shortcut(lw_terms terms, size_t place, enum lw_vectors vectors)
         return take_power(terms, term, vectors);
     case LW_EXPR_MULTIPLY:
     case LW_EXPR_SCALE:
-        return take_weighing(terms, term, vectors);
+        return take_weighting(terms, term, vectors);
     case LW_EXPR_POWER:
         return take_square(terms, term, vectors);
     case LW_EXPR_WHERE: {

@@ -9,7 +9,7 @@ struct selection {
     struct lw_reader whole;
     const int64_t *channels;
     int64_t count;
-    int64_t run_bytes, group_bytes;
+    int64_t run_bytes, frame_bytes;
 };
 
 static bool read_picked(void *state, int64_t position, size_t bytes, void *into,
@@ -18,8 +18,8 @@ static bool read_picked(void *state, int64_t position, size_t bytes, void *into,
     const struct selection *selection = state;
     int64_t picked_bytes = selection->count * selection->run_bytes;
     int64_t end = position + (int64_t)bytes;
-    int64_t limit = ((end - 1) / picked_bytes + 1) * selection->group_bytes;
-    int64_t group = position / picked_bytes * selection->group_bytes;
+    int64_t limit = ((end - 1) / picked_bytes + 1) * selection->frame_bytes;
+    int64_t frame = position / picked_bytes * selection->frame_bytes;
     int64_t pick = position % picked_bytes / selection->run_bytes;
     int64_t skipped = position % selection->run_bytes;
 
@@ -27,9 +27,9 @@ static bool read_picked(void *state, int64_t position, size_t bytes, void *into,
     lw_read_ahead_start(&ahead, &selection->whole);
     for (char *next = into; position < end; skipped = 0) {
         int64_t length = MIN(selection->run_bytes - skipped, end - position);
-        int64_t from = group + selection->channels[pick] * selection->run_bytes + skipped;
-        struct lw_byte_range useful = {group,
-                                       selection->group_bytes <= LW_READ_AHEAD ? limit : group};
+        int64_t from = frame + selection->channels[pick] * selection->run_bytes + skipped;
+        struct lw_byte_range useful = {frame,
+                                       selection->frame_bytes <= LW_READ_AHEAD ? limit : frame};
         if (!lw_read_ahead_copy(&ahead, (struct lw_byte_range){from, from + length}, useful, next,
                                 error))
             return false;
@@ -37,7 +37,7 @@ static bool read_picked(void *state, int64_t position, size_t bytes, void *into,
         position += length;
         if (++pick == selection->count) {
             pick = 0;
-            group += selection->group_bytes;
+            frame += selection->frame_bytes;
         }
     }
     return true;
@@ -92,7 +92,7 @@ bool lw_reader_pick_channels(struct lw_arena *arena, struct lw_reader *reader,
                                     .channels = channels,
                                     .count = (int64_t)wanted->count,
                                     .run_bytes = run_bytes,
-                                    .group_bytes = run_bytes * present};
+                                    .frame_bytes = run_bytes * present};
     array->shape.extent[axis] = selection->count;
     lw_label_channels(arena, reader, picked(arena, names, selection),
                       picked(arena, units, selection));

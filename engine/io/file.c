@@ -128,7 +128,7 @@ bool lw_file_trim(struct lw_file *file, struct lw_error *error)
 
 void lw_file_truncate(struct lw_file *file, int64_t size)
 {
-    struct lw_error met_again;
+    struct lw_error ignored;
     lw_file_disown(file, size);
-    lw_file_trim(file, &met_again);
+    lw_file_trim(file, &ignored);
 }

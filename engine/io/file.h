@@ -9,7 +9,6 @@ struct lw_file {
     const char *name; // as messages show it
     const char *path; // for a library that reopens the file; NULL for a pipe or a standard stream
     int descriptor;
-    bool read_only;  // a writer gets a read-only file only to check that it could append
     bool sequential; // cannot seek, so only lw_file_append can write it
     int64_t start;   // where position 0 lies: standard input may be part way through a file
     int64_t size;
@@ -79,7 +78,7 @@ struct lw_marked_write {
 };
 
 // Does nothing unless the file `marks_writes` and its file system has extended attributes.
-void lw_write_mark_set(struct lw_file *file, struct lw_marked_write tail);
+void lw_write_mark_set(struct lw_file *file, struct lw_marked_write range);
 void lw_write_mark_clear(const struct lw_file *file);
 
 // Whether a run is adding to the file, or was killed while it did.

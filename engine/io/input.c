@@ -44,7 +44,6 @@ struct lw_file *lw_input_find(struct lw_arena *arena, const char *path, struct l
     file->name =
         lw_path_is_standard(path) ? "standard input" : lw_arena_format(arena, "'%s'", path);
     file->path = lw_path_is_standard(path) ? NULL : lw_arena_format(arena, "%s", path);
-    file->read_only = true;
     file->descriptor = -1;
     lw_arena_defer(arena, close_file, file);
     return look_at(file, path, error) ? file : NULL;

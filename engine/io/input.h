@@ -25,7 +25,7 @@ struct lw_pipe;
 // How much of an input is known to exist.
 struct lw_supply {
     int64_t length;      // whole records
-    int64_t spare_bytes; // of an incomplete last record
+    int64_t stray_bytes; // of an incomplete last record
     bool ended;
 };
 

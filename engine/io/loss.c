@@ -54,12 +54,12 @@ bool lw_storage_can_lose(const struct lw_storage *storage, enum lw_dtype dtype)
            lw_promote(dtype, storage->dtype) != storage->dtype;
 }
 
-struct census {
+struct counts {
     int64_t nonzero, within;
 };
 
-#define DEFINE_CENSUS(attributes, name, ...)                                                  \
-    attributes static struct census name(const double *x, size_t count, struct range range)   \
+#define DEFINE_COUNTER(attributes, name, ...)                                                 \
+    attributes static struct counts name(const double *x, size_t count, struct range range)   \
     {                                                                                         \
         int64_t nonzero = 0;                                                                  \
         int64_t within = 0;                                                                   \
@@ -68,12 +68,12 @@ struct census {
             nonzero += x[i] != 0 ? 1 : 0;                                                     \
             within += ((x[i] >= range.low) & (x[i] <= range.high)) ? 1 : 0;                   \
         }                                                                                     \
-        return (struct census){nonzero, within};                                              \
+        return (struct counts){nonzero, within};                                              \
     }
-LW_DEFINE_VERSIONS(DEFINE_CENSUS, take_census, )
+LW_DEFINE_VERSIONS(DEFINE_COUNTER, count_numbers, )
 
-static struct census (*const censuses[])(const double *, size_t,
-                                         struct range) = LW_VERSIONS(take_census);
+static struct counts (*const counters[])(const double *, size_t,
+                                         struct range) = LW_VERSIONS(count_numbers);
 
 // A float holds NaN and infinity as they are.
 static void note_outlier(struct lw_loss *loss, const struct lw_storage *storage, double x)
@@ -92,12 +92,12 @@ void lw_loss_measure(struct lw_loss *loss, const struct lw_storage *storage, con
                      size_t count)
 {
     struct range range = unclipped(storage);
-    struct census census = censuses[lw_vectors_widest()](numbers, count, range);
+    struct counts counts = counters[lw_vectors_widest()](numbers, count, range);
     loss->count += (int64_t)count;
-    loss->nonzero += census.nonzero;
+    loss->nonzero += counts.nonzero;
     bool rounds = !is_float(storage);
     bool is_ample = loss->peak >= (rounds ? COARSE_BELOW : FLT_MIN);
-    if (census.nonzero == 0 || (is_ample && census.within == (int64_t)count))
+    if (counts.nonzero == 0 || (is_ample && counts.within == (int64_t)count))
         return;
     for (const double *x = numbers; x < numbers + count; x++) {
         if (!(*x >= range.low && *x <= range.high)) {

@@ -174,7 +174,7 @@ static bool release_held(struct narrower *narrower, struct lw_error *error)
     return well;
 }
 
-static bool is_sound(const struct narrower *narrower, struct lw_error *error)
+static bool check_loss(const struct narrower *narrower, struct lw_error *error)
 {
     return !(lw_loss_is_fatal(&narrower->loss) &&
              lw_loss_describe(&narrower->loss, narrower->storage, error));
@@ -184,7 +184,7 @@ static bool hand_on(struct narrower *narrower, int64_t first, int64_t count, str
 {
     const struct narrowing *settings = narrower->settings;
     const struct lw_sink *inner = &settings->inner;
-    if (!settings->in_loop && !is_sound(narrower, error))
+    if (!settings->in_loop && !check_loss(narrower, error))
         return false;
     bool spoils_files = inner->is_numbered || settings->writing->plan.appends;
     watch_loss(narrower, spoils_files ? (size_t)count * narrower->item_bytes : 0);
@@ -241,7 +241,7 @@ static bool is_fit(void *state, struct lw_error *error)
 {
     const struct narrower *narrower = state;
     const struct lw_sink *inner = &narrower->settings->inner;
-    return is_sound(narrower, error) && (!inner->is_fit || inner->is_fit(narrower->inner, error));
+    return check_loss(narrower, error) && (!inner->is_fit || inner->is_fit(narrower->inner, error));
 }
 
 static bool publish(void *state, struct lw_error *error)
@@ -314,8 +314,8 @@ static const struct narrowing *plan_narrowing(struct lw_arena *arena, const stru
 }
 
 // A total that the conversion would destroy is salvaged as it is, in an npy file.
-static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_writing *writing,
-                                        const struct lw_view *values)
+static const struct lw_sink *plan_fallback(struct lw_arena *arena, const struct lw_writing *writing,
+                                           const struct lw_view *values)
 {
     const struct lw_storage *storage = &writing->plan.storage;
     char path[PATH_MAX];
@@ -337,7 +337,7 @@ struct lw_sink lw_narrowing_sink(struct lw_arena *arena, const struct lw_sink *s
 {
     return (struct lw_sink){.settings = plan_narrowing(arena, sink, writing, values),
                             .old_file = sink->old_file,
-                            .spare = plan_spare(arena, writing, values),
+                            .spare = plan_fallback(arena, writing, values),
                             .salvages = sink->salvages,
                             .is_staged = sink->is_staged,
                             .is_numbered = sink->is_numbered,

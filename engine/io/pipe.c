@@ -6,23 +6,23 @@
 #include <string.h>
 
 enum {
-    SMALLEST_WINDOW = 64 * 1024
+    SMALLEST_BUFFER = 64 * 1024
 };
 
 struct lw_pipe {
     const struct lw_file *file;
     int64_t record_bytes;
-    char *window;
+    char *buffer;
     int64_t capacity;
     int64_t begin,
         end; // the positions that the buffer holds; `end` is negative while bytes are being skipped
     bool ended;
 };
 
-static void free_window(void *object)
+static void free_buffer(void *object)
 {
     struct lw_pipe *pipe = object;
-    free(pipe->window);
+    free(pipe->buffer);
 }
 
 struct lw_pipe *lw_pipe_create(struct lw_arena *arena, const struct lw_file *file, int64_t skip,
@@ -30,7 +30,7 @@ struct lw_pipe *lw_pipe_create(struct lw_arena *arena, const struct lw_file *fil
 {
     struct lw_pipe *pipe = LW_NEW(arena, struct lw_pipe);
     *pipe = (struct lw_pipe){.file = file, .record_bytes = record_bytes, .end = -skip};
-    lw_arena_defer(arena, free_window, pipe);
+    lw_arena_defer(arena, free_buffer, pipe);
     return pipe;
 }
 
@@ -38,16 +38,16 @@ static bool slide(struct lw_pipe *pipe, int64_t begin, int64_t limit, struct lw_
 {
     begin = MIN(begin, pipe->end);
     if (begin > pipe->begin) {
-        memmove(pipe->window, pipe->window + (begin - pipe->begin), (size_t)(pipe->end - begin));
+        memmove(pipe->buffer, pipe->buffer + (begin - pipe->begin), (size_t)(pipe->end - begin));
         pipe->begin = begin;
     }
-    int64_t capacity = MAX(limit - pipe->begin, SMALLEST_WINDOW);
+    int64_t capacity = MAX(limit - pipe->begin, SMALLEST_BUFFER);
     if (capacity <= pipe->capacity)
         return true;
-    char *window = realloc(pipe->window, (size_t)capacity);
-    if (!window)
+    char *buffer = realloc(pipe->buffer, (size_t)capacity);
+    if (!buffer)
         return lw_fail_memory(error);
-    pipe->window = window;
+    pipe->buffer = buffer;
     pipe->capacity = capacity;
     return true;
 }
@@ -56,7 +56,7 @@ static bool slide(struct lw_pipe *pipe, int64_t begin, int64_t limit, struct lw_
 static bool take(struct lw_pipe *pipe, int64_t limit, struct lw_error *error)
 {
     bool skipping = pipe->end < 0;
-    char *into = pipe->window + (skipping ? 0 : pipe->end - pipe->begin);
+    char *into = pipe->buffer + (skipping ? 0 : pipe->end - pipe->begin);
     int64_t room = skipping ? MIN(-pipe->end, pipe->capacity) : limit - pipe->end;
     int64_t got = lw_fd_read(pipe->file->descriptor, (size_t)room, into);
     if (got < 0)
@@ -97,11 +97,11 @@ struct lw_supply lw_pipe_supply(const struct lw_pipe *pipe)
 {
     int64_t bytes = MAX(pipe->end, 0);
     return (struct lw_supply){.length = bytes / pipe->record_bytes,
-                              .spare_bytes = bytes % pipe->record_bytes,
+                              .stray_bytes = bytes % pipe->record_bytes,
                               .ended = pipe->ended};
 }
 
 void lw_pipe_copy(const struct lw_pipe *pipe, int64_t position, size_t bytes, void *into)
 {
-    memcpy(into, pipe->window + (position - pipe->begin), bytes);
+    memcpy(into, pipe->buffer + (position - pipe->begin), bytes);
 }

@@ -197,9 +197,9 @@ bool lw_output_kept(const struct lw_output *output, const char *amount, struct l
 
 void lw_output_close(struct lw_output *output, bool worthless)
 {
-    struct lw_error unheard; // the run has failed already
+    struct lw_error ignored; // the run has failed already
     if (output->pipe.descriptor >= 0 && !worthless)
-        send_copy(output, &unheard);
+        send_copy(output, &ignored);
     if (output->created[0] && worthless && !output->is_lost)
         lw_path_remove(output->created);
     if (output->target[0] && !worthless && lw_fd_sync(output->file.descriptor))

@@ -205,7 +205,7 @@ static bool watch(void *state, struct lw_pool *background, struct lw_error *erro
 }
 
 // A source that gave nothing yields an empty array, which must not replace a file with data.
-static bool spares_old_data(const struct file_sink *sink, struct lw_error *error)
+static bool keeps_old_data(const struct file_sink *sink, struct lw_error *error)
 {
     return sink->items == 0 || has_items(sink) || !lw_output_would_shrink(&sink->output) ||
            lw_fail(error, LW_CODE_END_OF_FILE, LW_EMPTY_INPUT_FORMAT, sink->destination.path);
@@ -222,7 +222,7 @@ static bool is_fit(void *state, struct lw_error *error)
 static bool publish(void *state, struct lw_error *error)
 {
     struct file_sink *sink = state;
-    if (!is_fit(sink, error) || !close_writer(sink, error) || !spares_old_data(sink, error) ||
+    if (!is_fit(sink, error) || !close_writer(sink, error) || !keeps_old_data(sink, error) ||
         !drop_index(sink, error) || !lw_output_publish(&sink->output, error))
         return false;
     if (partner_of(sink))

@@ -29,7 +29,7 @@ static struct lw_supply supply_of(const struct reading *reading)
 {
     const struct lw_reader *reader = reading->reader;
     return reader->pipe ? lw_pipe_supply(reader->pipe)
-                        : (struct lw_supply){reading->cut.length, reader->spare_bytes, true};
+                        : (struct lw_supply){reading->cut.length, reader->stray_bytes, true};
 }
 
 static void add_count(struct lw_phrase *phrase, int64_t count, const char *noun)
@@ -47,7 +47,7 @@ static struct lw_phrase rest_phrase(const struct reading *reading, int64_t items
     if (reading->blocks)
         add_count(&rest, lw_blocking_unread(reading->blocks, supply.length, items),
                   reading->keys.noun);
-    add_count(&rest, supply.spare_bytes, "stray byte");
+    add_count(&rest, supply.stray_bytes, "stray byte");
     return rest;
 }
 

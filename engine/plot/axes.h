@@ -10,22 +10,22 @@
 
 // The range of the values that a scale can show: the finite ones and, if it is logarithmic, only
 // those above 0.
-struct lw_range {
+struct lw_value_range {
     bool log;
     double low, high;
 };
 
-static inline struct lw_range lw_range_empty(bool log)
+static inline struct lw_value_range lw_value_range_empty(bool log)
 {
-    return (struct lw_range){log, INFINITY, -INFINITY};
+    return (struct lw_value_range){log, INFINITY, -INFINITY};
 }
 
-static inline bool lw_range_is_empty(const struct lw_range *range)
+static inline bool lw_value_range_is_empty(const struct lw_value_range *range)
 {
     return range->low > range->high;
 }
 
-static inline void lw_range_add(struct lw_range *range, double value)
+static inline void lw_value_range_add(struct lw_value_range *range, double value)
 {
     if (!isfinite(value) || (range->log && value <= 0))
         return;
@@ -51,7 +51,7 @@ struct lw_scale {
 
 // Widens a single value to a range. `margin` is added at each end, as a share of the span.
 struct lw_scale lw_scale_between(long double low, long double high, bool log, double margin);
-struct lw_scale lw_scale_of(const struct lw_range *range, double margin);
+struct lw_scale lw_scale_of(const struct lw_value_range *range, double margin);
 
 // `log` is what the graph asks for, even if the data was too narrow for `scale` to have it.
 struct lw_scale lw_scale_limited(struct lw_scale scale, struct lw_limits limits, bool log);

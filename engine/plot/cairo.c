@@ -11,7 +11,7 @@ static void set_colour(cairo_t *cairo, lw_colour colour, double opacity)
                           (colour & 0xff) / 255.0, opacity);
 }
 
-static void draw_path(cairo_t *cairo, const struct lw_polyline *path, struct lw_box clip)
+static void draw_path(cairo_t *cairo, const struct lw_polyline *path, struct lw_rectangle clip)
 {
     if (path->is_clipped) {
         cairo_rectangle(cairo, clip.left, clip.top, clip.width, clip.height);
@@ -77,14 +77,14 @@ static void draw_scene(cairo_t *cairo, const struct lw_scene *scene)
     cairo_scale(cairo, LW_PIXELS_PER_UNIT, LW_PIXELS_PER_UNIT);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
     set_font(cairo);
-    LW_EACH (figure, scene->figures) {
+    LW_EACH (primitive, scene->primitives) {
         cairo_save(cairo);
-        if (figure->kind == LW_FIGURE_PATH)
-            draw_path(cairo, &figure->path, scene->clip);
-        else if (figure->kind == LW_FIGURE_LABEL)
-            draw_label(cairo, &figure->label);
+        if (primitive->kind == LW_PRIMITIVE_PATH)
+            draw_path(cairo, &primitive->path, scene->clip);
+        else if (primitive->kind == LW_PRIMITIVE_LABEL)
+            draw_label(cairo, &primitive->label);
         else
-            draw_raster(cairo, &figure->raster);
+            draw_raster(cairo, &primitive->raster);
         cairo_restore(cairo);
     }
 }

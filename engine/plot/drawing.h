@@ -12,50 +12,52 @@ struct lw_side {
     struct lw_scale scale;
 };
 
-struct lw_frame {
+struct lw_plot_frame {
     const char *title;
     struct lw_side x, y;
     bool y_runs_down;
     double aspect;    // the area's width over its height, or 0 for any
     double key_width; // 0 for no key
 
-    // Set by lw_frame_lay_out.
-    struct lw_box area; // in whole units
+    // Set by lw_plot_frame_lay_out.
+    struct lw_rectangle area; // in whole units
     struct lw_ticks x_marks, y_marks;
 };
 
 // Finds the area, and draws the title and any date.
-void lw_frame_lay_out(struct lw_scene *scene, struct lw_frame *frame);
+void lw_plot_frame_lay_out(struct lw_scene *scene, struct lw_plot_frame *frame);
 
 // The point at two places, each from 0 to 1.
-struct lw_point lw_frame_point(const struct lw_frame *frame, double x_place, double y_place);
+struct lw_point lw_plot_frame_point(const struct lw_plot_frame *frame, double x_place,
+                                    double y_place);
 
-void lw_frame_draw_grid(struct lw_scene *scene, const struct lw_frame *frame);
-void lw_frame_draw_axes(struct lw_scene *scene, const struct lw_frame *frame);
+void lw_plot_frame_draw_grid(struct lw_scene *scene, const struct lw_plot_frame *frame);
+void lw_plot_frame_draw_axes(struct lw_scene *scene, const struct lw_plot_frame *frame);
 
 // Says in the area why nothing is drawn there.
-void lw_frame_explain_empty(struct lw_scene *scene, const struct lw_frame *frame, bool has_values,
-                            bool log);
+void lw_plot_frame_explain_empty(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                                 bool has_values, bool log);
 
 // The key_width for a colour bar, and the bar itself.
-double lw_frame_bar_width(struct lw_scene *scene, const struct lw_side *levels);
-void lw_frame_draw_bar(struct lw_scene *scene, const struct lw_frame *frame,
-                       const struct lw_side *levels);
+double lw_plot_frame_bar_width(struct lw_scene *scene, const struct lw_side *levels);
+void lw_plot_frame_draw_bar(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                            const struct lw_side *levels);
 
 // grid.c: an image reduced to about as many cells as a picture has pixels, and its painting.
 
-struct lw_grid {
+struct lw_cell_grid {
     struct lw_ruler across, up;
     const double *cells; // [planes, bins up, bins across]
 };
 
 // Colours one plane by its levels. A pixel shows the greatest of the cells that it touches.
-void lw_grid_paint_levels(struct lw_scene *scene, const struct lw_frame *frame,
-                          const struct lw_grid *grid, const struct lw_scale *levels);
+void lw_cell_grid_paint_levels(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                               const struct lw_cell_grid *grid, const struct lw_scale *levels);
 
 // Paints planes of red, green, blue and perhaps alpha, each from 0 to its `full`.
-void lw_grid_paint_colours(struct lw_scene *scene, const struct lw_frame *frame,
-                           const struct lw_grid *grid, int64_t planes, const double full[4]);
+void lw_cell_grid_paint_colours(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                                const struct lw_cell_grid *grid, int64_t planes,
+                                const double full[4]);
 
 // legend.c: the key to a plot's lines.
 
@@ -75,7 +77,7 @@ struct lw_legend {
 
 struct lw_legend lw_legend_of(struct lw_arena *arena, const struct lw_plot *plot, size_t lines,
                               int64_t iteration);
-void lw_legend_draw(struct lw_scene *scene, const struct lw_frame *frame,
+void lw_legend_draw(struct lw_scene *scene, const struct lw_plot_frame *frame,
                     const struct lw_legend *legend);
 
 // picture.c: from a plot's data to its file.
@@ -90,9 +92,9 @@ bool lw_picture_keep(const struct lw_plot *plot, const struct lw_plot_data *data
                      const struct lw_cancel *stop, struct lw_error *warning);
 
 // These take a frame in which only the title is set.
-void lw_draw_lines(struct lw_scene *scene, struct lw_frame *frame, const struct lw_plot *plot,
+void lw_draw_lines(struct lw_scene *scene, struct lw_plot_frame *frame, const struct lw_plot *plot,
                    const struct lw_plot_data *data);
-void lw_draw_image(struct lw_scene *scene, struct lw_frame *frame, const struct lw_plot *plot,
+void lw_draw_image(struct lw_scene *scene, struct lw_plot_frame *frame, const struct lw_plot *plot,
                    const struct lw_plot_data *data);
 
 // backup.c: a loop redraws its picture under the final name, where a viewer watches it. Meanwhile

@@ -52,7 +52,7 @@ static double centred(double wanted, double text_width, double extent)
     return fmin(fmax(wanted, least), extent - least);
 }
 
-static void draw_title(struct lw_scene *scene, const struct title *title, struct lw_box area)
+static void draw_title(struct lw_scene *scene, const struct title *title, struct lw_rectangle area)
 {
     double widest = 0;
     for (int i = 0; i < title->count; i++)
@@ -81,16 +81,16 @@ static double vertical_axis_room(const struct lw_ticks *marks)
     return number_room(marks) + (*marks->caption ? CAPTION_ROOM : 0);
 }
 
-static struct lw_box with_aspect(struct lw_box box, double aspect)
+static struct lw_rectangle with_aspect(struct lw_rectangle box, double aspect)
 {
     double width = round(fmin(box.width, box.height * aspect));
     double height = round(fmin(box.height, box.width / aspect));
-    return (struct lw_box){box.left + floor((box.width - width) / 2),
-                           box.top + floor((box.height - height) / 2), width, height};
+    return (struct lw_rectangle){box.left + floor((box.width - width) / 2),
+                                 box.top + floor((box.height - height) / 2), width, height};
 }
 
 // Writes the date of a time axis's 0 at the foot of the picture, and returns the height used.
-static double draw_epoch(struct lw_scene *scene, const struct lw_frame *frame)
+static double draw_epoch(struct lw_scene *scene, const struct lw_plot_frame *frame)
 {
     struct lw_date x = frame->x.quantity.epoch;
     struct lw_date y = frame->y.quantity.epoch;
@@ -108,10 +108,10 @@ static double draw_epoch(struct lw_scene *scene, const struct lw_frame *frame)
     return NOTE_ROOM;
 }
 
-void lw_frame_lay_out(struct lw_scene *scene, struct lw_frame *frame)
+void lw_plot_frame_lay_out(struct lw_scene *scene, struct lw_plot_frame *frame)
 {
     struct title title = wrap_title(scene->arena, frame->title);
-    struct lw_box area = {.top = MARGIN + 4 + title.count * TITLE_LINE};
+    struct lw_rectangle area = {.top = MARGIN + 4 + title.count * TITLE_LINE};
     area.height =
         LW_SCENE_HEIGHT - area.top - (TICK_ROOM + LW_TICK_TEXT_SIZE + CAPTION_ROOM + MARGIN);
     area.height -= draw_epoch(scene, frame);
@@ -128,24 +128,25 @@ void lw_frame_lay_out(struct lw_scene *scene, struct lw_frame *frame)
     draw_title(scene, &title, area);
 }
 
-struct lw_point lw_frame_point(const struct lw_frame *frame, double x_place, double y_place)
+struct lw_point lw_plot_frame_point(const struct lw_plot_frame *frame, double x_place,
+                                    double y_place)
 {
-    const struct lw_box *area = &frame->area;
+    const struct lw_rectangle *area = &frame->area;
     return (struct lw_point){area->left + x_place * area->width,
                              area->top +
                                  (frame->y_runs_down ? y_place : 1 - y_place) * area->height};
 }
 
-void lw_frame_draw_grid(struct lw_scene *scene, const struct lw_frame *frame)
+void lw_plot_frame_draw_grid(struct lw_scene *scene, const struct lw_plot_frame *frame)
 {
     LW_EACH (tick, frame->x_marks.ticks)
         if (tick->text)
-            lw_scene_line(scene, lw_frame_point(frame, tick->place, 0),
-                          lw_frame_point(frame, tick->place, 1), grid_pen);
+            lw_scene_line(scene, lw_plot_frame_point(frame, tick->place, 0),
+                          lw_plot_frame_point(frame, tick->place, 1), grid_pen);
     LW_EACH (tick, frame->y_marks.ticks)
         if (tick->text)
-            lw_scene_line(scene, lw_frame_point(frame, 0, tick->place),
-                          lw_frame_point(frame, 1, tick->place), grid_pen);
+            lw_scene_line(scene, lw_plot_frame_point(frame, 0, tick->place),
+                          lw_plot_frame_point(frame, 1, tick->place), grid_pen);
 }
 
 // A long caption is set smaller before it is cut, since its unit comes last.
@@ -179,12 +180,12 @@ static void draw_number(struct lw_scene *scene, const char *text, struct lw_poin
         scene, (struct lw_scene_label){text, middle, LW_TICK_TEXT_SIZE, anchor, .colour = LW_INK});
 }
 
-static void draw_bottom_axis(struct lw_scene *scene, const struct lw_frame *frame)
+static void draw_bottom_axis(struct lw_scene *scene, const struct lw_plot_frame *frame)
 {
-    const struct lw_box *area = &frame->area;
+    const struct lw_rectangle *area = &frame->area;
     double bottom = area->top + area->height;
     LW_EACH (tick, frame->x_marks.ticks) {
-        double x = lw_frame_point(frame, tick->place, 0).x;
+        double x = lw_plot_frame_point(frame, tick->place, 0).x;
         draw_tick(scene, tick, (struct lw_point){x, bottom}, (struct lw_point){0, 1});
         if (!tick->text)
             continue;
@@ -198,51 +199,52 @@ static void draw_bottom_axis(struct lw_scene *scene, const struct lw_frame *fram
     draw_caption(scene, frame->x_marks.caption, at, false);
 }
 
-static void draw_vertical_axis(struct lw_scene *scene, const struct lw_frame *frame, bool at_right)
+static void draw_vertical_axis(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                               bool at_right)
 {
     const struct lw_ticks *marks = &frame->y_marks;
     double outwards = at_right ? 1 : -1;
     LW_EACH (tick, marks->ticks) {
-        struct lw_point at = lw_frame_point(frame, at_right, tick->place);
+        struct lw_point at = lw_plot_frame_point(frame, at_right, tick->place);
         draw_tick(scene, tick, at, (struct lw_point){outwards, 0});
         at.x += outwards * TICK_ROOM;
         if (tick->text)
             draw_number(scene, tick->text, at, at_right ? LW_ANCHOR_START : LW_ANCHOR_END);
     }
-    struct lw_point at = lw_frame_point(frame, at_right, 0.5);
+    struct lw_point at = lw_plot_frame_point(frame, at_right, 0.5);
     at.x += outwards * (number_room(marks) + CAPTION_ROOM / 2.0 + 2) + half_digit;
     draw_caption(scene, marks->caption, at, true);
 }
 
-void lw_frame_draw_axes(struct lw_scene *scene, const struct lw_frame *frame)
+void lw_plot_frame_draw_axes(struct lw_scene *scene, const struct lw_plot_frame *frame)
 {
     lw_scene_outline(scene, frame->area, axis_pen);
     draw_bottom_axis(scene, frame);
     draw_vertical_axis(scene, frame, false);
 }
 
-void lw_frame_explain_empty(struct lw_scene *scene, const struct lw_frame *frame, bool has_values,
-                            bool log)
+void lw_plot_frame_explain_empty(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                                 bool has_values, bool log)
 {
     const char *text = !has_values ? "No data"
                        : log       ? "No finite values above 0"
                                    : "No finite values";
     lw_scene_text(scene,
-                  (struct lw_scene_label){text, lw_frame_point(frame, 0.5, 0.5), CAPTION_SIZE,
+                  (struct lw_scene_label){text, lw_plot_frame_point(frame, 0.5, 0.5), CAPTION_SIZE,
                                           LW_ANCHOR_MIDDLE, .colour = LW_FAINT_INK});
 }
 
 // A bar that turns out shorter has fewer numbers, which are no wider.
-double lw_frame_bar_width(struct lw_scene *scene, const struct lw_side *levels)
+double lw_plot_frame_bar_width(struct lw_scene *scene, const struct lw_side *levels)
 {
     struct lw_ticks marks = mark(scene, levels, LW_SCENE_HEIGHT, false);
     return BAR_GAP + BAR_WIDTH + vertical_axis_room(&marks);
 }
 
-void lw_frame_draw_bar(struct lw_scene *scene, const struct lw_frame *frame,
-                       const struct lw_side *levels)
+void lw_plot_frame_draw_bar(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                            const struct lw_side *levels)
 {
-    struct lw_frame bar = {.area = frame->area};
+    struct lw_plot_frame bar = {.area = frame->area};
     bar.area.left += frame->area.width + BAR_GAP;
     bar.area.width = BAR_WIDTH;
     bar.y_marks = mark(scene, levels, bar.area.height, false);

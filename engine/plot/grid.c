@@ -29,8 +29,8 @@ static struct span *pixels_of(struct lw_arena *arena, const struct lw_ruler *rul
 }
 
 // Returns a value for each pixel of the raster.
-static double *resample(struct lw_arena *arena, const struct lw_frame *frame,
-                        const struct lw_grid *grid, int64_t plane, struct lw_raster raster)
+static double *resample(struct lw_arena *arena, const struct lw_plot_frame *frame,
+                        const struct lw_cell_grid *grid, int64_t plane, struct lw_raster raster)
 {
     size_t count = (size_t)raster.rows * (size_t)raster.columns;
     double *values = LW_NEW_ARRAY(arena, double, count);
@@ -48,8 +48,8 @@ static double *resample(struct lw_arena *arena, const struct lw_frame *frame,
     return values;
 }
 
-void lw_grid_paint_levels(struct lw_scene *scene, const struct lw_frame *frame,
-                          const struct lw_grid *grid, const struct lw_scale *levels)
+void lw_cell_grid_paint_levels(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                               const struct lw_cell_grid *grid, const struct lw_scale *levels)
 {
     lw_colour map[LEVELS];
     for (int level = 0; level < LEVELS; level++)
@@ -65,8 +65,9 @@ void lw_grid_paint_levels(struct lw_scene *scene, const struct lw_frame *frame,
             raster.pixels[i] = map[lround(lw_scale_place(levels, values[i]) * (LEVELS - 1))];
 }
 
-void lw_grid_paint_colours(struct lw_scene *scene, const struct lw_frame *frame,
-                           const struct lw_grid *grid, int64_t planes, const double full[4])
+void lw_cell_grid_paint_colours(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                                const struct lw_cell_grid *grid, int64_t planes,
+                                const double full[4])
 {
     enum {
         ALPHA = 3

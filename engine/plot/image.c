@@ -17,13 +17,13 @@ static void add_to_means(double *means, struct lw_values row, const struct lw_ru
     }
 }
 
-static size_t count_cells(const struct lw_grid *grid)
+static size_t count_cells(const struct lw_cell_grid *grid)
 {
     return grid->up.bins.count * grid->across.bins.count;
 }
 
 static void reduce_plane(const struct lw_plot *plot, const void *item, int64_t plane,
-                         const struct lw_grid *grid, double *cells)
+                         const struct lw_cell_grid *grid, double *cells)
 {
     bool is_colour = plot->form == LW_FORM_COLOUR_IMAGE;
     if (!is_colour)
@@ -40,13 +40,13 @@ static void reduce_plane(const struct lw_plot *plot, const void *item, int64_t p
     }
 }
 
-static struct lw_grid grid_of_item(struct lw_arena *arena, const struct lw_plot *plot,
-                                   const struct lw_plot_data *data)
+static struct lw_cell_grid grid_of_item(struct lw_arena *arena, const struct lw_plot *plot,
+                                        const struct lw_plot_data *data)
 {
     struct lw_coordinates columns = lw_plot_columns(plot, data->iteration);
     struct lw_coordinates rows = lw_plot_rows(plot, data->iteration);
-    struct lw_grid grid = {lw_ruler_of(arena, &columns, &plot->x, true, LW_PLOT_COLUMNS),
-                           .up = lw_ruler_of(arena, &rows, &plot->y, true, MOST_ROWS)};
+    struct lw_cell_grid grid = {lw_ruler_of(arena, &columns, &plot->x, true, LW_PLOT_COLUMNS),
+                                .up = lw_ruler_of(arena, &rows, &plot->y, true, MOST_ROWS)};
     if (!data->item || plot->columns == 0)
         grid.up.bins.count = 0;
     size_t count = count_cells(&grid);
@@ -57,12 +57,12 @@ static struct lw_grid grid_of_item(struct lw_arena *arena, const struct lw_plot 
     return grid;
 }
 
-static struct lw_range range_of(const struct lw_grid *grid, size_t first_plane, size_t end_plane,
-                                bool log)
+static struct lw_value_range range_of(const struct lw_cell_grid *grid, size_t first_plane,
+                                      size_t end_plane, bool log)
 {
-    struct lw_range range = lw_range_empty(log);
+    struct lw_value_range range = lw_value_range_empty(log);
     for (size_t i = first_plane * count_cells(grid); i < end_plane * count_cells(grid); i++)
-        lw_range_add(&range, grid->cells[i]);
+        lw_value_range_add(&range, grid->cells[i]);
     return range;
 }
 
@@ -73,7 +73,8 @@ static bool is_bare(const struct lw_coordinates *coordinates)
 }
 
 // A matrix or a photograph has its first row on top, and square pixels unless it is a mere strip.
-static void set_axes(struct lw_frame *frame, const struct lw_plot *plot, const struct lw_grid *grid)
+static void set_axes(struct lw_plot_frame *frame, const struct lw_plot *plot,
+                     const struct lw_cell_grid *grid)
 {
     frame->x = (struct lw_side){grid->across.quantity, grid->across.scale};
     frame->y = (struct lw_side){grid->up.quantity, grid->up.scale};
@@ -93,47 +94,48 @@ static void set_axes(struct lw_frame *frame, const struct lw_plot *plot, const s
         frame->aspect = aspect;
 }
 
-static void draw_levels(struct lw_scene *scene, struct lw_frame *frame, const struct lw_plot *plot,
-                        const struct lw_grid *grid)
+static void draw_levels(struct lw_scene *scene, struct lw_plot_frame *frame,
+                        const struct lw_plot *plot, const struct lw_cell_grid *grid)
 {
-    struct lw_range range = range_of(grid, 0, 1, plot->z.log);
-    if (lw_range_is_empty(&range)) {
-        lw_frame_lay_out(scene, frame);
-        lw_frame_explain_empty(scene, frame, count_cells(grid) > 0, range.log);
+    struct lw_value_range range = range_of(grid, 0, 1, plot->z.log);
+    if (lw_value_range_is_empty(&range)) {
+        lw_plot_frame_lay_out(scene, frame);
+        lw_plot_frame_explain_empty(scene, frame, count_cells(grid) > 0, range.log);
         return;
     }
     struct lw_side levels = {lw_plot_values(plot),
                              lw_scale_limited(lw_scale_of(&range, 0), plot->z.limits, range.log)};
     levels.quantity.label = plot->z.label;
-    frame->key_width = lw_frame_bar_width(scene, &levels);
-    lw_frame_lay_out(scene, frame);
-    lw_grid_paint_levels(scene, frame, grid, &levels.scale);
-    lw_frame_draw_bar(scene, frame, &levels);
+    frame->key_width = lw_plot_frame_bar_width(scene, &levels);
+    lw_plot_frame_lay_out(scene, frame);
+    lw_cell_grid_paint_levels(scene, frame, grid, &levels.scale);
+    lw_plot_frame_draw_bar(scene, frame, &levels);
 }
 
-static void draw_colours(struct lw_scene *scene, struct lw_frame *frame, const struct lw_plot *plot,
-                         const struct lw_grid *grid)
+static void draw_colours(struct lw_scene *scene, struct lw_plot_frame *frame,
+                         const struct lw_plot *plot, const struct lw_cell_grid *grid)
 {
     double least_full = lw_array_narrow(&plot->input) == LW_U8 ? UINT8_MAX : 1;
     double white = fmax(range_of(grid, 0, 3, false).high, least_full);
     double opaque = fmax(range_of(grid, 3, (size_t)plot->planes, false).high, least_full);
-    lw_frame_lay_out(scene, frame);
-    lw_grid_paint_colours(scene, frame, grid, plot->planes,
-                          (const double[]){white, white, white, opaque});
+    lw_plot_frame_lay_out(scene, frame);
+    lw_cell_grid_paint_colours(scene, frame, grid, plot->planes,
+                               (const double[]){white, white, white, opaque});
 }
 
-void lw_draw_image(struct lw_scene *scene, struct lw_frame *frame, const struct lw_plot *plot,
+void lw_draw_image(struct lw_scene *scene, struct lw_plot_frame *frame, const struct lw_plot *plot,
                    const struct lw_plot_data *data)
 {
     struct lw_arena *arena = scene->arena;
     const struct lw_history *history = data->history;
-    struct lw_grid grid =
-        history ? (struct lw_grid){plot->across, lw_history_ruler(arena, history), history->highs}
-                : grid_of_item(arena, plot, data);
+    struct lw_cell_grid grid =
+        history
+            ? (struct lw_cell_grid){plot->across, lw_history_ruler(arena, history), history->highs}
+            : grid_of_item(arena, plot, data);
     set_axes(frame, plot, &grid);
     if (plot->form == LW_FORM_COLOUR_IMAGE && count_cells(&grid) > 0)
         draw_colours(scene, frame, plot, &grid);
     else
         draw_levels(scene, frame, plot, &grid);
-    lw_frame_draw_axes(scene, frame);
+    lw_plot_frame_draw_axes(scene, frame);
 }

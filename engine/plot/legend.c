@@ -77,7 +77,7 @@ static void draw_name(struct lw_scene *scene, const char *name, struct lw_point 
                   (struct lw_scene_label){name, middle, LW_TICK_TEXT_SIZE, .colour = colour});
 }
 
-void lw_legend_draw(struct lw_scene *scene, const struct lw_frame *frame,
+void lw_legend_draw(struct lw_scene *scene, const struct lw_plot_frame *frame,
                     const struct lw_legend *legend)
 {
     double left = frame->area.left + frame->area.width;

@@ -31,7 +31,7 @@ static struct trace empty_trace(struct lw_arena *arena, const struct lw_ruler *r
 
 // Only values within the horizontal limits are added to `range`.
 static struct trace trace_of_values(struct lw_arena *arena, struct lw_values values,
-                                    const struct lw_ruler *ruler, struct lw_range *range)
+                                    const struct lw_ruler *ruler, struct lw_value_range *range)
 {
     struct trace trace = empty_trace(arena, ruler);
     for (size_t i = 0; i < trace.count; i++) {
@@ -43,7 +43,7 @@ static struct trace trace_of_values(struct lw_arena *arena, struct lw_values val
             lw_keep_lower(&stretch.low, value);
             lw_keep_higher(&stretch.high, value);
             if (is_in_view)
-                lw_range_add(range, value);
+                lw_value_range_add(range, value);
         }
         trace.stretches[i] = stretch;
     }
@@ -52,7 +52,7 @@ static struct trace trace_of_values(struct lw_arena *arena, struct lw_values val
 
 static struct trace trace_of_history(struct lw_arena *arena, const struct lw_history *history,
                                      size_t line, const struct lw_ruler *ruler,
-                                     struct lw_range *range)
+                                     struct lw_value_range *range)
 {
     struct trace trace = empty_trace(arena, ruler);
     for (size_t row = 0; row < trace.count; row++) {
@@ -61,23 +61,23 @@ static struct trace trace_of_history(struct lw_arena *arena, const struct lw_his
         stretch->high = history->highs[row * history->width + line];
         if (!lw_is_in_view(stretch->place))
             continue;
-        lw_range_add(range, stretch->low);
-        lw_range_add(range, stretch->high);
+        lw_value_range_add(range, stretch->low);
+        lw_value_range_add(range, stretch->high);
     }
     return trace;
 }
 
-static struct lw_point point_of(const struct lw_frame *frame, double place, double value,
+static struct lw_point point_of(const struct lw_plot_frame *frame, double place, double value,
                                 bool is_clipped)
 {
     const struct lw_scale *scale = &frame->y.scale;
     bool has_place = is_clipped && isfinite(value) && (!scale->log || value > 0);
-    return lw_frame_point(frame, place,
-                          has_place ? lw_scale_reach(scale, value) : lw_scale_place(scale, value));
+    return lw_plot_frame_point(
+        frame, place, has_place ? lw_scale_reach(scale, value) : lw_scale_place(scale, value));
 }
 
 // A band goes out along the highs and back along the lows.
-static struct lw_polyline path_of(const struct lw_scene *scene, const struct lw_frame *frame,
+static struct lw_polyline path_of(const struct lw_scene *scene, const struct lw_plot_frame *frame,
                                   struct trace run, struct lw_pen pen)
 {
     struct lw_point *points = LW_NEW_ARRAY(scene->arena, struct lw_point, 2 * run.count);
@@ -93,7 +93,7 @@ static struct lw_polyline path_of(const struct lw_scene *scene, const struct lw_
                                 is_clipped};
 }
 
-static void draw_run(struct lw_scene *scene, const struct lw_frame *frame, struct trace run,
+static void draw_run(struct lw_scene *scene, const struct lw_plot_frame *frame, struct trace run,
                      struct lw_pen pen, bool is_marked)
 {
     struct lw_polyline path = path_of(scene, frame, run, pen);
@@ -105,8 +105,8 @@ static void draw_run(struct lw_scene *scene, const struct lw_frame *frame, struc
         lw_scene_path(scene, (struct lw_polyline){&path.points[i], 1, false, pen, path.is_clipped});
 }
 
-static void draw_trace(struct lw_scene *scene, const struct lw_frame *frame, struct trace trace,
-                       size_t line, size_t lines)
+static void draw_trace(struct lw_scene *scene, const struct lw_plot_frame *frame,
+                       struct trace trace, size_t line, size_t lines)
 {
     bool is_dense = trace.count > (size_t)frame->area.width / 2;
     struct lw_pen pen = {lw_colour_of_line(line, lines), is_dense ? 0.9 : 1.4,
@@ -148,7 +148,7 @@ static bool is_one_measured_channel(const struct lw_plot *plot)
            lw_array_stated_unit(&plot->input, 0) && !plot->takes_magnitude;
 }
 
-void lw_draw_lines(struct lw_scene *scene, struct lw_frame *frame, const struct lw_plot *plot,
+void lw_draw_lines(struct lw_scene *scene, struct lw_plot_frame *frame, const struct lw_plot *plot,
                    const struct lw_plot_data *data)
 {
     struct lw_arena *arena = scene->arena;
@@ -156,7 +156,7 @@ void lw_draw_lines(struct lw_scene *scene, struct lw_frame *frame, const struct 
     size_t lines =
         data->history ? lw_plot_line_count(plot) : lw_plot_filled_lines(plot, data->iteration);
     struct trace *traces = LW_NEW_ARRAY(arena, struct trace, lines);
-    struct lw_range range = lw_range_empty(plot->y.log);
+    struct lw_value_range range = lw_value_range_empty(plot->y.log);
     for (size_t line = 0; line < lines; line++)
         if (data->history)
             traces[line] = trace_of_history(arena, data->history, line, &ruler, &range);
@@ -175,15 +175,16 @@ void lw_draw_lines(struct lw_scene *scene, struct lw_frame *frame, const struct 
         legend.width = 0;
     }
     frame->key_width = legend.width;
-    lw_frame_lay_out(scene, frame);
+    lw_plot_frame_lay_out(scene, frame);
     if (lw_has_limits(plot->x.limits) || lw_has_limits(plot->y.limits))
         scene->clip = frame->area;
-    if (lw_range_is_empty(&range))
-        lw_frame_explain_empty(scene, frame, lines > 0 && has_any_in_view(traces[0]), plot->y.log);
+    if (lw_value_range_is_empty(&range))
+        lw_plot_frame_explain_empty(scene, frame, lines > 0 && has_any_in_view(traces[0]),
+                                    plot->y.log);
     else
-        lw_frame_draw_grid(scene, frame);
-    lw_frame_draw_axes(scene, frame);
-    for (size_t line = 0; line < lines && !lw_range_is_empty(&range); line++)
+        lw_plot_frame_draw_grid(scene, frame);
+    lw_plot_frame_draw_axes(scene, frame);
+    for (size_t line = 0; line < lines && !lw_value_range_is_empty(&range); line++)
         draw_trace(scene, frame, traces[line], line, lines);
     lw_legend_draw(scene, frame, &legend);
 }

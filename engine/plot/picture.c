@@ -30,8 +30,8 @@ static void draw(void *context)
 {
     struct job *job = context;
     const struct lw_plot *plot = job->plot;
-    struct lw_frame frame = {.title =
-                                 title_of(job->scene.arena, &plot->title, job->data->iteration)};
+    struct lw_plot_frame frame = {
+        .title = title_of(job->scene.arena, &plot->title, job->data->iteration)};
     if (plot->kind == LW_PLOT_LINE)
         lw_draw_lines(&job->scene, &frame, plot, job->data);
     else

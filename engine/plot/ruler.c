@@ -21,7 +21,7 @@ struct lw_ruler lw_ruler_between(struct lw_quantity quantity, const struct lw_ax
                                  long double low, long double high)
 {
     bool log = keys->log && !quantity.names;
-    struct lw_range nothing = lw_range_empty(log);
+    struct lw_value_range nothing = lw_value_range_empty(log);
     struct lw_scale scale =
         low > high ? lw_scale_of(&nothing, 0) : lw_scale_between(low, high, log, 0);
     quantity.label = keys->label;

@@ -21,9 +21,9 @@ struct lw_scale lw_scale_between(long double low, long double high, bool log, do
     return scale;
 }
 
-struct lw_scale lw_scale_of(const struct lw_range *range, double margin)
+struct lw_scale lw_scale_of(const struct lw_value_range *range, double margin)
 {
-    if (lw_range_is_empty(range))
+    if (lw_value_range_is_empty(range))
         return lw_scale_between(range->log ? 1 : 0, range->log ? 10 : 1, range->log, 0);
     return lw_scale_between(range->low, range->high, range->log, margin);
 }

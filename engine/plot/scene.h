@@ -59,7 +59,7 @@ struct lw_point {
     double x, y;
 };
 
-struct lw_box {
+struct lw_rectangle {
     double left, top, width, height;
 };
 
@@ -94,16 +94,16 @@ struct lw_scene_label {
 };
 
 struct lw_raster {
-    struct lw_box box;
+    struct lw_rectangle box;
     int columns, rows;
     lw_colour *pixels;
 };
 
-struct lw_figure {
+struct lw_primitive {
     enum {
-        LW_FIGURE_PATH,
-        LW_FIGURE_LABEL,
-        LW_FIGURE_RASTER
+        LW_PRIMITIVE_PATH,
+        LW_PRIMITIVE_LABEL,
+        LW_PRIMITIVE_RASTER
     } kind;
     union {
         struct lw_polyline path;
@@ -114,8 +114,8 @@ struct lw_figure {
 
 struct lw_scene {
     struct lw_arena *arena;
-    LW_LIST(struct lw_figure) figures;
-    struct lw_box clip; // has no width unless a path needs it
+    LW_LIST(struct lw_primitive) primitives;
+    struct lw_rectangle clip; // has no width unless a path needs it
 };
 
 // The points must live in the scene's arena.
@@ -123,11 +123,11 @@ void lw_scene_path(struct lw_scene *scene, struct lw_polyline path);
 
 void lw_scene_line(struct lw_scene *scene, struct lw_point from, struct lw_point to,
                    struct lw_pen pen);
-void lw_scene_outline(struct lw_scene *scene, struct lw_box box, struct lw_pen pen);
+void lw_scene_outline(struct lw_scene *scene, struct lw_rectangle box, struct lw_pen pen);
 void lw_scene_text(struct lw_scene *scene, struct lw_scene_label label);
 
 // Gives the pixels that cover the box, for the caller to fill.
-struct lw_raster lw_scene_raster(struct lw_scene *scene, struct lw_box box);
+struct lw_raster lw_scene_raster(struct lw_scene *scene, struct lw_rectangle box);
 
 // A file format for scenes. `write` may allocate in the scene's arena.
 struct lw_scene_format {

@@ -53,19 +53,19 @@ bool lw_svg_write(const struct lw_scene *scene, FILE *file,
         "stroke-linejoin=\"round\" font-family=\"" LW_TYPEFACE ", Verdana, sans-serif\">\n"
         "<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>\n",
         LW_SCENE_WIDTH, LW_SCENE_HEIGHT, LW_SCENE_WIDTH, LW_SCENE_HEIGHT, LW_PAPER);
-    const struct lw_box *clip = &scene->clip;
+    const struct lw_rectangle *clip = &scene->clip;
     if (clip->width > 0)
         fprintf(file,
                 "<clipPath id=\"area\"><rect x=\"%g\" y=\"%g\" width=\"%g\" "
                 "height=\"%g\"/></clipPath>\n",
                 clip->left, clip->top, clip->width, clip->height);
-    LW_EACH (figure, scene->figures) {
-        if (figure->kind == LW_FIGURE_PATH)
-            put_path(file, &figure->path);
-        else if (figure->kind == LW_FIGURE_LABEL)
-            put_label(file, &figure->label);
+    LW_EACH (primitive, scene->primitives) {
+        if (primitive->kind == LW_PRIMITIVE_PATH)
+            put_path(file, &primitive->path);
+        else if (primitive->kind == LW_PRIMITIVE_LABEL)
+            put_label(file, &primitive->label);
         else if (put_raster)
-            put_raster(scene->arena, file, &figure->raster);
+            put_raster(scene->arena, file, &primitive->raster);
     }
     return fputs("</svg>\n", file) >= 0 || lw_fail_memory(error);
 }

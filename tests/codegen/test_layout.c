@@ -82,7 +82,7 @@ START_TEST(pointers_may_alias_in_place)
 }
 
 // Sums the last axis of two, which in memory is the first if `across`.
-static struct lw_split split_of(int64_t rows, int64_t length, bool across, int64_t iterations)
+static struct lw_fold_split split_of(int64_t rows, int64_t length, bool across, int64_t iterations)
 {
     struct lw_view input = across ? interleaved(rows, length)
                                   : lw_view_dense(LW_I16, &(struct lw_shape){2, {rows, length}});
@@ -90,10 +90,10 @@ static struct lw_split split_of(int64_t rows, int64_t length, bool across, int64
     fold.output = lw_view_dense(LW_I16, &(struct lw_shape){1, {rows}});
     fold.fold = (struct lw_fold){LW_FOLD_SUM, {1, {length}}};
     struct lw_layout layout = lw_layout_of(test_arena, &fold);
-    return lw_split_of(&layout, &fold);
+    return lw_fold_split_of(&layout, &fold);
 }
 
-static void assert_covers(struct lw_split split)
+static void assert_covers(struct lw_fold_split split)
 {
     int64_t part = split.rounds * split.steps * split.lanes;
     ck_assert_int_ge(split.parts * part, split.length);
@@ -107,10 +107,10 @@ START_TEST(a_split_covers_its_rows_and_fills_the_gpu)
     for (size_t i = 0; i < LW_COUNT(counts) * LW_COUNT(counts); i++) {
         int64_t rows = counts[i / LW_COUNT(counts)];
         int64_t length = counts[i % LW_COUNT(counts)];
-        struct lw_split split = split_of(rows, length, _i, 1);
+        struct lw_fold_split split = split_of(rows, length, _i, 1);
         assert_covers(split);
-        assert_covers(lw_split_of_parts(&split));
-        struct lw_grid grid = lw_split_grid(&split);
+        assert_covers(lw_fold_split_of_parts(&split));
+        struct lw_grid grid = lw_fold_split_grid(&split);
         ck_assert(rows * length < 1 << 26 || lw_grid_work_groups(&grid, 1) >= 1024);
         ck_assert(rows == 1 || length == 1 || split.across == _i);
     }
@@ -118,8 +118,8 @@ START_TEST(a_split_covers_its_rows_and_fills_the_gpu)
 
 START_TEST(a_sum_rounds_alike_however_iterations_are_grouped)
 {
-    struct lw_split alone = split_of(5, 100003, _i, 1);
-    struct lw_split grouped = split_of(5, 100003, _i, 64);
+    struct lw_fold_split alone = split_of(5, 100003, _i, 1);
+    struct lw_fold_split grouped = split_of(5, 100003, _i, 64);
     ck_assert_int_gt(alone.parts, 1);
     ck_assert(alone.parts == grouped.parts && alone.lanes == grouped.lanes &&
               alone.steps == grouped.steps && alone.rounds == grouped.rounds);

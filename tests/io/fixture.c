@@ -51,7 +51,7 @@ void assert_holds(const char *path, struct lw_shape shape, const void *bytes)
     assert_ok(reader);
     ck_assert_msg(lw_shape_equal(&reader->array.shape, &shape), "%s has %s", path,
                   lw_shape_phrase(&reader->array.shape).text);
-    ck_assert_msg(!reader->damage && !reader->spare_bytes, "%s is not whole", path);
+    ck_assert_msg(!reader->damage && !reader->stray_bytes, "%s is not whole", path);
     ck_assert_mem_eq(read_stored(reader), bytes, stored_bytes(reader));
 }
 

@@ -121,7 +121,7 @@ static size_t lay_out(struct fft *fft, size_t threads)
     fft->output = measure(op, &op->output);
     fft->cost = 5 * length * log2(2 * length);
     fft->tasks = cpu_task_count(op->iterations * fft->batch, fft->cost, threads);
-    if (cpu_plan_spoils_input(op))
+    if (cpu_plan_overwrites_input(op))
         fft->spare = lw_aligned_size(fft->input.transform);
     fft->work.scratch_bytes = fft->tasks * fft->spare;
     size_t each = length >= HUGE_TRANSFORM ? threads / fft->tasks : 1;

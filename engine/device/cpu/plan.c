@@ -58,7 +58,7 @@ static bool is_real(const struct lw_view *view)
     return lw_dtype_kind(view->dtype) == LW_REAL;
 }
 
-bool cpu_plan_spoils_input(const struct lw_op *op)
+bool cpu_plan_overwrites_input(const struct lw_op *op)
 {
     return is_real(&op->output) && op->fft.size.rank > 1;
 }
@@ -79,7 +79,7 @@ static void *call_planner(const struct lw_op *op, void *input, void *output, uns
     fftw_iodim64 axes[3] = {0};
     describe_axes(op, axes);
     int rank = op->fft.size.rank;
-    bool preserve = !op->in_place && !cpu_plan_spoils_input(op);
+    bool preserve = !op->in_place && !cpu_plan_overwrites_input(op);
     unsigned flags = effort | (preserve ? FFTW_PRESERVE_INPUT : FFTW_DESTROY_INPUT);
     if (cpu_pairs_samples(op))
         axes->n /= 2;

@@ -18,7 +18,7 @@ enum {
 struct cpu_plan;
 
 // Whether running the op's plans overwrites their input.
-bool cpu_plan_spoils_input(const struct lw_op *op);
+bool cpu_plan_overwrites_input(const struct lw_op *op);
 
 // The size of one transform in the op's input or output.
 size_t cpu_plan_bytes(const struct lw_op *op, const struct lw_view *side);

@@ -35,8 +35,8 @@ static bool divide_grid(const int64_t *grid, int most_threads, int64_t *size)
     return threads_of(size) <= most_threads;
 }
 
-static bool check_group(const struct lw_user_kernel *kernel, int most_threads,
-                        struct lw_error *error)
+static bool check_work_group(const struct lw_user_kernel *kernel, int most_threads,
+                             struct lw_error *error)
 {
     for (int axis = 0; axis < LW_GRID_AXES; axis++) {
         int64_t side = kernel->group[axis];
@@ -61,7 +61,7 @@ bool cuda_choose_blocks(const struct lw_user_kernel *kernel, int most_threads,
 {
     int64_t size[LW_GRID_AXES];
     memcpy(size, kernel->group, sizeof size);
-    if (size[0] && !check_group(kernel, most_threads, error))
+    if (size[0] && !check_work_group(kernel, most_threads, error))
         return false;
     if (!size[0] && !divide_grid(kernel->grid, most_threads, size))
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,

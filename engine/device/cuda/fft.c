@@ -31,7 +31,7 @@ struct plan {
 
 struct fft {
     struct cuda_kernel load, store;
-    struct lw_stage stage;
+    struct lw_fft_stage stage;
     size_t work_start; // in the scratch memory, the plans' work area follows the stage
     struct library library;
     struct plan plans[MOST_PLANS]; // the longest first
@@ -73,7 +73,7 @@ static bool check(cufftResult result, const char *action, struct lw_error *error
 static bool prepare_stage(struct cuda_prepared *prepared, struct lw_error *error)
 {
     struct fft *fft = prepared->state;
-    fft->stage = lw_stage_of(prepared->op, false);
+    fft->stage = lw_fft_stage_of(prepared->op, false);
     fft->work_start = lw_aligned_size(fft->stage.bytes);
     return (!fft->stage.loads ||
             cuda_kernel_load(prepared, lw_kernel_stage_load(prepared->arena, &fft->stage),
@@ -83,7 +83,7 @@ static bool prepare_stage(struct cuda_prepared *prepared, struct lw_error *error
                              &fft->store, error));
 }
 
-static cufftType type_of(const struct lw_stage *stage)
+static cufftType type_of(const struct lw_fft_stage *stage)
 {
     bool single = lw_dtype_real(stage->view.dtype) == LW_F32;
     if (stage->real_input)

@@ -3,7 +3,7 @@
 #include "device/opencl/plan.h"
 
 struct fft {
-    struct lw_stage stage;
+    struct lw_fft_stage stage;
     struct opencl_kernel load, store;
     struct opencl_plan *plan; // NULL if every length is 1
 };
@@ -12,7 +12,7 @@ static bool try_plan(const struct opencl_prepared *prepared, bool as_complex,
                      struct lw_error *error)
 {
     struct fft *fft = prepared->state;
-    fft->stage = lw_stage_of(prepared->op, as_complex);
+    fft->stage = lw_fft_stage_of(prepared->op, as_complex);
     if (fft->stage.size.rank == 0)
         return true;
     opencl_plan_destroy(fft->plan);

@@ -63,7 +63,7 @@ void opencl_kernel_release(struct opencl_kernel *kernel)
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel function, const struct lw_grid *grid,
-                     size_t group, size_t input_count, const struct lw_bindings *bindings)
+                     size_t work_group_size, size_t input_count, const struct lw_bindings *bindings)
 {
     cl_int status = CL_SUCCESS;
     cl_uint place = 0;
@@ -76,10 +76,10 @@ static cl_int launch(cl_command_queue queue, cl_kernel function, const struct lw
                                bindings->end_iteration};
     for (cl_uint i = 0; i < LW_COUNT(numbers) && !status; i++)
         status = clSetKernelArg(function, place + i, sizeof numbers[i], &numbers[i]);
-    size_t threads = group * (size_t)lw_grid_work_groups(grid, bindings->iterations);
-    return status
-               ? status
-               : clEnqueueNDRangeKernel(queue, function, 1, NULL, &threads, &group, 0, NULL, NULL);
+    size_t threads = work_group_size * (size_t)lw_grid_work_groups(grid, bindings->iterations);
+    return status ? status
+                  : clEnqueueNDRangeKernel(queue, function, 1, NULL, &threads, &work_group_size, 0,
+                                           NULL, NULL);
 }
 
 bool opencl_kernel_launch(const struct opencl_prepared *prepared,

@@ -55,6 +55,6 @@ cl_program opencl_build_users(struct opencl_device *device, struct lw_arena *are
 bool opencl_check_signature(cl_kernel function, const struct lw_op *op, struct lw_error *error);
 
 // Checks the work-group, and sets `threads` to the grid, rounded up to whole work-groups.
-bool opencl_check_group(const struct opencl_device *device, cl_kernel function,
-                        const struct lw_user_kernel *kernel, size_t threads[LW_GRID_AXES],
-                        struct lw_error *error);
+bool opencl_check_work_group(const struct opencl_device *device, cl_kernel function,
+                             const struct lw_user_kernel *kernel, size_t threads[LW_GRID_AXES],
+                             struct lw_error *error);

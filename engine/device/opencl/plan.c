@@ -89,7 +89,7 @@ static bool check(VkFFTResult result, const char *action, struct lw_error *error
 
 // VkFFT lists the fastest axis first. Its `buffer` is the result, but for a real one, which it
 // "returns to the input buffer".
-static VkFFTConfiguration configure(struct opencl_plan *plan, const struct lw_stage *stage)
+static VkFFTConfiguration configure(struct opencl_plan *plan, const struct lw_fft_stage *stage)
 {
     bool is_real = stage->real_input || stage->real_output;
     enum lw_dtype dtype = lw_dtype_complex(stage->view.dtype);
@@ -119,8 +119,8 @@ static VkFFTConfiguration configure(struct opencl_plan *plan, const struct lw_st
     return configuration;
 }
 
-struct opencl_plan *opencl_plan_create(struct opencl_device *device, const struct lw_stage *stage,
-                                       struct lw_error *error)
+struct opencl_plan *opencl_plan_create(struct opencl_device *device,
+                                       const struct lw_fft_stage *stage, struct lw_error *error)
 {
     struct opencl_plan *plan = calloc(1, sizeof *plan);
     if (!plan) {

@@ -75,13 +75,13 @@ bool opencl_event_record(void *opened, void *event, void *queue, struct lw_error
 bool opencl_event_poll(void *opened, void *event, bool *done, struct lw_error *error)
 {
     (void)opened;
-    cl_int progress = CL_COMPLETE;
+    cl_int execution_status = CL_COMPLETE;
     cl_int status = marker_of(event)
                         ? clGetEventInfo(marker_of(event), CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                         sizeof progress, &progress, NULL)
+                                         sizeof execution_status, &execution_status, NULL)
                         : CL_SUCCESS;
-    *done = status == CL_SUCCESS && progress == CL_COMPLETE;
-    return opencl_check_work(progress < 0 ? progress : status, error);
+    *done = status == CL_SUCCESS && execution_status == CL_COMPLETE;
+    return opencl_check_work(execution_status < 0 ? execution_status : status, error);
 }
 
 static bool read_clock(const struct event *clock, cl_ulong *nanoseconds, struct lw_error *error)

@@ -93,8 +93,8 @@ bool opencl_check_signature(cl_kernel function, const struct lw_op *op, struct l
 }
 
 // A kernel's own limit is left to the launch, since NVIDIA's driver understates it.
-static bool check_group_size(const struct opencl_device *device, const int64_t *group,
-                             struct lw_error *error)
+static bool check_work_group_size(const struct opencl_device *device, const int64_t *group,
+                                  struct lw_error *error)
 {
     size_t longest[LW_MAX_RANK] = {0};
     clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof longest, longest, NULL);
@@ -134,14 +134,14 @@ static bool check_requirements(const struct opencl_device *device, cl_kernel fun
                    lw_bytes_phrase(device->info.local_memory).text);
 }
 
-bool opencl_check_group(const struct opencl_device *device, cl_kernel function,
-                        const struct lw_user_kernel *kernel, size_t threads[LW_GRID_AXES],
-                        struct lw_error *error)
+bool opencl_check_work_group(const struct opencl_device *device, cl_kernel function,
+                             const struct lw_user_kernel *kernel, size_t threads[LW_GRID_AXES],
+                             struct lw_error *error)
 {
     for (int axis = 0; axis < LW_GRID_AXES; axis++) {
         size_t side = kernel->group[axis] ? (size_t)kernel->group[axis] : 1;
         threads[axis] = roundup((size_t)kernel->grid[axis], side);
     }
-    return check_group_size(device, kernel->group, error) &&
+    return check_work_group_size(device, kernel->group, error) &&
            check_requirements(device, function, kernel, error);
 }

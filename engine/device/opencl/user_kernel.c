@@ -72,8 +72,8 @@ static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
         state->group[axis] = (size_t)op->kernel->group[axis];
     return load(prepared, prepared->arena, &state->function, error) &&
            opencl_check_signature(state->function, op, error) &&
-           opencl_check_group(prepared->device, state->function, op->kernel, state->threads,
-                              error) &&
+           opencl_check_work_group(prepared->device, state->function, op->kernel, state->threads,
+                                   error) &&
            set_args(state->function, op, error) && allocate_copies(prepared, error);
 }
 

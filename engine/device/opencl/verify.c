@@ -23,12 +23,12 @@ struct side {
 
 struct trial {
     struct opencl_device *device;
-    const struct lw_stage *stage;
+    const struct lw_fft_stage *stage;
     struct side from, to;
     void *values; // room for either side
 };
 
-static struct side side_of(const struct lw_stage *stage, bool is_spectrum)
+static struct side side_of(const struct lw_fft_stage *stage, bool is_spectrum)
 {
     struct side side = {is_spectrum, lw_dtype_complex(stage->view.dtype), stage->size, 0, {0}};
     int64_t *length = &side.shape.extent[side.shape.rank - 1];
@@ -137,7 +137,7 @@ static bool compare(const struct trial *trial, struct lw_error *error)
 }
 
 static bool try_plan(struct opencl_device *device, struct opencl_plan *plan,
-                     const struct lw_stage *stage, struct lw_error *error)
+                     const struct lw_fft_stage *stage, struct lw_error *error)
 {
     struct trial trial = {device, stage, side_of(stage, stage->inverse),
                           side_of(stage, !stage->inverse), NULL};
@@ -155,7 +155,7 @@ static bool try_plan(struct opencl_device *device, struct opencl_plan *plan,
 }
 
 bool opencl_plan_verify(struct opencl_device *device, struct opencl_plan *plan,
-                        const struct lw_stage *stage, struct lw_error *error)
+                        const struct lw_fft_stage *stage, struct lw_error *error)
 {
     struct lw_phrase name = opencl_plan_library();
     lw_phrase_add(&name, " is right: %s %s %lld %d%d%d%d", lw_dtype_name(stage->view.dtype),

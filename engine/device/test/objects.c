@@ -33,8 +33,8 @@ struct test_object *test_object_create(struct test_device *device, enum test_kin
     return object;
 }
 
-struct test_object *test_object_find(const struct test_device *device, enum test_kind kind,
-                                     const void *handle)
+static struct test_object *find(const struct test_device *device, enum test_kind kind,
+                                const void *handle)
 {
     for (struct test_object *object = device->objects; object; object = object->next)
         if (object == handle && object->kind == kind)
@@ -45,7 +45,7 @@ struct test_object *test_object_find(const struct test_device *device, enum test
 struct test_object *test_object_require(struct test_device *device, enum test_kind kind,
                                         const void *handle, struct lw_error *error)
 {
-    struct test_object *object = test_object_find(device, kind, handle);
+    struct test_object *object = find(device, kind, handle);
     if (!object)
         (void)test_misuse(device, kind, "was used after its end, or on another device", error);
     return object;

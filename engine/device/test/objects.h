@@ -56,11 +56,7 @@ struct test_device {
 struct test_object *test_object_create(struct test_device *device, enum test_kind kind,
                                        struct lw_error *error);
 
-// NULL unless the handle is a live object of that kind on this device.
-struct test_object *test_object_find(const struct test_device *device, enum test_kind kind,
-                                     const void *handle);
-
-// As test_object_find, but any other handle is misuse.
+// The live object of that kind on this device. Any other handle is misuse, and gives NULL.
 struct test_object *test_object_require(struct test_device *device, enum test_kind kind,
                                         const void *handle, struct lw_error *error);
 

@@ -14,7 +14,7 @@ void test_schedule_init(struct test_schedule *schedule, uint64_t seed)
     *schedule = (struct test_schedule){
         .end = &schedule->first,
         .random = {(uint16_t)(mixed >> 16), (uint16_t)(mixed >> 32), (uint16_t)(mixed >> 48)},
-        .haste = seed % QUARTERS,
+        .eagerness = seed % QUARTERS,
     };
 }
 
@@ -59,7 +59,7 @@ static bool step(struct test_schedule *schedule, struct test_point point)
 
 static void hasten(struct test_schedule *schedule)
 {
-    if (schedule->count == 0 || !happens(schedule, schedule->haste))
+    if (schedule->count == 0 || !happens(schedule, schedule->eagerness))
         return;
     const struct test_command *command = schedule->first;
     for (size_t skip = (size_t)nrand48(schedule->random) % schedule->count; skip > 0; skip--)

@@ -37,8 +37,8 @@ struct test_schedule {
     size_t count;
     uint64_t tickets;
     unsigned short random[3];
-    unsigned haste; // how readily work runs before it is needed
-    bool halted;    // commands end without doing their work
+    unsigned eagerness; // how readily work runs before it is needed
+    bool halted;        // commands end without doing their work
 };
 
 void test_schedule_init(struct test_schedule *schedule, uint64_t seed);

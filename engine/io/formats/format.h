@@ -40,7 +40,7 @@ struct lw_reader {
     const char *name;      // of the file, for messages
     struct lw_array array; // as a Read gives it by default
     struct lw_storage storage;
-    int64_t spare_bytes;         // after the array, too few to lengthen it
+    int64_t stray_bytes;         // after the array, too few to lengthen it
     const char *damage;          // what is wrong with a file that is still readable, or NULL
     LW_LIST(const char *) notes; // what was guessed about the file
     const char *companion;       // the path of a second file that is read, or NULL

@@ -19,5 +19,5 @@ extern const void *const lw_module_table;
 __attribute__((visibility("default"))) extern const struct lw_format_module {
     int release; // a module shares the engine's private structs, so no other release can use it
     const void *(*attach)(
-        void (*set_crash_context)(struct lw_crash_context suspect)); // returns the table
+        void (*set_crash_context)(struct lw_crash_context context)); // returns the table
 } lw_format_module;

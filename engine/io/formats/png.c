@@ -211,10 +211,10 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     reader->storage = storage_of(coder.dtype);
     reader->is_image = true;
     reader->image_channel_axis = input.image.planes > 1 ? 0 : -1;
-    struct lw_tiling whole = {.shape = reader->array.shape,
-                              .value_bytes = input.image.value_bytes,
-                              .load = load_image,
-                              .state = lw_arena_copy(arena, &input, sizeof input)};
+    struct lw_tiled_array whole = {.shape = reader->array.shape,
+                                   .value_bytes = input.image.value_bytes,
+                                   .load = load_image,
+                                   .state = lw_arena_copy(arena, &input, sizeof input)};
     memcpy(whole.tile, whole.shape.extent, sizeof whole.tile);
     lw_reader_use_tiles(arena, reader, &whole);
     return true;

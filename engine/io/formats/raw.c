@@ -169,7 +169,7 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
         lw_shape_count(&reader->array.shape) * lw_storage_size(storage) + prefix_bytes_of(options);
     int64_t data_bytes = file->sequential ? 0 : file->size - options->offset;
     reader->array.shape.extent[framed ? 0 : 1] = data_bytes / record_bytes;
-    reader->spare_bytes = data_bytes % record_bytes;
+    reader->stray_bytes = data_bytes % record_bytes;
     lw_reader_use_file(arena, reader, file, options->offset);
     if (file->sequential) {
         reader->state = reader->pipe = lw_pipe_create(arena, file, options->offset, record_bytes);

@@ -100,7 +100,7 @@ int64_t lw_channel_lookup_find(const struct lw_channel_lookup *lookup, const cha
 // across the axis along which the Read advances, and more only once it is asked to go back. So time
 // is linear and memory flat in the length of that axis.
 
-struct lw_tiling {
+struct lw_tiled_array {
     struct lw_shape shape; // of the stored array, which is not empty
     int64_t tile[LW_MAX_RANK];
     int axis; // along which the Read advances
@@ -111,14 +111,14 @@ struct lw_tiling {
     void *state;
 };
 
-size_t lw_tile_bytes(const struct lw_tiling *tiling);
+size_t lw_tile_bytes(const struct lw_tiled_array *tiling);
 
 // The stored axis of the reader's array along which a Read with these options advances.
 int lw_advancing_axis(const struct lw_reader *reader, const struct lw_read_options *options);
 
 // Sets the reader's `read` and `state`. Nothing is loaded or allocated before the first read.
 void lw_reader_use_tiles(struct lw_arena *arena, struct lw_reader *reader,
-                         const struct lw_tiling *tiling);
+                         const struct lw_tiled_array *tiling);
 
 // stamps.c: from the time stamps of a file's pieces to a timebase: jitter and rounding are no
 // pause.

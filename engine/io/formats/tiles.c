@@ -15,7 +15,7 @@ struct slot {
 // A tile's layer is its place along the advancing axis, and its lane its place along the others.
 // Each lane has a ring of `depth` slots.
 struct cache {
-    struct lw_tiling tiling;
+    struct lw_tiled_array tiling;
     int64_t lanes, depth;
     struct slot *slots;
 };
@@ -28,7 +28,7 @@ struct place {
     int64_t run;    // how many values from there adjoin both in the tile and in the array
 };
 
-size_t lw_tile_bytes(const struct lw_tiling *tiling)
+size_t lw_tile_bytes(const struct lw_tiled_array *tiling)
 {
     size_t bytes = tiling->value_bytes;
     for (int axis = 0; axis < tiling->shape.rank; axis++)
@@ -36,12 +36,12 @@ size_t lw_tile_bytes(const struct lw_tiling *tiling)
     return bytes;
 }
 
-static int64_t tiles_along(const struct lw_tiling *tiling, int axis)
+static int64_t tiles_along(const struct lw_tiled_array *tiling, int axis)
 {
     return howmany(tiling->shape.extent[axis], tiling->tile[axis]);
 }
 
-static struct place locate(const struct lw_tiling *tiling, int64_t value)
+static struct place locate(const struct lw_tiled_array *tiling, int64_t value)
 {
     struct place place = {0};
     int64_t stride = 1;
@@ -154,7 +154,7 @@ int lw_advancing_axis(const struct lw_reader *reader, const struct lw_read_optio
 }
 
 void lw_reader_use_tiles(struct lw_arena *arena, struct lw_reader *reader,
-                         const struct lw_tiling *tiling)
+                         const struct lw_tiled_array *tiling)
 {
     struct cache *cache = LW_NEW(arena, struct cache);
     *cache = (struct cache){.tiling = *tiling, .lanes = 1};

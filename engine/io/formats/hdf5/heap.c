@@ -35,10 +35,10 @@ static uint64_t number_at(const uint8_t *bytes, size_t size)
 // Returns the size that follows the prefix, or UINT64_MAX on failure.
 static uint64_t read_header(const struct heaps *heaps, uint64_t position, uint8_t *header)
 {
-    struct lw_error met_again;
+    struct lw_error ignored;
     return position < (uint64_t)heaps->file->size &&
                    lw_file_read(heaps->file, (int64_t)position, PREFIX_BYTES + heaps->size_bytes,
-                                header, &met_again)
+                                header, &ignored)
                ? number_at(header + PREFIX_BYTES, heaps->size_bytes)
                : UINT64_MAX;
 }

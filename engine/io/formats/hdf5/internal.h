@@ -10,11 +10,11 @@
 // are thread safe, so every call to it, and every other function of this folder, needs the lock.
 
 // The lock is not recursive. A crash while it is held is blamed on `file_name`, if not NULL.
-void lw_hdf5_lock(const char *suspect);
+void lw_hdf5_lock(const char *file_name);
 void lw_hdf5_unlock(void);
 
 // Calls body(context) under the lock, which is released also if the arena runs out of memory.
-void lw_hdf5_with_arena(struct lw_arena *arena, const char *suspect, void (*body)(void *context),
+void lw_hdf5_with_arena(struct lw_arena *arena, const char *file_name, void (*body)(void *context),
                         void *context);
 
 // Why the latest call failed, in the library's words. The next call clears that.
@@ -247,7 +247,7 @@ bool lw_hdf5_find_packing(struct lw_arena *arena, const struct lw_hdf5_dataset *
 bool lw_hdf5_packing_scales(const struct lw_hdf5_packing *packing);
 
 // Turns the numbers of a tile into values.
-void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tiling *tiling,
+void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tiled_array *tiling,
                     const int64_t *corner, void *tile);
 
 // Gives the first axis of an NWB time series its times.

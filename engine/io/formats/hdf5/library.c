@@ -10,10 +10,10 @@ static lw_mutex library_lock = LW_MUTEX_INIT;
 
 // Printing stays off afterwards, or at exit the library would list what a damaged file made it
 // leak.
-void lw_hdf5_lock(const char *suspect)
+void lw_hdf5_lock(const char *file_name)
 {
     lw_mutex_lock(&library_lock);
-    lw_crash_context_set((struct lw_crash_context){suspect ? "libhdf5" : NULL, suspect});
+    lw_crash_context_set((struct lw_crash_context){file_name ? "libhdf5" : NULL, file_name});
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
@@ -25,10 +25,10 @@ void lw_hdf5_unlock(void)
     lw_mutex_unlock(&library_lock);
 }
 
-void lw_hdf5_with_arena(struct lw_arena *arena, const char *suspect, void (*body)(void *context),
+void lw_hdf5_with_arena(struct lw_arena *arena, const char *file_name, void (*body)(void *context),
                         void *context)
 {
-    lw_hdf5_lock(suspect);
+    lw_hdf5_lock(file_name);
     bool finished = lw_arena_guard(arena, body, context);
     lw_hdf5_unlock();
     if (!finished)

@@ -231,7 +231,7 @@ static inline double value_of(const struct lw_hdf5_packing *packing, double scal
     return is_missing ? NAN : value;
 }
 
-void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tiling *tiling,
+void lw_hdf5_unpack(const struct lw_hdf5_packing *packing, const struct lw_tiled_array *tiling,
                     const int64_t *corner, void *tile)
 {
     const struct lw_hdf5_packing own = *packing; // a copy, which no store to the tile can alias

@@ -19,14 +19,14 @@ struct dataset {
     struct lw_hdf5_file *hdf5;
     const char *path;
     hid_t id, memory_type;
-    struct lw_tiling tiling;
+    struct lw_tiled_array tiling;
     const struct lw_hdf5_packing *packing; // or NULL
 };
 
 static bool read_box(const struct dataset *dataset, const int64_t *corner, void *into)
 {
     static const int64_t origin[LW_MAX_RANK];
-    const struct lw_tiling *tiling = &dataset->tiling;
+    const struct lw_tiled_array *tiling = &dataset->tiling;
     struct lw_shape box = {.rank = tiling->shape.rank};
     for (int axis = 0; axis < box.rank; axis++)
         box.extent[axis] = MIN(tiling->tile[axis], tiling->shape.extent[axis] - corner[axis]);
@@ -58,7 +58,7 @@ static bool load_tile(void *state, const int64_t *corner, void *into, struct lw_
 }
 
 // The smallest box worth reading. Part of a chunk costs as much as all, if a filter must undo it.
-static void choose_grain(struct lw_tiling *tiling, hid_t creation, int64_t advance)
+static void choose_grain(struct lw_tiled_array *tiling, hid_t creation, int64_t advance)
 {
     int last = tiling->shape.rank - 1;
     struct lw_hdf5_extents chunk = {0};
@@ -74,7 +74,7 @@ static void choose_grain(struct lw_tiling *tiling, hid_t creation, int64_t advan
 }
 
 // Growth along the advancing axis comes last, since that alone adds to the memory held.
-static void grow_tile(struct lw_tiling *tiling)
+static void grow_tile(struct lw_tiled_array *tiling)
 {
     int64_t grains = 1;
     for (int step = tiling->shape.rank - 1; step >= 0; step--) {
@@ -132,7 +132,7 @@ static bool choose_access(const struct opening *opening)
         lw_reader_use_file(opening->arena, reader, dataset->file, start);
         return true;
     }
-    struct lw_tiling *tiling = &dataset->tiling;
+    struct lw_tiled_array *tiling = &dataset->tiling;
     tiling->axis = lw_advancing_axis(reader, opening->options);
     tiling->value_bytes = (size_t)lw_storage_size(&reader->storage);
     tiling->load = load_tile;

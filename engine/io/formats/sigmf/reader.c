@@ -162,7 +162,7 @@ static bool open_reader(struct lw_arena *arena, const struct lw_file *file,
     bool centres = options->pads && sigmf->storage.zero != 0;
     reader->storage =
         centres ? (struct lw_storage){.dtype = LW_C128, .order = LW_INTERLEAVED} : sigmf->storage;
-    reader->spare_bytes = bytes % recording->sample_bytes;
+    reader->stray_bytes = bytes % recording->sample_bytes;
     reader->read = centres ? read_centred : read_bytes;
     reader->state = recording;
     reader->concurrent = true;

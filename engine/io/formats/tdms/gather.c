@@ -19,7 +19,7 @@ struct deferred {
 };
 
 // A request for samples of one channel that are still to be copied.
-struct want {
+struct request {
     const struct lw_tdms_channel *channel;
     int64_t next, end;
     char *into;
@@ -29,7 +29,7 @@ struct want {
 // A request whose next sample lies outside the cache.
 struct wait {
     int64_t position;
-    struct want *want;
+    struct request *request;
 };
 
 struct gather {
@@ -39,9 +39,9 @@ struct gather {
     int64_t length;
     int64_t size, step; // of a value, and from one to the next of a channel in the result
     int64_t longest_span;
-    struct want *wants;
+    struct request *requests;
     struct wait *waits; // room for one for each request
-    size_t want_count;
+    size_t request_count;
     lw_mutex lock; // guards the walk, its checkpoints and the requests
 };
 
@@ -56,34 +56,34 @@ static bool fail_as_changed(const struct gather *gather, struct lw_error *error)
                    gather->tdms->walk.cache.file->name);
 }
 
-static bool is_here(const struct lw_tdms_track *track, const struct want *want)
+static bool is_here(const struct lw_tdms_track *track, const struct request *request)
 {
-    return want->next < want->end && track->before <= want->next &&
-           want->next < track->before + track->samples;
+    return request->next < request->end && track->before <= request->next &&
+           request->next < track->before + track->samples;
 }
 
 static struct run next_run(const struct lw_tdms_segment *segment, const struct lw_tdms_track *track,
-                           const struct want *want)
+                           const struct request *request)
 {
-    int64_t sample = want->next - track->before;
+    int64_t sample = request->next - track->before;
     int64_t values = track->index.values;
     int64_t chunk = sample < values ? 0 : sample / values;
     int64_t within = sample - chunk * values;
     return (struct run){
         .position = segment->data + chunk * segment->chunk_bytes + within * track->stride +
                     (chunk < segment->chunks ? track->offset : track->tail_offset),
-        .count = MIN(MIN(values - within, track->samples - sample), want->end - want->next)};
+        .count = MIN(MIN(values - within, track->samples - sample), request->end - request->next)};
 }
 
 // A scale changes only between segments, and so never within a run.
-static const struct lw_tdms_scale *scale_of(const struct want *want)
+static const struct lw_tdms_scale *scale_of(const struct request *request)
 {
-    return lw_tdms_scale_at(&want->channel->periods, want->next);
+    return lw_tdms_scale_at(&request->channel->periods, request->next);
 }
 
 // Copies what the cache has of a run. Returns the count, which may be 0.
 static int64_t copy_from_cache(const struct gather *gather, const struct lw_tdms_track *track,
-                               struct run run, const struct want *want)
+                               struct run run, const struct request *request)
 {
     const struct lw_tdms_walk *walk = &gather->tdms->walk;
     const struct lw_tdms_cache *cache = &walk->cache;
@@ -99,7 +99,8 @@ static int64_t copy_from_cache(const struct gather *gather, const struct lw_tdms
                                     .is_extended = track->index.type->is_extended,
                                     .is_line = track->index.is_line,
                                     .bit = track->index.bit};
-    lw_tdms_scale_copy(scale_of(want), &stored, run.count, gather->dtype, want->into, gather->step);
+    lw_tdms_scale_copy(scale_of(request), &stored, run.count, gather->dtype, request->into,
+                       gather->step);
     return run.count;
 }
 
@@ -125,10 +126,10 @@ static bool read_in_place(const struct gather *gather, const struct long_run *ru
 }
 
 static bool read_long_run(const struct gather *gather, int64_t position, int64_t bytes,
-                          const struct want *want, struct lw_error *error)
+                          const struct request *request, struct lw_error *error)
 {
-    struct long_run run = {position, bytes, want->into, scale_of(want)};
-    struct deferred *deferred = want->deferred;
+    struct long_run run = {position, bytes, request->into, scale_of(request)};
+    struct deferred *deferred = request->deferred;
     if (!deferred || deferred->count == MOST_DEFERRED)
         return read_in_place(gather, &run, error);
     deferred->runs[deferred->count++] = run;
@@ -136,29 +137,29 @@ static bool read_long_run(const struct gather *gather, int64_t position, int64_t
 }
 
 // Copies until the segment has no more or the cache must move, and then lowers `*needed`.
-static bool drain(const struct gather *gather, struct want *want, int64_t *needed,
+static bool drain(const struct gather *gather, struct request *request, int64_t *needed,
                   struct lw_error *error)
 {
     const struct lw_tdms_walk *walk = &gather->tdms->walk;
-    const struct lw_tdms_object *object = want->channel->object;
+    const struct lw_tdms_object *object = request->channel->object;
     const struct lw_tdms_track *track = &walk->place.tracks.items[object->id];
-    while (is_here(track, want)) {
+    while (is_here(track, request)) {
         const struct lw_tdms_type *type = track->index.type;
         if (type->not_numbers || type->dtype != object->type->dtype ||
             track->index.span != object->span)
             return fail_as_changed(gather, error);
-        struct run run = next_run(&walk->place.segment, track, want);
+        struct run run = next_run(&walk->place.segment, track, request);
         int64_t bytes = run.count * gather->size;
         if (bytes < LONG_RUN || !is_as_wanted(gather, track))
-            run.count = copy_from_cache(gather, track, run, want);
-        else if (!read_long_run(gather, run.position, bytes, want, error))
+            run.count = copy_from_cache(gather, track, run, request);
+        else if (!read_long_run(gather, run.position, bytes, request, error))
             return false;
         if (run.count == 0) {
             *needed = MIN(*needed, run.position);
             break;
         }
-        want->next += run.count;
-        want->into += want->next < want->end ? run.count * gather->step : 0;
+        request->next += run.count;
+        request->into += request->next < request->end ? run.count * gather->step : 0;
     }
     return true;
 }
@@ -168,11 +169,11 @@ static bool comes_first(const void *a, const void *b)
     return ((const struct wait *)a)->position < ((const struct wait *)b)->position;
 }
 
-static bool drain_or_wait(const struct gather *gather, struct want *want, struct lw_heap *waits,
-                          struct lw_error *error)
+static bool drain_or_wait(const struct gather *gather, struct request *request,
+                          struct lw_heap *waits, struct lw_error *error)
 {
-    struct wait wait = {INT64_MAX, want};
-    if (!drain(gather, want, &wait.position, error))
+    struct wait wait = {INT64_MAX, request};
+    if (!drain(gather, request, &wait.position, error))
         return false;
     if (wait.position < INT64_MAX)
         lw_heap_push(waits, &wait);
@@ -185,15 +186,15 @@ static bool drain_segment(const struct gather *gather, struct lw_error *error)
 {
     struct lw_tdms_cache *cache = &gather->tdms->walk.cache;
     struct lw_heap waits = {gather->waits, sizeof *gather->waits, .goes_first = comes_first};
-    for (size_t i = 0; i < gather->want_count; i++)
-        if (!drain_or_wait(gather, &gather->wants[i], &waits, error))
+    for (size_t i = 0; i < gather->request_count; i++)
+        if (!drain_or_wait(gather, &gather->requests[i], &waits, error))
             return false;
     while (waits.count > 0) {
         struct wait next;
         lw_heap_pop(&waits, &next);
         if (!(lw_tdms_cache_has(cache, next.position, gather->longest_span) ||
               lw_tdms_cache_move(cache, next.position, gather->longest_span, error)) ||
-            !drain_or_wait(gather, next.want, &waits, error))
+            !drain_or_wait(gather, next.request, &waits, error))
             return false;
     }
     return true;
@@ -214,19 +215,20 @@ static bool satisfy(const struct gather *gather, struct lw_error *error)
     struct lw_tdms *tdms = gather->tdms;
     struct lw_tdms_place *place = &tdms->walk.place;
     bool is_marked = false;
-    for (struct want *want = gather->wants; want < gather->wants + gather->want_count; want++) {
-        if (want->next == want->end)
+    for (struct request *request = gather->requests;
+         request < gather->requests + gather->request_count; request++) {
+        if (request->next == request->end)
             continue;
-        size_t object = want->channel->object->id;
-        lw_tdms_checkpoints_seek(tdms->checkpoints, object, want->next, place);
+        size_t object = request->channel->object->id;
+        lw_tdms_checkpoints_seek(tdms->checkpoints, object, request->next, place);
         for (;;) {
-            if (!is_marked && is_here(&place->tracks.items[object], want)) {
+            if (!is_marked && is_here(&place->tracks.items[object], request)) {
                 lw_tdms_checkpoints_remember(tdms->checkpoints, place);
                 is_marked = true;
             }
             if (!drain_segment(gather, error))
                 return false;
-            if (want->next == want->end)
+            if (request->next == request->end)
                 break;
             if (!step(gather, error))
                 return false;
@@ -235,12 +237,12 @@ static bool satisfy(const struct gather *gather, struct lw_error *error)
     return true;
 }
 
-static bool read_channel(struct gather *gather, struct want want, struct lw_error *error)
+static bool read_channel(struct gather *gather, struct request request, struct lw_error *error)
 {
     struct deferred deferred = {.count = 0};
     lw_mutex_lock(&gather->lock);
-    gather->wants[0] = want;
-    gather->wants[0].deferred = &deferred;
+    gather->requests[0] = request;
+    gather->requests[0].deferred = &deferred;
     bool read = satisfy(gather, error);
     lw_mutex_unlock(&gather->lock);
     for (struct long_run *run = deferred.runs; read && run < deferred.runs + deferred.count; run++)
@@ -259,8 +261,8 @@ static bool read_by_channel(void *state, int64_t position, size_t bytes, void *i
         int64_t first = (value + done) % gather->length;
         int64_t count = MIN(total - done, gather->length - first);
         char *values = (char *)into + done * gather->size;
-        struct want want = {channel, first, first + count, .into = values};
-        if (!read_channel(gather, want, error))
+        struct request request = {channel, first, first + count, .into = values};
+        if (!read_channel(gather, request, error))
             return false;
         done += count;
     }
@@ -268,16 +270,16 @@ static bool read_by_channel(void *state, int64_t position, size_t bytes, void *i
 }
 
 // A channel's part of the values from `first` to `end` of the interleaved array.
-static struct want share_of(const struct gather *gather, size_t channel, int64_t first, int64_t end,
-                            char *into)
+static struct request share_of(const struct gather *gather, size_t channel, int64_t first,
+                               int64_t end, char *into)
 {
-    int64_t channels = (int64_t)gather->want_count;
+    int64_t channels = (int64_t)gather->request_count;
     int64_t round_up = channels - 1 - (int64_t)channel;
-    struct want want = {&gather->channels.all.items[channel], (first + round_up) / channels,
-                        (end + round_up) / channels, .into = into};
-    if (want.next < want.end)
-        want.into += (want.next * channels + (int64_t)channel - first) * gather->size;
-    return want;
+    struct request request = {&gather->channels.all.items[channel], (first + round_up) / channels,
+                              (end + round_up) / channels, .into = into};
+    if (request.next < request.end)
+        request.into += (request.next * channels + (int64_t)channel - first) * gather->size;
+    return request;
 }
 
 static bool read_by_sample(void *state, int64_t position, size_t bytes, void *into,
@@ -286,8 +288,8 @@ static bool read_by_sample(void *state, int64_t position, size_t bytes, void *in
     struct gather *gather = state;
     int64_t first = position / gather->size;
     int64_t end = first + (int64_t)bytes / gather->size;
-    for (size_t i = 0; i < gather->want_count; i++)
-        gather->wants[i] = share_of(gather, i, first, end, into);
+    for (size_t i = 0; i < gather->request_count; i++)
+        gather->requests[i] = share_of(gather, i, first, end, into);
     return satisfy(gather, error);
 }
 
@@ -314,13 +316,13 @@ void lw_tdms_gather(struct lw_arena *arena, struct lw_tdms *tdms,
                               .dtype = reader->array.dtype,
                               .length = reader->array.shape.extent[1],
                               .size = (int64_t)lw_dtype_size(reader->array.dtype),
-                              .want_count = by_channel ? 1 : channels->all.count,
+                              .request_count = by_channel ? 1 : channels->all.count,
                               .lock = LW_MUTEX_INIT};
-    gather->step = gather->size * (int64_t)gather->want_count;
+    gather->step = gather->size * (int64_t)gather->request_count;
     LW_EACH (channel, channels->all)
         gather->longest_span = MAX(gather->longest_span, channel->object->span);
-    gather->wants = LW_NEW_ARRAY(arena, struct want, gather->want_count);
-    gather->waits = LW_NEW_ARRAY(arena, struct wait, gather->want_count);
+    gather->requests = LW_NEW_ARRAY(arena, struct request, gather->request_count);
+    gather->waits = LW_NEW_ARRAY(arena, struct wait, gather->request_count);
     reader->storage = (struct lw_storage){.dtype = gather->dtype,
                                           .order = by_channel ? LW_ROW_MAJOR : LW_INTERLEAVED};
     reader->read = by_channel ? read_by_channel : read_by_sample;

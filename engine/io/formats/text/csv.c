@@ -15,7 +15,7 @@ enum {
 };
 
 struct csv_output {
-    struct lw_layout layout;
+    struct lw_csv_layout layout;
     struct lw_file *file;
     const char *line_end;
 
@@ -33,15 +33,16 @@ struct item {
     int64_t iteration, place, rows;
 };
 
-static bool has_timed_rows(const struct lw_layout *layout)
+static bool has_timed_rows(const struct lw_csv_layout *layout)
 {
     return lw_axis_is_time(layout->axis) && !lw_axis_names(layout->axis);
 }
 
-static struct lw_layout layout_of(const struct lw_write_plan *plan)
+static struct lw_csv_layout layout_of(const struct lw_write_plan *plan)
 {
     const struct lw_array *item = &plan->item;
-    struct lw_layout layout = {plan, .first = plan->stacked, .end = item->shape.rank, .rows = 1};
+    struct lw_csv_layout layout = {plan, .first = plan->stacked, .end = item->shape.rank,
+                                   .rows = 1};
     layout.parts = lw_dtype_kind(plan->storage.dtype) == LW_COMPLEX ? 2 : 1;
     layout.separator = strcasecmp(lw_path_extension(plan->path), ".tsv") == 0 ? '\t' : ',';
     const struct lw_axis *last = layout.end > layout.first ? item->axes[layout.end - 1] : NULL;
@@ -56,7 +57,7 @@ static struct lw_layout layout_of(const struct lw_write_plan *plan)
     return layout;
 }
 
-static bool check_time(const struct lw_layout *layout, struct lw_error *error)
+static bool check_time(const struct lw_csv_layout *layout, struct lw_error *error)
 {
     const struct lw_write_plan *plan = layout->plan;
     const struct lw_axis *times = has_timed_rows(layout) ? layout->axis : plan->item.clock;
@@ -80,7 +81,7 @@ static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
     if (plan->storage.paired)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "CSV has no complex integers; only raw files do");
-    struct lw_layout layout = layout_of(plan);
+    struct lw_csv_layout layout = layout_of(plan);
     struct lw_shape channels = lw_shape_slice(&plan->item.shape, layout.first, layout.end);
     if (layout.channels > MOST_CHANNELS)
         return lw_fail(
@@ -121,7 +122,7 @@ static void put_date(FILE *text, const struct lw_axis *axis, int64_t iteration, 
 
 static void put_row(const struct csv_output *output, const struct item *item, int64_t row)
 {
-    const struct lw_layout *layout = &output->layout;
+    const struct lw_csv_layout *layout = &output->layout;
     const struct lw_write_plan *plan = layout->plan;
     const struct lw_axis *axis = layout->axis;
     int64_t cells = 0;
@@ -198,7 +199,7 @@ static bool read_last_label(const struct csv_output *output, double *label, stru
 // last row, unless it starts after that anyway.
 static bool run_on(struct csv_output *output, struct lw_error *error)
 {
-    const struct lw_layout *layout = &output->layout;
+    const struct lw_csv_layout *layout = &output->layout;
     const struct lw_axis *axis = layout->adds_seconds ? layout->plan->item.clock : layout->axis;
     if (!layout->plan->joined || layout->plan->time == LW_TIME_UTC ||
         !lw_axis_has_coordinates(axis) || axis->names || !lw_timebase_is_even(axis->base) ||

@@ -19,7 +19,7 @@ enum lw_row_role {
 };
 
 struct lw_sampled_row {
-    struct lw_place place;
+    struct lw_line_start place;
     enum lw_row_role role;
     size_t cells, words, numbers, bare; // `bare` counts numbers with no unit
     size_t lead, end; // the first cell that is not empty, and the one after the last number
@@ -77,7 +77,7 @@ bool lw_row_counts_from_zero(const struct lw_rows *rows, size_t first); // just 
 
 // Looks at the rows from `start` on, with this separator and either decimal mark.
 struct lw_sample lw_sample_take(const struct lw_table *table, char separator,
-                                struct lw_place start);
+                                struct lw_line_start start);
 
 // The nearest row above `row` that is not blank, or NULL.
 const struct lw_sampled_row *lw_sample_above(const struct lw_sample *sample,
@@ -123,7 +123,7 @@ bool lw_csv_choose_axis(const struct lw_csv *csv);
 // headings.c: the first line of a CSV file that Write makes.
 
 // How an item is laid out in rows and columns.
-struct lw_layout {
+struct lw_csv_layout {
     const struct lw_write_plan *plan;
     int first, end; // the item's axes that give columns
     int64_t channels, rows;
@@ -137,9 +137,9 @@ struct lw_layout {
 void lw_put_name(FILE *text, const char *name, const char *unit);
 
 // Writes the line without its end.
-bool lw_put_headings(const struct lw_layout *layout, FILE *text, struct lw_error *error);
+bool lw_put_headings(const struct lw_csv_layout *layout, FILE *text, struct lw_error *error);
 
 // Fails unless the file's titles describe these items. `own` is what lw_put_headings wrote. Sets
 // `line_end` to the file's, which an editor may have changed.
-bool lw_check_headings(const struct lw_layout *layout, const struct lw_file *file, const char *own,
-                       const char **line_end, struct lw_error *error);
+bool lw_check_headings(const struct lw_csv_layout *layout, const struct lw_file *file,
+                       const char *own, const char **line_end, struct lw_error *error);

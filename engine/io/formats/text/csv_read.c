@@ -6,7 +6,7 @@ static const char SUMMARIES[] = "total|totals|total:|sum|sum:|summe|mean|average
 
 // What counting finds besides the data.
 struct oddities {
-    struct lw_tally footer, cut, comments, events, blanks;
+    struct lw_cell_tally footer, cut, comments, events, blanks;
     int64_t inner_blanks; // the blank rows before the last row
 };
 
@@ -129,7 +129,7 @@ static bool check_row(const struct reading *reading)
 {
     const struct lw_table *table = &reading->csv.table;
     const struct lw_rows *rows = table->rows;
-    const struct lw_tally *footer = &reading->found.footer;
+    const struct lw_cell_tally *footer = &reading->found.footer;
     if (footer->count)
         return lw_table_fail(table, LW_CODE_FILE_IO, footer->line,
                              "has '%s' in place of a number, and the data goes on in line %" PRId64
@@ -308,8 +308,8 @@ static struct lw_table_channels list_channels(const struct lw_csv *csv)
 static bool check_marks(const struct lw_csv *csv, size_t column)
 {
     const struct lw_table *table = &csv->table;
-    const struct lw_tally *texts = &table->columns[column].texts;
-    const struct lw_tally *doubts = &table->columns[column].doubts;
+    const struct lw_cell_tally *texts = &table->columns[column].texts;
+    const struct lw_cell_tally *doubts = &table->columns[column].doubts;
     bool has_point = table->rows->dialect.decimal == '.';
     if (texts->count && lw_cell_is_number(lw_cell_guess(lw_cell_of(texts->example)).kind))
         return lw_table_fail(table, LW_CODE_BAD_ARGUMENT, texts->line,

@@ -48,7 +48,7 @@ static bool skip_lines(const struct lw_table *table, int64_t count)
 // Skips a line such as "sep=;", which is there for Excel, and returns its separator, or 0.
 static char take_declaration(struct lw_lines *lines)
 {
-    struct lw_place start = lines->next;
+    struct lw_line_start start = lines->next;
     struct lw_line line;
     if (lw_lines_read(lines, &line)) {
         struct lw_cell text = line.text;
@@ -120,7 +120,7 @@ static bool are_spaces_idle(const struct lw_sample *spaced, const struct lw_samp
 }
 
 // A lone comma in each line is left for settle_commas to decide.
-static struct lw_sample try_separators(const struct lw_table *table, struct lw_place start)
+static struct lw_sample try_separators(const struct lw_table *table, struct lw_line_start start)
 {
     struct lw_sample best = lw_sample_take(table, separators[0], start);
     char found = separators[0];
@@ -177,7 +177,7 @@ static bool settle_commas(struct lw_csv *csv)
 
 // A lone - may be a missing value. It is a sign if that makes the rows alike, or if others have a
 // +.
-static void settle_signs(struct lw_csv *csv, struct lw_place start)
+static void settle_signs(struct lw_csv *csv, struct lw_line_start start)
 {
     csv->table.rows->dialect.pads_signs = true;
     struct lw_sample joined = lw_sample_take(&csv->table, ' ', start);
@@ -240,7 +240,7 @@ bool lw_csv_find_separator(struct lw_csv *csv)
     char stated = take_declaration(&table->rows->lines);
     if (csv->options->separator)
         stated = separator_named(lw_cell_of(csv->options->separator));
-    struct lw_place start = table->rows->lines.next;
+    struct lw_line_start start = table->rows->lines.next;
     csv->sample = stated ? lw_sample_take(table, stated, start) : try_separators(table, start);
     if (dialect->separator == ' ')
         settle_signs(csv, start);

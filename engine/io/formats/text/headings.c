@@ -19,7 +19,7 @@ struct heading {
 };
 
 struct job {
-    const struct lw_layout *layout;
+    const struct lw_csv_layout *layout;
     struct lw_arena *arena;
     LW_LIST(struct heading) headings;
 
@@ -86,7 +86,7 @@ static struct heading axis_heading(const struct lw_axis *axis)
 // A heading has the channel's name or number along each axis, but no unit that varies by row.
 static struct heading channel_heading(const struct job *job, int64_t channel)
 {
-    const struct lw_layout *layout = job->layout;
+    const struct lw_csv_layout *layout = job->layout;
     const struct lw_array *item = &layout->plan->item;
     int unit_axis = lw_array_unit_axis(item);
     struct heading heading = {"value", "",
@@ -111,7 +111,7 @@ static struct heading channel_heading(const struct job *job, int64_t channel)
 
 static void list_headings(struct job *job)
 {
-    const struct lw_layout *layout = job->layout;
+    const struct lw_csv_layout *layout = job->layout;
     if (layout->plan->stacked)
         LW_PUSH(job->arena, job->headings, (struct heading){"iteration", .suffix = ""});
     if (layout->plan->time == LW_TIME_UTC)
@@ -195,7 +195,8 @@ static enum match compare(const char *found, struct heading heading)
 }
 
 // Consumes the titles that match, and returns the first heading that does not, or NULL.
-static const struct heading *find_misfit(const struct job *job, const char **at, const char **found)
+static const struct heading *find_mismatch(const struct job *job, const char **at,
+                                           const char **found)
 {
     if (strncmp(*at, job->own, strlen(job->own)) == 0) {
         *at += strlen(job->own);
@@ -222,16 +223,16 @@ static void check_all(void *context)
         return;
     const char *at = start + (strncmp(start, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
     const char *found = "";
-    const struct heading *misfit = find_misfit(job, &at, &found);
+    const struct heading *mismatch = find_mismatch(job, &at, &found);
     job->line_end = take(&at, '\r') ? "\r\n" : "\n";
-    job->fits = !misfit && take(&at, '\n');
-    if (misfit && compare(found, *misfit) == OTHER_UNIT)
+    job->fits = !mismatch && take(&at, '\n');
+    if (mismatch && compare(found, *mismatch) == OTHER_UNIT)
         lw_error_set(
             job->error, LW_CODE_BAD_ARGUMENT,
             "cannot append to %s: it has the column '%s', but the unit of these values is %s; "
             "write another file, correct that title, or state their unit with a Label",
             file->name, lw_cell_excerpt(job->arena, lw_cell_of(found)),
-            misfit->unit ? misfit->unit : "unknown");
+            mismatch->unit ? mismatch->unit : "unknown");
     else if (!job->fits)
         lw_error_set(job->error, LW_CODE_BAD_ARGUMENT,
                      "cannot append to %s: its first line is not %s", file->name, job->own);
@@ -245,13 +246,13 @@ static bool run_job(struct job *job, void (*body)(void *context), struct lw_erro
     return done || lw_fail_memory(error);
 }
 
-bool lw_put_headings(const struct lw_layout *layout, FILE *text, struct lw_error *error)
+bool lw_put_headings(const struct lw_csv_layout *layout, FILE *text, struct lw_error *error)
 {
     return run_job(&(struct job){layout, .text = text}, put_all, error);
 }
 
-bool lw_check_headings(const struct lw_layout *layout, const struct lw_file *file, const char *own,
-                       const char **line_end, struct lw_error *error)
+bool lw_check_headings(const struct lw_csv_layout *layout, const struct lw_file *file,
+                       const char *own, const char **line_end, struct lw_error *error)
 {
     struct job job = {layout, .file = file, .own = own, .line_end = *line_end, .error = error};
     bool done = run_job(&job, check_all, error);

@@ -20,7 +20,7 @@ struct lvm {
     struct lw_lvm_times times;
     struct lw_clock dates; // of the segments' headers
     int64_t stamped_rows;  // the rows of the segments that have ended
-    struct lw_place body;
+    struct lw_line_start body;
     int64_t open_header; // the first line of a segment's header that has not ended, or 0
     int64_t cut_line;    // or 0
 };
@@ -65,7 +65,7 @@ static bool advance(const struct lw_table *table)
 // A file that was saved without headers starts with its numbers, or with the row of names.
 static bool has_headers(struct lw_lines *lines)
 {
-    struct lw_place start = lines->next;
+    struct lw_line_start start = lines->next;
     struct lw_line line = {lw_cell_of(""), 0, false};
     while (lw_lines_read(lines, &line) && strspn(line.text.text, "\t ,;") >= line.text.length)
         start = lines->next;
@@ -339,7 +339,7 @@ static bool differ_in_length(const struct lvm *lvm, size_t a, size_t b)
 static bool check_channel(const struct lvm *lvm, size_t first, size_t column)
 {
     const struct lw_table *table = &lvm->table;
-    const struct lw_tally *doubts = &table->columns[column].doubts;
+    const struct lw_cell_tally *doubts = &table->columns[column].doubts;
     if (!lw_table_check_column(table, column, "correct it, or leave it out with 'channels'"))
         return false;
     if (doubts->count)

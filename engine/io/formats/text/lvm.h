@@ -26,7 +26,7 @@ struct lw_lvm_tags {
     struct lw_lvm_stamp stamp;
     const char *unit, *x_unit; // of the first segment, or NULL
     bool is_frequency;
-    struct lw_tally unread;         // dates and times of day
+    struct lw_cell_tally unread;    // dates and times of day
     double samples, latest_samples; // in all segments, and in the latest
 };
 

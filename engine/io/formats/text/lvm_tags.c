@@ -70,7 +70,7 @@ void lw_lvm_take_tag(const struct lw_table *table, size_t index, struct lw_calen
               !(stated->x_unit && lw_cell_equals(cell, lw_cell_of(stated->x_unit)))) ||
              (lw_cell_is(tag, "X_Dimension") &&
               stated->is_frequency != lw_cell_is(cell, "Frequency")))
-        lw_table_tally(table, &table->columns[index].misfits, cell);
+        lw_table_tally(table, &table->columns[index].unconvertible, cell);
     else if (!lw_cell_is(tag, "Date|Time"))
         take_number(tag, cell, stated);
     else if (!take_moment(cell, lw_cell_is(tag, "Date"), calendar, &stated->stamp))

@@ -115,7 +115,7 @@ bool lw_rows_read(struct lw_rows *rows)
     return !rows->lines.error.code;
 }
 
-bool lw_rows_read_at(struct lw_rows *rows, struct lw_place place)
+bool lw_rows_read_at(struct lw_rows *rows, struct lw_line_start place)
 {
     rows->lines.next = place;
     return lw_rows_read(rows);

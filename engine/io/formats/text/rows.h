@@ -6,7 +6,7 @@
 #include "io/formats/text/cell.h"
 
 // Where a line starts.
-struct lw_place {
+struct lw_line_start {
     int64_t position;
     int64_t line; // from 1
 };
@@ -19,7 +19,7 @@ struct lw_line {
 
 struct lw_lines {
     const struct lw_file *file;
-    struct lw_place next;
+    struct lw_line_start next;
     struct lw_error error; // its code is 0 until something fails
 
     char *buffer; // `held` bytes from the file's `origin` on, and a zero
@@ -76,7 +76,7 @@ struct lw_rows {
     struct lw_dialect dialect;
 
     // The row that was read last. Its cells are valid until the next is.
-    struct lw_place place;
+    struct lw_line_start place;
     struct lw_cell *cells;
     size_t count;
     char initial; // its first character
@@ -97,7 +97,7 @@ struct lw_rows *lw_rows_open(struct lw_arena *arena, const struct lw_file *file,
 
 // False at the end, and after a failure, which lw_lines_check reports.
 bool lw_rows_read(struct lw_rows *rows);
-bool lw_rows_read_at(struct lw_rows *rows, struct lw_place place);
+bool lw_rows_read_at(struct lw_rows *rows, struct lw_line_start place);
 
 // A dialect's `split_quoted`, through libcsv.
 bool lw_rows_split_quoted(struct lw_rows *rows, struct lw_line *line);

@@ -92,7 +92,8 @@ static struct lw_sampled_row describe(const struct lw_rows *rows)
     return row;
 }
 
-static size_t count_quotes(struct lw_lines *lines, struct lw_place start, struct lw_place end)
+static size_t count_quotes(struct lw_lines *lines, struct lw_line_start start,
+                           struct lw_line_start end)
 {
     size_t quotes = 0;
     struct lw_line line;
@@ -103,7 +104,7 @@ static size_t count_quotes(struct lw_lines *lines, struct lw_place start, struct
 }
 
 // Write quotes every name and no number. Other programs quote a number only if it has a comma.
-static bool are_quoted_names(struct lw_rows *rows, struct lw_place start)
+static bool are_quoted_names(struct lw_rows *rows, struct lw_line_start start)
 {
     if (!lw_rows_read_at(rows, start) || !rows->quoted)
         return false;
@@ -115,7 +116,7 @@ static bool are_quoted_names(struct lw_rows *rows, struct lw_place start)
 }
 
 // ",0,1,2": pandas' header for columns without names, above an index that starts at 0.
-static bool are_column_numbers(struct lw_rows *rows, struct lw_place start)
+static bool are_column_numbers(struct lw_rows *rows, struct lw_line_start start)
 {
     return lw_rows_read_at(rows, start) && rows->count > 1 && rows->cells[0].length == 0 &&
            lw_row_counts_from_zero(rows, 1) && lw_rows_read(rows) && lw_rows_cell(rows, 0).length;
@@ -207,7 +208,8 @@ static struct lw_sampled_row describe_next(const struct lw_sample *sample, struc
     return row;
 }
 
-struct lw_sample lw_sample_take(const struct lw_table *table, char separator, struct lw_place start)
+struct lw_sample lw_sample_take(const struct lw_table *table, char separator,
+                                struct lw_line_start start)
 {
     struct lw_arena *arena = table->arena;
     struct lw_rows *rows = table->rows;

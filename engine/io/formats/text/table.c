@@ -38,7 +38,7 @@ struct lw_title lw_table_title(const struct lw_table *table, size_t column)
     return title;
 }
 
-void lw_table_tally(const struct lw_table *table, struct lw_tally *tally, struct lw_cell cell)
+void lw_table_tally(const struct lw_table *table, struct lw_cell_tally *tally, struct lw_cell cell)
 {
     if (tally->count++ > 0)
         return;
@@ -50,7 +50,7 @@ void lw_table_tally(const struct lw_table *table, struct lw_tally *tally, struct
 void lw_table_take_unit(const struct lw_table *table, size_t index, struct lw_cell unit)
 {
     struct lw_column *column = &table->columns[index];
-    if (column->misfits.count ||
+    if (column->unconvertible.count ||
         (column->latest_unit && lw_cell_equals(unit, lw_cell_of(column->latest_unit))))
         return;
     column->latest_unit = lw_arena_string(table->arena, unit.text, unit.length);
@@ -62,7 +62,7 @@ void lw_table_take_unit(const struct lw_table *table, size_t index, struct lw_ce
     if (!column->unit ||
         (strcmp(text, column->unit) != 0 && (!lw_unit_conversion(text, column->unit, &to) ||
                                              to.from_decibels != 0 || to.to_decibels != 0)))
-        lw_table_tally(table, &column->misfits, unit);
+        lw_table_tally(table, &column->unconvertible, unit);
     else if (column->changes.count || to.scale != 1 || to.offset != 0)
         LW_PUSH(table->arena, column->changes,
                 (struct lw_unit_change){table->length, to.scale, to.offset});
@@ -152,7 +152,7 @@ static bool may_be_plain(const struct lw_table *table)
 void lw_table_count_rows(struct lw_table *table)
 {
     if (!table->places) {
-        table->places = LW_NEW_ARRAY(table->arena, struct lw_place, MOST_PLACES);
+        table->places = LW_NEW_ARRAY(table->arena, struct lw_line_start, MOST_PLACES);
         table->values = LW_NEW_ARRAY(table->arena, double, table->width);
         table->stride = FIRST_STRIDE;
     }
@@ -239,14 +239,14 @@ double *lw_table_values(const struct lw_table *table, size_t column, const char 
 
 bool lw_table_check_column(const struct lw_table *table, size_t column, const char *advice)
 {
-    const struct lw_tally *texts = &table->columns[column].texts;
-    const struct lw_tally *misfits = &table->columns[column].misfits;
+    const struct lw_cell_tally *texts = &table->columns[column].texts;
+    const struct lw_cell_tally *unconvertible = &table->columns[column].unconvertible;
     if (texts->count)
         return lw_table_fail(table, LW_CODE_FILE_IO, texts->line,
                              "has '%s' in %s, which is not a number; %s", texts->example,
                              lw_table_column_phrase(table, column), advice);
-    return !misfits->count ||
-           lw_table_fail(table, LW_CODE_FILE_IO, misfits->line,
+    return !unconvertible->count ||
+           lw_table_fail(table, LW_CODE_FILE_IO, unconvertible->line,
                          "changes a unit of %s to '%s', which cannot be converted to the first; %s",
-                         lw_table_column_phrase(table, column), misfits->example, advice);
+                         lw_table_column_phrase(table, column), unconvertible->example, advice);
 }

@@ -57,7 +57,7 @@ double lw_simplest_step(struct lw_interval steps);
 // table.c
 
 // A count of the cells or the rows of one kind.
-struct lw_tally {
+struct lw_cell_tally {
     int64_t count;
     int64_t line;        // of the first
     const char *example; // the first, for messages
@@ -87,13 +87,13 @@ struct lw_column {
     // What counting finds.
     int64_t numbers;
     struct lw_total total;
-    struct lw_tally gaps, texts, doubts;
+    struct lw_cell_tally gaps, texts, doubts;
     struct lw_origin origin; // subtracted from the values in the trend
 
     bool has_unit_cells;
     const char *latest_unit; // as the file has it
     LW_LIST(struct lw_unit_change) changes;
-    struct lw_tally misfits; // units that cannot be converted
+    struct lw_cell_tally unconvertible; // units that cannot be converted
 };
 
 struct lw_table {
@@ -119,7 +119,7 @@ struct lw_table {
     int64_t adding_row, sums_row, sums_line; // each 0 if there is none
 
     // Where every `stride`th row starts. When this is full, every other place is dropped.
-    struct lw_place *places;
+    struct lw_line_start *places;
     int64_t stride;
 };
 
@@ -144,7 +144,7 @@ const char *lw_table_column_phrase(const struct lw_table *table, size_t column);
 struct lw_title lw_table_title(const struct lw_table *table, size_t column);
 
 // Adds a cell of the row that was read last.
-void lw_table_tally(const struct lw_table *table, struct lw_tally *tally, struct lw_cell cell);
+void lw_table_tally(const struct lw_table *table, struct lw_cell_tally *tally, struct lw_cell cell);
 
 // From the next row to be counted on, the column is in this unit.
 void lw_table_take_unit(const struct lw_table *table, size_t index, struct lw_cell unit);

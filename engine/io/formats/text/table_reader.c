@@ -63,7 +63,7 @@ static void warn_of_gaps(const struct table_reader *table_reader)
     int64_t line = INT64_MAX;
     size_t first = 0;
     for (int64_t i = 0; i < table_reader->count; i++) {
-        const struct lw_tally *gaps = &table->columns[table_reader->columns[i]].gaps;
+        const struct lw_cell_tally *gaps = &table->columns[table_reader->columns[i]].gaps;
         count += gaps->count;
         if (gaps->count && gaps->line < line) {
             line = gaps->line;

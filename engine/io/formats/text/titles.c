@@ -199,7 +199,7 @@ struct lw_title lw_title_split(struct lw_cell title)
 }
 
 // Where a remark in brackets, the name of a plot or a zone starts, with its space; or NULL.
-static const char *find_tail(struct lw_arena *arena, const char *title, struct lw_title parts)
+static const char *find_suffix(struct lw_arena *arena, const char *title, struct lw_title parts)
 {
     const char *open = find_opening(lw_cell_trimmed(lw_cell_of(title)));
     const char *dash = strstr(title, " - ");
@@ -213,14 +213,14 @@ static const char *find_tail(struct lw_arena *arena, const char *title, struct l
 struct lw_title lw_title_parse(struct lw_arena *arena, const char *title)
 {
     struct lw_title whole = lw_title_split(lw_cell_of(title));
-    const char *tail = find_tail(arena, title, whole);
-    if (!tail)
+    const char *suffix = find_suffix(arena, title, whole);
+    if (!suffix)
         return whole;
-    struct lw_title head = lw_title_split(lw_cell_between(title, tail));
+    struct lw_title head = lw_title_split(lw_cell_between(title, suffix));
     bool has_unit = head.unit.length && lw_is_surely_unit(lw_cell_text(arena, head.unit));
     if (!has_unit && (whole.unit.length || lw_title_meaning(head) < LW_COORDINATE))
         return whole;
-    head.name = lw_cell_of(lw_arena_format(arena, "%s%s", lw_cell_text(arena, head.name), tail));
+    head.name = lw_cell_of(lw_arena_format(arena, "%s%s", lw_cell_text(arena, head.name), suffix));
     return head;
 }
 

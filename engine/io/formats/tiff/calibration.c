@@ -56,15 +56,15 @@ const char *lw_imagej_find_calibration(struct lw_arena *arena, const char *descr
                                        const struct lw_array *page,
                                        const struct lw_imagej_calibration **calibration)
 {
-    const char *told = value_of(arena, description, "cf");
-    double function = number_of(told);
-    if (!told || function == NO_FUNCTION)
+    const char *stated = value_of(arena, description, "cf");
+    double function = number_of(stated);
+    if (!stated || function == NO_FUNCTION)
         return NULL;
     if (!(function >= 0 && function < MOST_DEGREE))
         return lw_arena_format(arena,
                                "has counts for ImageJ's calibration function %s, and only "
                                "polynomials are applied",
-                               told);
+                               stated);
     struct lw_imagej_calibration found = {
         (int)function + 1, .clips_at_zero = strstr(description, "\nzeroclip=true") != NULL,
         .unit = unit_of(arena, value_of(arena, description, "vunit"))};

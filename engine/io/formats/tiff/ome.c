@@ -43,14 +43,15 @@ static bool is_here(const struct source *source, const struct lw_ome_run *run)
 }
 
 // The order is written with the fastest dimension first, after X and Y.
-static bool find_layout(const struct source *source, const struct lw_ome_image *told,
+static bool find_layout(const struct source *source, const struct lw_ome_image *stated,
                         struct layout *layout)
 {
-    const char *order = told->order;
+    const char *order = stated->order;
     if (!order || strlen(order) != 2 + LW_OME_RANK || strncmp(order, "XY", 2) != 0)
         return false;
-    int64_t samples = told->samples ? told->samples : source->chain->places.items[0].page.planes;
-    memcpy(layout->size, told->size, sizeof layout->size);
+    int64_t samples =
+        stated->samples ? stated->samples : source->chain->places.items[0].page.planes;
+    memcpy(layout->size, stated->size, sizeof layout->size);
     if (samples > 0 && layout->size[LW_OME_C] % samples == 0)
         layout->size[LW_OME_C] /= samples;
     layout->planes = 1;
@@ -65,10 +66,10 @@ static bool find_layout(const struct source *source, const struct lw_ome_image *
 }
 
 // 1 unless an annotation splits the dimension.
-static int64_t modulo_of(const struct source *source, const struct lw_ome_image *told,
+static int64_t modulo_of(const struct source *source, const struct lw_ome_image *stated,
                          int dimension, int64_t size)
 {
-    LW_EACH (id, told->annotations) {
+    LW_EACH (id, stated->annotations) {
         const struct lw_ome_modulo *modulo = lw_names_find(&source->ome->modulos, *id);
         if (modulo && modulo->size[dimension] > 0 && size % modulo->size[dimension] == 0)
             return modulo->size[dimension];
@@ -76,19 +77,19 @@ static int64_t modulo_of(const struct source *source, const struct lw_ome_image 
     return 1;
 }
 
-static void find_axes(const struct source *source, const struct lw_ome_image *told,
+static void find_axes(const struct source *source, const struct lw_ome_image *stated,
                       const struct layout *layout, struct lw_tiff_image *image)
 {
     for (int i = 0; i < LW_OME_RANK; i++) {
         int dimension = layout->dimensions[i];
         int64_t size = layout->size[dimension];
-        int64_t inner = modulo_of(source, told, dimension, size);
+        int64_t inner = modulo_of(source, stated, dimension, size);
         lw_tiff_stack_add(&image->stack, LW_OME_DIMENSIONS[dimension], size / inner);
         lw_tiff_stack_add(&image->stack, '?', inner);
-        if (dimension == LW_OME_C && inner == 1 && (int64_t)told->channels.count == size)
-            image->channels = told->channels.items;
+        if (dimension == LW_OME_C && inner == 1 && (int64_t)stated->channels.count == size)
+            image->channels = stated->channels.items;
     }
-    LW_EACH (name, told->channels)
+    LW_EACH (name, stated->channels)
         image->channels = *name ? image->channels : NULL;
 }
 
@@ -117,18 +118,18 @@ static int64_t count_present(const struct source *source, const struct layout *l
 
 // Takes the planes up to the first that is missing. An acquisition that was stopped has none after
 // that step of its slowest axis. Returns what is wrong, or NULL.
-static const char *take_planes(struct source *source, const struct lw_ome_image *told,
+static const char *take_planes(struct source *source, const struct lw_ome_image *stated,
                                const struct layout *layout, struct lw_tiff_image *image)
 {
     int64_t present = 0;
     int64_t end = 0;
-    LW_EACH (run, told->runs)
+    LW_EACH (run, stated->runs)
         present += count_present(source, layout, run);
     if ((source->unclaimed -= present) < 0)
         return "has OME-XML that gives its pages to several planes";
     image->pages.items =
         LW_NEW_ARRAY(source->arena, const struct lw_tiff_place *, (size_t)present + 1);
-    LW_EACH (run, told->runs) {
+    LW_EACH (run, stated->runs) {
         int64_t first = first_plane(layout, run);
         int64_t count = count_present(source, layout, run);
         for (int64_t i = 0; i < count && first + i < present; i++)
@@ -155,24 +156,25 @@ static const char *in_a_set(const struct source *source, const char *what, const
 }
 
 // False if all the image's planes are in other files, as for another position of the stage.
-static bool find_image(struct source *source, struct lw_ome_image told, struct lw_tiff_image *image)
+static bool find_image(struct source *source, struct lw_ome_image stated,
+                       struct lw_tiff_image *image)
 {
     const struct lw_ome_run *elsewhere = NULL;
     bool any_here = false;
-    if (told.runs.count == 0 && source->ome->images.count == 1)
-        LW_PUSH(source->arena, told.runs, (struct lw_ome_run){.count = INT32_MAX});
-    LW_EACH (run, told.runs) {
+    if (stated.runs.count == 0 && source->ome->images.count == 1)
+        LW_PUSH(source->arena, stated.runs, (struct lw_ome_run){.count = INT32_MAX});
+    LW_EACH (run, stated.runs) {
         any_here |= is_here(source, run);
         elsewhere = elsewhere || is_here(source, run) ? elsewhere : run;
     }
     struct layout layout;
     if (elsewhere) {
         image->stack.problem = in_a_set(source, "other planes", elsewhere->file);
-    } else if (!find_layout(source, &told, &layout)) {
+    } else if (!find_layout(source, &stated, &layout)) {
         image->stack.problem = "has OME-XML with impossible sizes or an unknown DimensionOrder";
     } else {
-        find_axes(source, &told, &layout, image);
-        image->stack.problem = take_planes(source, &told, &layout, image);
+        find_axes(source, &stated, &layout, image);
+        image->stack.problem = take_planes(source, &stated, &layout, image);
     }
     return any_here;
 }

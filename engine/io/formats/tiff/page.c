@@ -192,10 +192,10 @@ static float float_of_half(uint16_t half)
 static uint16_t packed_number(const uint8_t *row, size_t index, size_t bits)
 {
     size_t end = (index + 1) * bits;
-    uint32_t window = 0;
+    uint32_t word = 0;
     for (size_t byte = index * bits / CHAR_BIT; byte * CHAR_BIT < end; byte++)
-        window = window << CHAR_BIT | row[byte];
-    return (uint16_t)(window >> (-end % CHAR_BIT) & ((1U << bits) - 1));
+        word = word << CHAR_BIT | row[byte];
+    return (uint16_t)(word >> (-end % CHAR_BIT) & ((1U << bits) - 1));
 }
 
 static void unpack_number(const struct lw_tiff_page *page, const uint8_t *row, size_t index,

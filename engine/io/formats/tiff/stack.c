@@ -24,12 +24,12 @@ void lw_tiff_stack_add(struct lw_tiff_stack *stack, char letter, int64_t extent)
 // Reads the order of the letters C, Z and T, the fastest first. False if there are other letters.
 static bool imagej_order(const char *description, char order[static 3])
 {
-    const char *told = strstr(description, "\norder=");
-    told = told ? told + strlen("\norder=") : "default";
-    told += strncasecmp(told, "xy", 2) == 0 ? 2 : 0;
-    told = strncasecmp(told, "default", strlen("default")) == 0 ? "czt" : told;
-    for (int i = 0; i < 3 && told[i]; i++)
-        order[i] = (char)toupper((unsigned char)told[i]);
+    const char *stated = strstr(description, "\norder=");
+    stated = stated ? stated + strlen("\norder=") : "default";
+    stated += strncasecmp(stated, "xy", 2) == 0 ? 2 : 0;
+    stated = strncasecmp(stated, "default", strlen("default")) == 0 ? "czt" : stated;
+    for (int i = 0; i < 3 && stated[i]; i++)
+        order[i] = (char)toupper((unsigned char)stated[i]);
     return memchr(order, 'C', 3) && memchr(order, 'Z', 3) && memchr(order, 'T', 3);
 }
 

@@ -77,7 +77,7 @@ static void use_tiles(struct lw_arena *arena, struct tiff_input *input, struct l
     bool is_stack = input->count > 1;
     input->band_rows = is_stack ? page->rows : MIN(page->piece_rows, page->rows);
     input->current.number = -1;
-    struct lw_tiling tiling = {
+    struct lw_tiled_array tiling = {
         .shape = {4, {input->count, page->planes, page->rows, page->columns}},
         .tile = {1, page->planes, input->band_rows, page->columns},
         .axis = is_stack ? 0 : 2,

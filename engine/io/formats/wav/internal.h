@@ -48,8 +48,8 @@ struct lw_riff {
     // The start of the header. Its sizes change in one write, which a kill cannot tear.
     unsigned char head[LW_RIFF_HEAD_BYTES];
     int64_t head_bytes;
-    int64_t fact_at;  // where the head has the count of frames, or 0
-    int64_t spare_at; // where the head has a JUNK chunk for RF64's sizes, or 0
+    int64_t fact_at; // where the head has the count of frames, or 0
+    int64_t junk_at; // where the head has a JUNK chunk for RF64's sizes, or 0
 };
 
 struct lw_riff_format {

@@ -167,7 +167,7 @@ bool lw_riff_resume(struct lw_riff *riff, struct lw_file *file, int64_t data_sta
                        "cannot append to %s, which is neither little-endian WAV nor RF64",
                        file->name);
     riff->fact_at = find_in_head(riff, "fact", sizeof(uint32_t));
-    riff->spare_at = find_in_head(riff, "JUNK", DS64_BYTES);
+    riff->junk_at = find_in_head(riff, "JUNK", DS64_BYTES);
 
     // Bytes that the header does not count are an item that a killed run did not finish.
     uint64_t counted = 0;
@@ -210,8 +210,8 @@ bool lw_riff_create(struct lw_riff *riff, struct lw_file *file, struct lw_riff_f
         next = head + riff->fact_at + sizeof(uint32_t);
     }
     if (may_widen) {
-        riff->spare_at = put_chunk(next, "JUNK", DS64_BYTES) - head;
-        next = head + riff->spare_at + DS64_BYTES;
+        riff->junk_at = put_chunk(next, "JUNK", DS64_BYTES) - head;
+        next = head + riff->junk_at + DS64_BYTES;
     }
     riff->head_bytes = riff->data_start = riff->data_end = put_chunk(next, "data", 0) - head;
     put_chunk(head, "RIFF", riff->head_bytes - CHUNK_HEADER);
@@ -223,10 +223,10 @@ static void widen(struct lw_riff *riff)
 {
     unsigned char *first = riff->head + FIRST_CHUNK_AT;
     memmove(first + CHUNK_HEADER + DS64_BYTES, first,
-            (size_t)(riff->spare_at - CHUNK_HEADER - FIRST_CHUNK_AT));
+            (size_t)(riff->junk_at - CHUNK_HEADER - FIRST_CHUNK_AT));
     memset(put_chunk(first, "ds64", DS64_BYTES), 0, DS64_BYTES);
     put_chunk(riff->head, "RF64", UINT32_MAX);
-    if (riff->fact_at && riff->fact_at < riff->spare_at)
+    if (riff->fact_at && riff->fact_at < riff->junk_at)
         riff->fact_at += CHUNK_HEADER + DS64_BYTES;
 }
 
@@ -260,7 +260,7 @@ bool lw_riff_append(struct lw_riff *riff, int64_t count, size_t item_bytes, cons
 {
     struct lw_file *file = riff->file;
     *kept = 0;
-    if (!is_wide(riff) && !riff->spare_at &&
+    if (!is_wide(riff) && !riff->junk_at &&
         riff->data_end + count * (int64_t)item_bytes >= UINT32_MAX)
         return lw_fail(error, LW_CODE_DISK_FULL,
                        "%s is plain WAV with no room for RF64's header, and cannot grow past 4 GiB",
