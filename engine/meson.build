@@ -1,5 +1,12 @@
 engine_includes = include_directories('.', '../include')
 
+# Modules share the engine's private structs, so the library loads only those of its own release.
+release = 0
+foreach part : meson.project_version().split('.')
+  release = 1000 * release + part.to_int()
+endforeach
+release_args = ['-DLW_RELEASE=@0@'.format(release)]
+
 # The rooms that back-end modules link too.
 common_sources = []
 common_args = []
@@ -13,16 +20,12 @@ common_dep = declare_dependency(
   link_with: static_library(
     'common', common_sources, c_args: common_args, dependencies: os_dep,
   ),
+  compile_args: release_args,
   include_directories: engine_includes,
   dependencies: os_dep,
 )
 
 engine_sources = []
-release = 0
-foreach part : meson.project_version().split('.')
-  release = 1000 * release + part.to_int()
-endforeach
-engine_args = ['-DLW_RELEASE=@0@'.format(release)]
 engine_deps = [common_dep, dependency('yaml-0.1'), dependency('jansson'), dependency('dl')]
 modules = []
 format_modules = [] # each is {'name': …, 'sources': …, 'dependencies': …}
@@ -38,15 +41,13 @@ subdir('plot')
 subdir('export')
 subdir('api')
 engine_dep = declare_dependency(
-  link_with: static_library(
-    'engine', engine_sources, c_args: engine_args, dependencies: engine_deps,
-  ),
+  link_with: static_library('engine', engine_sources, dependencies: engine_deps),
   dependencies: engine_deps,
 )
 
 # A format module takes from the engine's archive only the objects that it calls.
 format_module_dep = declare_dependency(
-  link_whole: static_library('module_entry', 'io/formats/module_entry.c', c_args: engine_args),
+  link_whole: static_library('module_entry', 'io/formats/module_entry.c', c_args: release_args),
   dependencies: engine_dep,
 )
 format_module_targets = {}

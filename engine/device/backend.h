@@ -8,10 +8,6 @@
 #include "base/host.h"
 #include "op/descriptor.h"
 
-enum {
-    LW_BACKEND_VERSION = 6
-};
-
 struct lw_device_info {
     char name[256];
     char uuid[48];       // empty if it has none
@@ -70,7 +66,7 @@ struct lw_listener {
 };
 
 struct lw_backend {
-    int version; // LW_BACKEND_VERSION
+    int release; // LW_RELEASE; the library refuses a module of any other
 
     // Describes device `index`, and says how many there are. With none, it fails and says why.
     bool (*enumerate)(size_t index, struct lw_device_info *info, size_t *count,

@@ -28,7 +28,7 @@ const struct lw_backend *lw_backend_load(const char *name, struct lw_error *erro
     struct lw_phrase folder = {""};
     lw_phrase_add(&title, "the %s back end", name);
     lw_phrase_add(&folder, "engine/device/%s", name);
-    return lw_module_load(&(struct lw_module){name, title.text, folder.text, "lw_backend",
-                                              LW_BACKEND_VERSION, cure(name)},
-                          error);
+    return lw_module_load(
+        &(struct lw_module){name, title.text, folder.text, "lw_backend", LW_RELEASE, cure(name)},
+        error);
 }

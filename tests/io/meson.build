@@ -19,5 +19,5 @@ modules += shared_module('killer', files('killer.c'), name_prefix: '', dependenc
 modules += shared_module('crasher', files('crasher.c'), name_prefix: '')
 modules += shared_module(
   'other_release', files('other_release.c'),
-  name_prefix: '', c_args: engine_args, include_directories: engine_includes,
+  name_prefix: '', c_args: release_args, include_directories: engine_includes,
 )

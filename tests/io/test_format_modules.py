@@ -112,7 +112,7 @@ def test_a_module_has_no_second_copy_of_the_engines_state(name):
         re.findall(r"(?m) \.t?(?:bss|data)\t\S*[1-9a-f]\S* +(?:\.hidden )?(\w+)", table)
     )
     own = {"completed", "__dso_handle", "library_lock"}
-    assert variables - own - CACHES == {"set_suspect_in_library"}
+    assert variables - own - CACHES == {"set_context_in_library"}
 
 
 @pytest.mark.parametrize("name", USES)
@@ -157,6 +157,12 @@ def test_a_module_whose_library_is_gone_names_that_library(bare):
 def test_a_module_of_another_release_is_refused(bare):
     shutil.copy(BUILD / "tests/io/other_release.so", "labwire-wav.so")
     assert "labwire-wav.so is not a module for this version" in bare("check", USES["wav"][0], 2)
+
+
+def test_a_back_end_of_another_release_is_refused(bare):
+    shutil.copy(BUILD / "tests/io/other_release.so", "labwire-test.so")
+    nodes = SIGNAL + "y: {type: FFT, in: x}\nz: {type: Print, in: y}"
+    assert "labwire-test.so is not a module for this version" in bare("run", nodes, 1)
 
 
 @pytest.mark.parametrize(

@@ -188,7 +188,7 @@ static bool can_run(const struct lw_device_info *info, const struct lw_op *op,
 }
 
 const struct lw_backend lw_backend = {
-    .version = LW_BACKEND_VERSION,
+    .release = LW_RELEASE,
     .enumerate = enumerate,
     .open = open_device,
     .close = close_device,

@@ -333,7 +333,7 @@ static void discard(void *device, void *recording)
 }
 
 const struct lw_backend lw_backend = {
-    .version = LW_BACKEND_VERSION,
+    .release = LW_RELEASE,
     .enumerate = cuda_enumerate,
     .open = open_device,
     .close = close_device,

@@ -141,7 +141,7 @@ static bool submit(void *opened, void *created, const struct lw_bindings *bindin
 }
 
 const struct lw_backend lw_backend = {
-    .version = LW_BACKEND_VERSION,
+    .release = LW_RELEASE,
     .enumerate = enumerate,
     .open = open_device,
     .close = close_device,

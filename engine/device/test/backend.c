@@ -358,7 +358,7 @@ static bool replay(void *opened, void *queue_handle, void *handle, struct lw_err
 }
 
 const struct lw_backend lw_backend = {
-    .version = LW_BACKEND_VERSION,
+    .release = LW_RELEASE,
     .enumerate = enumerate,
     .open = open_device,
     .close = close_device,
