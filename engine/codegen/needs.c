@@ -1,4 +1,3 @@
-// Finds which inputs and indices an expression uses.
 #include "codegen/expression.h"
 
 struct lw_needs lw_needs_of(struct lw_arena *arena, const struct lw_expr *expr)

@@ -60,6 +60,5 @@ bool lw_operator_needs_doubles(const struct lw_expr *node);
 void lw_source_add_operator(struct lw_buffer *source, const struct lw_expr *node,
                             const char *const *args);
 
-// The functions that operators need and C lacks, as patterns (see operators.c) for each family of
-// dtypes.
+// The functions that operators need and C lacks, as patterns (see operators.c) by dtype family.
 extern const char lw_integer_functions[], lw_real_functions[], lw_complex_functions[];

@@ -1,4 +1,3 @@
-// Loads a back end's module, or says what to install.
 #include <string.h>
 
 #include "base/module.h"

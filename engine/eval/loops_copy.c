@@ -1,4 +1,3 @@
-// Loops that copy, gather, count and fill rectangles of elements.
 #include <stdlib.h>
 #include <string.h>
 

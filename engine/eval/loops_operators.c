@@ -53,8 +53,7 @@ lw_loop *lw_operator_loop(enum lw_expr_kind kind, enum lw_dtype argument, enum l
     if (lw_dtype_kind(argument) == LW_REAL)
         return lw_real_operators[kind][argument][vectors];
 #ifdef __x86_64__
-    // With AVX-512, GCC 12 fuses a complex product's multiplications and additions, whatever it is
-    // told.
+    // With AVX-512, GCC 12 uses fused multiply-adds for a complex product, whatever it is told.
     if (kind == LW_EXPR_MULTIPLY && vectors == LW_VECTORS_AVX512)
         vectors = LW_VECTORS_AVX2;
 #endif

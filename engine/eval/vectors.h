@@ -1,5 +1,4 @@
-// The sets of vector instructions for which the evaluator's loops are built. All give the same
-// bits.
+// The vector instruction sets for which the evaluator's loops are built. All give the same bits.
 #pragma once
 
 enum lw_vectors {

@@ -23,8 +23,7 @@ struct lw_block_keys {
 struct lw_blocking *lw_reader_blocking(struct lw_arena *arena, const struct lw_reader *reader,
                                        const struct lw_block_keys *keys);
 
-// The reader and its blocks must outlive the source. A pipe can be cut only along the axis of its
-// records.
+// The reader and its blocks must outlive the source. A pipe can be cut only between its records.
 struct lw_source lw_reader_source(struct lw_arena *arena, const struct lw_reader *reader,
                                   const struct lw_block_keys *keys, struct lw_blocking *blocks);
 

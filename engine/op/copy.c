@@ -1,4 +1,3 @@
-// The descriptor of the copy op.
 #include "op/descriptor.h"
 
 static const char *check(struct lw_arena *arena, const struct lw_op *op)

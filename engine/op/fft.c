@@ -1,4 +1,3 @@
-// The descriptor of the FFT op.
 #include "op/descriptor.h"
 
 // FFTW's tables and buffers for an awkward length take about as much memory as this many rows.

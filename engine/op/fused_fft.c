@@ -1,4 +1,3 @@
-// The descriptor of the op that fuses an FFT with the maps before and after it.
 #include "op/descriptor.h"
 
 static bool stores_rows(const struct lw_op *store, const struct lw_view *spectrum)

@@ -1,4 +1,3 @@
-// The descriptor of the map op, with the typing rules of its expression.
 #include <math.h>
 
 #include "op/descriptor.h"

@@ -1,4 +1,3 @@
-// Flattens an expression into a list of terms, in which a shared subtree appears once.
 #include "op/op.h"
 
 struct listing {

@@ -152,8 +152,7 @@ long double lw_coordinates_least(const struct lw_coordinates *coordinates);
 // Whether a logarithmic scale has a place for this index.
 bool lw_coordinate_is_positive(const struct lw_coordinates *coordinates, int64_t index);
 
-// loop_time.c: when the iterations of a loop took place: in the time of its block source, or else
-// by number.
+// loop_time.c: when a loop's iterations took place, by its block source's time or by number.
 
 struct lw_loop_time {
     struct lw_quantity quantity;

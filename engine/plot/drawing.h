@@ -86,8 +86,7 @@ void lw_legend_draw(struct lw_scene *scene, const struct lw_plot_frame *frame,
 bool lw_picture_save(const struct lw_plot *plot, const struct lw_plot_data *data,
                      const struct lw_cancel *stop, struct lw_error *error);
 
-// Saves the picture as a partial file instead. True, with a warning that says where, if it is kept
-// there.
+// Saves the picture as a partial file instead. True, with a warning that says where, if it did.
 bool lw_picture_keep(const struct lw_plot *plot, const struct lw_plot_data *data,
                      const struct lw_cancel *stop, struct lw_error *warning);
 

@@ -1,4 +1,3 @@
-// Draws an image or a waterfall.
 #include "plot/drawing.h"
 
 enum {

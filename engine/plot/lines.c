@@ -1,5 +1,4 @@
-// Where many values share a pixel's column, a line widens to the band from the least to the
-// greatest.
+// Draws lines. Where many values share a pixel's column, a line widens to their range.
 #include "plot/drawing.h"
 
 enum {

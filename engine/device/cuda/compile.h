@@ -42,9 +42,8 @@ char *cuda_source_key(const struct cuda_source *source, struct cuda_target targe
 bool cuda_compile(const struct cuda_source *source, struct cuda_target target,
                   struct cuda_binary *binary, struct lw_error *error);
 
-// A user's source, with checks that its entry takes what the op will pass. The compiler makes them,
-// since the driver knows at most the sizes of a kernel's parameters. It is made in the arena, under
-// its guard.
+// A user's source, made in the arena under its guard, with checks that its entry takes what the op
+// will pass. The compiler makes them, since the driver knows at most the parameters' sizes.
 struct cuda_source cuda_checked_source(struct lw_arena *arena, const struct lw_op *op);
 
 // The blocks of threads in which a kernel runs.

@@ -33,7 +33,6 @@ struct cuda_kernel {
 bool cuda_kernel_load(const struct cuda_prepared *prepared, struct lw_kernel generated,
                       struct cuda_kernel *kernel, struct lw_error *error);
 
-// `arrays` are the output and then the inputs. The bindings give the iterations and the scratch
-// memory.
+// `arrays` are the output and then the inputs. The bindings give the iterations and the scratch.
 bool cuda_kernel_launch(const struct cuda_prepared *prepared, const struct cuda_kernel *kernel,
                         void **arrays, const struct lw_bindings *bindings, struct lw_error *error);

@@ -1,5 +1,4 @@
-// Programs and their kernels. Each source is built once for a device, which keeps it until it
-// closes.
+// Programs and their kernels. A device builds each source once, and keeps it until it closes.
 #pragma once
 
 #include "codegen/kernel.h"

@@ -120,8 +120,7 @@ int lw_advancing_axis(const struct lw_reader *reader, const struct lw_read_optio
 void lw_reader_use_tiles(struct lw_arena *arena, struct lw_reader *reader,
                          const struct lw_tiled_array *tiling);
 
-// stamps.c: from the time stamps of a file's pieces to a timebase: jitter and rounding are no
-// pause.
+// stamps.c: makes a timebase from a file's time stamps, telling jitter and rounding from pauses.
 
 // `stamps` has one segment for each piece that states its start, its step or its centre, in order
 // and from sample 0; a `start` of NaN follows on from the piece before. Stamps were rounded to
@@ -138,8 +137,7 @@ struct lw_timebase *lw_timebase_of_exact_stamps(struct lw_arena *arena,
                                                 const struct lw_segment *stamps, size_t count,
                                                 int64_t length, const char *unit);
 
-// The timebase of one or more coordinates. They must live in the arena, and are not kept if they
-// are even.
+// The timebase of one or more coordinates. It keeps them if uneven, so they must be in the arena.
 struct lw_timebase *lw_timebase_of_list(struct lw_arena *arena, const double *coordinates,
                                         int64_t count, const char *unit);
 
@@ -147,8 +145,7 @@ struct lw_timebase *lw_timebase_of_list(struct lw_arena *arena, const double *co
 struct lw_axis *lw_axis_of_file(struct lw_arena *arena, const struct lw_timebase *base,
                                 int64_t length);
 
-// Whether `later` goes on from `earlier` with the same step and centre, but for a double's
-// rounding.
+// Whether `later` goes on from `earlier` with the same step and centre, within rounding.
 bool lw_segment_follows(const struct lw_segment *earlier, const struct lw_segment *later);
 
 // timeline.c: the coordinates of the growing axis of a file that is being written. It cuts the
@@ -193,8 +190,7 @@ double lw_plan_step(const struct lw_write_plan *plan, const struct lw_axis *axis
 // The unit of a channel, or NULL. All axes but the last count as one axis of channels.
 const char *lw_plan_channel_unit(const struct lw_write_plan *plan, int64_t channel);
 
-// sparse.c: presents a sparse matrix as a dense one. It holds only the entries, and makes zeros as
-// it reads.
+// sparse.c: reads a sparse matrix as a dense one, while holding only its entries.
 
 struct lw_sparse_entry {
     int64_t row, column; // from 0

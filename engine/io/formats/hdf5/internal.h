@@ -127,8 +127,7 @@ void *lw_hdf5_read_all(struct lw_arena *arena, hid_t group, const char *name, hi
 // An attribute of a linked file is taken on trust.
 bool lw_hdf5_strings_are_sound(struct lw_hdf5_file *hdf5, hid_t attribute, int64_t count);
 
-// attributes.c: attributes of numbers and of text. One that is not of the kind asked for counts as
-// absent.
+// attributes.c: attributes of numbers and of text. One of the wrong kind counts as absent.
 
 // Such as "axis1_start".
 struct lw_phrase lw_hdf5_axis_key(int axis, const char *what);
@@ -346,8 +345,7 @@ struct lw_hdf5_coordinates {
 bool lw_hdf5_coordinates_add(struct lw_hdf5_coordinates *coordinates, hid_t data,
                              const struct lw_items *items);
 
-// labelling.c: gives a dataset the labels that are true of all its items, and keeps them so as it
-// grows.
+// labelling.c: writes the labels that are true of all of a dataset's items, also as it grows.
 
 struct lw_hdf5_labelling {
     const struct lw_write_plan *plan;

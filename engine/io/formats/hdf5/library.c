@@ -8,8 +8,7 @@
 // The library's state is global to the process, so its lock is too.
 static lw_mutex library_lock = LW_MUTEX_INIT;
 
-// Printing stays off afterwards, or at exit the library would list what a damaged file made it
-// leak.
+// Printing stays off afterwards, or at exit the library would list its leaks from a damaged file.
 void lw_hdf5_lock(const char *file_name)
 {
     lw_mutex_lock(&library_lock);

@@ -125,8 +125,7 @@ static bool commit(struct lw_hdf5_file *hdf5)
     return lw_hdf5_commit(hdf5, &(struct lw_error){0});
 }
 
-// The space that a shortened table gives up must not be used again while the file still refers to
-// it.
+// The space that a shortened table frees must not be reused while the file still refers to it.
 bool lw_hdf5_table_resume(struct lw_hdf5_table *table, struct lw_hdf5_file *hdf5, hid_t data,
                           int axis, int64_t length)
 {

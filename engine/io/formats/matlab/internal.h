@@ -26,8 +26,7 @@ bool lw_mat_check_next(struct lw_mat_place *place, struct lw_error *error);
 // Checks the numbers that lw_mat_check_next left.
 bool lw_mat_check_rest(struct lw_mat_place *place, struct lw_error *error);
 
-// Adds the variable to `copy`, uncompressed and with the usual types. An empty copy gets the header
-// first.
+// Adds the variable to `copy`, uncompressed and with the usual types. A new copy gets the header.
 bool lw_mat_copy_mended(struct lw_mat_place *place, struct lw_file *copy, struct lw_error *error);
 
 // variables.c: the variables of a MAT file of version 4 to 7, through libmatio.

@@ -153,8 +153,7 @@ const char *lw_tdms_periods_of(struct lw_arena *arena, const struct lw_tdms_obje
 
 const struct lw_tdms_scale *lw_tdms_scale_at(const struct lw_tdms_periods *periods, int64_t sample);
 
-// waveform.c: where a channel's samples lie in time, by the properties that its segments state and
-// restate.
+// waveform.c: where a channel's samples lie in time, by the properties in its segments.
 
 // Other programs apply a property's last value to all samples. So Labwire states LabVIEW's
 // properties once, and records changes in these, which hold from the channel's next sample on.

@@ -119,9 +119,8 @@ void lw_tdms_property_set(struct lw_arena *arena, struct lw_tdms_object *object,
 const char *lw_tdms_text_of(const struct lw_tdms_object *object, const char *name);
 double lw_tdms_number_of(const struct lw_tdms_object *object, const char *name);
 
-// cache.c: the part of a file that is in memory. It grows while the file is read in order, so that
-// small segments share a system call, and shrinks after a jump, so that large ones cost only their
-// header.
+// cache.c: the part of a file that is in memory. It grows while reads are in order, so that small
+// segments share a system call, and shrinks after a jump, so that large ones cost only a header.
 
 enum {
     LW_TDMS_CACHE_BYTES = 64 * 1024

@@ -216,8 +216,7 @@ static struct lw_axis_scale guess_days(const struct lw_table *table, size_t inde
     return (struct lw_axis_scale){in_days ? LW_DAY : 1, 0, in_days || is_round ? "s" : ""};
 }
 
-// Guesses the scale of a column that has no unit. Neither x, T nor a column with no name need be a
-// time.
+// Guesses the scale of a column with no unit. Neither x, T nor a nameless column need be a time.
 static struct lw_axis_scale guess_scale(const struct lw_csv *csv, size_t index)
 {
     const struct lw_table *table = &csv->table;

@@ -175,8 +175,7 @@ static bool settle_commas(struct lw_csv *csv)
         lw_cell_excerpt(table->arena, lw_rows_cell(rows, 1)));
 }
 
-// A lone - may be a missing value. It is a sign if that makes the rows alike, or if others have a
-// +.
+// A lone - may be a missing value. It is a sign if that makes the rows alike, or others have +.
 static void settle_signs(struct lw_csv *csv, struct lw_line_start start)
 {
     csv->table.rows->dialect.pads_signs = true;

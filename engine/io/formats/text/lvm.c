@@ -287,7 +287,6 @@ static bool count_rows(struct lvm *lvm)
                                          lvm->table.reader->name, rows->place.line - 1));
 }
 
-// NULL on failure.
 static struct lvm *start(struct lw_arena *arena, const struct lw_file *file,
                          struct lw_reader *reader, struct lw_error *error)
 {

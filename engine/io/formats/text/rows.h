@@ -121,8 +121,7 @@ size_t lw_rows_width(const struct lw_rows *rows);
 
 // moment.c: dates and times of day, as loggers and spreadsheets write them.
 
-// The order of a date that is all numbers and does not start with four digits. These are Read's
-// choices.
+// Read's choices for the order of a date that is all numbers and does not start with four digits.
 enum lw_date_order {
     LW_NO_ORDER,
     LW_DAY_FIRST,

@@ -156,7 +156,6 @@ static bool open_image(struct lw_arena *arena, struct lw_tiff *tiff, struct lw_t
     return true;
 }
 
-// NULL on failure.
 static struct lw_tiff *open_file(struct lw_arena *arena, const struct lw_file *file,
                                  bool heeds_description, struct lw_tiff_images *images,
                                  struct lw_error *error)

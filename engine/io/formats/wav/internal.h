@@ -5,9 +5,8 @@
 
 #include "io/file.h"
 
-// riff.c: what libsndfile does not do with a WAV file: find samples that the header does not count,
-// write the plain header that old programs need with room to become RF64, and lengthen a file in
-// place.
+// riff.c: what libsndfile cannot do: find samples that the header does not count, write the plain
+// header that old programs need with room to become RF64, and lengthen a file in place.
 
 // What a recorder leaves when it dies before it has brought its header up to date.
 struct lw_riff_surplus {
@@ -84,8 +83,7 @@ struct lw_sound {
 
 bool lw_sound_open(struct lw_sound *sound, struct lw_error *error);
 
-// The outcome of the calls to libsndfile since the last check, given whether they seemed to
-// succeed.
+// The outcome of libsndfile's calls since the last check. `succeeded` is what they returned.
 bool lw_sound_check(struct lw_sound *sound, bool succeeded, struct lw_error *error);
 
 // Does nothing if the sound is not open.
