@@ -21,12 +21,12 @@ void lw_source_add_index_type(struct lw_buffer *source, int64_t largest);
 
 // Opens a kernel's function, with the parameters out, in0, in1, ..., iterations,
 // first_iteration and end_iteration. The types are those of the arrays' elements.
-struct lw_entry {
+struct lw_kernel_entry {
     const char *name, *output_type, *input_types[LW_MAX_INPUTS];
     size_t input_count;
     bool in_place;
 };
-void lw_source_add_entry(struct lw_buffer *source, const struct lw_entry *entry);
+void lw_source_add_entry(struct lw_buffer *source, const struct lw_kernel_entry *entry);
 
 // Defines a constant index_t within a function.
 void lw_source_add_constant(struct lw_buffer *source, const char *name, int64_t value);
@@ -34,7 +34,7 @@ void lw_source_add_constant(struct lw_buffer *source, const char *name, int64_t 
 // Closes the last function and gives the whole text.
 const char *lw_source_finish(struct lw_buffer *source);
 
-// The first for a device with double precision, and the second for one without.
+// Source that is `hardware` on a device with double precision, and `software` on one without.
 const char *lw_source_doubles(struct lw_arena *arena, const char *hardware, const char *software);
 
 // A dtype's name in kernel source.
@@ -60,6 +60,5 @@ bool lw_operator_needs_doubles(const struct lw_expr *node);
 void lw_source_add_operator(struct lw_buffer *source, const struct lw_expr *node,
                             const char *const *args);
 
-// The functions that operators need and C lacks, as patterns (see operators.c) for each family of
-// dtypes.
+// The functions that operators need and C lacks, as patterns (see operators.c) by dtype family.
 extern const char lw_integer_functions[], lw_real_functions[], lw_complex_functions[];

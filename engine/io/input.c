@@ -44,7 +44,6 @@ struct lw_file *lw_input_find(struct lw_arena *arena, const char *path, struct l
     file->name =
         lw_path_is_standard(path) ? "standard input" : lw_arena_format(arena, "'%s'", path);
     file->path = lw_path_is_standard(path) ? NULL : lw_arena_format(arena, "%s", path);
-    file->read_only = true;
     file->descriptor = -1;
     lw_arena_defer(arena, close_file, file);
     return look_at(file, path, error) ? file : NULL;
@@ -87,7 +86,7 @@ bool lw_input_spool(struct lw_file *file, const struct lw_cancel *stop, struct l
     return copied;
 }
 
-// A character that the end of the file cuts is left out.
+// An incomplete character at the end of the file is left out.
 static bool convert(struct lw_decoder *decoder, const struct lw_file *from, struct lw_file *to,
                     struct lw_error *error)
 {

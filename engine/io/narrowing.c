@@ -1,5 +1,5 @@
-// A sink that takes the values before their conversion, measures what that loses, and hands the
-// stored numbers to another. The verdict is on the whole output, and so comes at its end.
+// A sink that converts values to the stored type, measures what that loses, and passes the stored
+// numbers to another sink. The loss is judged on the whole output, and so at its end.
 #include "io/sink.h"
 
 #include <stdlib.h>
@@ -26,7 +26,7 @@ struct narrowing {
     enum lw_dtype dtype; // of the values
     size_t item_values;
     bool in_loop;
-    lw_loop *widen, *convert, *swap; // the last may be NULL
+    lw_loop *widen, *convert, *swap; // `swap` may be NULL
 };
 
 struct held {
@@ -49,7 +49,7 @@ struct narrower {
     bool has_warned;
     struct held *held, **held_end;
     size_t held_bytes;
-    struct lw_error warning; // is still to be reported, if it has a code
+    struct lw_error warning; // still to be reported, if it has a code
 };
 
 // Rows of values, of which only the first `filled` are data.
@@ -96,7 +96,8 @@ static void convert_part(void *context, size_t task)
     job->losses[task] = loss;
 }
 
-// Fills the buffer with whole items from this iteration on, or with one short one. Gives how many.
+// Fills the buffer with up to `most` whole items from iteration `first` on, or with one short item.
+// Returns how many.
 static int64_t convert(struct narrower *narrower, int64_t first, int64_t most, const char *from)
 {
     const struct lw_writing *writing = narrower->settings->writing;
@@ -173,7 +174,7 @@ static bool release_held(struct narrower *narrower, struct lw_error *error)
     return well;
 }
 
-static bool is_sound(const struct narrower *narrower, struct lw_error *error)
+static bool check_loss(const struct narrower *narrower, struct lw_error *error)
 {
     return !(lw_loss_is_fatal(&narrower->loss) &&
              lw_loss_describe(&narrower->loss, narrower->storage, error));
@@ -183,7 +184,7 @@ static bool hand_on(struct narrower *narrower, int64_t first, int64_t count, str
 {
     const struct narrowing *settings = narrower->settings;
     const struct lw_sink *inner = &settings->inner;
-    if (!settings->in_loop && !is_sound(narrower, error))
+    if (!settings->in_loop && !check_loss(narrower, error))
         return false;
     bool spoils_files = inner->is_numbered || settings->writing->plan.appends;
     watch_loss(narrower, spoils_files ? (size_t)count * narrower->item_bytes : 0);
@@ -226,7 +227,7 @@ static bool take_warning(void *state, struct lw_error *warning)
            (inner->warning && inner->warning(narrower->inner, warning));
 }
 
-// Values that are held back go on in time, even if no more come.
+// Releases the held items when their time is up, even if no more come.
 static bool watch(void *state, struct lw_pool *background, struct lw_error *error)
 {
     struct narrower *narrower = state;
@@ -240,7 +241,7 @@ static bool is_fit(void *state, struct lw_error *error)
 {
     const struct narrower *narrower = state;
     const struct lw_sink *inner = &narrower->settings->inner;
-    return is_sound(narrower, error) && (!inner->is_fit || inner->is_fit(narrower->inner, error));
+    return check_loss(narrower, error) && (!inner->is_fit || inner->is_fit(narrower->inner, error));
 }
 
 static bool publish(void *state, struct lw_error *error)
@@ -313,8 +314,8 @@ static const struct narrowing *plan_narrowing(struct lw_arena *arena, const stru
 }
 
 // A total that the conversion would destroy is salvaged as it is, in an npy file.
-static const struct lw_sink *plan_spare(struct lw_arena *arena, const struct lw_writing *writing,
-                                        const struct lw_view *values)
+static const struct lw_sink *plan_fallback(struct lw_arena *arena, const struct lw_writing *writing,
+                                           const struct lw_view *values)
 {
     const struct lw_storage *storage = &writing->plan.storage;
     char path[PATH_MAX];
@@ -336,7 +337,7 @@ struct lw_sink lw_narrowing_sink(struct lw_arena *arena, const struct lw_sink *s
 {
     return (struct lw_sink){.settings = plan_narrowing(arena, sink, writing, values),
                             .old_file = sink->old_file,
-                            .spare = plan_spare(arena, writing, values),
+                            .spare = plan_fallback(arena, writing, values),
                             .salvages = sink->salvages,
                             .is_staged = sink->is_staged,
                             .is_numbered = sink->is_numbered,

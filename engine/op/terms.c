@@ -3,7 +3,7 @@
 struct listing {
     struct lw_arena *arena;
     lw_terms terms;
-    size_t *slots; // a hash table of places plus one, at most half full
+    size_t *slots; // a hash table of indices into `terms` plus one, at most half full
     int slot_bits;
 };
 

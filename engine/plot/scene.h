@@ -24,7 +24,7 @@ lw_colour lw_colour_of_level(double level);
 // A few lines get colours that are far apart; many get those of the map, in order.
 lw_colour lw_colour_of_line(size_t line, size_t count);
 
-// Each from 0 to 1, and held to that.
+// Each part is clamped to the range from 0 to 1.
 lw_colour lw_colour_of_parts(double red, double green, double blue);
 
 // typeset.c: fitting text into a picture. Widths are estimates, so that no layout depends on the
@@ -35,10 +35,10 @@ const char *lw_typeset_clean(struct lw_arena *arena, const char *bytes);
 
 double lw_typeset_width(const char *text, double size);
 
-// Ends in an ellipsis if it is too wide.
+// Cuts text that is too wide, and ends it with an ellipsis.
 const char *lw_typeset_cut(struct lw_arena *arena, const char *text, double size, double width);
 
-// The same with the ellipsis in the middle, since names often differ only in their ends.
+// As lw_typeset_cut with the ellipsis in the middle, since names often differ only in their ends.
 const char *lw_typeset_abridge(struct lw_arena *arena, const char *text, double size, double width);
 
 // Takes the words that fit off the front of `*text`.
@@ -59,7 +59,7 @@ struct lw_point {
     double x, y;
 };
 
-struct lw_box {
+struct lw_rectangle {
     double left, top, width, height;
 };
 
@@ -94,16 +94,16 @@ struct lw_scene_label {
 };
 
 struct lw_raster {
-    struct lw_box box;
+    struct lw_rectangle box;
     int columns, rows;
     lw_colour *pixels;
 };
 
-struct lw_figure {
+struct lw_primitive {
     enum {
-        LW_FIGURE_PATH,
-        LW_FIGURE_LABEL,
-        LW_FIGURE_RASTER
+        LW_PRIMITIVE_PATH,
+        LW_PRIMITIVE_LABEL,
+        LW_PRIMITIVE_RASTER
     } kind;
     union {
         struct lw_polyline path;
@@ -114,8 +114,8 @@ struct lw_figure {
 
 struct lw_scene {
     struct lw_arena *arena;
-    LW_LIST(struct lw_figure) figures;
-    struct lw_box clip; // has no width unless a path needs it
+    LW_LIST(struct lw_primitive) primitives;
+    struct lw_rectangle clip; // has no width unless a path needs it
 };
 
 // The points must live in the scene's arena.
@@ -123,18 +123,19 @@ void lw_scene_path(struct lw_scene *scene, struct lw_polyline path);
 
 void lw_scene_line(struct lw_scene *scene, struct lw_point from, struct lw_point to,
                    struct lw_pen pen);
-void lw_scene_outline(struct lw_scene *scene, struct lw_box box, struct lw_pen pen);
+void lw_scene_outline(struct lw_scene *scene, struct lw_rectangle box, struct lw_pen pen);
 void lw_scene_text(struct lw_scene *scene, struct lw_scene_label label);
 
 // Gives the pixels that cover the box, for the caller to fill.
-struct lw_raster lw_scene_raster(struct lw_scene *scene, struct lw_box box);
+struct lw_raster lw_scene_raster(struct lw_scene *scene, struct lw_rectangle box);
 
 // A file format for scenes. `write` may allocate in the scene's arena.
 struct lw_scene_format {
     bool (*write)(const struct lw_scene *scene, FILE *file, struct lw_error *error);
 };
 
-// Takes no scene with a raster. The module `svg` does, and the module `cairo` writes PNG.
+// Writes SVG, but only of a scene with no raster. The module `svg` takes any scene, and the module
+// `cairo` writes PNG.
 extern const struct lw_scene_format lw_svg_lines;
 
 // `put_raster` may be NULL if the scene has no raster.

@@ -159,6 +159,12 @@ def test_a_module_of_another_release_is_refused(bare):
     assert "labwire-wav.so is not a module for this version" in bare("check", USES["wav"][0], 2)
 
 
+def test_a_back_end_of_another_release_is_refused(bare):
+    shutil.copy(BUILD / "tests/io/other_release.so", "labwire-test.so")
+    nodes = SIGNAL + "y: {type: FFT, in: x}\nz: {type: Print, in: y}"
+    assert "labwire-test.so is not a module for this version" in bare("run", nodes, 1)
+
+
 @pytest.mark.parametrize(
     ("name", "path", "library"), [("hdf5", "y.h5", "libhdf5"), ("mat", "x.mat", "libmatio")]
 )

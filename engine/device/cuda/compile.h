@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "op/op.h"
 
-// Checks that follow a user's source fail with static assertions, whose messages start so. It is
-// in two pieces, so that a log that merely quotes a check does not have it.
+// Checks that follow a user's source fail with static assertions, whose messages start with this.
+// It is in two pieces, so that a log that merely quotes a check does not contain it.
 #define CUDA_CHECK_MARK "\"labwire\" \": \""
 
 struct cuda_source {
@@ -30,7 +30,7 @@ bool cuda_find_compiler(struct lw_error *error);
 bool cuda_choose_target(int architecture, int toolkit, struct cuda_target *target,
                         struct lw_error *error);
 
-// One block, which the caller frees through `code`.
+// One allocation, which the caller frees through `code`.
 struct cuda_binary {
     char *code;
     const char *symbol; // of a user's entry, as C++ mangles it
@@ -42,9 +42,8 @@ char *cuda_source_key(const struct cuda_source *source, struct cuda_target targe
 bool cuda_compile(const struct cuda_source *source, struct cuda_target target,
                   struct cuda_binary *binary, struct lw_error *error);
 
-// A user's source, with checks that its entry takes what the op will pass. The compiler makes them,
-// since the driver knows at most the sizes of a kernel's parameters. It is made in the arena, under
-// its guard.
+// A user's source, made in the arena under its guard, with checks that its entry takes what the op
+// will pass. The compiler makes them, since the driver knows at most the parameters' sizes.
 struct cuda_source cuda_checked_source(struct lw_arena *arena, const struct lw_op *op);
 
 // The blocks of threads in which a kernel runs.

@@ -7,7 +7,7 @@
 
 #include "device/opencl/kernels.h"
 
-// VkFFT keeps the address of the context, which so leads back to this.
+// VkFFT keeps the address of `context`, from which load_program recovers this struct.
 struct builder {
     cl_context context;
     struct opencl_device *device;
@@ -51,7 +51,7 @@ static cl_int release_buffer(cl_mem buffer)
 #define clCreateBuffer create_buffer
 #define clReleaseMemObject release_buffer
 
-// It would also set the whole process's locale. The engine has set this thread's.
+// VkFFT would also set the whole process's locale. The engine has set this thread's.
 #define setlocale(category, name) setlocale(category, NULL)
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
@@ -89,7 +89,7 @@ static bool check(VkFFTResult result, const char *action, struct lw_error *error
 
 // VkFFT lists the fastest axis first. Its `buffer` is the result, but for a real one, which it
 // "returns to the input buffer".
-static VkFFTConfiguration configure(struct opencl_plan *plan, const struct lw_stage *stage)
+static VkFFTConfiguration configure(struct opencl_plan *plan, const struct lw_fft_stage *stage)
 {
     bool is_real = stage->real_input || stage->real_output;
     enum lw_dtype dtype = lw_dtype_complex(stage->view.dtype);
@@ -119,8 +119,8 @@ static VkFFTConfiguration configure(struct opencl_plan *plan, const struct lw_st
     return configuration;
 }
 
-struct opencl_plan *opencl_plan_create(struct opencl_device *device, const struct lw_stage *stage,
-                                       struct lw_error *error)
+struct opencl_plan *opencl_plan_create(struct opencl_device *device,
+                                       const struct lw_fft_stage *stage, struct lw_error *error)
 {
     struct opencl_plan *plan = calloc(1, sizeof *plan);
     if (!plan) {

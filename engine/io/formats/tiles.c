@@ -15,20 +15,20 @@ struct slot {
 // A tile's layer is its place along the advancing axis, and its lane its place along the others.
 // Each lane has a ring of `depth` slots.
 struct cache {
-    struct lw_tiling tiling;
+    struct lw_tiled_array tiling;
     int64_t lanes, depth;
     struct slot *slots;
 };
 
-// Where a value lies.
+// Where a value lies among the tiles.
 struct place {
     int64_t corner[LW_MAX_RANK];
     int64_t layer, lane;
-    int64_t within; // the values before it in its tile
-    int64_t run;    // from it on, the values that adjoin both in the tile and in the array
+    int64_t within; // its index in its tile
+    int64_t run;    // how many values from there adjoin both in the tile and in the array
 };
 
-size_t lw_tile_bytes(const struct lw_tiling *tiling)
+size_t lw_tile_bytes(const struct lw_tiled_array *tiling)
 {
     size_t bytes = tiling->value_bytes;
     for (int axis = 0; axis < tiling->shape.rank; axis++)
@@ -36,12 +36,12 @@ size_t lw_tile_bytes(const struct lw_tiling *tiling)
     return bytes;
 }
 
-static int64_t tiles_along(const struct lw_tiling *tiling, int axis)
+static int64_t tiles_along(const struct lw_tiled_array *tiling, int axis)
 {
     return howmany(tiling->shape.extent[axis], tiling->tile[axis]);
 }
 
-static struct place locate(const struct lw_tiling *tiling, int64_t value)
+static struct place locate(const struct lw_tiled_array *tiling, int64_t value)
 {
     struct place place = {0};
     int64_t stride = 1;
@@ -73,7 +73,7 @@ static struct slot *slot_for(const struct cache *cache, int64_t lane, int64_t la
     return &cache->slots[layer % cache->depth * cache->lanes + lane];
 }
 
-// Doubling keeps apart the layers that were apart, so every tile finds a slot.
+// Doubles the depth. Layers in different slots stay in different slots, so no tile is lost.
 static bool deepen(struct cache *cache, struct lw_error *error)
 {
     struct cache old = *cache;
@@ -154,7 +154,7 @@ int lw_advancing_axis(const struct lw_reader *reader, const struct lw_read_optio
 }
 
 void lw_reader_use_tiles(struct lw_arena *arena, struct lw_reader *reader,
-                         const struct lw_tiling *tiling)
+                         const struct lw_tiled_array *tiling)
 {
     struct cache *cache = LW_NEW(arena, struct cache);
     *cache = (struct cache){.tiling = *tiling, .lanes = 1};

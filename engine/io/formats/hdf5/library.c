@@ -5,15 +5,14 @@
 #include "base/error.h"
 #include "os/thread.h"
 
-// The library's state is the process's, and so its lock must be.
+// The library's state is global to the process, so its lock is too.
 static lw_mutex library_lock = LW_MUTEX_INIT;
 
-// Printing stays off afterwards, or at exit the library would list what a damaged file made it
-// leak.
-void lw_hdf5_lock(const char *suspect)
+// Printing stays off afterwards, or at exit the library would list its leaks from a damaged file.
+void lw_hdf5_lock(const char *file_name)
 {
     lw_mutex_lock(&library_lock);
-    lw_crash_context_set((struct lw_crash_context){suspect ? "libhdf5" : NULL, suspect});
+    lw_crash_context_set((struct lw_crash_context){file_name ? "libhdf5" : NULL, file_name});
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
@@ -25,10 +24,10 @@ void lw_hdf5_unlock(void)
     lw_mutex_unlock(&library_lock);
 }
 
-void lw_hdf5_with_arena(struct lw_arena *arena, const char *suspect, void (*body)(void *context),
+void lw_hdf5_with_arena(struct lw_arena *arena, const char *file_name, void (*body)(void *context),
                         void *context)
 {
-    lw_hdf5_lock(suspect);
+    lw_hdf5_lock(file_name);
     bool finished = lw_arena_guard(arena, body, context);
     lw_hdf5_unlock();
     if (!finished)
@@ -90,7 +89,7 @@ bool lw_hdf5_share_a_file(hid_t a, hid_t b)
     return strcmp(lw_hdf5_file_of(a).text, lw_hdf5_file_of(b).text) == 0;
 }
 
-// The reason for a failure outlasts the clean-up after it.
+// Saves the error stack around the release, so that a failure's reason outlasts the clean-up.
 void lw_hdf5_release(const hid_t *id)
 {
     if (*id < 0)

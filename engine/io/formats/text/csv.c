@@ -1,4 +1,4 @@
-// Writes CSV files. The module that csv_read.c heads reads them.
+// Writes CSV files. Reading is in a module, which starts at csv_read.c.
 #include "io/formats/text/csv.h"
 
 #include <inttypes.h>
@@ -15,33 +15,34 @@ enum {
 };
 
 struct csv_output {
-    struct lw_layout layout;
+    struct lw_csv_layout layout;
     struct lw_file *file;
     const char *line_end;
 
-    // By which the times run on from those of a file that is appended to.
+    // What a file that is appended to holds already, so that the times go on from there.
     int64_t rows_before, iterations_before;
 
-    FILE *text; // what has yet to go to the file; it fills the next two
+    FILE *text; // text not yet in the file; a stream over the next two fields
     char *pending;
     size_t pending_bytes;
 };
 
-// One item, and the iteration in which its axes are read.
+// One item. `place` is the iteration whose labels it takes.
 struct item {
     const void *values;
     int64_t iteration, place, rows;
 };
 
-static bool has_timed_rows(const struct lw_layout *layout)
+static bool has_timed_rows(const struct lw_csv_layout *layout)
 {
     return lw_axis_is_time(layout->axis) && !lw_axis_names(layout->axis);
 }
 
-static struct lw_layout layout_of(const struct lw_write_plan *plan)
+static struct lw_csv_layout layout_of(const struct lw_write_plan *plan)
 {
     const struct lw_array *item = &plan->item;
-    struct lw_layout layout = {plan, .first = plan->stacked, .end = item->shape.rank, .rows = 1};
+    struct lw_csv_layout layout = {plan, .first = plan->stacked, .end = item->shape.rank,
+                                   .rows = 1};
     layout.parts = lw_dtype_kind(plan->storage.dtype) == LW_COMPLEX ? 2 : 1;
     layout.separator = strcasecmp(lw_path_extension(plan->path), ".tsv") == 0 ? '\t' : ',';
     const struct lw_axis *last = layout.end > layout.first ? item->axes[layout.end - 1] : NULL;
@@ -56,7 +57,7 @@ static struct lw_layout layout_of(const struct lw_write_plan *plan)
     return layout;
 }
 
-static bool check_time(const struct lw_layout *layout, struct lw_error *error)
+static bool check_time(const struct lw_csv_layout *layout, struct lw_error *error)
 {
     const struct lw_write_plan *plan = layout->plan;
     const struct lw_axis *times = has_timed_rows(layout) ? layout->axis : plan->item.clock;
@@ -80,7 +81,7 @@ static bool plan_writing(struct lw_write_plan *plan, struct lw_error *error)
     if (plan->storage.paired)
         return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                        "CSV has no complex integers; only raw files do");
-    struct lw_layout layout = layout_of(plan);
+    struct lw_csv_layout layout = layout_of(plan);
     struct lw_shape channels = lw_shape_slice(&plan->item.shape, layout.first, layout.end);
     if (layout.channels > MOST_CHANNELS)
         return lw_fail(
@@ -104,8 +105,8 @@ static void put_label(FILE *text, const struct lw_axis *axis, int64_t iteration,
     fputs(lw_element_phrase(LW_F64, &label, 0).text, text);
 }
 
-// Always nine decimals, since pandas takes the form of the first date for all. A double has none
-// to spare after eleven days, and what it lacks are zeros.
+// Always writes nine decimals, since pandas applies the first date's form to all. After eleven days
+// a double has fewer than nine, and the rest are written as zeros.
 static void put_date(FILE *text, const struct lw_axis *axis, int64_t iteration, int64_t index)
 {
     const int64_t second = 1000000000;
@@ -121,7 +122,7 @@ static void put_date(FILE *text, const struct lw_axis *axis, int64_t iteration, 
 
 static void put_row(const struct csv_output *output, const struct item *item, int64_t row)
 {
-    const struct lw_layout *layout = &output->layout;
+    const struct lw_csv_layout *layout = &output->layout;
     const struct lw_write_plan *plan = layout->plan;
     const struct lw_axis *axis = layout->axis;
     int64_t cells = 0;
@@ -153,7 +154,8 @@ static bool gather_text(const struct csv_output *output, struct lw_error *error)
     return (fflush(output->text) == 0 && !ferror(output->text)) || lw_fail_memory(error);
 }
 
-// Sends all of an item that starts at this position, or else a part that ends where a kill might.
+// Writes the pending text of the item that begins at `start`: all of it if `is_whole`, and
+// otherwise up to a page boundary, where a kill might also stop.
 static bool send_item(struct csv_output *output, int64_t start, bool is_whole,
                       struct lw_error *error)
 {
@@ -193,11 +195,11 @@ static bool read_last_label(const struct csv_output *output, double *label, stru
     return true;
 }
 
-// Joined data with no date and no pause has no time of its own, unless it starts after the file's
-// last row anyway.
+// Joined data with no date and no pause has no time of its own, so its times go on from the file's
+// last row, unless it starts after that anyway.
 static bool run_on(struct csv_output *output, struct lw_error *error)
 {
-    const struct lw_layout *layout = &output->layout;
+    const struct lw_csv_layout *layout = &output->layout;
     const struct lw_axis *axis = layout->adds_seconds ? layout->plan->item.clock : layout->axis;
     if (!layout->plan->joined || layout->plan->time == LW_TIME_UTC ||
         !lw_axis_has_coordinates(axis) || axis->names || !lw_timebase_is_even(axis->base) ||

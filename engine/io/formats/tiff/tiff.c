@@ -13,7 +13,7 @@ struct tiff_input {
     const struct lw_tiff_place *const *pages;
     int64_t count, page_bytes;
 
-    int64_t band_rows;           // that are decoded at a time
+    int64_t band_rows;           // how many are decoded at a time
     struct lw_tiff_page current; // its number is -1 if there is none
 };
 
@@ -77,7 +77,7 @@ static void use_tiles(struct lw_arena *arena, struct tiff_input *input, struct l
     bool is_stack = input->count > 1;
     input->band_rows = is_stack ? page->rows : MIN(page->piece_rows, page->rows);
     input->current.number = -1;
-    struct lw_tiling tiling = {
+    struct lw_tiled_array tiling = {
         .shape = {4, {input->count, page->planes, page->rows, page->columns}},
         .tile = {1, page->planes, input->band_rows, page->columns},
         .axis = is_stack ? 0 : 2,
@@ -156,7 +156,6 @@ static bool open_image(struct lw_arena *arena, struct lw_tiff *tiff, struct lw_t
     return true;
 }
 
-// NULL on failure.
 static struct lw_tiff *open_file(struct lw_arena *arena, const struct lw_file *file,
                                  bool heeds_description, struct lw_tiff_images *images,
                                  struct lw_error *error)
