@@ -75,10 +75,11 @@ static void send_value(struct lw_team *team, const struct lw_value *value, size_
     free(bytes);
 }
 
-static void take_value(struct service *service, const struct lw_step *step, size_t count)
+static void take_value(struct service *service, const struct lw_step *step, size_t index,
+                       size_t count)
 {
     struct lw_team *team = service->team;
-    const struct lw_value *value = lw_step_export(step);
+    const struct lw_value *value = lw_step_export(step, index);
     struct lw_error unheard;
     void *bytes = lw_ranks_need(team->ranks, lw_host_alloc(count, &unheard));
     lw_ranks_receive(team->ranks, 0, bytes, count);
@@ -111,7 +112,9 @@ static void take_results(const struct service *service, const json_t *results)
 static bool obey(struct service *service, const json_t *order)
 {
     const struct lw_step *step = &service->ledger->program->steps[lw_number_in(order, "step")];
+    size_t index = (size_t)lw_number_in(order, "index");
     size_t bytes = (size_t)lw_number_in(order, "bytes");
+    const struct lw_state *total = lw_step_total(step, index);
     switch ((enum lw_order)lw_number_in(order, "order")) {
     case LW_HALT:
         break;
@@ -119,13 +122,13 @@ static bool obey(struct service *service, const json_t *order)
         send_parcel(service);
         break;
     case LW_SEND_TOTAL:
-        send_value(service->team, lw_step_total(step), bytes);
+        send_value(service->team, total ? total->stored.value : NULL, bytes);
         break;
     case LW_SEND_EXPORT:
-        send_value(service->team, lw_step_export(step), bytes);
+        send_value(service->team, lw_step_export(step, index), bytes);
         break;
     case LW_TAKE_EXPORT:
-        take_value(service, step, bytes);
+        take_value(service, step, index, bytes);
         break;
     case LW_DISMISS:
         take_results(service, json_object_get(order, "results"));

@@ -13,12 +13,19 @@ struct intake {
     int rank;
 };
 
-static void order(const struct lw_team *team, int rank, enum lw_order what,
-                  const struct lw_step *step, size_t bytes)
+static void order(const struct lw_team *team, int rank, enum lw_order what)
+{
+    lw_ranks_post(team->ranks, rank, json_pack("{si}", "order", what));
+}
+
+// `value` is the total or the export that has this index in its step.
+static void order_value(const struct lw_team *team, int rank, enum lw_order what,
+                        const struct lw_value *value, size_t index)
 {
     lw_ranks_post(team->ranks, rank,
-                  json_pack("{si sI sI}", "order", what, "step",
-                            (json_int_t)(step ? step->index : 0), "bytes", (json_int_t)bytes));
+                  json_pack("{si sI sI sI}", "order", what, "step",
+                            (json_int_t)value->maker->step->index, "index", (json_int_t)index,
+                            "bytes", (json_int_t)value->bytes));
 }
 
 static void halt_from(struct lw_team *team, int first)
@@ -27,7 +34,7 @@ static void halt_from(struct lw_team *team, int first)
         if (rank == 0)
             lw_team_halt(team);
         else if (!team->accounts[rank])
-            order(team, rank, LW_HALT, NULL, 0);
+            order(team, rank, LW_HALT);
     }
     team->halted_from = first < team->halted_from ? first : team->halted_from;
 }
@@ -102,7 +109,7 @@ static bool take_outputs(const struct intake *intake)
     struct lw_parcel *parcel = &team->parcel;
     struct lw_error error;
     do {
-        order(team, intake->rank, LW_SEND_PARCEL, NULL, 0);
+        order(team, intake->rank, LW_SEND_PARCEL);
         if (!await_answer(intake, &parcel->count, &error)) {
             lw_ledger_raise(&intake->executor->ledger, intake->loop, &error);
             return false;
@@ -116,13 +123,14 @@ static bool take_outputs(const struct intake *intake)
 }
 
 // The rank's counterpart of a value, which the caller frees. NULL on failure.
-static void *ask_for(const struct intake *intake, enum lw_order what, const struct lw_step *step,
-                     size_t bytes, struct lw_error *error)
+static void *ask_for(const struct intake *intake, enum lw_order what, const struct lw_value *value,
+                     size_t index, struct lw_error *error)
 {
+    size_t bytes = value->bytes;
     void *into = lw_host_alloc(bytes, error);
     if (!into)
         return NULL;
-    order(intake->team, intake->rank, what, step, bytes);
+    order_value(intake->team, intake->rank, what, value, index);
     if (!await_answer(intake, &bytes, error)) {
         free(into);
         return NULL;
@@ -131,32 +139,49 @@ static void *ask_for(const struct intake *intake, enum lw_order what, const stru
     return into;
 }
 
-static bool take_total(const struct intake *intake, const struct lw_step *step, int64_t runs,
-                       struct lw_error *error)
+static bool take_totals(const struct intake *intake, const struct lw_step *step, int64_t runs,
+                        struct lw_error *error)
 {
     struct lw_machine *machine = &intake->executor->machine;
     struct lw_entry *entry = lw_ledger_entry(&intake->executor->ledger, step);
-    const struct lw_value *total = lw_step_total(step);
-    void *later = ask_for(intake, LW_SEND_TOTAL, step, total->bytes, error);
-    bool taken = later && (entry->tally > 0 ? lw_total_merge(machine, step, later, error)
-                                            : lw_value_store(machine, total, later, error));
+    bool taken = true;
+    const struct lw_state *total;
+    for (size_t i = 0; taken && (total = lw_step_total(step, i)); i++) {
+        void *later = ask_for(intake, LW_SEND_TOTAL, total->stored.value, i, error);
+        taken = later &&
+                (entry->tally > 0 ? lw_total_merge(machine, total, later, error)
+                                  : lw_value_store(machine, total->stored.value, later, error));
+        free(later);
+    }
     entry->tally += runs;
-    free(later);
     return taken;
 }
 
-static bool take_latest(const struct intake *intake, const struct lw_step *step, bool truth,
-                        struct lw_error *error)
+// What a step makes of its final totals is left out, since the closing pass makes that anew.
+static bool take_exports(const struct intake *intake, const struct lw_step *step,
+                         struct lw_error *error)
 {
-    const struct lw_value *latest = lw_step_export(step);
-    lw_ledger_entry(&intake->executor->ledger, step)->truth = truth;
-    lw_ledger_finish(&intake->executor->ledger, step, true);
-    if (!latest)
-        return true;
-    void *bytes = ask_for(intake, LW_SEND_EXPORT, step, latest->bytes, error);
-    bool taken = bytes && lw_value_store(&intake->executor->machine, latest, bytes, error);
-    free(bytes);
+    bool taken = true;
+    const struct lw_value *latest;
+    for (size_t i = 0; taken && (latest = lw_step_export(step, i)); i++) {
+        if (lw_step_total(step, 0) && latest->maker->phase == LW_PHASE_COMPLETE)
+            continue;
+        void *bytes = ask_for(intake, LW_SEND_EXPORT, latest, i, error);
+        taken = bytes && lw_value_store(&intake->executor->machine, latest, bytes, error);
+        free(bytes);
+    }
     return taken;
+}
+
+static bool take_step(const struct intake *intake, const struct lw_step *step, const json_t *entry,
+                      struct lw_error *error)
+{
+    if (lw_step_total(step, 0))
+        return take_totals(intake, step, lw_number_in(entry, "folded"), error) &&
+               take_exports(intake, step, error);
+    lw_ledger_entry(&intake->executor->ledger, step)->truth = lw_flag_in(entry, "truth");
+    lw_ledger_finish(&intake->executor->ledger, step, true);
+    return take_exports(intake, step, error);
 }
 
 static bool take_values(const struct intake *intake, const json_t *account)
@@ -165,12 +190,10 @@ static bool take_values(const struct intake *intake, const json_t *account)
     for (const struct lw_step *step = loop + 1; step < loop + (loop->end - loop->index); step++) {
         const json_t *entry = lw_account_entry(account, loop, step);
         struct lw_error error;
-        if (!lw_flag_in(entry, "present") ||
-            (lw_step_total(step) ? take_total(intake, step, lw_number_in(entry, "folded"), &error)
-                                 : take_latest(intake, step, lw_flag_in(entry, "truth"), &error)))
-            continue;
-        lw_ledger_raise(&intake->executor->ledger, step, &error);
-        return false;
+        if (lw_flag_in(entry, "present") && !take_step(intake, step, entry, &error)) {
+            lw_ledger_raise(&intake->executor->ledger, step, &error);
+            return false;
+        }
     }
     return true;
 }
@@ -251,20 +274,20 @@ void lw_leader_gather(void *context, const struct lw_step *loop)
 static bool hand_out(struct lw_team *team, const struct lw_step *step)
 {
     struct lw_executor *executor = &team->run->executor;
-    const struct lw_value *latest = lw_step_export(step);
-    if (!latest)
-        return true;
-    struct lw_error error;
-    void *bytes = lw_value_fetch(&executor->machine, latest, &error);
-    if (!bytes) {
-        lw_ledger_raise(&executor->ledger, step, &error);
-        return false;
+    const struct lw_value *latest;
+    for (size_t i = 0; (latest = lw_step_export(step, i)); i++) {
+        struct lw_error error;
+        void *bytes = lw_value_fetch(&executor->machine, latest, &error);
+        if (!bytes) {
+            lw_ledger_raise(&executor->ledger, step, &error);
+            return false;
+        }
+        for (int rank = 1; rank < team->ranks->size; rank++) {
+            order_value(team, rank, LW_TAKE_EXPORT, latest, i);
+            lw_ranks_send(team->ranks, rank, bytes, latest->bytes);
+        }
+        free(bytes);
     }
-    for (int rank = 1; rank < team->ranks->size; rank++) {
-        order(team, rank, LW_TAKE_EXPORT, step, latest->bytes);
-        lw_ranks_send(team->ranks, rank, bytes, latest->bytes);
-    }
-    free(bytes);
     return true;
 }
 

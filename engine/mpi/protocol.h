@@ -7,9 +7,9 @@
 enum lw_order {
     LW_HALT,        // end the loop; it may cross the account
     LW_SEND_PARCEL, // the next of the spool
-    LW_SEND_TOTAL,  // of the "step", as is the next
+    LW_SEND_TOTAL,  // these three name a value by its "step" and "index", and give its "bytes"
     LW_SEND_EXPORT,
-    LW_TAKE_EXPORT, // its "bytes" follow
+    LW_TAKE_EXPORT, // the value follows the order
     LW_DISMISS,     // with the "results" of the loop's steps, if another loop follows
 };
 
@@ -55,10 +55,11 @@ void lw_account_enter(struct lw_ledger *ledger, const struct lw_step *loop, cons
 // be NULL, is the loop's.
 void lw_adopt_errors(struct lw_ledger *ledger, const struct lw_step *loop, const json_t *message);
 
-// The values that pass between ranks: a step's final total, and its latest value that leaves the
-// loop. NULL if it has none. Ranks name them by step, since their instructions may differ.
-const struct lw_value *lw_step_total(const struct lw_step *step);
-const struct lw_value *lw_step_export(const struct lw_step *step);
+// What passes between ranks: a step's final totals, and its exports, which are the values that
+// leave the loop. Ranks name them by step and index, since their instructions may differ. NULL past
+// the last.
+const struct lw_state *lw_step_total(const struct lw_step *step, size_t index);
+const struct lw_value *lw_step_export(const struct lw_step *step, size_t index);
 
 // A copy on the host, which the caller frees. NULL on failure. No work may be queued.
 void *lw_value_fetch(struct lw_machine *machine, const struct lw_value *value,
@@ -68,6 +69,6 @@ void *lw_value_fetch(struct lw_machine *machine, const struct lw_value *value,
 bool lw_value_store(struct lw_machine *machine, const struct lw_value *value, void *bytes,
                     struct lw_error *error);
 
-// Folds the total of later iterations into the step's own, in the total's precision.
-bool lw_total_merge(struct lw_machine *machine, const struct lw_step *step, const void *later,
+// Folds the total of later iterations into this rank's own, in the total's precision.
+bool lw_total_merge(struct lw_machine *machine, const struct lw_state *total, const void *later,
                     struct lw_error *error);

@@ -87,6 +87,7 @@ static void check_regularity(const struct lw_step *step, const struct lw_step *c
             lw_diagnose_note(diagnostics, cause->at, "that depends on %s '%s'", cause->type_name,
                              cause->id);
         suggest_each(diagnostics);
+        return;
     }
 }
 

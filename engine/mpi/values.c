@@ -4,22 +4,24 @@
 
 #include "mpi/protocol.h"
 
-const struct lw_value *lw_step_total(const struct lw_step *step)
+const struct lw_state *lw_step_total(const struct lw_step *step, size_t index)
 {
-    bool is_merged =
-        step->total && step->total->rules->is_merged && step->loop && !step->loop->loop;
-    return is_merged ? step->total->stored.value : NULL;
+    LW_EACH (state, step->states)
+        if ((*state)->rules->is_merged && step->loop && !step->loop->loop && index-- == 0)
+            return *state;
+    return NULL;
 }
 
 // The readers tell which value leaves the loop. Its lifetime does not, if it was hoisted.
-const struct lw_value *lw_step_export(const struct lw_step *step)
+const struct lw_value *lw_step_export(const struct lw_step *step, size_t index)
 {
     LW_EACH (item, step->instructions)
         LW_EACH_OUTPUT (output, *item) {
             const struct lw_value *value = *output;
             size_t readers = value->readers.count;
-            if (readers > 0 &&
-                !lw_step_within(value->readers.items[readers - 1]->step, lw_step_outermost(step)))
+            if (value->maker == *item && readers > 0 &&
+                !lw_step_within(value->readers.items[readers - 1]->step, lw_step_outermost(step)) &&
+                index-- == 0)
                 return value;
         }
     return NULL;
@@ -79,20 +81,20 @@ static void describe_merger(void *context)
                                     lw_expr_input(merger->arena, 1, dtype));
 }
 
-bool lw_total_merge(struct lw_machine *machine, const struct lw_step *step, const void *later,
+bool lw_total_merge(struct lw_machine *machine, const struct lw_state *total, const void *later,
                     struct lw_error *error)
 {
-    struct merger merger = {machine->plan->program.arena, .total = step->total};
-    const struct lw_value *total = step->total->stored.value;
-    if (total->bytes == 0)
+    struct merger merger = {machine->plan->program.arena, .total = total};
+    const struct lw_value *stored = total->stored.value;
+    if (stored->bytes == 0)
         return true;
     if (!lw_arena_guard(merger.arena, describe_merger, &merger))
         return lw_fail_memory(error);
     struct lw_evaluator *evaluator = lw_evaluator_create(&merger.op, error);
-    void *own = evaluator ? lw_value_fetch(machine, total, error) : NULL;
+    void *own = evaluator ? lw_value_fetch(machine, stored, error) : NULL;
     if (own)
         lw_evaluator_run(evaluator, machine->pool, own, (const void *[]){own, later}, 0, 1, 1);
-    bool merged = own && lw_value_store(machine, total, own, error);
+    bool merged = own && lw_value_store(machine, stored, own, error);
     free(own);
     lw_evaluator_destroy(evaluator);
     return merged;

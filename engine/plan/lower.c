@@ -176,6 +176,10 @@ static void finish_result(const struct lowerer *lowerer, const struct lw_node *n
         node->buffer ? lowerer->checked->buffers[node->buffer->index] : (struct lw_buffer_use){0};
     if (lw_node_writes_buffer(node) || node->buffer == node)
         operand = into_buffer(lowering, operand, index == 0 && use.carried);
+    // A closing pass reads what was made before the step's totals, when its iteration is over.
+    if (operand.value && lw_step_has_windows(lowering->step) &&
+        operand.value->maker->phase != LW_PHASE_COMPLETE)
+        operand = export(lowering, operand, use.writers);
     if (index == 0 && of(lowerer, node)->is_tested)
         lw_lowering_test(lowering, operand);
     result->operand = operand;

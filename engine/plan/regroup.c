@@ -59,6 +59,15 @@ static struct lw_operand fold_range(struct lw_lowering *lowering,
                                lw_view_dense(dtype, &item.view.shape)};
 }
 
+// Makes the deferred form of a total's updates, given the first of those.
+static void defer_total(struct lw_lowering *lowering, const struct lw_instruction *update)
+{
+    LW_EACH (state, lowering->step->states)
+        if ((*state)->stored.value == update->output)
+            lowering->step->total = *state; // the one that the next two calls work on
+    lw_lowering_add_to_total(lowering, fold_range(lowering, update));
+}
+
 // Gives the maker a value of the whole group, from which the latest that counts is taken.
 static void defer_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
                          struct lw_instruction *maker, size_t index)
@@ -103,7 +112,7 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     size_t first_new = step->instructions.count;
     struct lw_lowering lowering = {program, step, .buffer = instruction->output->buffer};
     if (instruction->phase == LW_PHASE_FIRST)
-        lw_lowering_add_to_total(&lowering, fold_range(&lowering, instruction));
+        defer_total(&lowering, instruction);
     for (size_t i = 0; instruction->outputs[i]; i++) {
         if (instruction->outputs[i]->lifetime == LW_LIFETIME_EXPORTED)
             defer_export(regrouper, &lowering, instruction, i);
@@ -116,6 +125,13 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     }
 }
 
+// Such work flushes the deferred work, and so must follow the updates of all its step's totals.
+static bool completes_total(const struct lw_instruction *instruction)
+{
+    return instruction->phase == LW_PHASE_COMPLETE &&
+           !lw_instruction_writes(instruction, LW_LIFETIME_STATE);
+}
+
 void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct lw_pace *paces)
 {
     struct regrouper regrouper = {program, loop, paces};
@@ -123,7 +139,11 @@ void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct l
         lw_instruction_list before = step->instructions;
         step->instructions = (lw_instruction_list){0};
         LW_EACH (instruction, before)
-            regroup(&regrouper, *instruction);
+            if (!completes_total(*instruction))
+                regroup(&regrouper, *instruction);
+        LW_EACH (instruction, before)
+            if (completes_total(*instruction))
+                regroup(&regrouper, *instruction);
     }
 }
 

@@ -25,7 +25,7 @@ bool lw_deferred_add(struct lw_executor *executor, const struct lw_step *step,
     bool well = true;
     if (deferred->end == 0)
         executor->deferring[executor->deferring_count++] = step;
-    else if (deferred->end < slot->at && step->total)
+    else if (deferred->end < slot->at && step->window)
         well = flush_step(executor, step, slot->number, error);
     if (deferred->end == 0 || deferred->end < slot->at) {
         deferred->first = slot->at;

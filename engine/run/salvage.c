@@ -34,14 +34,21 @@ static bool compute(struct lw_executor *executor, const struct lw_step *step, en
     return well;
 }
 
+static bool is_salvaged(const struct lw_step *step)
+{
+    LW_EACH (state, step->states)
+        if ((*state)->rules->is_salvaged)
+            return true;
+    return false;
+}
+
 void lw_salvage_totals(struct lw_executor *executor, const struct lw_step *loop)
 {
     struct lw_ledger *ledger = &executor->ledger;
     const struct lw_step *steps = ledger->program->steps;
     for (size_t i = loop->index + 1; i < loop->end; i = steps[i].end) {
-        const struct lw_state *total = steps[i].total;
         struct lw_entry *entry = &ledger->entries[i];
-        if (!total || !total->rules->is_salvaged || lw_cluster_is_uncleared(&entry->own) ||
+        if (!is_salvaged(&steps[i]) || lw_cluster_is_uncleared(&entry->own) ||
             executor->machine.has_lost_work || ledger->device_lost)
             continue;
         if (entry->tally == 0)
