@@ -9,7 +9,7 @@
 #include "check/files.h"
 #include "os/path.h"
 
-// A look at the graph with every file, before any is run.
+// A check of the graph with every file, before any is run.
 struct inspection {
     struct lw_open_graph *graph;
     const char *name, *pattern;
@@ -115,8 +115,8 @@ static void look_at(struct inspection *inspection, const struct lw_each_file *fi
     lw_instance_close(graph);
 }
 
-// Ranks would add to one file in any order, and at the same time. Gives whether any file
-// was to be shared.
+// Ranks would append to one file at the same time and in any order. Returns whether any file was to
+// be shared.
 static bool forbid_sharing(struct lw_file_uses *uses)
 {
     bool any = false;
@@ -184,7 +184,7 @@ enum labwire_status lw_each_open(struct lw_open_graph *graph, const struct lw_ca
     return status;
 }
 
-// How many files before this one have ended. Few after it have.
+// How many files before this one have ended. It counts the later ones, which are few.
 static size_t place_of(const struct lw_each *each, size_t file)
 {
     size_t place = each->ended;

@@ -19,10 +19,10 @@ struct lw_each_file {
 struct lw_each {
     LW_LIST(struct lw_each_file) files;
     struct lw_listings *listings;          // of folders, which the instances share
-    bool can_report;                       // without costing a file of any run
+    bool can_report;                       // the report's path is no file of any run
     size_t ended, failed, stopped, warned; // no file is counted in two of the last three
     enum labwire_status worst;             // of the files that have ended
-    size_t refused_alike; // files, if they all have one fault, which only the first is run to tell
+    size_t refused_alike; // the number of files if all have one fault; only the first is run
     size_t reach;         // no file from this one on has ended
     json_t *reports; // of those that have ended, in the order of the files; NULL if memory ran out
 
@@ -37,8 +37,9 @@ struct lw_each_outcome {
     json_t *report; // NULL if memory ran out
 };
 
-// Finds the files, and refuses them all if an output of one run is any file of another. It tells
-// the problems, and leaves no file unless it gives LABWIRE_OK. `stop` is NULL for a mere check.
+// Finds the files, and refuses them all if one run's output is any file of another run. Tells the
+// problems, and leaves the list empty unless it returns LABWIRE_OK. `stop` is NULL for a mere
+// check.
 enum labwire_status lw_each_open(struct lw_open_graph *graph, const struct lw_cancel *stop);
 
 // Counts a file as ended, and takes over its report.
@@ -48,14 +49,16 @@ void lw_each_tell_summary(struct lw_open_graph *graph);
 
 // Under MPI, rank 0 is sent the outcome and the messages of each file that is not its own.
 
-// Every rank calls it, rank 0 with the files and the outcome of their check. Gives the others the
-// same files, unless it fails.
+// Every rank calls this, and rank 0 passes the outcome of its check. On success the other ranks
+// have rank 0's list of files.
 enum labwire_status lw_each_share_out(struct lw_open_graph *graph, enum labwire_status status);
 
-// The other ranks keep each message, send those with the file's outcome, and at last their end.
+// The other ranks hold each message back, send a file's messages with its outcome, and say when
+// they have ended.
 void lw_each_relay(struct lw_open_graph *graph, enum labwire_message kind, const char *text);
 void lw_each_send_outcome(struct lw_open_graph *graph, const struct lw_each_outcome *outcome);
 void lw_each_send_end(struct lw_open_graph *graph);
 
-// Rank 0 tells and enters what has arrived. On other ranks it does nothing.
+// On rank 0, tells the messages and enters the outcomes that have arrived. Does nothing on other
+// ranks.
 void lw_each_receive_outcomes(struct lw_open_graph *graph);

@@ -4,7 +4,8 @@
 #include "api/graph.h"
 #include "base/text.h"
 
-// A path is any bytes, and so cannot go in a message. After a stop request the check was cut short.
+// A path may be any bytes, and so cannot go in JSON. After a stop request no file is sent, since
+// the check was cut short.
 static void send_files(void *context)
 {
     struct lw_open_graph *graph = context;
@@ -49,7 +50,7 @@ enum labwire_status lw_each_share_out(struct lw_open_graph *graph, enum labwire_
     return status;
 }
 
-// A message that there is no memory for is lost, and so is any of a run that is no batch.
+// Outside a batch, or if memory runs out, the message is dropped.
 void lw_each_relay(struct lw_open_graph *graph, enum labwire_message kind, const char *text)
 {
     if (!graph->options.each || kind > LABWIRE_ERROR)

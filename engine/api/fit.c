@@ -19,8 +19,8 @@ struct fit {
     int64_t value;  // that the search ended at
     bool has_begun; // a trial has had a run
 
-    // What a trial may take of the host's memory. Linux grants more than it has and kills a process
-    // that uses it, so there a failed allocation cannot be waited for.
+    // What a trial may take of the host's memory. Linux overcommits, and kills a process that uses
+    // too much, so a trial cannot count on an allocation failing.
     size_t spare_memory;
     bool host_is_short; // for the latest trial, which therefore tried nothing
 };
@@ -68,7 +68,8 @@ static enum lw_verdict judge_run(struct fit *fit, struct lw_run *run, enum lw_tr
     return ledger->device_lost ? LW_BROKEN : ledger->error_count ? LW_TOO_LARGE : LW_FITS;
 }
 
-// Tells nothing. It leaves the instance to be looked at, with all that it acquired released.
+// Tells no message. The instance stays for the caller to look at, with all that it acquired
+// released.
 static enum lw_verdict make_trial(struct fit *fit, enum lw_trial trial, int64_t value)
 {
     struct lw_open_graph *graph = fit->graph;

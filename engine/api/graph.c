@@ -122,7 +122,7 @@ bool lw_is_listener(struct lw_open_graph *graph)
 }
 
 // The worker needs a core of its own and, where there are many, so do the two threads that start
-// the reads: a thread of the pool that is put off its core holds up a whole block.
+// the reads. A pool thread that is preempted holds up a whole block.
 bool lw_start_pool(struct lw_open_graph *graph, struct lw_error *error)
 {
     size_t available = lw_core_count();

@@ -1,4 +1,4 @@
-// What a labwire_graph stands for: the one object behind every check, query and run.
+// The run object, which a labwire_graph stands for. Every check, query and run works on it.
 #pragma once
 
 #include <fenv.h>
@@ -16,7 +16,7 @@ enum lw_stage {
     LW_STAGE_OPEN,
     LW_STAGE_CHECKING, // by a check or a query, and then open again
     LW_STAGE_STARTING, // being checked and planned for its run
-    LW_STAGE_PLANNED,  // it has its endpoints
+    LW_STAGE_PLANNED,  // the endpoints exist
     LW_STAGE_READY,    // labwire_start may return
     LW_STAGE_ENDED,
 };
@@ -48,7 +48,7 @@ struct lw_open_graph {
 
     // The lock guards these.
     lw_mutex lock;
-    lw_condition changed; // when the stage has
+    lw_condition changed; // signalled when the stage changes
     lw_thread worker;     // the thread of the latest check, query or run
     bool has_own_thread, was_ready;
     enum labwire_status outcome;
@@ -62,19 +62,18 @@ struct lw_open_graph {
     labwire_listener listener;
     void *context;
 
-    // The worker's own, for one check, query or run.
+    // Only the worker uses these, for one check, query or run.
     struct lw_instance instance;       // made anew for each file of a batch and each trial of a fit
-    struct lw_diagnostics diagnostics; // of no one instance; its arena outlasts them all
+    struct lw_diagnostics diagnostics; // that belong to no instance; its arena outlasts them all
     struct lw_each each;
     struct lw_pool *pool;
-    struct lw_device_cache
-        device_cache;           // keeps the devices open from one file of a batch to the next
-    struct lw_ranks *ranks;     // NULL without them
-    struct lw_error obstacle;   // why this rank cannot run, if it has a code
-    bool is_muted;              // messages are dropped
-    enum labwire_status status; // the run's worst so far
-    json_t *failure;            // the cluster of the first failure that was told, or NULL
-    json_t *report;             // once the run has ended; a list with `each`
+    struct lw_device_cache device_cache; // keeps the devices open between the files of a batch
+    struct lw_ranks *ranks;              // NULL without `mpi`
+    struct lw_error obstacle;            // why this rank cannot run, if it has a code
+    bool is_muted;                       // messages are dropped
+    enum labwire_status status;          // the run's worst so far
+    json_t *failure;                     // the cluster of the first failure that was told, or NULL
+    json_t *report;                      // once the run has ended; a list with `each`
 };
 
 // Returns `body`, in which `open` is the handle's graph. No other thread can free that meanwhile.
@@ -86,7 +85,7 @@ struct lw_open_graph {
     lw_handle_leave(handle);                              \
     return (int32_t)outcome_of_call
 
-// Notes why a call gives this status, and gives it. The lock must not be held.
+// Notes the reason for labwire_why, and returns `status`. The lock must not be held.
 LW_PRINTF(3)
 enum labwire_status lw_decline(struct lw_open_graph *graph, enum labwire_status status,
                                const char *format, ...);
@@ -101,20 +100,20 @@ enum labwire_status lw_give_outcome(struct lw_open_graph *graph);
 // Takes the lock if the graph is in LW_STAGE_OPEN; otherwise declines `call`.
 enum labwire_status lw_lock_before_start(struct lw_open_graph *graph, const char *call);
 
-// Does the same, and then makes this thread the worker of a new check, query or run.
+// As lw_lock_before_start, and then makes this thread the worker of a new check, query or run.
 enum labwire_status lw_lock_and_begin(struct lw_open_graph *graph, const char *call,
                                       enum lw_stage stage);
 
-// The worker moves the graph on to this stage. The second takes over `cluster`.
+// The worker moves the graph on to this stage. lw_conclude takes over `cluster`.
 void lw_advance(struct lw_open_graph *graph, enum lw_stage stage);
 void lw_conclude(struct lw_open_graph *graph, enum lw_stage stage, enum labwire_status outcome,
                  json_t *cluster);
 
-// Frees all that is the worker's own. A run keeps that until the graph is closed, since a program
-// may still pull its blocks.
+// Frees the worker's fields. A run keeps them until the graph is closed, since a program may still
+// pull its blocks.
 void lw_release_work(struct lw_open_graph *graph);
 
-// Whether the caller is the graph's listener, which cannot wait for it.
+// Whether the caller is the worker, inside the listener, and so cannot wait for the graph.
 bool lw_is_listener(struct lw_open_graph *graph);
 
 // Starts the threads that share out a large read.
@@ -135,7 +134,7 @@ struct lw_numerics {
 struct lw_numerics lw_numerics_reset(void);
 void lw_numerics_restore(const struct lw_numerics *numerics);
 
-// For lw_condition_wait.
+// A deadline for lw_condition_wait. A negative timeout gives infinity.
 double lw_deadline_in(int32_t milliseconds);
 
 // The caller's buffer for a text.

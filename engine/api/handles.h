@@ -12,8 +12,10 @@ int32_t lw_handle_open(void *object);
 void *lw_handle_enter(int32_t handle);
 void lw_handle_leave(int32_t handle);
 
-// Having entered: keeps everyone else from entering. False if another thread has done so.
+// Keeps all other threads from entering. The caller must have entered. False if another thread has
+// shut the handle.
 bool lw_handle_shut(int32_t handle);
 
-// After that, in place of the leave: waits until the others have left, and forgets the handle.
+// Call after lw_handle_shut, in place of lw_handle_leave. Waits until the others have left, and
+// forgets the handle.
 void lw_handle_close(int32_t handle);

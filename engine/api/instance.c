@@ -40,7 +40,7 @@ static bool splits_loops(const struct lw_open_graph *graph)
     return graph->options.mpi && !graph->options.each;
 }
 
-// Ranks that keep time apart would leave gaps between their ranges.
+// Ranks that each kept their own time limit would leave gaps between their ranges.
 static void check_options(struct lw_open_graph *graph)
 {
     const struct lw_options *options = &graph->options;

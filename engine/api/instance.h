@@ -10,7 +10,7 @@ struct lw_open_graph;
 enum lw_goal {
     // These only check the graph.
     LW_GOAL_CHECK,  // under `mpi` it is also planned, to see if its loops can be split
-    LW_GOAL_EXPAND, // it may not be a mere subgraph
+    LW_GOAL_EXPAND, // a file that is only a subgraph is refused
     LW_GOAL_DRAW,   // a missing data file is not told, and is no failure
 
     // These plan it too, and the last two make a run of the plan.
@@ -33,13 +33,13 @@ struct lw_instance {
     bool is_stopped;            // a stop request ended the check's wait for a pipe
     enum labwire_status status; // of the check and the plan
     struct lw_plan *plan;
-    struct lw_run *run;   // NULL unless that status is LABWIRE_OK
+    struct lw_run *run;   // NULL unless `status` is LABWIRE_OK
     struct lw_team *team; // NULL unless the run is split among ranks
     size_t warnings_told;
 };
 
-// Replaces the graph's instance, and tells its problems. It acquires no device. A run is not told
-// of a missing data file that its node will report.
+// Replaces the graph's instance, and tells its problems. It acquires no device. For a run, a
+// missing data file is left for its node to report.
 enum labwire_status lw_instance_open(struct lw_open_graph *graph, enum lw_goal goal,
                                      const char *setting);
 
@@ -50,7 +50,7 @@ bool lw_instance_step(struct lw_open_graph *graph);
 enum labwire_status lw_instance_status(const struct lw_instance *instance);
 json_t *lw_instance_report(const struct lw_instance *instance);
 
-// Its run must have ended or not begun. It may be repeated.
+// The instance's run must have ended or not begun. May be repeated.
 void lw_instance_close(struct lw_open_graph *graph);
 
 // The graph's controls, with all of its settings. Call under the guard of the diagnostics' arena.

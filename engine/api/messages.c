@@ -119,7 +119,7 @@ const struct lw_diagnostic *lw_first_problem(const struct lw_diagnostics *diagno
     return NULL;
 }
 
-// The caller frees its source, which is NULL if memory ran out.
+// The problem as an error cluster. The caller frees its source, which is NULL if memory ran out.
 static struct lw_cluster cluster_of(const struct lw_diagnostic *problem)
 {
     struct lw_position at = problem->at;
@@ -132,7 +132,8 @@ static struct lw_cluster cluster_of(const struct lw_diagnostic *problem)
                                .source = length < 0 ? NULL : source};
 }
 
-// The same for the problem behind a check's status. With none, the check ran out of memory.
+// As cluster_of, for the problem behind a check's status. If there is none, the check ran out of
+// memory.
 static struct lw_cluster cause_of(const struct lw_diagnostics *diagnostics,
                                   enum labwire_status status)
 {

@@ -17,8 +17,8 @@ void lw_tell(struct lw_open_graph *graph, enum labwire_message kind, const char 
 // Tells "error CODE: SOURCE" or "warning CODE: SOURCE".
 void lw_tell_cluster(struct lw_open_graph *graph, const struct lw_cluster *cluster);
 
-// These make a cluster the graph's `failure`, unless it has one. The second also tells
-// "error CODE: MESSAGE", and the third "error: MESSAGE".
+// Each makes an error cluster the graph's `failure`, unless it has one. lw_tell_error also tells
+// "error CODE: MESSAGE", and lw_tell_failure "error: MESSAGE".
 void lw_note_failure(struct lw_open_graph *graph, int code, const char *source);
 void lw_tell_error(struct lw_open_graph *graph, const struct lw_error *error);
 LW_PRINTF(3) void lw_tell_failure(struct lw_open_graph *graph, int code, const char *format, ...);
@@ -46,8 +46,8 @@ enum labwire_status lw_tell_problems(struct lw_open_graph *graph,
                                      const struct lw_diagnostics *diagnostics, size_t first,
                                      bool skips_data);
 
-// Every rank calls it, with the outcome of its check and a hash of its work. Gives LABWIRE_OK only
-// if they can all start; otherwise rank 0 adds the reason to its problems, and tells it.
+// Every rank calls this, with the outcome of its check and a hash of its work. Gives LABWIRE_OK
+// only if all can start; otherwise rank 0 adds the reason to its problems, and tells it.
 enum labwire_status lw_agree(struct lw_open_graph *graph, struct lw_diagnostics *diagnostics,
                              enum labwire_status status, uint64_t outline);
 

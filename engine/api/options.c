@@ -52,7 +52,7 @@ static bool parse_count(const char *value, double *number)
     return end != value && !*end && *number >= 0 && *number <= 0x1p53 && *number == floor(*number);
 }
 
-// Gives NULL, or what an option of this kind takes if `value` is not that.
+// Returns NULL if `value` is valid, and otherwise a description of what this kind of option takes.
 static const char *parse(enum kind kind, const char *value, double *number)
 {
     struct lw_numerics numerics = lw_numerics_reset();
@@ -85,10 +85,10 @@ struct entry {
     const struct option *option;
     const char *value;
     const char *control; // that `value` is for; NULL unless this is labwire_set
-    const char *wanted;  // by the option, if it refuses the value
+    const char *wanted;  // what the option takes, if it refuses the value
 };
 
-// With the lock held, and under the guard of the graph's arena.
+// Call with the lock held, under the guard of the graph's arena.
 static void store(void *context)
 {
     struct entry *entry = context;

@@ -17,7 +17,7 @@ struct lw_options {
     const char *report, *trace;     // the paths of the JSON report and the timeline
 
     int64_t iterations;      // after which each outermost loop ends; INT64_MAX for no bound
-    double duration, period; // that loop's seconds, and those between two iterations; 0 for none
+    double duration, period; // that loop's time limit and period in seconds; 0 for none
     bool plain;              // one node at a time, with no optimisation
     bool mpi;                // the work is shared among the ranks of MPI
     bool colour;             // a graph's problems come with a terminal's escape sequences
@@ -30,5 +30,5 @@ struct lw_options {
 // Whether this NAME=VALUE, which may be NULL, is for that control.
 bool lw_setting_is(const char *setting, const char *control);
 
-// Whether any of the options' settings is.
+// Whether any of the options' settings is for that control.
 bool lw_options_set(const struct lw_options *options, const char *control);

@@ -179,8 +179,8 @@ static enum labwire_status schema(struct lw_open_graph *graph, const void *unuse
     return answer_json(graph, lw_schema(lw_standard_nodes()), 0);
 }
 
-// Lists a back end's devices, in the answer or in `json`. With `processors` those are the CPUs
-// behind an interface for GPUs. Without, they are all the others, and a failure is told. Gives how
+// Lists a back end's devices, in the answer or in `json`. With `processors` it lists only the CPUs
+// behind an interface for GPUs. Without, it lists the others and tells any failure. Returns how
 // many devices the back end has of both kinds.
 static size_t list_backend(struct lw_open_graph *graph, const char *name, bool processors,
                            json_t *json)

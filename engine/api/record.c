@@ -214,7 +214,7 @@ static size_t usable_memory(const struct description *device)
     return (size_t)(is_limited ? device->memory_limit : device->memory);
 }
 
-// How `now` falls short; empty if it does not.
+// How the device `now` falls short of the recorded one; empty if it does not.
 static struct lw_phrase shortfall(const struct description *now, const struct description *then)
 {
     struct lw_phrase phrase = {""};

@@ -3,7 +3,8 @@
 
 #include "api/graph.h"
 
-// As JSON text. The instance must have a plan with a device, and all its devices must be found.
+// The record as JSON text. The instance must have a plan with a device, and all its devices must be
+// found.
 const char *lw_record_text(const struct lw_open_graph *graph, struct lw_arena *arena,
                            const char *control, int64_t value);
 

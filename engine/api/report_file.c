@@ -34,7 +34,8 @@ static bool send(const char *text, const char *path)
     return file && fclose(file) == 0 && sent;
 }
 
-// Takes over the descriptor, which may be -1. The file is cut last, and so keeps its blocks.
+// Takes over the descriptor, which may be -1. The file is truncated last, so that a full disk
+// cannot take its blocks.
 static bool fill(int descriptor, const char *text)
 {
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");

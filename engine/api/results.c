@@ -87,7 +87,7 @@ int32_t labwire_answer(labwire_graph graph, char *text, int32_t capacity, int32_
     LW_WITH_GRAPH(graph, give_log(open, &open->answer, (struct lw_room){text, capacity, needed}));
 }
 
-// A failure of this call is not noted, since that would replace the reason that it was asked for.
+// A failure of this call is not noted, since that would replace the reason that the caller wants.
 static enum labwire_status give_reason(struct lw_open_graph *graph, struct lw_room room)
 {
     lw_mutex_lock(&graph->lock);

@@ -140,7 +140,7 @@ static json_t *first_cluster(const struct lw_open_graph *graph)
     return json_incref(graph->failure ? graph->failure : warning);
 }
 
-// For what fails after the graph's own end.
+// Tells a failure that comes after the run's last step.
 static void fail_late(struct lw_open_graph *graph, const struct lw_error *error)
 {
     lw_tell_failure(graph, error->code, "%s", error->message);
@@ -196,7 +196,8 @@ static void join_ranks(struct lw_open_graph *graph)
         graph->options.report = graph->options.trace = NULL;
 }
 
-// Every rank ends with rank 0's status and cluster. Takes over its own cluster, and gives that one.
+// Every rank ends with rank 0's status and error cluster. Takes over this rank's cluster, and
+// returns rank 0's.
 static json_t *leave_ranks(struct lw_open_graph *graph, json_t *cluster)
 {
     json_t *outcome = lw_ranks_close(
@@ -249,7 +250,7 @@ int32_t labwire_run(labwire_graph graph)
     LW_WITH_GRAPH(graph, run(open));
 }
 
-// With a working directory of its own, the run's files stay where they were when the program moves.
+// The thread keeps its working directory, so that the run's paths survive the program's chdir.
 static void *work_in_own_thread(void *graph)
 {
     lw_thread_keep_directory();
@@ -257,7 +258,7 @@ static void *work_in_own_thread(void *graph)
     return NULL;
 }
 
-// Called with the lock held, and frees it. Gives the stage that the graph has by then.
+// Call with the lock held, which it releases. Returns the stage that the graph has by then.
 static enum lw_stage await_stage(struct lw_open_graph *graph, enum lw_stage wanted, double deadline)
 {
     for (bool in_time = true; graph->stage < wanted && in_time;)

@@ -2,7 +2,7 @@
 
 #include "os/libc.h"
 
-// Running needs only a little more than equipping does, if any.
+// Running needs little more memory than preparing, so the first step back is 1/1024 of the value.
 enum {
     FIRST_RETREAT_SHARE = 1024
 };

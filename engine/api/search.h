@@ -17,7 +17,7 @@ enum lw_trial {
 };
 
 struct lw_search {
-    int64_t least, first, most; // in that order, from 0 and below INT64_MAX
+    int64_t least, first, most; // 0 <= least <= first <= most < INT64_MAX
     enum lw_verdict (*try)(void *context, enum lw_trial trial, int64_t value);
     bool (*reset)(void *context);
     void *context;

@@ -26,7 +26,7 @@ static struct lw_endpoint *furthest_behind(struct lw_endpoints endpoints, int64_
     return found;
 }
 
-// A pull that polls takes no lock here, which the run might want.
+// For a pull that polls, this takes no lock that the run might want.
 struct lw_phrase lw_timeout_reason(struct lw_open_graph *graph, struct lw_endpoint *wanted)
 {
     struct lw_phrase phrase = {""};

@@ -1,4 +1,4 @@
-// A rank's ledger for one outermost loop, as a message, and its entry into rank 0's.
+// Makes a follower's loop report, and enters it in rank 0's ledger.
 #include "mpi/protocol.h"
 #include "run/report.h"
 
@@ -34,7 +34,7 @@ static size_t raiser_of(const struct lw_ledger *ledger, const struct lw_cluster 
     return step;
 }
 
-// These give NULL if memory ran out, and take it too.
+// The functions that build lists give NULL if memory ran out, and accept a NULL list.
 
 static json_t *with(json_t *list, json_t *item)
 {
@@ -70,8 +70,8 @@ static json_t *errors_of(const struct lw_ledger *ledger, const struct lw_step *l
     return list;
 }
 
-// Rank 0 has had the warnings from outside the loop, and those of a file that each rank reads
-// whole.
+// Rank 0 has its own copy of each warning from outside the loop, or from a file that each rank
+// reads whole.
 static json_t *warnings_of(const struct lw_ledger *ledger, const struct lw_step *loop)
 {
     json_t *list = json_array();

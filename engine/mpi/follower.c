@@ -1,4 +1,4 @@
-// The side of a team that every rank but 0 takes.
+// What every rank but 0 does at the end of a loop.
 #include <stdlib.h>
 
 #include "mpi/protocol.h"
@@ -16,7 +16,7 @@ struct service {
     struct lw_error lack;
 };
 
-// Before the account, the only order is to halt.
+// Until the loop report is sent, the only order is to halt.
 void lw_follower_listen(struct lw_team *team)
 {
     json_t *order = lw_ranks_take(team->ranks, 0);
@@ -90,8 +90,8 @@ static void take_value(struct service *service, const struct lw_step *step, size
     free(bytes);
 }
 
-// From here on the loop's wires carry what they do on rank 0. Its errors are left out, since that
-// can only make this rank run more, and rank 0 halts a loop that it has skipped itself.
+// Makes the loop's wires carry what they do on rank 0. Rank 0's errors are left out, since that can
+// only make this rank run more, and rank 0 halts any loop that it has skipped itself.
 static void take_results(const struct service *service, const json_t *results)
 {
     struct lw_entry *entries = lw_ledger_entry(service->ledger, service->loop);
@@ -108,7 +108,7 @@ static void take_results(const struct service *service, const json_t *results)
         entries[i].out = lw_ledger_entry(service->ledger, service->lacking)->out;
 }
 
-// False once it is dismissed.
+// False once this rank is dismissed.
 static bool obey(struct service *service, const json_t *order)
 {
     const struct lw_step *step = &service->ledger->program->steps[lw_number_in(order, "step")];

@@ -1,11 +1,11 @@
-// Rank 0's side of a team.
+// What rank 0 does during a loop and at its end.
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "mpi/protocol.h"
 #include "os/thread.h"
 
-// Rank 0 taking in one other rank's range of a loop.
+// The gathering of one other rank's range of a loop.
 struct intake {
     struct lw_team *team;
     struct lw_executor *executor;
@@ -39,7 +39,7 @@ static void halt_from(struct lw_team *team, int first)
     team->halted_from = first < team->halted_from ? first : team->halted_from;
 }
 
-// Nothing counts after a range that ends early. If the run is sure to fail, nothing before it does.
+// The ranges after one that ends early do not count. If the run is sure to fail, no range does.
 void lw_leader_listen(struct lw_team *team)
 {
     for (int rank = 1; rank < team->ranks->size; rank++) {
@@ -60,7 +60,7 @@ static const json_t *await_account(struct lw_team *team, int rank)
     return team->accounts[rank];
 }
 
-// The number of bytes that are to follow the rank's answer.
+// Sets `bytes` to the number that follow the rank's answer.
 static bool await_answer(const struct intake *intake, size_t *bytes, struct lw_error *error)
 {
     json_t *answer = lw_ranks_await(intake->team->ranks, intake->rank);
@@ -231,7 +231,7 @@ static void find_failure(struct lw_team *team, const struct lw_step *loop, int f
     }
 }
 
-// A stop that came to another rank may not have been heard of here yet, so its account says so.
+// A stop request on another rank may not have arrived here yet, so its loop report tells of it.
 static void note_stop(struct lw_team *team, const struct lw_step *loop, int first_dropped)
 {
     struct lw_executor *executor = &team->run->executor;

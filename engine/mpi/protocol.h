@@ -1,12 +1,12 @@
-// What passes between the two sides of a team. A follower sends rank 0 its account of a loop, and
-// then obeys orders, which ask for its outputs and values, until it is dismissed.
+// The messages between the leader, rank 0, and the followers. After each loop a follower sends its
+// loop report, and then obeys orders for its outputs and values until it is dismissed.
 #pragma once
 
 #include "mpi/team.h"
 
 enum lw_order {
-    LW_HALT,        // end the loop; it may cross the account
-    LW_SEND_PARCEL, // the next of the spool
+    LW_HALT,        // end the loop; may arrive after the loop report was sent
+    LW_SEND_PARCEL, // send the spool's next parcel
     LW_SEND_TOTAL,  // these three name a value by its "step" and "index", and give its "bytes"
     LW_SEND_EXPORT,
     LW_TAKE_EXPORT, // the value follows the order
@@ -17,7 +17,7 @@ enum lw_order {
 void lw_leader_listen(struct lw_team *team);
 void lw_follower_listen(struct lw_team *team);
 
-// The functions of each side's struct lw_loop_hook.
+// These fill the leader's and a follower's struct lw_loop_hook.
 void lw_leader_gather(void *context, const struct lw_step *loop);
 void lw_leader_dismiss(void *context, const struct lw_step *loop);
 void lw_follower_serve(void *context, const struct lw_step *loop);
@@ -31,10 +31,10 @@ int64_t lw_team_share(const struct lw_team *team, const struct lw_step *loop);
 // Notes which rank a message with an error came from.
 void lw_team_blame(struct lw_team *team, const json_t *message);
 
-// Whether the loop did all these iterations, and nothing in them ended it.
+// Whether the loop did all `share` iterations, and nothing in them ended it.
 bool lw_share_is_whole(const struct lw_ledger *ledger, const struct lw_step *loop, int64_t share);
 
-// A rank's ledger for an outermost loop that has ended or was skipped, as a message. Never NULL.
+// A loop report: a rank's ledger for an outermost loop that has ended or was skipped. Never NULL.
 json_t *lw_account_of(const struct lw_ranks *ranks, const struct lw_executor *executor,
                       const struct lw_step *loop, int64_t share);
 
@@ -48,11 +48,11 @@ bool lw_account_has_failed(const json_t *account);
 const json_t *lw_account_entry(const json_t *account, const struct lw_step *loop,
                                const struct lw_step *step);
 
-// Adds the account's counts and warnings to the ledger.
+// Adds the loop report's counts and warnings to the ledger.
 void lw_account_enter(struct lw_ledger *ledger, const struct lw_step *loop, const json_t *account);
 
-// Raises each error of a message's "errors" as it was worded. One from before the loop, which may
-// be NULL, is the loop's.
+// Raises each of a message's "errors" as it was worded. Unless `loop` is NULL, an error from before
+// the loop is raised on the loop.
 void lw_adopt_errors(struct lw_ledger *ledger, const struct lw_step *loop, const json_t *message);
 
 // What passes between ranks: a step's final totals, and its exports, which are the values that
@@ -65,10 +65,11 @@ const struct lw_value *lw_step_export(const struct lw_step *step, size_t index);
 void *lw_value_fetch(struct lw_machine *machine, const struct lw_value *value,
                      struct lw_error *error);
 
-// `bytes` is from lw_host_alloc, as is `later` below.
+// Overwrites the value. `bytes` must come from lw_host_alloc.
 bool lw_value_store(struct lw_machine *machine, const struct lw_value *value, void *bytes,
                     struct lw_error *error);
 
-// Folds the total of later iterations into this rank's own, in the total's precision.
+// Folds the total of later iterations into this rank's own, in the total's precision. `later` must
+// come from lw_host_alloc.
 bool lw_total_merge(struct lw_machine *machine, const struct lw_state *total, const void *later,
                     struct lw_error *error);

@@ -18,7 +18,7 @@ enum {
     MOST_AT_ONCE = 1 << 30, // MPI counts in int
     SHORTEST_NAP_MICROSECONDS = 10,
     LONGEST_NAP_MICROSECONDS = 5000,
-    NAPS_IN_A_WAIT = 16, // so that sleeping lengthens a wait by one part in so many at most
+    NAPS_IN_A_WAIT = 16, // so that sleeping lengthens a wait by 1/16 at most
 };
 
 // A message that is on its way.
@@ -231,7 +231,8 @@ static const struct lw_transport *load_transport(struct lw_error *error)
     return lw_module_load(&module, error);
 }
 
-// Tasks that their MPI cannot join would each do all the work, into the same files.
+// If the launcher started several tasks but MPI sees one, each would do all the work, into the same
+// files.
 static bool is_whole_job(int size, struct lw_error *error)
 {
     static const char *const counts[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
@@ -279,7 +280,7 @@ struct lw_ranks *lw_ranks_open(struct lw_cancel *stop, struct lw_error *error)
     return memcpy(lw_ranks_need(&own, malloc(sizeof own)), &own, sizeof own);
 }
 
-// Each side's message here is its last, so that none is left on its way.
+// These are each rank's last messages, so that none is still on its way at the end.
 static json_t *take_leave(struct lw_ranks *ranks, json_t *outcome)
 {
     if (ranks->rank > 0) {

@@ -21,8 +21,8 @@ struct lw_ranks {
 
     const struct lw_transport *transport;
     struct lw_cancel *stop;
-    bool stop_is_known;    // to those whom this rank would tell
-    struct lw_cores cores; // before it took its share
+    bool stop_is_known;    // the ranks that this one would tell know of the stop request
+    struct lw_cores cores; // as they were before this rank took its share
     json_t *inboxes;       // a list of messages for each rank
     struct lw_letter *outgoing;
     double next_poll;
@@ -41,36 +41,38 @@ struct lw_readiness {
     uint64_t outline;                    // a hash of the work as this rank sees it
 };
 
-// The first rank that is not as ready as rank 0.
+// Why the first rank that differs from rank 0 cannot start.
 struct lw_dissent {
     enum lw_severity severity;
     struct lw_error error; // its message is empty if there is none
 };
 
-// Whether all are ready, for the same work. Only rank 0 learns of a dissent.
+// Whether all ranks are ready, for the same work. Only rank 0 learns of a mismatch.
 bool lw_ranks_agree(struct lw_ranks *ranks, const struct lw_readiness *own,
                     struct lw_dissent *dissent);
 
-// Never waits, and takes over the message. A rank that has no memory for one, as a NULL shows,
-// cannot tell the others so, and ends the job.
+// Sends a message without waiting, and takes it over. NULL means that memory ran out, and aborts
+// the job, since this rank cannot tell the others.
 void lw_ranks_post(struct lw_ranks *ranks, int to, json_t *message);
 
-// Moves messages on, but only every few milliseconds, so that each step may call it. Whether it
-// did.
+// Sends and receives messages, but only every few milliseconds, so that each step may call it.
+// Returns whether it did.
 bool lw_ranks_poll(struct lw_ranks *ranks);
 
-// Moves messages on after a sleep, which is longer the longer the wait that began at `since`.
+// Sleeps, and then sends and receives messages. The sleep grows with the wait that began at
+// `since`.
 void lw_ranks_nap(struct lw_ranks *ranks, double since);
 
-// The oldest message from a rank, which the caller then owns. The first gives NULL for none.
+// The oldest message from a rank, which the caller then owns. lw_ranks_take gives NULL if there is
+// none.
 json_t *lw_ranks_take(struct lw_ranks *ranks, int from);
 json_t *lw_ranks_await(struct lw_ranks *ranks, int from);
 
-// Bytes whose number a message has announced. Each waits for the other.
+// Pass bytes whose count a message has announced. Each call waits for the other rank's.
 void lw_ranks_send(struct lw_ranks *ranks, int to, const void *bytes, size_t count);
 void lw_ranks_receive(struct lw_ranks *ranks, int from, void *bytes, size_t count);
 
-// Gives what was allocated, and ends the job if that is NULL.
+// Returns `allocated`, or aborts the job if that is NULL.
 __attribute__((returns_nonnull)) void *lw_ranks_need(const struct lw_ranks *ranks, void *allocated);
 
 // A message's fields. What is missing is 0, false or empty.

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-// A file that is too short for one block has no length to tell.
+// A file that is too short for one block has `items` 0, which lw_loop_length takes for unknown.
 static int64_t length_of(const struct lw_program *program, const struct lw_step *loop)
 {
     lw_instruction_list instructions = lw_step_instructions(program, loop);
@@ -75,7 +75,7 @@ static void check_ties(const struct lw_step *step, struct lw_diagnostics *diagno
         suggest_each(diagnostics);
 }
 
-// `cause` is the step that makes it depend on the data when this one runs, or NULL.
+// `cause` is the step through which the data decides when `step` runs, or NULL.
 static void check_regularity(const struct lw_step *step, const struct lw_step *cause,
                              struct lw_diagnostics *diagnostics)
 {
@@ -91,7 +91,8 @@ static void check_regularity(const struct lw_step *step, const struct lw_step *c
     }
 }
 
-// Rank 0 writes for the others when their iterations are long over.
+// Rank 0 writes the other ranks' outputs after their iterations are over, so a Write's error cannot
+// be cleared inside the loop.
 static void check_clearing(const struct lw_step *step, const struct lw_step **writers,
                            struct lw_diagnostics *diagnostics)
 {

@@ -6,9 +6,10 @@
 
 // In which iterations a step of an outermost loop has a value, as far as the graph alone tells.
 struct lw_presence {
-    // It runs in the last of each so many iterations, or never. INT64_MAX stands for any more.
+    // The step runs only in the last of every `period` iterations. INT64_MAX stands for any larger
+    // period.
     int64_t period;
-    const struct lw_step *irregular_from; // the step that makes it depend on the data, or NULL
+    const struct lw_step *irregular_from; // the step that makes this depend on the data, or NULL
     bool is_certain;                      // only an error can leave it without a value
 };
 
@@ -28,7 +29,7 @@ uint64_t lw_split_outline(const struct lw_program *program);
 struct lw_split {
     int64_t length;    // of the whole loop
     int64_t alignment; // every range starts at a multiple of it
-    int ranks;         // that have any iteration, but at least one
+    int ranks;         // those that get any iteration, but at least 1
 };
 
 struct lw_split lw_split_loop(const struct lw_program *program, const struct lw_presence *presence,

@@ -7,9 +7,9 @@
 
 #include "node/program.h"
 
-// Its items follow it, and then enough bytes to align the next.
+// The header of one write. Its items follow it, and then enough bytes to align the next record.
 struct lw_record {
-    alignas(max_align_t) int64_t step; // its index
+    alignas(max_align_t) int64_t step; // the index of the Write's step
     int64_t first, count;
     int64_t bytes; // from its end to the next record
 };
@@ -23,24 +23,24 @@ struct lw_parcel {
 // Zeroed is empty.
 struct lw_spool {
     FILE *file;
-    bool is_torn; // a write failed, and it gives nothing
+    bool is_torn; // a write failed, so the spool gives nothing
 };
 
-// Takes the place of this write's sink. Call under a guard of the arena.
+// A sink that appends this write's items to the spool. Call under a guard of the arena.
 struct lw_sink lw_spool_sink(struct lw_arena *arena, struct lw_spool *spool,
                              const struct lw_instruction *write);
 
 // Takes whatever it is given, and does nothing.
 struct lw_sink lw_idle_sink(void);
 
-// After the last write.
+// Call after the last write.
 bool lw_spool_rewind(struct lw_spool *spool, struct lw_error *error);
 
 // Refills the parcel with the next few megabytes. At the end it is left empty.
 bool lw_spool_read(struct lw_spool *spool, struct lw_parcel *parcel, struct lw_error *error);
 
-// Leaves it empty.
+// Leaves the spool empty, and ready for another loop.
 void lw_spool_close(struct lw_spool *spool);
 
-// Keeps what it holds. False if memory ran out.
+// Grows the parcel, and keeps its contents. False if memory ran out.
 bool lw_parcel_reserve(struct lw_parcel *parcel, size_t capacity);

@@ -114,7 +114,7 @@ bool lw_team_step(struct lw_team *team)
     return false;
 }
 
-// The functions below give how many of their additions failed, negated, as Jansson's own do.
+// The next two return 0, or a negative number if an addition failed, as Jansson's own do.
 
 static int mark_devices(json_t *devices, size_t rank)
 {

@@ -19,18 +19,18 @@ struct lw_team {
     struct lw_parcel parcel;
 
     // Only rank 0 uses the rest.
-    bool clears_errors; // the graph may go on after one, so it matters which comes first
+    bool clears_errors; // the graph may go on after an error, so the order of errors matters
     json_t **accounts;  // of the current loop, by rank; NULL until one has come
     int halted_from;    // the ranks from this one on were told to end the current loop
     json_t *reports;    // of the other ranks, once the run has ended
     char culprit[LW_RANK_NAME_SIZE]; // another rank whose error was adopted, or empty
 };
 
-// Fits a plan that passed lw_split_check, and its run that has not begun, to this rank. Call under
-// a guard of the plan's arena, which owns the team.
+// Confines a plan that passed lw_split_check, and its run that has not begun, to this rank's
+// ranges. Call under a guard of the plan's arena, which owns the team.
 struct lw_team *lw_team_create(struct lw_ranks *ranks, struct lw_plan *plan, struct lw_run *run);
 
-// In place of lw_run_step. Every rank must step to the end.
+// Call in place of lw_run_step. Every rank must step to the end.
 bool lw_team_step(struct lw_team *team);
 
 // Adds the number of ranks, and the others' devices, times and live counts. False if memory ran

@@ -18,8 +18,8 @@ struct lw_transfer {
 struct lw_transport {
     int version; // LW_TRANSPORT_VERSION
 
-    // Every rank calls these three together. If the program has initialised MPI, that stays its
-    // own to finalise.
+    // Every rank calls these three together. If the program initialised MPI, `end` leaves the
+    // program to finalise it.
     bool (*start)(int *rank, int *size, struct lw_error *error);
     void (*end)(void);
 

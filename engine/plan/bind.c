@@ -10,8 +10,8 @@ static void list_tasks(const struct lw_program *program, const struct lw_resourc
                     ((struct lw_device_task){(*item)->step->id, &(*item)->op}));
 }
 
-// Whether an op computes with doubles that come from a wire or go to one. Those that a node keeps
-// to itself, such as a total or a phase, can do without the hardware.
+// Whether an op computes with doubles that come from a wire or go to one. Doubles that stay inside
+// a node, such as a total or a phase, can be emulated.
 static bool works_on_doubles(struct lw_arena *arena, const struct lw_instruction *instruction)
 {
     const struct lw_op *op = &instruction->op;

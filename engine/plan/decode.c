@@ -1,7 +1,8 @@
 #include "node/lowering.h"
 #include "plan/plan.h"
 
-// The host map that makes what this instruction downloads, if it is better done afterwards.
+// The host map that makes what this instruction downloads, if that map is better done on the
+// device.
 static struct lw_instruction *decoder_of(const struct lw_instruction *download)
 {
     if (!lw_instruction_copies(download, LW_COPY_TO_DEVICE))

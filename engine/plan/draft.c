@@ -68,12 +68,13 @@ void lw_draft_swap_inputs(struct lw_draft *draft, size_t a, size_t b)
             (*leaf)->input = a + b - (*leaf)->input;
 }
 
-// How an expression's inputs and axes are to be had in the draft.
+// Maps an expression's inputs and axes to those of the draft.
 struct translation {
     size_t inputs[LW_MAX_INPUTS];
     const struct lw_reindexing *reindexing; // NULL if the axes are the draft's own
 
-    // If the expression is wanted at a gathered place: how far along, and which inputs move.
+    // If the expression is read through a gather: the gather's index and extent, and the inputs
+    // that move with that index.
     const struct lw_expr *steps;
     int64_t gather_extent;
     bool moves[LW_MAX_INPUTS];
@@ -167,7 +168,7 @@ size_t lw_draft_reads(const struct lw_draft *draft, size_t input, bool *gathers)
     return gathered + is_read;
 }
 
-// The same elements, under axes that move so along the view's.
+// A view of the same elements in a new shape, whose axes move along the old ones as `motions` says.
 static struct lw_view moved(const struct lw_view *view, const struct lw_shape *shape,
                             const struct lw_motion *motions)
 {
@@ -204,7 +205,7 @@ void lw_draft_cut(struct lw_draft *draft, const struct lw_reindexing *reindexing
     }
 }
 
-// The map's shape, with each axis that it cannot tell from the next merged into that one.
+// The map's shape, with two neighbouring axes merged wherever the map treats them as one.
 static struct lw_shape merged_shape(const struct lw_op *map, const lw_terms *terms)
 {
     bool is_indexed[LW_MAX_RANK] = {false};

@@ -1,5 +1,5 @@
-// Each map takes in the maps before it, so that a chain passes through memory once. The pass goes
-// backwards, and so finds the two branches of a fork joined before it comes to their stem.
+// Each map absorbs the maps before it, so that a chain passes through memory once. The pass goes
+// backwards, so both readers of a value may be one map by the time that it reaches that value.
 #include "plan/fusion.h"
 #include "plan/plan.h"
 
@@ -15,8 +15,8 @@ struct fuser {
     struct lw_arena *arena;
 
     // Facts about each value, by its maker's position.
-    size_t *uses;        // the inputs of living instructions that name it
-    bool *must_be_whole; // one of those is no map, and so needs it in memory
+    size_t *uses;        // how many inputs of the remaining instructions name the value
+    bool *must_be_whole; // a reader is no map, and so needs the value in memory
 };
 
 static size_t *uses_of(const struct fuser *fuser, const struct lw_value *value)
@@ -74,7 +74,7 @@ static double cost_of(struct lw_arena *arena, const struct lw_instruction *map)
     return cost;
 }
 
-// NULL if computing the value in the draft saves work, and else why it does not.
+// Why computing the value within the draft would not save work, or NULL if it would.
 static const char *loss_of(const struct fuser *fuser, const struct lw_instruction *reader,
                            const struct lw_draft *draft, const struct lw_value *value)
 {
@@ -121,7 +121,7 @@ static bool is_absorbable(const struct lw_value *value)
     return lw_instruction_maps(value->maker) && value->maker->op.fold.kind == LW_FOLD_NONE;
 }
 
-// The input that is made last before this position, or NULL.
+// The absorbable input that is made last before this position, or NULL.
 static struct lw_value *latest_before(const struct lw_draft *draft, size_t position)
 {
     struct lw_value *latest = NULL;
@@ -142,7 +142,7 @@ static bool is_named_by(const struct lw_draft *draft, const struct lw_value *val
     return false;
 }
 
-// While the draft is open, `uses` leaves its own out.
+// While the draft is being rewritten, `uses` does not count the reader's inputs.
 static void fuse_into(const struct fuser *fuser, struct lw_instruction *reader)
 {
     struct lw_draft draft;

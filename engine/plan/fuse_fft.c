@@ -1,4 +1,5 @@
-// An FFT takes in the map before it and the map after it, where its back end has a kernel for that.
+// An FFT absorbs the map before it (the load) and the map after it (the store), if its back end has
+// a kernel for that.
 #include "plan/fusion.h"
 #include "plan/plan.h"
 
@@ -11,10 +12,10 @@ struct fusion {
     struct lw_plan *plan;
     struct lw_arena *arena;
     struct lw_instruction *fft;
-    struct lw_instruction *last;   // the store, or the FFT itself if that is only written out
+    struct lw_instruction *last;   // the store, or the FFT itself if it has none
     struct lw_instruction *loader; // or NULL
     struct lw_draft load, store;
-    struct lw_reindexing rows; // of the store's domain among the transform's [rows, bins]
+    struct lw_reindexing rows; // maps the store's domain to the transform's [rows, bins]
 };
 
 static int64_t last_extent(const struct lw_view *view)
@@ -22,7 +23,7 @@ static int64_t last_extent(const struct lw_view *view)
     return view->shape.extent[view->shape.rank - 1];
 }
 
-// Whether the draft's input 0 is a run of each row, along the last axis that it keeps.
+// Whether the store reads consecutive bins of each row along the last axis that it keeps.
 static bool find_rows(struct fusion *fusion)
 {
     const struct lw_view *spectrum = &fusion->fft->op.output;

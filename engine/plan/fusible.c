@@ -5,7 +5,8 @@ enum {
     MOST_LOOKED_AT = 256
 };
 
-// All the states of a buffer may share its memory.
+// Whether the value is neither freed nor overwritten between two positions. All the changing values
+// of one buffer may share their memory.
 static bool survives(const struct lw_program *program, const struct lw_value *value, size_t from,
                      size_t until)
 {
@@ -38,7 +39,8 @@ const char *lw_deferral_obstacle(const struct lw_program *program,
     return NULL;
 }
 
-// A step comes twice only within one expression, and that is short.
+// A step can recur only within one expression, which is short, so only the latest steps are
+// searched.
 static void note_step(struct lw_arena *arena, struct lw_instruction *reader,
                       const struct lw_step *step)
 {

@@ -1,31 +1,32 @@
-// What the two fusion passes share. A reader runs only if its inputs' steps did, so moving work to
+// Helpers of the two fusion passes. A reader runs only if its inputs' steps did, so moving work to
 // its reader is right under any guard, as long as the inputs of that work are still there.
 #pragma once
 
 #include "node/program.h"
 
-// NULL if `reader` may read the inputs of `maker` in its stead, and else why not.
+// Why `reader` cannot do the work of `maker` from the inputs of `maker`, or NULL if it can.
 const char *lw_deferral_obstacle(const struct lw_program *program,
                                  const struct lw_instruction *maker,
                                  const struct lw_instruction *reader);
 
-// Records, for the explanation of the plan, that `reader` now does the work of `maker`. What
-// `maker` had absorbed passes to the first such reader.
+// Records for `explain` that `reader` now does the work of `maker`. The steps that `maker` had
+// absorbed pass to the first such reader.
 void lw_note_absorbed(struct lw_arena *arena, struct lw_instruction *reader,
                       struct lw_instruction *maker);
 
-// One step of a view's axis is `steps` along the array's `axis`. It does not move if that is 0.
+// One step along a view's axis moves `steps` along the array's `axis`. `steps` is 0 for a
+// broadcast.
 struct lw_motion {
     int axis;
     int64_t steps;
 };
 
-// Says, of a view of a dense array, which of the array's axes each of the view's axes moves along.
-// That is what it takes to compute an element where it is read.
+// Maps the indices of a view to those of the dense array behind it, so that an element can be
+// computed where it is read.
 struct lw_reindexing {
-    // The view's shape, in which an axis that would run across several of the array's is cut up.
+    // The view's shape, with each axis that would run across several of the array's split up.
     struct lw_shape shape;
-    struct lw_motion cut_from[LW_MAX_RANK]; // each axis's motion along the view's own
+    struct lw_motion cut_from[LW_MAX_RANK]; // how each of those axes moves along the view's own
 
     struct lw_motion motion[LW_MAX_RANK], gather;
     int64_t origin[LW_MAX_RANK]; // the array's indices of the view's first element
@@ -42,7 +43,7 @@ struct lw_draft {
     struct lw_shape domain;
     int kept_rank; // the axes before the fold's
     enum lw_fold_kind fold;
-    bool is_rigid; // its axes must not be cut up
+    bool is_rigid; // the axes must not be split
 
     const struct lw_expr *expr;
     LW_LIST(struct lw_expr *) leaves; // every term that names an input or an axis is among them
@@ -55,23 +56,24 @@ struct lw_draft {
 // Whether an instruction is a map, or a copy that could be one, and is not empty.
 bool lw_instruction_maps(const struct lw_instruction *instruction);
 
-// The expression of such an instruction.
+// The expression of a map or a copy.
 const struct lw_expr *lw_instruction_expr(struct lw_arena *arena,
                                           const struct lw_instruction *instruction);
 
 void lw_draft_of(struct lw_draft *draft, struct lw_arena *arena, const struct lw_instruction *map);
 
-// A map that only reads this operand.
+// Starts a draft of a map that only copies this operand.
 void lw_draft_reading(struct lw_draft *draft, struct lw_arena *arena, struct lw_operand input);
 
-// How many elements of an input it takes for each of its domain, and whether it gathers any.
+// How many elements of an input the map reads for each element of its domain, and whether it
+// gathers any.
 size_t lw_draft_reads(const struct lw_draft *draft, size_t input, bool *gathers);
 
-// Gives the domain the shape of a reindexing of one of its views.
+// Splits the domain's axes as this reindexing of one of the draft's views does.
 void lw_draft_cut(struct lw_draft *draft, const struct lw_reindexing *reindexing);
 
-// Computes an input with the expression of the map that makes it, which has no fold. NULL, or why
-// it cannot; then nothing has changed.
+// Replaces an input by the expression of `maker`, a map with no fold. Returns NULL, or else why
+// that cannot be done, with the draft unchanged.
 const char *lw_draft_absorb(struct lw_draft *draft, size_t input,
                             const struct lw_instruction *maker);
 

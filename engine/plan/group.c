@@ -10,7 +10,8 @@ enum {
     BYTES_ACROSS_A_LINK = 8 << 20,
     BYTES_IN_A_CACHE = 2 << 20,
 
-    // An op may read so many times that, which bounds its time and its scratch memory.
+    // An op may read this many times the largest array, which bounds its time and its scratch
+    // memory.
     READ_PER_BYTE = 8,
 };
 
@@ -99,7 +100,7 @@ static int64_t count_fitting(const struct grouper *grouper, lw_instruction_list 
         if (!instruction->output || instruction->span == LW_SPAN_ALL ||
             instruction->action == LW_ACTION_RESERVE || lw_is_rare(grouper->paces, instruction))
             continue;
-        bool is_total = instruction->phase != LW_PHASE_ALWAYS; // of which a group has only one
+        bool is_total = instruction->phase != LW_PHASE_ALWAYS; // a group has only one total
         double bytes = is_total ? 0 : (double)lw_instruction_bytes(instruction);
         total += bytes;
         largest = MAX(largest, bytes);
@@ -151,8 +152,9 @@ static struct lw_reason examine(const struct grouper *grouper, int64_t *count)
     return measure(grouper, count);
 }
 
-// Whether iterations cannot differ, so that the ledger can take one and multiply. A Write can take
-// many iterations at once only if no other Write must stop where it fails.
+// Whether iterations cannot differ, so that the ledger can enter one and multiply. A Write can take
+// many iterations at once only if it is the loop's only one, since a failure must stop all Writes
+// at the same iteration.
 static bool is_uniform(const struct grouper *grouper)
 {
     const struct lw_program *program = &grouper->plan->program;

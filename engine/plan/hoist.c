@@ -1,5 +1,5 @@
-// Work that gives the same result in each iteration stays in its step, which is counted as ever,
-// but is done only once.
+// Work that gives the same result in each iteration is done only once. It stays in its step, whose
+// runs the ledger still counts.
 #include "plan/plan.h"
 
 static bool is_invariant(const struct lw_value *value, const struct lw_step *loop)

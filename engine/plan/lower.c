@@ -10,7 +10,7 @@ struct lowered_result {
     struct lw_operand operand, exported;
 };
 
-// What has become of a node.
+// What a node has been lowered to.
 struct lowered {
     struct lw_step *step;
     struct lw_resource *resource;
@@ -150,8 +150,8 @@ static struct lw_operand into_buffer(struct lw_lowering *lowering, struct lw_ope
     return result;
 }
 
-// The host reads ahead, so it keeps a copy of each value that counts. A device keeps the value
-// itself, unless another node writes over it.
+// Makes a result outlast its iteration. The host reads ahead, so it keeps a copy of each committed
+// value. A device keeps the value itself, unless another node writes over it.
 static struct lw_operand export(struct lw_lowering *lowering, struct lw_operand result,
                                 size_t writers)
 {
@@ -176,7 +176,7 @@ static void finish_result(const struct lowerer *lowerer, const struct lw_node *n
         node->buffer ? lowerer->checked->buffers[node->buffer->index] : (struct lw_buffer_use){0};
     if (lw_node_writes_buffer(node) || node->buffer == node)
         operand = into_buffer(lowering, operand, index == 0 && use.carried);
-    // A closing pass reads what was made before the step's totals, when its iteration is over.
+    // A result that was made before the step's totals must last until the closing pass.
     if (operand.value && lw_step_has_windows(lowering->step) &&
         operand.value->maker->phase != LW_PHASE_COMPLETE)
         operand = export(lowering, operand, use.writers);
@@ -247,7 +247,7 @@ static void link_partners(const struct lowerer *lowerer)
     }
 }
 
-// Most buffers are written before anything reads them.
+// Most buffers are written before anything reads them, and so need no initial fill.
 static void drop_unread_fills(struct lowerer *lowerer)
 {
     LW_EACH (node, lowerer->checked->order) {

@@ -26,8 +26,9 @@ static const struct lw_resource *pinning_device(const struct lw_plan *plan,
     return repeats && device && !lw_plan_shares_host_memory(plan, device) ? device : NULL;
 }
 
-// The host's memory is what limits a stream, so a result goes up into the pinned memory that its
-// block came down from, which is still in the cache. The device's queue keeps the two in order.
+// The host's memory bandwidth limits a stream, so a result is uploaded into the pinned memory that
+// its block was downloaded from, which is still in the cache. The device's queue keeps the two
+// copies in order.
 static struct lw_allotment *spent_staging(const struct lw_plan *plan, const struct lw_value *value,
                                           const struct lw_resource *device)
 {
@@ -57,7 +58,8 @@ static void place_on_host(struct lw_plan *plan, struct lw_value *value)
     allotment->taken_until = value->dies + 1;
 }
 
-// Every buffer that a loop writes outlasts the loop, so there an implied one can use another's.
+// Every buffer that a loop writes outlasts the loop, so within a loop the value of an implied
+// buffer can use another buffer's memory.
 static bool may_use(const struct lw_value *value, const struct lw_resource *buffer)
 {
     return buffer == value->buffer ||
@@ -79,7 +81,7 @@ static const struct lw_value *input_to_replace(const struct lw_instruction *make
     return NULL;
 }
 
-// The smallest memory that an earlier value of the same iteration has done with, or NULL.
+// The smallest earlier value of the same iteration whose memory is free and large enough, or NULL.
 static const struct lw_value *spent_value(const struct lw_plan *plan, const struct lw_value *value)
 {
     const struct lw_step *loop = lw_step_outermost(value->maker->step);

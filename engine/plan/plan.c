@@ -78,7 +78,8 @@ static double share_of_memory(const struct lw_plan *plan)
     return share;
 }
 
-// Optimising usually saves memory, but it can undo work in place. Speed must not cost a run.
+// Optimising usually saves memory, but can keep an op from working in place. A graph that fits
+// without it must still run.
 struct lw_plan *lw_plan(const struct lw_checked *checked, const struct lw_plan_options *options)
 {
     struct lw_plan *fast = make(checked, options, false);

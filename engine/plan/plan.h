@@ -12,12 +12,13 @@ enum {
 };
 
 struct lw_plan_options {
-    const struct lw_device_spec *device; // if not NULL, it replaces every InitDevice's own
+    const struct lw_device_spec *device; // replaces every InitDevice's own; or NULL
     int64_t most_iterations;             // of an outermost loop
     bool plain;                          // one node at a time, with no optimisation
-    bool traced;                         // every call is timed, and kept
+    bool traced;                         // every call is timed for the trace
 
-    // Of an outermost loop, in seconds; 0 for none. With a period nothing is grouped or runs ahead.
+    // An outermost loop's time limit, and the time between its iterations, in seconds; 0 for none.
+    // With a period nothing is grouped or runs ahead.
     double duration, period;
 
     size_t device_turn; // see struct lw_device_needs
@@ -26,7 +27,7 @@ struct lw_plan_options {
 // The device that an InitDevice will open, or why it will fail.
 struct lw_binding {
     bool found;
-    bool is_unable; // it was named and found, but cannot run its part of the graph
+    bool is_unable; // the named device was found, but cannot run its part of the graph
     struct lw_device_needs needs;
     struct lw_device_choice choice;
     struct lw_error error;
@@ -35,11 +36,11 @@ struct lw_binding {
 // Memory for values whose lives do not overlap. A loop has one copy of it for each slot.
 struct lw_allotment {
     size_t bytes;
-    const struct lw_resource *buffer;    // that owns it; NULL on the host
+    const struct lw_resource *buffer;    // the owner; NULL on the host
     const struct lw_resource *pinned_by; // the device that copies it in a loop, or NULL
     size_t next;                         // the buffer's next allotment; 0 for none
     bool is_needed;                      // by a value, or as the buffer that the author asked for
-    bool is_lent;                        // a port owns the memory: see lw_value_is_lent
+    bool is_lent;                        // a ring owns the memory: see lw_value_is_lent
     size_t taken_until;                  // the first position at which it is free again
 };
 
@@ -51,20 +52,20 @@ struct lw_plan {
     bool is_frugal; // hoisting, fusion and grouping are left out, since they would take memory
 };
 
-// Looks for the devices, and cannot fail. The graph must be able to run. Call under a guard of its
-// arena, in which the plan lives.
+// Runs all the passes. A missing device is noted in its binding, so this cannot fail. The graph
+// must be able to run. Call under a guard of its arena, in which the plan lives.
 struct lw_plan *lw_plan(const struct lw_checked *checked, const struct lw_plan_options *options);
 
 // Whether copying to or from this device is pointless.
 bool lw_plan_shares_host_memory(const struct lw_plan *plan, const struct lw_resource *device);
 
-// The memory of a device that was found, or its limit.
+// The bytes that a found device may use: its memory, or its `memory_limit` if that is less.
 size_t lw_plan_memory_allowed(const struct lw_plan *plan, const struct lw_resource *device);
 
 // The memory that a device's buffers take with one slot and no grouping, scratch memory aside.
 size_t lw_plan_least_memory(const struct lw_plan *plan, const struct lw_resource *device);
 
-// How often a step of a loop runs. The group pass has one for each step, by its index.
+// In which iterations a step of a loop runs. The group pass has one for each step, by its index.
 struct lw_pace {
     bool is_rare;    // only when a window is complete
     bool is_guarded; // perhaps not in each iteration
@@ -75,7 +76,8 @@ bool lw_is_rare(const struct lw_pace *paces, const struct lw_instruction *instru
 // Rewrites a loop to run its iterations in groups. The program must be indexed again afterwards.
 void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct lw_pace *paces);
 
-// Fits an instruction of a grouped loop to groups of this many iterations. It must not be prepared.
+// Fits an instruction of a grouped loop to groups of this many iterations. Its op must not be
+// prepared.
 void lw_group_resize(struct lw_instruction *instruction, int64_t count);
 
 // The passes of lw_plan, in order.
@@ -86,7 +88,7 @@ void lw_lower(const struct lw_checked *checked, struct lw_program *program);
 // Chooses each InitDevice's device.
 void lw_bind(struct lw_plan *plan);
 
-// Decodes a file's samples on the device, where they cross the link smaller as they are stored.
+// Moves the decoding of a file's samples to the device, if their stored form is no larger.
 void lw_defer_decoding(struct lw_plan *plan);
 
 // Drops the copies to and from a device that has the host's memory.
@@ -111,11 +113,12 @@ void lw_zero_copy(struct lw_plan *plan);
 // Gives each value an allotment, in place where it can.
 void lw_place(struct lw_plan *plan);
 
-// Says how far the iterations of each outermost loop overlap.
+// Chooses each outermost loop's slots, and how far an iteration may run ahead.
 void lw_schedule(struct lw_plan *plan);
 
 // Marks the calls of an ungrouped loop that its back end can record and replay.
 void lw_batch(struct lw_plan *plan);
 
-// Holds each device against the ops that are left, which may need fewer libraries than at first.
+// Checks that each device can run the ops that are left, which may need fewer libraries than
+// before.
 void lw_check_bindings(struct lw_plan *plan);

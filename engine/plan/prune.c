@@ -11,7 +11,7 @@ static bool matters_unread(const struct lw_instruction *instruction)
            lw_instruction_writes(instruction, LW_LIFETIME_CARRIED);
 }
 
-// An output that is unread, but not optional or not among the last, is written and then forgotten.
+// Only trailing optional outputs can be dropped. Any other unread output is still written.
 static void drop_optional_outputs(struct lw_instruction *instruction, size_t wanted)
 {
     struct lw_op *op = &instruction->op;

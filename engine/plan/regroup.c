@@ -59,7 +59,7 @@ static struct lw_operand fold_range(struct lw_lowering *lowering,
                                lw_view_dense(dtype, &item.view.shape)};
 }
 
-// Makes the deferred form of a total's updates, given the first of those.
+// Emits the deferred form of a total's updates. `update` is the one of LW_PHASE_FIRST.
 static void defer_total(struct lw_lowering *lowering, const struct lw_instruction *update)
 {
     LW_EACH (state, lowering->step->states)
@@ -68,7 +68,8 @@ static void defer_total(struct lw_lowering *lowering, const struct lw_instructio
     lw_lowering_add_to_total(lowering, fold_range(lowering, update));
 }
 
-// Gives the maker a value of the whole group, from which the latest that counts is taken.
+// Makes the maker write a value for the whole group, and adds a deferred copy of the last committed
+// iteration's into the export.
 static void defer_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
                          struct lw_instruction *maker, size_t index)
 {

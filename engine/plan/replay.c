@@ -30,7 +30,8 @@ static bool can_record(struct lw_arena *arena, const struct lw_instruction *inst
     return can && !lw_op_counts_iterations(arena, &instruction->op);
 }
 
-// State is taken before a recording and handed on after it, and so only at its ends. Gives its end.
+// Returns the position after the recording. Shared state can be awaited only at a recording's
+// start, and handed on only at its end.
 static size_t find_recording(const struct lw_program *program, struct lw_instruction *first,
                              size_t until)
 {

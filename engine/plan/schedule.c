@@ -1,13 +1,13 @@
 #include "os/resources.h"
 #include "plan/plan.h"
 
-// A slot each is being read, worked on and written, and one more if the link is busy both
-// ways. More hide the latency of small blocks, but large ones would only push each
-// other out of the cache.
+// One slot is being read, one computed and one written, and a fourth helps if the link is busy both
+// ways. More slots hide the latency of small blocks, but large blocks would only push each other
+// out of the cache.
 enum {
     LEAST_SLOTS = 3,
     CACHED_BYTES = 64 << 20,
-    HOST_MEMORY_SHARE = 8, // the slots take no more than one part in so many
+    HOST_MEMORY_SHARE = 8, // the slots take at most 1/8 of the host's memory
 };
 
 static bool is_state(const struct lw_value *value, const struct lw_step *loop)
@@ -140,7 +140,7 @@ static double host_bytes(const struct lw_plan *plan, const struct lw_step *loop,
     return bytes;
 }
 
-// Whether about as much comes up as goes down.
+// Whether the loop uploads about as much as it downloads.
 static bool crosses_both_ways(const struct lw_program *program, const struct lw_step *loop)
 {
     double down = 0;
@@ -155,7 +155,8 @@ static bool crosses_both_ways(const struct lw_program *program, const struct lw_
     return 2 * up > down && 2 * down > up;
 }
 
-// A device that runs out of memory says so, and the run makes do with fewer. The host may not.
+// A device that runs out of memory says so, and the run makes do with fewer slots. The host may
+// kill the process instead, so its share is bounded here.
 static size_t count_slots(const struct lw_plan *plan, const struct lw_step *loop, bool *counted)
 {
     bool crosses_link = false;

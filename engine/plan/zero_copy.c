@@ -1,5 +1,5 @@
-// Lets a device read and write a host program's small blocks in pinned memory. A copy across the
-// link takes longer to start than such a block takes to cross.
+// Lets a device read and write a host program's small blocks directly in pinned memory. Starting a
+// copy takes longer than such a block takes to cross the link.
 #include "plan/plan.h"
 
 enum {

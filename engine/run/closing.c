@@ -1,5 +1,5 @@
-// A closing pass is the rest of the last iteration, had each short window been complete in it.
-// Steps that no such window reaches keep their entries, and their values are still there.
+// A closing pass completes each short window, and runs the steps that depend on it as if in the
+// last iteration. The other steps keep their entries, and their values are still there.
 #include "run/commit.h"
 
 static bool is_fed(struct lw_ledger *ledger, const struct lw_step *step)

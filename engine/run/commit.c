@@ -1,5 +1,5 @@
-// Takes a slot's iterations through the ledger one by one, as if none had been started. Where they
-// cannot differ, it takes one and multiplies.
+// Takes a slot's iterations through the ledger one by one, as if none had run ahead. Where they
+// cannot differ, it enters one and multiplies.
 
 #include "run/commit.h"
 
@@ -31,7 +31,8 @@ static int64_t count_alike(struct lw_executor *executor, const struct lw_step *l
     return count;
 }
 
-// The iteration whose item was not taken comes next, and its own write meets the failure.
+// Writes the next `count` items in one call, and returns how many were taken. A failure is ignored
+// here, since the next iteration's own write meets it again.
 static int64_t write_ahead(struct lw_executor *executor, const struct lw_step *loop,
                            const struct lw_slot *slot, int64_t count)
 {

@@ -8,11 +8,11 @@
 struct lw_firing {
     const struct lw_step *step;
     const struct lw_slot *slot;
-    bool takes_input; // false when it only closes the step's window
-    bool completes;   // the step's window ends with it
+    bool takes_input; // false if the firing only closes the step's window
+    bool completes;   // the step's window ends with this firing
 };
 
-// Runs a step that was admitted and is no loop. Returns whether it went well.
+// Runs a step that was admitted and is no loop. Returns whether it succeeded.
 bool lw_fire(struct lw_executor *executor, const struct lw_firing *firing);
 
 // Runs any step of a loop that was admitted. A closing pass completes a window however short.
@@ -22,15 +22,16 @@ void lw_execute_admitted(struct lw_executor *executor, const struct lw_step *ste
 // Waits for the slot's work, and enters a failure in the ledger. Returns whether there was none.
 bool lw_finish_queued(struct lw_executor *executor, const struct lw_slot *slot);
 
-// Adds the slot's current iteration to those for which the step's LW_SPAN_DEFERRED work is
-// deferred.
+// Adds the slot's current iteration to the range of the step's LW_SPAN_DEFERRED work.
 bool lw_deferred_add(struct lw_executor *executor, const struct lw_step *step,
                      const struct lw_slot *slot, struct lw_error *error);
 
-// Adds so many more for each step that ran in the iteration before the slot's current one.
+// Lengthens by `times` the range of each step that ran in the iteration before the slot's current
+// one.
 void lw_deferred_repeat(struct lw_executor *executor, const struct lw_slot *slot, int64_t times);
 
-// Queues all deferred work. None stays deferred, even on failure; `blamed` is then its step.
+// Queues all deferred work. None stays deferred, even on failure, when `blamed` is the step that
+// failed.
 bool lw_deferred_flush(struct lw_executor *executor, const struct lw_slot *slot,
                        const struct lw_step **blamed, struct lw_error *error);
 
@@ -40,5 +41,6 @@ void lw_deferred_discard(struct lw_executor *executor);
 // the ledger.
 void lw_salvage_totals(struct lw_executor *executor, const struct lw_step *loop);
 
-// Takes such a total through a top-level step that is no loop. Call after it ran or was skipped.
+// Takes a salvaged total through a top-level step that is no loop. Call after the step ran or was
+// skipped.
 void lw_salvage_step(struct lw_executor *executor, const struct lw_step *step);

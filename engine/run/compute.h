@@ -3,16 +3,17 @@
 
 #include "run/machine.h"
 
-// Waits for the inputs that another device, or any device for the host, is still making.
+// Waits for each input that is still being made on a device other than the instruction's own.
 bool lw_await_inputs(struct lw_machine *machine, const struct lw_instruction *instruction,
                      size_t slot, struct lw_error *error);
 
-// For the first iteration alone.
+// The instruction's memory in this slot, bound for one iteration.
 struct lw_bindings lw_bindings_of(struct lw_machine *machine,
                                   const struct lw_instruction *instruction, size_t slot);
 
-// A device may do the work later; the host does it at once. Only an instruction that spans a group
-// runs for more than the range's first iteration, but any sees the range's end as LW_EXPR_END.
+// Queues an op on its device, or evaluates it at once on the host. Only an instruction that spans a
+// group runs for more than the range's first iteration, but each sees the range's end as
+// LW_EXPR_END.
 bool lw_compute(struct lw_machine *machine, const struct lw_instruction *instruction, size_t slot,
                 struct lw_range range, struct lw_error *error);
 

@@ -17,7 +17,7 @@ static bool flush_step(struct lw_executor *executor, const struct lw_step *step,
     return true;
 }
 
-// After a gap, a total must take in the earlier range first. A latest value can drop it.
+// After a gap, a total must fold in the earlier range first. An export needs only the latest range.
 bool lw_deferred_add(struct lw_executor *executor, const struct lw_step *step,
                      const struct lw_slot *slot, struct lw_error *error)
 {

@@ -1,5 +1,5 @@
-// The run's end of a ring, which makes a program's Input a source and its Output a sink. Where it
-// can, a slot works in the very block that the program fills or reads.
+// An endpoint is the run's end of a ring, and makes a program's Input a source or its Output a
+// sink. Where it can, a slot works in the very block that the program fills or reads.
 #pragma once
 
 #include "run/executor.h"
@@ -16,7 +16,7 @@ struct lw_endpoint {
     const struct lw_connection *connection;
     bool is_input;
     struct lw_ring *ring;
-    atomic_bool spins;     // a GPU answers so soon that a wait should begin by spinning
+    atomic_bool spins;     // a GPU answers quickly, so a wait spins before it sleeps
     atomic_bool has_begun; // the run has reached its loop
     atomic_bool is_full;   // the run is waiting for room in this Output
 
@@ -35,5 +35,6 @@ struct lw_endpoint {
 // arena, which owns the rings.
 struct lw_endpoints lw_endpoints_create(struct lw_executor *executor);
 
-// Call when its top-level step is over or was skipped. Warns of an Input's unused blocks.
+// Ends the ring, and warns of an Input's unused blocks. Call when the endpoint's top-level step is
+// over or was skipped.
 void lw_endpoint_finish(struct lw_endpoint *endpoint, int64_t iterations);

@@ -23,7 +23,7 @@ static bool belongs(const struct lw_firing *firing, const struct lw_entry *entry
     return firing->takes_input && lw_phase_applies(instruction, entry->tally, entry->choice);
 }
 
-// A group's work is done ahead or not at all: later work may have taken its inputs' memory.
+// A group's work is done ahead or not at all, since later work may have taken its inputs' memory.
 static bool was_left_to_slot(const struct lw_slot *slot, const struct lw_instruction *instruction)
 {
     return (instruction->span == LW_SPAN_GROUP && slot->range.count > 1) ||

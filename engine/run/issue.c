@@ -1,14 +1,14 @@
 // Starts a group's work on the devices, ahead of the ledger.
 #include "run/pipeline.h"
 
-// Slot 0 is timed in its first few uses, and then in one of so many rounds through the slots. Any
-// slot that outlasts those first uses is worth a recording.
+// Slot 0 is timed in its first few uses, and then once in every TIMED_ONE_IN rounds through the
+// slots. A slot that is used more often than FIRST_USES is worth a recording.
 enum {
     FIRST_USES = 4,
     TIMED_ONE_IN = 16
 };
 
-// No step is taken to be skipped, so each has run as often as there have been iterations.
+// Issuing assumes that no step is skipped, so each has run once for each earlier iteration.
 static enum lw_outcome issue_one(struct lw_executor *executor, struct lw_slot *slot,
                                  const struct lw_instruction *instruction)
 {
@@ -39,8 +39,9 @@ static bool hand_on_state(struct lw_machine *machine, struct lw_slot *slot,
                            lane->queue, &slot->failure);
 }
 
-// The slot's recording of the calls from `first` on, or NULL. It is made on the first call, by when
-// the slot must have submitted each op. A failure costs only time: the calls are made one by one.
+// The slot's recording of the calls from `first` on, or NULL. It is made when first wanted, and the
+// slot must have submitted each op before that. A failure costs only time: the calls are made one
+// by one.
 static struct lw_recording *recording_of(struct lw_machine *machine,
                                          const struct lw_instruction *first, size_t slot)
 {

@@ -49,8 +49,8 @@ static bool is_settled_before(const struct lw_cluster *cluster, const struct lw_
     return false;
 }
 
-// The first error by position, else the first warning on an error wire. A loop is also held up by
-// an error on any wire that enters it.
+// The first error on the step's wires, or else the first warning on an error wire. For a loop, an
+// error on any wire that enters it counts too.
 static struct lw_cluster *merge(const struct lw_ledger *ledger, const struct lw_step *step)
 {
     struct lw_cluster *warning = NULL;
@@ -100,7 +100,8 @@ static bool is_shut_out(const struct lw_ledger *ledger, const struct lw_step *st
     return false;
 }
 
-// Whether the step has the values that it needs, and is wanted. Notes the first value that it has.
+// Whether the step has the values that it needs, and its conditions are true. Notes its first
+// present value as its `choice`.
 static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step, bool heeds_gate)
 {
     struct lw_entry *entry = &ledger->entries[step->index];
@@ -136,8 +137,8 @@ static bool is_starved(const struct lw_ledger *ledger, const struct lw_step *ste
     return step->kind == LW_STEP_SELECT && !has_a_value;
 }
 
-// Whether only `until` can end the loop, and an absent value from outside leaves that absent for
-// good. It marks the loop's steps that can never run as absent.
+// Whether the loop would never end: only `until` can end it, and that depends on an absent value
+// from outside. Marks the loop's steps that can never run as absent.
 static bool would_spin(struct lw_ledger *ledger, const struct lw_step *loop)
 {
     if (loop->kind != LW_STEP_LOOP || loop->most_iterations < INT64_MAX || loop->has_source ||
@@ -388,7 +389,7 @@ void lw_ledger_end_loop(struct lw_ledger *ledger, const struct lw_step *loop)
     for (size_t i = loop->index; i < loop->end; i++) {
         struct lw_entry *entry = &ledger->entries[i];
         if (error)
-            entry->present_at = 0; // or it would leave an outer loop that clears the error
+            entry->present_at = 0; // or its value would leave an outer loop that clears the error
         entry->absent = entry->absent_in_call = entry->present_at < whole->began_at;
         if (error || is_error(entry->out))
             entry->out = error;

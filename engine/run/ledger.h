@@ -1,4 +1,4 @@
-// The account of a run: for each step its cluster, whether it has a value, and how often it ran.
+// The record of a run: each step's error cluster, whether it has a value, and how often it ran.
 // Entries are made in the order of a run with no overlap, whenever the work itself was done.
 #pragma once
 
@@ -24,25 +24,25 @@ struct lw_warning {
 
 struct lw_entry {
     int64_t runs, skipped;
-    bool has_run;           // it was not skipped the last time that it came up
+    bool has_run;           // the step was not skipped at its latest turn
     struct lw_cluster *out; // what its wires carry; NULL if all is well
     bool absent;
-    bool absent_in_call; // as it was when its subgraph last ran
+    bool absent_in_call; // `absent` as it was when the step's subgraph last ran
     bool truth;          // of its latest value, if that is a condition
     size_t choice;       // the first of its values that is present
     int64_t tally;       // its runs since its loop, or its window, began
     int64_t folded;      // its runs in its latest complete window
-    int64_t totalled;    // the inputs of the final total that its value, or salvage, comes from
+    int64_t totalled;    // the inputs in the final total from which its value comes; or 0
     bool is_fed;         // in a closing pass: it has a value that comes from a short window
 
-    struct lw_cluster own; // the latest that it raised; for a loop, its first warning
+    struct lw_cluster own; // the latest cluster that it raised; for a loop, its first warning
     uint64_t present_at;   // the ledger's clock when it last gave a value
 
     // The rest are for a loop's own entry.
-    int64_t iteration;  // that it is in, or -1
+    int64_t iteration;  // the current one, or -1
     int64_t iterations; // over the whole run
     double seconds;     // of an outermost loop, from its first read to its last commit
-    int64_t grouped;    // likewise: the iterations of a slot, and the slots, that it had memory for
+    int64_t grouped;    // the group size and the slots that an outermost loop had memory for
     size_t slots;
     int64_t late; // iterations that were due before the one before them had ended
     uint64_t began_at;
@@ -74,28 +74,31 @@ static inline struct lw_entry *lw_ledger_entry(struct lw_ledger *ledger, const s
     return &ledger->entries[step->index];
 }
 
-// Merges what the step's wires carry, and counts it as run or skipped. Whether it runs.
+// Merges what the step's wires carry, and counts the step as run or skipped. Returns whether it
+// runs.
 bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step);
 
-// The same in a closing pass. A window inside a call has passed its gate already, so the call goes
-// on from where it last ran; only a value that enters now is held to the gate.
+// As lw_ledger_admit, in a closing pass. A window inside a subgraph's call has passed the call's
+// gate already, so the call goes on from where it last ran. The gate applies only to a value that
+// enters now.
 bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step);
 
-// For a step that a closing pass does not run: hands on an error of that pass. Whether there is
-// one.
+// Hands an error of the closing pass on through a step that the pass does not run. Returns whether
+// there is such an error.
 bool lw_ledger_relay(struct lw_ledger *ledger, const struct lw_step *step);
 
 // Skips a step, with no error and no value, whatever its wires carry.
 void lw_ledger_pass_over(struct lw_ledger *ledger, const struct lw_step *step);
 
-// What a step that runs may report.
+// A step that runs reports an error, a warning and its end through these.
 void lw_ledger_raise(struct lw_ledger *ledger, const struct lw_step *step,
                      const struct lw_error *error);
 void lw_ledger_warn(struct lw_ledger *ledger, const struct lw_step *step,
                     const struct lw_error *warning);
 void lw_ledger_finish(struct lw_ledger *ledger, const struct lw_step *step, bool has_value);
 
-// The same for what another process has worded already, if `source` is not NULL.
+// As lw_ledger_raise and lw_ledger_warn. Unless NULL, `source` is the message as another rank has
+// worded it.
 void lw_ledger_raise_as(struct lw_ledger *ledger, const struct lw_step *step,
                         const struct lw_error *error, const char *source);
 void lw_ledger_warn_as(struct lw_ledger *ledger, const struct lw_step *step,
@@ -123,7 +126,7 @@ bool lw_ledger_loop_is_over(const struct lw_ledger *ledger, const struct lw_step
 // Whether a value wired into the loop from outside is absent.
 bool lw_ledger_loop_lacks_input(const struct lw_ledger *ledger, const struct lw_step *loop);
 
-// Whether it is an error that nothing has cleared. Takes NULL.
+// Whether the cluster is an error that nothing has cleared. Takes NULL.
 bool lw_cluster_is_uncleared(const struct lw_cluster *cluster);
 
 // Never NULL, even if there was no memory to keep the text in.

@@ -51,7 +51,7 @@ static struct lw_device *device_of(const struct lw_machine *machine,
     return lw_machine_device(machine, allotment->buffer ? allotment->buffer : allotment->pinned_by);
 }
 
-// Memory that is too small for a group is replaced. No value that a loop needs can be in it.
+// Memory that is too small for a group is replaced. It cannot hold a value that the loop needs.
 static bool allocate(struct lw_machine *machine, size_t index, int64_t copies,
                      struct lw_memory *memory, struct lw_error *error)
 {

@@ -10,12 +10,11 @@
 // One slot's queue on one device.
 struct lw_lane {
     struct lw_queue *queue;
-    struct lw_event *done;        // the end of the work that ran ahead
-    struct lw_event *state;       // the last access to what iterations share
+    struct lw_event *done;        // marks the end of the work that ran ahead
+    struct lw_event *state;       // marks the last access to the state that iterations share
     const struct lw_step *in_use; // the latest step to queue work, until that is waited for
 };
 
-// The state of one resource.
 struct lw_resource_state {
     bool acquired;
     bool was_acquired;
@@ -23,7 +22,7 @@ struct lw_resource_state {
     struct lw_lane lanes[LW_MAX_SLOTS];
     lw_instruction_list plans; // the instructions whose prepared ops a library owns
 
-    // For a trace: a clock of the device, and the host's time then.
+    // For a trace: an event on the device's clock, and the host's time at that event.
     struct lw_event *origin;
     double origin_seconds;
 };
@@ -40,8 +39,8 @@ struct lw_batch {
 
 // What one instruction needs in order to run, besides its memory.
 struct lw_instruction_state {
-    struct lw_batch batches[LW_MAX_SLOTS];     // that start with this instruction
-    struct lw_stopwatch watches[LW_MAX_SLOTS]; // only the first, unless for a trace
+    struct lw_batch batches[LW_MAX_SLOTS];     // that start at this instruction
+    struct lw_stopwatch watches[LW_MAX_SLOTS]; // only slot 0 has one, unless there is a trace
     struct lw_prepared *prepared[LW_MAX_SLOTS];
     struct lw_evaluator *evaluator; // for the host
     bool is_done;                   // whether hoisted work has been done
@@ -51,12 +50,11 @@ struct lw_machine {
     const struct lw_plan *plan;
     struct lw_pool *pool;
     struct lw_device_cache *device_cache; // that lends the devices, or NULL
-    size_t
-        host_limit; // bounds each device that lives on the host, as a memory_limit does; 0 for none
+    size_t host_limit; // a memory_limit for each device that lives on the host; or 0
     bool keeps_margin; // see lw_margin_of
     struct lw_live live;
-    int64_t grouped;    // the iterations that a slot of the current loop is equipped for
-    bool has_lost_work; // a device failed with work of the current loop, whose state is now unknown
+    int64_t grouped;    // the group size that the current loop's slots are prepared for
+    bool has_lost_work; // a device failed in the current loop, whose state is now unknown
     struct lw_timing timing;
     bool is_timed[LW_MAX_SLOTS];
     struct lw_resource_state *held;           // by resource index
@@ -67,21 +65,21 @@ struct lw_machine {
     const char *_Atomic running_kernel; // the id of the Kernel that is being submitted
 };
 
-// Holds nothing yet. Call under a guard of the plan's arena.
+// Acquires nothing yet. Call under a guard of the plan's arena.
 void lw_machine_init(struct lw_machine *machine, const struct lw_plan *plan, struct lw_pool *pool);
 
 // Whether the device was found, and takes its memory from the host's.
 bool lw_lives_on_host(const struct lw_plan *plan, const struct lw_resource *device);
 
-// The memory of a device that `fit` leaves to other processes, and to what differs between runs.
-// None if it lives on the host, whose memory has a margin as a whole.
+// The memory of a device that `fit` leaves free, for other processes and for differences between
+// runs. 0 for a device that lives on the host, whose memory has a margin as a whole.
 size_t lw_margin_of(const struct lw_plan *plan, const struct lw_resource *device);
 
 // After a failure, whatever counts as `acquired` must still be released.
 bool lw_machine_acquire(struct lw_machine *machine, const struct lw_resource *resource,
                         struct lw_error *error);
 
-// Always gives the resource back. No work may be queued.
+// Releases the resource even if it reports a failure. No work may be queued.
 bool lw_machine_release(struct lw_machine *machine, const struct lw_resource *resource,
                         struct lw_error *error);
 
@@ -94,7 +92,8 @@ bool lw_machine_prepare(struct lw_machine *machine, const struct lw_instruction 
 void lw_machine_unprepare(struct lw_machine *machine, const struct lw_step *step,
                           size_t first_slot);
 
-// Makes a loop that has not started take groups of this size. It must be equipped afterwards.
+// Sets the group size of a loop that has not started. Its instructions must be prepared again
+// afterwards.
 void lw_machine_regroup(struct lw_machine *machine, const struct lw_step *loop, int64_t count);
 
 // Copies between the host and an open device, and waits for it.

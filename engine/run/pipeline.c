@@ -161,7 +161,7 @@ static void warn_of_inner_loops(struct lw_pipeline *pipeline)
             lw_ledger_warn(&pipeline->executor->ledger, step, &warning);
 }
 
-// A block that a live source has given up or queued still counts, so that a stop loses no data.
+// A block that a live source has delivered or queued still counts, so that a stop loses no data.
 // Otherwise an iteration that has not reached its inner loop has changed nothing, and is dropped.
 static void handle_stop(struct lw_pipeline *pipeline)
 {
@@ -245,7 +245,8 @@ static bool await_blocks(struct lw_pipeline *pipeline, int64_t nanoseconds)
     return !pending;
 }
 
-// Work runs ahead as if no step were skipped. Only a grouped loop keeps its state apart from that.
+// Work runs ahead as if no step were skipped, so an iteration in which one will be must not run
+// ahead. A grouped loop is exempt, since it updates its state only at the commit.
 static bool must_wait_for_ledger(const struct lw_step *loop, int64_t iteration, bool has_blocks)
 {
     bool lacks = !has_blocks && loop->most_grouped == 1;
@@ -292,7 +293,8 @@ static bool is_done(struct lw_pipeline *pipeline, struct lw_slot *slot)
     return done || slot->work_is_lost;
 }
 
-// A lone lender that gives one block at a time gets the same slot again, which answers sooner.
+// If the only source lends its blocks and no group is in flight, the next block reuses this slot,
+// which has less latency.
 static void release_blocks(struct lw_pipeline *pipeline, const struct lw_slot *slot)
 {
     for (struct lw_stream *source = pipeline->sources; source; source = source->next)
@@ -331,7 +333,8 @@ static bool has_lender_run_out(struct lw_pipeline *pipeline)
     return false;
 }
 
-// An output that is no longer safe ends the loop, even while nothing is written to it. False then.
+// An output that is no longer safe ends the loop, even while nothing is written to it. Returns
+// false in that case.
 static bool watch_outputs(struct lw_pipeline *pipeline)
 {
     struct lw_executor *executor = pipeline->executor;
@@ -377,8 +380,8 @@ static void warn_of_lateness(struct lw_pipeline *pipeline)
         lw_ledger_warn(ledger, pipeline->loop, &warning);
 }
 
-// A device that is waited for answers sooner than one that is polled. A loop that borrows can
-// afford the wait, since its blocks queue up meanwhile.
+// Waiting for a device has less latency than polling it. A loop with a lending source can afford to
+// block, since its blocks queue up meanwhile.
 static bool is_time_to_commit(struct lw_pipeline *pipeline)
 {
     return pipeline->borrows || !can_issue(pipeline) ||
@@ -428,7 +431,7 @@ static void close_sources(struct lw_pipeline *pipeline, bool was_stopped)
         lw_source_join(source);
     pipeline->has_result = lw_check_supply(pipeline, was_stopped);
     for (struct lw_stream *source = pipeline->sources; source; source = source->next) {
-        // The rest of a file can be read again, but not what a pipe has given up.
+        // The rest of a file can be read again, but what was read from a pipe is lost.
         const struct lw_instruction *read = source->instruction;
         bool drops_rest = pipeline->ran_out || (was_stopped && read->source.live);
         struct lw_error warning;

@@ -40,7 +40,7 @@ int64_t lw_run_iterations(const struct lw_run *run)
     return iterations;
 }
 
-// The functions below give how many of their additions failed, negated, as Jansson's own do.
+// The add_ functions return 0, or a negative number if an addition failed, as Jansson's own do.
 
 static int add_devices(json_t *list, const struct lw_machine *machine)
 {

@@ -17,7 +17,7 @@ struct lw_report {
 // The outermost loops' iterations so far.
 int64_t lw_run_iterations(const struct lw_run *run);
 
-// How busy an outermost loop kept each part of the machine, and what held it back.
+// How busy an outermost loop kept the disk, the link and the devices, and its bottleneck.
 struct lw_load_factors lw_loop_load(const struct lw_executor *executor, const struct lw_step *loop);
 
 // These give NULL if memory ran out. Bytes that are not UTF-8 are left out.

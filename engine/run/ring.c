@@ -13,7 +13,7 @@ struct lw_ring {
     atomic_size_t users; // its owner, and each block that is not free
     atomic_uint changes; // a spinning thread watches this
 
-    lw_mutex lock; // of what follows
+    lw_mutex lock; // guards what follows
     lw_condition changed;
     struct lw_block *free, *lent;    // stacks
     struct lw_block *queue, *newest; // its first and last blocks
@@ -45,7 +45,8 @@ struct lw_ring *lw_ring_create(enum lw_ring_policy policy)
     return ring;
 }
 
-// Ports that share a device may be let go in different threads, which must take turns with it.
+// Rings that share a device may be freed in different threads, which must take turns with the
+// device.
 static void free_blocks(struct lw_block *blocks)
 {
     static lw_mutex devices = LW_MUTEX_INIT;
@@ -123,7 +124,7 @@ static bool await_change(struct lw_ring *ring, struct lw_wait wait)
     return true;
 }
 
-// With the lock held. The block is not free yet if its producer has retained it.
+// Call with the lock held. The block is not free yet if its producer has retained it.
 static void drop_oldest(struct lw_ring *ring)
 {
     struct lw_block *block = pop(&ring->queue);

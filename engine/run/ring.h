@@ -12,21 +12,21 @@ struct lw_ring;
 enum lw_ring_policy {
     LW_RING_BLOCK,       // a producer waits for a free block
     LW_RING_DROP_OLDEST, // a producer that finds no free block drops the oldest in the queue
-    LW_RING_LATEST,      // the same, and a send drops the block that was queued before it
+    LW_RING_LATEST,      // as DROP_OLDEST, and each send drops the block queued before it
 };
 
 struct lw_block {
     struct lw_memory memory;
     int64_t iteration; // the producer may set it
 
-    // These are the ring's.
+    // Only the ring uses these.
     struct lw_ring *ring;
     struct lw_device *device;
     atomic_int references;
     struct lw_block *next;
 };
 
-// Times by lw_clock_seconds. A zeroed one does not wait.
+// How long to wait, in times of lw_clock_seconds. Zeroed does not wait.
 struct lw_wait {
     double deadline;   // may be infinite
     double spin_until; // a sleeping thread takes longer to wake than a small block takes to compute
@@ -49,11 +49,11 @@ struct lw_ring_counts {
     bool has_ended;
 };
 
-// It has no blocks yet. NULL if memory ran out.
+// The new ring has no blocks. NULL if memory ran out.
 struct lw_ring *lw_ring_create(enum lw_ring_policy policy);
 
-// Releases the blocks that are queued or lent. Any other stays valid until its last release, which
-// with a retain is the only call that may overlap or follow this one.
+// Releases the blocks that are queued or lent. Any other block stays valid until its last release.
+// Only lw_block_retain and lw_block_release may overlap or follow this call.
 void lw_ring_destroy(struct lw_ring *ring);
 
 // Adds a block from lw_lasting_alloc, and gives the caller its reference. NULL on failure.
@@ -75,7 +75,7 @@ void lw_block_release(struct lw_block *block); // takes NULL
 // block must not be queued or lent already.
 void lw_block_lend(struct lw_block *block);
 
-// Gives that reference back. NULL if no block with this address is lent.
+// Returns the reference that lw_block_lend kept. NULL if no block with this address is lent.
 struct lw_block *lw_ring_reclaim(struct lw_ring *ring, const void *address);
 
 // From now on producers can take and send nothing, but the queue can be emptied. May be repeated.

@@ -22,11 +22,11 @@ struct lw_run *lw_run_create(const struct lw_plan *plan, struct lw_pool *pool,
 // and only then is everything released.
 bool lw_run_step(struct lw_run *run);
 
-// Whether the run is in a loop that has an endpoint, and that loop has all that it needs.
+// Whether the run is in a loop that has an endpoint, and that loop has started.
 bool lw_run_is_connected(const struct lw_run *run);
 
-// A dry run finds out whether a plan fits its devices, with no data and no output. It has the least
-// that a run falls back to: one slot, of one iteration.
+// A dry run finds out whether a plan fits its devices, with no data and no output. It uses the
+// least memory that a run can fall back to: one slot, of one iteration.
 
 // Makes each source give zeros, each sink drop what it is given, and each loop end after one
 // iteration. Call before the run is created, under a guard of the plan's arena.

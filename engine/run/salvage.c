@@ -1,5 +1,6 @@
-// A failure must not cost a night's total. What a final Accumulate has so far is taken through the
-// steps after its loop, which the ledger still counts as skipped, and ends in partial files.
+// A failure must not lose the total of a long run. What a final total holds so far is taken through
+// the steps after its loop, which the ledger still counts as skipped, and is written to partial
+// files.
 #include <inttypes.h>
 
 #include "run/commit.h"
@@ -12,7 +13,7 @@ static void warn_of_loss(struct lw_executor *executor, const struct lw_step *ste
     lw_ledger_warn(&executor->ledger, step, &warning);
 }
 
-// Does the step's computing of one phase, and none of its effects.
+// Does the step's instructions of one phase, except its writes and alarms.
 static bool compute(struct lw_executor *executor, const struct lw_step *step, enum lw_phase phase,
                     int64_t number)
 {

@@ -23,7 +23,8 @@ static struct lw_stream *empty_source(const struct lw_pipeline *pipeline)
     return source;
 }
 
-// A lender may rightly give nothing, as when a program only pulls, unless a file is at stake.
+// A lending source may rightly give nothing, as when a program only pulls, unless the loop would
+// then replace a file.
 bool lw_check_supply(struct lw_pipeline *pipeline, bool was_stopped)
 {
     struct lw_executor *executor = pipeline->executor;

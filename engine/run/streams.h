@@ -14,7 +14,7 @@ struct lw_reading {
 
     // The answer. No block and no failure means that the source ran out, or was cancelled.
     int64_t got;
-    bool has_failed; // at the block after those that it got
+    bool has_failed; // at the block that follows the `got` good ones
     struct lw_error error;
     double began, ended;
 };
@@ -61,7 +61,7 @@ static inline bool lw_streams_are_cut_off(const struct lw_streams *streams)
     return streams->is_stopped && streams->needs_whole_run;
 }
 
-// Either may be repeated.
+// Each does nothing if the stream is already open, or closed.
 bool lw_stream_open(struct lw_stream *stream, const struct lw_io *io, struct lw_error *error);
 void lw_stream_close(struct lw_stream *stream);
 
@@ -72,11 +72,13 @@ bool lw_source_leftover(struct lw_stream *stream, int64_t used, struct lw_error 
 void lw_source_start(struct lw_stream *stream, const struct lw_io *io, size_t slots,
                      int64_t grouped);
 
-// Ask for blocks in order, and for a slot only when it has been released. A live source goes on
-// from where it is, with as many blocks as it has, and never past the loop's count.
+// Starts reading blocks into a slot. Ask for them in order, and only once the slot has been
+// released. A live source goes on from where it is, with as many blocks as it has, and never past
+// the loop's count.
 void lw_source_request(struct lw_stream *stream, size_t slot, struct lw_range blocks, void *into);
 
-// Waits at most so long for the slot's blocks. NULL if they have not arrived. May be repeated.
+// Waits at most `nanoseconds` for the slot's blocks. NULL if they have not arrived. May be
+// repeated.
 const struct lw_reading *lw_source_await(struct lw_stream *stream, size_t slot,
                                          int64_t nanoseconds);
 

@@ -7,7 +7,7 @@
 struct lw_resource_state;
 struct lw_machine;
 
-// So many iterations from `first` on.
+// `count` iterations, from `first` on.
 struct lw_range {
     int64_t first, count;
 };
@@ -57,10 +57,10 @@ void lw_timing_note(struct lw_timing *timing, const struct lw_stint *interval);
 
 enum lw_activity lw_activity_of(const struct lw_instruction *instruction);
 
-// The seconds that its instructions have taken.
+// The seconds that the step's instructions have taken.
 double lw_timing_of_step(const struct lw_timing *timing, const struct lw_step *step);
 
-// The share of a loop's time for which each part of the machine worked, and the busiest.
+// The share of a loop's time that each kind of work took, and the busiest kind.
 struct lw_load_factors {
     double reading, link, compute, writing;
     const char *bottleneck; // disk, link or compute; overhead if all were mostly idle
@@ -80,5 +80,5 @@ bool lw_stopwatch_start(struct lw_machine *machine, const struct lw_instruction 
 bool lw_stopwatch_stop(struct lw_machine *machine, const struct lw_instruction *instruction,
                        size_t slot, struct lw_range range, struct lw_error *error);
 
-// Notes what was timed. The slot's work must be done. A clock that cannot be read loses a sample.
+// Enters the slot's timings. Its work must be done. A clock that cannot be read loses a sample.
 void lw_stopwatch_read(struct lw_machine *machine, const struct lw_step *step, size_t slot);

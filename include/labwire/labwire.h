@@ -60,8 +60,8 @@ LABWIRE_API const char *labwire_version(void);
 // `graph` is set to 0.
 LABWIRE_API int32_t labwire_open(const char *path, labwire_graph *graph);
 
-// The same for a graph's text. `name` stands for its path, in messages and for finding subgraphs
-// and kernel files; it may be NULL.
+// As labwire_open, for a graph's text. `name` stands for its path, in messages and for finding
+// subgraphs and kernel files; it may be NULL.
 LABWIRE_API int32_t labwire_open_text(const char *text, const char *name, labwire_graph *graph);
 
 // Stops a run, waits for it and for the calls of other threads, which return promptly, and frees
@@ -101,8 +101,9 @@ enum labwire_message {
 // `text` is whole lines, and lasts for the call. Pass over a kind that you do not know.
 typedef void (*labwire_listener)(void *context, int32_t kind, const char *text);
 
-// Has each message handed over as it arises, in the thread that checks, queries or runs the graph.
-// The listener may call labwire_stop and labwire_progress. labwire_messages needs no callback.
+// Hands each message to the listener as it arises, in the thread that checks, queries or runs the
+// graph. The listener may call labwire_stop and labwire_progress. labwire_messages needs no
+// callback.
 LABWIRE_API int32_t labwire_listen(labwire_graph graph, labwire_listener listener, void *context);
 
 // Finds every problem, as messages. It reads file headers, needs no device and writes nothing.
@@ -128,7 +129,7 @@ LABWIRE_API int32_t labwire_check(labwire_graph graph);
 // option "json" they answer in JSON. A topic that has no subject ignores it.
 LABWIRE_API int32_t labwire_query(labwire_graph graph, const char *topic, const char *subject);
 
-// Call it when the program will not start the run after all, as after a mistake in its own
+// Call this when the program will not start the run after all, as after a mistake in its own
 // arguments. If the file of the option "report" holds an earlier run's report, that is replaced by
 // one with this error, so that nobody takes it for the outcome of this run.
 LABWIRE_API int32_t labwire_refuse(labwire_graph graph, const char *reason);
@@ -173,9 +174,9 @@ LABWIRE_API int32_t labwire_push(labwire_graph graph, const char *node, const ch
 LABWIRE_API int32_t labwire_pull(labwire_graph graph, const char *node, const char *dtype,
                                  void *data, int32_t count, int32_t timeout, int64_t *iteration);
 
-// Saves those copies: lends an Input's empty block to fill, or an Output's oldest block to read. It
-// is aligned to 64 bytes, pinned if a GPU uses it, and valid until it is returned or the graph is
-// closed. Several may be out at once.
+// Avoids the copy of a push or a pull: lends an Input's empty block to fill, or an Output's oldest
+// block to read. The block is aligned to 64 bytes, pinned if a GPU uses it, and valid until it is
+// returned or the graph is closed. Several may be out at once.
 LABWIRE_API int32_t labwire_borrow(labwire_graph graph, const char *node, const char *dtype,
                                    void **block, int32_t count, int32_t timeout,
                                    int64_t *iteration);
@@ -208,15 +209,15 @@ LABWIRE_API int32_t labwire_messages(labwire_graph graph, char *text, int32_t ca
 LABWIRE_API int32_t labwire_answer(labwire_graph graph, char *text, int32_t capacity,
                                    int32_t *needed);
 
-// One line on why the latest call on this graph, from any thread, that did not give LABWIRE_OK did
-// not. For a handle that is not open it says that, and gives LABWIRE_BAD_HANDLE.
+// One line on why the latest unsuccessful call on this graph, from any thread, did not give
+// LABWIRE_OK. For a handle that is not open it says so, and gives LABWIRE_BAD_HANDLE.
 LABWIRE_API int32_t labwire_why(labwire_graph graph, char *text, int32_t capacity, int32_t *needed);
 
 enum labwire_figure {
     LABWIRE_SECONDS = 0,      // since the start
     LABWIRE_ITERATIONS = 1,   // that the current outermost loop has done
-    LABWIRE_LENGTH = 2,       // the most that it can have; 0 if that is not known
-    LABWIRE_LOOP_SECONDS = 3, // since it began
+    LABWIRE_LENGTH = 2,       // the most iterations that it can have; 0 if that is not known
+    LABWIRE_LOOP_SECONDS = 3, // since that loop began
     LABWIRE_FILES = 4,        // of the option "each"
     LABWIRE_FILES_DONE = 5,
     LABWIRE_MPI_RANK = 6, // of the option "mpi"; the other figures are of its own share

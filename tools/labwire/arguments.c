@@ -114,7 +114,7 @@ static void refuse_what_is_missing(struct parser *parser)
                command_synopsis(command).text);
 }
 
-// It goes on after a mistake, to find the report.
+// Parsing goes on after a mistake, to find the report's path.
 static void parse(struct parser *parser, int argc, char **argv)
 {
     list_options(parser);
@@ -151,7 +151,8 @@ static bool wants_colour(void)
            strcmp(terminal, "dumb") != 0;
 }
 
-// Without a path the graph is empty, and only holds the options. Close it whatever happens.
+// Without a path the graph is empty, and only holds the options. The caller closes it, even on
+// failure.
 static bool open_graph(struct arguments *arguments, labwire_graph *graph)
 {
     bool is_open =

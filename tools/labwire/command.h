@@ -14,14 +14,14 @@ struct command {
     const char *name; // NULL ends the table
     const char *summary;
     bool takes_graph;
-    const char *operand;  // the name of one that is no graph, such as "FILE"; or NULL
+    const char *operand;  // the name of an operand that is no graph, such as "FILE"; or NULL
     bool operand_is_type; // a node type, which may be left out; any other is a file and required
     unsigned flags;
     unsigned required_flags;
     struct flag_help own_help;
     bool writes_report; // to the file of --report
 
-    // With a graph that has the arguments' options.
+    // `graph` has the arguments' options already.
     int32_t (*run)(const struct arguments *arguments, labwire_graph graph);
 };
 
@@ -41,5 +41,5 @@ void print_usage(FILE *stream);
 // Prints all the help as JSON, from which the manual page and the completions are made.
 int32_t print_help_as_json(void);
 
-// With the controls of the graph, if the arguments name one.
+// Also lists the graph's controls, if the arguments name a graph.
 int32_t print_command_help(const struct arguments *arguments, labwire_graph graph);

@@ -5,7 +5,7 @@
 #include "progress.h"
 #include "signals.h"
 
-// The second process speaks, since there is one only if there are several.
+// Rank 1 warns, since it exists only if there are several ranks.
 static void warn_of_copies(void)
 {
     const char *rank = getenv("PMIX_RANK");

@@ -64,5 +64,6 @@ struct flag_list {
 // The flags whose bits are in `mask`, in the order of the help.
 struct flag_list flags_in(unsigned mask);
 
-// Stores the flag. Gives what the flag takes if `value` is not that, and otherwise nothing.
+// Stores the flag. If `value` is refused, returns what the flag takes, and otherwise an empty
+// phrase.
 struct phrase flag_take(const struct flag_row *row, struct arguments *arguments, const char *value);

@@ -43,7 +43,8 @@ static struct figures figures_of(labwire_graph graph)
     return now;
 }
 
-// From 0 to 1; negative if it has no known end. The nearer of its two ends counts.
+// How much of the loop is done, from 0 to 1, by its count or its duration, whichever ends it
+// sooner. Negative if it has no known end.
 static double share_of_loop(const struct figures *now, double duration)
 {
     double by_count = now->length ? (double)now->iterations / (double)now->length : -1;

@@ -12,12 +12,12 @@ struct progress {
     lw_thread thread;
     bool prints_to_pipe, shares_terminal;
 
-    lw_mutex lock; // of standard error, and of what follows
+    lw_mutex lock; // guards standard error, and what follows
     lw_condition ended;
     bool has_ended, has_bar, bar_is_drawn;
 };
 
-// It becomes the graph's listener, to keep the run's messages and output clear of the bar. A run
+// Installs the graph's listener, which keeps the run's messages and output clear of the bar. A run
 // goes on without progress if the system has no thread for it.
 void progress_start(struct progress *progress, const struct arguments *arguments,
                     labwire_graph graph);

@@ -1,4 +1,4 @@
-// The command's own words, and the printing of the library's.
+// Builds and prints the command's own messages, and prints the library's.
 #pragma once
 
 #include <stdbool.h>
