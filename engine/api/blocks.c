@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "os/thread.h"
 
 // How long a call spins for a GPU's block before it sleeps.

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "base/text.h"
 #include "check/files.h"
 #include "os/path.h"

@@ -1,7 +1,7 @@
 // What the ranks of a batch send each other.
 #include <string.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "base/text.h"
 
 // A path may be any bytes, and so cannot go in JSON. After a stop request no file is sent, since

@@ -1,7 +1,7 @@
 // `labwire fit`: searches with trials of the graph, each an instance with one value of the control.
 #pragma once
 
-#include "api/graph.h"
+#include "api/run_object.h"
 
 // Finds the largest value of the control with which the graph fits its devices, and answers with
 // the batch record. A stop request ends the search. Call under the guard of the graph's

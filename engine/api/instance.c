@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "api/record.h"
 #include "graph/file.h"
 #include "nodes/nodes.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "base/utf8.h"
 #include "os/thread.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "base/text.h"
 #include "os/thread.h"
 

@@ -1,7 +1,7 @@
 // The batch record: what `labwire fit` found, and for which devices and controls it holds.
 #pragma once
 
-#include "api/graph.h"
+#include "api/run_object.h"
 
 // The record as JSON text. The instance must have a plan with a device, and all its devices must be
 // found.

@@ -1,7 +1,7 @@
 // What a program can ask of a graph's check, query or run.
 #include <stdlib.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "os/thread.h"
 
 static enum labwire_status explained(struct lw_open_graph *graph, enum labwire_status status)

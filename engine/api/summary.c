@@ -1,7 +1,7 @@
 // What the program is told of a run, before it and after it.
 #include <inttypes.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "os/thread.h"
 
 void lw_tell_devices(struct lw_open_graph *graph)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "base/error.h"
 #include "base/utf8.h"
 

@@ -1,7 +1,7 @@
 // Says what a run is waiting for, when a call has timed out.
 #include <inttypes.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 
 static void add_loans(struct lw_phrase *phrase, struct lw_endpoint *endpoint)
 {

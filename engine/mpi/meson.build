@@ -1,5 +1,5 @@
 engine_sources += files(
-  'account.c', 'follower.c', 'leader.c', 'presence.c', 'ranks.c', 'split.c', 'spool.c',
+  'follower.c', 'leader.c', 'loop_report.c', 'presence.c', 'ranks.c', 'split.c', 'spool.c',
   'team.c', 'values.c',
 )
 

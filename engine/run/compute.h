@@ -1,7 +1,7 @@
 // Starts compute instructions on an equipped machine, and waits for them.
 #pragma once
 
-#include "run/machine.h"
+#include "run/runtime.h"
 
 // Waits for each input that is still being made on a device other than the instruction's own.
 bool lw_await_inputs(struct lw_machine *machine, const struct lw_instruction *instruction,

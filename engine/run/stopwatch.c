@@ -1,5 +1,5 @@
 #include "os/thread.h"
-#include "run/machine.h"
+#include "run/runtime.h"
 
 bool lw_stopwatch_set(struct lw_resource_state *device, struct lw_error *error)
 {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 #include "fault_trial.h"
 #include "io/formats/registry.h"
 #include "nodes/nodes.h"

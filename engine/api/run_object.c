@@ -1,5 +1,5 @@
 // Opens and closes graphs, and moves them from stage to stage.
-#include "api/graph.h"
+#include "api/run_object.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "run/machine.h"
+#include "run/runtime.h"
 
 #include <string.h>
 
