@@ -29,7 +29,7 @@ static bool suits(const struct lw_endpoint *endpoint, const struct request *requ
     return request->direction != (endpoint->is_input ? OUT_OF_GRAPH : INTO_GRAPH);
 }
 
-static enum labwire_status refuse_node(struct lw_open_graph *graph, const struct request *request)
+static enum labwire_status refuse_node(struct lw_run_object *graph, const struct request *request)
 {
     static const char *const wanted[] = {
         [EITHER] = "Input or Output", [INTO_GRAPH] = "Input", [OUT_OF_GRAPH] = "Output"};
@@ -46,7 +46,7 @@ static enum labwire_status refuse_node(struct lw_open_graph *graph, const struct
                       wanted[request->direction]);
 }
 
-static enum labwire_status find(struct lw_open_graph *graph, struct request *request)
+static enum labwire_status find(struct lw_run_object *graph, struct request *request)
 {
     if (graph->stage < LW_STAGE_PLANNED)
         return lw_decline(graph, LABWIRE_OUT_OF_ORDER, "the graph has not been started");
@@ -64,7 +64,7 @@ static enum labwire_status find(struct lw_open_graph *graph, struct request *req
     return refuse_node(graph, request);
 }
 
-static enum labwire_status match(struct lw_open_graph *graph, const struct request *request)
+static enum labwire_status match(struct lw_run_object *graph, const struct request *request)
 {
     const struct lw_connection *own = request->endpoint->connection;
     int64_t count = lw_shape_count(&own->shape);
@@ -80,7 +80,7 @@ static enum labwire_status match(struct lw_open_graph *graph, const struct reque
                       is_dtype ? "" : ", which is not the name of a dtype");
 }
 
-static enum labwire_status refuse_late(struct lw_open_graph *graph,
+static enum labwire_status refuse_late(struct lw_run_object *graph,
                                        const struct lw_endpoint *endpoint)
 {
     return lw_decline(graph, LABWIRE_ENDED, "'%s' %s no more blocks", endpoint->id,
@@ -88,13 +88,13 @@ static enum labwire_status refuse_late(struct lw_open_graph *graph,
 }
 
 // The run may take a moment to see a stop request, and no block may get in meanwhile.
-static void end_if_stopped(struct lw_open_graph *graph, struct lw_endpoint *endpoint)
+static void end_if_stopped(struct lw_run_object *graph, struct lw_endpoint *endpoint)
 {
     if (endpoint->is_input && lw_cancel_requested(&graph->stop))
         lw_ring_end(endpoint->ring);
 }
 
-static enum labwire_status take(struct lw_open_graph *graph, struct request *request,
+static enum labwire_status take(struct lw_run_object *graph, struct request *request,
                                 const void *pointer)
 {
     enum labwire_status status = find(graph, request);
@@ -120,7 +120,7 @@ static enum labwire_status take(struct lw_open_graph *graph, struct request *req
     }
 }
 
-static enum labwire_status hand_back(struct lw_open_graph *graph, const struct request *request)
+static enum labwire_status hand_back(struct lw_run_object *graph, const struct request *request)
 {
     struct lw_endpoint *endpoint = request->endpoint;
     if (!endpoint->is_input) {
@@ -131,7 +131,7 @@ static enum labwire_status hand_back(struct lw_open_graph *graph, const struct r
     return lw_block_send(request->block) ? LABWIRE_OK : refuse_late(graph, endpoint);
 }
 
-static enum labwire_status push(struct lw_open_graph *graph, struct request *request,
+static enum labwire_status push(struct lw_run_object *graph, struct request *request,
                                 const void *data)
 {
     enum labwire_status status = take(graph, request, data);
@@ -148,7 +148,7 @@ int32_t labwire_push(labwire_graph graph, const char *node, const char *dtype, c
     LW_WITH_GRAPH(graph, push(open, &request, data));
 }
 
-static enum labwire_status pull(struct lw_open_graph *graph, struct request *request, void *data,
+static enum labwire_status pull(struct lw_run_object *graph, struct request *request, void *data,
                                 int64_t *iteration)
 {
     enum labwire_status status = take(graph, request, data);
@@ -167,7 +167,7 @@ int32_t labwire_pull(labwire_graph graph, const char *node, const char *dtype, v
     LW_WITH_GRAPH(graph, pull(open, &request, data, iteration));
 }
 
-static enum labwire_status borrow(struct lw_open_graph *graph, struct request *request,
+static enum labwire_status borrow(struct lw_run_object *graph, struct request *request,
                                   void **address, int64_t *iteration)
 {
     enum labwire_status status = take(graph, request, address);
@@ -188,7 +188,7 @@ int32_t labwire_borrow(labwire_graph graph, const char *node, const char *dtype,
     LW_WITH_GRAPH(graph, borrow(open, &request, block, iteration));
 }
 
-static enum labwire_status end_loan(struct lw_open_graph *graph, const char *node, void *address)
+static enum labwire_status end_loan(struct lw_run_object *graph, const char *node, void *address)
 {
     struct request request = {.node = node};
     enum labwire_status status = find(graph, &request);
@@ -205,7 +205,7 @@ int32_t labwire_return(labwire_graph graph, const char *node, void *block)
     LW_WITH_GRAPH(graph, end_loan(open, node, block));
 }
 
-static enum labwire_status end_input(struct lw_open_graph *graph, const char *node)
+static enum labwire_status end_input(struct lw_run_object *graph, const char *node)
 {
     struct request request = {node, .direction = INTO_GRAPH};
     enum labwire_status status = find(graph, &request);
@@ -219,7 +219,7 @@ int32_t labwire_end(labwire_graph graph, const char *node)
     LW_WITH_GRAPH(graph, end_input(open, node));
 }
 
-static enum labwire_status describe(struct lw_open_graph *graph, const char *node, char *dtype,
+static enum labwire_status describe(struct lw_run_object *graph, const char *node, char *dtype,
                                     int32_t *rank, int32_t *shape)
 {
     struct request request = {.node = node};

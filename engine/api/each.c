@@ -10,17 +10,17 @@
 #include "os/path.h"
 
 // A check of the graph with every file, before any is run.
-struct inspection {
-    struct lw_open_graph *graph;
+struct precheck {
+    struct lw_run_object *graph;
     const char *name, *pattern;
     struct lw_file_uses uses;
     const char *common_refusal; // the first problem with every file so far, or NULL
 };
 
-static bool split(struct inspection *inspection)
+static bool split(struct precheck *precheck)
 {
-    const struct lw_options *options = &inspection->graph->options;
-    struct lw_diagnostics *diagnostics = &inspection->graph->diagnostics;
+    const struct lw_options *options = &precheck->graph->options;
+    struct lw_diagnostics *diagnostics = &precheck->graph->diagnostics;
     const char *typed = options->each;
     size_t length = strcspn(typed, "=");
     if (length == 0 || !typed[length] || !typed[length + 1]) {
@@ -28,10 +28,10 @@ static bool split(struct inspection *inspection)
                           "--each takes NAME=GLOB, such as 'input=data/*.npy', not '%s'", typed);
         return false;
     }
-    inspection->name = lw_arena_string(diagnostics->arena, typed, length);
-    inspection->pattern = typed + length + 1;
-    if (lw_options_set(options, inspection->name))
-        lw_refuse_options(diagnostics, "--each and --set both set '%s'", inspection->name);
+    precheck->name = lw_arena_string(diagnostics->arena, typed, length);
+    precheck->pattern = typed + length + 1;
+    if (lw_options_set(options, precheck->name))
+        lw_refuse_options(diagnostics, "--each and --set both set '%s'", precheck->name);
     if (options->trace)
         lw_refuse_options(diagnostics,
                           "--trace shows one run; use it with --set in place of --each");
@@ -56,16 +56,16 @@ static void free_found(void *found)
     lw_glob_free(found);
 }
 
-static void find_files(struct inspection *inspection)
+static void find_files(struct precheck *precheck)
 {
-    struct lw_open_graph *graph = inspection->graph;
+    struct lw_run_object *graph = precheck->graph;
     struct lw_arena *arena = graph->diagnostics.arena;
     struct lw_glob *found = LW_NEW(arena, struct lw_glob);
     lw_arena_defer(arena, free_found, found);
-    if (!lw_glob(inspection->pattern, found)) {
+    if (!lw_glob(precheck->pattern, found)) {
         if (errno == ENOMEM)
             lw_arena_give_up(arena);
-        lw_refuse_options(&graph->diagnostics, "--each: no file matches '%s'", inspection->pattern);
+        lw_refuse_options(&graph->diagnostics, "--each: no file matches '%s'", precheck->pattern);
         return;
     }
     char **paths = found->paths;
@@ -73,20 +73,19 @@ static void find_files(struct inspection *inspection)
     for (size_t i = 0; i < found->count; i++)
         if (i == 0 || strcmp(paths[i - 1], paths[i]) != 0)
             LW_PUSH(arena, graph->each.files,
-                    (struct lw_each_file){
-                        paths[i], .setting = setting_for(arena, inspection->name, paths[i])});
+                    (struct lw_each_file){paths[i],
+                                          .setting = setting_for(arena, precheck->name, paths[i])});
 }
 
-static void note_refusal(struct inspection *inspection, bool is_first)
+static void note_refusal(struct precheck *precheck, bool is_first)
 {
     const struct lw_diagnostic *problem =
-        lw_first_problem(&inspection->graph->instance.diagnostics, LW_SEVERITY_ERROR);
+        lw_first_problem(&precheck->graph->instance.diagnostics, LW_SEVERITY_ERROR);
     if (problem && is_first)
-        inspection->common_refusal =
-            lw_arena_format(inspection->uses.arena, "%s", problem->message);
+        precheck->common_refusal = lw_arena_format(precheck->uses.arena, "%s", problem->message);
     if (!problem ||
-        (inspection->common_refusal && strcmp(inspection->common_refusal, problem->message) != 0))
-        inspection->common_refusal = NULL;
+        (precheck->common_refusal && strcmp(precheck->common_refusal, problem->message) != 0))
+        precheck->common_refusal = NULL;
 }
 
 // A file of the pattern is an input even if its run, whose uses start at `first`, does not read it.
@@ -99,19 +98,19 @@ static void protect(struct lw_file_uses *uses, size_t first, const char *path)
 }
 
 // A file's own problems are told when its turn comes.
-static void look_at(struct inspection *inspection, const struct lw_each_file *file)
+static void check_with(struct precheck *precheck, const struct lw_each_file *file)
 {
-    struct lw_open_graph *graph = inspection->graph;
+    struct lw_run_object *graph = precheck->graph;
     graph->is_muted = true;
     lw_instance_open(graph, LW_GOAL_CHECK, file->setting);
     graph->is_muted = false;
     if (!graph->instance.diagnostics.arena)
-        lw_arena_give_up(inspection->uses.arena);
-    size_t first = inspection->uses.list.count;
+        lw_arena_give_up(precheck->uses.arena);
+    size_t first = precheck->uses.list.count;
     if (graph->instance.checked.graph)
-        lw_file_uses_add(&inspection->uses, graph->instance.checked.graph, file->path);
-    protect(&inspection->uses, first, file->path);
-    note_refusal(inspection, file == graph->each.files.items);
+        lw_file_uses_add(&precheck->uses, graph->instance.checked.graph, file->path);
+    protect(&precheck->uses, first, file->path);
+    note_refusal(precheck, file == graph->each.files.items);
     lw_instance_close(graph);
 }
 
@@ -127,9 +126,9 @@ static bool forbid_sharing(struct lw_file_uses *uses)
     return any;
 }
 
-static void check_files(struct inspection *inspection)
+static void check_files(struct precheck *precheck)
 {
-    struct lw_open_graph *graph = inspection->graph;
+    struct lw_run_object *graph = precheck->graph;
     const struct lw_options *options = &graph->options;
     struct lw_each *each = &graph->each;
     struct lw_check check = {.load.path = options->path,
@@ -137,43 +136,43 @@ static void check_files(struct inspection *inspection)
                              .fit_path = options->fit,
                              .listings = each->listings};
     size_t errors = graph->diagnostics.errors;
-    bool would_share = options->mpi && each->files.count > 1 && forbid_sharing(&inspection->uses);
-    each->can_report = lw_file_uses_check(&inspection->uses, &check, true, &graph->diagnostics);
+    bool would_share = options->mpi && each->files.count > 1 && forbid_sharing(&precheck->uses);
+    each->can_report = lw_file_uses_check(&precheck->uses, &check, true, &graph->diagnostics);
     if (each->can_report && graph->diagnostics.errors > errors)
         lw_diagnose_fix(&graph->diagnostics,
                         "%sname each output after its input, as in 'results/$(stem(%s)).npy', and "
                         "keep it out of the pattern",
                         would_share ? "with --mpi, runs cannot print or append to one file; " : "",
-                        inspection->name);
+                        precheck->name);
 }
 
 // Only rank 0 looks for the files.
-static enum labwire_status inspect(struct lw_open_graph *graph, const void *stop)
+static enum labwire_status check_batch(struct lw_run_object *graph, const void *stop)
 {
     struct lw_each *each = &graph->each;
-    struct inspection inspection = {graph, .uses.arena = graph->diagnostics.arena};
+    struct precheck precheck = {graph, .uses.arena = graph->diagnostics.arena};
     each->listings = LW_NEW(graph->diagnostics.arena, struct lw_listings);
     each->listings->arena = graph->diagnostics.arena;
     if (graph->ranks && graph->ranks->rank > 0)
         return LABWIRE_OK;
-    if (split(&inspection))
-        find_files(&inspection);
+    if (split(&precheck))
+        find_files(&precheck);
     LW_EACH (file, each->files)
         if (!lw_cancel_requested(stop))
-            look_at(&inspection, file);
-    check_files(&inspection);
-    if (inspection.common_refusal && each->files.count > 1) {
+            check_with(&precheck, file);
+    check_files(&precheck);
+    if (precheck.common_refusal && each->files.count > 1) {
         each->refused_alike = each->files.count;
         each->files.count = 1;
     }
     return lw_tell_problems(graph, &graph->diagnostics, 0, false);
 }
 
-enum labwire_status lw_each_open(struct lw_open_graph *graph, const struct lw_cancel *stop)
+enum labwire_status lw_each_open(struct lw_run_object *graph, const struct lw_cancel *stop)
 {
     struct lw_each *each = &graph->each;
     each->reports = json_array();
-    enum labwire_status status = lw_guard(graph, graph->diagnostics.arena, inspect, stop);
+    enum labwire_status status = lw_guard(graph, graph->diagnostics.arena, check_batch, stop);
     if (graph->ranks)
         status = lw_each_share_out(graph, status);
     if (status != LABWIRE_OK) {
@@ -193,7 +192,7 @@ static size_t place_of(const struct lw_each *each, size_t file)
     return place;
 }
 
-void lw_each_enter(struct lw_open_graph *graph, const struct lw_each_outcome *outcome)
+void lw_each_enter(struct lw_run_object *graph, const struct lw_each_outcome *outcome)
 {
     struct lw_each *each = &graph->each;
     size_t file = outcome->file;
@@ -228,7 +227,7 @@ void lw_each_enter(struct lw_open_graph *graph, const struct lw_each_outcome *ou
     }
 }
 
-void lw_each_tell_summary(struct lw_open_graph *graph)
+void lw_each_tell_summary(struct lw_run_object *graph)
 {
     const struct lw_each *each = &graph->each;
     if (each->refused_alike > 0) {

@@ -7,7 +7,7 @@
 #include "labwire/labwire.h"
 #include "node/numbered.h"
 
-struct lw_open_graph;
+struct lw_run_object;
 
 struct lw_each_file {
     const char *path;
@@ -40,25 +40,25 @@ struct lw_each_outcome {
 // Finds the files, and refuses them all if one run's output is any file of another run. Tells the
 // problems, and leaves the list empty unless it returns LABWIRE_OK. `stop` is NULL for a mere
 // check.
-enum labwire_status lw_each_open(struct lw_open_graph *graph, const struct lw_cancel *stop);
+enum labwire_status lw_each_open(struct lw_run_object *graph, const struct lw_cancel *stop);
 
 // Counts a file as ended, and takes over its report.
-void lw_each_enter(struct lw_open_graph *graph, const struct lw_each_outcome *outcome);
+void lw_each_enter(struct lw_run_object *graph, const struct lw_each_outcome *outcome);
 
-void lw_each_tell_summary(struct lw_open_graph *graph);
+void lw_each_tell_summary(struct lw_run_object *graph);
 
 // Under MPI, rank 0 is sent the outcome and the messages of each file that is not its own.
 
 // Every rank calls this, and rank 0 passes the outcome of its check. On success the other ranks
 // have rank 0's list of files.
-enum labwire_status lw_each_share_out(struct lw_open_graph *graph, enum labwire_status status);
+enum labwire_status lw_each_share_out(struct lw_run_object *graph, enum labwire_status status);
 
 // The other ranks hold each message back, send a file's messages with its outcome, and say when
 // they have ended.
-void lw_each_relay(struct lw_open_graph *graph, enum labwire_message kind, const char *text);
-void lw_each_send_outcome(struct lw_open_graph *graph, const struct lw_each_outcome *outcome);
-void lw_each_send_end(struct lw_open_graph *graph);
+void lw_each_relay(struct lw_run_object *graph, enum labwire_message kind, const char *text);
+void lw_each_send_outcome(struct lw_run_object *graph, const struct lw_each_outcome *outcome);
+void lw_each_send_end(struct lw_run_object *graph);
 
 // On rank 0, tells the messages and enters the outcomes that have arrived. Does nothing on other
 // ranks.
-void lw_each_receive_outcomes(struct lw_open_graph *graph);
+void lw_each_receive_outcomes(struct lw_run_object *graph);

@@ -8,7 +8,7 @@
 // the check was cut short.
 static void send_files(void *context)
 {
-    struct lw_open_graph *graph = context;
+    struct lw_run_object *graph = context;
     struct lw_ranks *ranks = graph->ranks;
     struct lw_buffer list = {.arena = graph->diagnostics.arena};
     bool is_stopped = lw_cancel_requested(&graph->stop);
@@ -25,7 +25,7 @@ static void send_files(void *context)
 
 static void receive_files(void *context)
 {
-    struct lw_open_graph *graph = context;
+    struct lw_run_object *graph = context;
     struct lw_arena *arena = graph->diagnostics.arena;
     json_t *notice = lw_ranks_await(graph->ranks, 0);
     size_t bytes = (size_t)lw_number_in(notice, "bytes");
@@ -39,19 +39,19 @@ static void receive_files(void *context)
     }
 }
 
-enum labwire_status lw_each_share_out(struct lw_open_graph *graph, enum labwire_status status)
+enum labwire_status lw_each_share_out(struct lw_run_object *graph, enum labwire_status status)
 {
     const char *pattern = graph->options.each;
     status = lw_agree(graph, &graph->diagnostics, status, lw_hash(pattern, strlen(pattern)));
     if (status == LABWIRE_OK &&
         !lw_arena_guard(graph->diagnostics.arena,
                         graph->ranks->rank == 0 ? send_files : receive_files, graph))
-        lw_ranks_need(graph->ranks, NULL);
+        lw_ranks_abort(graph->ranks);
     return status;
 }
 
 // Outside a batch, or if memory runs out, the message is dropped.
-void lw_each_relay(struct lw_open_graph *graph, enum labwire_message kind, const char *text)
+void lw_each_relay(struct lw_run_object *graph, enum labwire_message kind, const char *text)
 {
     if (!graph->options.each || kind > LABWIRE_ERROR)
         return;
@@ -60,7 +60,7 @@ void lw_each_relay(struct lw_open_graph *graph, enum labwire_message kind, const
     json_array_append_new(*unsent, json_pack("{si so}", "kind", kind, "text", lw_json_text(text)));
 }
 
-void lw_each_send_outcome(struct lw_open_graph *graph, const struct lw_each_outcome *outcome)
+void lw_each_send_outcome(struct lw_run_object *graph, const struct lw_each_outcome *outcome)
 {
     lw_ranks_post(graph->ranks, 0,
                   json_pack("{sI si sO* sO*}", "file", (json_int_t)outcome->file, "status",
@@ -68,12 +68,12 @@ void lw_each_send_outcome(struct lw_open_graph *graph, const struct lw_each_outc
                             graph->each.unsent));
 }
 
-void lw_each_send_end(struct lw_open_graph *graph)
+void lw_each_send_end(struct lw_run_object *graph)
 {
     lw_ranks_post(graph->ranks, 0, json_pack("{sb}", "ended", true));
 }
 
-static void receive_outcome(struct lw_open_graph *graph, int rank, const json_t *sent)
+static void receive_outcome(struct lw_run_object *graph, int rank, const json_t *sent)
 {
     const json_t *messages = json_object_get(sent, "messages");
     for (size_t i = 0; i < json_array_size(messages); i++) {
@@ -87,7 +87,7 @@ static void receive_outcome(struct lw_open_graph *graph, int rank, const json_t 
                                             json_incref(json_object_get(sent, "report"))});
 }
 
-void lw_each_receive_outcomes(struct lw_open_graph *graph)
+void lw_each_receive_outcomes(struct lw_run_object *graph)
 {
     struct lw_ranks *ranks = graph->ranks;
     for (int rank = 1; rank < ranks->size && ranks->rank == 0; rank++) {

@@ -3,17 +3,15 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "api/record.h"
 #include "api/search.h"
 #include "base/utf8.h"
 #include "os/resources.h"
-#include "run/run.h"
 
 // No device has so many bytes, so a control that gets this far takes no memory.
 #define ENDLESS (INT64_C(1) << 48)
 
 struct fit {
-    struct lw_open_graph *graph;
+    struct lw_run_object *graph;
     const char *control;
     struct lw_search search;
     int64_t value;  // that the search ended at
@@ -39,25 +37,25 @@ static size_t host_bytes(const struct lw_plan *plan)
 }
 
 // Gives the devices that live on the host equal parts of what is left there. False if nothing is.
-static bool share_out_host(struct lw_machine *machine, size_t spare_memory)
+static bool share_out_host(struct lw_runtime *runtime, size_t spare_memory)
 {
-    size_t taken = host_bytes(machine->plan);
-    size_t guests = 0;
-    LW_EACH (device, machine->devices)
-        guests += lw_lives_on_host(machine->plan, *device);
-    if (taken >= spare_memory - guests)
+    size_t taken = host_bytes(runtime->plan);
+    size_t host_devices = 0;
+    LW_EACH (device, runtime->devices)
+        host_devices += lw_lives_on_host(runtime->plan, *device);
+    if (taken >= spare_memory - host_devices)
         return false;
-    machine->host_limit = guests ? (spare_memory - taken) / guests : 0;
+    runtime->host_limit = host_devices ? (spare_memory - taken) / host_devices : 0;
     return true;
 }
 
 static enum lw_verdict judge_run(struct fit *fit, struct lw_run *run, enum lw_trial trial)
 {
-    run->executor.machine.keeps_margin = true;
-    fit->host_is_short = !share_out_host(&run->executor.machine, fit->spare_memory);
+    run->executor.runtime.keeps_margin = true;
+    fit->host_is_short = !share_out_host(&run->executor.runtime, fit->spare_memory);
     if (fit->host_is_short)
         return LW_TOO_LARGE;
-    if (trial == LW_TRY_EQUIPPING)
+    if (trial == LW_TRY_PREPARING)
         lw_dry_run_prepare(run);
     for (bool more = true; more;)
         more = lw_instance_step(fit->graph);
@@ -72,7 +70,7 @@ static enum lw_verdict judge_run(struct fit *fit, struct lw_run *run, enum lw_tr
 // released.
 static enum lw_verdict make_trial(struct fit *fit, enum lw_trial trial, int64_t value)
 {
-    struct lw_open_graph *graph = fit->graph;
+    struct lw_run_object *graph = fit->graph;
     const char *setting =
         lw_arena_format(graph->diagnostics.arena, "%s=%" PRId64, fit->control, value);
     fit->host_is_short = false;
@@ -88,7 +86,7 @@ static enum lw_verdict make_trial(struct fit *fit, enum lw_trial trial, int64_t 
 // Tells the errors of the latest trial, and gives its status.
 static enum labwire_status tell_trial(const struct fit *fit)
 {
-    struct lw_open_graph *graph = fit->graph;
+    struct lw_run_object *graph = fit->graph;
     struct lw_error error;
     if (fit->host_is_short) {
         lw_error_set(&error, LW_CODE_OUT_OF_MEMORY, "the host has only %s of memory to spare",
@@ -102,16 +100,16 @@ static enum labwire_status tell_trial(const struct fit *fit)
     return MAX(lw_instance_status(&graph->instance), LABWIRE_FAILED);
 }
 
-static bool lacks_devices(const struct lw_open_graph *graph)
+static bool lacks_devices(const struct lw_run_object *graph)
 {
-    return graph->instance.run && graph->instance.run->executor.machine.devices.count == 0;
+    return graph->instance.run && graph->instance.run->executor.runtime.devices.count == 0;
 }
 
 static enum lw_verdict try_value(void *context, enum lw_trial trial, int64_t value)
 {
     static const char *const words[] = {"fits", "is too large", "makes an invalid graph"};
     struct fit *fit = context;
-    struct lw_open_graph *graph = fit->graph;
+    struct lw_run_object *graph = fit->graph;
     if (lw_cancel_requested(&graph->stop))
         return LW_BROKEN;
     enum lw_verdict verdict = make_trial(fit, trial, value);
@@ -129,15 +127,15 @@ static enum lw_verdict try_value(void *context, enum lw_trial trial, int64_t val
 
 static bool reset_devices(void *context)
 {
-    struct lw_open_graph *graph = ((struct fit *)context)->graph;
-    const struct lw_machine *machine = graph->machine;
+    struct lw_run_object *graph = ((struct fit *)context)->graph;
+    const struct lw_runtime *runtime = graph->runtime;
     if (lw_cancel_requested(&graph->stop))
         return false;
     lw_tell(graph, LABWIRE_WARNING, "warning: %s no longer works, so the device is reset",
             graph->instance.setting);
-    for (size_t i = 0; machine && i < machine->devices.count; i++) {
+    for (size_t i = 0; runtime && i < runtime->devices.count; i++) {
         const struct lw_binding *binding =
-            machine->plan->bindings[machine->devices.items[i]->index];
+            runtime->plan->bindings[runtime->devices.items[i]->index];
         const struct lw_device_choice *choice = &binding->choice;
         struct lw_error error;
         if (binding->found && choice->backend->reset &&
@@ -149,7 +147,7 @@ static bool reset_devices(void *context)
     return true;
 }
 
-static int64_t held_to_range(double number)
+static int64_t clamp_to_range(double number)
 {
     return (int64_t)fmin(fmax(number, 0), (double)ENDLESS);
 }
@@ -160,8 +158,8 @@ static void bound_search(struct fit *fit)
     struct lw_diagnostics *diagnostics = &fit->graph->diagnostics;
     struct lw_search *search = &fit->search;
     const char *name = fit->control;
-    struct lw_diagnostics unheard = {.arena = diagnostics->arena}; // a trial will tell them
-    struct lw_controls controls = lw_read_controls(fit->graph, &unheard);
+    struct lw_diagnostics ignored = {.arena = diagnostics->arena}; // a trial will tell them
+    struct lw_controls controls = lw_read_controls(fit->graph, &ignored);
     const struct lw_control *control = lw_names_find(&controls.by_name, name);
     if (!control && !controls.are_unknown) {
         lw_refuse_options(diagnostics, "--control: the graph has no control %s",
@@ -171,9 +169,9 @@ static void bound_search(struct fit *fit)
     if (!control)
         return;
     if (control->max.written)
-        search->most = held_to_range(floor(control->max.number.real));
-    search->least =
-        control->min.written ? held_to_range(ceil(control->min.number.real)) : MIN(1, search->most);
+        search->most = clamp_to_range(floor(control->max.number.real));
+    search->least = control->min.written ? clamp_to_range(ceil(control->min.number.real))
+                                         : MIN(1, search->most);
     search->most = MAX(search->most, search->least);
     if (control->value && control->value->kind != LW_YAML_INVALID &&
         !lw_whole_number(control->value, &search->first))
@@ -185,7 +183,7 @@ static void bound_search(struct fit *fit)
 
 static enum labwire_status succeed(struct fit *fit)
 {
-    struct lw_open_graph *graph = fit->graph;
+    struct lw_run_object *graph = fit->graph;
     struct lw_arena *arena = graph->diagnostics.arena;
     if (fit->value == ENDLESS) {
         lw_tell_failure(graph, LW_CODE_BAD_ARGUMENT,
@@ -195,7 +193,7 @@ static enum labwire_status succeed(struct fit *fit)
         return LABWIRE_REFUSED;
     }
     if (!graph->instance.run) // the latest trial was of an invalid value
-        make_trial(fit, LW_TRY_EQUIPPING, fit->value);
+        make_trial(fit, LW_TRY_PREPARING, fit->value);
     if (!graph->instance.run)
         return tell_trial(fit);
     const char *record = lw_record_text(graph, arena, fit->control, fit->value);
@@ -206,7 +204,7 @@ static enum labwire_status succeed(struct fit *fit)
 
 static enum labwire_status fail(struct fit *fit, enum lw_finding finding)
 {
-    struct lw_open_graph *graph = fit->graph;
+    struct lw_run_object *graph = fit->graph;
     const char *name = fit->control;
     if (finding == LW_ENDS_INVALID || finding == LW_NOTHING_FITS)
         make_trial(fit, LW_TRY_RUNNING, fit->value); // it may not have been the latest
@@ -227,7 +225,7 @@ static enum labwire_status fail(struct fit *fit, enum lw_finding finding)
     return LABWIRE_DEVICE_LOST;
 }
 
-enum labwire_status lw_fit(struct lw_open_graph *graph, const void *control)
+enum labwire_status lw_fit(struct lw_run_object *graph, const void *control)
 {
     struct lw_error error;
     if (!lw_start_pool(graph, &error)) {

@@ -1,7 +1,6 @@
 #include "api/handles.h"
 
 #include <stdatomic.h>
-#include <time.h>
 
 #include "os/thread.h"
 

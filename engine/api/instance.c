@@ -2,14 +2,13 @@
 
 #include <string.h>
 
+#include "api/fit.h"
 #include "api/run_object.h"
-#include "api/record.h"
 #include "graph/file.h"
 #include "nodes/nodes.h"
 #include "os/thread.h"
-#include "run/run.h"
 
-static struct lw_strings all_settings(const struct lw_open_graph *graph, struct lw_arena *arena)
+static struct lw_strings all_settings(const struct lw_run_object *graph, struct lw_arena *arena)
 {
     LW_LIST(const char *) all = {0};
     LW_EACH (setting, graph->options.settings)
@@ -21,7 +20,7 @@ static struct lw_strings all_settings(const struct lw_open_graph *graph, struct 
     return (struct lw_strings){all.items, all.count};
 }
 
-struct lw_controls lw_read_controls(const struct lw_open_graph *graph,
+struct lw_controls lw_read_controls(const struct lw_run_object *graph,
                                     struct lw_diagnostics *diagnostics)
 {
     const char *path = graph->options.path;
@@ -35,13 +34,13 @@ struct lw_controls lw_read_controls(const struct lw_open_graph *graph,
 }
 
 // Whether the ranks share out the iterations of one run, and not the files of a batch.
-static bool splits_loops(const struct lw_open_graph *graph)
+static bool splits_loops(const struct lw_run_object *graph)
 {
     return graph->options.mpi && !graph->options.each;
 }
 
 // Ranks that each kept their own time limit would leave gaps between their ranges.
-static void check_options(struct lw_open_graph *graph)
+static void check_options(struct lw_run_object *graph)
 {
     const struct lw_options *options = &graph->options;
     struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
@@ -62,7 +61,7 @@ static void check_options(struct lw_open_graph *graph)
 }
 
 // A batch checks the path of its report itself, and a diagram reads the report.
-static enum labwire_status check(struct lw_open_graph *graph)
+static enum labwire_status check(struct lw_run_object *graph)
 {
     const struct lw_options *options = &graph->options;
     struct lw_instance *instance = &graph->instance;
@@ -94,7 +93,7 @@ static enum labwire_status check(struct lw_open_graph *graph)
 }
 
 // Only a run reads a pipe, so any other instance lacks a shape that only the pipe's data tells.
-static enum labwire_status check_shapes(struct lw_open_graph *graph)
+static enum labwire_status check_shapes(struct lw_run_object *graph)
 {
     struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
     size_t told = diagnostics->list.count;
@@ -110,7 +109,7 @@ static enum labwire_status check_shapes(struct lw_open_graph *graph)
     return lw_tell_problems(graph, diagnostics, told, true);
 }
 
-static void refuse_connectors(struct lw_instance *instance)
+static void refuse_endpoints(struct lw_instance *instance)
 {
     LW_EACH (item, instance->plan->program.instructions) {
         const struct lw_step *step = (*item)->step;
@@ -127,7 +126,7 @@ static void refuse_connectors(struct lw_instance *instance)
 }
 
 // Only labwire_start leaves the program a thread in which to push and pull.
-static enum labwire_status plan(struct lw_open_graph *graph)
+static enum labwire_status plan(struct lw_run_object *graph)
 {
     const struct lw_options *options = &graph->options;
     struct lw_instance *instance = &graph->instance;
@@ -144,13 +143,13 @@ static enum labwire_status plan(struct lw_open_graph *graph)
     if (splits_loops(graph))
         lw_split_check(instance->plan, &instance->diagnostics);
     else if (instance->goal == LW_GOAL_RUN && (!graph->has_own_thread || options->each))
-        refuse_connectors(instance);
+        refuse_endpoints(instance);
     if (instance->record && instance->goal != LW_GOAL_CHECK)
         lw_record_check_devices(graph);
     return lw_tell_problems(graph, &instance->diagnostics, told, true);
 }
 
-static enum labwire_status check_devices(struct lw_open_graph *graph)
+static enum labwire_status check_devices(struct lw_run_object *graph)
 {
     const struct lw_plan *plan = graph->instance.plan;
     struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
@@ -174,13 +173,13 @@ static void tell_device_note(void *graph, const char *text)
 
 static void tell_of_printing(void *context, const struct lw_step *step, bool begins)
 {
-    struct lw_open_graph *graph = context;
+    struct lw_run_object *graph = context;
     const char *path = graph->instance.checked.order.items[step->index]->inferred.path;
     if (path && strcmp(path, "-") == 0)
         lw_tell_text(graph, begins ? LABWIRE_WILL_PRINT : LABWIRE_HAS_PRINTED, "");
 }
 
-static void create_run(struct lw_open_graph *graph)
+static void create_run(struct lw_run_object *graph)
 {
     struct lw_instance *instance = &graph->instance;
     if (instance->goal == LW_GOAL_TRIAL)
@@ -189,15 +188,15 @@ static void create_run(struct lw_open_graph *graph)
     struct lw_executor *executor = &instance->run->executor;
     executor->is_dry_run = instance->goal == LW_GOAL_TRIAL;
     executor->streams.needs_whole_run = graph->options.each != NULL;
-    executor->machine.listener = (struct lw_listener){tell_device_note, graph};
-    executor->machine.device_cache = graph->each.files.count > 0 ? &graph->device_cache : NULL;
+    executor->runtime.listener = (struct lw_listener){tell_device_note, graph};
+    executor->runtime.device_cache = graph->each.files.count > 0 ? &graph->device_cache : NULL;
     executor->write_hook = (struct lw_write_hook){tell_of_printing, graph};
     if (graph->ranks && splits_loops(graph))
         instance->team = lw_team_create(graph->ranks, instance->plan, instance->run);
 }
 
 // Goes as far as the goal needs.
-static enum labwire_status prepare(struct lw_open_graph *graph, const void *setting)
+static enum labwire_status prepare(struct lw_run_object *graph, const void *setting)
 {
     enum lw_goal goal = graph->instance.goal;
     graph->instance.setting = setting;
@@ -214,7 +213,7 @@ static enum labwire_status prepare(struct lw_open_graph *graph, const void *sett
     return status;
 }
 
-enum labwire_status lw_instance_open(struct lw_open_graph *graph, enum lw_goal goal,
+enum labwire_status lw_instance_open(struct lw_run_object *graph, enum lw_goal goal,
                                      const char *setting)
 {
     struct lw_instance *instance = &graph->instance;
@@ -224,16 +223,16 @@ enum labwire_status lw_instance_open(struct lw_open_graph *graph, enum lw_goal g
     instance->status = lw_guard(graph, instance->diagnostics.arena, prepare, setting);
     if (graph->ranks && splits_loops(graph))
         instance->status = lw_agree(graph, &instance->diagnostics, instance->status,
-                                    instance->team ? instance->team->outline : 0);
+                                    instance->team ? instance->team->fingerprint : 0);
     if (instance->status != LABWIRE_OK) {
         instance->run = NULL;
         instance->team = NULL;
     }
-    graph->machine = instance->run ? &instance->run->executor.machine : NULL;
+    graph->runtime = instance->run ? &instance->run->executor.runtime : NULL;
     return instance->status;
 }
 
-bool lw_instance_step(struct lw_open_graph *graph)
+bool lw_instance_step(struct lw_run_object *graph)
 {
     struct lw_instance *instance = &graph->instance;
     if (!instance->run ||
@@ -271,9 +270,9 @@ json_t *lw_instance_report(const struct lw_instance *instance)
     return NULL;
 }
 
-void lw_instance_close(struct lw_open_graph *graph)
+void lw_instance_close(struct lw_run_object *graph)
 {
-    graph->machine = NULL;
+    graph->runtime = NULL;
     lw_arena_destroy(graph->instance.diagnostics.arena);
     graph->instance = (struct lw_instance){0};
 }

@@ -5,7 +5,7 @@
 #include "labwire/labwire.h"
 #include "mpi/team.h"
 
-struct lw_open_graph;
+struct lw_run_object;
 
 enum lw_goal {
     // These only check the graph.
@@ -40,19 +40,19 @@ struct lw_instance {
 
 // Replaces the graph's instance, and tells its problems. It acquires no device. For a run, a
 // missing data file is left for its node to report.
-enum labwire_status lw_instance_open(struct lw_open_graph *graph, enum lw_goal goal,
+enum labwire_status lw_instance_open(struct lw_run_object *graph, enum lw_goal goal,
                                      const char *setting);
 
 // Takes one step of the run, and tells its new warnings. False at the end, or with no run.
-bool lw_instance_step(struct lw_open_graph *graph);
+bool lw_instance_step(struct lw_run_object *graph);
 
 // These two are for an instance that has ended. The report is NULL if memory ran out.
 enum labwire_status lw_instance_status(const struct lw_instance *instance);
 json_t *lw_instance_report(const struct lw_instance *instance);
 
 // The instance's run must have ended or not begun. May be repeated.
-void lw_instance_close(struct lw_open_graph *graph);
+void lw_instance_close(struct lw_run_object *graph);
 
 // The graph's controls, with all of its settings. Call under the guard of the diagnostics' arena.
-struct lw_controls lw_read_controls(const struct lw_open_graph *graph,
+struct lw_controls lw_read_controls(const struct lw_run_object *graph,
                                     struct lw_diagnostics *diagnostics);

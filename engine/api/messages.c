@@ -15,7 +15,7 @@ enum {
 static const char out_of_memory[] = "error: the host is out of memory\n";
 
 // False, having added nothing, if the log would reach `limit` or memory ran out.
-static bool append(struct lw_open_graph *graph, struct lw_log *log, const char *text, size_t limit)
+static bool append(struct lw_run_object *graph, struct lw_log *log, const char *text, size_t limit)
 {
     size_t added = strlen(text);
     lw_mutex_lock(&graph->lock);
@@ -29,7 +29,7 @@ static bool append(struct lw_open_graph *graph, struct lw_log *log, const char *
 }
 
 // Rank 0 speaks for all.
-void lw_tell_text(struct lw_open_graph *graph, enum labwire_message kind, const char *text)
+void lw_tell_text(struct lw_run_object *graph, enum labwire_message kind, const char *text)
 {
     if (graph->is_muted)
         return;
@@ -45,7 +45,7 @@ void lw_tell_text(struct lw_open_graph *graph, enum labwire_message kind, const 
         graph->listener(graph->context, kind, text);
 }
 
-void lw_tell(struct lw_open_graph *graph, enum labwire_message kind, const char *format, ...)
+void lw_tell(struct lw_run_object *graph, enum labwire_message kind, const char *format, ...)
 {
     char text[2 * sizeof(struct lw_error)];
     va_list arguments;
@@ -58,26 +58,26 @@ void lw_tell(struct lw_open_graph *graph, enum labwire_message kind, const char 
     lw_tell_text(graph, kind, line);
 }
 
-void lw_tell_cluster(struct lw_open_graph *graph, const struct lw_cluster *cluster)
+void lw_tell_cluster(struct lw_run_object *graph, const struct lw_cluster *cluster)
 {
     lw_tell(graph, cluster->status ? LABWIRE_ERROR : LABWIRE_WARNING, "%s %d: %s",
             cluster->status ? "error" : "warning", cluster->code, lw_cluster_source(cluster));
 }
 
-void lw_note_failure(struct lw_open_graph *graph, int code, const char *source)
+void lw_note_failure(struct lw_run_object *graph, int code, const char *source)
 {
     if (!graph->failure && !graph->is_muted)
         graph->failure = lw_cluster_json(
             &(struct lw_cluster){.status = true, .code = code, .source = (char *)source});
 }
 
-void lw_tell_error(struct lw_open_graph *graph, const struct lw_error *error)
+void lw_tell_error(struct lw_run_object *graph, const struct lw_error *error)
 {
     lw_tell(graph, LABWIRE_ERROR, "error %d: %s", error->code, error->message);
     lw_note_failure(graph, error->code, error->message);
 }
 
-void lw_tell_failure(struct lw_open_graph *graph, int code, const char *format, ...)
+void lw_tell_failure(struct lw_run_object *graph, int code, const char *format, ...)
 {
     char source[2 * sizeof(struct lw_error)];
     va_list arguments;
@@ -89,7 +89,7 @@ void lw_tell_failure(struct lw_open_graph *graph, int code, const char *format, 
 }
 
 struct guarded {
-    struct lw_open_graph *graph;
+    struct lw_run_object *graph;
     lw_task *task;
     const void *argument;
     enum labwire_status status;
@@ -101,7 +101,7 @@ static void call_task(void *context)
     call->status = call->task(call->graph, call->argument);
 }
 
-enum labwire_status lw_guard(struct lw_open_graph *graph, struct lw_arena *arena, lw_task *task,
+enum labwire_status lw_guard(struct lw_run_object *graph, struct lw_arena *arena, lw_task *task,
                              const void *argument)
 {
     struct guarded call = {graph, task, argument, LABWIRE_FAILED};
@@ -143,7 +143,7 @@ static struct lw_cluster cause_of(const struct lw_diagnostics *diagnostics,
                    : (struct lw_cluster){.status = true, .code = LW_CODE_OUT_OF_MEMORY};
 }
 
-static void tell_problem(struct lw_open_graph *graph, const struct lw_diagnostic *problem,
+static void tell_problem(struct lw_run_object *graph, const struct lw_diagnostic *problem,
                          const struct lw_names *sources)
 {
     char *text = NULL;
@@ -157,7 +157,7 @@ static void tell_problem(struct lw_open_graph *graph, const struct lw_diagnostic
     free(text);
 }
 
-enum labwire_status lw_tell_problems(struct lw_open_graph *graph,
+enum labwire_status lw_tell_problems(struct lw_run_object *graph,
                                      const struct lw_diagnostics *diagnostics, size_t first,
                                      bool skips_data)
 {
@@ -176,34 +176,35 @@ enum labwire_status lw_tell_problems(struct lw_open_graph *graph,
     return status;
 }
 
-struct objection {
+struct disagreement {
     struct lw_diagnostics *diagnostics;
-    struct lw_dissent dissent;
+    struct lw_mismatch mismatch;
 };
 
-static enum labwire_status tell_objection(struct lw_open_graph *graph, const void *argument)
+static enum labwire_status tell_disagreement(struct lw_run_object *graph, const void *argument)
 {
-    const struct objection *objection = argument;
-    struct lw_diagnostics *diagnostics = objection->diagnostics;
-    const struct lw_error *error = &objection->dissent.error;
+    const struct disagreement *disagreement = argument;
+    struct lw_diagnostics *diagnostics = disagreement->diagnostics;
+    const struct lw_error *error = &disagreement->mismatch.error;
     size_t told = diagnostics->list.count;
-    lw_diagnose_as(diagnostics, objection->dissent.severity, error->code, (struct lw_position){0},
+    lw_diagnose_as(diagnostics, disagreement->mismatch.severity, error->code,
+                   (struct lw_position){0},
                    lw_arena_format(diagnostics->arena, "%s", error->message));
     return lw_tell_problems(graph, diagnostics, told, false);
 }
 
-enum labwire_status lw_agree(struct lw_open_graph *graph, struct lw_diagnostics *diagnostics,
-                             enum labwire_status status, uint64_t outline)
+enum labwire_status lw_agree(struct lw_run_object *graph, struct lw_diagnostics *diagnostics,
+                             enum labwire_status status, uint64_t fingerprint)
 {
     const struct lw_diagnostic *error = lw_first_problem(diagnostics, LW_SEVERITY_ERROR);
     struct lw_readiness own = {status == LABWIRE_OK,
                                error ? error : lw_first_problem(diagnostics, LW_SEVERITY_DATA),
-                               outline};
-    struct objection objection = {.diagnostics = diagnostics};
-    if (lw_ranks_agree(graph->ranks, &own, &objection.dissent) || status != LABWIRE_OK)
+                               fingerprint};
+    struct disagreement disagreement = {.diagnostics = diagnostics};
+    if (lw_ranks_agree(graph->ranks, &own, &disagreement.mismatch) || status != LABWIRE_OK)
         return status;
-    return objection.dissent.error.message[0]
-               ? lw_guard(graph, diagnostics->arena, tell_objection, &objection)
+    return disagreement.mismatch.error.message[0]
+               ? lw_guard(graph, diagnostics->arena, tell_disagreement, &disagreement)
                : LABWIRE_FAILED;
 }
 

@@ -74,14 +74,14 @@ int32_t labwire_parse_option(const char *name, const char *value, double *number
     const struct option *option = name && value ? find(name) : NULL;
     double parsed = 0;
     const char *refusal = option ? parse(option->kind, value, &parsed) : "";
-    lw_copy_text((struct lw_room){wanted, capacity, NULL}, refusal ? refusal : "");
+    lw_copy_text((struct lw_text_out){wanted, capacity, NULL}, refusal ? refusal : "");
     if (number && !refusal)
         *number = parsed;
     return refusal ? LABWIRE_BAD_ARGUMENT : LABWIRE_OK;
 }
 
 struct entry {
-    struct lw_open_graph *graph;
+    struct lw_run_object *graph;
     const struct option *option;
     const char *value;
     const char *control; // that `value` is for; NULL unless this is labwire_set
@@ -119,7 +119,7 @@ static void store(void *context)
 
 static enum labwire_status enter(struct entry *entry, const char *call)
 {
-    struct lw_open_graph *graph = entry->graph;
+    struct lw_run_object *graph = entry->graph;
     enum labwire_status status = lw_lock_before_start(graph, call);
     if (status != LABWIRE_OK)
         return status;
@@ -132,7 +132,7 @@ static enum labwire_status enter(struct entry *entry, const char *call)
                      : lw_decline(graph, LABWIRE_EXHAUSTED, "the host is out of memory");
 }
 
-static enum labwire_status set(struct lw_open_graph *graph, const char *control, const char *value)
+static enum labwire_status set(struct lw_run_object *graph, const char *control, const char *value)
 {
     if (!control || !value)
         return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "the control or its value is NULL");
@@ -146,7 +146,7 @@ int32_t labwire_set(labwire_graph graph, const char *control, const char *value)
     LW_WITH_GRAPH(graph, set(open, control, value));
 }
 
-static enum labwire_status set_number(struct lw_open_graph *graph, const char *control,
+static enum labwire_status set_number(struct lw_run_object *graph, const char *control,
                                       double value)
 {
     if (!isfinite(value))
@@ -166,7 +166,7 @@ int32_t labwire_set_number(labwire_graph graph, const char *control, double valu
     LW_WITH_GRAPH(graph, set_number(open, control, value));
 }
 
-static enum labwire_status set_option(struct lw_open_graph *graph, const char *name,
+static enum labwire_status set_option(struct lw_run_object *graph, const char *name,
                                       const char *value)
 {
     if (!name || !value)
@@ -185,7 +185,7 @@ int32_t labwire_option(labwire_graph graph, const char *name, const char *value)
     LW_WITH_GRAPH(graph, set_option(open, name, value));
 }
 
-static enum labwire_status set_listener(struct lw_open_graph *graph, labwire_listener listener,
+static enum labwire_status set_listener(struct lw_run_object *graph, labwire_listener listener,
                                         void *context)
 {
     enum labwire_status status = lw_lock_before_start(graph, "labwire_listen");

@@ -13,21 +13,21 @@
 #include "nodes/nodes.h"
 #include "os/thread.h"
 
-static enum labwire_status answer(struct lw_open_graph *graph, const char *text)
+static enum labwire_status answer(struct lw_run_object *graph, const char *text)
 {
     lw_tell_text(graph, LABWIRE_ANSWER, text);
     return LABWIRE_OK;
 }
 
 // Takes over `json`, which is NULL if memory ran out.
-static enum labwire_status answer_json(struct lw_open_graph *graph, json_t *json, size_t flags)
+static enum labwire_status answer_json(struct lw_run_object *graph, json_t *json, size_t flags)
 {
     struct lw_arena *arena = graph->diagnostics.arena;
     const char *text = lw_json_dump(arena, lw_json_keep(arena, json), JSON_INDENT(2) | flags);
     return answer(graph, lw_arena_format(arena, "%s\n", text));
 }
 
-static enum labwire_status check(struct lw_open_graph *graph, const void *unused)
+static enum labwire_status check(struct lw_run_object *graph, const void *unused)
 {
     (void)unused;
     if (!graph->options.each)
@@ -44,7 +44,7 @@ static enum labwire_status check(struct lw_open_graph *graph, const void *unused
     return worst;
 }
 
-static enum labwire_status help(struct lw_open_graph *graph, const void *unused)
+static enum labwire_status help(struct lw_run_object *graph, const void *unused)
 {
     (void)unused;
     struct lw_diagnostics *diagnostics = &graph->diagnostics;
@@ -54,7 +54,7 @@ static enum labwire_status help(struct lw_open_graph *graph, const void *unused)
 }
 
 // Opens an instance and, if that has no error, calls the task under its guard.
-static enum labwire_status with_instance(struct lw_open_graph *graph, enum lw_goal goal,
+static enum labwire_status with_instance(struct lw_run_object *graph, enum lw_goal goal,
                                          lw_task *task)
 {
     enum labwire_status status = lw_instance_open(graph, goal, NULL);
@@ -63,7 +63,7 @@ static enum labwire_status with_instance(struct lw_open_graph *graph, enum lw_go
 }
 
 // A setting or a kernel's path may be any bytes, but YAML has no way to write those.
-static enum labwire_status refuse_bytes(struct lw_open_graph *graph, const char *text,
+static enum labwire_status refuse_bytes(struct lw_run_object *graph, const char *text,
                                         const char *mended)
 {
     const char *line = mended;
@@ -78,7 +78,7 @@ static enum labwire_status refuse_bytes(struct lw_open_graph *graph, const char 
     return LABWIRE_REFUSED;
 }
 
-static enum labwire_status write_out(struct lw_open_graph *graph, const void *unused)
+static enum labwire_status write_out(struct lw_run_object *graph, const void *unused)
 {
     (void)unused;
     bool fits = false;
@@ -90,26 +90,26 @@ static enum labwire_status write_out(struct lw_open_graph *graph, const void *un
     return strcmp(text, mended) == 0 ? answer(graph, text) : refuse_bytes(graph, text, mended);
 }
 
-static enum labwire_status expand(struct lw_open_graph *graph, const void *unused)
+static enum labwire_status expand(struct lw_run_object *graph, const void *unused)
 {
     (void)unused;
     return with_instance(graph, LW_GOAL_EXPAND, write_out);
 }
 
-static enum labwire_status write_plan(struct lw_open_graph *graph, const void *unused)
+static enum labwire_status write_plan(struct lw_run_object *graph, const void *unused)
 {
     (void)unused;
     const char *text = lw_explanation(graph->instance.plan);
     return answer(graph, lw_escaped(graph->diagnostics.arena, text));
 }
 
-static enum labwire_status explain(struct lw_open_graph *graph, const void *unused)
+static enum labwire_status explain(struct lw_run_object *graph, const void *unused)
 {
     (void)unused;
     return with_instance(graph, LW_GOAL_EXPLAIN, write_plan);
 }
 
-static enum labwire_status draw(struct lw_open_graph *graph, const void *request)
+static enum labwire_status draw(struct lw_run_object *graph, const void *request)
 {
     const struct lw_instance *instance = &graph->instance;
     struct lw_drawing drawing = *(const struct lw_drawing *)request;
@@ -132,7 +132,7 @@ static enum labwire_status draw(struct lw_open_graph *graph, const void *request
 }
 
 // A graph with errors is drawn if it can be loaded, and gives LABWIRE_REFUSED.
-static enum labwire_status diagram(struct lw_open_graph *graph, const void *path)
+static enum labwire_status diagram(struct lw_run_object *graph, const void *path)
 {
     const struct lw_options *options = &graph->options;
     struct lw_error error;
@@ -148,7 +148,7 @@ static enum labwire_status diagram(struct lw_open_graph *graph, const void *path
                : status;
 }
 
-static enum labwire_status list_types(struct lw_open_graph *graph, const void *unused)
+static enum labwire_status list_types(struct lw_run_object *graph, const void *unused)
 {
     (void)unused;
     const struct lw_registry *registry = lw_standard_nodes();
@@ -160,7 +160,7 @@ static enum labwire_status list_types(struct lw_open_graph *graph, const void *u
     return answer_json(graph, list, 0);
 }
 
-static enum labwire_status describe_type(struct lw_open_graph *graph, const void *name)
+static enum labwire_status describe_type(struct lw_run_object *graph, const void *name)
 {
     struct lw_arena *arena = graph->diagnostics.arena;
     const struct lw_node_type *type = lw_registry_find(lw_standard_nodes(), name);
@@ -173,7 +173,7 @@ static enum labwire_status describe_type(struct lw_open_graph *graph, const void
     return LABWIRE_REFUSED;
 }
 
-static enum labwire_status schema(struct lw_open_graph *graph, const void *unused)
+static enum labwire_status schema(struct lw_run_object *graph, const void *unused)
 {
     (void)unused;
     return answer_json(graph, lw_schema(lw_standard_nodes()), 0);
@@ -182,7 +182,7 @@ static enum labwire_status schema(struct lw_open_graph *graph, const void *unuse
 // Lists a back end's devices, in the answer or in `json`. With `processors` it lists only the CPUs
 // behind an interface for GPUs. Without, it lists the others and tells any failure. Returns how
 // many devices the back end has of both kinds.
-static size_t list_backend(struct lw_open_graph *graph, const char *name, bool processors,
+static size_t list_backend(struct lw_run_object *graph, const char *name, bool processors,
                            json_t *json)
 {
     struct lw_error error;
@@ -203,7 +203,7 @@ static size_t list_backend(struct lw_open_graph *graph, const char *name, bool p
     return index;
 }
 
-static enum labwire_status list_devices(struct lw_open_graph *graph, const void *unused)
+static enum labwire_status list_devices(struct lw_run_object *graph, const void *unused)
 {
     (void)unused;
     json_t *json =
@@ -221,7 +221,7 @@ static enum labwire_status list_devices(struct lw_open_graph *graph, const void 
     return LABWIRE_FAILED;
 }
 
-static enum labwire_status describe_file(struct lw_open_graph *graph, const void *path)
+static enum labwire_status describe_file(struct lw_run_object *graph, const void *path)
 {
     const struct lw_options *options = &graph->options;
     struct lw_arena *arena = graph->diagnostics.arena;
@@ -241,7 +241,7 @@ static enum labwire_status describe_file(struct lw_open_graph *graph, const void
     return LABWIRE_OK;
 }
 
-static enum labwire_status perform(struct lw_open_graph *graph, const char *call, lw_task *task,
+static enum labwire_status perform(struct lw_run_object *graph, const char *call, lw_task *task,
                                    const char *subject)
 {
     enum labwire_status status = lw_lock_and_begin(graph, call, LW_STAGE_CHECKING);
@@ -274,7 +274,7 @@ static const struct query {
     {"info", describe_file, true},
 };
 
-static enum labwire_status query(struct lw_open_graph *graph, const char *topic,
+static enum labwire_status query(struct lw_run_object *graph, const char *topic,
                                  const char *subject)
 {
     if (!topic)

@@ -1,9 +1,9 @@
-#include "api/record.h"
-
+// Writes a batch record, and checks that one holds for a run.
 #include <errno.h>
 #include <math.h>
 #include <string.h>
 
+#include "api/fit.h"
 #include "export/descriptions.h"
 #include "os/file.h"
 
@@ -46,12 +46,12 @@ static json_t *value_of(struct lw_arena *arena, const struct lw_yaml *value)
 }
 
 // The values of the other controls. NULL if they have problems, which the graph's check will tell.
-static json_t *controls_besides(const struct lw_open_graph *graph, struct lw_arena *arena,
+static json_t *controls_besides(const struct lw_run_object *graph, struct lw_arena *arena,
                                 const char *fitted)
 {
-    struct lw_diagnostics unheard = {.arena = arena};
-    struct lw_controls controls = lw_read_controls(graph, &unheard);
-    if (unheard.errors > 0)
+    struct lw_diagnostics ignored = {.arena = arena};
+    struct lw_controls controls = lw_read_controls(graph, &ignored);
+    if (ignored.errors > 0)
         return NULL;
     json_t *values = lw_json_keep(arena, json_object());
     LW_EACH (name, controls.names)
@@ -85,7 +85,7 @@ static json_t *devices_of(struct lw_arena *arena, const struct lw_plan *plan)
     return devices;
 }
 
-const char *lw_record_text(const struct lw_open_graph *graph, struct lw_arena *arena,
+const char *lw_record_text(const struct lw_run_object *graph, struct lw_arena *arena,
                            const char *control, int64_t value)
 {
     json_t *others = devices_of(arena, graph->instance.plan);
@@ -156,14 +156,14 @@ static const char *control_of(const json_t *record)
     return json_string_value(json_object_get(record, "control"));
 }
 
-static void suggest_new_fit(struct lw_open_graph *graph)
+static void suggest_new_fit(struct lw_run_object *graph)
 {
     lw_diagnose_fix(&graph->instance.diagnostics,
                     "make a new record with 'labwire fit %s --control %s'", graph->options.path,
                     control_of(graph->instance.record));
 }
 
-static void compare_control(struct lw_open_graph *graph, const char *name, const json_t *now,
+static void compare_control(struct lw_run_object *graph, const char *name, const json_t *now,
                             const json_t *then)
 {
     struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
@@ -176,7 +176,7 @@ static void compare_control(struct lw_open_graph *graph, const char *name, const
     suggest_new_fit(graph);
 }
 
-static void check_controls(struct lw_open_graph *graph)
+static void check_controls(struct lw_run_object *graph)
 {
     const struct lw_options *options = &graph->options;
     struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
@@ -196,7 +196,7 @@ static void check_controls(struct lw_open_graph *graph)
         compare_control(graph, name, NULL, value);
 }
 
-void lw_record_read(struct lw_open_graph *graph)
+void lw_record_read(struct lw_run_object *graph)
 {
     struct lw_instance *instance = &graph->instance;
     instance->record = load(graph->options.fit, &instance->diagnostics);
@@ -230,7 +230,7 @@ static struct lw_phrase shortfall(const struct description *now, const struct de
     return phrase;
 }
 
-static void compare_device(struct lw_open_graph *graph, json_t *device, json_t *recorded)
+static void compare_device(struct lw_run_object *graph, json_t *device, json_t *recorded)
 {
     struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
     struct description now;
@@ -250,7 +250,7 @@ static void compare_device(struct lw_open_graph *graph, json_t *device, json_t *
     }
 }
 
-void lw_record_check_devices(struct lw_open_graph *graph)
+void lw_record_check_devices(struct lw_run_object *graph)
 {
     struct lw_diagnostics *diagnostics = &graph->instance.diagnostics;
     const json_t *devices = devices_of(diagnostics->arena, graph->instance.plan);

@@ -94,9 +94,9 @@ static void save_error(const struct lw_options *options, json_t *cause, struct l
     if (cause)
         json_object_set(report, "error", cause);
     report = options->each ? json_pack("[o]", report) : report;
-    struct lw_error unheard; // the report's own failure is told
+    struct lw_error ignored; // the report's own failure is told
     char target[PATH_MAX];
-    if (!save(report, options->report, &unheard) && lw_path_resolve(options->report, target))
+    if (!save(report, options->report, &ignored) && lw_path_resolve(options->report, target))
         lw_path_remove(target);
     json_decref(report);
 }

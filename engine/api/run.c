@@ -1,11 +1,11 @@
 // Runs a graph, once or for each file of a batch, and the calls that start, stop and wait for that.
 #include <math.h>
 
-#include "api/run_object.h"
 #include "api/report_file.h"
+#include "api/run_object.h"
 #include "os/thread.h"
 
-static void note_progress(struct lw_open_graph *graph)
+static void note_progress(struct lw_run_object *graph)
 {
     const struct lw_run *run = graph->instance.run;
     const struct lw_pipeline *pipeline = run && run->in_loop ? &run->pipeline : NULL;
@@ -25,7 +25,7 @@ static void note_progress(struct lw_open_graph *graph)
 }
 
 // Hands the Inputs and Outputs to the program. With an Input, labwire_start waits for its loop.
-static void publish_endpoints(struct lw_open_graph *graph)
+static void publish_endpoints(struct lw_run_object *graph)
 {
     enum lw_stage stage = LW_STAGE_READY;
     if (graph->instance.run)
@@ -36,7 +36,7 @@ static void publish_endpoints(struct lw_open_graph *graph)
 }
 
 // If the only instance was refused, the end of the run is what labwire_start waits for.
-static enum labwire_status run_instance(struct lw_open_graph *graph)
+static enum labwire_status run_instance(struct lw_run_object *graph)
 {
     const struct lw_instance *instance = &graph->instance;
     if (instance->run && !graph->device_cache.shelves)
@@ -62,7 +62,7 @@ static enum labwire_status run_instance(struct lw_open_graph *graph)
 }
 
 // Rank 0 waits for the files of the other ranks.
-static void join_batches(struct lw_open_graph *graph)
+static void join_batches(struct lw_run_object *graph)
 {
     struct lw_ranks *ranks = graph->ranks;
     if (ranks->rank > 0) {
@@ -77,7 +77,7 @@ static void join_batches(struct lw_open_graph *graph)
 }
 
 // The files are dealt to the ranks in turn.
-static void run_batch(struct lw_open_graph *graph)
+static void run_batch(struct lw_run_object *graph)
 {
     struct lw_each *each = &graph->each;
     int rank = graph->ranks ? graph->ranks->rank : 0;
@@ -102,14 +102,14 @@ static void run_batch(struct lw_open_graph *graph)
 }
 
 // Until its path is checked, the report might land on a file of the graph.
-static bool may_report(const struct lw_open_graph *graph)
+static bool may_report(const struct lw_run_object *graph)
 {
     return graph->options.report &&
            (graph->options.each ? graph->each.can_report : graph->instance.checked.can_report);
 }
 
 // A check may take long, so an earlier run's report is marked before it.
-static void check_and_run(struct lw_open_graph *graph)
+static void check_and_run(struct lw_run_object *graph)
 {
     const struct lw_options *options = &graph->options;
     bool is_marked = lw_report_file_is_old(options);
@@ -126,7 +126,7 @@ static void check_and_run(struct lw_open_graph *graph)
 }
 
 // A new reference to the run's first error, or else to its first warning; NULL for none.
-static json_t *first_cluster(const struct lw_open_graph *graph)
+static json_t *first_cluster(const struct lw_run_object *graph)
 {
     bool is_list = json_is_array(graph->report);
     json_t *warning = NULL;
@@ -141,13 +141,13 @@ static json_t *first_cluster(const struct lw_open_graph *graph)
 }
 
 // Tells a failure that comes after the run's last step.
-static void fail_late(struct lw_open_graph *graph, const struct lw_error *error)
+static void fail_late(struct lw_run_object *graph, const struct lw_error *error)
 {
     lw_tell_failure(graph, error->code, "%s", error->message);
     graph->status = MAX(graph->status, error->device_lost ? LABWIRE_DEVICE_LOST : LABWIRE_FAILED);
 }
 
-static void write_report(struct lw_open_graph *graph)
+static void write_report(struct lw_run_object *graph)
 {
     graph->report = graph->options.each ? json_incref(graph->each.reports)
                                         : lw_instance_report(&graph->instance);
@@ -160,20 +160,20 @@ static void write_report(struct lw_open_graph *graph)
     json_decref(cause);
 }
 
-static void write_trace(struct lw_open_graph *graph)
+static void write_trace(struct lw_run_object *graph)
 {
-    const struct lw_machine *machine = graph->machine;
-    if (!graph->options.trace || !machine)
+    const struct lw_runtime *runtime = graph->runtime;
+    if (!graph->options.trace || !runtime)
         return;
-    if (machine->timing.trace_lost > 0)
+    if (runtime->timing.trace_lost > 0)
         lw_tell(graph, LABWIRE_WARNING, "warning: the trace holds only the first %d events",
                 LW_MOST_TRACED);
     struct lw_error error;
-    if (!lw_trace_write(machine, graph->instance.began, graph->options.trace, &error))
+    if (!lw_trace_write(runtime, graph->instance.began, graph->options.trace, &error))
         fail_late(graph, &error);
 }
 
-static void finish(struct lw_open_graph *graph)
+static void finish(struct lw_run_object *graph)
 {
     struct lw_error error;
     if (!lw_device_cache_clear(&graph->device_cache, &error) &&
@@ -186,7 +186,7 @@ static void finish(struct lw_open_graph *graph)
 }
 
 // Rank 0 reports for all. A rank that lacks something still takes part, to tell the others.
-static void join_ranks(struct lw_open_graph *graph)
+static void join_ranks(struct lw_run_object *graph)
 {
     struct lw_error error;
     graph->ranks = lw_ranks_open(&graph->stop, &error);
@@ -198,7 +198,7 @@ static void join_ranks(struct lw_open_graph *graph)
 
 // Every rank ends with rank 0's status and error cluster. Takes over this rank's cluster, and
 // returns rank 0's.
-static json_t *leave_ranks(struct lw_open_graph *graph, json_t *cluster)
+static json_t *leave_ranks(struct lw_run_object *graph, json_t *cluster)
 {
     json_t *outcome = lw_ranks_close(
         graph->ranks, json_pack("{si so*}", "status", graph->status, "cluster", cluster));
@@ -209,7 +209,7 @@ static json_t *leave_ranks(struct lw_open_graph *graph, json_t *cluster)
     return cluster;
 }
 
-static void work(struct lw_open_graph *graph)
+static void work(struct lw_run_object *graph)
 {
     struct lw_numerics numerics = lw_numerics_reset();
     double began = lw_clock_seconds();
@@ -235,7 +235,7 @@ static void work(struct lw_open_graph *graph)
     lw_numerics_restore(&numerics);
 }
 
-static enum labwire_status run(struct lw_open_graph *graph)
+static enum labwire_status run(struct lw_run_object *graph)
 {
     enum labwire_status status = lw_lock_and_begin(graph, "labwire_run", LW_STAGE_STARTING);
     if (status != LABWIRE_OK)
@@ -259,7 +259,7 @@ static void *work_in_own_thread(void *graph)
 }
 
 // Call with the lock held, which it releases. Returns the stage that the graph has by then.
-static enum lw_stage await_stage(struct lw_open_graph *graph, enum lw_stage wanted, double deadline)
+static enum lw_stage await_stage(struct lw_run_object *graph, enum lw_stage wanted, double deadline)
 {
     for (bool in_time = true; graph->stage < wanted && in_time;)
         in_time = lw_condition_wait(&graph->changed, &graph->lock, deadline);
@@ -268,7 +268,7 @@ static enum lw_stage await_stage(struct lw_open_graph *graph, enum lw_stage want
     return stage;
 }
 
-static enum labwire_status start(struct lw_open_graph *graph)
+static enum labwire_status start(struct lw_run_object *graph)
 {
     enum labwire_status status = lw_lock_and_begin(graph, "labwire_start", LW_STAGE_STARTING);
     if (status != LABWIRE_OK)
@@ -294,7 +294,7 @@ int32_t labwire_stop(labwire_graph graph)
     LW_WITH_GRAPH(graph, (lw_cancel_request(&open->stop), LABWIRE_OK));
 }
 
-static enum labwire_status await_end(struct lw_open_graph *graph, int32_t timeout)
+static enum labwire_status await_end(struct lw_run_object *graph, int32_t timeout)
 {
     if (graph->stage < LW_STAGE_STARTING)
         return lw_decline(graph, LABWIRE_OUT_OF_ORDER, "labwire_wait came before the start");
@@ -312,7 +312,7 @@ int32_t labwire_wait(labwire_graph graph, int32_t timeout)
     LW_WITH_GRAPH(graph, await_end(open, timeout));
 }
 
-static enum labwire_status refuse(struct lw_open_graph *graph, const char *reason)
+static enum labwire_status refuse(struct lw_run_object *graph, const char *reason)
 {
     if (!reason)
         return lw_decline(graph, LABWIRE_BAD_ARGUMENT, "the reason is NULL");

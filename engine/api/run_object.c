@@ -20,7 +20,7 @@ const char *labwire_version(void)
     return LABWIRE_VERSION;
 }
 
-enum labwire_status lw_decline(struct lw_open_graph *graph, enum labwire_status status,
+enum labwire_status lw_decline(struct lw_run_object *graph, enum labwire_status status,
                                const char *format, ...)
 {
     va_list arguments;
@@ -32,7 +32,7 @@ enum labwire_status lw_decline(struct lw_open_graph *graph, enum labwire_status 
     return status;
 }
 
-enum labwire_status lw_decline_name(struct lw_open_graph *graph, const char *noun,
+enum labwire_status lw_decline_name(struct lw_run_object *graph, const char *noun,
                                     const char *typed, const char *const *names, size_t count)
 {
     struct lw_spelling spelling = {.typed = typed};
@@ -48,7 +48,7 @@ enum labwire_status lw_decline_name(struct lw_open_graph *graph, const char *nou
                       all.text);
 }
 
-enum labwire_status lw_give_outcome(struct lw_open_graph *graph)
+enum labwire_status lw_give_outcome(struct lw_run_object *graph)
 {
     lw_mutex_lock(&graph->lock);
     enum labwire_status outcome = graph->outcome;
@@ -60,7 +60,7 @@ enum labwire_status lw_give_outcome(struct lw_open_graph *graph)
     return outcome;
 }
 
-enum labwire_status lw_lock_before_start(struct lw_open_graph *graph, const char *call)
+enum labwire_status lw_lock_before_start(struct lw_run_object *graph, const char *call)
 {
     lw_mutex_lock(&graph->lock);
     enum lw_stage stage = graph->stage;
@@ -73,14 +73,14 @@ enum labwire_status lw_lock_before_start(struct lw_open_graph *graph, const char
                           : "after the start; open the graph again for another run");
 }
 
-static void clear_logs(struct lw_open_graph *graph)
+static void clear_logs(struct lw_run_object *graph)
 {
     free(graph->messages.text);
     free(graph->answer.text);
     graph->messages = graph->answer = (struct lw_log){0};
 }
 
-enum labwire_status lw_lock_and_begin(struct lw_open_graph *graph, const char *call,
+enum labwire_status lw_lock_and_begin(struct lw_run_object *graph, const char *call,
                                       enum lw_stage stage)
 {
     enum labwire_status status = lw_lock_before_start(graph, call);
@@ -92,7 +92,7 @@ enum labwire_status lw_lock_and_begin(struct lw_open_graph *graph, const char *c
     return LABWIRE_OK;
 }
 
-void lw_advance(struct lw_open_graph *graph, enum lw_stage stage)
+void lw_advance(struct lw_run_object *graph, enum lw_stage stage)
 {
     lw_mutex_lock(&graph->lock);
     graph->stage = stage;
@@ -101,7 +101,7 @@ void lw_advance(struct lw_open_graph *graph, enum lw_stage stage)
     lw_mutex_unlock(&graph->lock);
 }
 
-void lw_conclude(struct lw_open_graph *graph, enum lw_stage stage, enum labwire_status outcome,
+void lw_conclude(struct lw_run_object *graph, enum lw_stage stage, enum labwire_status outcome,
                  json_t *cluster)
 {
     lw_mutex_lock(&graph->lock);
@@ -112,7 +112,7 @@ void lw_conclude(struct lw_open_graph *graph, enum lw_stage stage, enum labwire_
     lw_advance(graph, stage);
 }
 
-bool lw_is_listener(struct lw_open_graph *graph)
+bool lw_is_listener(struct lw_run_object *graph)
 {
     lw_mutex_lock(&graph->lock);
     bool is_at_work = graph->stage != LW_STAGE_OPEN && graph->stage != LW_STAGE_ENDED &&
@@ -123,7 +123,7 @@ bool lw_is_listener(struct lw_open_graph *graph)
 
 // The worker needs a core of its own and, where there are many, so do the two threads that start
 // the reads. A pool thread that is preempted holds up a whole block.
-bool lw_start_pool(struct lw_open_graph *graph, struct lw_error *error)
+bool lw_start_pool(struct lw_run_object *graph, struct lw_error *error)
 {
     size_t available = lw_core_count();
     size_t cores = MIN(available, MOST_CORES);
@@ -131,7 +131,7 @@ bool lw_start_pool(struct lw_open_graph *graph, struct lw_error *error)
     return graph->pool != NULL;
 }
 
-void lw_release_work(struct lw_open_graph *graph)
+void lw_release_work(struct lw_run_object *graph)
 {
     lw_instance_close(graph);
     json_decref(graph->each.reports);
@@ -165,7 +165,7 @@ double lw_deadline_in(int32_t milliseconds)
     return milliseconds < 0 ? INFINITY : lw_clock_seconds() + 1e-3 * milliseconds;
 }
 
-static void destroy(struct lw_open_graph *graph)
+static void destroy(struct lw_run_object *graph)
 {
     lw_release_work(graph);
     json_decref(graph->cluster);
@@ -180,7 +180,7 @@ static void destroy(struct lw_open_graph *graph)
 
 static void copy_source(void *context)
 {
-    struct lw_open_graph *graph = context;
+    struct lw_run_object *graph = context;
     struct lw_options *options = &graph->options;
     options->path = lw_arena_string(graph->arena, options->path, strlen(options->path));
     if (options->text)
@@ -189,9 +189,9 @@ static void copy_source(void *context)
 
 static enum labwire_status create(const char *path, const char *text, labwire_graph *handle)
 {
-    struct lw_error unheard;
-    struct lw_open_graph *graph = calloc(1, sizeof *graph);
-    if (!graph || !lw_cancel_open(&graph->stop, &unheard)) {
+    struct lw_error ignored;
+    struct lw_run_object *graph = calloc(1, sizeof *graph);
+    if (!graph || !lw_cancel_open(&graph->stop, &ignored)) {
         free(graph);
         return LABWIRE_EXHAUSTED;
     }
@@ -226,7 +226,7 @@ int32_t labwire_open_text(const char *text, const char *name, labwire_graph *gra
 // The run's end also ends whatever call is waiting for a block.
 int32_t labwire_close(labwire_graph graph)
 {
-    struct lw_open_graph *open = lw_handle_enter(graph);
+    struct lw_run_object *open = lw_handle_enter(graph);
     if (!open)
         return LABWIRE_BAD_HANDLE;
     enum labwire_status status =

@@ -38,12 +38,12 @@ struct lw_log {
     size_t length;
 };
 
-struct lw_open_graph {
+struct lw_run_object {
     // Any thread may use these.
     struct lw_cancel stop;
     _Atomic enum lw_stage stage;              // changes under the lock
     struct lw_endpoints endpoints;            // from LW_STAGE_PLANNED on
-    const struct lw_machine *_Atomic machine; // of the instance, or NULL
+    const struct lw_runtime *_Atomic runtime; // of the instance, or NULL
     struct lw_progress progress;
 
     // The lock guards these.
@@ -78,7 +78,7 @@ struct lw_open_graph {
 
 // Returns `body`, in which `open` is the handle's graph. No other thread can free that meanwhile.
 #define LW_WITH_GRAPH(handle, body)                       \
-    struct lw_open_graph *open = lw_handle_enter(handle); \
+    struct lw_run_object *open = lw_handle_enter(handle); \
     if (!open)                                            \
         return LABWIRE_BAD_HANDLE;                        \
     enum labwire_status outcome_of_call = (body);         \
@@ -87,41 +87,41 @@ struct lw_open_graph {
 
 // Notes the reason for labwire_why, and returns `status`. The lock must not be held.
 LW_PRINTF(3)
-enum labwire_status lw_decline(struct lw_open_graph *graph, enum labwire_status status,
+enum labwire_status lw_decline(struct lw_run_object *graph, enum labwire_status status,
                                const char *format, ...);
 
 // Declines a name that is none of the valid ones, with a suggestion or else their list.
-enum labwire_status lw_decline_name(struct lw_open_graph *graph, const char *noun,
+enum labwire_status lw_decline_name(struct lw_run_object *graph, const char *noun,
                                     const char *typed, const char *const *names, size_t count);
 
 // Gives the latest outcome, with its cluster's source as the reason for labwire_why.
-enum labwire_status lw_give_outcome(struct lw_open_graph *graph);
+enum labwire_status lw_give_outcome(struct lw_run_object *graph);
 
 // Takes the lock if the graph is in LW_STAGE_OPEN; otherwise declines `call`.
-enum labwire_status lw_lock_before_start(struct lw_open_graph *graph, const char *call);
+enum labwire_status lw_lock_before_start(struct lw_run_object *graph, const char *call);
 
 // As lw_lock_before_start, and then makes this thread the worker of a new check, query or run.
-enum labwire_status lw_lock_and_begin(struct lw_open_graph *graph, const char *call,
+enum labwire_status lw_lock_and_begin(struct lw_run_object *graph, const char *call,
                                       enum lw_stage stage);
 
 // The worker moves the graph on to this stage. lw_conclude takes over `cluster`.
-void lw_advance(struct lw_open_graph *graph, enum lw_stage stage);
-void lw_conclude(struct lw_open_graph *graph, enum lw_stage stage, enum labwire_status outcome,
+void lw_advance(struct lw_run_object *graph, enum lw_stage stage);
+void lw_conclude(struct lw_run_object *graph, enum lw_stage stage, enum labwire_status outcome,
                  json_t *cluster);
 
 // Frees the worker's fields. A run keeps them until the graph is closed, since a program may still
 // pull its blocks.
-void lw_release_work(struct lw_open_graph *graph);
+void lw_release_work(struct lw_run_object *graph);
 
 // Whether the caller is the worker, inside the listener, and so cannot wait for the graph.
-bool lw_is_listener(struct lw_open_graph *graph);
+bool lw_is_listener(struct lw_run_object *graph);
 
 // Starts the threads that share out a large read.
-bool lw_start_pool(struct lw_open_graph *graph, struct lw_error *error);
+bool lw_start_pool(struct lw_run_object *graph, struct lw_error *error);
 
 // What holds up the run, to follow a timeout's message; empty if that is not known. `wanted` is
 // what the call waited for, or NULL for the run's end.
-struct lw_phrase lw_timeout_reason(struct lw_open_graph *graph, struct lw_endpoint *wanted);
+struct lw_phrase lw_timeout_reason(struct lw_run_object *graph, struct lw_endpoint *wanted);
 
 // A thread's locale and floating-point modes. A program's own would change the engine's numbers,
 // or trap on them.
@@ -138,11 +138,11 @@ void lw_numerics_restore(const struct lw_numerics *numerics);
 double lw_deadline_in(int32_t milliseconds);
 
 // The caller's buffer for a text.
-struct lw_room {
+struct lw_text_out {
     char *text;
     int32_t capacity;
     int32_t *needed; // may be NULL
 };
 
 // Copies what fits, and never cuts a character in two. NULL is empty. Safe in a signal handler.
-enum labwire_status lw_copy_text(struct lw_room room, const char *text);
+enum labwire_status lw_copy_text(struct lw_text_out out, const char *text);

@@ -74,9 +74,9 @@ static enum lw_finding conclude(const struct bracket *bracket, bool is_whole, in
     return is_found ? LW_FOUND : bracket->low_fits ? LW_ENDS_INVALID : LW_NOTHING_FITS;
 }
 
-static enum lw_finding equip_largest(const struct lw_search *search, int64_t *value)
+static enum lw_finding prepare_largest(const struct lw_search *search, int64_t *value)
 {
-    struct bracket bracket = {search, LW_TRY_EQUIPPING, search->least - 1,
+    struct bracket bracket = {search, LW_TRY_PREPARING, search->least - 1,
                               .high = search->most + 1};
     bool is_whole = narrow(&bracket, search->first);
     if (is_whole && bracket.low == search->first && !bracket.low_fits) {
@@ -96,12 +96,12 @@ static enum lw_finding run_largest(const struct lw_search *search, int64_t *valu
 // The failed attempts of the search may have left the device short of memory, or worse.
 static bool still_fits(const struct lw_search *search, int64_t value)
 {
-    return search->try(search->context, LW_TRY_EQUIPPING, value) == LW_FITS;
+    return search->try(search->context, LW_TRY_PREPARING, value) == LW_FITS;
 }
 
 enum lw_finding lw_search(const struct lw_search *search, int64_t *value)
 {
-    enum lw_finding finding = equip_largest(search, value);
+    enum lw_finding finding = prepare_largest(search, value);
     if (finding != LW_FOUND)
         return finding;
     if (!still_fits(search, *value) &&

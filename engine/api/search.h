@@ -12,7 +12,7 @@ enum lw_verdict {
 };
 
 enum lw_trial {
-    LW_TRY_EQUIPPING, // allocate and plan
+    LW_TRY_PREPARING, // allocate and plan
     LW_TRY_RUNNING,   // and run one iteration
 };
 

@@ -4,11 +4,11 @@
 #include "api/run_object.h"
 #include "os/thread.h"
 
-void lw_tell_devices(struct lw_open_graph *graph)
+void lw_tell_devices(struct lw_run_object *graph)
 {
-    const struct lw_machine *machine = &graph->instance.run->executor.machine;
-    LW_EACH (device, machine->devices) {
-        const struct lw_binding *binding = machine->plan->bindings[(*device)->index];
+    const struct lw_runtime *runtime = &graph->instance.run->executor.runtime;
+    LW_EACH (device, runtime->devices) {
+        const struct lw_binding *binding = runtime->plan->bindings[(*device)->index];
         const struct lw_device_choice *choice = &binding->choice;
         if (binding->found)
             lw_tell(graph, LABWIRE_NOTE, "running on %s:%zu, %s%s%s%s", choice->backend_name,
@@ -17,7 +17,7 @@ void lw_tell_devices(struct lw_open_graph *graph)
     }
 }
 
-void lw_tell_split(struct lw_open_graph *graph)
+void lw_tell_split(struct lw_run_object *graph)
 {
     const struct lw_team *team = graph->instance.team;
     const struct lw_program *program = &graph->instance.run->executor.plan->program;
@@ -34,18 +34,19 @@ void lw_tell_split(struct lw_open_graph *graph)
     }
 }
 
-void lw_tell_errors(struct lw_open_graph *graph)
+void lw_tell_errors(struct lw_run_object *graph)
 {
     const struct lw_ledger *ledger = &graph->instance.run->executor.ledger;
     for (size_t i = 0; i < ledger->error_count; i++) {
         lw_tell_cluster(graph, ledger->errors[i]);
         lw_note_failure(graph, ledger->errors[i]->code, ledger->errors[i]->source);
     }
-    if (ledger->error_count > 0 && graph->instance.team && graph->instance.team->culprit[0])
-        lw_tell(graph, LABWIRE_ERROR, "error: the run failed on %s", graph->instance.team->culprit);
+    if (ledger->error_count > 0 && graph->instance.team && graph->instance.team->failed_rank[0])
+        lw_tell(graph, LABWIRE_ERROR, "error: the run failed on %s",
+                graph->instance.team->failed_rank);
 }
 
-static void tell_repeats(struct lw_open_graph *graph, const struct lw_ledger *ledger)
+static void tell_repeats(struct lw_run_object *graph, const struct lw_ledger *ledger)
 {
     for (size_t i = 0; i < ledger->warning_count; i++) {
         const struct lw_warning *warning = &ledger->warnings[i];
@@ -57,7 +58,7 @@ static void tell_repeats(struct lw_open_graph *graph, const struct lw_ledger *le
 }
 
 // An old file that was left alone could be taken for the result.
-static void tell_unwritten(struct lw_open_graph *graph, const struct lw_ledger *ledger)
+static void tell_unwritten(struct lw_run_object *graph, const struct lw_ledger *ledger)
 {
     LW_EACH (item, ledger->program->instructions) {
         const struct lw_step *step = (*item)->step;
@@ -69,7 +70,7 @@ static void tell_unwritten(struct lw_open_graph *graph, const struct lw_ledger *
     }
 }
 
-static void tell_bottlenecks(struct lw_open_graph *graph, const struct lw_executor *executor)
+static void tell_bottlenecks(struct lw_run_object *graph, const struct lw_executor *executor)
 {
     const struct lw_program *program = &executor->plan->program;
     for (size_t i = 0; i < program->step_count; i = program->steps[i].end) {
@@ -85,7 +86,7 @@ static void tell_bottlenecks(struct lw_open_graph *graph, const struct lw_execut
     }
 }
 
-static void tell_outcome(struct lw_open_graph *graph)
+static void tell_outcome(struct lw_run_object *graph)
 {
     enum labwire_status status = lw_instance_status(&graph->instance);
     struct lw_phrase summary = {""};
@@ -102,7 +103,7 @@ static void tell_outcome(struct lw_open_graph *graph)
         lw_tell(graph, LABWIRE_ERROR, "error: %s", lw_device_is_lost);
 }
 
-void lw_tell_summary(struct lw_open_graph *graph)
+void lw_tell_summary(struct lw_run_object *graph)
 {
     const struct lw_executor *executor = &graph->instance.run->executor;
     tell_repeats(graph, &executor->ledger);

@@ -6,21 +6,21 @@
 #include "base/error.h"
 #include "base/utf8.h"
 
-enum labwire_status lw_copy_text(struct lw_room room, const char *text)
+enum labwire_status lw_copy_text(struct lw_text_out out, const char *text)
 {
     text = text ? text : "";
     size_t length = strlen(text);
-    if (room.capacity < 0 || (!room.text && room.capacity > 0))
+    if (out.capacity < 0 || (!out.text && out.capacity > 0))
         return LABWIRE_BAD_ARGUMENT;
-    if (room.needed)
-        *room.needed = (int32_t)MIN(length + 1, INT32_MAX);
-    if (room.capacity == 0)
+    if (out.needed)
+        *out.needed = (int32_t)MIN(length + 1, INT32_MAX);
+    if (out.capacity == 0)
         return LABWIRE_TRUNCATED;
-    size_t kept = MIN(length, (size_t)room.capacity - 1);
+    size_t kept = MIN(length, (size_t)out.capacity - 1);
     while (kept > 0 && kept < length && (text[kept] & 0xc0) == 0x80)
         kept--;
-    memcpy(room.text, text, kept);
-    room.text[kept] = '\0';
+    memcpy(out.text, text, kept);
+    out.text[kept] = '\0';
     return kept < length ? LABWIRE_TRUNCATED : LABWIRE_OK;
 }
 
@@ -28,7 +28,8 @@ enum labwire_status lw_copy_text(struct lw_room room, const char *text)
 int32_t labwire_escape(const char *text, char *escaped, int32_t capacity, int32_t *needed)
 {
     enum labwire_status status =
-        text ? lw_copy_text((struct lw_room){escaped, capacity, NULL}, "") : LABWIRE_BAD_ARGUMENT;
+        text ? lw_copy_text((struct lw_text_out){escaped, capacity, NULL}, "")
+             : LABWIRE_BAD_ARGUMENT;
     if (status == LABWIRE_BAD_ARGUMENT)
         return status;
     size_t length = 0;
@@ -36,7 +37,7 @@ int32_t labwire_escape(const char *text, char *escaped, int32_t capacity, int32_
         text = lw_escape_controls(text, piece, sizeof piece);
         if (status == LABWIRE_OK)
             status = lw_copy_text(
-                (struct lw_room){escaped + length, capacity - (int32_t)length, NULL}, piece);
+                (struct lw_text_out){escaped + length, capacity - (int32_t)length, NULL}, piece);
     }
     if (needed)
         *needed = (int32_t)MIN(length + 1, INT32_MAX);
@@ -57,7 +58,7 @@ int32_t labwire_suggest(const char *typed, const char *names, char *meant, int32
     for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
         lw_spelling_offer(&spelling, word);
     lw_numerics_restore(&numerics);
-    enum labwire_status status = lw_copy_text((struct lw_room){meant, capacity, needed},
+    enum labwire_status status = lw_copy_text((struct lw_text_out){meant, capacity, needed},
                                               lw_spelling_is_close(&spelling) ? spelling.best : "");
     free(words);
     return status;
@@ -66,8 +67,8 @@ int32_t labwire_suggest(const char *typed, const char *names, char *meant, int32
 int32_t labwire_running_library(char *library, int32_t library_capacity, char *file,
                                 int32_t file_capacity)
 {
-    struct lw_crash_context suspect = lw_crash_context();
-    lw_copy_text((struct lw_room){library, library_capacity, NULL}, suspect.library);
-    labwire_escape(suspect.library ? suspect.file : "", file, file_capacity, NULL);
+    struct lw_crash_context context = lw_crash_context();
+    lw_copy_text((struct lw_text_out){library, library_capacity, NULL}, context.library);
+    labwire_escape(context.library ? context.file : "", file, file_capacity, NULL);
     return LABWIRE_OK;
 }

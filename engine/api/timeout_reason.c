@@ -27,7 +27,7 @@ static struct lw_endpoint *furthest_behind(struct lw_endpoints endpoints, int64_
 }
 
 // For a pull that polls, this takes no lock that the run might want.
-struct lw_phrase lw_timeout_reason(struct lw_open_graph *graph, struct lw_endpoint *wanted)
+struct lw_phrase lw_timeout_reason(struct lw_run_object *graph, struct lw_endpoint *wanted)
 {
     struct lw_phrase phrase = {""};
     if (graph->stage < LW_STAGE_PLANNED)

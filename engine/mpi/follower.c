@@ -9,7 +9,7 @@ struct service {
     struct lw_ledger *ledger;
     const struct lw_step *loop;
 
-    bool has_read_well; // into the team's parcel
+    bool has_parcel; // into the team's parcel
     struct lw_error read_failure;
 
     const struct lw_step *lacking; // whose result from rank 0 could not be stored, or NULL
@@ -41,14 +41,14 @@ static void decline(struct lw_ranks *ranks, const struct lw_error *error)
 static void read_ahead(struct service *service)
 {
     struct lw_team *team = service->team;
-    service->has_read_well = lw_spool_read(&team->spool, &team->parcel, &service->read_failure);
+    service->has_parcel = lw_spool_read(&team->spool, &team->parcel, &service->read_failure);
 }
 
 // The next parcel is read while rank 0 writes this one.
 static void send_parcel(struct service *service)
 {
     struct lw_team *team = service->team;
-    if (!service->has_read_well) {
+    if (!service->has_parcel) {
         decline(team->ranks, &service->read_failure);
         return;
     }
@@ -66,7 +66,7 @@ static void send_value(struct lw_team *team, const struct lw_value *value, size_
 {
     struct lw_error error;
     void *bytes = matches(value, count, &error)
-                      ? lw_value_fetch(&team->run->executor.machine, value, &error)
+                      ? lw_value_fetch(&team->run->executor.runtime, value, &error)
                       : NULL;
     if (bytes)
         answer(team->ranks, bytes, count);
@@ -80,12 +80,12 @@ static void take_value(struct service *service, const struct lw_step *step, size
 {
     struct lw_team *team = service->team;
     const struct lw_value *value = lw_step_export(step, index);
-    struct lw_error unheard;
-    void *bytes = lw_ranks_need(team->ranks, lw_host_alloc(count, &unheard));
+    struct lw_error ignored;
+    void *bytes = lw_ranks_require(team->ranks, lw_host_alloc(count, &ignored));
     lw_ranks_receive(team->ranks, 0, bytes, count);
     if (!service->lacking &&
         !(matches(value, count, &service->lack) &&
-          lw_value_store(&team->run->executor.machine, value, bytes, &service->lack)))
+          lw_value_store(&team->run->executor.runtime, value, bytes, &service->lack)))
         service->lacking = step;
     free(bytes);
 }
@@ -161,7 +161,7 @@ void lw_follower_serve(void *context, const struct lw_step *loop)
     raise_for_gap(team, loop);
     lw_ranks_post(
         team->ranks, 0,
-        lw_account_of(team->ranks, &team->run->executor, loop, lw_team_share(team, loop)));
+        lw_loop_report_of(team->ranks, &team->run->executor, loop, lw_team_share(team, loop)));
     read_ahead(&service);
     for (bool serves = true; serves;) {
         json_t *order = lw_ranks_await(team->ranks, 0);

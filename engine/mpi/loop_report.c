@@ -98,32 +98,32 @@ static json_t *entries_of(const struct lw_ledger *ledger, const struct lw_step *
     return list;
 }
 
-json_t *lw_account_of(const struct lw_ranks *ranks, const struct lw_executor *executor,
-                      const struct lw_step *loop, int64_t share)
+json_t *lw_loop_report_of(const struct lw_ranks *ranks, const struct lw_executor *executor,
+                          const struct lw_step *loop, int64_t share)
 {
     const struct lw_ledger *ledger = &executor->ledger;
-    return lw_ranks_need(ranks,
-                         json_pack("{so sb sb sb so so so}", "name", lw_json_text(ranks->name),
-                                   "whole", lw_share_is_whole(ledger, loop, share), "stopped",
-                                   executor->streams.is_stopped, "lost", ledger->device_lost,
-                                   "errors", errors_of(ledger, loop), "warnings",
-                                   warnings_of(ledger, loop), "entries", entries_of(ledger, loop)));
+    return lw_ranks_require(
+        ranks,
+        json_pack("{so sb sb sb so so so}", "name", lw_json_text(ranks->name), "whole",
+                  lw_share_is_whole(ledger, loop, share), "stopped", executor->streams.is_stopped,
+                  "lost", ledger->device_lost, "errors", errors_of(ledger, loop), "warnings",
+                  warnings_of(ledger, loop), "entries", entries_of(ledger, loop)));
 }
 
-bool lw_account_is_whole(const json_t *account)
+bool lw_loop_report_is_whole(const json_t *loop_report)
 {
-    return lw_flag_in(account, "whole");
+    return lw_flag_in(loop_report, "whole");
 }
 
-bool lw_account_has_failed(const json_t *account)
+bool lw_loop_report_has_failed(const json_t *loop_report)
 {
-    return json_array_size(json_object_get(account, "errors")) > 0;
+    return json_array_size(json_object_get(loop_report, "errors")) > 0;
 }
 
-const json_t *lw_account_entry(const json_t *account, const struct lw_step *loop,
-                               const struct lw_step *step)
+const json_t *lw_loop_report_entry(const json_t *loop_report, const struct lw_step *loop,
+                                   const struct lw_step *step)
 {
-    return json_array_get(json_object_get(account, "entries"), step->index - loop->index);
+    return json_array_get(json_object_get(loop_report, "entries"), step->index - loop->index);
 }
 
 static struct lw_error error_in(const json_t *cluster)
@@ -131,18 +131,19 @@ static struct lw_error error_in(const json_t *cluster)
     return (struct lw_error){.code = (int)lw_number_in(cluster, "code")};
 }
 
-void lw_account_enter(struct lw_ledger *ledger, const struct lw_step *loop, const json_t *account)
+void lw_loop_report_enter(struct lw_ledger *ledger, const struct lw_step *loop,
+                          const json_t *loop_report)
 {
     const struct lw_step *steps = ledger->program->steps;
-    bool has_run = lw_number_in(lw_account_entry(account, loop, loop), "runs") > 0;
+    bool has_run = lw_number_in(lw_loop_report_entry(loop_report, loop, loop), "runs") > 0;
     for (size_t i = loop->index; i < loop->end && has_run; i++) {
-        const json_t *other = lw_account_entry(account, loop, &steps[i]);
+        const json_t *other = lw_loop_report_entry(loop_report, loop, &steps[i]);
         struct lw_entry *entry = &ledger->entries[i];
         entry->iterations += lw_number_in(other, "iterations");
         entry->runs += i > loop->index ? lw_number_in(other, "runs") : 0;
         entry->skipped += lw_number_in(other, "skipped");
     }
-    const json_t *warnings = json_object_get(account, "warnings");
+    const json_t *warnings = json_object_get(loop_report, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const json_t *warning = json_array_get(warnings, i);
         struct lw_error cause = error_in(warning);

@@ -35,41 +35,41 @@ void lw_team_blame(struct lw_team *team, const json_t *message);
 bool lw_share_is_whole(const struct lw_ledger *ledger, const struct lw_step *loop, int64_t share);
 
 // A loop report: a rank's ledger for an outermost loop that has ended or was skipped. Never NULL.
-json_t *lw_account_of(const struct lw_ranks *ranks, const struct lw_executor *executor,
-                      const struct lw_step *loop, int64_t share);
+json_t *lw_loop_report_of(const struct lw_ranks *ranks, const struct lw_executor *executor,
+                          const struct lw_step *loop, int64_t share);
 
 // The errors of the ledger's releases, as a list for lw_adopt_errors.
 json_t *lw_release_errors(const struct lw_ledger *ledger);
 
-bool lw_account_is_whole(const json_t *account);
-bool lw_account_has_failed(const json_t *account);
+bool lw_loop_report_is_whole(const json_t *loop_report);
+bool lw_loop_report_has_failed(const json_t *loop_report);
 
 // One step's entry: "present", "truth", and for a total the runs "folded" into it.
-const json_t *lw_account_entry(const json_t *account, const struct lw_step *loop,
-                               const struct lw_step *step);
+const json_t *lw_loop_report_entry(const json_t *loop_report, const struct lw_step *loop,
+                                   const struct lw_step *step);
 
 // Adds the loop report's counts and warnings to the ledger.
-void lw_account_enter(struct lw_ledger *ledger, const struct lw_step *loop, const json_t *account);
+void lw_loop_report_enter(struct lw_ledger *ledger, const struct lw_step *loop,
+                          const json_t *loop_report);
 
 // Raises each of a message's "errors" as it was worded. Unless `loop` is NULL, an error from before
 // the loop is raised on the loop.
 void lw_adopt_errors(struct lw_ledger *ledger, const struct lw_step *loop, const json_t *message);
 
-// What passes between ranks: a step's final totals, and its exports, which are the values that
-// leave the loop. Ranks name them by step and index, since their instructions may differ. NULL past
-// the last.
+// A step's final totals, and its exports, which are the values that leave the loop. Ranks name them
+// by step and index, since their instructions may differ. NULL past the last.
 const struct lw_state *lw_step_total(const struct lw_step *step, size_t index);
 const struct lw_value *lw_step_export(const struct lw_step *step, size_t index);
 
 // A copy on the host, which the caller frees. NULL on failure. No work may be queued.
-void *lw_value_fetch(struct lw_machine *machine, const struct lw_value *value,
+void *lw_value_fetch(struct lw_runtime *runtime, const struct lw_value *value,
                      struct lw_error *error);
 
 // Overwrites the value. `bytes` must come from lw_host_alloc.
-bool lw_value_store(struct lw_machine *machine, const struct lw_value *value, void *bytes,
+bool lw_value_store(struct lw_runtime *runtime, const struct lw_value *value, void *bytes,
                     struct lw_error *error);
 
 // Folds the total of later iterations into this rank's own, in the total's precision. `later` must
 // come from lw_host_alloc.
-bool lw_total_merge(struct lw_machine *machine, const struct lw_state *total, const void *later,
+bool lw_total_merge(struct lw_runtime *runtime, const struct lw_state *total, const void *later,
                     struct lw_error *error);

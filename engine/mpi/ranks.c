@@ -22,10 +22,10 @@ enum {
 };
 
 // A message that is on its way.
-struct lw_letter {
+struct lw_outgoing {
     char *text;
     struct lw_transfer transfer;
-    struct lw_letter *next;
+    struct lw_outgoing *next;
 };
 
 int64_t lw_number_in(const json_t *message, const char *key)
@@ -44,40 +44,45 @@ const char *lw_text_in(const json_t *message, const char *key)
     return text ? text : "";
 }
 
-void *lw_ranks_need(const struct lw_ranks *ranks, void *allocated)
+void lw_ranks_abort(const struct lw_ranks *ranks)
 {
-    if (allocated)
-        return allocated;
     ranks->transport->abort();
     abort();
 }
 
+void *lw_ranks_require(const struct lw_ranks *ranks, void *allocated)
+{
+    if (!allocated)
+        lw_ranks_abort(ranks);
+    return allocated;
+}
+
 void lw_ranks_post(struct lw_ranks *ranks, int to, json_t *message)
 {
-    struct lw_letter *letter = lw_ranks_need(ranks, malloc(sizeof *letter));
-    letter->text = lw_ranks_need(ranks, json_dumps(message, JSON_COMPACT));
-    letter->transfer =
-        ranks->transport->send(to, MESSAGES, letter->text, (int)strlen(letter->text));
-    letter->next = ranks->outgoing;
-    ranks->outgoing = letter;
+    struct lw_outgoing *outgoing = lw_ranks_require(ranks, malloc(sizeof *outgoing));
+    outgoing->text = lw_ranks_require(ranks, json_dumps(message, JSON_COMPACT));
+    outgoing->transfer =
+        ranks->transport->send(to, MESSAGES, outgoing->text, (int)strlen(outgoing->text));
+    outgoing->next = ranks->outgoing;
+    ranks->outgoing = outgoing;
     json_decref(message);
 }
 
 static void forget_delivered(struct lw_ranks *ranks)
 {
-    for (struct lw_letter **link = &ranks->outgoing; *link;) {
-        struct lw_letter *letter = *link;
-        if (!ranks->transport->is_done(&letter->transfer)) {
-            link = &letter->next;
+    for (struct lw_outgoing **link = &ranks->outgoing; *link;) {
+        struct lw_outgoing *outgoing = *link;
+        if (!ranks->transport->is_done(&outgoing->transfer)) {
+            link = &outgoing->next;
             continue;
         }
-        *link = letter->next;
-        free(letter->text);
-        free(letter);
+        *link = outgoing->next;
+        free(outgoing->text);
+        free(outgoing);
     }
 }
 
-static void doze(double since)
+static void back_off(double since)
 {
     double microseconds = 1e6 * (lw_clock_seconds() - since) / NAPS_IN_A_WAIT;
     lw_sleep(1e-6 * fmin(fmax(microseconds, SHORTEST_NAP_MICROSECONDS), LONGEST_NAP_MICROSECONDS));
@@ -86,19 +91,19 @@ static void doze(double since)
 static void complete(const struct lw_ranks *ranks, struct lw_transfer transfer)
 {
     for (double since = lw_clock_seconds(); !ranks->transport->is_done(&transfer);)
-        doze(since);
+        back_off(since);
 }
 
 static void collect(struct lw_ranks *ranks, int from, int count)
 {
-    char *text = lw_ranks_need(ranks, malloc((size_t)count));
+    char *text = lw_ranks_require(ranks, malloc((size_t)count));
     complete(ranks, ranks->transport->receive(from, MESSAGES, text, count));
-    json_t *message = lw_ranks_need(ranks, json_loadb(text, (size_t)count, 0, NULL));
+    json_t *message = lw_ranks_require(ranks, json_loadb(text, (size_t)count, 0, NULL));
     free(text);
     if (lw_flag_in(message, "stop"))
         lw_cancel_request(ranks->stop);
     else if (json_array_append(json_array_get(ranks->inboxes, (size_t)from), message) != 0)
-        lw_ranks_need(ranks, NULL);
+        lw_ranks_abort(ranks);
     json_decref(message);
 }
 
@@ -112,7 +117,7 @@ static void spread_stop(struct lw_ranks *ranks)
             lw_ranks_post(ranks, other, json_pack("{sb}", "stop", true));
 }
 
-static void move_on(struct lw_ranks *ranks)
+static void exchange_messages(struct lw_ranks *ranks)
 {
     for (int from = 0, count = 0; ranks->transport->has_arrived(MESSAGES, &from, &count);)
         collect(ranks, from, count);
@@ -126,14 +131,14 @@ bool lw_ranks_poll(struct lw_ranks *ranks)
     if (now < ranks->next_poll)
         return false;
     ranks->next_poll = now + 1e-6 * LONGEST_NAP_MICROSECONDS;
-    move_on(ranks);
+    exchange_messages(ranks);
     return true;
 }
 
 void lw_ranks_nap(struct lw_ranks *ranks, double since)
 {
-    doze(since);
-    move_on(ranks);
+    back_off(since);
+    exchange_messages(ranks);
 }
 
 json_t *lw_ranks_take(struct lw_ranks *ranks, int from)
@@ -146,7 +151,7 @@ json_t *lw_ranks_take(struct lw_ranks *ranks, int from)
 
 json_t *lw_ranks_await(struct lw_ranks *ranks, int from)
 {
-    move_on(ranks);
+    exchange_messages(ranks);
     json_t *message = NULL;
     for (double since = lw_clock_seconds(); !(message = lw_ranks_take(ranks, from));)
         lw_ranks_nap(ranks, since);
@@ -171,34 +176,35 @@ static json_t *readiness_of(const struct lw_ranks *ranks, const struct lw_readin
 {
     const struct lw_diagnostic *problem = own->problem;
     return json_pack("{so sb sI si si so}", "name", lw_json_text(ranks->name), "ready",
-                     own->is_ready, "outline", (json_int_t)own->outline, "severity",
+                     own->is_ready, "fingerprint", (json_int_t)own->fingerprint, "severity",
                      problem ? (int)problem->severity : LW_SEVERITY_DATA, "code",
                      problem ? problem->code : LW_CODE_OUT_OF_MEMORY, "problem",
                      lw_json_text(problem ? problem->message : ""));
 }
 
-static void compare(const struct lw_readiness *own, const json_t *other, struct lw_dissent *dissent)
+static void compare(const struct lw_readiness *own, const json_t *other,
+                    struct lw_mismatch *mismatch)
 {
     const char *name = lw_text_in(other, "name");
     const char *problem = lw_text_in(other, "problem");
     bool is_ready = lw_flag_in(other, "ready");
-    if (is_ready && (uint64_t)lw_number_in(other, "outline") == own->outline)
+    if (is_ready && (uint64_t)lw_number_in(other, "fingerprint") == own->fingerprint)
         return;
-    dissent->severity = (enum lw_severity)lw_number_in(other, "severity");
+    mismatch->severity = (enum lw_severity)lw_number_in(other, "severity");
     if (*problem || !is_ready)
-        lw_error_set(&dissent->error, (int)lw_number_in(other, "code"), "%s: %s", name,
+        lw_error_set(&mismatch->error, (int)lw_number_in(other, "code"), "%s: %s", name,
                      *problem ? problem : "the host is out of memory");
     else
-        lw_error_set(&dissent->error, LW_CODE_BAD_ARGUMENT,
+        lw_error_set(&mismatch->error, LW_CODE_BAD_ARGUMENT,
                      "%s, has other work than rank 0; each rank needs the same graph, options and "
                      "data files",
                      name);
 }
 
 bool lw_ranks_agree(struct lw_ranks *ranks, const struct lw_readiness *own,
-                    struct lw_dissent *dissent)
+                    struct lw_mismatch *mismatch)
 {
-    *dissent = (struct lw_dissent){0};
+    *mismatch = (struct lw_mismatch){0};
     if (ranks->rank > 0) {
         lw_ranks_post(ranks, 0, readiness_of(ranks, own));
         json_t *verdict = lw_ranks_await(ranks, 0);
@@ -208,11 +214,11 @@ bool lw_ranks_agree(struct lw_ranks *ranks, const struct lw_readiness *own,
     }
     for (int rank = 1; rank < ranks->size; rank++) {
         json_t *other = lw_ranks_await(ranks, rank);
-        if (own->is_ready && !dissent->error.message[0])
-            compare(own, other, dissent);
+        if (own->is_ready && !mismatch->error.message[0])
+            compare(own, other, mismatch);
         json_decref(other);
     }
-    bool starts = own->is_ready && !dissent->error.message[0];
+    bool starts = own->is_ready && !mismatch->error.message[0];
     for (int rank = 1; rank < ranks->size; rank++)
         lw_ranks_post(ranks, rank, json_pack("{sb}", "start", starts));
     return starts;
@@ -276,12 +282,12 @@ struct lw_ranks *lw_ranks_open(struct lw_cancel *stop, struct lw_error *error)
     own.inboxes = json_array();
     for (int rank = 0; rank < own.size; rank++)
         if (json_array_append_new(own.inboxes, json_array()) != 0)
-            lw_ranks_need(&own, NULL);
-    return memcpy(lw_ranks_need(&own, malloc(sizeof own)), &own, sizeof own);
+            lw_ranks_abort(&own);
+    return memcpy(lw_ranks_require(&own, malloc(sizeof own)), &own, sizeof own);
 }
 
 // These are each rank's last messages, so that none is still on its way at the end.
-static json_t *take_leave(struct lw_ranks *ranks, json_t *outcome)
+static json_t *exchange_outcome(struct lw_ranks *ranks, json_t *outcome)
 {
     if (ranks->rank > 0) {
         json_decref(outcome);
@@ -300,7 +306,7 @@ static json_t *take_leave(struct lw_ranks *ranks, json_t *outcome)
 
 json_t *lw_ranks_close(struct lw_ranks *ranks, json_t *outcome)
 {
-    outcome = take_leave(ranks, lw_ranks_need(ranks, outcome));
+    outcome = exchange_outcome(ranks, lw_ranks_require(ranks, outcome));
     for (double since = lw_clock_seconds(); ranks->outgoing;)
         lw_ranks_nap(ranks, since);
     ranks->transport->end();

@@ -24,7 +24,7 @@ struct lw_ranks {
     bool stop_is_known;    // the ranks that this one would tell know of the stop request
     struct lw_cores cores; // as they were before this rank took its share
     json_t *inboxes;       // a list of messages for each rank
-    struct lw_letter *outgoing;
+    struct lw_outgoing *outgoing;
     double next_poll;
 };
 
@@ -38,21 +38,20 @@ json_t *lw_ranks_close(struct lw_ranks *ranks, json_t *outcome);
 struct lw_readiness {
     bool is_ready;
     const struct lw_diagnostic *problem; // the first that is no warning, or NULL
-    uint64_t outline;                    // a hash of the work as this rank sees it
+    uint64_t fingerprint;                // a hash of the work as this rank sees it
 };
 
 // Why the first rank that differs from rank 0 cannot start.
-struct lw_dissent {
+struct lw_mismatch {
     enum lw_severity severity;
     struct lw_error error; // its message is empty if there is none
 };
 
 // Whether all ranks are ready, for the same work. Only rank 0 learns of a mismatch.
 bool lw_ranks_agree(struct lw_ranks *ranks, const struct lw_readiness *own,
-                    struct lw_dissent *dissent);
+                    struct lw_mismatch *mismatch);
 
-// Sends a message without waiting, and takes it over. NULL means that memory ran out, and aborts
-// the job, since this rank cannot tell the others.
+// Sends a message without waiting, and takes it over. NULL aborts the job.
 void lw_ranks_post(struct lw_ranks *ranks, int to, json_t *message);
 
 // Sends and receives messages, but only every few milliseconds, so that each step may call it.
@@ -72,8 +71,11 @@ json_t *lw_ranks_await(struct lw_ranks *ranks, int from);
 void lw_ranks_send(struct lw_ranks *ranks, int to, const void *bytes, size_t count);
 void lw_ranks_receive(struct lw_ranks *ranks, int from, void *bytes, size_t count);
 
-// Returns `allocated`, or aborts the job if that is NULL.
-__attribute__((returns_nonnull)) void *lw_ranks_need(const struct lw_ranks *ranks, void *allocated);
+// A rank that runs out of memory cannot tell the others, and so aborts the whole job.
+// lw_ranks_require does that if `allocated` is NULL, and otherwise returns it.
+_Noreturn void lw_ranks_abort(const struct lw_ranks *ranks);
+__attribute__((returns_nonnull)) void *lw_ranks_require(const struct lw_ranks *ranks,
+                                                        void *allocated);
 
 // A message's fields. What is missing is 0, false or empty.
 int64_t lw_number_in(const json_t *message, const char *key);

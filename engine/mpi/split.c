@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "run/streams.h"
+
 // A file that is too short for one block has `items` 0, which lw_loop_length takes for unknown.
 static int64_t length_of(const struct lw_program *program, const struct lw_step *loop)
 {
@@ -28,14 +30,6 @@ static bool has_link(const struct lw_step *step, enum lw_link_kind kind)
 {
     LW_EACH (link, step->links)
         if (link->kind == kind)
-            return true;
-    return false;
-}
-
-static bool writes(const struct lw_step *step)
-{
-    LW_EACH (item, step->instructions)
-        if ((*item)->action == LW_ACTION_WRITE)
             return true;
     return false;
 }
@@ -97,7 +91,7 @@ static void check_clearing(const struct lw_step *step, const struct lw_step **wr
                            struct lw_diagnostics *diagnostics)
 {
     const struct lw_step **writer = &writers[step->index];
-    *writer = writes(step) ? step : writers[step->loop->index];
+    *writer = lw_step_write(step) ? step : writers[step->loop->index];
     LW_EACH (link, step->links)
         *writer = *writer ? *writer : writers[link->from->index];
     for (const struct lw_step *loop = step->loop; *writer && loop->loop; loop = loop->loop)
@@ -158,23 +152,21 @@ void lw_split_check(const struct lw_plan *plan, struct lw_diagnostics *diagnosti
             check_loop(program, presence, &program->steps[i], diagnostics);
 }
 
-uint64_t lw_split_outline(const struct lw_program *program)
+uint64_t lw_split_fingerprint(const struct lw_program *program)
 {
-    uint64_t outline = 0;
+    uint64_t fingerprint = 0;
     for (size_t i = 0; i < program->step_count; i++) {
         const struct lw_step *step = &program->steps[i];
-        uint64_t facts[] = {outline,
+        const struct lw_instruction *write = lw_step_write(step);
+        uint64_t facts[] = {fingerprint,
                             lw_hash(step->id, strlen(step->id)),
                             step->unavailable != NULL,
                             (uint64_t)step->window,
                             step->kind == LW_STEP_LOOP ? (uint64_t)length_of(program, step) : 0,
-                            0};
-        LW_EACH (item, step->instructions)
-            if ((*item)->action == LW_ACTION_WRITE)
-                facts[LW_COUNT(facts) - 1] = (*item)->inputs[0]->bytes;
-        outline = lw_hash(facts, sizeof facts);
+                            write ? write->inputs[0]->bytes : 0};
+        fingerprint = lw_hash(facts, sizeof facts);
     }
-    return outline;
+    return fingerprint;
 }
 
 static int64_t count_units(const struct lw_split *split)

@@ -24,7 +24,7 @@ int64_t lw_loop_alignment(const struct lw_presence *presence, const struct lw_st
 void lw_split_check(const struct lw_plan *plan, struct lw_diagnostics *diagnostics);
 
 // A hash of all that ranks must have in common, whatever their devices.
-uint64_t lw_split_outline(const struct lw_program *program);
+uint64_t lw_split_fingerprint(const struct lw_program *program);
 
 struct lw_split {
     int64_t length;    // of the whole loop

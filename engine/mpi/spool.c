@@ -4,19 +4,20 @@
 #include <stdlib.h>
 
 #include "os/path.h"
+#include "run/streams.h"
 
 enum {
     PARCEL_BYTES = 4 << 20
 };
 
-struct inlet {
+struct spooled_write {
     struct lw_spool *spool;
     size_t step, item_bytes;
 };
 
-static bool tear(struct lw_spool *spool, struct lw_error *error)
+static bool fail(struct lw_spool *spool, struct lw_error *error)
 {
-    spool->is_torn = true;
+    spool->has_failed = true;
     return lw_fail_errno(error, errno, "cannot keep this rank's output in '%s' (TMPDIR)",
                          lw_temporary_folder());
 }
@@ -41,53 +42,31 @@ static bool put(FILE *file, const void *bytes, size_t count)
 static bool write_record(void *state, int64_t first, int64_t count, const void *from,
                          struct lw_error *error)
 {
-    static const char padding[alignof(struct lw_record)];
-    const struct inlet *inlet = state;
-    struct lw_spool *spool = inlet->spool;
-    size_t bytes = (size_t)count * inlet->item_bytes;
+    static const char padding[alignof(struct lw_spool_record)];
+    const struct spooled_write *spooled_write = state;
+    struct lw_spool *spool = spooled_write->spool;
+    size_t bytes = (size_t)count * spooled_write->item_bytes;
     size_t padded = roundup(bytes, sizeof padding);
-    struct lw_record record = {(int64_t)inlet->step, first, count, (int64_t)padded};
+    struct lw_spool_record record = {(int64_t)spooled_write->step, first, count, (int64_t)padded};
     return ((spool->file || create(spool)) && put(spool->file, &record, sizeof record) &&
             put(spool->file, from, bytes) && put(spool->file, padding, padded - bytes)) ||
-           tear(spool, error);
-}
-
-static bool write_nothing(void *state, int64_t first, int64_t count, const void *from,
-                          struct lw_error *error)
-{
-    (void)state;
-    (void)first;
-    (void)count;
-    (void)from;
-    (void)error;
-    return true;
-}
-
-static int64_t accepted(void *state)
-{
-    (void)state;
-    return 0;
-}
-
-struct lw_sink lw_idle_sink(void)
-{
-    return (struct lw_sink){.write = write_nothing, .accepted = accepted};
+           fail(spool, error);
 }
 
 struct lw_sink lw_spool_sink(struct lw_arena *arena, struct lw_spool *spool,
                              const struct lw_instruction *write)
 {
-    struct inlet inlet = {spool, write->step->index, write->inputs[0]->bytes};
-    struct lw_sink sink = lw_idle_sink();
-    sink.settings = lw_arena_copy(arena, &inlet, sizeof inlet);
+    struct spooled_write spooled_write = {spool, write->step->index, write->inputs[0]->bytes};
+    struct lw_sink sink = lw_null_sink();
+    sink.settings = lw_arena_copy(arena, &spooled_write, sizeof spooled_write);
     sink.write = write_record;
     return sink;
 }
 
 bool lw_spool_rewind(struct lw_spool *spool, struct lw_error *error)
 {
-    return !spool->file || spool->is_torn || fseek(spool->file, 0, SEEK_SET) == 0 ||
-           tear(spool, error);
+    return !spool->file || spool->has_failed || fseek(spool->file, 0, SEEK_SET) == 0 ||
+           fail(spool, error);
 }
 
 bool lw_parcel_reserve(struct lw_parcel *parcel, size_t capacity)
@@ -104,20 +83,20 @@ bool lw_parcel_reserve(struct lw_parcel *parcel, size_t capacity)
 bool lw_spool_read(struct lw_spool *spool, struct lw_parcel *parcel, struct lw_error *error)
 {
     parcel->count = 0;
-    if (!spool->file || spool->is_torn)
+    if (!spool->file || spool->has_failed)
         return true;
-    struct lw_record record;
+    struct lw_spool_record record;
     while (parcel->count < PARCEL_BYTES && fread(&record, sizeof record, 1, spool->file) == 1) {
         size_t bytes = (size_t)record.bytes;
         if (!lw_parcel_reserve(parcel, parcel->count + sizeof record + bytes))
             return lw_fail_memory(error);
-        struct lw_record *place = (struct lw_record *)(parcel->bytes + parcel->count);
+        struct lw_spool_record *place = (struct lw_spool_record *)(parcel->bytes + parcel->count);
         *place = record;
         if (fread(place + 1, 1, bytes, spool->file) != bytes)
-            return tear(spool, error);
+            return fail(spool, error);
         parcel->count += sizeof record + bytes;
     }
-    return !ferror(spool->file) || tear(spool, error);
+    return !ferror(spool->file) || fail(spool, error);
 }
 
 void lw_spool_close(struct lw_spool *spool)

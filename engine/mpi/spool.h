@@ -8,7 +8,7 @@
 #include "node/program.h"
 
 // The header of one write. Its items follow it, and then enough bytes to align the next record.
-struct lw_record {
+struct lw_spool_record {
     alignas(max_align_t) int64_t step; // the index of the Write's step
     int64_t first, count;
     int64_t bytes; // from its end to the next record
@@ -23,15 +23,12 @@ struct lw_parcel {
 // Zeroed is empty.
 struct lw_spool {
     FILE *file;
-    bool is_torn; // a write failed, so the spool gives nothing
+    bool has_failed; // a write failed, so the spool gives nothing
 };
 
 // A sink that appends this write's items to the spool. Call under a guard of the arena.
 struct lw_sink lw_spool_sink(struct lw_arena *arena, struct lw_spool *spool,
                              const struct lw_instruction *write);
-
-// Takes whatever it is given, and does nothing.
-struct lw_sink lw_idle_sink(void);
 
 // Call after the last write.
 bool lw_spool_rewind(struct lw_spool *spool, struct lw_error *error);

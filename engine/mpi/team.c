@@ -26,7 +26,7 @@ static void divert_outputs(struct lw_team *team, const struct lw_program *progra
         struct lw_instruction *write = *item;
         if (write->action == LW_ACTION_WRITE)
             write->sink = write->step->loop ? lw_spool_sink(program->arena, &team->spool, write)
-                                            : lw_idle_sink();
+                                            : lw_null_sink();
     }
 }
 
@@ -38,9 +38,9 @@ struct lw_team *lw_team_create(struct lw_ranks *ranks, struct lw_plan *plan, str
     struct lw_team *team = LW_NEW(arena, struct lw_team);
     *team = (struct lw_team){ranks,
                              run,
-                             lw_split_outline(program),
+                             lw_split_fingerprint(program),
                              LW_NEW_ARRAY(arena, struct lw_split, program->step_count),
-                             .accounts = LW_NEW_ARRAY(arena, json_t *, (size_t)ranks->size),
+                             .loop_reports = LW_NEW_ARRAY(arena, json_t *, (size_t)ranks->size),
                              .halted_from = ranks->size};
     lw_arena_defer(arena, destroy, team);
     for (size_t i = 0; i < program->step_count; i++) {
@@ -74,8 +74,8 @@ int64_t lw_team_share(const struct lw_team *team, const struct lw_step *loop)
 
 void lw_team_blame(struct lw_team *team, const json_t *message)
 {
-    if (!team->culprit[0])
-        snprintf(team->culprit, sizeof team->culprit, "%s", lw_text_in(message, "name"));
+    if (!team->failed_rank[0])
+        snprintf(team->failed_rank, sizeof team->failed_rank, "%s", lw_text_in(message, "name"));
 }
 
 static void send_report(struct lw_team *team)
@@ -93,12 +93,12 @@ static void collect_reports(struct lw_team *team)
     team->reports = json_array();
     for (int rank = 1; rank < team->ranks->size; rank++) {
         json_t *message = lw_ranks_await(team->ranks, rank);
-        if (ledger->error_count == 0 && lw_account_has_failed(message)) {
+        if (ledger->error_count == 0 && lw_loop_report_has_failed(message)) {
             lw_adopt_errors(ledger, NULL, message);
             lw_team_blame(team, message);
         }
         if (json_array_append(team->reports, json_object_get(message, "report")) != 0)
-            lw_ranks_need(team->ranks, NULL);
+            lw_ranks_abort(team->ranks);
         json_decref(message);
     }
 }

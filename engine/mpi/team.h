@@ -12,18 +12,18 @@
 struct lw_team {
     struct lw_ranks *ranks;
     struct lw_run *run;
-    uint64_t outline;        // of the whole plan
+    uint64_t fingerprint;    // of the whole plan
     struct lw_split *splits; // by the index of an outermost loop
     size_t loops_end;        // the index after the last loop's steps
     struct lw_spool spool;
     struct lw_parcel parcel;
 
     // Only rank 0 uses the rest.
-    bool clears_errors; // the graph may go on after an error, so the order of errors matters
-    json_t **accounts;  // of the current loop, by rank; NULL until one has come
-    int halted_from;    // the ranks from this one on were told to end the current loop
-    json_t *reports;    // of the other ranks, once the run has ended
-    char culprit[LW_RANK_NAME_SIZE]; // another rank whose error was adopted, or empty
+    bool clears_errors;    // the graph may go on after an error, so the order of errors matters
+    json_t **loop_reports; // of the current loop, by rank; NULL until one has come
+    int halted_from;       // the ranks from this one on were told to end the current loop
+    json_t *reports;       // of the other ranks, once the run has ended
+    char failed_rank[LW_RANK_NAME_SIZE]; // another rank whose error was adopted, or empty
 };
 
 // Confines a plan that passed lw_split_check, and its run that has not begun, to this rank's

@@ -27,10 +27,10 @@ const struct lw_value *lw_step_export(const struct lw_step *step, size_t index)
     return NULL;
 }
 
-static bool copy(struct lw_machine *machine, const struct lw_value *value, enum lw_copy direction,
+static bool copy(struct lw_runtime *runtime, const struct lw_value *value, enum lw_copy direction,
                  void *bytes, struct lw_error *error)
 {
-    const struct lw_memory *own = lw_machine_memory(machine, value, 0);
+    const struct lw_memory *own = lw_runtime_memory(runtime, value, 0);
     if (value->bytes == 0)
         return true;
     if (own->bytes < value->bytes)
@@ -39,26 +39,26 @@ static bool copy(struct lw_machine *machine, const struct lw_value *value, enum 
     const struct lw_memory *to = direction == LW_COPY_TO_HOST ? &host : own;
     const struct lw_memory *from = direction == LW_COPY_TO_HOST ? own : &host;
     if (value->buffer)
-        return lw_machine_copy(machine, value->buffer->device, direction, to, from, value->bytes,
+        return lw_runtime_copy(runtime, value->buffer->device, direction, to, from, value->bytes,
                                error);
     memcpy(to->host, from->host, value->bytes);
     return true;
 }
 
-void *lw_value_fetch(struct lw_machine *machine, const struct lw_value *value,
+void *lw_value_fetch(struct lw_runtime *runtime, const struct lw_value *value,
                      struct lw_error *error)
 {
     void *bytes = lw_host_alloc(value->bytes, error);
-    if (bytes && copy(machine, value, LW_COPY_TO_HOST, bytes, error))
+    if (bytes && copy(runtime, value, LW_COPY_TO_HOST, bytes, error))
         return bytes;
     free(bytes);
     return NULL;
 }
 
-bool lw_value_store(struct lw_machine *machine, const struct lw_value *value, void *bytes,
+bool lw_value_store(struct lw_runtime *runtime, const struct lw_value *value, void *bytes,
                     struct lw_error *error)
 {
-    return copy(machine, value, LW_COPY_TO_DEVICE, bytes, error);
+    return copy(runtime, value, LW_COPY_TO_DEVICE, bytes, error);
 }
 
 struct merger {
@@ -81,20 +81,20 @@ static void describe_merger(void *context)
                                     lw_expr_input(merger->arena, 1, dtype));
 }
 
-bool lw_total_merge(struct lw_machine *machine, const struct lw_state *total, const void *later,
+bool lw_total_merge(struct lw_runtime *runtime, const struct lw_state *total, const void *later,
                     struct lw_error *error)
 {
-    struct merger merger = {machine->plan->program.arena, .total = total};
+    struct merger merger = {runtime->plan->program.arena, .total = total};
     const struct lw_value *stored = total->stored.value;
     if (stored->bytes == 0)
         return true;
     if (!lw_arena_guard(merger.arena, describe_merger, &merger))
         return lw_fail_memory(error);
     struct lw_evaluator *evaluator = lw_evaluator_create(&merger.op, error);
-    void *own = evaluator ? lw_value_fetch(machine, stored, error) : NULL;
+    void *own = evaluator ? lw_value_fetch(runtime, stored, error) : NULL;
     if (own)
-        lw_evaluator_run(evaluator, machine->pool, own, (const void *[]){own, later}, 0, 1, 1);
-    bool merged = own && lw_value_store(machine, stored, own, error);
+        lw_evaluator_run(evaluator, runtime->pool, own, (const void *[]){own, later}, 0, 1, 1);
+    bool merged = own && lw_value_store(runtime, stored, own, error);
     free(own);
     lw_evaluator_destroy(evaluator);
     return merged;

@@ -58,7 +58,7 @@ static void swap(struct lw_program *program, struct lw_instruction *download,
     }
 }
 
-void lw_defer_decoding(struct lw_plan *plan)
+void lw_move_decoding(struct lw_plan *plan)
 {
     struct lw_program *program = &plan->program;
     lw_instruction_list moved = {0};

@@ -110,9 +110,9 @@ static const struct lw_expr *translate_index(struct lw_draft *draft, const struc
         linear_index(draft, reindexing->motion, axis, reindexing->origin[axis]);
     if (!how->steps || reindexing->gather.axis != axis || !reindexing->gather.steps)
         return index;
-    const struct lw_expr *held = lw_expr_with(draft->arena, LW_EXPR_MAX, how->steps, 0);
-    held = lw_expr_with(draft->arena, LW_EXPR_MIN, held, (uint64_t)how->gather_extent - 1);
-    return add_multiple(draft, index, held, reindexing->gather.steps);
+    const struct lw_expr *clamped = lw_expr_with(draft->arena, LW_EXPR_MAX, how->steps, 0);
+    clamped = lw_expr_with(draft->arena, LW_EXPR_MIN, clamped, (uint64_t)how->gather_extent - 1);
+    return add_multiple(draft, index, clamped, reindexing->gather.steps);
 }
 
 static const struct lw_expr *translate(struct lw_draft *draft, const lw_terms *terms,

@@ -103,7 +103,7 @@ static const char *absorb_value(const struct fuser *fuser, struct lw_instruction
                                 struct lw_draft *draft, const struct lw_value *value, bool *changed)
 {
     struct lw_instruction *maker = value->maker;
-    const char *obstacle = lw_deferral_obstacle(&fuser->plan->program, maker, reader);
+    const char *obstacle = lw_fusion_obstacle(&fuser->plan->program, maker, reader);
     obstacle = obstacle ? obstacle : loss_of(fuser, reader, draft, value);
     for (size_t i = draft->input_count; i-- > 0 && !obstacle;) {
         if (draft->inputs[i].value != value)
@@ -184,7 +184,7 @@ static void skip_copies(const struct lw_program *program, struct lw_instruction 
         struct lw_instruction *copy = reader->inputs[i]->maker;
         if (lw_instruction_copies(copy, LW_COPY_WITHIN) && !lw_value_changes(copy->inputs[0]) &&
             copy->inputs[0]->bytes == copy->output->bytes &&
-            !lw_deferral_obstacle(program, copy, reader)) {
+            !lw_fusion_obstacle(program, copy, reader)) {
             reader->inputs[i] = copy->inputs[0];
             lw_note_absorbed(program->arena, reader, copy);
         }

@@ -59,7 +59,7 @@ static bool can_join(const struct fusion *fusion, const struct lw_instruction *m
                      const struct lw_instruction *reader)
 {
     return maker->span == reader->span &&
-           !lw_deferral_obstacle(&fusion->plan->program, maker, reader);
+           !lw_fusion_obstacle(&fusion->plan->program, maker, reader);
 }
 
 // A fused FFT never works in place, and so cannot update state.

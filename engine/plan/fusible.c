@@ -23,9 +23,8 @@ static bool survives(const struct lw_program *program, const struct lw_value *va
     return true;
 }
 
-const char *lw_deferral_obstacle(const struct lw_program *program,
-                                 const struct lw_instruction *maker,
-                                 const struct lw_instruction *reader)
+const char *lw_fusion_obstacle(const struct lw_program *program, const struct lw_instruction *maker,
+                               const struct lw_instruction *reader)
 {
     if (maker->device != reader->device)
         return "its reader is on the other side of a transfer";

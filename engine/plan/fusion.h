@@ -5,9 +5,8 @@
 #include "node/program.h"
 
 // Why `reader` cannot do the work of `maker` from the inputs of `maker`, or NULL if it can.
-const char *lw_deferral_obstacle(const struct lw_program *program,
-                                 const struct lw_instruction *maker,
-                                 const struct lw_instruction *reader);
+const char *lw_fusion_obstacle(const struct lw_program *program, const struct lw_instruction *maker,
+                               const struct lw_instruction *reader);
 
 // Records for `explain` that `reader` now does the work of `maker`. The steps that `maker` had
 // absorbed pass to the first such reader.

@@ -18,18 +18,18 @@ enum {
 struct grouper {
     struct lw_plan *plan;
     struct lw_step *loop;
-    struct lw_pace *paces; // by step index
+    struct lw_occurrence *occurrences; // by step index
 };
 
-static void find_pace(const struct grouper *grouper, const struct lw_step *step)
+static void find_occurrence(const struct grouper *grouper, const struct lw_step *step)
 {
-    struct lw_pace *pace = &grouper->paces[step->index];
+    struct lw_occurrence *occurrence = &grouper->occurrences[step->index];
     LW_EACH (link, step->links) {
         if (link->kind == LW_LINK_ERROR || !lw_step_within(link->from, grouper->loop))
             continue;
-        const struct lw_pace *from = &grouper->paces[link->from->index];
-        pace->is_rare |= from->is_rare || lw_step_has_windows(link->from);
-        pace->is_guarded |= from->is_guarded || link->kind == LW_LINK_WHEN;
+        const struct lw_occurrence *from = &grouper->occurrences[link->from->index];
+        occurrence->is_per_window |= from->is_per_window || lw_step_has_windows(link->from);
+        occurrence->is_guarded |= from->is_guarded || link->kind == LW_LINK_WHEN;
     }
 }
 
@@ -43,14 +43,14 @@ static bool touches_carried(const struct lw_instruction *instruction)
 
 static const char *obstacle_in(const struct grouper *grouper, const struct lw_step *step)
 {
-    const struct lw_pace *pace = &grouper->paces[step->index];
+    const struct lw_occurrence *occurrence = &grouper->occurrences[step->index];
     if (step->kind == LW_STEP_LOOP)
         return "is a loop within it";
     LW_EACH (state, step->states) {
         const struct lw_state_rules *rules = (*state)->rules;
         if (rules->ungrouped)
             return rules->ungrouped;
-        if (rules->ungrouped_if_guarded && pace->is_guarded && !pace->is_rare)
+        if (rules->ungrouped_if_guarded && occurrence->is_guarded && !occurrence->is_per_window)
             return rules->ungrouped_if_guarded;
     }
     LW_EACH (item, step->instructions) {
@@ -98,7 +98,8 @@ static int64_t count_fitting(const struct grouper *grouper, lw_instruction_list 
     LW_EACH (item, instructions) {
         const struct lw_instruction *instruction = *item;
         if (!instruction->output || instruction->span == LW_SPAN_ALL ||
-            instruction->action == LW_ACTION_RESERVE || lw_is_rare(grouper->paces, instruction))
+            instruction->action == LW_ACTION_RESERVE ||
+            lw_runs_per_window(grouper->occurrences, instruction))
             continue;
         bool is_total = instruction->phase != LW_PHASE_ALWAYS; // a group has only one total
         double bytes = is_total ? 0 : (double)lw_instruction_bytes(instruction);
@@ -144,7 +145,7 @@ static struct lw_reason examine(const struct grouper *grouper, int64_t *count)
     if (grouper->plan->options.period > 0)
         return (struct lw_reason){.text = "its iterations are paced"};
     for (size_t i = grouper->loop->index + 1; i < grouper->loop->end; i++) {
-        find_pace(grouper, &steps[i]);
+        find_occurrence(grouper, &steps[i]);
         const char *obstacle = obstacle_in(grouper, &steps[i]);
         if (obstacle)
             return (struct lw_reason){&steps[i], obstacle};
@@ -162,7 +163,7 @@ static bool is_uniform(const struct grouper *grouper)
     size_t writes = 0;
     LW_EACH (item, instructions) {
         const struct lw_instruction *instruction = *item;
-        if (lw_is_rare(grouper->paces, instruction))
+        if (lw_runs_per_window(grouper->occurrences, instruction))
             continue;
         if (instruction->action == LW_ACTION_TEST || instruction->action == LW_ACTION_ALARM ||
             (instruction->action == LW_ACTION_WRITE &&
@@ -178,9 +179,10 @@ static bool is_uniform(const struct grouper *grouper)
 void lw_group(struct lw_plan *plan)
 {
     struct lw_program *program = &plan->program;
-    struct lw_pace *paces = LW_NEW_ARRAY(program->arena, struct lw_pace, program->step_count);
+    struct lw_occurrence *occurrences =
+        LW_NEW_ARRAY(program->arena, struct lw_occurrence, program->step_count);
     for (size_t i = 0; i < program->step_count; i = program->steps[i].end) {
-        struct grouper grouper = {plan, &program->steps[i], paces};
+        struct grouper grouper = {plan, &program->steps[i], occurrences};
         struct lw_step *loop = grouper.loop;
         int64_t count = 1;
         if (loop->kind == LW_STEP_LOOP)
@@ -188,7 +190,7 @@ void lw_group(struct lw_plan *plan)
         if (count <= 1)
             continue;
         loop->most_grouped = count;
-        lw_regroup(program, loop, paces);
+        lw_regroup(program, loop, occurrences);
         loop->is_uniform = is_uniform(&grouper);
     }
     lw_program_index(program);

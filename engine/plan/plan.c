@@ -45,7 +45,7 @@ static struct lw_plan *make(const struct lw_checked *checked, const struct lw_pl
     bound_loops(plan);
     lw_bind(plan);
     if (!options->plain) {
-        lw_defer_decoding(plan);
+        lw_move_decoding(plan);
         lw_share_memory(plan);
         lw_prune(plan);
     }
@@ -58,7 +58,7 @@ static struct lw_plan *make(const struct lw_checked *checked, const struct lw_pl
     }
     lw_place(plan);
     lw_schedule(plan);
-    lw_batch(plan);
+    lw_find_recordings(plan);
     lw_check_bindings(plan);
     return plan;
 }

@@ -66,15 +66,17 @@ size_t lw_plan_memory_allowed(const struct lw_plan *plan, const struct lw_resour
 size_t lw_plan_least_memory(const struct lw_plan *plan, const struct lw_resource *device);
 
 // In which iterations a step of a loop runs. The group pass has one for each step, by its index.
-struct lw_pace {
-    bool is_rare;    // only when a window is complete
-    bool is_guarded; // perhaps not in each iteration
+struct lw_occurrence {
+    bool is_per_window; // only when a window is complete
+    bool is_guarded;    // perhaps not in each iteration
 };
 
-bool lw_is_rare(const struct lw_pace *paces, const struct lw_instruction *instruction);
+bool lw_runs_per_window(const struct lw_occurrence *occurrences,
+                        const struct lw_instruction *instruction);
 
 // Rewrites a loop to run its iterations in groups. The program must be indexed again afterwards.
-void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct lw_pace *paces);
+void lw_regroup(struct lw_program *program, struct lw_step *loop,
+                const struct lw_occurrence *occurrences);
 
 // Fits an instruction of a grouped loop to groups of this many iterations. Its op must not be
 // prepared.
@@ -89,7 +91,7 @@ void lw_lower(const struct lw_checked *checked, struct lw_program *program);
 void lw_bind(struct lw_plan *plan);
 
 // Moves the decoding of a file's samples to the device, if their stored form is no larger.
-void lw_defer_decoding(struct lw_plan *plan);
+void lw_move_decoding(struct lw_plan *plan);
 
 // Drops the copies to and from a device that has the host's memory.
 void lw_share_memory(struct lw_plan *plan);
@@ -117,7 +119,7 @@ void lw_place(struct lw_plan *plan);
 void lw_schedule(struct lw_plan *plan);
 
 // Marks the calls of an ungrouped loop that its back end can record and replay.
-void lw_batch(struct lw_plan *plan);
+void lw_find_recordings(struct lw_plan *plan);
 
 // Checks that each device can run the ops that are left, which may need fewer libraries than
 // before.

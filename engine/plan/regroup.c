@@ -7,12 +7,14 @@
 struct regrouper {
     struct lw_program *program;
     const struct lw_step *loop;
-    const struct lw_pace *paces;
+    const struct lw_occurrence *occurrences;
 };
 
-bool lw_is_rare(const struct lw_pace *paces, const struct lw_instruction *instruction)
+bool lw_runs_per_window(const struct lw_occurrence *occurrences,
+                        const struct lw_instruction *instruction)
 {
-    return paces[instruction->step->index].is_rare || instruction->phase == LW_PHASE_COMPLETE;
+    return occurrences[instruction->step->index].is_per_window ||
+           instruction->phase == LW_PHASE_COMPLETE;
 }
 
 // The elements of one iteration in a row, with the group's iterations as the gather axis.
@@ -79,8 +81,8 @@ static void defer_export(const struct regrouper *regrouper, struct lw_lowering *
     *whole = (struct lw_value){latest->bytes, latest->buffer, .maker = maker};
     LW_EACH (item, latest->readers) {
         struct lw_instruction *reader = *item;
-        bool each_time =
-            lw_step_within(reader->step, regrouper->loop) && !lw_is_rare(regrouper->paces, reader);
+        bool each_time = lw_step_within(reader->step, regrouper->loop) &&
+                         !lw_runs_per_window(regrouper->occurrences, reader);
         for (size_t i = 0; i < reader->input_count && each_time; i++)
             reader->inputs[i] = reader->inputs[i] == latest ? whole : reader->inputs[i];
     }
@@ -102,7 +104,7 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
         instruction->action == LW_ACTION_COMPUTE || instruction->action == LW_ACTION_LOCATE;
     bool is_done_once =
         instruction->span == LW_SPAN_ALL || instruction->action == LW_ACTION_RESERVE;
-    bool each_time = !is_done_once && !lw_is_rare(regrouper->paces, instruction);
+    bool each_time = !is_done_once && !lw_runs_per_window(regrouper->occurrences, instruction);
     if (!each_time || instruction->phase == LW_PHASE_ALWAYS)
         LW_PUSH(program->arena, step->instructions, instruction);
     if (!each_time)
@@ -133,9 +135,10 @@ static bool completes_total(const struct lw_instruction *instruction)
            !lw_instruction_writes(instruction, LW_LIFETIME_STATE);
 }
 
-void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct lw_pace *paces)
+void lw_regroup(struct lw_program *program, struct lw_step *loop,
+                const struct lw_occurrence *occurrences)
 {
-    struct regrouper regrouper = {program, loop, paces};
+    struct regrouper regrouper = {program, loop, occurrences};
     for (struct lw_step *step = loop + 1; step < program->steps + loop->end; step++) {
         lw_instruction_list before = step->instructions;
         step->instructions = (lw_instruction_list){0};

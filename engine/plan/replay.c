@@ -56,7 +56,7 @@ static size_t find_recording(const struct lw_program *program, struct lw_instruc
     return end;
 }
 
-void lw_batch(struct lw_plan *plan)
+void lw_find_recordings(struct lw_plan *plan)
 {
     const struct lw_program *program = &plan->program;
     for (size_t i = 0; i < program->step_count; i = program->steps[i].end) {

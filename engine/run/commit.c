@@ -11,7 +11,7 @@ static void prepare_effects(struct lw_executor *executor, const struct lw_step *
     for (size_t position = loop->first_position; position < slot->done_until; position++) {
         const struct lw_instruction *instruction = instructions->items[position];
         if (instruction->is_effect && instruction->span == LW_SPAN_GROUP &&
-            !lw_compute(&executor->machine, instruction, slot->number, slot->range, &slot->failure))
+            !lw_compute(&executor->runtime, instruction, slot->number, slot->range, &slot->failure))
             slot->done_until = position;
     }
 }
@@ -65,7 +65,7 @@ static void finish_deferred(struct lw_executor *executor, const struct lw_step *
 {
     struct lw_ledger *ledger = &executor->ledger;
     if (executor->deferring_count == 0 ||
-        (lw_ledger_loop_failed(ledger, loop) && executor->machine.has_lost_work)) {
+        (lw_ledger_loop_failed(ledger, loop) && executor->runtime.has_lost_work)) {
         lw_deferred_discard(executor);
         return;
     }
@@ -79,14 +79,14 @@ static void finish_deferred(struct lw_executor *executor, const struct lw_step *
 }
 
 void lw_commit(struct lw_executor *executor, const struct lw_step *loop, struct lw_slot *slot,
-               bool heeds_stop)
+               bool may_stop)
 {
     if (slot->range.count > 1)
         prepare_effects(executor, loop, slot);
     for (slot->at = 0;; repeat(executor, loop, slot)) {
         lw_execute_iteration(executor, loop, slot->range.first + slot->at, slot);
         if (++slot->at == slot->range.count || lw_ledger_loop_is_over(&executor->ledger, loop) ||
-            (heeds_stop && lw_is_stopping(executor)))
+            (may_stop && lw_is_stopping(executor)))
             break;
     }
     finish_deferred(executor, loop, slot);

@@ -1,5 +1,5 @@
-// What the executor does as an iteration commits: it fires each step, defers a grouped loop's
-// totals, and salvages the final ones after a failure.
+// The executor's parts: firing a step, deferring a grouped loop's totals and exports, and salvaging
+// the final totals after a failure.
 #pragma once
 
 #include "run/executor.h"

@@ -11,7 +11,7 @@ static bool flush_step(struct lw_executor *executor, const struct lw_step *step,
         const struct lw_instruction *instruction = *item;
         if (instruction->span == LW_SPAN_DEFERRED &&
             lw_phase_applies(instruction, deferred->runs_before, 0) &&
-            !lw_compute(&executor->machine, instruction, slot, range, error))
+            !lw_compute(&executor->runtime, instruction, slot, range, error))
             return false;
     }
     return true;
@@ -22,17 +22,17 @@ bool lw_deferred_add(struct lw_executor *executor, const struct lw_step *step,
                      const struct lw_slot *slot, struct lw_error *error)
 {
     struct lw_deferred *deferred = &executor->deferred[step->index];
-    bool well = true;
+    bool ok = true;
     if (deferred->end == 0)
         executor->deferring[executor->deferring_count++] = step;
     else if (deferred->end < slot->at && step->window)
-        well = flush_step(executor, step, slot->number, error);
+        ok = flush_step(executor, step, slot->number, error);
     if (deferred->end == 0 || deferred->end < slot->at) {
         deferred->first = slot->at;
         deferred->runs_before = lw_ledger_entry(&executor->ledger, step)->tally;
     }
     deferred->end = slot->at + 1;
-    return well;
+    return ok;
 }
 
 void lw_deferred_repeat(struct lw_executor *executor, const struct lw_slot *slot, int64_t times)
@@ -46,14 +46,14 @@ void lw_deferred_repeat(struct lw_executor *executor, const struct lw_slot *slot
 bool lw_deferred_flush(struct lw_executor *executor, const struct lw_slot *slot,
                        const struct lw_step **blamed, struct lw_error *error)
 {
-    bool well = true;
-    for (size_t i = 0; i < executor->deferring_count && well; i++) {
+    bool ok = true;
+    for (size_t i = 0; i < executor->deferring_count && ok; i++) {
         *blamed = executor->deferring[i];
-        well = flush_step(executor, *blamed, slot->number, error);
+        ok = flush_step(executor, *blamed, slot->number, error);
     }
-    executor->machine.has_lost_work |= !well;
+    executor->runtime.has_lost_work |= !ok;
     lw_deferred_discard(executor);
-    return well;
+    return ok;
 }
 
 void lw_deferred_discard(struct lw_executor *executor)

@@ -12,13 +12,6 @@ static bool read_zeros(void *state, int64_t first, int64_t count, void *into, in
     return true;
 }
 
-static bool drop(void *state, int64_t first, int64_t count, const void *from,
-                 struct lw_error *error)
-{
-    (void)state, (void)first, (void)count, (void)from, (void)error;
-    return true;
-}
-
 void lw_dry_run_arrange(struct lw_plan *plan)
 {
     struct lw_program *program = &plan->program;
@@ -37,7 +30,7 @@ void lw_dry_run_arrange(struct lw_plan *plan)
                                                      .seekable = true,
                                                      .read = read_zeros};
         else if (instruction->action == LW_ACTION_WRITE)
-            instruction->sink = (struct lw_sink){.write = drop};
+            instruction->sink = lw_null_sink();
     }
 }
 
@@ -45,14 +38,14 @@ static void prepare(struct lw_executor *executor, const struct lw_instruction *i
 {
     struct lw_error error;
     bool has_failed = executor->ledger.error_count > 0;
-    bool well = true;
+    bool ok = true;
     if (instruction->action == LW_ACTION_RELEASE ||
         (instruction->action == LW_ACTION_ACQUIRE && !has_failed))
-        well = lw_perform(executor, instruction, &(struct lw_slot){0}, (struct lw_range){0, 1},
-                          &error) == LW_OUTCOME_DONE;
+        ok = lw_perform(executor, instruction, &(struct lw_slot){0}, (struct lw_range){0, 1},
+                        &error) == LW_OUTCOME_DONE;
     else if (!has_failed)
-        well = lw_machine_prepare(&executor->machine, instruction, 0, &error);
-    if (!well)
+        ok = lw_runtime_prepare(&executor->runtime, instruction, 0, &error);
+    if (!ok)
         lw_ledger_raise(&executor->ledger, instruction->step, &error);
 }
 
@@ -64,10 +57,10 @@ void lw_dry_run_prepare(struct lw_run *run)
          run->next_step = program->steps[run->next_step].end) {
         const struct lw_step *step = &program->steps[run->next_step];
         if (step->kind == LW_STEP_LOOP)
-            lw_machine_regroup(&executor->machine, step, 1);
+            lw_runtime_regroup(&executor->runtime, step, 1);
         lw_instruction_list instructions = lw_step_instructions(program, step);
         LW_EACH (instruction, instructions)
             prepare(executor, *instruction);
-        lw_machine_unprepare(&executor->machine, step, 0);
+        lw_runtime_unprepare(&executor->runtime, step, 0);
     }
 }

@@ -22,19 +22,19 @@ static struct lw_block *grow(struct lw_endpoint *endpoint, struct lw_error *erro
 static void occupy(struct lw_endpoint *endpoint, size_t slot, struct lw_block *block)
 {
     endpoint->in_slot[slot] = block;
-    *lw_machine_memory(&endpoint->executor->machine, endpoint->value, slot) = block->memory;
+    *lw_runtime_memory(&endpoint->executor->runtime, endpoint->value, slot) = block->memory;
 }
 
 // An Output that is given copies makes its blocks later, as it needs them.
 static bool reserve(void *state, size_t slot, struct lw_error *error)
 {
     struct lw_endpoint *endpoint = state;
-    const struct lw_machine *machine = &endpoint->executor->machine;
+    const struct lw_runtime *runtime = &endpoint->executor->runtime;
     endpoint->has_begun = true;
     if (!endpoint->shares_blocks)
         return true;
-    endpoint->device = lw_machine_device(
-        machine, machine->plan->allotments.items[endpoint->value->allotment].pinned_by);
+    endpoint->device = lw_runtime_device(
+        runtime, runtime->plan->allotments.items[endpoint->value->allotment].pinned_by);
     endpoint->spins = endpoint->device && lw_core_count() > 1;
     while (endpoint->block_count <= endpoint->connection->depth + (int64_t)slot) {
         struct lw_block *block = grow(endpoint, error);

@@ -61,16 +61,16 @@ void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *lo
 
 static void run_alone(struct lw_executor *executor, const struct lw_step *step)
 {
-    struct lw_machine *machine = &executor->machine;
-    struct lw_stint stint = {step, .began = lw_clock_seconds()};
-    lw_set_deadline(executor, stint.began);
-    machine->is_timed[0] = true;
-    bool well = lw_fire(executor, &(struct lw_firing){step, &(struct lw_slot){0}, true,
-                                                      .completes = step->window > 0});
-    lw_stopwatch_read(machine, step, 0);
-    lw_streams_finish(&executor->streams, &executor->ledger, step, well);
-    stint.ended = lw_clock_seconds();
-    lw_timing_note(&machine->timing, &stint);
+    struct lw_runtime *runtime = &executor->runtime;
+    struct lw_timed_interval interval = {step, .began = lw_clock_seconds()};
+    lw_set_deadline(executor, interval.began);
+    runtime->is_timed[0] = true;
+    bool ok = lw_fire(executor, &(struct lw_firing){step, &(struct lw_slot){0}, true,
+                                                    .completes = step->window > 0});
+    lw_stopwatch_read(runtime, step, 0);
+    lw_streams_finish(&executor->streams, &executor->ledger, step, ok);
+    interval.ended = lw_clock_seconds();
+    lw_timing_note(&runtime->timing, &interval);
 }
 
 void lw_execute_step(struct lw_executor *executor, const struct lw_step *step)

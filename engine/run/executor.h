@@ -2,7 +2,7 @@
 // means; work that a pipeline has done ahead only saves it time.
 #pragma once
 
-#include "run/compute.h"
+#include "run/runtime.h"
 #include "run/streams.h"
 
 // The iterations of a group, from 0, for which a step's work is deferred; none if `end` is 0.
@@ -33,7 +33,7 @@ struct lw_executor {
     struct lw_write_hook write_hook;
     struct lw_loop_hook loop_hook;
     struct lw_ledger ledger;
-    struct lw_machine machine;
+    struct lw_runtime runtime;
     struct lw_streams streams;
 
     struct lw_deferred *deferred;     // by step index
@@ -97,7 +97,7 @@ void lw_execute_iteration(struct lw_executor *executor, const struct lw_step *lo
 // Runs the slot's iterations, whose work has been issued and waited for, until the loop is over or,
 // with `may_stop`, a stop is requested. Leaves their number in `slot->at`.
 void lw_commit(struct lw_executor *executor, const struct lw_step *loop, struct lw_slot *slot,
-               bool heeds_stop);
+               bool may_stop);
 
 // The closing pass, after a loop's last iteration. Unless the loop failed, it gives each short
 // window to its readers.

@@ -51,7 +51,7 @@ static enum lw_outcome settle(struct lw_executor *executor, const struct lw_firi
                                                                     : LW_OUTCOME_FAILED;
     const struct lw_step *blamed = NULL;
     if ((instruction->follows_deferred && !lw_deferred_flush(executor, slot, &blamed, error)) ||
-        (!firing->step->loop && !lw_machine_prepare(&executor->machine, instruction, 0, error)))
+        (!firing->step->loop && !lw_runtime_prepare(&executor->runtime, instruction, 0, error)))
         return LW_OUTCOME_FAILED;
     int64_t number = instruction->phase == LW_PHASE_COMPLETE
                          ? entry->tally + firing->takes_input
@@ -63,10 +63,10 @@ bool lw_finish_queued(struct lw_executor *executor, const struct lw_slot *slot)
 {
     const struct lw_step *blamed = NULL;
     struct lw_error error;
-    bool well = lw_await_slot(&executor->machine, slot->number, &blamed, &error);
-    if (!well)
+    bool ok = lw_await_slot(&executor->runtime, slot->number, &blamed, &error);
+    if (!ok)
         lw_ledger_raise(&executor->ledger, blamed, &error);
-    return well;
+    return ok;
 }
 
 // A user's kernel is waited for, so that a fault in it is blamed on its node.
@@ -83,11 +83,11 @@ bool lw_fire(struct lw_executor *executor, const struct lw_firing *firing)
     }
     if (outcome == LW_OUTCOME_FAILED)
         lw_ledger_raise(&executor->ledger, step, step->unavailable ? step->unavailable : &error);
-    bool well = (!waits || lw_finish_queued(executor, firing->slot)) && outcome == LW_OUTCOME_DONE;
+    bool ok = (!waits || lw_finish_queued(executor, firing->slot)) && outcome == LW_OUTCOME_DONE;
     struct lw_entry *entry = lw_ledger_entry(&executor->ledger, step);
     if (firing->completes)
         entry->folded = entry->tally + firing->takes_input;
-    entry->tally = firing->completes ? 0 : entry->tally + well;
-    lw_ledger_finish(&executor->ledger, step, well && (firing->completes || !step->window));
-    return well;
+    entry->tally = firing->completes ? 0 : entry->tally + ok;
+    lw_ledger_finish(&executor->ledger, step, ok && (firing->completes || !step->window));
+    return ok;
 }

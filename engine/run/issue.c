@@ -22,55 +22,55 @@ static enum lw_outcome issue_one(struct lw_executor *executor, struct lw_slot *s
 static bool take_state(struct lw_pipeline *pipeline, struct lw_slot *slot,
                        const struct lw_instruction *instruction)
 {
-    struct lw_machine *machine = &pipeline->executor->machine;
+    struct lw_runtime *runtime = &pipeline->executor->runtime;
     size_t previous = (slot->number + pipeline->slot_count - 1) % pipeline->slot_count;
-    struct lw_lane *lane = lw_machine_lane(machine, instruction->device, slot->number);
-    lane->in_use = instruction->step;
-    return lw_queue_wait(lw_machine_device(machine, instruction->device), lane->queue,
-                         lw_machine_lane(machine, instruction->device, previous)->state,
+    struct lw_slot_queue *queue = lw_runtime_queue(runtime, instruction->device, slot->number);
+    queue->last_step = instruction->step;
+    return lw_queue_wait(lw_runtime_device(runtime, instruction->device), queue->handle,
+                         lw_runtime_queue(runtime, instruction->device, previous)->state,
                          &slot->failure);
 }
 
-static bool hand_on_state(struct lw_machine *machine, struct lw_slot *slot,
+static bool hand_on_state(struct lw_runtime *runtime, struct lw_slot *slot,
                           const struct lw_instruction *instruction)
 {
-    struct lw_lane *lane = lw_machine_lane(machine, instruction->device, slot->number);
-    return lw_event_record(lw_machine_device(machine, instruction->device), lane->state,
-                           lane->queue, &slot->failure);
+    struct lw_slot_queue *queue = lw_runtime_queue(runtime, instruction->device, slot->number);
+    return lw_event_record(lw_runtime_device(runtime, instruction->device), queue->state,
+                           queue->handle, &slot->failure);
 }
 
 // The slot's recording of the calls from `first` on, or NULL. It is made when first wanted, and the
 // slot must have submitted each op before that. A failure costs only time: the calls are made one
 // by one.
-static struct lw_recording *recording_of(struct lw_machine *machine,
+static struct lw_recording *recording_of(struct lw_runtime *runtime,
                                          const struct lw_instruction *first, size_t slot)
 {
-    struct lw_batch *own = &machine->equipment[first->position].batches[slot];
+    struct lw_slot_recording *own = &runtime->instructions[first->position].recordings[slot];
     if (own->was_tried)
         return own->recording;
     struct lw_submission calls[LW_MOST_RECORDED];
     size_t count = 0;
     LW_EACH (item, first->batch)
         calls[count++] =
-            (struct lw_submission){machine->equipment[(*item)->position].prepared[slot],
-                                   lw_bindings_of(machine, *item, slot)};
+            (struct lw_submission){runtime->instructions[(*item)->position].prepared[slot],
+                                   lw_bindings_of(runtime, *item, slot)};
     struct lw_error ignored;
     own->was_tried = true;
-    lw_recording_create(lw_machine_device(machine, first->device),
-                        lw_machine_lane(machine, first->device, slot)->queue, calls, count,
+    lw_recording_create(lw_runtime_device(runtime, first->device),
+                        lw_runtime_queue(runtime, first->device, slot)->handle, calls, count,
                         &own->recording, &ignored);
     return own->recording;
 }
 
-static enum lw_outcome replay(struct lw_machine *machine, struct lw_slot *slot,
+static enum lw_outcome replay(struct lw_runtime *runtime, struct lw_slot *slot,
                               const struct lw_instruction *first, struct lw_recording *recording)
 {
-    struct lw_lane *lane = lw_machine_lane(machine, first->device, slot->number);
+    struct lw_slot_queue *queue = lw_runtime_queue(runtime, first->device, slot->number);
     LW_EACH (item, first->batch) {
-        machine->timing.costs[(*item)->position].iterations++;
-        lane->in_use = (*item)->step;
+        runtime->timing.costs[(*item)->position].iterations++;
+        queue->last_step = (*item)->step;
     }
-    if (!lw_recording_replay(lw_machine_device(machine, first->device), lane->queue, recording,
+    if (!lw_recording_replay(lw_runtime_device(runtime, first->device), queue->handle, recording,
                              &slot->failure))
         return LW_OUTCOME_FAILED;
     slot->done_until = first->recorded_end - 1;
@@ -81,20 +81,20 @@ static enum lw_outcome replay(struct lw_machine *machine, struct lw_slot *slot,
 static enum lw_outcome issue_next(struct lw_pipeline *pipeline, struct lw_slot *slot)
 {
     struct lw_executor *executor = pipeline->executor;
-    struct lw_machine *machine = &executor->machine;
+    struct lw_runtime *runtime = &executor->runtime;
     struct lw_instruction *const *instructions = executor->plan->program.instructions.items;
     const struct lw_instruction *first = instructions[slot->done_until];
     if (first->takes_state && !take_state(pipeline, slot, first))
         return LW_OUTCOME_FAILED;
     bool may_replay =
-        first->batch.count > 0 && slot->uses > FIRST_USES && !machine->is_timed[slot->number];
-    struct lw_recording *recording = may_replay ? recording_of(machine, first, slot->number) : NULL;
+        first->batch.count > 0 && slot->uses > FIRST_USES && !runtime->is_timed[slot->number];
+    struct lw_recording *recording = may_replay ? recording_of(runtime, first, slot->number) : NULL;
     enum lw_outcome outcome =
-        recording ? replay(machine, slot, first, recording) : issue_one(executor, slot, first);
+        recording ? replay(runtime, slot, first, recording) : issue_one(executor, slot, first);
     if (outcome != LW_OUTCOME_DONE)
         return outcome;
     const struct lw_instruction *last = instructions[slot->done_until];
-    if (last->hands_on_state && !hand_on_state(machine, slot, last))
+    if (last->hands_on_state && !hand_on_state(runtime, slot, last))
         return LW_OUTCOME_FAILED;
     slot->done_until++;
     return LW_OUTCOME_DONE;
@@ -102,10 +102,10 @@ static enum lw_outcome issue_next(struct lw_pipeline *pipeline, struct lw_slot *
 
 void lw_issue(struct lw_pipeline *pipeline, struct lw_slot *slot, size_t until)
 {
-    struct lw_machine *machine = &pipeline->executor->machine;
+    struct lw_runtime *runtime = &pipeline->executor->runtime;
     int64_t round = pipeline->issued / (int64_t)pipeline->slot_count;
     bool is_due = ++slot->uses <= FIRST_USES || round >= slot->timed_in + TIMED_ONE_IN;
-    machine->is_timed[slot->number] = machine->timing.trace || (slot->number == 0 && is_due);
+    runtime->is_timed[slot->number] = runtime->timing.trace || (slot->number == 0 && is_due);
     slot->timed_in = is_due ? round : slot->timed_in;
     slot->has_failed = slot->work_is_lost = false;
     for (slot->done_until = pipeline->loop->first_position; slot->done_until < until;) {
@@ -116,10 +116,10 @@ void lw_issue(struct lw_pipeline *pipeline, struct lw_slot *slot, size_t until)
     }
     if (pipeline->borrows)
         return; // such a loop never polls its devices, and so needs no event
-    LW_EACH (device, machine->devices) {
-        struct lw_lane *lane = lw_machine_lane(machine, *device, slot->number);
-        if (lane->in_use && !lw_event_record(lw_machine_device(machine, *device), lane->done,
-                                             lane->queue, &slot->failure))
+    LW_EACH (device, runtime->devices) {
+        struct lw_slot_queue *queue = lw_runtime_queue(runtime, *device, slot->number);
+        if (queue->last_step && !lw_event_record(lw_runtime_device(runtime, *device), queue->done,
+                                                 queue->handle, &slot->failure))
             slot->work_is_lost = true;
     }
 }

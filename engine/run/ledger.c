@@ -39,7 +39,7 @@ bool lw_cluster_is_uncleared(const struct lw_cluster *cluster)
     return is_error(cluster) && !cluster->cleared_by;
 }
 
-static bool is_settled_before(const struct lw_cluster *cluster, const struct lw_step *join)
+static bool is_cleared_before(const struct lw_cluster *cluster, const struct lw_step *join)
 {
     if (join->kind != LW_STEP_JOIN || !cluster || !cluster->cleared_by)
         return false;
@@ -59,7 +59,7 @@ static struct lw_cluster *merge(const struct lw_ledger *ledger, const struct lw_
             if (lw_step_within(link->from, step))
                 continue;
             struct lw_cluster *cluster = ledger->entries[link->from->index].out;
-            if (is_settled_before(cluster, step))
+            if (is_cleared_before(cluster, step))
                 continue;
             if (is_error(cluster))
                 return cluster;
@@ -92,7 +92,7 @@ static bool is_met(const struct lw_ledger *ledger, const struct lw_link *link)
     return is_met_as(ledger, link, false);
 }
 
-static bool is_shut_out(const struct lw_ledger *ledger, const struct lw_step *step)
+static bool is_gated_off(const struct lw_ledger *ledger, const struct lw_step *step)
 {
     LW_EACH (link, step->links)
         if (link->kind == LW_LINK_GATE && !is_met(ledger, link))
@@ -102,16 +102,16 @@ static bool is_shut_out(const struct lw_ledger *ledger, const struct lw_step *st
 
 // Whether the step has the values that it needs, and its conditions are true. Notes its first
 // present value as its `choice`.
-static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step, bool heeds_gate)
+static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step, bool checks_gate)
 {
     struct lw_entry *entry = &ledger->entries[step->index];
     size_t values = 0;
     size_t present = 0;
     LW_EACH (link, step->links) {
         if (link->kind == LW_LINK_UNTIL || (link->kind == LW_LINK_SEED && entry->tally > 0) ||
-            (link->kind == LW_LINK_GATE && !heeds_gate))
+            (link->kind == LW_LINK_GATE && !checks_gate))
             continue;
-        bool met = is_met_as(ledger, link, !heeds_gate);
+        bool met = is_met_as(ledger, link, !checks_gate);
         if (link->kind != LW_LINK_VALUE && !met)
             return false;
         if (link->kind == LW_LINK_VALUE && met && present++ == 0)
@@ -121,8 +121,8 @@ static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step, bool 
     return step->kind == LW_STEP_SELECT ? present > 0 : present == values;
 }
 
-static bool is_starved(const struct lw_ledger *ledger, const struct lw_step *step,
-                       const struct lw_step *loop)
+static bool can_never_run(const struct lw_ledger *ledger, const struct lw_step *step,
+                          const struct lw_step *loop)
 {
     bool has_a_value = false;
     LW_EACH (link, step->links) {
@@ -145,7 +145,7 @@ static bool would_spin(struct lw_ledger *ledger, const struct lw_step *loop)
         !lw_ledger_loop_lacks_input(ledger, loop))
         return false;
     for (size_t i = loop->index + 1; i < loop->end; i++)
-        ledger->entries[i].absent = is_starved(ledger, &ledger->program->steps[i], loop);
+        ledger->entries[i].absent = can_never_run(ledger, &ledger->program->steps[i], loop);
     LW_EACH (link, loop->links)
         if (link->kind == LW_LINK_UNTIL && ledger->entries[link->from->index].absent)
             return true;
@@ -171,7 +171,7 @@ bool lw_ledger_loop_is_over(const struct lw_ledger *ledger, const struct lw_step
 
 static void skip(struct lw_ledger *ledger, const struct lw_step *step, struct lw_cluster *cluster)
 {
-    bool in_call = !is_shut_out(ledger, step);
+    bool in_call = !is_gated_off(ledger, step);
     for (size_t i = step->index; i < step->end; i++) {
         ledger->entries[i].absent_in_call |= in_call;
         ledger->entries[i].skipped++;
@@ -219,7 +219,7 @@ static struct lw_cluster *error_of_partners(const struct lw_ledger *ledger,
     return NULL;
 }
 
-static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool heeds_gate)
+static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool checks_gate)
 {
     struct lw_cluster *cluster = merge(ledger, step);
     struct lw_cluster *shared = is_error(cluster) ? NULL : error_of_partners(ledger, step);
@@ -227,7 +227,7 @@ static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool hee
     bool regardless = step->kind == LW_STEP_RELEASE || step->kind == LW_STEP_CLEAR;
     if ((is_error(cluster) && !regardless) ||
         lw_step_lacks_samples(step, lw_ledger_iteration(ledger, step)) ||
-        !is_ready(ledger, step, heeds_gate) || would_spin(ledger, step)) {
+        !is_ready(ledger, step, checks_gate) || would_spin(ledger, step)) {
         skip(ledger, step, cluster);
         return false;
     }
@@ -249,7 +249,7 @@ bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step)
 
 bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step)
 {
-    return admit(ledger, step, step->is_entrance || !is_shut_out(ledger, step));
+    return admit(ledger, step, step->is_entrance || !is_gated_off(ledger, step));
 }
 
 void lw_ledger_finish(struct lw_ledger *ledger, const struct lw_step *step, bool has_value)

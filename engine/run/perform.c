@@ -2,17 +2,17 @@
 #include "os/thread.h"
 #include "run/executor.h"
 
-static enum lw_outcome outcome_of(bool well)
+static enum lw_outcome outcome_of(bool ok)
 {
-    return well ? LW_OUTCOME_DONE : LW_OUTCOME_FAILED;
+    return ok ? LW_OUTCOME_DONE : LW_OUTCOME_FAILED;
 }
 
 static void note_time(struct lw_executor *executor, const struct lw_instruction *instruction,
                       const struct lw_slot *slot, struct lw_range range, double began)
 {
-    lw_timing_note(&executor->machine.timing,
-                   &(struct lw_stint){instruction->step, instruction, slot->number, range, began,
-                                      lw_clock_seconds()});
+    lw_timing_note(&executor->runtime.timing,
+                   &(struct lw_timed_interval){instruction->step, instruction, slot->number, range,
+                                               began, lw_clock_seconds()});
 }
 
 static enum lw_outcome take_item(struct lw_executor *executor,
@@ -29,7 +29,7 @@ static enum lw_outcome take_item(struct lw_executor *executor,
     }
     bool got = true;
     double began = lw_clock_seconds();
-    void *into = lw_machine_memory(&executor->machine, instruction->output, slot->number)->host;
+    void *into = lw_runtime_memory(&executor->runtime, instruction->output, slot->number)->host;
     if (!lw_streams_read(&executor->streams, instruction, into, &got, error))
         return LW_OUTCOME_FAILED;
     note_time(executor, instruction, slot, range, began);
@@ -44,7 +44,7 @@ static const void *item_of(struct lw_executor *executor, const struct lw_instruc
     if (effect->input_count == 0)
         return NULL;
     const struct lw_value *value = effect->inputs[0];
-    const char *items = lw_machine_memory(&executor->machine, value, slot->number)->host;
+    const char *items = lw_runtime_memory(&executor->runtime, value, slot->number)->host;
     return value->is_grouped ? items + (size_t)slot->at * value->bytes : items;
 }
 
@@ -77,7 +77,7 @@ int64_t lw_write_items(struct lw_executor *executor, const struct lw_instruction
     return taken;
 }
 
-static bool sound_alarm(struct lw_ledger *ledger, const struct lw_instruction *instruction,
+static bool raise_alarm(struct lw_ledger *ledger, const struct lw_instruction *instruction,
                         const void *item, struct lw_error *error)
 {
     const struct lw_alarm *alarm = &instruction->alarm;
@@ -91,14 +91,14 @@ static bool take_effect(struct lw_executor *executor, const struct lw_instructio
                         const struct lw_slot *slot, struct lw_error *error)
 {
     struct lw_ledger *ledger = &executor->ledger;
-    if (!lw_await_inputs(&executor->machine, instruction, slot->number, error))
+    if (!lw_await_inputs(&executor->runtime, instruction, slot->number, error))
         return false;
     struct lw_range now = {lw_ledger_iteration(ledger, instruction->step), 1};
     if (instruction->action == LW_ACTION_WRITE)
         return lw_write(executor, instruction, slot, now, error) == 1;
     const void *item = item_of(executor, instruction, slot);
     if (instruction->action == LW_ACTION_ALARM)
-        return sound_alarm(ledger, instruction, item, error);
+        return raise_alarm(ledger, instruction, item, error);
     lw_ledger_entry(ledger, instruction->step)->truth = item && *(const uint8_t *)item;
     return true;
 }
@@ -106,10 +106,10 @@ static bool take_effect(struct lw_executor *executor, const struct lw_instructio
 static bool release(struct lw_executor *executor, const struct lw_instruction *instruction,
                     struct lw_error *error)
 {
-    if (!executor->machine.held[instruction->resource->index].acquired)
+    if (!executor->runtime.resources[instruction->resource->index].acquired)
         return true;
     executor->ledger.released[executor->ledger.released_count++] = instruction->step;
-    return lw_machine_release(&executor->machine, instruction->resource, error);
+    return lw_runtime_release(&executor->runtime, instruction->resource, error);
 }
 
 // An inner loop has its own range, so there the outermost loop's iteration comes from the ledger.
@@ -118,7 +118,7 @@ static void locate(struct lw_executor *executor, const struct lw_instruction *in
 {
     const struct lw_step *loop = lw_step_outermost(instruction->step);
     const struct lw_value *value = instruction->output;
-    char *values = lw_machine_memory(&executor->machine, value, slot->number)->host;
+    char *values = lw_runtime_memory(&executor->runtime, value, slot->number)->host;
     if (loop != instruction->step->loop)
         range.first = lw_ledger_entry(&executor->ledger, loop)->iteration;
     for (int64_t i = 0; i < (value->is_grouped ? range.count : 1); i++)
@@ -132,7 +132,7 @@ enum lw_outcome lw_perform(struct lw_executor *executor, const struct lw_instruc
 {
     switch (instruction->action) {
     case LW_ACTION_COMPUTE:
-        return outcome_of(lw_compute(&executor->machine, instruction, slot->number, range, error));
+        return outcome_of(lw_compute(&executor->runtime, instruction, slot->number, range, error));
     case LW_ACTION_RESERVE:
         return LW_OUTCOME_DONE;
     case LW_ACTION_LOCATE:
@@ -141,7 +141,7 @@ enum lw_outcome lw_perform(struct lw_executor *executor, const struct lw_instruc
     case LW_ACTION_READ:
         return take_item(executor, instruction, slot, range, error);
     case LW_ACTION_ACQUIRE:
-        return outcome_of(lw_machine_acquire(&executor->machine, instruction->resource, error));
+        return outcome_of(lw_runtime_acquire(&executor->runtime, instruction->resource, error));
     case LW_ACTION_RELEASE:
         return outcome_of(release(executor, instruction, error));
     case LW_ACTION_WRITE:

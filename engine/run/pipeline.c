@@ -31,7 +31,7 @@ static const struct lw_instruction *prepare_slot(struct lw_pipeline *pipeline, s
     struct lw_executor *executor = pipeline->executor;
     lw_instruction_list all = lw_step_instructions(&executor->plan->program, pipeline->loop);
     LW_EACH (instruction, all)
-        if (!lw_machine_prepare(&executor->machine, *instruction, slot, error))
+        if (!lw_runtime_prepare(&executor->runtime, *instruction, slot, error))
             return *instruction;
     LW_EACH (instruction, all) {
         const struct lw_stream *stream = &executor->streams.at[(*instruction)->position];
@@ -45,13 +45,13 @@ static const struct lw_instruction *prepare_slot(struct lw_pipeline *pipeline, s
 static const struct lw_instruction *prepare_slots(struct lw_pipeline *pipeline, int64_t grouped,
                                                   struct lw_error *error)
 {
-    struct lw_machine *machine = &pipeline->executor->machine;
-    lw_machine_regroup(machine, pipeline->loop, grouped);
+    struct lw_runtime *runtime = &pipeline->executor->runtime;
+    lw_runtime_regroup(runtime, pipeline->loop, grouped);
     for (pipeline->slot_count = 0; pipeline->slot_count < pipeline->loop->slots;
          pipeline->slot_count++) {
         const struct lw_instruction *failed = prepare_slot(pipeline, pipeline->slot_count, error);
         if (failed && pipeline->slot_count > 0)
-            lw_machine_unprepare(machine, pipeline->loop, pipeline->slot_count);
+            lw_runtime_unprepare(runtime, pipeline->loop, pipeline->slot_count);
         if (failed)
             return failed;
     }
@@ -78,13 +78,13 @@ static bool prepare(struct lw_pipeline *pipeline, int64_t grouped)
 static void start_sources(struct lw_pipeline *pipeline)
 {
     struct lw_executor *executor = pipeline->executor;
-    struct lw_io io = {executor->machine.pool, &pipeline->cancel, NULL};
+    struct lw_io io = {executor->runtime.pool, &pipeline->cancel, NULL};
     struct lw_stream **link = &pipeline->sources;
     for (size_t i = pipeline->loop->first_position; i < pipeline->loop->end_position; i++) {
         struct lw_stream *source = &executor->streams.at[i];
         if (!source->readings)
             continue;
-        lw_source_start(source, &io, pipeline->slot_count, executor->machine.grouped);
+        lw_source_start(source, &io, pipeline->slot_count, executor->runtime.grouped);
         pipeline->is_live |= source->instruction->source.live;
         pipeline->borrows |= source->lender != NULL;
         *link = source;
@@ -106,7 +106,7 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
     for (size_t slot = 0; slot < LW_MAX_SLOTS; slot++)
         pipeline->slots[slot].number = slot;
     lw_ledger_begin_loop(&executor->ledger, loop);
-    executor->machine.has_lost_work = false;
+    executor->runtime.has_lost_work = false;
     if (!prepare(pipeline, lacks_input || executor->is_dry_run ? 1 : loop->most_grouped))
         return;
     struct lw_error error;
@@ -115,7 +115,7 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
         return;
     }
     start_sources(pipeline);
-    int64_t grouped = executor->machine.grouped;
+    int64_t grouped = executor->runtime.grouped;
     int64_t least = pipeline->is_live ? 1 : grouped;
     int64_t most = loop->most_iterations - loop->first_iteration;
     pipeline->limit = most / least + (most % least > 0);
@@ -135,7 +135,7 @@ static void end_before(struct lw_pipeline *pipeline, int64_t group)
 static struct lw_range group_from(const struct lw_pipeline *pipeline, int64_t first)
 {
     int64_t left = pipeline->loop->most_iterations - first;
-    return (struct lw_range){first, MIN(pipeline->executor->machine.grouped, left)};
+    return (struct lw_range){first, MIN(pipeline->executor->runtime.grouped, left)};
 }
 
 static bool has_inner_loop(const struct lw_step *loop)
@@ -184,12 +184,12 @@ static void request_blocks(struct lw_pipeline *pipeline)
     while (pipeline->requested < pipeline->limit &&
            pipeline->requested - pipeline->committed < (int64_t)pipeline->slot_count) {
         size_t slot = slot_of(pipeline, pipeline->requested)->number;
-        int64_t least = pipeline->is_live ? 1 : pipeline->executor->machine.grouped;
+        int64_t least = pipeline->is_live ? 1 : pipeline->executor->runtime.grouped;
         int64_t first = pipeline->loop->first_iteration + pipeline->requested * least;
         for (struct lw_stream *source = pipeline->sources; source; source = source->next) {
             const struct lw_value *block = source->instruction->output;
             lw_source_request(source, slot, group_from(pipeline, first),
-                              lw_machine_memory(&pipeline->executor->machine, block, slot)->host);
+                              lw_runtime_memory(&pipeline->executor->runtime, block, slot)->host);
         }
         pipeline->requested++;
     }
@@ -208,9 +208,9 @@ static bool take_blocks(struct lw_pipeline *pipeline, struct lw_slot *slot)
         slot->range.count = MIN(slot->range.count, reading->got + reading->has_failed);
         first_failure = reading->has_failed ? MIN(first_failure, reading->got) : first_failure;
         struct lw_range got = {whole.first, reading->got};
-        lw_timing_note(&pipeline->executor->machine.timing,
-                       &(struct lw_stint){read->step, read, slot->number, got, reading->began,
-                                          reading->ended});
+        lw_timing_note(&pipeline->executor->runtime.timing,
+                       &(struct lw_timed_interval){read->step, read, slot->number, got,
+                                                   reading->began, reading->ended});
     }
     bool has_failed = first_failure < slot->range.count;
     bool runs_out = !has_failed && !pipeline->is_live && slot->range.count < whole.count;
@@ -282,12 +282,12 @@ static bool can_issue(struct lw_pipeline *pipeline)
 
 static bool is_done(struct lw_pipeline *pipeline, struct lw_slot *slot)
 {
-    struct lw_machine *machine = &pipeline->executor->machine;
+    struct lw_runtime *runtime = &pipeline->executor->runtime;
     bool done = true;
-    LW_EACH (device, machine->devices) {
-        struct lw_lane *lane = lw_machine_lane(machine, *device, slot->number);
-        if (done && lane->in_use &&
-            !lw_event_poll(lw_machine_device(machine, *device), lane->done, &done, &slot->failure))
+    LW_EACH (device, runtime->devices) {
+        struct lw_slot_queue *queue = lw_runtime_queue(runtime, *device, slot->number);
+        if (done && queue->last_step &&
+            !lw_event_poll(lw_runtime_device(runtime, *device), queue->done, &done, &slot->failure))
             slot->work_is_lost = true;
     }
     return done || slot->work_is_lost;
@@ -308,11 +308,11 @@ static void commit(struct lw_pipeline *pipeline)
     struct lw_executor *executor = pipeline->executor;
     struct lw_slot *slot = slot_of(pipeline, pipeline->committed);
     const struct lw_step *blamed = NULL;
-    if (!lw_await_slot(&executor->machine, slot->number, &blamed, &slot->failure))
+    if (!lw_await_slot(&executor->runtime, slot->number, &blamed, &slot->failure))
         slot->work_is_lost = true;
-    executor->machine.has_lost_work |= slot->work_is_lost;
+    executor->runtime.has_lost_work |= slot->work_is_lost;
     lw_commit(executor, pipeline->loop, slot, !pipeline->is_live);
-    lw_stopwatch_read(&executor->machine, pipeline->loop, slot->number);
+    lw_stopwatch_read(&executor->runtime, pipeline->loop, slot->number);
     lw_ledger_entry(&executor->ledger, pipeline->loop)->late += pipeline->is_late;
     pipeline->committed++;
     pipeline->iterations_committed += slot->at;
@@ -457,8 +457,8 @@ static void halt(struct lw_pipeline *pipeline)
     struct lw_error error;
     const struct lw_step *blamed = NULL;
     for (size_t slot = 0; slot < pipeline->slot_count; slot++) {
-        lw_await_slot(&executor->machine, slot, &blamed, &error);
-        lw_stopwatch_read(&executor->machine, pipeline->loop, slot);
+        lw_await_slot(&executor->runtime, slot, &blamed, &error);
+        lw_stopwatch_read(&executor->runtime, pipeline->loop, slot);
     }
 
     close_sources(pipeline, was_stopped);

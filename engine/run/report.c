@@ -42,12 +42,12 @@ int64_t lw_run_iterations(const struct lw_run *run)
 
 // The add_ functions return 0, or a negative number if an addition failed, as Jansson's own do.
 
-static int add_devices(json_t *list, const struct lw_machine *machine)
+static int add_devices(json_t *list, const struct lw_runtime *runtime)
 {
     int failures = 0;
-    LW_EACH (device, machine->devices) {
-        const struct lw_device_choice *choice = &machine->plan->bindings[(*device)->index]->choice;
-        if (machine->held[(*device)->index].was_acquired)
+    LW_EACH (device, runtime->devices) {
+        const struct lw_device_choice *choice = &runtime->plan->bindings[(*device)->index]->choice;
+        if (runtime->resources[(*device)->index].was_acquired)
             failures +=
                 json_array_append_new(list, json_pack("{ssso?}", "backend", choice->backend_name,
                                                       "name", lw_json_text(choice->info.name)));
@@ -62,7 +62,7 @@ static double seconds_in_outputs(const struct lw_executor *executor, const struc
     lw_instruction_list instructions = lw_step_instructions(&executor->plan->program, loop);
     LW_EACH (instruction, instructions)
         if (lw_instruction_connection(*instruction))
-            seconds += lw_timing_of_step(&executor->machine.timing, (*instruction)->step);
+            seconds += lw_timing_of_step(&executor->runtime.timing, (*instruction)->step);
     return seconds;
 }
 
@@ -71,7 +71,7 @@ struct lw_load_factors lw_loop_load(const struct lw_executor *executor, const st
 {
     const struct lw_entry *entry = &executor->ledger.entries[loop->index];
     struct lw_load_factors load =
-        lw_timing_of_loop(&executor->machine.timing, loop, entry->seconds);
+        lw_timing_of_loop(&executor->runtime.timing, loop, entry->seconds);
     if (strcmp(load.bottleneck, "disk") == 0 && load.writing > load.reading &&
         2 * seconds_in_outputs(executor, loop) > load.writing * entry->seconds)
         load.bottleneck = "program";
@@ -98,7 +98,7 @@ static int add_steps(json_t *report, const struct lw_executor *executor)
     for (size_t i = 0; i < ledger->program->step_count; i++) {
         const struct lw_step *step = &ledger->program->steps[i];
         const struct lw_entry *entry = &ledger->entries[i];
-        double seconds = lw_timing_of_step(&executor->machine.timing, step);
+        double seconds = lw_timing_of_step(&executor->runtime.timing, step);
         failures += json_object_set_new(json_object_get(report, "nodes"), step->id,
                                         json_pack("{sIsI}", "runs", (json_int_t)entry->runs,
                                                   "skipped", (json_int_t)entry->skipped));
@@ -115,7 +115,7 @@ static int add_steps(json_t *report, const struct lw_executor *executor)
 static int add_run(json_t *report, const struct lw_run *run)
 {
     const struct lw_ledger *ledger = &run->executor.ledger;
-    int failures = add_devices(json_object_get(report, "devices"), &run->executor.machine) +
+    int failures = add_devices(json_object_get(report, "devices"), &run->executor.runtime) +
                    add_steps(report, &run->executor);
     for (size_t i = 0; i < ledger->warning_count; i++)
         failures += json_array_append_new(json_object_get(report, "warnings"),
@@ -129,7 +129,7 @@ static int add_run(json_t *report, const struct lw_run *run)
 json_t *lw_report_json(const struct lw_report *report)
 {
     const struct lw_run *run = report->run;
-    struct lw_live live = run ? run->executor.machine.live : (struct lw_live){0};
+    struct lw_live live = run ? run->executor.runtime.live : (struct lw_live){0};
     json_t *json = json_pack(
         "{so s[] sb sI sf s[] s{} s{} s{} s[] s{sIsIsI}}", "error", lw_cluster_json(report->error),
         "warnings", "stopped", report->is_stopped, "iterations",

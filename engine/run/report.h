@@ -27,5 +27,5 @@ json_t *lw_json_text(const char *bytes);
 
 // Writes the run's timeline in the Chrome trace format, which Perfetto opens. `began` is the run's
 // start by lw_clock_seconds.
-bool lw_trace_write(const struct lw_machine *machine, double began, const char *path,
+bool lw_trace_write(const struct lw_runtime *runtime, double began, const char *path,
                     struct lw_error *error);

@@ -56,7 +56,7 @@ static void free_blocks(struct lw_block *blocks)
     lw_mutex_unlock(&devices);
 }
 
-static void let_go(struct lw_ring *ring)
+static void drop_user(struct lw_ring *ring)
 {
     if (--ring->users > 0)
         return;
@@ -74,7 +74,7 @@ void lw_ring_destroy(struct lw_ring *ring)
     free_blocks(ring->free);
     ring->free = NULL;
     lw_mutex_unlock(&ring->lock);
-    let_go(ring);
+    drop_user(ring);
 }
 
 struct lw_block *lw_ring_grow(struct lw_ring *ring, struct lw_device *device,
@@ -191,7 +191,7 @@ void lw_block_release(struct lw_block *block)
     lw_mutex_lock(&ring->lock);
     push(&ring->free, block);
     unlock_and_wake(ring);
-    let_go(ring);
+    drop_user(ring);
 }
 
 void lw_block_lend(struct lw_block *block)

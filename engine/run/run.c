@@ -33,7 +33,7 @@ struct lw_run *lw_run_create(const struct lw_plan *plan, struct lw_pool *pool,
                                             .at = create_streams(program)};
     executor->deferred = LW_NEW_ARRAY(program->arena, struct lw_deferred, program->step_count);
     executor->deferring = LW_NEW_ARRAY(program->arena, const struct lw_step *, program->step_count);
-    lw_machine_init(&executor->machine, plan, pool);
+    lw_runtime_init(&executor->runtime, plan, pool);
     lw_ledger_open(&executor->ledger, program);
     lw_arena_defer(program->arena, close_ledger, &executor->ledger);
     run->endpoints = lw_endpoints_create(executor);
@@ -66,7 +66,7 @@ static void finish_step(struct lw_run *run, const struct lw_step *step)
     LW_EACH (endpoint, run->endpoints)
         if (lw_step_within(endpoint->step, step))
             lw_endpoint_finish(endpoint, lw_ledger_entry(&executor->ledger, step)->iterations);
-    lw_machine_unprepare(&executor->machine, step, 0);
+    lw_runtime_unprepare(&executor->runtime, step, 0);
     run->next_step = step->end;
 }
 

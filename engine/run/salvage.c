@@ -17,22 +17,22 @@ static void warn_of_loss(struct lw_executor *executor, const struct lw_step *ste
 static bool compute(struct lw_executor *executor, const struct lw_step *step, enum lw_phase phase,
                     int64_t number)
 {
-    struct lw_machine *machine = &executor->machine;
+    struct lw_runtime *runtime = &executor->runtime;
     struct lw_error error;
-    bool well = true;
+    bool ok = true;
     LW_EACH (item, step->instructions) {
         const struct lw_instruction *instruction = *item;
-        if (well && instruction->phase == phase && instruction->action != LW_ACTION_WRITE &&
+        if (ok && instruction->phase == phase && instruction->action != LW_ACTION_WRITE &&
             instruction->action != LW_ACTION_ALARM)
-            well = (step->loop || lw_machine_prepare(machine, instruction, 0, &error)) &&
-                   lw_perform(executor, instruction, &(struct lw_slot){0},
-                              (struct lw_range){number, 1}, &error) == LW_OUTCOME_DONE;
+            ok = (step->loop || lw_runtime_prepare(runtime, instruction, 0, &error)) &&
+                 lw_perform(executor, instruction, &(struct lw_slot){0},
+                            (struct lw_range){number, 1}, &error) == LW_OUTCOME_DONE;
     }
     const struct lw_step *blamed = NULL;
-    well &= lw_await_slot(machine, 0, &blamed, &error);
-    if (!well)
+    ok &= lw_await_slot(runtime, 0, &blamed, &error);
+    if (!ok)
         warn_of_loss(executor, step, &error);
-    return well;
+    return ok;
 }
 
 static bool is_salvaged(const struct lw_step *step)
@@ -50,7 +50,7 @@ void lw_salvage_totals(struct lw_executor *executor, const struct lw_step *loop)
     for (size_t i = loop->index + 1; i < loop->end; i = steps[i].end) {
         struct lw_entry *entry = &ledger->entries[i];
         if (!is_salvaged(&steps[i]) || lw_cluster_is_uncleared(&entry->own) ||
-            executor->machine.has_lost_work || ledger->device_lost)
+            executor->runtime.has_lost_work || ledger->device_lost)
             continue;
         if (entry->tally == 0)
             entry->totalled = entry->folded;
@@ -89,7 +89,7 @@ static void write_partial(struct lw_executor *executor, const struct lw_instruct
 {
     struct lw_phrase what = {""};
     lw_phrase_add(&what, "the total of %" PRId64 " input%s", totalled, totalled == 1 ? "" : "s");
-    const void *item = lw_machine_memory(&executor->machine, write->inputs[0], 0)->host;
+    const void *item = lw_runtime_memory(&executor->runtime, write->inputs[0], 0)->host;
     struct lw_error outcome;
     if (lw_streams_salvage(&executor->streams, &write->sink, item, what.text, &outcome))
         lw_ledger_warn(&executor->ledger, write->step, &outcome);
@@ -103,10 +103,7 @@ void lw_salvage_step(struct lw_executor *executor, const struct lw_step *step)
     struct lw_ledger *ledger = &executor->ledger;
     struct lw_entry *entry = lw_ledger_entry(ledger, step);
     int64_t totalled = totalled_in(ledger, step);
-    const struct lw_instruction *write = NULL;
-    LW_EACH (instruction, step->instructions)
-        if ((*instruction)->action == LW_ACTION_WRITE)
-            write = *instruction;
+    const struct lw_instruction *write = lw_step_write(step);
     if (!entry->absent || !totalled) {
         entry->totalled = totalled;
         return;

@@ -113,14 +113,14 @@ static bool publish(struct lw_stream *stream, const struct lw_io *io, struct lw_
 }
 
 static void finish(struct lw_stream *stream, const struct lw_io *io, struct lw_ledger *ledger,
-                   bool went_well)
+                   bool succeeded)
 {
     const struct lw_instruction *own = stream->instruction;
     struct lw_error warning;
     bool warns = false;
     if (own->action == LW_ACTION_READ)
         warns = stream->items > 0 && lw_source_leftover(stream, 1, &warning);
-    else if (!went_well || (own->sink.publish && !publish(stream, io, ledger)))
+    else if (!succeeded || (own->sink.publish && !publish(stream, io, ledger)))
         warns = stream->is_open && own->sink.kept && own->sink.kept(stream->state, &warning);
     if (warns)
         lw_ledger_warn(ledger, own->step, &warning);
@@ -143,28 +143,52 @@ static bool are_fit(struct lw_streams *streams, struct lw_ledger *ledger,
     return true;
 }
 
+const struct lw_instruction *lw_step_write(const struct lw_step *step)
+{
+    LW_EACH (instruction, step->instructions)
+        if ((*instruction)->action == LW_ACTION_WRITE)
+            return *instruction;
+    return NULL;
+}
+
 void lw_streams_note_skipped(struct lw_ledger *ledger, const struct lw_step *step)
 {
+    const struct lw_instruction *write = lw_step_write(step);
+    if (!write || !write->sink.old_file ||
+        lw_cluster_is_uncleared(lw_ledger_entry(ledger, step)->out))
+        return;
     struct lw_error warning;
-    LW_EACH (write, step->instructions) {
-        if ((*write)->action != LW_ACTION_WRITE || !(*write)->sink.old_file ||
-            lw_cluster_is_uncleared(lw_ledger_entry(ledger, step)->out))
-            continue;
-        lw_error_set(&warning, LW_CODE_END_OF_FILE,
-                     "it was given no value, so '%s' is still an earlier run's",
-                     (*write)->sink.old_file);
-        lw_ledger_warn(ledger, step, &warning);
-    }
+    lw_error_set(&warning, LW_CODE_END_OF_FILE,
+                 "it was given no value, so '%s' is still an earlier run's", write->sink.old_file);
+    lw_ledger_warn(ledger, step, &warning);
 }
 
 void lw_streams_finish(struct lw_streams *streams, struct lw_ledger *ledger,
-                       const struct lw_step *step, bool went_well)
+                       const struct lw_step *step, bool succeeded)
 {
     lw_instruction_list instructions = lw_step_instructions(ledger->program, step);
-    went_well = went_well && !lw_streams_are_cut_off(streams) && are_fit(streams, ledger, step);
+    succeeded = succeeded && !lw_streams_are_cut_off(streams) && are_fit(streams, ledger, step);
     LW_EACH (item, instructions)
         if ((*item)->action == LW_ACTION_READ || (*item)->action == LW_ACTION_WRITE)
-            finish(&streams->at[(*item)->position], &streams->io, ledger, went_well);
+            finish(&streams->at[(*item)->position], &streams->io, ledger, succeeded);
     lw_pool_destroy(streams->background);
     streams->background = NULL;
+}
+
+static bool write_nothing(void *state, int64_t first, int64_t count, const void *from,
+                          struct lw_error *error)
+{
+    (void)state, (void)first, (void)count, (void)from, (void)error;
+    return true;
+}
+
+static int64_t accepted(void *state)
+{
+    (void)state;
+    return 0;
+}
+
+struct lw_sink lw_null_sink(void)
+{
+    return (struct lw_sink){.write = write_nothing, .accepted = accepted};
 }

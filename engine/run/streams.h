@@ -88,6 +88,12 @@ void lw_source_release(struct lw_stream *stream, size_t slot);
 // Waits for every read, so cancel them first.
 void lw_source_join(struct lw_stream *stream);
 
+// The step's instruction that writes to a sink, or NULL.
+const struct lw_instruction *lw_step_write(const struct lw_step *step);
+
+// A sink that drops whatever it is given.
+struct lw_sink lw_null_sink(void);
+
 // Enters the sink's new warning in the ledger, if it has one.
 void lw_sink_take_warning(const struct lw_stream *stream, struct lw_ledger *ledger);
 
@@ -111,7 +117,7 @@ void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
 // Warns if a top-level step that was skipped with no error leaves an old file in place.
 void lw_streams_note_skipped(struct lw_ledger *ledger, const struct lw_step *step);
 
-// Closes the streams of a top-level step, and first publishes its outputs if it `went_well`. A
+// Closes the streams of a top-level step, and first publishes its outputs if it `succeeded`. A
 // failure is entered in the ledger.
 void lw_streams_finish(struct lw_streams *streams, struct lw_ledger *ledger,
-                       const struct lw_step *step, bool went_well);
+                       const struct lw_step *step, bool succeeded);

@@ -7,10 +7,10 @@ void lw_timing_open(struct lw_timing *timing, const struct lw_program *program, 
     struct lw_arena *arena = program->arena;
     *timing = (struct lw_timing){
         program, LW_NEW_ARRAY(arena, struct lw_cost, program->instructions.count),
-        .trace = traces ? LW_NEW_ARRAY(arena, struct lw_stint, LW_MOST_TRACED) : NULL};
+        .trace = traces ? LW_NEW_ARRAY(arena, struct lw_timed_interval, LW_MOST_TRACED) : NULL};
 }
 
-void lw_timing_note(struct lw_timing *timing, const struct lw_stint *interval)
+void lw_timing_note(struct lw_timing *timing, const struct lw_timed_interval *interval)
 {
     if (timing->trace && timing->trace_count < LW_MOST_TRACED)
         timing->trace[timing->trace_count++] = *interval;

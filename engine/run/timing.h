@@ -5,7 +5,7 @@
 #include "node/program.h"
 
 struct lw_resource_state;
-struct lw_machine;
+struct lw_runtime;
 
 // `count` iterations, from `first` on.
 struct lw_range {
@@ -22,7 +22,7 @@ enum lw_activity {
 };
 
 // When a piece of work began and ended, by lw_clock_seconds.
-struct lw_stint {
+struct lw_timed_interval {
     const struct lw_step *step;
     const struct lw_instruction *instruction; // NULL for all of a top-level step
     size_t slot;
@@ -42,7 +42,7 @@ struct lw_timing {
     const struct lw_program *program;
     struct lw_cost *costs; // by position
 
-    struct lw_stint *trace; // NULL unless a trace is wanted
+    struct lw_timed_interval *trace; // NULL unless a trace is wanted
     size_t trace_count, trace_lost;
 };
 
@@ -53,7 +53,7 @@ enum {
 // Call under a guard of the program's arena.
 void lw_timing_open(struct lw_timing *timing, const struct lw_program *program, bool traces);
 
-void lw_timing_note(struct lw_timing *timing, const struct lw_stint *interval);
+void lw_timing_note(struct lw_timing *timing, const struct lw_timed_interval *interval);
 
 enum lw_activity lw_activity_of(const struct lw_instruction *instruction);
 
@@ -72,13 +72,13 @@ struct lw_load_factors lw_timing_of_loop(const struct lw_timing *timing, const s
 // Stopwatches time the work of a slot on its devices, where the back end has clocks.
 
 // Relates an open device's clocks to the host's. Call before anything is timed.
-bool lw_stopwatch_set(struct lw_resource_state *device, struct lw_error *error);
+bool lw_stopwatch_calibrate(struct lw_resource_state *device, struct lw_error *error);
 
 // Call these before and after submitting an instruction. They time it only if the slot `is_timed`.
-bool lw_stopwatch_start(struct lw_machine *machine, const struct lw_instruction *instruction,
+bool lw_stopwatch_start(struct lw_runtime *runtime, const struct lw_instruction *instruction,
                         size_t slot, struct lw_error *error);
-bool lw_stopwatch_stop(struct lw_machine *machine, const struct lw_instruction *instruction,
+bool lw_stopwatch_stop(struct lw_runtime *runtime, const struct lw_instruction *instruction,
                        size_t slot, struct lw_range range, struct lw_error *error);
 
 // Enters the slot's timings. Its work must be done. A clock that cannot be read loses a sample.
-void lw_stopwatch_read(struct lw_machine *machine, const struct lw_step *step, size_t slot);
+void lw_stopwatch_read(struct lw_runtime *runtime, const struct lw_step *step, size_t slot);

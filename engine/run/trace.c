@@ -53,7 +53,7 @@ static void print_microseconds(FILE *file, const char *key, double seconds)
     fprintf(file, ", \"%s\": %" PRId64 ".%03d", key, nanoseconds / 1000, (int)(nanoseconds % 1000));
 }
 
-static void print_interval(FILE *file, const struct lw_stint *interval, double began)
+static void print_interval(FILE *file, const struct lw_timed_interval *interval, double began)
 {
     const struct lw_instruction *instruction = interval->instruction;
     const struct lw_resource *device = instruction ? instruction->device : NULL;
@@ -75,30 +75,30 @@ static void print_interval(FILE *file, const struct lw_stint *interval, double b
     fputs("}}", file);
 }
 
-static void print_trace(FILE *file, const struct lw_machine *machine, double began)
+static void print_trace(FILE *file, const struct lw_runtime *runtime, double began)
 {
     fputs("{\"traceEvents\": [", file);
     name_process(file, NULL, "host");
     name_thread(file, process_of(NULL), RUN_THREAD, "run");
-    LW_EACH (device, machine->devices) {
-        const struct lw_binding *binding = machine->plan->bindings[(*device)->index];
+    LW_EACH (device, runtime->devices) {
+        const struct lw_binding *binding = runtime->plan->bindings[(*device)->index];
         struct lw_phrase name = {""};
         if (!binding->found)
             continue;
         lw_phrase_add(&name, "%s:%zu", binding->choice.backend_name, binding->choice.index);
         name_process(file, *device, name.text);
     }
-    for (size_t i = 0; i < machine->timing.trace_count; i++)
-        print_interval(file, &machine->timing.trace[i], began);
+    for (size_t i = 0; i < runtime->timing.trace_count; i++)
+        print_interval(file, &runtime->timing.trace[i], began);
     fputs("\n]}\n", file);
 }
 
-bool lw_trace_write(const struct lw_machine *machine, double began, const char *path,
+bool lw_trace_write(const struct lw_runtime *runtime, double began, const char *path,
                     struct lw_error *error)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdout : lw_fopen(path, "w");
     if (file)
-        print_trace(file, machine, began);
+        print_trace(file, runtime, began);
     bool failed = !file || ferror(file);
     failed = (file && (file == stdout ? fflush(file) : fclose(file)) != 0) || failed;
     return !failed || lw_fail_errno(error, errno, "cannot write the trace '%s'", path);

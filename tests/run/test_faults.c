@@ -225,9 +225,9 @@ START_TEST(data_is_synced_before_the_rename_and_the_folder_after)
 }
 
 // Steps the run by hand until its first write, so that the test can act between two iterations.
-static struct lw_open_graph *step_to_first_write(labwire_graph graph)
+static struct lw_run_object *step_to_first_write(labwire_graph graph)
 {
-    struct lw_open_graph *open = lw_handle_enter(graph);
+    struct lw_run_object *open = lw_handle_enter(graph);
     lw_handle_leave(graph);
     ck_assert_int_eq(lw_instance_open(open, LW_GOAL_RUN, NULL), LABWIRE_OK);
     while (!file_exists("y.partial.bin"))
@@ -235,7 +235,7 @@ static struct lw_open_graph *step_to_first_write(labwire_graph graph)
     return open;
 }
 
-static enum labwire_status step_to_end(struct lw_open_graph *open)
+static enum labwire_status step_to_end(struct lw_run_object *open)
 {
     for (bool more = true; more;)
         more = lw_instance_step(open);
@@ -249,7 +249,7 @@ START_TEST(a_running_loop_is_synced_and_a_failure_of_that_ends_it)
     labwire_graph graph = open_on_test_device("g.yaml");
     ck_assert_int_eq(labwire_option(graph, "period", "0.9s"), LABWIRE_OK);
     ck_assert_int_eq(labwire_option(graph, "iterations", "3"), LABWIRE_OK);
-    struct lw_open_graph *open = step_to_first_write(graph);
+    struct lw_run_object *open = step_to_first_write(graph);
     mishap_arrange(MISHAP_FILE_ERROR, 1);
     ck_assert_int_eq(step_to_end(open), LABWIRE_FAILED);
     labwire_close(graph);
@@ -263,7 +263,7 @@ START_TEST(a_run_stopped_midway_keeps_what_it_had_started)
     const char *right = load_bytes("y.bin", NULL);
     unlink("y.bin");
     labwire_graph graph = open_on_test_device("g.yaml");
-    struct lw_open_graph *open = step_to_first_write(graph);
+    struct lw_run_object *open = step_to_first_write(graph);
     labwire_stop(graph);
     ck_assert_int_eq(step_to_end(open), LABWIRE_OK);
     labwire_close(graph);

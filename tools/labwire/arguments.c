@@ -7,7 +7,6 @@
 #include "os/file.h"
 #include "os/path.h"
 #include "os/process.h"
-#include "signals.h"
 
 // For a flag with no letter, getopt_long gives this plus the place of the flag's bit.
 enum {

@@ -43,3 +43,12 @@ int32_t print_help_as_json(void);
 
 // Also lists the graph's controls, if the arguments name a graph.
 int32_t print_command_help(const struct arguments *arguments, labwire_graph graph);
+
+// Catches the two faults that are not Labwire's own: that of a user's kernel on an OpenCL CPU, and
+// that of a library on a damaged file. Each gets a message and an exit status, and a report unless
+// `report` is NULL. Any other fault goes to the previous handler. Call once.
+void catch_crashes(const char *report, bool is_batch);
+
+// Makes SIGINT, SIGTERM and SIGHUP stop this graph, and a second SIGINT or SIGTERM kill the
+// process. A crash is blamed on the graph's running kernel, if it has one.
+void watch_graph(labwire_graph graph);

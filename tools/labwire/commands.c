@@ -3,7 +3,6 @@
 
 #include "command.h"
 #include "progress.h"
-#include "signals.h"
 
 // Rank 1 warns, since it exists only if there are several ranks.
 static void warn_of_copies(void)

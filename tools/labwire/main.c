@@ -4,7 +4,6 @@
 
 #include "command.h"
 #include "os/signals.h"
-#include "signals.h"
 
 static int32_t refuse_command(const char *typed)
 {

@@ -1,10 +1,10 @@
-#include "signals.h"
-
+// All that the command does about signals.
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "command.h"
 #include "os/file.h"
 #include "os/signals.h"
 #include "os/thread.h"
