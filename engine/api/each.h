@@ -38,8 +38,7 @@ struct lw_each_outcome {
 };
 
 // Finds the files, and refuses them all if one run's output is any file of another run. Tells the
-// problems, and leaves the list empty unless it returns LABWIRE_OK. `stop` is NULL for a mere
-// check.
+// problems, and lists no file unless it returns LABWIRE_OK. `stop` is NULL for a mere check.
 enum labwire_status lw_each_open(struct lw_run_object *graph, const struct lw_cancel *stop);
 
 // Counts a file as ended, and takes over its report.
@@ -59,6 +58,5 @@ void lw_each_relay(struct lw_run_object *graph, enum labwire_message kind, const
 void lw_each_send_outcome(struct lw_run_object *graph, const struct lw_each_outcome *outcome);
 void lw_each_send_end(struct lw_run_object *graph);
 
-// On rank 0, tells the messages and enters the outcomes that have arrived. Does nothing on other
-// ranks.
+// Rank 0 tells the messages and enters the outcomes that have arrived. Other ranks do nothing.
 void lw_each_receive_outcomes(struct lw_run_object *graph);

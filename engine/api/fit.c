@@ -66,8 +66,7 @@ static enum lw_verdict judge_run(struct fit *fit, struct lw_run *run, enum lw_tr
     return ledger->device_lost ? LW_BROKEN : ledger->error_count ? LW_TOO_LARGE : LW_FITS;
 }
 
-// Tells no message. The instance stays for the caller to look at, with all that it acquired
-// released.
+// Tells no message. The instance stays open for the caller, with all its resources released.
 static enum lw_verdict make_trial(struct fit *fit, enum lw_trial trial, int64_t value)
 {
     struct lw_run_object *graph = fit->graph;

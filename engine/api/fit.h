@@ -9,8 +9,7 @@
 // diagnostics.
 enum labwire_status lw_fit(struct lw_run_object *graph, const void *control);
 
-// The record as JSON text. The instance must have a plan with a device, and all its devices must be
-// found.
+// The record as JSON text. The instance's plan must have a device, and have found all its devices.
 const char *lw_record_text(const struct lw_run_object *graph, struct lw_arena *arena,
                            const char *control, int64_t value);
 

@@ -1,8 +1,7 @@
-#include "api/handles.h"
-
+// The table of handles, which takes no lock.
 #include <stdatomic.h>
 
-#include "os/thread.h"
+#include "api/run_object.h"
 
 enum {
     MOST_OPEN = 4096,

@@ -132,8 +132,7 @@ static struct lw_cluster cluster_of(const struct lw_diagnostic *problem)
                                .source = length < 0 ? NULL : source};
 }
 
-// As cluster_of, for the problem behind a check's status. If there is none, the check ran out of
-// memory.
+// As cluster_of, for the problem behind a check's status. With none, the check ran out of memory.
 static struct lw_cluster cause_of(const struct lw_diagnostics *diagnostics,
                                   enum labwire_status status)
 {

@@ -1,14 +1,13 @@
-#include "api/report_file.h"
-
+// Writes the file of a run's report.
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/messages.h"
 #include "base/utf8.h"
 #include "os/path.h"
 #include "os/thread.h"
-#include "run/report.h"
 
 // A stream gets only the final report. A descriptor's name counts as one, since it may lead to a
 // file that others hold open.

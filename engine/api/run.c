@@ -1,7 +1,6 @@
 // Runs a graph, once or for each file of a batch, and the calls that start, stop and wait for that.
 #include <math.h>
 
-#include "api/report_file.h"
 #include "api/run_object.h"
 #include "os/thread.h"
 

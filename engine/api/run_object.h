@@ -4,7 +4,6 @@
 #include <fenv.h>
 
 #include "api/each.h"
-#include "api/handles.h"
 #include "api/instance.h"
 #include "api/messages.h"
 #include "api/options.h"
@@ -75,6 +74,24 @@ struct lw_run_object {
     json_t *failure;                     // the cluster of the first failure that was told, or NULL
     json_t *report;                      // once the run has ended; a list with `each`
 };
+
+// A handle is a number that stands for an object. A stale one finds nothing, and none is given
+// twice. No lw_handle_ call takes a lock, so a signal handler may enter and leave.
+
+// 0 if there is no room for another.
+int32_t lw_handle_open(void *object);
+
+// The object, which stays until the matching leave. NULL if the handle is not open.
+void *lw_handle_enter(int32_t handle);
+void lw_handle_leave(int32_t handle);
+
+// Keeps all other threads from entering. The caller must have entered. False if another thread has
+// shut the handle.
+bool lw_handle_shut(int32_t handle);
+
+// Call after lw_handle_shut, in place of lw_handle_leave. Waits until the others have left, and
+// forgets the handle.
+void lw_handle_close(int32_t handle);
 
 // Returns `body`, in which `open` is the handle's graph. No other thread can free that meanwhile.
 #define LW_WITH_GRAPH(handle, body)                       \

@@ -46,9 +46,10 @@ void lw_leader_listen(struct lw_team *team)
         if (team->loop_reports[rank] ||
             !(team->loop_reports[rank] = lw_ranks_take(team->ranks, rank)))
             continue;
-        if (lw_loop_report_has_failed(team->loop_reports[rank]) && !team->clears_errors)
+        if (lw_loop_report_has_failed(team->loop_reports[rank]) &&
+            !team->run->executor.plan->clears_errors)
             halt_from(team, 0);
-        else if (!lw_loop_report_is_whole(team->loop_reports[rank]))
+        else if (!lw_flag_in(team->loop_reports[rank], "whole"))
             halt_from(team, rank + 1);
     }
 }
@@ -185,11 +186,11 @@ static bool take_step(const struct gather *gather, const struct lw_step *step, c
     return take_exports(gather, step, error);
 }
 
-static bool take_values(const struct gather *gather, const json_t *loop_report)
+static bool take_values(const struct gather *gather, const json_t *report)
 {
     const struct lw_step *loop = gather->loop;
     for (const struct lw_step *step = loop + 1; step < loop + (loop->end - loop->index); step++) {
-        const json_t *entry = lw_loop_report_entry(loop_report, loop, step);
+        const json_t *entry = lw_loop_report_entry(report, loop, step);
         struct lw_error error;
         if (lw_flag_in(entry, "present") && !take_step(gather, step, entry, &error)) {
             lw_ledger_raise(&gather->executor->ledger, step, &error);
@@ -199,23 +200,22 @@ static bool take_values(const struct gather *gather, const json_t *loop_report)
     return true;
 }
 
-static void adopt_failure(struct lw_team *team, const struct lw_step *loop,
-                          const json_t *loop_report)
+static void adopt_failure(struct lw_team *team, const struct lw_step *loop, const json_t *report)
 {
-    lw_adopt_errors(&team->run->executor.ledger, loop, loop_report);
-    lw_team_blame(team, loop_report);
+    lw_adopt_errors(&team->run->executor.ledger, loop, report);
+    lw_team_blame(team, report);
 }
 
 // Whether the loop goes on into the next range.
 static bool take_range(const struct gather *gather)
 {
-    const json_t *loop_report = await_loop_report(gather->team, gather->rank);
-    lw_loop_report_enter(&gather->executor->ledger, gather->loop, loop_report);
+    const json_t *report = await_loop_report(gather->team, gather->rank);
+    lw_loop_report_enter(&gather->executor->ledger, gather->loop, report);
     if (!take_outputs(gather))
         return false;
-    if (!lw_loop_report_has_failed(loop_report))
-        return take_values(gather, loop_report) && lw_loop_report_is_whole(loop_report);
-    adopt_failure(gather->team, gather->loop, loop_report);
+    if (!lw_loop_report_has_failed(report))
+        return take_values(gather, report) && lw_flag_in(report, "whole");
+    adopt_failure(gather->team, gather->loop, report);
     return false;
 }
 
@@ -224,10 +224,10 @@ static bool take_range(const struct gather *gather)
 static void find_failure(struct lw_team *team, const struct lw_step *loop, int first)
 {
     for (int rank = first; rank < team->ranks->size; rank++) {
-        const json_t *loop_report = await_loop_report(team, rank);
-        if (lw_loop_report_has_failed(loop_report)) {
-            lw_loop_report_enter(&team->run->executor.ledger, loop, loop_report);
-            adopt_failure(team, loop, loop_report);
+        const json_t *report = await_loop_report(team, rank);
+        if (lw_loop_report_has_failed(report)) {
+            lw_loop_report_enter(&team->run->executor.ledger, loop, report);
+            adopt_failure(team, loop, report);
             return;
         }
     }
@@ -240,10 +240,10 @@ static void note_stop(struct lw_team *team, const struct lw_step *loop, int firs
     int64_t kept = lw_ledger_entry(&executor->ledger, loop)->iterations;
     int64_t dropped = 0;
     for (int rank = 1; rank < team->ranks->size; rank++) {
-        const json_t *loop_report = await_loop_report(team, rank);
-        executor->streams.is_stopped |= lw_flag_in(loop_report, "stopped");
+        const json_t *report = await_loop_report(team, rank);
+        executor->streams.is_stopped |= lw_flag_in(report, "stopped");
         if (rank >= first_dropped)
-            dropped += lw_number_in(lw_loop_report_entry(loop_report, loop, loop), "iterations");
+            dropped += lw_number_in(lw_loop_report_entry(report, loop, loop), "iterations");
     }
     if (!executor->streams.is_stopped || first_dropped >= team->splits[loop->index].ranks)
         return;
@@ -267,7 +267,7 @@ void lw_leader_gather(void *context, const struct lw_step *loop)
     halt_from(team, rank);
     lw_ledger_entry(&executor->ledger, loop)->seconds =
         lw_clock_seconds() - team->run->pipeline.began;
-    if (!team->clears_errors && !lw_ledger_loop_failed(&executor->ledger, loop))
+    if (!executor->plan->clears_errors && !lw_ledger_loop_failed(&executor->ledger, loop))
         find_failure(team, loop, rank);
     if (!lw_ledger_loop_failed(&executor->ledger, loop))
         note_stop(team, loop, rank);

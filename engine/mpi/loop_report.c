@@ -70,8 +70,7 @@ static json_t *errors_of(const struct lw_ledger *ledger, const struct lw_step *l
     return list;
 }
 
-// Rank 0 has its own copy of each warning from outside the loop, or from a file that each rank
-// reads whole.
+// Rank 0 already has the warnings from outside the loop, and from files that each rank reads whole.
 static json_t *warnings_of(const struct lw_ledger *ledger, const struct lw_step *loop)
 {
     json_t *list = json_array();
@@ -110,20 +109,15 @@ json_t *lw_loop_report_of(const struct lw_ranks *ranks, const struct lw_executor
                   warnings_of(ledger, loop), "entries", entries_of(ledger, loop)));
 }
 
-bool lw_loop_report_is_whole(const json_t *loop_report)
+bool lw_loop_report_has_failed(const json_t *report)
 {
-    return lw_flag_in(loop_report, "whole");
+    return json_array_size(json_object_get(report, "errors")) > 0;
 }
 
-bool lw_loop_report_has_failed(const json_t *loop_report)
-{
-    return json_array_size(json_object_get(loop_report, "errors")) > 0;
-}
-
-const json_t *lw_loop_report_entry(const json_t *loop_report, const struct lw_step *loop,
+const json_t *lw_loop_report_entry(const json_t *report, const struct lw_step *loop,
                                    const struct lw_step *step)
 {
-    return json_array_get(json_object_get(loop_report, "entries"), step->index - loop->index);
+    return json_array_get(json_object_get(report, "entries"), step->index - loop->index);
 }
 
 static struct lw_error error_in(const json_t *cluster)
@@ -132,18 +126,18 @@ static struct lw_error error_in(const json_t *cluster)
 }
 
 void lw_loop_report_enter(struct lw_ledger *ledger, const struct lw_step *loop,
-                          const json_t *loop_report)
+                          const json_t *report)
 {
     const struct lw_step *steps = ledger->program->steps;
-    bool has_run = lw_number_in(lw_loop_report_entry(loop_report, loop, loop), "runs") > 0;
+    bool has_run = lw_number_in(lw_loop_report_entry(report, loop, loop), "runs") > 0;
     for (size_t i = loop->index; i < loop->end && has_run; i++) {
-        const json_t *other = lw_loop_report_entry(loop_report, loop, &steps[i]);
+        const json_t *other = lw_loop_report_entry(report, loop, &steps[i]);
         struct lw_entry *entry = &ledger->entries[i];
         entry->iterations += lw_number_in(other, "iterations");
         entry->runs += i > loop->index ? lw_number_in(other, "runs") : 0;
         entry->skipped += lw_number_in(other, "skipped");
     }
-    const json_t *warnings = json_object_get(loop_report, "warnings");
+    const json_t *warnings = json_object_get(report, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const json_t *warning = json_array_get(warnings, i);
         struct lw_error cause = error_in(warning);

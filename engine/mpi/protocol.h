@@ -35,22 +35,22 @@ void lw_team_blame(struct lw_team *team, const json_t *message);
 bool lw_share_is_whole(const struct lw_ledger *ledger, const struct lw_step *loop, int64_t share);
 
 // A loop report: a rank's ledger for an outermost loop that has ended or was skipped. Never NULL.
+// Its flag "whole" is lw_share_is_whole, and "stopped" says that a stop request cut the rank short.
 json_t *lw_loop_report_of(const struct lw_ranks *ranks, const struct lw_executor *executor,
                           const struct lw_step *loop, int64_t share);
 
 // The errors of the ledger's releases, as a list for lw_adopt_errors.
 json_t *lw_release_errors(const struct lw_ledger *ledger);
 
-bool lw_loop_report_is_whole(const json_t *loop_report);
-bool lw_loop_report_has_failed(const json_t *loop_report);
+bool lw_loop_report_has_failed(const json_t *report);
 
 // One step's entry: "present", "truth", and for a total the runs "folded" into it.
-const json_t *lw_loop_report_entry(const json_t *loop_report, const struct lw_step *loop,
+const json_t *lw_loop_report_entry(const json_t *report, const struct lw_step *loop,
                                    const struct lw_step *step);
 
 // Adds the loop report's counts and warnings to the ledger.
 void lw_loop_report_enter(struct lw_ledger *ledger, const struct lw_step *loop,
-                          const json_t *loop_report);
+                          const json_t *report);
 
 // Raises each of a message's "errors" as it was worded. Unless `loop` is NULL, an error from before
 // the loop is raised on the loop.

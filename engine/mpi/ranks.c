@@ -237,8 +237,7 @@ static const struct lw_transport *load_transport(struct lw_error *error)
     return lw_module_load(&module, error);
 }
 
-// If the launcher started several tasks but MPI sees one, each would do all the work, into the same
-// files.
+// Tasks of one launcher that MPI cannot connect would each do all the work, into the same files.
 static bool is_whole_job(int size, struct lw_error *error)
 {
     static const char *const counts[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",

@@ -54,16 +54,13 @@ bool lw_ranks_agree(struct lw_ranks *ranks, const struct lw_readiness *own,
 // Sends a message without waiting, and takes it over. NULL aborts the job.
 void lw_ranks_post(struct lw_ranks *ranks, int to, json_t *message);
 
-// Sends and receives messages, but only every few milliseconds, so that each step may call it.
-// Returns whether it did.
+// Exchanges messages if a few milliseconds have passed since it last did, and returns whether so.
 bool lw_ranks_poll(struct lw_ranks *ranks);
 
-// Sleeps, and then sends and receives messages. The sleep grows with the wait that began at
-// `since`.
+// Sleeps, for longer as the wait that began at `since` goes on, and then exchanges messages.
 void lw_ranks_nap(struct lw_ranks *ranks, double since);
 
-// The oldest message from a rank, which the caller then owns. lw_ranks_take gives NULL if there is
-// none.
+// The oldest message from a rank, which the caller then owns. lw_ranks_take may give NULL.
 json_t *lw_ranks_take(struct lw_ranks *ranks, int from);
 json_t *lw_ranks_await(struct lw_ranks *ranks, int from);
 

@@ -6,8 +6,7 @@
 
 // In which iterations a step of an outermost loop has a value, as far as the graph alone tells.
 struct lw_presence {
-    // The step runs only in the last of every `period` iterations. INT64_MAX stands for any larger
-    // period.
+    // The step runs only in the last of every `period` iterations. It saturates at INT64_MAX.
     int64_t period;
     const struct lw_step *irregular_from; // the step that makes this depend on the data, or NULL
     bool is_certain;                      // only an error can leave it without a value

@@ -45,7 +45,6 @@ struct lw_team *lw_team_create(struct lw_ranks *ranks, struct lw_plan *plan, str
     lw_arena_defer(arena, destroy, team);
     for (size_t i = 0; i < program->step_count; i++) {
         struct lw_step *step = &program->steps[i];
-        team->clears_errors |= step->kind == LW_STEP_CLEAR;
         if (step->kind != LW_STEP_LOOP || step->loop)
             continue;
         team->splits[i] = lw_split_loop(program, presence, step, ranks->size);

@@ -19,7 +19,6 @@ struct lw_team {
     struct lw_parcel parcel;
 
     // Only rank 0 uses the rest.
-    bool clears_errors;    // the graph may go on after an error, so the order of errors matters
     json_t **loop_reports; // of the current loop, by rank; NULL until one has come
     int halted_from;       // the ranks from this one on were told to end the current loop
     json_t *reports;       // of the other ranks, once the run has ended
@@ -33,6 +32,5 @@ struct lw_team *lw_team_create(struct lw_ranks *ranks, struct lw_plan *plan, str
 // Call in place of lw_run_step. Every rank must step to the end.
 bool lw_team_step(struct lw_team *team);
 
-// Adds the number of ranks, and the others' devices, times and live counts. False if memory ran
-// out.
+// Adds the number of ranks, and the others' devices, times and live counts. False if out of memory.
 bool lw_team_complete_report(const struct lw_team *team, json_t *report);

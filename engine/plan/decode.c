@@ -1,8 +1,7 @@
 #include "node/lowering.h"
 #include "plan/plan.h"
 
-// The host map that makes what this instruction downloads, if that map is better done on the
-// device.
+// The host map that makes what this instruction downloads, if it is better done on the device.
 static struct lw_instruction *decoder_of(const struct lw_instruction *download)
 {
     if (!lw_instruction_copies(download, LW_COPY_TO_DEVICE))
@@ -32,8 +31,7 @@ static struct lw_value *download_bytes(struct lw_lowering *lowering, struct lw_v
         .value;
 }
 
-// Puts a download of the stored bytes, if there are any, and a device map in the place of
-// `download`.
+// Replaces `download` by a download of the stored bytes, if there are any, and a device map.
 static void swap(struct lw_program *program, struct lw_instruction *download,
                  const struct lw_instruction *map)
 {

@@ -73,8 +73,7 @@ struct translation {
     size_t inputs[LW_MAX_INPUTS];
     const struct lw_reindexing *reindexing; // NULL if the axes are the draft's own
 
-    // If the expression is read through a gather: the gather's index and extent, and the inputs
-    // that move with that index.
+    // For an expression that is read through a gather: the index, and the inputs that move with it.
     const struct lw_expr *steps;
     int64_t gather_extent;
     bool moves[LW_MAX_INPUTS];

@@ -38,8 +38,7 @@ const char *lw_fusion_obstacle(const struct lw_program *program, const struct lw
     return NULL;
 }
 
-// A step can recur only within one expression, which is short, so only the latest steps are
-// searched.
+// A step recurs only within one expression, which is short, so only the latest are searched.
 static void note_step(struct lw_arena *arena, struct lw_instruction *reader,
                       const struct lw_step *step)
 {

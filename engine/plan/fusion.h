@@ -13,8 +13,7 @@ const char *lw_fusion_obstacle(const struct lw_program *program, const struct lw
 void lw_note_absorbed(struct lw_arena *arena, struct lw_instruction *reader,
                       struct lw_instruction *maker);
 
-// One step along a view's axis moves `steps` along the array's `axis`. `steps` is 0 for a
-// broadcast.
+// One step along a view's axis moves `steps` along the array's `axis`; 0 for a broadcast.
 struct lw_motion {
     int axis;
     int64_t steps;
@@ -64,8 +63,7 @@ void lw_draft_of(struct lw_draft *draft, struct lw_arena *arena, const struct lw
 // Starts a draft of a map that only copies this operand.
 void lw_draft_reading(struct lw_draft *draft, struct lw_arena *arena, struct lw_operand input);
 
-// How many elements of an input the map reads for each element of its domain, and whether it
-// gathers any.
+// How many elements of an input the map reads at each point, and whether it gathers any.
 size_t lw_draft_reads(const struct lw_draft *draft, size_t input, bool *gathers);
 
 // Splits the domain's axes as this reindexing of one of the draft's views does.

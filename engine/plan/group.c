@@ -10,8 +10,7 @@ enum {
     BYTES_ACROSS_A_LINK = 8 << 20,
     BYTES_IN_A_CACHE = 2 << 20,
 
-    // An op may read this many times the largest array, which bounds its time and its scratch
-    // memory.
+    // An op may read this many times the largest array, which bounds its time and scratch memory.
     READ_PER_BYTE = 8,
 };
 
@@ -153,9 +152,8 @@ static struct lw_reason examine(const struct grouper *grouper, int64_t *count)
     return measure(grouper, count);
 }
 
-// Whether iterations cannot differ, so that the ledger can enter one and multiply. A Write can take
-// many iterations at once only if it is the loop's only one, since a failure must stop all Writes
-// at the same iteration.
+// Whether iterations cannot differ, so that the ledger can enter one and multiply. Only a lone
+// Write can take many at once, since a failure must stop all Writes at the same iteration.
 static bool is_uniform(const struct grouper *grouper)
 {
     const struct lw_program *program = &grouper->plan->program;

@@ -26,9 +26,8 @@ static const struct lw_resource *pinning_device(const struct lw_plan *plan,
     return repeats && device && !lw_plan_shares_host_memory(plan, device) ? device : NULL;
 }
 
-// The host's memory bandwidth limits a stream, so a result is uploaded into the pinned memory that
-// its block was downloaded from, which is still in the cache. The device's queue keeps the two
-// copies in order.
+// Memory bandwidth limits a stream, so a result is uploaded into the pinned memory that its block
+// came from, which is still in the cache. The device's queue keeps the two copies in order.
 static struct lw_allotment *spent_staging(const struct lw_plan *plan, const struct lw_value *value,
                                           const struct lw_resource *device)
 {

@@ -42,6 +42,8 @@ static struct lw_plan *make(const struct lw_checked *checked, const struct lw_pl
     struct lw_plan *plan = LW_NEW(checked->graph->arena, struct lw_plan);
     *plan = (struct lw_plan){.options = *options, .is_frugal = frugal};
     lw_lower(checked, &plan->program);
+    for (size_t i = 0; i < plan->program.step_count; i++)
+        plan->clears_errors |= plan->program.steps[i].kind == LW_STEP_CLEAR;
     bound_loops(plan);
     lw_bind(plan);
     if (!options->plain) {

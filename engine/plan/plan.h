@@ -49,7 +49,8 @@ struct lw_plan {
     struct lw_plan_options options;
     struct lw_binding **bindings; // by resource index; NULL for all but devices
     LW_LIST(struct lw_allotment) allotments;
-    bool is_frugal; // hoisting, fusion and grouping are left out, since they would take memory
+    bool clears_errors; // the graph has a ClearError, so a run may go on after an error
+    bool is_frugal;     // hoisting, fusion and grouping are left out, since they would take memory
 };
 
 // Runs all the passes. A missing device is noted in its binding, so this cannot fail. The graph
@@ -78,8 +79,7 @@ bool lw_runs_per_window(const struct lw_occurrence *occurrences,
 void lw_regroup(struct lw_program *program, struct lw_step *loop,
                 const struct lw_occurrence *occurrences);
 
-// Fits an instruction of a grouped loop to groups of this many iterations. Its op must not be
-// prepared.
+// Fits an instruction of a grouped loop to this group size. Its op must not be prepared.
 void lw_group_resize(struct lw_instruction *instruction, int64_t count);
 
 // The passes of lw_plan, in order.
@@ -121,6 +121,5 @@ void lw_schedule(struct lw_plan *plan);
 // Marks the calls of an ungrouped loop that its back end can record and replay.
 void lw_find_recordings(struct lw_plan *plan);
 
-// Checks that each device can run the ops that are left, which may need fewer libraries than
-// before.
+// Checks that each device can run the ops that are left, which may need fewer libraries.
 void lw_check_bindings(struct lw_plan *plan);

@@ -1,9 +1,8 @@
 #include "os/resources.h"
 #include "plan/plan.h"
 
-// One slot is being read, one computed and one written, and a fourth helps if the link is busy both
-// ways. More slots hide the latency of small blocks, but large blocks would only push each other
-// out of the cache.
+// Three slots are read, computed and written at once; a fourth helps if the link is busy both ways.
+// More hide the latency of small blocks, but large blocks would push each other out of the cache.
 enum {
     LEAST_SLOTS = 3,
     CACHED_BYTES = 64 << 20,
@@ -175,9 +174,6 @@ static size_t count_slots(const struct lw_plan *plan, const struct lw_step *loop
 void lw_schedule(struct lw_plan *plan)
 {
     const struct lw_program *program = &plan->program;
-    bool clears_errors = false;
-    for (size_t i = 0; i < program->step_count; i++)
-        clears_errors |= program->steps[i].kind == LW_STEP_CLEAR;
     struct lw_instruction **latest =
         LW_NEW_ARRAY(program->arena, struct lw_instruction *, program->resources.count);
     bool *counted = LW_NEW_ARRAY(program->arena, bool, plan->allotments.count);
@@ -191,7 +187,7 @@ void lw_schedule(struct lw_plan *plan)
         if (plan->options.plain || plan->options.period > 0)
             continue;
         loop->slots = count_slots(plan, loop, counted);
-        limit_running_ahead(program, loop, clears_errors);
+        limit_running_ahead(program, loop, plan->clears_errors);
         order_state(program, loop, latest);
     }
 }

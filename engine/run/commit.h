@@ -26,12 +26,10 @@ bool lw_finish_queued(struct lw_executor *executor, const struct lw_slot *slot);
 bool lw_deferred_add(struct lw_executor *executor, const struct lw_step *step,
                      const struct lw_slot *slot, struct lw_error *error);
 
-// Lengthens by `times` the range of each step that ran in the iteration before the slot's current
-// one.
+// Lengthens by `times` the range of each step that ran in the slot's previous iteration.
 void lw_deferred_repeat(struct lw_executor *executor, const struct lw_slot *slot, int64_t times);
 
-// Queues all deferred work. None stays deferred, even on failure, when `blamed` is the step that
-// failed.
+// Queues all deferred work. None stays deferred, even if the step `blamed` fails.
 bool lw_deferred_flush(struct lw_executor *executor, const struct lw_slot *slot,
                        const struct lw_step **blamed, struct lw_error *error);
 

@@ -41,8 +41,7 @@ struct lw_executor {
     size_t deferring_count;
 };
 
-// A group of iterations of an outermost loop, perhaps of one. Zeroed serves for a step outside any
-// loop.
+// A group of an outermost loop's iterations, perhaps of one. Zeroed serves outside any loop.
 struct lw_slot {
     size_t number;
     struct lw_range range;
@@ -76,8 +75,7 @@ int64_t lw_write_items(struct lw_executor *executor, const struct lw_instruction
                        const struct lw_slot *slot, struct lw_range range, const void *items,
                        struct lw_error *error);
 
-// Whether the instruction belongs to a run that follows so many others. Always false for
-// LW_PHASE_COMPLETE.
+// Whether the instruction belongs to this run of its step. Always false for LW_PHASE_COMPLETE.
 bool lw_phase_applies(const struct lw_instruction *instruction, int64_t earlier_runs,
                       size_t choice);
 

@@ -39,9 +39,8 @@ static bool hand_on_state(struct lw_runtime *runtime, struct lw_slot *slot,
                            queue->handle, &slot->failure);
 }
 
-// The slot's recording of the calls from `first` on, or NULL. It is made when first wanted, and the
-// slot must have submitted each op before that. A failure costs only time: the calls are made one
-// by one.
+// The slot's recording of the calls from `first` on, or NULL. It is made when first wanted, after
+// the slot has submitted each op. A failure costs only time: the calls are made one by one.
 static struct lw_recording *recording_of(struct lw_runtime *runtime,
                                          const struct lw_instruction *first, size_t slot)
 {

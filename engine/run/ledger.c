@@ -4,6 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void free_messages(void *context)
+{
+    struct lw_ledger *ledger = context;
+    for (size_t i = 0; i < ledger->program->step_count; i++)
+        free(ledger->entries[i].own.source);
+    for (size_t i = 0; i < ledger->warning_count; i++)
+        free(ledger->warnings[i].first.source);
+}
+
 void lw_ledger_open(struct lw_ledger *ledger, const struct lw_program *program)
 {
     size_t count = program->step_count;
@@ -14,14 +23,7 @@ void lw_ledger_open(struct lw_ledger *ledger, const struct lw_program *program)
         .released = LW_NEW_ARRAY(program->arena, const struct lw_step *, program->resources.count)};
     for (size_t i = 0; i < count; i++)
         ledger->entries[i].iteration = -1;
-}
-
-void lw_ledger_close(struct lw_ledger *ledger)
-{
-    for (size_t i = 0; i < ledger->program->step_count; i++)
-        free(ledger->entries[i].own.source);
-    for (size_t i = 0; i < ledger->warning_count; i++)
-        free(ledger->warnings[i].first.source);
+    lw_arena_defer(program->arena, free_messages, ledger);
 }
 
 const char *lw_cluster_source(const struct lw_cluster *cluster)

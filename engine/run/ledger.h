@@ -65,22 +65,19 @@ struct lw_ledger {
     size_t released_count;
 };
 
-// Call under a guard of the program's arena.
+// Call under a guard of the program's arena, which owns all that the ledger holds.
 void lw_ledger_open(struct lw_ledger *ledger, const struct lw_program *program);
-void lw_ledger_close(struct lw_ledger *ledger);
 
 static inline struct lw_entry *lw_ledger_entry(struct lw_ledger *ledger, const struct lw_step *step)
 {
     return &ledger->entries[step->index];
 }
 
-// Merges what the step's wires carry, and counts the step as run or skipped. Returns whether it
-// runs.
+// Merges what the step's wires carry, and counts it as run or skipped. Returns whether it runs.
 bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step);
 
-// As lw_ledger_admit, in a closing pass. A window inside a subgraph's call has passed the call's
-// gate already, so the call goes on from where it last ran. The gate applies only to a value that
-// enters now.
+// As lw_ledger_admit, in a closing pass. A window inside a subgraph's call has passed the gate
+// already, so the call goes on from where it last ran. Only a value that enters now is gated.
 bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step);
 
 // Hands an error of the closing pass on through a step that the pass does not run. Returns whether

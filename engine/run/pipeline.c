@@ -333,8 +333,7 @@ static bool has_lender_run_out(struct lw_pipeline *pipeline)
     return false;
 }
 
-// An output that is no longer safe ends the loop, even while nothing is written to it. Returns
-// false in that case.
+// False if an output is no longer safe. That ends the loop, even while nothing is written.
 static bool watch_outputs(struct lw_pipeline *pipeline)
 {
     struct lw_executor *executor = pipeline->executor;

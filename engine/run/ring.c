@@ -45,8 +45,7 @@ struct lw_ring *lw_ring_create(enum lw_ring_policy policy)
     return ring;
 }
 
-// Rings that share a device may be freed in different threads, which must take turns with the
-// device.
+// Rings that share a device may be freed in different threads, which must take turns.
 static void free_blocks(struct lw_block *blocks)
 {
     static lw_mutex devices = LW_MUTEX_INIT;

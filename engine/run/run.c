@@ -1,10 +1,5 @@
 #include "run/run.h"
 
-static void close_ledger(void *ledger)
-{
-    lw_ledger_close(ledger);
-}
-
 static struct lw_stream *create_streams(const struct lw_program *program)
 {
     struct lw_stream *streams =
@@ -35,7 +30,6 @@ struct lw_run *lw_run_create(const struct lw_plan *plan, struct lw_pool *pool,
     executor->deferring = LW_NEW_ARRAY(program->arena, const struct lw_step *, program->step_count);
     lw_runtime_init(&executor->runtime, plan, pool);
     lw_ledger_open(&executor->ledger, program);
-    lw_arena_defer(program->arena, close_ledger, &executor->ledger);
     run->endpoints = lw_endpoints_create(executor);
     return run;
 }

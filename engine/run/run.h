@@ -13,8 +13,7 @@ struct lw_run {
     size_t only_releases_from; // the index from which other steps are passed over
 };
 
-// Acquires nothing yet. `pool` may be NULL. Call under a guard of the plan's arena, which owns the
-// run.
+// Acquires nothing. `pool` may be NULL. Call under a guard of the plan's arena, which owns the run.
 struct lw_run *lw_run_create(const struct lw_plan *plan, struct lw_pool *pool,
                              const struct lw_cancel *stop);
 

@@ -92,8 +92,7 @@ bool lw_runtime_prepare(struct lw_runtime *runtime, const struct lw_instruction 
 void lw_runtime_unprepare(struct lw_runtime *runtime, const struct lw_step *step,
                           size_t first_slot);
 
-// Sets the group size of a loop that has not started. Its instructions must be prepared again
-// afterwards.
+// Sets the group size of a loop that has not started. Prepare its instructions afterwards.
 void lw_runtime_regroup(struct lw_runtime *runtime, const struct lw_step *loop, int64_t count);
 
 // Copies between the host and an open device, and waits for it.
@@ -118,9 +117,8 @@ bool lw_await_inputs(struct lw_runtime *runtime, const struct lw_instruction *in
 struct lw_bindings lw_bindings_of(struct lw_runtime *runtime,
                                   const struct lw_instruction *instruction, size_t slot);
 
-// Queues an op on its device, or evaluates it at once on the host. Only an instruction that spans a
-// group runs for more than the range's first iteration, but each sees the range's end as
-// LW_EXPR_END.
+// Queues an op on its device, or evaluates it at once on the host. Only LW_SPAN_GROUP runs for more
+// than the range's first iteration, but any op sees the range's end as LW_EXPR_END.
 bool lw_compute(struct lw_runtime *runtime, const struct lw_instruction *instruction, size_t slot,
                 struct lw_range range, struct lw_error *error);
 

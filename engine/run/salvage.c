@@ -1,6 +1,5 @@
-// A failure must not lose the total of a long run. What a final total holds so far is taken through
-// the steps after its loop, which the ledger still counts as skipped, and is written to partial
-// files.
+// A failure must not lose a long run's total. What a final total holds so far is taken through the
+// steps after its loop, which the ledger still counts as skipped, and ends in partial files.
 #include <inttypes.h>
 
 #include "run/commit.h"

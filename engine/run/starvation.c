@@ -1,5 +1,4 @@
-// A loop whose sources gave it nothing has no result, and must not put an empty one in the place of
-// an earlier run's.
+// A loop whose sources gave nothing must not replace an earlier run's result by an empty one.
 #include "run/pipeline.h"
 
 static bool replaces_files(const struct lw_pipeline *pipeline)

@@ -72,13 +72,11 @@ bool lw_source_leftover(struct lw_stream *stream, int64_t used, struct lw_error 
 void lw_source_start(struct lw_stream *stream, const struct lw_io *io, size_t slots,
                      int64_t grouped);
 
-// Starts reading blocks into a slot. Ask for them in order, and only once the slot has been
-// released. A live source goes on from where it is, with as many blocks as it has, and never past
-// the loop's count.
+// Starts reading blocks into a slot that has been released. Ask for them in order. A live source
+// goes on from where it is, with as many blocks as it has, and never past the loop's count.
 void lw_source_request(struct lw_stream *stream, size_t slot, struct lw_range blocks, void *into);
 
-// Waits at most `nanoseconds` for the slot's blocks. NULL if they have not arrived. May be
-// repeated.
+// Waits for the slot's blocks. NULL if they have not arrived in time. May be repeated.
 const struct lw_reading *lw_source_await(struct lw_stream *stream, size_t slot,
                                          int64_t nanoseconds);
 

@@ -272,7 +272,7 @@ def test_without_the_module_it_says_so():
     graph = save_graph("one: {type: Constant, value: 1}\nshow: {type: Print, in: one}")
     shutil.copy(LABWIRE.with_name("liblabwire.so.1"), ".")
     moved = [Path(shutil.copy(LABWIRE, ".")).resolve(), "run", graph, "--mpi"]
-    environment = os.environ | {"LABWIRE_MODULE_PATH": ""}
+    environment = os.environ | {"LABWIRE_MODULE_PATH": "", "LD_LIBRARY_PATH": ""}
     done = subprocess.run(moved, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "")
     assert "--mpi: the MPI module is missing" in done.stderr and "libopenmpi-dev" in done.stderr

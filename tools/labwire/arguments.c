@@ -150,8 +150,7 @@ static bool wants_colour(void)
            strcmp(terminal, "dumb") != 0;
 }
 
-// Without a path the graph is empty, and only holds the options. The caller closes it, even on
-// failure.
+// Without a path the graph is empty, and only holds the options. Close it even on failure.
 static bool open_graph(struct arguments *arguments, labwire_graph *graph)
 {
     bool is_open =

@@ -64,6 +64,5 @@ struct flag_list {
 // The flags whose bits are in `mask`, in the order of the help.
 struct flag_list flags_in(unsigned mask);
 
-// Stores the flag. If `value` is refused, returns what the flag takes, and otherwise an empty
-// phrase.
+// Stores the flag. Returns an empty phrase or, if `value` is refused, what the flag takes.
 struct phrase flag_take(const struct flag_row *row, struct arguments *arguments, const char *value);

@@ -1,5 +1,4 @@
-// The command uses only the library's public interface. It parses arguments, prints, and handles
-// signals.
+// The command parses arguments, prints, and handles signals. The library does all the rest.
 #include <string.h>
 
 #include "command.h"
