@@ -177,8 +177,7 @@ static void finish_result(const struct lowerer *lowerer, const struct lw_node *n
     if (lw_node_writes_buffer(node) || node->buffer == node)
         operand = into_buffer(lowering, operand, index == 0 && use.carried);
     // A result that was made before the step's totals must last until the closing pass.
-    if (operand.value && lw_step_has_windows(lowering->step) &&
-        operand.value->maker->phase != LW_PHASE_COMPLETE)
+    if (lw_step_has_windows(lowering->step) && operand.value->maker->phase != LW_PHASE_COMPLETE)
         operand = export(lowering, operand, use.writers);
     if (index == 0 && of(lowerer, node)->is_tested)
         lw_lowering_test(lowering, operand);
