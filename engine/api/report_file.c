@@ -1,14 +1,13 @@
-#include "api/report_file.h"
-
+// Writes the file of a run's report.
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/messages.h"
 #include "base/utf8.h"
 #include "os/path.h"
 #include "os/thread.h"
-#include "run/report.h"
 
 // A stream gets only the final report. A descriptor's name counts as one, since it may lead to a
 // file that others hold open.
@@ -34,7 +33,8 @@ static bool send(const char *text, const char *path)
     return file && fclose(file) == 0 && sent;
 }
 
-// Takes over the descriptor, which may be -1. The file is cut last, and so keeps its blocks.
+// Takes over the descriptor, which may be -1. The file is truncated last, so that a full disk
+// cannot take its blocks.
 static bool fill(int descriptor, const char *text)
 {
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
@@ -93,9 +93,9 @@ static void save_error(const struct lw_options *options, json_t *cause, struct l
     if (cause)
         json_object_set(report, "error", cause);
     report = options->each ? json_pack("[o]", report) : report;
-    struct lw_error unheard; // the report's own failure is told
+    struct lw_error ignored; // the report's own failure is told
     char target[PATH_MAX];
-    if (!save(report, options->report, &unheard) && lw_path_resolve(options->report, target))
+    if (!save(report, options->report, &ignored) && lw_path_resolve(options->report, target))
         lw_path_remove(target);
     json_decref(report);
 }

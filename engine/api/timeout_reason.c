@@ -1,7 +1,7 @@
 // Says what a run is waiting for, when a call has timed out.
 #include <inttypes.h>
 
-#include "api/graph.h"
+#include "api/run_object.h"
 
 static void add_loans(struct lw_phrase *phrase, struct lw_endpoint *endpoint)
 {
@@ -26,8 +26,8 @@ static struct lw_endpoint *furthest_behind(struct lw_endpoints endpoints, int64_
     return found;
 }
 
-// A pull that polls takes no lock here, which the run might want.
-struct lw_phrase lw_timeout_reason(struct lw_open_graph *graph, struct lw_endpoint *wanted)
+// For a pull that polls, this takes no lock that the run might want.
+struct lw_phrase lw_timeout_reason(struct lw_run_object *graph, struct lw_endpoint *wanted)
 {
     struct lw_phrase phrase = {""};
     if (graph->stage < LW_STAGE_PLANNED)

@@ -1,4 +1,4 @@
-// The side of a team that every rank but 0 takes.
+// What every rank but 0 does at the end of a loop.
 #include <stdlib.h>
 
 #include "mpi/protocol.h"
@@ -9,14 +9,14 @@ struct service {
     struct lw_ledger *ledger;
     const struct lw_step *loop;
 
-    bool has_read_well; // into the team's parcel
+    bool has_parcel; // into the team's parcel
     struct lw_error read_failure;
 
     const struct lw_step *lacking; // whose result from rank 0 could not be stored, or NULL
     struct lw_error lack;
 };
 
-// Before the account, the only order is to halt.
+// Until the loop report is sent, the only order is to halt.
 void lw_follower_listen(struct lw_team *team)
 {
     json_t *order = lw_ranks_take(team->ranks, 0);
@@ -41,14 +41,14 @@ static void decline(struct lw_ranks *ranks, const struct lw_error *error)
 static void read_ahead(struct service *service)
 {
     struct lw_team *team = service->team;
-    service->has_read_well = lw_spool_read(&team->spool, &team->parcel, &service->read_failure);
+    service->has_parcel = lw_spool_read(&team->spool, &team->parcel, &service->read_failure);
 }
 
 // The next parcel is read while rank 0 writes this one.
 static void send_parcel(struct service *service)
 {
     struct lw_team *team = service->team;
-    if (!service->has_read_well) {
+    if (!service->has_parcel) {
         decline(team->ranks, &service->read_failure);
         return;
     }
@@ -66,7 +66,7 @@ static void send_value(struct lw_team *team, const struct lw_value *value, size_
 {
     struct lw_error error;
     void *bytes = matches(value, count, &error)
-                      ? lw_value_fetch(&team->run->executor.machine, value, &error)
+                      ? lw_value_fetch(&team->run->executor.runtime, value, &error)
                       : NULL;
     if (bytes)
         answer(team->ranks, bytes, count);
@@ -75,22 +75,23 @@ static void send_value(struct lw_team *team, const struct lw_value *value, size_
     free(bytes);
 }
 
-static void take_value(struct service *service, const struct lw_step *step, size_t count)
+static void take_value(struct service *service, const struct lw_step *step, size_t index,
+                       size_t count)
 {
     struct lw_team *team = service->team;
-    const struct lw_value *value = lw_step_export(step);
-    struct lw_error unheard;
-    void *bytes = lw_ranks_need(team->ranks, lw_host_alloc(count, &unheard));
+    const struct lw_value *value = lw_step_export(step, index);
+    struct lw_error ignored;
+    void *bytes = lw_ranks_require(team->ranks, lw_host_alloc(count, &ignored));
     lw_ranks_receive(team->ranks, 0, bytes, count);
     if (!service->lacking &&
         !(matches(value, count, &service->lack) &&
-          lw_value_store(&team->run->executor.machine, value, bytes, &service->lack)))
+          lw_value_store(&team->run->executor.runtime, value, bytes, &service->lack)))
         service->lacking = step;
     free(bytes);
 }
 
-// From here on the loop's wires carry what they do on rank 0. Its errors are left out, since that
-// can only make this rank run more, and rank 0 halts a loop that it has skipped itself.
+// Makes the loop's wires carry what they do on rank 0. Rank 0's errors are left out, since that can
+// only make this rank run more, and rank 0 halts any loop that it has skipped itself.
 static void take_results(const struct service *service, const json_t *results)
 {
     struct lw_entry *entries = lw_ledger_entry(service->ledger, service->loop);
@@ -107,11 +108,13 @@ static void take_results(const struct service *service, const json_t *results)
         entries[i].out = lw_ledger_entry(service->ledger, service->lacking)->out;
 }
 
-// False once it is dismissed.
+// False once this rank is dismissed.
 static bool obey(struct service *service, const json_t *order)
 {
     const struct lw_step *step = &service->ledger->program->steps[lw_number_in(order, "step")];
+    size_t index = (size_t)lw_number_in(order, "index");
     size_t bytes = (size_t)lw_number_in(order, "bytes");
+    const struct lw_state *total = lw_step_total(step, index);
     switch ((enum lw_order)lw_number_in(order, "order")) {
     case LW_HALT:
         break;
@@ -119,13 +122,13 @@ static bool obey(struct service *service, const json_t *order)
         send_parcel(service);
         break;
     case LW_SEND_TOTAL:
-        send_value(service->team, lw_step_total(step), bytes);
+        send_value(service->team, total ? total->stored.value : NULL, bytes);
         break;
     case LW_SEND_EXPORT:
-        send_value(service->team, lw_step_export(step), bytes);
+        send_value(service->team, lw_step_export(step, index), bytes);
         break;
     case LW_TAKE_EXPORT:
-        take_value(service, step, bytes);
+        take_value(service, step, index, bytes);
         break;
     case LW_DISMISS:
         take_results(service, json_object_get(order, "results"));
@@ -158,7 +161,7 @@ void lw_follower_serve(void *context, const struct lw_step *loop)
     raise_for_gap(team, loop);
     lw_ranks_post(
         team->ranks, 0,
-        lw_account_of(team->ranks, &team->run->executor, loop, lw_team_share(team, loop)));
+        lw_loop_report_of(team->ranks, &team->run->executor, loop, lw_team_share(team, loop)));
     read_ahead(&service);
     for (bool serves = true; serves;) {
         json_t *order = lw_ranks_await(team->ranks, 0);

@@ -21,10 +21,10 @@ struct lw_ranks {
 
     const struct lw_transport *transport;
     struct lw_cancel *stop;
-    bool stop_is_known;    // to those whom this rank would tell
-    struct lw_cores cores; // before it took its share
+    bool stop_is_known;    // the ranks that this one would tell know of the stop request
+    struct lw_cores cores; // as they were before this rank took its share
     json_t *inboxes;       // a list of messages for each rank
-    struct lw_letter *outgoing;
+    struct lw_outgoing *outgoing;
     double next_poll;
 };
 
@@ -38,40 +38,41 @@ json_t *lw_ranks_close(struct lw_ranks *ranks, json_t *outcome);
 struct lw_readiness {
     bool is_ready;
     const struct lw_diagnostic *problem; // the first that is no warning, or NULL
-    uint64_t outline;                    // a hash of the work as this rank sees it
+    uint64_t fingerprint;                // a hash of the work as this rank sees it
 };
 
-// The first rank that is not as ready as rank 0.
-struct lw_dissent {
+// Why the first rank that differs from rank 0 cannot start.
+struct lw_mismatch {
     enum lw_severity severity;
     struct lw_error error; // its message is empty if there is none
 };
 
-// Whether all are ready, for the same work. Only rank 0 learns of a dissent.
+// Whether all ranks are ready, for the same work. Only rank 0 learns of a mismatch.
 bool lw_ranks_agree(struct lw_ranks *ranks, const struct lw_readiness *own,
-                    struct lw_dissent *dissent);
+                    struct lw_mismatch *mismatch);
 
-// Never waits, and takes over the message. A rank that has no memory for one, as a NULL shows,
-// cannot tell the others so, and ends the job.
+// Sends a message without waiting, and takes it over. NULL aborts the job.
 void lw_ranks_post(struct lw_ranks *ranks, int to, json_t *message);
 
-// Moves messages on, but only every few milliseconds, so that each step may call it. Whether it
-// did.
+// Exchanges messages if a few milliseconds have passed since it last did, and returns whether so.
 bool lw_ranks_poll(struct lw_ranks *ranks);
 
-// Moves messages on after a sleep, which is longer the longer the wait that began at `since`.
+// Sleeps, for longer as the wait that began at `since` goes on, and then exchanges messages.
 void lw_ranks_nap(struct lw_ranks *ranks, double since);
 
-// The oldest message from a rank, which the caller then owns. The first gives NULL for none.
+// The oldest message from a rank, which the caller then owns. lw_ranks_take may give NULL.
 json_t *lw_ranks_take(struct lw_ranks *ranks, int from);
 json_t *lw_ranks_await(struct lw_ranks *ranks, int from);
 
-// Bytes whose number a message has announced. Each waits for the other.
+// Pass bytes whose count a message has announced. Each call waits for the other rank's.
 void lw_ranks_send(struct lw_ranks *ranks, int to, const void *bytes, size_t count);
 void lw_ranks_receive(struct lw_ranks *ranks, int from, void *bytes, size_t count);
 
-// Gives what was allocated, and ends the job if that is NULL.
-__attribute__((returns_nonnull)) void *lw_ranks_need(const struct lw_ranks *ranks, void *allocated);
+// A rank that runs out of memory cannot tell the others, and so aborts the whole job.
+// lw_ranks_require does that if `allocated` is NULL, and otherwise returns it.
+_Noreturn void lw_ranks_abort(const struct lw_ranks *ranks);
+__attribute__((returns_nonnull)) void *lw_ranks_require(const struct lw_ranks *ranks,
+                                                        void *allocated);
 
 // A message's fields. What is missing is 0, false or empty.
 int64_t lw_number_in(const json_t *message, const char *key);

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-// A file that is too short for one block has no length to tell.
+#include "run/streams.h"
+
+// A file that is too short for one block has `items` 0, which lw_loop_length takes for unknown.
 static int64_t length_of(const struct lw_program *program, const struct lw_step *loop)
 {
     lw_instruction_list instructions = lw_step_instructions(program, loop);
@@ -28,14 +30,6 @@ static bool has_link(const struct lw_step *step, enum lw_link_kind kind)
 {
     LW_EACH (link, step->links)
         if (link->kind == kind)
-            return true;
-    return false;
-}
-
-static bool writes(const struct lw_step *step)
-{
-    LW_EACH (item, step->instructions)
-        if ((*item)->action == LW_ACTION_WRITE)
             return true;
     return false;
 }
@@ -75,7 +69,7 @@ static void check_ties(const struct lw_step *step, struct lw_diagnostics *diagno
         suggest_each(diagnostics);
 }
 
-// `cause` is the step that makes it depend on the data when this one runs, or NULL.
+// `cause` is the step through which the data decides when `step` runs, or NULL.
 static void check_regularity(const struct lw_step *step, const struct lw_step *cause,
                              struct lw_diagnostics *diagnostics)
 {
@@ -87,15 +81,17 @@ static void check_regularity(const struct lw_step *step, const struct lw_step *c
             lw_diagnose_note(diagnostics, cause->at, "that depends on %s '%s'", cause->type_name,
                              cause->id);
         suggest_each(diagnostics);
+        return;
     }
 }
 
-// Rank 0 writes for the others when their iterations are long over.
+// Rank 0 writes the other ranks' outputs after their iterations are over, so a Write's error cannot
+// be cleared inside the loop.
 static void check_clearing(const struct lw_step *step, const struct lw_step **writers,
                            struct lw_diagnostics *diagnostics)
 {
     const struct lw_step **writer = &writers[step->index];
-    *writer = writes(step) ? step : writers[step->loop->index];
+    *writer = lw_step_write(step) ? step : writers[step->loop->index];
     LW_EACH (link, step->links)
         *writer = *writer ? *writer : writers[link->from->index];
     for (const struct lw_step *loop = step->loop; *writer && loop->loop; loop = loop->loop)
@@ -156,23 +152,21 @@ void lw_split_check(const struct lw_plan *plan, struct lw_diagnostics *diagnosti
             check_loop(program, presence, &program->steps[i], diagnostics);
 }
 
-uint64_t lw_split_outline(const struct lw_program *program)
+uint64_t lw_split_fingerprint(const struct lw_program *program)
 {
-    uint64_t outline = 0;
+    uint64_t fingerprint = 0;
     for (size_t i = 0; i < program->step_count; i++) {
         const struct lw_step *step = &program->steps[i];
-        uint64_t facts[] = {outline,
+        const struct lw_instruction *write = lw_step_write(step);
+        uint64_t facts[] = {fingerprint,
                             lw_hash(step->id, strlen(step->id)),
                             step->unavailable != NULL,
                             (uint64_t)step->window,
                             step->kind == LW_STEP_LOOP ? (uint64_t)length_of(program, step) : 0,
-                            0};
-        LW_EACH (item, step->instructions)
-            if ((*item)->action == LW_ACTION_WRITE)
-                facts[LW_COUNT(facts) - 1] = (*item)->inputs[0]->bytes;
-        outline = lw_hash(facts, sizeof facts);
+                            write ? write->inputs[0]->bytes : 0};
+        fingerprint = lw_hash(facts, sizeof facts);
     }
-    return outline;
+    return fingerprint;
 }
 
 static int64_t count_units(const struct lw_split *split)

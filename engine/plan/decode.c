@@ -1,7 +1,7 @@
 #include "node/lowering.h"
 #include "plan/plan.h"
 
-// The host map that makes what this instruction downloads, if it is better done afterwards.
+// The host map that makes what this instruction downloads, if it is better done on the device.
 static struct lw_instruction *decoder_of(const struct lw_instruction *download)
 {
     if (!lw_instruction_copies(download, LW_COPY_TO_DEVICE))
@@ -31,8 +31,7 @@ static struct lw_value *download_bytes(struct lw_lowering *lowering, struct lw_v
         .value;
 }
 
-// Puts a download of the stored bytes, if there are any, and a device map in the place of
-// `download`.
+// Replaces `download` by a download of the stored bytes, if there are any, and a device map.
 static void swap(struct lw_program *program, struct lw_instruction *download,
                  const struct lw_instruction *map)
 {
@@ -57,7 +56,7 @@ static void swap(struct lw_program *program, struct lw_instruction *download,
     }
 }
 
-void lw_defer_decoding(struct lw_plan *plan)
+void lw_move_decoding(struct lw_plan *plan)
 {
     struct lw_program *program = &plan->program;
     lw_instruction_list moved = {0};

@@ -68,12 +68,12 @@ void lw_draft_swap_inputs(struct lw_draft *draft, size_t a, size_t b)
             (*leaf)->input = a + b - (*leaf)->input;
 }
 
-// How an expression's inputs and axes are to be had in the draft.
+// Maps an expression's inputs and axes to those of the draft.
 struct translation {
     size_t inputs[LW_MAX_INPUTS];
     const struct lw_reindexing *reindexing; // NULL if the axes are the draft's own
 
-    // If the expression is wanted at a gathered place: how far along, and which inputs move.
+    // For an expression that is read through a gather: the index, and the inputs that move with it.
     const struct lw_expr *steps;
     int64_t gather_extent;
     bool moves[LW_MAX_INPUTS];
@@ -109,9 +109,9 @@ static const struct lw_expr *translate_index(struct lw_draft *draft, const struc
         linear_index(draft, reindexing->motion, axis, reindexing->origin[axis]);
     if (!how->steps || reindexing->gather.axis != axis || !reindexing->gather.steps)
         return index;
-    const struct lw_expr *held = lw_expr_with(draft->arena, LW_EXPR_MAX, how->steps, 0);
-    held = lw_expr_with(draft->arena, LW_EXPR_MIN, held, (uint64_t)how->gather_extent - 1);
-    return add_multiple(draft, index, held, reindexing->gather.steps);
+    const struct lw_expr *clamped = lw_expr_with(draft->arena, LW_EXPR_MAX, how->steps, 0);
+    clamped = lw_expr_with(draft->arena, LW_EXPR_MIN, clamped, (uint64_t)how->gather_extent - 1);
+    return add_multiple(draft, index, clamped, reindexing->gather.steps);
 }
 
 static const struct lw_expr *translate(struct lw_draft *draft, const lw_terms *terms,
@@ -167,7 +167,7 @@ size_t lw_draft_reads(const struct lw_draft *draft, size_t input, bool *gathers)
     return gathered + is_read;
 }
 
-// The same elements, under axes that move so along the view's.
+// A view of the same elements in a new shape, whose axes move along the old ones as `motions` says.
 static struct lw_view moved(const struct lw_view *view, const struct lw_shape *shape,
                             const struct lw_motion *motions)
 {
@@ -204,7 +204,7 @@ void lw_draft_cut(struct lw_draft *draft, const struct lw_reindexing *reindexing
     }
 }
 
-// The map's shape, with each axis that it cannot tell from the next merged into that one.
+// The map's shape, with two neighbouring axes merged wherever the map treats them as one.
 static struct lw_shape merged_shape(const struct lw_op *map, const lw_terms *terms)
 {
     bool is_indexed[LW_MAX_RANK] = {false};

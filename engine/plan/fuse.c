@@ -1,5 +1,5 @@
-// Each map takes in the maps before it, so that a chain passes through memory once. The pass goes
-// backwards, and so finds the two branches of a fork joined before it comes to their stem.
+// Each map absorbs the maps before it, so that a chain passes through memory once. The pass goes
+// backwards, so both readers of a value may be one map by the time that it reaches that value.
 #include "plan/fusion.h"
 #include "plan/plan.h"
 
@@ -15,8 +15,8 @@ struct fuser {
     struct lw_arena *arena;
 
     // Facts about each value, by its maker's position.
-    size_t *uses;        // the inputs of living instructions that name it
-    bool *must_be_whole; // one of those is no map, and so needs it in memory
+    size_t *uses;        // how many inputs of the remaining instructions name the value
+    bool *must_be_whole; // a reader is no map, and so needs the value in memory
 };
 
 static size_t *uses_of(const struct fuser *fuser, const struct lw_value *value)
@@ -74,7 +74,7 @@ static double cost_of(struct lw_arena *arena, const struct lw_instruction *map)
     return cost;
 }
 
-// NULL if computing the value in the draft saves work, and else why it does not.
+// Why computing the value within the draft would not save work, or NULL if it would.
 static const char *loss_of(const struct fuser *fuser, const struct lw_instruction *reader,
                            const struct lw_draft *draft, const struct lw_value *value)
 {
@@ -103,7 +103,7 @@ static const char *absorb_value(const struct fuser *fuser, struct lw_instruction
                                 struct lw_draft *draft, const struct lw_value *value, bool *changed)
 {
     struct lw_instruction *maker = value->maker;
-    const char *obstacle = lw_deferral_obstacle(&fuser->plan->program, maker, reader);
+    const char *obstacle = lw_fusion_obstacle(&fuser->plan->program, maker, reader);
     obstacle = obstacle ? obstacle : loss_of(fuser, reader, draft, value);
     for (size_t i = draft->input_count; i-- > 0 && !obstacle;) {
         if (draft->inputs[i].value != value)
@@ -121,7 +121,7 @@ static bool is_absorbable(const struct lw_value *value)
     return lw_instruction_maps(value->maker) && value->maker->op.fold.kind == LW_FOLD_NONE;
 }
 
-// The input that is made last before this position, or NULL.
+// The absorbable input that is made last before this position, or NULL.
 static struct lw_value *latest_before(const struct lw_draft *draft, size_t position)
 {
     struct lw_value *latest = NULL;
@@ -142,7 +142,7 @@ static bool is_named_by(const struct lw_draft *draft, const struct lw_value *val
     return false;
 }
 
-// While the draft is open, `uses` leaves its own out.
+// While the draft is being rewritten, `uses` does not count the reader's inputs.
 static void fuse_into(const struct fuser *fuser, struct lw_instruction *reader)
 {
     struct lw_draft draft;
@@ -170,7 +170,7 @@ static void fuse_into(const struct fuser *fuser, struct lw_instruction *reader)
 // The group pass needs a total's updates as they are.
 static bool may_absorb(const struct lw_instruction *reader)
 {
-    bool updates_total = reader->step->total && reader->phase != LW_PHASE_COMPLETE;
+    bool updates_total = reader->step->window && reader->phase != LW_PHASE_COMPLETE;
     bool has_candidate = false;
     for (size_t i = 0; i < reader->input_count; i++)
         has_candidate |= is_absorbable(reader->inputs[i]);
@@ -184,7 +184,7 @@ static void skip_copies(const struct lw_program *program, struct lw_instruction 
         struct lw_instruction *copy = reader->inputs[i]->maker;
         if (lw_instruction_copies(copy, LW_COPY_WITHIN) && !lw_value_changes(copy->inputs[0]) &&
             copy->inputs[0]->bytes == copy->output->bytes &&
-            !lw_deferral_obstacle(program, copy, reader)) {
+            !lw_fusion_obstacle(program, copy, reader)) {
             reader->inputs[i] = copy->inputs[0];
             lw_note_absorbed(program->arena, reader, copy);
         }

@@ -5,7 +5,8 @@ enum {
     MOST_LOOKED_AT = 256
 };
 
-// All the states of a buffer may share its memory.
+// Whether the value is neither freed nor overwritten between two positions. All the changing values
+// of one buffer may share their memory.
 static bool survives(const struct lw_program *program, const struct lw_value *value, size_t from,
                      size_t until)
 {
@@ -22,9 +23,8 @@ static bool survives(const struct lw_program *program, const struct lw_value *va
     return true;
 }
 
-const char *lw_deferral_obstacle(const struct lw_program *program,
-                                 const struct lw_instruction *maker,
-                                 const struct lw_instruction *reader)
+const char *lw_fusion_obstacle(const struct lw_program *program, const struct lw_instruction *maker,
+                               const struct lw_instruction *reader)
 {
     if (maker->device != reader->device)
         return "its reader is on the other side of a transfer";
@@ -38,7 +38,7 @@ const char *lw_deferral_obstacle(const struct lw_program *program,
     return NULL;
 }
 
-// A step comes twice only within one expression, and that is short.
+// A step recurs only within one expression, which is short, so only the latest are searched.
 static void note_step(struct lw_arena *arena, struct lw_instruction *reader,
                       const struct lw_step *step)
 {

@@ -42,10 +42,12 @@ static struct lw_plan *make(const struct lw_checked *checked, const struct lw_pl
     struct lw_plan *plan = LW_NEW(checked->graph->arena, struct lw_plan);
     *plan = (struct lw_plan){.options = *options, .is_frugal = frugal};
     lw_lower(checked, &plan->program);
+    for (size_t i = 0; i < plan->program.step_count; i++)
+        plan->clears_errors |= plan->program.steps[i].kind == LW_STEP_CLEAR;
     bound_loops(plan);
     lw_bind(plan);
     if (!options->plain) {
-        lw_defer_decoding(plan);
+        lw_move_decoding(plan);
         lw_share_memory(plan);
         lw_prune(plan);
     }
@@ -58,7 +60,7 @@ static struct lw_plan *make(const struct lw_checked *checked, const struct lw_pl
     }
     lw_place(plan);
     lw_schedule(plan);
-    lw_batch(plan);
+    lw_find_recordings(plan);
     lw_check_bindings(plan);
     return plan;
 }
@@ -78,7 +80,8 @@ static double share_of_memory(const struct lw_plan *plan)
     return share;
 }
 
-// Optimising usually saves memory, but it can undo work in place. Speed must not cost a run.
+// Optimising usually saves memory, but can keep an op from working in place. A graph that fits
+// without it must still run.
 struct lw_plan *lw_plan(const struct lw_checked *checked, const struct lw_plan_options *options)
 {
     struct lw_plan *fast = make(checked, options, false);

@@ -7,12 +7,14 @@
 struct regrouper {
     struct lw_program *program;
     const struct lw_step *loop;
-    const struct lw_pace *paces;
+    const struct lw_occurrence *occurrences;
 };
 
-bool lw_is_rare(const struct lw_pace *paces, const struct lw_instruction *instruction)
+bool lw_runs_per_window(const struct lw_occurrence *occurrences,
+                        const struct lw_instruction *instruction)
 {
-    return paces[instruction->step->index].is_rare || instruction->phase == LW_PHASE_COMPLETE;
+    return occurrences[instruction->step->index].is_per_window ||
+           instruction->phase == LW_PHASE_COMPLETE;
 }
 
 // The elements of one iteration in a row, with the group's iterations as the gather axis.
@@ -59,7 +61,17 @@ static struct lw_operand fold_range(struct lw_lowering *lowering,
                                lw_view_dense(dtype, &item.view.shape)};
 }
 
-// Gives the maker a value of the whole group, from which the latest that counts is taken.
+// Emits the deferred form of a total's updates. `update` is the one of LW_PHASE_FIRST.
+static void defer_total(struct lw_lowering *lowering, const struct lw_instruction *update)
+{
+    LW_EACH (state, lowering->step->states)
+        if ((*state)->stored.value == update->output)
+            lowering->step->total = *state; // the one that the next two calls work on
+    lw_lowering_add_to_total(lowering, fold_range(lowering, update));
+}
+
+// Makes the maker write a value for the whole group, and adds a deferred copy of the last committed
+// iteration's into the export.
 static void defer_export(const struct regrouper *regrouper, struct lw_lowering *lowering,
                          struct lw_instruction *maker, size_t index)
 {
@@ -69,8 +81,8 @@ static void defer_export(const struct regrouper *regrouper, struct lw_lowering *
     *whole = (struct lw_value){latest->bytes, latest->buffer, .maker = maker};
     LW_EACH (item, latest->readers) {
         struct lw_instruction *reader = *item;
-        bool each_time =
-            lw_step_within(reader->step, regrouper->loop) && !lw_is_rare(regrouper->paces, reader);
+        bool each_time = lw_step_within(reader->step, regrouper->loop) &&
+                         !lw_runs_per_window(regrouper->occurrences, reader);
         for (size_t i = 0; i < reader->input_count && each_time; i++)
             reader->inputs[i] = reader->inputs[i] == latest ? whole : reader->inputs[i];
     }
@@ -92,7 +104,7 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
         instruction->action == LW_ACTION_COMPUTE || instruction->action == LW_ACTION_LOCATE;
     bool is_done_once =
         instruction->span == LW_SPAN_ALL || instruction->action == LW_ACTION_RESERVE;
-    bool each_time = !is_done_once && !lw_is_rare(regrouper->paces, instruction);
+    bool each_time = !is_done_once && !lw_runs_per_window(regrouper->occurrences, instruction);
     if (!each_time || instruction->phase == LW_PHASE_ALWAYS)
         LW_PUSH(program->arena, step->instructions, instruction);
     if (!each_time)
@@ -103,7 +115,7 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     size_t first_new = step->instructions.count;
     struct lw_lowering lowering = {program, step, .buffer = instruction->output->buffer};
     if (instruction->phase == LW_PHASE_FIRST)
-        lw_lowering_add_to_total(&lowering, fold_range(&lowering, instruction));
+        defer_total(&lowering, instruction);
     for (size_t i = 0; instruction->outputs[i]; i++) {
         if (instruction->outputs[i]->lifetime == LW_LIFETIME_EXPORTED)
             defer_export(regrouper, &lowering, instruction, i);
@@ -116,14 +128,26 @@ static void regroup(const struct regrouper *regrouper, struct lw_instruction *in
     }
 }
 
-void lw_regroup(struct lw_program *program, struct lw_step *loop, const struct lw_pace *paces)
+// Such work flushes the deferred work, and so must follow the updates of all its step's totals.
+static bool completes_total(const struct lw_instruction *instruction)
 {
-    struct regrouper regrouper = {program, loop, paces};
+    return instruction->phase == LW_PHASE_COMPLETE &&
+           !lw_instruction_writes(instruction, LW_LIFETIME_STATE);
+}
+
+void lw_regroup(struct lw_program *program, struct lw_step *loop,
+                const struct lw_occurrence *occurrences)
+{
+    struct regrouper regrouper = {program, loop, occurrences};
     for (struct lw_step *step = loop + 1; step < program->steps + loop->end; step++) {
         lw_instruction_list before = step->instructions;
         step->instructions = (lw_instruction_list){0};
         LW_EACH (instruction, before)
-            regroup(&regrouper, *instruction);
+            if (!completes_total(*instruction))
+                regroup(&regrouper, *instruction);
+        LW_EACH (instruction, before)
+            if (completes_total(*instruction))
+                regroup(&regrouper, *instruction);
     }
 }
 

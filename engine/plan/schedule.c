@@ -1,13 +1,12 @@
 #include "os/resources.h"
 #include "plan/plan.h"
 
-// A slot each is being read, worked on and written, and one more if the link is busy both
-// ways. More hide the latency of small blocks, but large ones would only push each
-// other out of the cache.
+// Three slots are read, computed and written at once; a fourth helps if the link is busy both ways.
+// More hide the latency of small blocks, but large blocks would push each other out of the cache.
 enum {
     LEAST_SLOTS = 3,
     CACHED_BYTES = 64 << 20,
-    HOST_MEMORY_SHARE = 8, // the slots take no more than one part in so many
+    HOST_MEMORY_SHARE = 8, // the slots take at most 1/8 of the host's memory
 };
 
 static bool is_state(const struct lw_value *value, const struct lw_step *loop)
@@ -140,7 +139,7 @@ static double host_bytes(const struct lw_plan *plan, const struct lw_step *loop,
     return bytes;
 }
 
-// Whether about as much comes up as goes down.
+// Whether the loop uploads about as much as it downloads.
 static bool crosses_both_ways(const struct lw_program *program, const struct lw_step *loop)
 {
     double down = 0;
@@ -155,7 +154,8 @@ static bool crosses_both_ways(const struct lw_program *program, const struct lw_
     return 2 * up > down && 2 * down > up;
 }
 
-// A device that runs out of memory says so, and the run makes do with fewer. The host may not.
+// A device that runs out of memory says so, and the run makes do with fewer slots. The host may
+// kill the process instead, so its share is bounded here.
 static size_t count_slots(const struct lw_plan *plan, const struct lw_step *loop, bool *counted)
 {
     bool crosses_link = false;
@@ -174,9 +174,6 @@ static size_t count_slots(const struct lw_plan *plan, const struct lw_step *loop
 void lw_schedule(struct lw_plan *plan)
 {
     const struct lw_program *program = &plan->program;
-    bool clears_errors = false;
-    for (size_t i = 0; i < program->step_count; i++)
-        clears_errors |= program->steps[i].kind == LW_STEP_CLEAR;
     struct lw_instruction **latest =
         LW_NEW_ARRAY(program->arena, struct lw_instruction *, program->resources.count);
     bool *counted = LW_NEW_ARRAY(program->arena, bool, plan->allotments.count);
@@ -190,7 +187,7 @@ void lw_schedule(struct lw_plan *plan)
         if (plan->options.plain || plan->options.period > 0)
             continue;
         loop->slots = count_slots(plan, loop, counted);
-        limit_running_ahead(program, loop, clears_errors);
+        limit_running_ahead(program, loop, plan->clears_errors);
         order_state(program, loop, latest);
     }
 }

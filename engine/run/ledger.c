@@ -4,6 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void free_messages(void *context)
+{
+    struct lw_ledger *ledger = context;
+    for (size_t i = 0; i < ledger->program->step_count; i++)
+        free(ledger->entries[i].own.source);
+    for (size_t i = 0; i < ledger->warning_count; i++)
+        free(ledger->warnings[i].first.source);
+}
+
 void lw_ledger_open(struct lw_ledger *ledger, const struct lw_program *program)
 {
     size_t count = program->step_count;
@@ -14,14 +23,7 @@ void lw_ledger_open(struct lw_ledger *ledger, const struct lw_program *program)
         .released = LW_NEW_ARRAY(program->arena, const struct lw_step *, program->resources.count)};
     for (size_t i = 0; i < count; i++)
         ledger->entries[i].iteration = -1;
-}
-
-void lw_ledger_close(struct lw_ledger *ledger)
-{
-    for (size_t i = 0; i < ledger->program->step_count; i++)
-        free(ledger->entries[i].own.source);
-    for (size_t i = 0; i < ledger->warning_count; i++)
-        free(ledger->warnings[i].first.source);
+    lw_arena_defer(program->arena, free_messages, ledger);
 }
 
 const char *lw_cluster_source(const struct lw_cluster *cluster)
@@ -39,7 +41,7 @@ bool lw_cluster_is_uncleared(const struct lw_cluster *cluster)
     return is_error(cluster) && !cluster->cleared_by;
 }
 
-static bool is_settled_before(const struct lw_cluster *cluster, const struct lw_step *join)
+static bool is_cleared_before(const struct lw_cluster *cluster, const struct lw_step *join)
 {
     if (join->kind != LW_STEP_JOIN || !cluster || !cluster->cleared_by)
         return false;
@@ -49,8 +51,8 @@ static bool is_settled_before(const struct lw_cluster *cluster, const struct lw_
     return false;
 }
 
-// The first error by position, else the first warning on an error wire. A loop is also held up by
-// an error on any wire that enters it.
+// The first error on the step's wires, or else the first warning on an error wire. For a loop, an
+// error on any wire that enters it counts too.
 static struct lw_cluster *merge(const struct lw_ledger *ledger, const struct lw_step *step)
 {
     struct lw_cluster *warning = NULL;
@@ -59,7 +61,7 @@ static struct lw_cluster *merge(const struct lw_ledger *ledger, const struct lw_
             if (lw_step_within(link->from, step))
                 continue;
             struct lw_cluster *cluster = ledger->entries[link->from->index].out;
-            if (is_settled_before(cluster, step))
+            if (is_cleared_before(cluster, step))
                 continue;
             if (is_error(cluster))
                 return cluster;
@@ -92,7 +94,7 @@ static bool is_met(const struct lw_ledger *ledger, const struct lw_link *link)
     return is_met_as(ledger, link, false);
 }
 
-static bool is_shut_out(const struct lw_ledger *ledger, const struct lw_step *step)
+static bool is_gated_off(const struct lw_ledger *ledger, const struct lw_step *step)
 {
     LW_EACH (link, step->links)
         if (link->kind == LW_LINK_GATE && !is_met(ledger, link))
@@ -100,17 +102,18 @@ static bool is_shut_out(const struct lw_ledger *ledger, const struct lw_step *st
     return false;
 }
 
-// Whether the step has the values that it needs, and is wanted. Notes the first value that it has.
-static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step, bool heeds_gate)
+// Whether the step has the values that it needs, and its conditions are true. Notes its first
+// present value as its `choice`.
+static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step, bool checks_gate)
 {
     struct lw_entry *entry = &ledger->entries[step->index];
     size_t values = 0;
     size_t present = 0;
     LW_EACH (link, step->links) {
         if (link->kind == LW_LINK_UNTIL || (link->kind == LW_LINK_SEED && entry->tally > 0) ||
-            (link->kind == LW_LINK_GATE && !heeds_gate))
+            (link->kind == LW_LINK_GATE && !checks_gate))
             continue;
-        bool met = is_met_as(ledger, link, !heeds_gate);
+        bool met = is_met_as(ledger, link, !checks_gate);
         if (link->kind != LW_LINK_VALUE && !met)
             return false;
         if (link->kind == LW_LINK_VALUE && met && present++ == 0)
@@ -120,8 +123,8 @@ static bool is_ready(struct lw_ledger *ledger, const struct lw_step *step, bool 
     return step->kind == LW_STEP_SELECT ? present > 0 : present == values;
 }
 
-static bool is_starved(const struct lw_ledger *ledger, const struct lw_step *step,
-                       const struct lw_step *loop)
+static bool can_never_run(const struct lw_ledger *ledger, const struct lw_step *step,
+                          const struct lw_step *loop)
 {
     bool has_a_value = false;
     LW_EACH (link, step->links) {
@@ -136,15 +139,15 @@ static bool is_starved(const struct lw_ledger *ledger, const struct lw_step *ste
     return step->kind == LW_STEP_SELECT && !has_a_value;
 }
 
-// Whether only `until` can end the loop, and an absent value from outside leaves that absent for
-// good. It marks the loop's steps that can never run as absent.
+// Whether the loop would never end: only `until` can end it, and that depends on an absent value
+// from outside. Marks the loop's steps that can never run as absent.
 static bool would_spin(struct lw_ledger *ledger, const struct lw_step *loop)
 {
     if (loop->kind != LW_STEP_LOOP || loop->most_iterations < INT64_MAX || loop->has_source ||
         !lw_ledger_loop_lacks_input(ledger, loop))
         return false;
     for (size_t i = loop->index + 1; i < loop->end; i++)
-        ledger->entries[i].absent = is_starved(ledger, &ledger->program->steps[i], loop);
+        ledger->entries[i].absent = can_never_run(ledger, &ledger->program->steps[i], loop);
     LW_EACH (link, loop->links)
         if (link->kind == LW_LINK_UNTIL && ledger->entries[link->from->index].absent)
             return true;
@@ -170,7 +173,7 @@ bool lw_ledger_loop_is_over(const struct lw_ledger *ledger, const struct lw_step
 
 static void skip(struct lw_ledger *ledger, const struct lw_step *step, struct lw_cluster *cluster)
 {
-    bool in_call = !is_shut_out(ledger, step);
+    bool in_call = !is_gated_off(ledger, step);
     for (size_t i = step->index; i < step->end; i++) {
         ledger->entries[i].absent_in_call |= in_call;
         ledger->entries[i].skipped++;
@@ -218,7 +221,7 @@ static struct lw_cluster *error_of_partners(const struct lw_ledger *ledger,
     return NULL;
 }
 
-static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool heeds_gate)
+static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool checks_gate)
 {
     struct lw_cluster *cluster = merge(ledger, step);
     struct lw_cluster *shared = is_error(cluster) ? NULL : error_of_partners(ledger, step);
@@ -226,7 +229,7 @@ static bool admit(struct lw_ledger *ledger, const struct lw_step *step, bool hee
     bool regardless = step->kind == LW_STEP_RELEASE || step->kind == LW_STEP_CLEAR;
     if ((is_error(cluster) && !regardless) ||
         lw_step_lacks_samples(step, lw_ledger_iteration(ledger, step)) ||
-        !is_ready(ledger, step, heeds_gate) || would_spin(ledger, step)) {
+        !is_ready(ledger, step, checks_gate) || would_spin(ledger, step)) {
         skip(ledger, step, cluster);
         return false;
     }
@@ -248,7 +251,7 @@ bool lw_ledger_admit(struct lw_ledger *ledger, const struct lw_step *step)
 
 bool lw_ledger_admit_closing(struct lw_ledger *ledger, const struct lw_step *step)
 {
-    return admit(ledger, step, step->is_entrance || !is_shut_out(ledger, step));
+    return admit(ledger, step, step->is_entrance || !is_gated_off(ledger, step));
 }
 
 void lw_ledger_finish(struct lw_ledger *ledger, const struct lw_step *step, bool has_value)
@@ -388,7 +391,7 @@ void lw_ledger_end_loop(struct lw_ledger *ledger, const struct lw_step *loop)
     for (size_t i = loop->index; i < loop->end; i++) {
         struct lw_entry *entry = &ledger->entries[i];
         if (error)
-            entry->present_at = 0; // or it would leave an outer loop that clears the error
+            entry->present_at = 0; // or its value would leave an outer loop that clears the error
         entry->absent = entry->absent_in_call = entry->present_at < whole->began_at;
         if (error || is_error(entry->out))
             entry->out = error;

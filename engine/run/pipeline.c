@@ -31,7 +31,7 @@ static const struct lw_instruction *prepare_slot(struct lw_pipeline *pipeline, s
     struct lw_executor *executor = pipeline->executor;
     lw_instruction_list all = lw_step_instructions(&executor->plan->program, pipeline->loop);
     LW_EACH (instruction, all)
-        if (!lw_machine_prepare(&executor->machine, *instruction, slot, error))
+        if (!lw_runtime_prepare(&executor->runtime, *instruction, slot, error))
             return *instruction;
     LW_EACH (instruction, all) {
         const struct lw_stream *stream = &executor->streams.at[(*instruction)->position];
@@ -45,13 +45,13 @@ static const struct lw_instruction *prepare_slot(struct lw_pipeline *pipeline, s
 static const struct lw_instruction *prepare_slots(struct lw_pipeline *pipeline, int64_t grouped,
                                                   struct lw_error *error)
 {
-    struct lw_machine *machine = &pipeline->executor->machine;
-    lw_machine_regroup(machine, pipeline->loop, grouped);
+    struct lw_runtime *runtime = &pipeline->executor->runtime;
+    lw_runtime_regroup(runtime, pipeline->loop, grouped);
     for (pipeline->slot_count = 0; pipeline->slot_count < pipeline->loop->slots;
          pipeline->slot_count++) {
         const struct lw_instruction *failed = prepare_slot(pipeline, pipeline->slot_count, error);
         if (failed && pipeline->slot_count > 0)
-            lw_machine_unprepare(machine, pipeline->loop, pipeline->slot_count);
+            lw_runtime_unprepare(runtime, pipeline->loop, pipeline->slot_count);
         if (failed)
             return failed;
     }
@@ -78,13 +78,13 @@ static bool prepare(struct lw_pipeline *pipeline, int64_t grouped)
 static void start_sources(struct lw_pipeline *pipeline)
 {
     struct lw_executor *executor = pipeline->executor;
-    struct lw_io io = {executor->machine.pool, &pipeline->cancel, NULL};
+    struct lw_io io = {executor->runtime.pool, &pipeline->cancel, NULL};
     struct lw_stream **link = &pipeline->sources;
     for (size_t i = pipeline->loop->first_position; i < pipeline->loop->end_position; i++) {
         struct lw_stream *source = &executor->streams.at[i];
         if (!source->readings)
             continue;
-        lw_source_start(source, &io, pipeline->slot_count, executor->machine.grouped);
+        lw_source_start(source, &io, pipeline->slot_count, executor->runtime.grouped);
         pipeline->is_live |= source->instruction->source.live;
         pipeline->borrows |= source->lender != NULL;
         *link = source;
@@ -106,7 +106,7 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
     for (size_t slot = 0; slot < LW_MAX_SLOTS; slot++)
         pipeline->slots[slot].number = slot;
     lw_ledger_begin_loop(&executor->ledger, loop);
-    executor->machine.has_lost_work = false;
+    executor->runtime.has_lost_work = false;
     if (!prepare(pipeline, lacks_input || executor->is_dry_run ? 1 : loop->most_grouped))
         return;
     struct lw_error error;
@@ -115,7 +115,7 @@ void lw_pipeline_start(struct lw_pipeline *pipeline, struct lw_executor *executo
         return;
     }
     start_sources(pipeline);
-    int64_t grouped = executor->machine.grouped;
+    int64_t grouped = executor->runtime.grouped;
     int64_t least = pipeline->is_live ? 1 : grouped;
     int64_t most = loop->most_iterations - loop->first_iteration;
     pipeline->limit = most / least + (most % least > 0);
@@ -135,7 +135,7 @@ static void end_before(struct lw_pipeline *pipeline, int64_t group)
 static struct lw_range group_from(const struct lw_pipeline *pipeline, int64_t first)
 {
     int64_t left = pipeline->loop->most_iterations - first;
-    return (struct lw_range){first, MIN(pipeline->executor->machine.grouped, left)};
+    return (struct lw_range){first, MIN(pipeline->executor->runtime.grouped, left)};
 }
 
 static bool has_inner_loop(const struct lw_step *loop)
@@ -161,7 +161,7 @@ static void warn_of_inner_loops(struct lw_pipeline *pipeline)
             lw_ledger_warn(&pipeline->executor->ledger, step, &warning);
 }
 
-// A block that a live source has given up or queued still counts, so that a stop loses no data.
+// A block that a live source has delivered or queued still counts, so that a stop loses no data.
 // Otherwise an iteration that has not reached its inner loop has changed nothing, and is dropped.
 static void handle_stop(struct lw_pipeline *pipeline)
 {
@@ -184,12 +184,12 @@ static void request_blocks(struct lw_pipeline *pipeline)
     while (pipeline->requested < pipeline->limit &&
            pipeline->requested - pipeline->committed < (int64_t)pipeline->slot_count) {
         size_t slot = slot_of(pipeline, pipeline->requested)->number;
-        int64_t least = pipeline->is_live ? 1 : pipeline->executor->machine.grouped;
+        int64_t least = pipeline->is_live ? 1 : pipeline->executor->runtime.grouped;
         int64_t first = pipeline->loop->first_iteration + pipeline->requested * least;
         for (struct lw_stream *source = pipeline->sources; source; source = source->next) {
             const struct lw_value *block = source->instruction->output;
             lw_source_request(source, slot, group_from(pipeline, first),
-                              lw_machine_memory(&pipeline->executor->machine, block, slot)->host);
+                              lw_runtime_memory(&pipeline->executor->runtime, block, slot)->host);
         }
         pipeline->requested++;
     }
@@ -208,9 +208,9 @@ static bool take_blocks(struct lw_pipeline *pipeline, struct lw_slot *slot)
         slot->range.count = MIN(slot->range.count, reading->got + reading->has_failed);
         first_failure = reading->has_failed ? MIN(first_failure, reading->got) : first_failure;
         struct lw_range got = {whole.first, reading->got};
-        lw_timing_note(&pipeline->executor->machine.timing,
-                       &(struct lw_stint){read->step, read, slot->number, got, reading->began,
-                                          reading->ended});
+        lw_timing_note(&pipeline->executor->runtime.timing,
+                       &(struct lw_timed_interval){read->step, read, slot->number, got,
+                                                   reading->began, reading->ended});
     }
     bool has_failed = first_failure < slot->range.count;
     bool runs_out = !has_failed && !pipeline->is_live && slot->range.count < whole.count;
@@ -245,7 +245,8 @@ static bool await_blocks(struct lw_pipeline *pipeline, int64_t nanoseconds)
     return !pending;
 }
 
-// Work runs ahead as if no step were skipped. Only a grouped loop keeps its state apart from that.
+// Work runs ahead as if no step were skipped, so an iteration in which one will be must not run
+// ahead. A grouped loop is exempt, since it updates its state only at the commit.
 static bool must_wait_for_ledger(const struct lw_step *loop, int64_t iteration, bool has_blocks)
 {
     bool lacks = !has_blocks && loop->most_grouped == 1;
@@ -281,18 +282,19 @@ static bool can_issue(struct lw_pipeline *pipeline)
 
 static bool is_done(struct lw_pipeline *pipeline, struct lw_slot *slot)
 {
-    struct lw_machine *machine = &pipeline->executor->machine;
+    struct lw_runtime *runtime = &pipeline->executor->runtime;
     bool done = true;
-    LW_EACH (device, machine->devices) {
-        struct lw_lane *lane = lw_machine_lane(machine, *device, slot->number);
-        if (done && lane->in_use &&
-            !lw_event_poll(lw_machine_device(machine, *device), lane->done, &done, &slot->failure))
+    LW_EACH (device, runtime->devices) {
+        struct lw_slot_queue *queue = lw_runtime_queue(runtime, *device, slot->number);
+        if (done && queue->last_step &&
+            !lw_event_poll(lw_runtime_device(runtime, *device), queue->done, &done, &slot->failure))
             slot->work_is_lost = true;
     }
     return done || slot->work_is_lost;
 }
 
-// A lone lender that gives one block at a time gets the same slot again, which answers sooner.
+// If the only source lends its blocks and no group is in flight, the next block reuses this slot,
+// which has less latency.
 static void release_blocks(struct lw_pipeline *pipeline, const struct lw_slot *slot)
 {
     for (struct lw_stream *source = pipeline->sources; source; source = source->next)
@@ -306,11 +308,11 @@ static void commit(struct lw_pipeline *pipeline)
     struct lw_executor *executor = pipeline->executor;
     struct lw_slot *slot = slot_of(pipeline, pipeline->committed);
     const struct lw_step *blamed = NULL;
-    if (!lw_await_slot(&executor->machine, slot->number, &blamed, &slot->failure))
+    if (!lw_await_slot(&executor->runtime, slot->number, &blamed, &slot->failure))
         slot->work_is_lost = true;
-    executor->machine.has_lost_work |= slot->work_is_lost;
+    executor->runtime.has_lost_work |= slot->work_is_lost;
     lw_commit(executor, pipeline->loop, slot, !pipeline->is_live);
-    lw_stopwatch_read(&executor->machine, pipeline->loop, slot->number);
+    lw_stopwatch_read(&executor->runtime, pipeline->loop, slot->number);
     lw_ledger_entry(&executor->ledger, pipeline->loop)->late += pipeline->is_late;
     pipeline->committed++;
     pipeline->iterations_committed += slot->at;
@@ -331,7 +333,7 @@ static bool has_lender_run_out(struct lw_pipeline *pipeline)
     return false;
 }
 
-// An output that is no longer safe ends the loop, even while nothing is written to it. False then.
+// False if an output is no longer safe. That ends the loop, even while nothing is written.
 static bool watch_outputs(struct lw_pipeline *pipeline)
 {
     struct lw_executor *executor = pipeline->executor;
@@ -377,8 +379,8 @@ static void warn_of_lateness(struct lw_pipeline *pipeline)
         lw_ledger_warn(ledger, pipeline->loop, &warning);
 }
 
-// A device that is waited for answers sooner than one that is polled. A loop that borrows can
-// afford the wait, since its blocks queue up meanwhile.
+// Waiting for a device has less latency than polling it. A loop with a lending source can afford to
+// block, since its blocks queue up meanwhile.
 static bool is_time_to_commit(struct lw_pipeline *pipeline)
 {
     return pipeline->borrows || !can_issue(pipeline) ||
@@ -428,7 +430,7 @@ static void close_sources(struct lw_pipeline *pipeline, bool was_stopped)
         lw_source_join(source);
     pipeline->has_result = lw_check_supply(pipeline, was_stopped);
     for (struct lw_stream *source = pipeline->sources; source; source = source->next) {
-        // The rest of a file can be read again, but not what a pipe has given up.
+        // The rest of a file can be read again, but what was read from a pipe is lost.
         const struct lw_instruction *read = source->instruction;
         bool drops_rest = pipeline->ran_out || (was_stopped && read->source.live);
         struct lw_error warning;
@@ -454,8 +456,8 @@ static void halt(struct lw_pipeline *pipeline)
     struct lw_error error;
     const struct lw_step *blamed = NULL;
     for (size_t slot = 0; slot < pipeline->slot_count; slot++) {
-        lw_await_slot(&executor->machine, slot, &blamed, &error);
-        lw_stopwatch_read(&executor->machine, pipeline->loop, slot);
+        lw_await_slot(&executor->runtime, slot, &blamed, &error);
+        lw_stopwatch_read(&executor->runtime, pipeline->loop, slot);
     }
 
     close_sources(pipeline, was_stopped);

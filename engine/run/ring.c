@@ -13,7 +13,7 @@ struct lw_ring {
     atomic_size_t users; // its owner, and each block that is not free
     atomic_uint changes; // a spinning thread watches this
 
-    lw_mutex lock; // of what follows
+    lw_mutex lock; // guards what follows
     lw_condition changed;
     struct lw_block *free, *lent;    // stacks
     struct lw_block *queue, *newest; // its first and last blocks
@@ -45,7 +45,7 @@ struct lw_ring *lw_ring_create(enum lw_ring_policy policy)
     return ring;
 }
 
-// Ports that share a device may be let go in different threads, which must take turns with it.
+// Rings that share a device may be freed in different threads, which must take turns.
 static void free_blocks(struct lw_block *blocks)
 {
     static lw_mutex devices = LW_MUTEX_INIT;
@@ -55,7 +55,7 @@ static void free_blocks(struct lw_block *blocks)
     lw_mutex_unlock(&devices);
 }
 
-static void let_go(struct lw_ring *ring)
+static void drop_user(struct lw_ring *ring)
 {
     if (--ring->users > 0)
         return;
@@ -73,7 +73,7 @@ void lw_ring_destroy(struct lw_ring *ring)
     free_blocks(ring->free);
     ring->free = NULL;
     lw_mutex_unlock(&ring->lock);
-    let_go(ring);
+    drop_user(ring);
 }
 
 struct lw_block *lw_ring_grow(struct lw_ring *ring, struct lw_device *device,
@@ -123,7 +123,7 @@ static bool await_change(struct lw_ring *ring, struct lw_wait wait)
     return true;
 }
 
-// With the lock held. The block is not free yet if its producer has retained it.
+// Call with the lock held. The block is not free yet if its producer has retained it.
 static void drop_oldest(struct lw_ring *ring)
 {
     struct lw_block *block = pop(&ring->queue);
@@ -190,7 +190,7 @@ void lw_block_release(struct lw_block *block)
     lw_mutex_lock(&ring->lock);
     push(&ring->free, block);
     unlock_and_wake(ring);
-    let_go(ring);
+    drop_user(ring);
 }
 
 void lw_block_lend(struct lw_block *block)

@@ -1,5 +1,4 @@
-// A loop whose sources gave it nothing has no result, and must not put an empty one in the place of
-// an earlier run's.
+// A loop whose sources gave nothing must not replace an earlier run's result by an empty one.
 #include "run/pipeline.h"
 
 static bool replaces_files(const struct lw_pipeline *pipeline)
@@ -23,7 +22,8 @@ static struct lw_stream *empty_source(const struct lw_pipeline *pipeline)
     return source;
 }
 
-// A lender may rightly give nothing, as when a program only pulls, unless a file is at stake.
+// A lending source may rightly give nothing, as when a program only pulls, unless the loop would
+// then replace a file.
 bool lw_check_supply(struct lw_pipeline *pipeline, bool was_stopped)
 {
     struct lw_executor *executor = pipeline->executor;

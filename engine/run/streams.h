@@ -14,7 +14,7 @@ struct lw_reading {
 
     // The answer. No block and no failure means that the source ran out, or was cancelled.
     int64_t got;
-    bool has_failed; // at the block after those that it got
+    bool has_failed; // at the block that follows the `got` good ones
     struct lw_error error;
     double began, ended;
 };
@@ -61,7 +61,7 @@ static inline bool lw_streams_are_cut_off(const struct lw_streams *streams)
     return streams->is_stopped && streams->needs_whole_run;
 }
 
-// Either may be repeated.
+// Each does nothing if the stream is already open, or closed.
 bool lw_stream_open(struct lw_stream *stream, const struct lw_io *io, struct lw_error *error);
 void lw_stream_close(struct lw_stream *stream);
 
@@ -72,11 +72,11 @@ bool lw_source_leftover(struct lw_stream *stream, int64_t used, struct lw_error 
 void lw_source_start(struct lw_stream *stream, const struct lw_io *io, size_t slots,
                      int64_t grouped);
 
-// Ask for blocks in order, and for a slot only when it has been released. A live source goes on
-// from where it is, with as many blocks as it has, and never past the loop's count.
+// Starts reading blocks into a slot that has been released. Ask for them in order. A live source
+// goes on from where it is, with as many blocks as it has, and never past the loop's count.
 void lw_source_request(struct lw_stream *stream, size_t slot, struct lw_range blocks, void *into);
 
-// Waits at most so long for the slot's blocks. NULL if they have not arrived. May be repeated.
+// Waits for the slot's blocks. NULL if they have not arrived in time. May be repeated.
 const struct lw_reading *lw_source_await(struct lw_stream *stream, size_t slot,
                                          int64_t nanoseconds);
 
@@ -85,6 +85,12 @@ void lw_source_release(struct lw_stream *stream, size_t slot);
 
 // Waits for every read, so cancel them first.
 void lw_source_join(struct lw_stream *stream);
+
+// The step's instruction that writes to a sink, or NULL.
+const struct lw_instruction *lw_step_write(const struct lw_step *step);
+
+// A sink that drops whatever it is given.
+struct lw_sink lw_null_sink(void);
 
 // Enters the sink's new warning in the ledger, if it has one.
 void lw_sink_take_warning(const struct lw_stream *stream, struct lw_ledger *ledger);
@@ -109,7 +115,7 @@ void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
 // Warns if a top-level step that was skipped with no error leaves an old file in place.
 void lw_streams_note_skipped(struct lw_ledger *ledger, const struct lw_step *step);
 
-// Closes the streams of a top-level step, and first publishes its outputs if it `went_well`. A
+// Closes the streams of a top-level step, and first publishes its outputs if it `succeeded`. A
 // failure is entered in the ledger.
 void lw_streams_finish(struct lw_streams *streams, struct lw_ledger *ledger,
-                       const struct lw_step *step, bool went_well);
+                       const struct lw_step *step, bool succeeded);

@@ -5,9 +5,9 @@
 #include "node/program.h"
 
 struct lw_resource_state;
-struct lw_machine;
+struct lw_runtime;
 
-// So many iterations from `first` on.
+// `count` iterations, from `first` on.
 struct lw_range {
     int64_t first, count;
 };
@@ -22,7 +22,7 @@ enum lw_activity {
 };
 
 // When a piece of work began and ended, by lw_clock_seconds.
-struct lw_stint {
+struct lw_timed_interval {
     const struct lw_step *step;
     const struct lw_instruction *instruction; // NULL for all of a top-level step
     size_t slot;
@@ -42,7 +42,7 @@ struct lw_timing {
     const struct lw_program *program;
     struct lw_cost *costs; // by position
 
-    struct lw_stint *trace; // NULL unless a trace is wanted
+    struct lw_timed_interval *trace; // NULL unless a trace is wanted
     size_t trace_count, trace_lost;
 };
 
@@ -53,14 +53,14 @@ enum {
 // Call under a guard of the program's arena.
 void lw_timing_open(struct lw_timing *timing, const struct lw_program *program, bool traces);
 
-void lw_timing_note(struct lw_timing *timing, const struct lw_stint *interval);
+void lw_timing_note(struct lw_timing *timing, const struct lw_timed_interval *interval);
 
 enum lw_activity lw_activity_of(const struct lw_instruction *instruction);
 
-// The seconds that its instructions have taken.
+// The seconds that the step's instructions have taken.
 double lw_timing_of_step(const struct lw_timing *timing, const struct lw_step *step);
 
-// The share of a loop's time for which each part of the machine worked, and the busiest.
+// The share of a loop's time that each kind of work took, and the busiest kind.
 struct lw_load_factors {
     double reading, link, compute, writing;
     const char *bottleneck; // disk, link or compute; overhead if all were mostly idle
@@ -72,13 +72,13 @@ struct lw_load_factors lw_timing_of_loop(const struct lw_timing *timing, const s
 // Stopwatches time the work of a slot on its devices, where the back end has clocks.
 
 // Relates an open device's clocks to the host's. Call before anything is timed.
-bool lw_stopwatch_set(struct lw_resource_state *device, struct lw_error *error);
+bool lw_stopwatch_calibrate(struct lw_resource_state *device, struct lw_error *error);
 
 // Call these before and after submitting an instruction. They time it only if the slot `is_timed`.
-bool lw_stopwatch_start(struct lw_machine *machine, const struct lw_instruction *instruction,
+bool lw_stopwatch_start(struct lw_runtime *runtime, const struct lw_instruction *instruction,
                         size_t slot, struct lw_error *error);
-bool lw_stopwatch_stop(struct lw_machine *machine, const struct lw_instruction *instruction,
+bool lw_stopwatch_stop(struct lw_runtime *runtime, const struct lw_instruction *instruction,
                        size_t slot, struct lw_range range, struct lw_error *error);
 
-// Notes what was timed. The slot's work must be done. A clock that cannot be read loses a sample.
-void lw_stopwatch_read(struct lw_machine *machine, const struct lw_step *step, size_t slot);
+// Enters the slot's timings. Its work must be done. A clock that cannot be read loses a sample.
+void lw_stopwatch_read(struct lw_runtime *runtime, const struct lw_step *step, size_t slot);

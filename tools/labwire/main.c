@@ -1,10 +1,8 @@
-// The command uses only the library's public interface. It parses arguments, prints, and handles
-// signals.
+// The command parses arguments, prints, and handles signals. The library does all the rest.
 #include <string.h>
 
 #include "command.h"
 #include "os/signals.h"
-#include "signals.h"
 
 static int32_t refuse_command(const char *typed)
 {
