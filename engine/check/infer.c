@@ -162,7 +162,7 @@ static void check_buffer(struct lw_infer *infer, const struct lw_node *buffer)
 }
 
 // A node that takes a short block needs at least one index of each result. The results of any
-// other are full.
+// other are full. To skip a node with several results may lose samples that the others would have.
 static void settle_counts(struct lw_infer *infer, struct lw_array *result, bool takes_short)
 {
     for (int axis = 0; axis < result->shape.rank; axis++) {
@@ -172,7 +172,8 @@ static void settle_counts(struct lw_infer *infer, struct lw_array *result, bool 
             continue;
         if (takes_short && labels->count.first > 0 && extent > 0)
             LW_PUSH(infer->arena, infer->result->needs,
-                    (struct lw_block_need){labels->count.blocks, .least = labels->count.first + 1});
+                    (struct lw_block_need){labels->count.blocks, .least = labels->count.first + 1,
+                                           .grain = infer->type->results ? 1 : 0});
         if (!takes_short || extent <= 1) {
             struct lw_axis *full = lw_axis_copy(infer->arena, labels);
             full->count = (struct lw_count){0};

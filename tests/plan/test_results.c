@@ -46,6 +46,28 @@ static struct lw_operand lower_all(struct lw_builder *builder)
     return doubled;
 }
 
+// The first result lacks the first two samples of a block, and so a short one may leave it empty.
+static void infer_trimmed(struct lw_infer *infer)
+{
+    struct lw_array trimmed = lw_infer_argument(infer, "in")->array;
+    int last = trimmed.shape.rank - 1;
+    struct lw_axis *later = lw_axis_stepped(infer->arena, trimmed.axes[last], 2, 1);
+    later->count = trimmed.axes[last]->count;
+    later->count.first += 2;
+    trimmed.axes[last] = later;
+    trimmed.shape.extent[last] -= 2;
+    infer_all(infer);
+    lw_infer_moved(infer, &trimmed);
+}
+
+static struct lw_operand lower_trimmed(struct lw_builder *builder)
+{
+    struct lw_operand trimmed = lower_all(builder);
+    trimmed.view.offset += 2;
+    trimmed.view.shape = builder->result->shape;
+    return trimmed;
+}
+
 static const struct lw_result results[] = {
     {"doubled", "Twice the input."}, {"sums", "Of each row."}, {"any", "Not all are 0."}, {0}};
 static const struct lw_port on_device[] = {{.key = "in"}, LW_RESULT_PORTS, {0}};
@@ -66,6 +88,7 @@ static const struct lw_port on_host[] = {{.key = "in"}, {0}};
 static const struct lw_node_type *const types[] = {
     TYPE("Summary", on_device, LW_SITE_DEVICE, infer_all, lower_all)
     TYPE("HostSummary", on_host, LW_SITE_HOST, infer_all, lower_all)
+    TYPE("Trimmed", on_device, LW_SITE_DEVICE, infer_trimmed, lower_trimmed)
     TYPE("Unstated", on_device, LW_SITE_DEVICE, infer_first, lower_all)
     TYPE("Ungiven", on_device, LW_SITE_DEVICE, infer_all, lower_first)
     LW_NODE_TYPES(ADDRESS) NULL};
@@ -189,6 +212,18 @@ START_TEST(a_later_result_leaves_its_loop)
     ck_assert_str_eq(output_of(nodes, "test", _i), "2400000038000000");
 }
 
+START_TEST(an_empty_result_does_not_drop_the_others_in_silence)
+{
+    save_inputs();
+    const char *nodes = "x: {type: Read, path: in.bin, stored: f32, block: 7}\n"
+                        "s: {type: Trimmed, in: x}\n" WRITE("s.sums");
+    struct lw_ledger *ledger = &run_nodes(nodes, "test", _i)->executor.ledger;
+    ck_assert_uint_eq(ledger->error_count, 0);
+    ck_assert_uint_eq(ledger->warning_count, 1);
+    assert_contains(lw_cluster_source(&ledger->warnings[0].first),
+                    "dropped the last 1 sample of 'in.bin'");
+}
+
 static const char *const mistakes[][2] = {
     {SUMMARY WRITE("s.sum"), "Summary 's' has the results 'doubled', 'sums', 'any'"},
     {SUMMARY WRITE("s.sum"), "did you mean 'sums'?"},
@@ -239,6 +274,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_written_out_graph_names_the_results, 0, LW_COUNT(readers));
     tcase_add_loop_test(tests, a_later_result_sees_what_a_carried_buffer_held, 0, 2);
     tcase_add_loop_test(tests, a_later_result_leaves_its_loop, 0, 2);
+    tcase_add_loop_test(tests, an_empty_result_does_not_drop_the_others_in_silence, 0, 2);
     tcase_add_loop_test(tests, messages_name_the_result, 0, LW_COUNT(mistakes));
     tcase_add_test(tests, a_result_that_is_not_given_fails_the_run);
     tcase_add_test(tests, the_diagram_and_the_reference_show_each_result);
