@@ -25,6 +25,13 @@ def renamed(value, prefix, names):
     return f"{prefix}_{value}" if value in names else value
 
 
+def wanted(case, name):
+    """The array that each wire from the node should carry, with the first result first."""
+    if isinstance(case.want, dict):
+        return {f"{name}.{result}": np.asarray(want) for result, want in case.want.items()}
+    return {name: np.asarray(case.want)}
+
+
 def nodes_of(type_name, case, name):
     """The node writes into a buffer whose fill is read first, so that the poison is there."""
     save(**{f"{name}_{key}": array for key, array in case.arrays.items()})
@@ -32,7 +39,8 @@ def nodes_of(type_name, case, name):
         key: value if key == "expr" else renamed(value, name, case.arrays)
         for key, value in case.keys.items()
     }
-    want = np.asarray(case.want)
+    wires = wanted(case, name)
+    want = next(iter(wires.values()))
     poison = "nan" if want.dtype.kind in "fc" else 1 if want.dtype.kind == "b" else 101
     room = {"dtype": NAMES[want.dtype], "shape": want.size, "fill": poison}
     return {
@@ -40,18 +48,33 @@ def nodes_of(type_name, case, name):
         f"{name}_room": {"type": "Allocate", "device": "gpu", **room},
         f"{name}_poison": {"type": "Upload", "in": f"{name}_room"},
         name: {"type": type_name, "buffer": f"{name}_room", "error": f"{name}_poison", **keys},
-        f"{name}_write": {"type": "Write", "in": name, "path": f"{name}.npy"},
+        **{
+            f"{name}_write{index}": {"type": "Write", "in": wire, "path": f"{wire}.npy"}
+            for index, wire in enumerate(wires)
+        },
         f"{name}_free": {"type": "Free", "in": f"{name}_room"},
     }
 
 
-def assert_matches(got, want, case):
-    assert (got.dtype, got.shape) == (want.dtype, want.shape), case.keys
+def assert_matches(got, want, case, wire):
+    about = f"{wire} of {case.keys}"
+    assert (got.dtype, got.shape) == (want.dtype, want.shape), about
     rounded = np.isfinite(want) & (want.dtype.kind in "fc")
-    np.testing.assert_array_equal(got[~rounded], want[~rounded], str(case.keys))
+    np.testing.assert_array_equal(got[~rounded], want[~rounded], about)
     tolerance = case.tolerance or (1e-12 if want.dtype in (np.float64, np.complex128) else 1e-5)
     error = np.linalg.norm(wide(got[rounded]) - want[rounded])
-    assert error <= tolerance * np.linalg.norm(wide(want[rounded])), case.keys
+    assert error <= tolerance * np.linalg.norm(wide(want[rounded])), about
+
+
+def run_unless_an_op_is_missing(lw, nodes):
+    """An op may reach CUDA and OpenCL later than the CPU."""
+    try:
+        lw.run("\n".join(f"{name}: {json.dumps(keys)}" for name, keys in nodes.items()))
+    except AssertionError as failure:
+        lack = re.search(r"the back end lacks the op '\w+'", str(failure))
+        if lack and lw.device.startswith(("cuda", "opencl")):
+            pytest.skip(lack[0])
+        raise
 
 
 @pytest.mark.parametrize("type_name", sorted(CASES))
@@ -60,11 +83,12 @@ def test_against_the_reference(lw, type_name):
     nodes = {"gpu": {"type": "InitDevice"}, "close": {"type": "ReleaseDevice", "in": "gpu"}}
     for number, case in enumerate(all_cases):
         nodes |= nodes_of(type_name, case, f"case{number}")
-    lw.run("\n".join(f"{name}: {json.dumps(keys)}" for name, keys in nodes.items()))
+    run_unless_an_op_is_missing(lw, nodes)
     for number, case in enumerate(all_cases):
-        got, want = load(f"case{number}"), np.asarray(case.want)
-        for pair in zip(got, want, strict=True) if case.by_row else [(got, want)]:
-            assert_matches(*pair, case)
+        for wire, want in wanted(case, f"case{number}").items():
+            got = load(wire)
+            for pair in zip(got, want, strict=True) if case.by_row else [(got, want)]:
+                assert_matches(*pair, case, wire)
 
 
 # These need a graph of their own round them.

@@ -12,13 +12,14 @@ class Case:
     """A node with these keys gives `want`, in its dtype and shape.
 
     `arrays` are wired under their names: {"in": "x"} in `keys` goes with {"x": ...} in `arrays`.
+    For a type with several results, `want` maps each name to its array, in the type's order.
     Integers must be equal, as must the places of NaN and infinity. The rest may have this relative
     error as a whole; by default, one that suits the dtype.
     """
 
     keys: dict
     arrays: dict = field(default_factory=dict)
-    want: np.ndarray = None
+    want: np.ndarray | dict = None
     tolerance: float | None = None
     by_row: bool = False  # hold each index of the first axis to the tolerance by itself
 
