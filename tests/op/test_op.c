@@ -1,5 +1,9 @@
 // Every kind of op against references that share no code with the engine. Built once for each
 // DEVICE. LABWIRE_TEST_SEED chooses the data, and a failure names the seed to replay.
+// LABWIRE_TEST_OP names the only kind to test.
+#include <stdlib.h>
+#include <string.h>
+
 #include "op/trial.h"
 
 const char *const device_under_test = DEVICE;
@@ -37,9 +41,14 @@ void add_tests(TCase *tests)
     skip_without_device(DEVICE);
     const struct lw_backend *backend = lw_backend_load(DEVICE, &last_error);
     tcase_add_checked_fixture(tests, trials_begin, trials_end);
-    tcase_add_loop_test(tests, every_kind_has_a_whole_descriptor_and_cases, 0, LW_OP_KIND_COUNT);
-    add_queue_tests(tests);
+    const char *only = getenv("LABWIRE_TEST_OP");
+    if (!only) {
+        tcase_add_loop_test(tests, every_kind_has_a_whole_descriptor_and_cases, 0,
+                            LW_OP_KIND_COUNT);
+        add_queue_tests(tests);
+    }
     for (enum lw_op_kind kind = 0; kind < LW_OP_KIND_COUNT; kind++)
-        if (cases[kind] && backend->has_op(kind))
+        if (cases[kind] && backend->has_op(kind) &&
+            (!only || strcmp(only, lw_op_descriptor(kind)->name) == 0))
             cases[kind](tests);
 }
