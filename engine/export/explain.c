@@ -67,9 +67,9 @@ static void add_instruction(struct explainer *explainer, const struct lw_instruc
         lw_buffer_format(out, " (%s)", when_of(instruction));
     else if (instruction->unfused)
         lw_buffer_format(out, " (not fused further: %s)", instruction->unfused);
-    if (instruction->batch.count)
+    if (instruction->recorded.count)
         lw_buffer_format(out, " (%zu calls from here are recorded once, and replayed)",
-                         instruction->batch.count);
+                         instruction->recorded.count);
     lw_buffer_add(out, "\n");
 }
 

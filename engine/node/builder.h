@@ -127,7 +127,8 @@ void lw_build_update(struct lw_builder *builder, struct lw_operand state, struct
 
 // Folds the items of each `window` runs in this dtype; 0 means all runs. Later instructions run,
 // and the node has a value, only when a window is complete or its loop ends. In them,
-// LW_EXPR_ITERATION is the number of items. A node has at most one total, as its last state.
+// LW_EXPR_ITERATION is the number of items. A node may have several totals, all with one `window`.
+// They are its last states, and their items must be made before the first.
 struct lw_operand lw_build_total(struct lw_builder *builder, enum lw_fold_kind fold,
                                  enum lw_dtype dtype, struct lw_operand item, int64_t window);
 

@@ -43,7 +43,8 @@ struct lw_operand lw_lowering_copy(struct lw_lowering *lowering, struct lw_opera
 bool lw_lowering_owns(const struct lw_lowering *lowering, struct lw_operand operand);
 
 // Folds an item into the step's total, and leaves the phase as LW_PHASE_COMPLETE.
-void lw_lowering_add_to_total(struct lw_lowering *lowering, struct lw_operand item);
+void lw_lowering_add_to_total(struct lw_lowering *lowering, const struct lw_state *state,
+                              struct lw_operand item);
 
 // Ends the step with the updates of its states, so that a failure before them leaves the states
 // intact.

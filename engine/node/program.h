@@ -115,7 +115,7 @@ struct lw_instruction {
     bool takes_state, hands_on_state;
 
     // From the replay pass, if a recording starts here: its calls, and the position after the last.
-    lw_instruction_list batch;
+    lw_instruction_list recorded;
     size_t recorded_end;
 
     union {
@@ -192,7 +192,6 @@ struct lw_step {
     LW_LIST(struct lw_block_need) needs; // it is skipped if a block fails one
 
     LW_LIST(const struct lw_state *) states;
-    const struct lw_state *total; // the state that is a total, or NULL
     int64_t window; // the runs that make one value; 0 without a total, INT64_MAX for all
 
     // A loop's steps follow it, up to but not including `end`. Its instructions have the positions

@@ -109,16 +109,17 @@ struct lw_operand lw_build_history(struct lw_builder *builder, int64_t length,
     return join(builder, history, block, length + samples, (struct lw_operand){0});
 }
 
-void lw_lowering_add_to_total(struct lw_lowering *lowering, struct lw_operand item)
+void lw_lowering_add_to_total(struct lw_lowering *lowering, const struct lw_state *state,
+                              struct lw_operand item)
 {
     struct lw_arena *arena = lowering->program->arena;
     struct lw_builder builder = {arena, .lowering = lowering};
-    struct lw_operand total = lowering->step->total->stored;
+    struct lw_operand total = state->stored;
     const struct lw_shape *shape = &total.view.shape;
     enum lw_dtype dtype = total.view.dtype;
     const struct lw_expr *x = lw_expr_cast(arena, lw_expr_input(arena, 0, item.view.dtype), dtype);
-    const struct lw_expr *next = lw_expr_binary(arena, lw_fold_step(lowering->step->total->fold),
-                                                lw_expr_input(arena, 1, dtype), x);
+    const struct lw_expr *next =
+        lw_expr_binary(arena, lw_fold_step(state->fold), lw_expr_input(arena, 1, dtype), x);
     lowering->phase = LW_PHASE_FIRST;
     update(lowering, total, lw_build_map(&builder, shape, x, &item, 1));
     lowering->phase = LW_PHASE_LATER;
@@ -136,8 +137,7 @@ struct lw_operand lw_build_total(struct lw_builder *builder, enum lw_fold_kind f
         declare(builder, lw_step_has_windows(step) ? LW_STATE_WINDOW : LW_STATE_TOTAL, dtype,
                 &item.view.shape);
     total->fold = fold;
-    step->total = total;
-    lw_lowering_add_to_total(builder->lowering, item);
+    lw_lowering_add_to_total(builder->lowering, total, item);
     return total->stored;
 }
 

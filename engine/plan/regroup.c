@@ -30,11 +30,10 @@ static struct lw_operand across_group(struct lw_operand item)
 
 // Folds the items that a total's update would take, over a range of the group. An iteration outside
 // the range adds 0 to a sum, and the range's first item to a minimum or a maximum.
-static struct lw_operand fold_range(struct lw_lowering *lowering,
+static struct lw_operand fold_range(struct lw_lowering *lowering, const struct lw_state *total,
                                     const struct lw_instruction *update)
 {
     struct lw_arena *arena = lowering->program->arena;
-    const struct lw_state *total = lowering->step->total;
     enum lw_dtype dtype = total->stored.view.dtype;
     struct lw_operand item = {update->inputs[0], update->op.inputs[0]};
     struct lw_operand inputs[] = {across_group(item), across_group(item)};
@@ -66,8 +65,7 @@ static void defer_total(struct lw_lowering *lowering, const struct lw_instructio
 {
     LW_EACH (state, lowering->step->states)
         if ((*state)->stored.value == update->output)
-            lowering->step->total = *state; // the one that the next two calls work on
-    lw_lowering_add_to_total(lowering, fold_range(lowering, update));
+            lw_lowering_add_to_total(lowering, *state, fold_range(lowering, *state, update));
 }
 
 // Makes the maker write a value for the whole group, and adds a deferred copy of the last committed

@@ -51,7 +51,7 @@ static size_t find_recording(const struct lw_program *program, struct lw_instruc
     }
     if (calls.count < LEAST_RECORDED)
         return first->position + 1;
-    first->batch = calls;
+    first->recorded = calls;
     first->recorded_end = end;
     return end;
 }

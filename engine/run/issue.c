@@ -49,7 +49,7 @@ static struct lw_recording *recording_of(struct lw_runtime *runtime,
         return own->recording;
     struct lw_submission calls[LW_MOST_RECORDED];
     size_t count = 0;
-    LW_EACH (item, first->batch)
+    LW_EACH (item, first->recorded)
         calls[count++] =
             (struct lw_submission){runtime->instructions[(*item)->position].prepared[slot],
                                    lw_bindings_of(runtime, *item, slot)};
@@ -65,7 +65,7 @@ static enum lw_outcome replay(struct lw_runtime *runtime, struct lw_slot *slot,
                               const struct lw_instruction *first, struct lw_recording *recording)
 {
     struct lw_slot_queue *queue = lw_runtime_queue(runtime, first->device, slot->number);
-    LW_EACH (item, first->batch) {
+    LW_EACH (item, first->recorded) {
         runtime->timing.costs[(*item)->position].iterations++;
         queue->last_step = (*item)->step;
     }
@@ -86,7 +86,7 @@ static enum lw_outcome issue_next(struct lw_pipeline *pipeline, struct lw_slot *
     if (first->takes_state && !take_state(pipeline, slot, first))
         return LW_OUTCOME_FAILED;
     bool may_replay =
-        first->batch.count > 0 && slot->uses > FIRST_USES && !runtime->is_timed[slot->number];
+        first->recorded.count > 0 && slot->uses > FIRST_USES && !runtime->is_timed[slot->number];
     struct lw_recording *recording = may_replay ? recording_of(runtime, first, slot->number) : NULL;
     enum lw_outcome outcome =
         recording ? replay(runtime, slot, first, recording) : issue_one(executor, slot, first);
