@@ -18,7 +18,7 @@ subdir('eval')
 subdir('codegen')
 common_dep = declare_dependency(
   link_with: static_library(
-    'common', common_sources, c_args: common_args, dependencies: os_dep,
+    'common', common_sources, c_args: common_args + release_args, dependencies: os_dep,
   ),
   compile_args: release_args,
   include_directories: engine_includes,

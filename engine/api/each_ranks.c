@@ -10,12 +10,12 @@ static void send_files(void *context)
 {
     struct lw_run_object *graph = context;
     struct lw_ranks *ranks = graph->ranks;
-    struct lw_buffer list = {.arena = graph->diagnostics.arena};
+    struct lw_strbuf list = {.arena = graph->diagnostics.arena};
     bool is_stopped = lw_cancel_requested(&graph->stop);
     for (size_t i = 0; i < graph->each.files.count && !is_stopped; i++) {
         const struct lw_each_file *file = &graph->each.files.items[i];
-        lw_buffer_append(&list, file->path, strlen(file->path) + 1);
-        lw_buffer_append(&list, file->setting, strlen(file->setting) + 1);
+        lw_strbuf_append(&list, file->path, strlen(file->path) + 1);
+        lw_strbuf_append(&list, file->setting, strlen(file->setting) + 1);
     }
     for (int rank = 1; rank < ranks->size; rank++) {
         lw_ranks_post(ranks, rank, json_pack("{sI}", "bytes", (json_int_t)list.length));

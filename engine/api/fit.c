@@ -27,8 +27,8 @@ struct fit {
 static size_t host_bytes(const struct lw_plan *plan)
 {
     double bytes = 0;
-    LW_EACH (allotment, plan->allotments)
-        bytes += allotment->buffer ? 0 : (double)allotment->bytes;
+    LW_EACH (allocation, plan->allocations)
+        bytes += allocation->buffer ? 0 : (double)allocation->bytes;
     LW_EACH (item, plan->program.instructions)
         if ((*item)->action == LW_ACTION_COMPUTE && (*item)->device &&
             lw_lives_on_host(plan, (*item)->device))

@@ -111,10 +111,10 @@ static enum labwire_status draw(struct lw_run_object *graph, const void *request
     struct lw_error error;
     bool is_drawn =
         lw_diagram_draw(&drawing, instance->checked.graph, &instance->diagnostics, &error);
-    if (drawing.stranger)
+    if (drawing.unreported_id)
         lw_tell(graph, LABWIRE_WARNING,
                 "warning: the report '%s' has no node '%s', and may be of another graph",
-                drawing.report, drawing.stranger);
+                drawing.report, drawing.unreported_id);
     if (!is_drawn) {
         lw_tell_failure(graph, error.code, "%s", error.message);
         return drawing.is_refused ? LABWIRE_REFUSED : MAX(instance->status, LABWIRE_FAILED);

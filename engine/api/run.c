@@ -38,7 +38,7 @@ static void publish_endpoints(struct lw_run_object *graph)
 static enum labwire_status run_instance(struct lw_run_object *graph)
 {
     const struct lw_instance *instance = &graph->instance;
-    if (instance->run && !graph->device_cache.shelves)
+    if (instance->run && !graph->device_cache.devices)
         lw_tell_devices(graph);
     if (instance->team)
         lw_tell_split(graph);

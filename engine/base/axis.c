@@ -71,7 +71,7 @@ const struct lw_axis *lw_axis_detached(struct lw_arena *arena, const struct lw_a
     struct lw_axis *detached =
         axis->blocks ? lw_axis_relative(arena, axis) : lw_axis_copy(arena, axis);
     const struct lw_segment *at;
-    if (axis->blocks && (axis->period || lw_axis_flaw(axis, extent, extent, 1, &at)))
+    if (axis->blocks && (axis->period || lw_axis_irregularity(axis, extent, extent, 1, &at)))
         detached->base = NULL;
     if (detached->origin && detached->origin->blocks)
         detached->origin = lw_axis_detached(arena, detached->origin, axis->transform_length);
@@ -135,16 +135,16 @@ int64_t lw_axis_sample(const struct lw_axis *axis, int64_t iteration, int64_t in
 
 static bool is_split(const struct lw_axis *axis)
 {
-    return axis->blocks && axis->blocks->passage_count == axis->base->segment_count;
+    return axis->blocks && axis->blocks->burst_count == axis->base->segment_count;
 }
 
-// With `gaps: split`, the zeros that pad a passage belong to its own segment.
+// With `gaps: split`, the zeros that pad a burst belong to its own segment.
 const struct lw_segment *lw_axis_segment(const struct lw_axis *axis, int64_t iteration,
                                          int64_t index)
 {
     const struct lw_timebase *base = axis->base;
     return base->segment_count == 1 ? base->segments
-           : is_split(axis) ? &base->segments[lw_blocking_at(axis->blocks, iteration).passage]
+           : is_split(axis)         ? &base->segments[lw_blocking_at(axis->blocks, iteration).burst]
                             : lw_timebase_segment(base, lw_axis_sample(axis, iteration, index));
 }
 
@@ -257,15 +257,15 @@ static bool straddles_in_a_block(const struct lw_blocking *blocks, struct window
     return false;
 }
 
-enum lw_flaw lw_axis_flaw(const struct lw_axis *axis, int64_t extent, int64_t size, int64_t hop,
-                          const struct lw_segment **at)
+enum lw_irregularity lw_axis_irregularity(const struct lw_axis *axis, int64_t extent, int64_t size,
+                                          int64_t hop, const struct lw_segment **at)
 {
     if (!lw_axis_unit(axis) || size <= 1 || extent < size)
-        return LW_FLAW_NONE;
+        return LW_IRREGULAR_NONE;
     const struct lw_timebase *base = axis->base;
     *at = base->segments;
     if (base->is_skewed || base->coordinates)
-        return base->is_skewed ? LW_FLAW_SKEW : LW_FLAW_UNEVEN;
+        return base->is_skewed ? LW_IRREGULAR_SKEW : LW_IRREGULAR_UNEVEN;
     int64_t stride = MAX(axis->stride, -axis->stride);
     int64_t low =
         axis->period ? axis->lowest : MIN(axis->first, axis->first + (extent - 1) * axis->stride);
@@ -276,14 +276,14 @@ enum lw_flaw lw_axis_flaw(const struct lw_axis *axis, int64_t extent, int64_t si
         bool is_within =
             !is_split(axis) && straddles_in_a_block(axis->blocks, whole, segment->first);
         if ((is_within || axis->blocks) && !lw_steps_match(segment[-1].step, segment->step))
-            return LW_FLAW_RATE;
+            return LW_IRREGULAR_RATE;
         if (is_within && segment[-1].centre != segment->centre)
-            return LW_FLAW_RETUNE;
+            return LW_IRREGULAR_RETUNE;
         if (is_within &&
             straddles_in_a_block(axis->blocks, axis->stride > 0 ? each : whole, segment->first))
-            return LW_FLAW_PAUSE;
+            return LW_IRREGULAR_PAUSE;
     }
-    return LW_FLAW_NONE;
+    return LW_IRREGULAR_NONE;
 }
 
 bool lw_axis_is_counted(const struct lw_axis *axis)

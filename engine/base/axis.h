@@ -43,13 +43,13 @@ struct lw_axis {
 };
 
 // What keeps an axis from having even steps.
-enum lw_flaw {
-    LW_FLAW_NONE,
-    LW_FLAW_PAUSE,
-    LW_FLAW_RETUNE,
-    LW_FLAW_RATE, // the rate changes
-    LW_FLAW_UNEVEN,
-    LW_FLAW_SKEW,
+enum lw_irregularity {
+    LW_IRREGULAR_NONE,
+    LW_IRREGULAR_PAUSE,
+    LW_IRREGULAR_RETUNE,
+    LW_IRREGULAR_RATE, // the rate changes
+    LW_IRREGULAR_UNEVEN,
+    LW_IRREGULAR_SKEW,
 };
 
 // A copy that the caller may change. The copy of NULL counts 0, 1, 2 and has no coordinates.
@@ -130,8 +130,8 @@ int64_t lw_axis_wrap(const struct lw_axis *axis, int64_t extent);
 
 // The first irregularity, in any iteration, within the windows of `size` indices that start every
 // `hop`. Between two windows only a pause is allowed. Sets `at` to the segment that starts there.
-enum lw_flaw lw_axis_flaw(const struct lw_axis *axis, int64_t extent, int64_t size, int64_t hop,
-                          const struct lw_segment **at);
+enum lw_irregularity lw_axis_irregularity(const struct lw_axis *axis, int64_t extent, int64_t size,
+                                          int64_t hop, const struct lw_segment **at);
 
 // Whether a block may be too short to fill the axis.
 bool lw_axis_is_counted(const struct lw_axis *axis);

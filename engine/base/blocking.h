@@ -7,7 +7,7 @@
 #include "base/arena.h"
 
 // A range of samples that is cut into blocks by itself, so that its first block starts at `begin`.
-struct lw_passage {
+struct lw_burst {
     int64_t begin, end;
     int64_t first_iteration;
 };
@@ -28,9 +28,9 @@ struct lw_blocking {
     // The input's samples, or INT64_MAX if it has no end. A pipe sets this before its last block.
     _Atomic int64_t length;
 
-    // With `gaps: split`, a passage for each segment of the timebase. Otherwise there are none.
-    struct lw_passage *passages;
-    size_t passage_count;
+    // With `gaps: split`, a burst for each segment of the timebase. Otherwise there are none.
+    struct lw_burst *bursts;
+    size_t burst_count;
 
     // Samples that fill no whole block are padded with zeros, given as a short block, or dropped.
     bool pads;
@@ -46,11 +46,11 @@ struct lw_blocking {
 struct lw_block_span {
     int64_t first; // the number of its first sample
     int64_t count; // its samples, with any zeros; less than the size if it is short
-    int64_t end;   // of its passage; beyond that it has zeros
-    size_t passage;
+    int64_t end;   // of its burst; beyond that it has zeros
+    size_t burst;
 };
 
-// Sets each passage's `first_iteration`. Call it after changing any other field.
+// Sets each burst's `first_iteration`. Call it after changing any other field.
 void lw_blocking_number(struct lw_blocking *blocks);
 
 // How many blocks there are. The length must be known.

@@ -37,8 +37,7 @@ struct lw_module {
     const char *name;
     const char *title;  // "the cuda back end"
     const char *folder; // its folder within a build tree
-    const char *symbol; // the name of its table, which starts with an int
-    int version;        // the value that this int must have
+    const char *symbol; // names its table, whose first member is the int LW_RELEASE
     const char *cure;   // the advice to give if it is missing
 };
 

@@ -28,7 +28,7 @@ const void *lw_module_load(const struct lw_module *module, struct lw_error *erro
         return NULL;
     }
     const int *table = lw_library_symbol(opened, module->symbol);
-    if (table && *table == module->version)
+    if (table && *table == LW_RELEASE)
         return table;
     lw_error_set(error, LW_CODE_DEVICE,
                  "%s is not a module for this version of Labwire; install the program and its "

@@ -32,28 +32,28 @@ struct lw_phrase lw_bytes_phrase(size_t bytes)
 }
 
 // Gives the place for `length` more bytes, which a terminator follows.
-static char *extend(struct lw_buffer *buffer, size_t length)
+static char *extend(struct lw_strbuf *buffer, size_t length)
 {
     if (buffer->length + length >= buffer->capacity) {
         buffer->capacity = 2 * (buffer->length + length) + 1;
         char *larger = lw_arena_alloc(buffer->arena, buffer->capacity, 1);
-        buffer->text = memcpy(larger, lw_buffer_text(buffer), buffer->length);
+        buffer->text = memcpy(larger, lw_strbuf_text(buffer), buffer->length);
     }
     buffer->length += length;
     return buffer->text + buffer->length - length;
 }
 
-void lw_buffer_append(struct lw_buffer *buffer, const char *text, size_t length)
+void lw_strbuf_append(struct lw_strbuf *buffer, const char *text, size_t length)
 {
     memcpy(extend(buffer, length), text, length);
 }
 
-void lw_buffer_add(struct lw_buffer *buffer, const char *text)
+void lw_strbuf_add(struct lw_strbuf *buffer, const char *text)
 {
-    lw_buffer_append(buffer, text, strlen(text));
+    lw_strbuf_append(buffer, text, strlen(text));
 }
 
-void lw_buffer_format(struct lw_buffer *buffer, const char *format, ...)
+void lw_strbuf_format(struct lw_strbuf *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -65,28 +65,28 @@ void lw_buffer_format(struct lw_buffer *buffer, const char *format, ...)
     va_end(arguments);
 }
 
-const char *lw_buffer_text(const struct lw_buffer *buffer)
+const char *lw_strbuf_text(const struct lw_strbuf *buffer)
 {
     return buffer->text ? buffer->text : "";
 }
 
 const char *lw_listed(struct lw_arena *arena, const char *const *names, size_t count)
 {
-    struct lw_buffer list = {.arena = arena};
+    struct lw_strbuf list = {.arena = arena};
     for (size_t i = 0; i < count && i < NAMES_SHOWN; i++)
-        lw_buffer_format(&list, "%s'%.100s'", i ? ", " : "", names[i]);
+        lw_strbuf_format(&list, "%s'%.100s'", i ? ", " : "", names[i]);
     if (count > NAMES_SHOWN)
-        lw_buffer_format(&list, " and %zu more", count - NAMES_SHOWN);
+        lw_strbuf_format(&list, " and %zu more", count - NAMES_SHOWN);
     return count ? list.text : "none";
 }
 
 const char *lw_replace(struct lw_arena *arena, const char *text, char character, const char *by)
 {
-    struct lw_buffer result = {.arena = arena};
+    struct lw_strbuf result = {.arena = arena};
     for (const char *found; (found = strchr(text, character)); text = found + 1) {
-        lw_buffer_append(&result, text, (size_t)(found - text));
-        lw_buffer_add(&result, by);
+        lw_strbuf_append(&result, text, (size_t)(found - text));
+        lw_strbuf_add(&result, by);
     }
-    lw_buffer_add(&result, text);
-    return lw_buffer_text(&result);
+    lw_strbuf_add(&result, text);
+    return lw_strbuf_text(&result);
 }

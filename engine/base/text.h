@@ -33,20 +33,20 @@ void lw_spelling_offer(struct lw_spelling *spelling, const char *name);
 bool lw_spelling_is_close(const struct lw_spelling *spelling);
 
 // Text that grows in an arena. Start with {.arena = arena}.
-struct lw_buffer {
+struct lw_strbuf {
     struct lw_arena *arena;
     char *text;
     size_t length, capacity;
 };
 
-void lw_buffer_append(struct lw_buffer *buffer, const char *text, size_t length);
-void lw_buffer_add(struct lw_buffer *buffer, const char *text);
+void lw_strbuf_append(struct lw_strbuf *buffer, const char *text, size_t length);
+void lw_strbuf_add(struct lw_strbuf *buffer, const char *text);
 LW_PRINTF(2)
-__attribute__((nonnull(2))) void lw_buffer_format(struct lw_buffer *buffer, const char *format,
+__attribute__((nonnull(2))) void lw_strbuf_format(struct lw_strbuf *buffer, const char *format,
                                                   ...);
 
 // Terminated, and never NULL.
-const char *lw_buffer_text(const struct lw_buffer *buffer);
+const char *lw_strbuf_text(const struct lw_strbuf *buffer);
 
 // "'a', 'b'", or the first few "and 9 more", or "none".
 const char *lw_listed(struct lw_arena *arena, const char *const *names, size_t count);

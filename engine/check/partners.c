@@ -42,7 +42,7 @@ static bool has_own_pattern(const struct lw_node *node)
 {
     const struct lw_partner *partner = node->inferred.partner;
     return node->inferred.needs_any_input ||
-           (partner && partner->blocks && partner->blocks->passage_count > 1);
+           (partner && partner->blocks && partner->blocks->burst_count > 1);
 }
 
 static struct pattern *find_pattern(struct finder *finder, const struct lw_node *node)

@@ -73,8 +73,8 @@ static const char common[] =
     "#define swap_f32(x) f32_from_bits(swap_u32(f32_bits(x)))\n"
     "#define swap_f64(x) f64_from_bits(swap_u64(f64_bits(x)))\n";
 
-void lw_source_add_prelude(struct lw_buffer *source)
+void lw_source_add_prelude(struct lw_strbuf *source)
 {
-    lw_buffer_format(source, "#ifdef __OPENCL_VERSION__\n%s#else\n%s#endif\n%s", opencl, cuda,
+    lw_strbuf_format(source, "#ifdef __OPENCL_VERSION__\n%s#else\n%s#endif\n%s", opencl, cuda,
                      common);
 }

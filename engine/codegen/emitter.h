@@ -5,7 +5,7 @@
 #include "codegen/layout.h"
 
 struct lw_emitter {
-    struct lw_buffer source;
+    struct lw_strbuf source;
     const struct lw_op *map;
     struct lw_layout layout;
 };

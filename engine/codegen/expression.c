@@ -40,32 +40,32 @@ static const char *offset_type(const struct lw_view *view)
 }
 
 // A gather's argument is its offset.
-static void add_value(struct lw_buffer *source, const struct lw_expr *node, const char *const *args)
+static void add_value(struct lw_strbuf *source, const struct lw_expr *node, const char *const *args)
 {
     // In memory, any byte but 0 is true.
     const char *truth = node->dtype == LW_BOOL ? " != 0" : "";
     switch (node->kind) {
     case LW_EXPR_INPUT:
-        lw_buffer_format(source, "x%zu%s", node->input, truth);
+        lw_strbuf_format(source, "x%zu%s", node->input, truth);
         break;
     case LW_EXPR_GATHER:
-        lw_buffer_format(source, "at%zu[%s]%s", node->input, args[0], truth);
+        lw_strbuf_format(source, "at%zu[%s]%s", node->input, args[0], truth);
         break;
     case LW_EXPR_CONSTANT:
-        lw_buffer_format(source, "%s", constant(source->arena, node));
+        lw_strbuf_format(source, "%s", constant(source->arena, node));
         break;
     case LW_EXPR_INTEGER:
-        lw_buffer_format(source, "(%s)%#" PRIx64, lw_source_type(node->dtype), node->integer);
+        lw_strbuf_format(source, "(%s)%#" PRIx64, lw_source_type(node->dtype), node->integer);
         break;
     case LW_EXPR_INDEX:
-        lw_buffer_format(source, "index%d", node->axis);
+        lw_strbuf_format(source, "index%d", node->axis);
         break;
     case LW_EXPR_ITERATION:
     case LW_EXPR_END:
-        lw_buffer_add(source, node->kind == LW_EXPR_END ? "end_iteration" : "iteration");
+        lw_strbuf_add(source, node->kind == LW_EXPR_END ? "end_iteration" : "iteration");
         break;
     case LW_EXPR_CAST:
-        lw_buffer_format(source, "%s",
+        lw_strbuf_format(source, "%s",
                          lw_source_cast(source->arena, args[0], node->args[0]->dtype, node->dtype));
         break;
     default:
@@ -73,28 +73,28 @@ static void add_value(struct lw_buffer *source, const struct lw_expr *node, cons
     }
 }
 
-static void open_variable(struct lw_buffer *source, const char *type, const char *name, bool held)
+static void open_variable(struct lw_strbuf *source, const char *type, const char *name, bool held)
 {
-    lw_buffer_format(source, "    const %s %s = ", type, name);
+    lw_strbuf_format(source, "    const %s %s = ", type, name);
     if (held)
-        lw_buffer_format(source, "!fills ? held->%s : (held->%s = ", name, name);
+        lw_strbuf_format(source, "!fills ? held->%s : (held->%s = ", name, name);
 }
 
-static void close_variable(struct lw_buffer *source, bool held)
+static void close_variable(struct lw_strbuf *source, bool held)
 {
-    lw_buffer_format(source, "%s;\n", held ? ")" : "");
+    lw_strbuf_format(source, "%s;\n", held ? ")" : "");
 }
 
-static void add_offset(struct lw_buffer *source, const struct lw_view *view, const char *name,
+static void add_offset(struct lw_strbuf *source, const struct lw_view *view, const char *name,
                        const char *steps, bool held)
 {
     open_variable(source, offset_type(view), name, held);
-    lw_buffer_format(source, "min(max(%s, (i64)0), (i64)%" PRId64 ") * %" PRId64, steps,
+    lw_strbuf_format(source, "min(max(%s, (i64)0), (i64)%" PRId64 ") * %" PRId64, steps,
                      view->gather_extent - 1, view->gather_stride);
     close_variable(source, held);
 }
 
-static void add_variable(struct lw_buffer *source, const struct lw_op *map,
+static void add_variable(struct lw_strbuf *source, const struct lw_op *map,
                          const struct lw_term *term, size_t place, enum lw_holding holding)
 {
     const struct lw_expr *node = term->expr;
@@ -112,22 +112,22 @@ static void add_variable(struct lw_buffer *source, const struct lw_op *map,
     close_variable(source, holding == LW_HOLD_VALUE);
 }
 
-static void add_held_type(struct lw_buffer *source, const char *name, const struct lw_op *map,
+static void add_held_type(struct lw_strbuf *source, const char *name, const struct lw_op *map,
                           const lw_terms *terms, const enum lw_holding *holdings)
 {
-    lw_buffer_format(source, "typedef struct {\n    u8 never_empty;\n");
+    lw_strbuf_format(source, "typedef struct {\n    u8 never_empty;\n");
     for (size_t place = 0; place < terms->count; place++) {
         const struct lw_expr *node = terms->items[place].expr;
         if (holdings[place] == LW_HOLD_VALUE)
-            lw_buffer_format(source, "    %s v%zu;\n", lw_source_type(node->dtype), place);
+            lw_strbuf_format(source, "    %s v%zu;\n", lw_source_type(node->dtype), place);
         else if (holdings[place] == LW_HOLD_OFFSET)
-            lw_buffer_format(source, "    %s offset%zu;\n", offset_type(&map->inputs[node->input]),
+            lw_strbuf_format(source, "    %s offset%zu;\n", offset_type(&map->inputs[node->input]),
                              place);
     }
-    lw_buffer_format(source, "} %s_held;\n", name);
+    lw_strbuf_format(source, "} %s_held;\n", name);
 }
 
-void lw_source_add_called(struct lw_buffer *source, const struct lw_needs *needs, size_t count)
+void lw_source_add_called(struct lw_strbuf *source, const struct lw_needs *needs, size_t count)
 {
     bool called[LW_DTYPE_COUNT] = {0};
     for (size_t i = 0; i < count; i++)
@@ -139,39 +139,39 @@ void lw_source_add_called(struct lw_buffer *source, const struct lw_needs *needs
             lw_source_add_functions(source, (enum lw_dtype)dtype);
 }
 
-static void add_parameters(struct lw_buffer *source, const struct lw_op *map,
+static void add_parameters(struct lw_strbuf *source, const struct lw_op *map,
                            const struct lw_needs *needs)
 {
-    lw_buffer_format(source, "i64 iteration%s", needs->end ? ", i64 end_iteration" : "");
+    lw_strbuf_format(source, "i64 iteration%s", needs->end ? ", i64 end_iteration" : "");
     for (size_t i = 0; i < map->input_count; i++) {
         const char *type = lw_source_type(map->inputs[i].dtype);
         if (needs->read[i])
-            lw_buffer_format(source, ", %s x%zu", type, i);
+            lw_strbuf_format(source, ", %s x%zu", type, i);
         if (needs->gathered[i])
-            lw_buffer_format(source, ", GLOBAL const %s *at%zu", type, i);
+            lw_strbuf_format(source, ", GLOBAL const %s *at%zu", type, i);
     }
     for (int axis = 0; axis < LW_MAX_RANK; axis++)
         if (needs->index[axis])
-            lw_buffer_format(source, ", i64 index%d", axis);
+            lw_strbuf_format(source, ", i64 index%d", axis);
 }
 
-void lw_source_add_expression(struct lw_buffer *source, const char *name, const struct lw_op *map,
+void lw_source_add_expression(struct lw_strbuf *source, const char *name, const struct lw_op *map,
                               const struct lw_needs *needs, const enum lw_holding *holdings)
 {
     if (holdings)
         add_held_type(source, name, map, &needs->terms, holdings);
-    lw_buffer_format(source, "FUNCTION %s %s(", lw_source_type(map->map->dtype), name);
+    lw_strbuf_format(source, "FUNCTION %s %s(", lw_source_type(map->map->dtype), name);
     add_parameters(source, map, needs);
     if (holdings)
-        lw_buffer_format(source, ", %s_held *held, bool fills", name);
-    lw_buffer_format(source, ")\n{\n");
+        lw_strbuf_format(source, ", %s_held *held, bool fills", name);
+    lw_strbuf_format(source, ")\n{\n");
     for (size_t place = 0; place < needs->terms.count; place++)
         add_variable(source, map, &needs->terms.items[place], place,
                      holdings ? holdings[place] : LW_HOLD_NOTHING);
-    lw_buffer_format(source, "    return v%zu;\n}\n\n", needs->terms.count - 1);
+    lw_strbuf_format(source, "    return v%zu;\n}\n\n", needs->terms.count - 1);
 }
 
-void lw_source_add_element(struct lw_buffer *source, const struct lw_op *map,
+void lw_source_add_element(struct lw_strbuf *source, const struct lw_op *map,
                            const struct lw_needs *needs)
 {
     lw_source_add_called(source, needs, 1);

@@ -16,7 +16,7 @@ struct lw_needs lw_needs_of(struct lw_arena *arena, const struct lw_expr *expr);
 // Defines the function `element`, which gives the expression's value. Its parameters are the
 // iteration and then, where they are needed: for each input its value and its address, and for
 // each axis the index.
-void lw_source_add_element(struct lw_buffer *source, const struct lw_op *map,
+void lw_source_add_element(struct lw_strbuf *source, const struct lw_op *map,
                            const struct lw_needs *needs);
 
 // The part of a term that is computed once, and then kept in registers for many calls.
@@ -31,6 +31,6 @@ enum lw_holding {
 //
 // `holdings` is NULL, or has one for each term. The function then takes two more parameters: a
 // pointer to a NAME_held, and whether the call fills that or uses it.
-void lw_source_add_called(struct lw_buffer *source, const struct lw_needs *needs, size_t count);
-void lw_source_add_expression(struct lw_buffer *source, const char *name, const struct lw_op *map,
+void lw_source_add_called(struct lw_strbuf *source, const struct lw_needs *needs, size_t count);
+void lw_source_add_expression(struct lw_strbuf *source, const char *name, const struct lw_op *map,
                               const struct lw_needs *needs, const enum lw_holding *holdings);

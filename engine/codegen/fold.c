@@ -95,7 +95,7 @@ static const char *sum_of(struct lw_arena *arena, enum lw_dtype dtype)
                : sum;
 }
 
-static void add_total(struct lw_buffer *source, enum lw_fold_kind kind, enum lw_dtype dtype)
+static void add_total(struct lw_strbuf *source, enum lw_fold_kind kind, enum lw_dtype dtype)
 {
     static const char *const choices[] = {
         [LW_FOLD_MIN] = "a <= b || a != a ? a : b",
@@ -107,7 +107,7 @@ static void add_total(struct lw_buffer *source, enum lw_fold_kind kind, enum lw_
                         : lw_dtype_kind(dtype) == LW_COMPLEX
                             ? lw_arena_format(source->arena, "%s_of(0, 0)", type)
                             : "0";
-    lw_buffer_format(source,
+    lw_strbuf_format(source,
                      "typedef %s value_t;\n%s"
                      "FUNCTION total_t merge(total_t a, total_t b) { return %s; }\n"
                      "#define spare(total) %s\n",
@@ -116,12 +116,12 @@ static void add_total(struct lw_buffer *source, enum lw_fold_kind kind, enum lw_
 }
 
 // Leaves the thread's row in `rest`.
-static void add_split(struct lw_buffer *source, const struct lw_fold_split *split)
+static void add_split(struct lw_strbuf *source, const struct lw_fold_split *split)
 {
     int levels = 1;
     while ((split->rounds - 1) >> levels)
         levels++;
-    lw_buffer_format(source, "    enum { THREADS = %d, STEPS = %d, LEVELS = %d };\n",
+    lw_strbuf_format(source, "    enum { THREADS = %d, STEPS = %d, LEVELS = %d };\n",
                      LW_WORK_GROUP_SIZE, (int)split->steps, levels);
     lw_source_add_constant(source, "rows", split->rows);
     lw_source_add_constant(source, "length", split->length);
@@ -130,40 +130,40 @@ static void add_split(struct lw_buffer *source, const struct lw_fold_split *spli
     lw_source_add_constant(source, "lane_gap",
                            split->across ? LW_WORK_GROUP_SIZE / split->lanes : 1);
     lw_source_add_constant(source, "rounds", split->rounds);
-    lw_buffer_format(source, "%s", place_thread);
+    lw_strbuf_format(source, "%s", place_thread);
 }
 
-static void add_merges(struct lw_buffer *source, const struct lw_fold_split *split)
+static void add_merges(struct lw_strbuf *source, const struct lw_fold_split *split)
 {
-    lw_buffer_format(source, "%s%s        out[row * parts + part] = %s;\n", merge_thread,
+    lw_strbuf_format(source, "%s%s        out[row * parts + part] = %s;\n", merge_thread,
                      merge_lanes, split->parts > 1 ? "total" : "finish(total)");
 }
 
 static void add_first_stage(struct lw_emitter *emitter, const struct lw_fold_split *split)
 {
-    struct lw_buffer *source = &emitter->source;
+    struct lw_strbuf *source = &emitter->source;
     const struct lw_layout *layout = &emitter->layout;
     lw_emitter_add_entry(emitter,
                          split->parts > 1 ? "total_t" : lw_source_type(emitter->map->output.dtype));
     add_split(source, split);
     lw_emitter_add_place(emitter, 0, layout->kept_rank);
-    lw_buffer_format(source, "%s        rest = at;\n", open_reads);
+    lw_strbuf_format(source, "%s        rest = at;\n", open_reads);
     lw_emitter_add_place(emitter, layout->kept_rank, layout->rank);
-    lw_buffer_format(source, "        read[step] = start(");
+    lw_strbuf_format(source, "        read[step] = start(");
     lw_emitter_add_element(emitter);
-    lw_buffer_format(source, ", at);\n");
+    lw_strbuf_format(source, ", at);\n");
     add_merges(source, split);
 }
 
-static void add_second_stage(struct lw_buffer *source, const struct lw_fold_split *split,
+static void add_second_stage(struct lw_strbuf *source, const struct lw_fold_split *split,
                              enum lw_dtype output)
 {
-    lw_buffer_format(source, "}\n\n");
+    lw_strbuf_format(source, "}\n\n");
     lw_source_add_entry(
         source,
         &(struct lw_kernel_entry){LW_KERNEL_FINISH, lw_source_type(output), {"total_t"}, 1, false});
     add_split(source, split);
-    lw_buffer_format(source, "%s        read[step] = in0[rest * length + at];\n", open_reads);
+    lw_strbuf_format(source, "%s        read[step] = in0[rest * length + at];\n", open_reads);
     add_merges(source, split);
 }
 

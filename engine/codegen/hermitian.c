@@ -40,9 +40,9 @@ struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op 
     int64_t count = lw_shape_count(&fft->output.shape) / length * bins;
     int64_t widest = count > input->iteration_stride ? count : input->iteration_stride;
 
-    struct lw_buffer source = {.arena = arena};
+    struct lw_strbuf source = {.arena = arena};
     lw_source_add_prelude(&source);
-    lw_buffer_format(&source, "typedef %s value_t;\n", lw_source_type(input->dtype));
+    lw_strbuf_format(&source, "typedef %s value_t;\n", lw_source_type(input->dtype));
     lw_source_add_index_type(&source, widest * fft->iterations);
     lw_source_add_entry(
         &source, &(struct lw_kernel_entry){LW_KERNEL_ENTRY, "value_t", {"value_t"}, 1, false});
@@ -53,7 +53,7 @@ struct lw_kernel lw_kernel_hermitian(struct lw_arena *arena, const struct lw_op 
     lw_source_add_constant(&source, "bins", bins);
     lw_source_add_constant(&source, "count", count);
     lw_source_add_constant(&source, "iteration_stride", input->iteration_stride);
-    lw_buffer_format(&source, "%s", body);
+    lw_strbuf_format(&source, "%s", body);
     return (struct lw_kernel){.source = lw_source_finish(&source),
                               .input_count = 1,
                               .grid = {count, LW_WORK_GROUP_SIZE, 1}};

@@ -16,7 +16,7 @@ int64_t lw_grid_work_groups(const struct lw_grid *grid, int64_t iterations)
 // Opens a loop in which `cell` is each of this thread's places among the work-group's.
 static void add_loop(struct lw_emitter *emitter, int64_t steps, const char *cell)
 {
-    lw_buffer_format(&emitter->source,
+    lw_strbuf_format(&emitter->source,
                      "#pragma unroll\n"
                      "    for (u32 step = 0; step < %" PRId64 "; step++) {\n"
                      "        const u32 %s = step * %d + THREAD;\n",
@@ -27,24 +27,24 @@ static void add_loop(struct lw_emitter *emitter, int64_t steps, const char *cell
 // past the end reads the last element, so that no branch or store delays a read.
 static struct lw_grid add_plain_body(struct lw_emitter *emitter)
 {
-    struct lw_buffer *source = &emitter->source;
+    struct lw_strbuf *source = &emitter->source;
     const struct lw_layout *layout = &emitter->layout;
     int64_t steps = layout->steps;
-    lw_buffer_format(source,
+    lw_strbuf_format(source,
                      "    const index_t first = GROUP * %" PRId64 ", count = n0 * %" PRId64 ";\n"
                      "    %s results[%" PRId64 "];\n",
                      steps * LW_WORK_GROUP_SIZE, layout->output.stride[0],
                      lw_source_type(emitter->map->output.dtype), steps);
 
     add_loop(emitter, steps, "cell");
-    lw_buffer_format(source, "        index_t rest = min(first + cell, count - 1);\n");
+    lw_strbuf_format(source, "        index_t rest = min(first + cell, count - 1);\n");
     lw_emitter_add_place(emitter, 0, layout->rank);
-    lw_buffer_format(source, "        results[step] = ");
+    lw_strbuf_format(source, "        results[step] = ");
     lw_emitter_add_element(emitter);
-    lw_buffer_format(source, ";\n    }\n");
+    lw_strbuf_format(source, ";\n    }\n");
 
     add_loop(emitter, steps, "cell");
-    lw_buffer_format(source, "        if (first + cell < count)\n"
+    lw_strbuf_format(source, "        if (first + cell < count)\n"
                              "            out[first + cell] = results[step];\n"
                              "    }\n");
     return (struct lw_grid){lw_shape_count(&emitter->map->output.shape), steps * LW_WORK_GROUP_SIZE,
@@ -58,7 +58,7 @@ static void add_tile(struct lw_emitter *emitter, size_t input)
     int64_t size = (int64_t)lw_dtype_size(dtype);
     int64_t rows = emitter->layout.tile_rows;
     int64_t between_gaps = rows * size > ALL_BANKS_BYTES ? rows : ALL_BANKS_BYTES / size;
-    lw_buffer_format(&emitter->source,
+    lw_strbuf_format(&emitter->source,
                      "#define SLOT%zu(cell) ((cell) + (cell) / %" PRId64 " * %" PRId64 ")\n"
                      "    SHARED %s tile%zu[SLOT%zu(ROWS * COLUMNS)];\n",
                      input, between_gaps, howmany(BANK_BYTES, size), lw_source_type(dtype), input,
@@ -68,27 +68,27 @@ static void add_tile(struct lw_emitter *emitter, size_t input)
 // Finds the work-group's place: i0, i1, ... but first_row and first_column for the tile's two axes.
 static struct lw_grid add_tile_place(struct lw_emitter *emitter)
 {
-    struct lw_buffer *source = &emitter->source;
+    struct lw_strbuf *source = &emitter->source;
     const struct lw_layout *layout = &emitter->layout;
     struct lw_grid grid = {.slices = layout->extent[0], .work_groups_per_band = 1};
-    lw_buffer_format(source, "    index_t rest = GROUP;\n");
+    lw_strbuf_format(source, "    index_t rest = GROUP;\n");
     for (int axis = layout->rank - 1; axis >= 0; axis--) {
         int64_t span = 1;
         if (axis == layout->rank - 1) {
             span = layout->tile_columns;
-            lw_buffer_format(source, "    const index_t first_column = COLUMNS * ");
+            lw_strbuf_format(source, "    const index_t first_column = COLUMNS * ");
         } else if (axis == layout->row_axis) {
             span = layout->tile_rows;
-            lw_buffer_format(source, "    const index_t first_row = ROWS * ");
+            lw_strbuf_format(source, "    const index_t first_row = ROWS * ");
         } else {
-            lw_buffer_format(source, "    const index_t i%d = ", axis);
+            lw_strbuf_format(source, "    const index_t i%d = ", axis);
         }
         if (axis == 0) {
-            lw_buffer_format(source, "rest;\n");
+            lw_strbuf_format(source, "rest;\n");
             grid.slices_per_band = span;
         } else {
             int64_t work_groups = howmany(layout->extent[axis], span);
-            lw_buffer_format(source, "(rest %% %" PRId64 "); rest /= %" PRId64 ";\n", work_groups,
+            lw_strbuf_format(source, "(rest %% %" PRId64 "); rest /= %" PRId64 ";\n", work_groups,
                              work_groups);
             grid.work_groups_per_band *= work_groups;
         }
@@ -101,17 +101,17 @@ static void add_tile_reads(struct lw_emitter *emitter, int64_t steps)
 {
     const struct lw_layout *layout = &emitter->layout;
     add_loop(emitter, steps, "cell");
-    lw_buffer_format(&emitter->source,
+    lw_strbuf_format(&emitter->source,
                      "        const index_t i%d = min(first_row + cell %% ROWS, n%d - 1);\n"
                      "        const index_t i%d = min(first_column + cell / ROWS, n%d - 1);\n",
                      layout->row_axis, layout->row_axis, layout->rank - 1, layout->rank - 1);
     for (size_t i = 0; i < emitter->map->input_count; i++) {
         if (!layout->inputs[i].staged)
             continue;
-        lw_buffer_format(&emitter->source, "        tile%zu[SLOT%zu(cell)] = in%zu[%s];\n", i, i, i,
+        lw_strbuf_format(&emitter->source, "        tile%zu[SLOT%zu(cell)] = in%zu[%s];\n", i, i, i,
                          lw_emitter_affine(emitter, &layout->inputs[i]));
     }
-    lw_buffer_format(&emitter->source, "    }\n");
+    lw_strbuf_format(&emitter->source, "    }\n");
 }
 
 static void add_tile_writes(struct lw_emitter *emitter, int64_t steps)
@@ -119,7 +119,7 @@ static void add_tile_writes(struct lw_emitter *emitter, int64_t steps)
     int rows = emitter->layout.row_axis;
     int columns = emitter->layout.rank - 1;
     add_loop(emitter, steps, "place");
-    lw_buffer_format(&emitter->source,
+    lw_strbuf_format(&emitter->source,
                      "        const u32 row = place / COLUMNS, column = place %% COLUMNS;\n"
                      "        const u32 cell = column * ROWS + row;\n"
                      "        const index_t i%d = first_row + row, i%d = first_column + column;\n"
@@ -128,13 +128,13 @@ static void add_tile_writes(struct lw_emitter *emitter, int64_t steps)
                      rows, columns, rows, rows, columns, columns,
                      lw_emitter_affine(emitter, &emitter->layout.output));
     lw_emitter_add_element(emitter);
-    lw_buffer_format(&emitter->source, ";\n    }\n");
+    lw_strbuf_format(&emitter->source, ";\n    }\n");
 }
 
 static struct lw_grid add_tiled_body(struct lw_emitter *emitter)
 {
     const struct lw_layout *layout = &emitter->layout;
-    lw_buffer_format(&emitter->source, "#define ROWS %" PRId64 "\n#define COLUMNS %" PRId64 "\n",
+    lw_strbuf_format(&emitter->source, "#define ROWS %" PRId64 "\n#define COLUMNS %" PRId64 "\n",
                      layout->tile_rows, layout->tile_columns);
     for (size_t i = 0; i < emitter->map->input_count; i++)
         if (layout->inputs[i].staged)
@@ -143,7 +143,7 @@ static struct lw_grid add_tiled_body(struct lw_emitter *emitter)
 
     int64_t steps = layout->tile_rows * layout->tile_columns / LW_WORK_GROUP_SIZE;
     add_tile_reads(emitter, steps);
-    lw_buffer_format(&emitter->source, "    BARRIER();\n");
+    lw_strbuf_format(&emitter->source, "    BARRIER();\n");
     add_tile_writes(emitter, steps);
     return grid;
 }

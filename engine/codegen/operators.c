@@ -116,33 +116,33 @@ static const char *dtype_word(struct lw_arena *arena, enum lw_dtype dtype, char 
     }
 }
 
-static void add_pattern(struct lw_buffer *source, const char *rest, enum lw_dtype dtype,
+static void add_pattern(struct lw_strbuf *source, const char *rest, enum lw_dtype dtype,
                         const char *const *args)
 {
     for (const char *mark; (mark = strpbrk(rest, "$@"));) {
-        lw_buffer_format(source, "%.*s", (int)(mark - rest), rest);
+        lw_strbuf_format(source, "%.*s", (int)(mark - rest), rest);
         if (*mark == '@') {
-            lw_buffer_format(source, "%s_", lw_source_type(dtype));
+            lw_strbuf_format(source, "%s_", lw_source_type(dtype));
             rest = mark + 1;
             continue;
         }
         bool is_argument = args && mark[1] >= '0' && mark[1] <= '2';
-        lw_buffer_format(source, "%s",
+        lw_strbuf_format(source, "%s",
                          is_argument ? args[mark[1] - '0']
                                      : dtype_word(source->arena, dtype, mark[1]));
         rest = mark + 2;
     }
-    lw_buffer_format(source, "%s", rest);
+    lw_strbuf_format(source, "%s", rest);
 }
 
-void lw_source_add_functions(struct lw_buffer *source, enum lw_dtype dtype)
+void lw_source_add_functions(struct lw_strbuf *source, enum lw_dtype dtype)
 {
     const struct patterns functions = {lw_integer_functions, lw_real_functions,
                                        lw_complex_functions};
     bool is_double = lw_dtype_is_double(dtype);
-    lw_buffer_add(source, is_double ? "#ifndef NO_DOUBLES\n" : "");
+    lw_strbuf_add(source, is_double ? "#ifndef NO_DOUBLES\n" : "");
     add_pattern(source, pattern_for(&functions, dtype), dtype, NULL);
-    lw_buffer_add(source, is_double ? "#endif\n" : "");
+    lw_strbuf_add(source, is_double ? "#endif\n" : "");
 }
 
 bool lw_operator_needs_doubles(const struct lw_expr *node)
@@ -159,7 +159,7 @@ bool lw_operator_calls_function(const struct lw_expr *node)
     return pattern && strchr(pattern, '@');
 }
 
-void lw_source_add_operator(struct lw_buffer *source, const struct lw_expr *node,
+void lw_source_add_operator(struct lw_strbuf *source, const struct lw_expr *node,
                             const char *const *args)
 {
     enum lw_dtype dtype = node->args[0]->dtype;

@@ -14,10 +14,10 @@
 //
 // For a device without f64 and c128, device/opencl/doubles.cl goes first and makes them of
 // integers. So whatever computes with them is written both ways, as DOUBLES(hardware, software).
-void lw_source_add_prelude(struct lw_buffer *source);
+void lw_source_add_prelude(struct lw_strbuf *source);
 
 // Defines index_t: unsigned, and 32 bits wide if it need not count past `largest`.
-void lw_source_add_index_type(struct lw_buffer *source, int64_t largest);
+void lw_source_add_index_type(struct lw_strbuf *source, int64_t largest);
 
 // Opens a kernel's function, with the parameters out, in0, in1, ..., iterations,
 // first_iteration and end_iteration. The types are those of the arrays' elements.
@@ -26,13 +26,13 @@ struct lw_kernel_entry {
     size_t input_count;
     bool in_place;
 };
-void lw_source_add_entry(struct lw_buffer *source, const struct lw_kernel_entry *entry);
+void lw_source_add_entry(struct lw_strbuf *source, const struct lw_kernel_entry *entry);
 
 // Defines a constant index_t within a function.
-void lw_source_add_constant(struct lw_buffer *source, const char *name, int64_t value);
+void lw_source_add_constant(struct lw_strbuf *source, const char *name, int64_t value);
 
 // Closes the last function and gives the whole text.
-const char *lw_source_finish(struct lw_buffer *source);
+const char *lw_source_finish(struct lw_strbuf *source);
 
 // Source that is `hardware` on a device with double precision, and `software` on one without.
 const char *lw_source_doubles(struct lw_arena *arena, const char *hardware, const char *software);
@@ -48,7 +48,7 @@ const char *lw_source_cast(struct lw_arena *arena, const char *x, enum lw_dtype 
                            enum lw_dtype to);
 
 // Defines the functions that operators call on this dtype.
-void lw_source_add_functions(struct lw_buffer *source, enum lw_dtype dtype);
+void lw_source_add_functions(struct lw_strbuf *source, enum lw_dtype dtype);
 
 // Whether the node is an operator that calls such a function, on its first argument's dtype.
 bool lw_operator_calls_function(const struct lw_expr *node);
@@ -57,7 +57,7 @@ bool lw_operator_calls_function(const struct lw_expr *node);
 bool lw_operator_needs_doubles(const struct lw_expr *node);
 
 // Writes the operator's value. `args` are the names of variables.
-void lw_source_add_operator(struct lw_buffer *source, const struct lw_expr *node,
+void lw_source_add_operator(struct lw_strbuf *source, const struct lw_expr *node,
                             const char *const *args);
 
 // The functions that operators need and C lacks, as patterns (see operators.c) by dtype family.

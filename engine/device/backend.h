@@ -18,7 +18,7 @@ struct lw_device_info {
 
     // Each is empty or 0 where the back end has no such thing.
     char platform[128];
-    size_t largest_buffer, local_memory, largest_group, compute_units;
+    size_t largest_buffer, local_memory, largest_work_group, compute_units;
     size_t ample_bytes;  // a call this large hides its overhead; 0 leaves it to the engine
     bool is_synchronous; // an op is done when it is submitted, so queues can share a prepared one
     bool is_processor;   // it is the host's CPU, behind an interface for GPUs

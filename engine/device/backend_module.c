@@ -28,6 +28,5 @@ const struct lw_backend *lw_backend_load(const char *name, struct lw_error *erro
     lw_phrase_add(&title, "the %s back end", name);
     lw_phrase_add(&folder, "engine/device/%s", name);
     return lw_module_load(
-        &(struct lw_module){name, title.text, folder.text, "lw_backend", LW_RELEASE, cure(name)},
-        error);
+        &(struct lw_module){name, title.text, folder.text, "lw_backend", cure(name)}, error);
 }

@@ -204,7 +204,7 @@ static struct lw_cached_device *add_device(struct lw_device_cache *cache,
     }
     *cached =
         (struct lw_cached_device){NULL, cache, choice->backend, choice->index, .handle = device};
-    struct lw_cached_device **link = &cache->shelves;
+    struct lw_cached_device **link = &cache->devices;
     while (*link)
         link = &(*link)->next;
     *link = cached;
@@ -214,7 +214,7 @@ static struct lw_cached_device *add_device(struct lw_device_cache *cache,
 bool lw_device_cache_lend(struct lw_device_cache *cache, const struct lw_device_choice *choice,
                           struct lw_cached_device **lent, void **handle, struct lw_error *error)
 {
-    struct lw_cached_device *cached = cache->shelves;
+    struct lw_cached_device *cached = cache->devices;
     while (cached && (cached->is_lent || cached->backend != choice->backend ||
                       cached->index != choice->index))
         cached = cached->next;
@@ -230,9 +230,9 @@ bool lw_device_cache_lend(struct lw_device_cache *cache, const struct lw_device_
 bool lw_device_cache_clear(struct lw_device_cache *cache, struct lw_error *error)
 {
     bool closed = true;
-    while (cache->shelves) {
-        struct lw_cached_device *cached = cache->shelves;
-        cache->shelves = cached->next;
+    while (cache->devices) {
+        struct lw_cached_device *cached = cache->devices;
+        cache->devices = cached->next;
         lw_cached_return(cached);
         closed = cached->backend->close(cached->handle, error) && closed;
         free(cached);

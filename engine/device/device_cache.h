@@ -10,7 +10,7 @@ struct lw_cached_device;
 
 // A zeroed cache is empty.
 struct lw_device_cache {
-    struct lw_cached_device *shelves;
+    struct lw_cached_device *devices;
     size_t plans_made, plans_reused;
 };
 

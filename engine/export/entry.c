@@ -29,7 +29,7 @@ static void add(struct entry *entry, const char *key, const char *value)
 
 // Adds the wires of one port, with commas. Gives how many.
 static size_t list_wires(const struct entry *entry, const struct lw_node *node, const char *key,
-                         struct lw_buffer *out)
+                         struct lw_strbuf *out)
 {
     size_t count = 0;
     LW_EACH (wire, node->wires) {
@@ -37,17 +37,17 @@ static size_t list_wires(const struct entry *entry, const struct lw_node *node, 
         const struct lw_inlined *from = &entry->inlined[written->from->index];
         if (strcmp(wire->port->key, key) != 0 || from->form == LW_INLINE_DROPPED)
             continue;
-        lw_buffer_add(out, count++ ? ", " : "");
+        lw_strbuf_add(out, count++ ? ", " : "");
         if (wire->name)
-            lw_buffer_format(out, "%s: ", lw_yaml_quote(entry->arena, wire->name));
+            lw_strbuf_format(out, "%s: ", lw_yaml_quote(entry->arena, wire->name));
         if (from->form != LW_INLINE_JOIN) {
             const char *source = lw_wire_source(entry->arena, written, from->id);
-            lw_buffer_add(out, lw_yaml_quote(entry->arena, source));
+            lw_strbuf_add(out, lw_yaml_quote(entry->arena, source));
             continue;
         }
-        lw_buffer_add(out, "[");
+        lw_strbuf_add(out, "[");
         list_wires(entry, written->from, key, out);
-        lw_buffer_add(out, "]");
+        lw_strbuf_add(out, "]");
     }
     return count;
 }
@@ -55,10 +55,10 @@ static size_t list_wires(const struct entry *entry, const struct lw_node *node, 
 static void add_port(struct entry *entry, const struct lw_port *port)
 {
     const struct lw_node *node = entry->node;
-    struct lw_buffer wires = {.arena = entry->arena};
+    struct lw_strbuf wires = {.arena = entry->arena};
     size_t count = list_wires(entry, port->delayed ? entry->inlined[node->index].store : node,
                               port->key, &wires);
-    const char *text = lw_buffer_text(&wires);
+    const char *text = lw_strbuf_text(&wires);
     if (count > 0 && port->arity == LW_WIRE_MAP)
         add(entry, port->key, lw_arena_format(entry->arena, "{%s}", text));
     else if (count > 1 || *text == '[')

@@ -195,29 +195,29 @@ static const char *text_at(const json_t *object, const char *key)
 }
 
 // One line for an array, a channel or a part, with whatever of these it has.
-static void write_facts(struct lw_buffer *out, const json_t *object)
+static void write_facts(struct lw_strbuf *out, const json_t *object)
 {
     const json_t *shape = json_object_get(object, "shape");
     const json_t *samples = json_object_get(object, "samples");
     if (text_at(object, "dtype"))
-        lw_buffer_format(out, "  %s ", text_at(object, "dtype"));
+        lw_strbuf_format(out, "  %s ", text_at(object, "dtype"));
     for (size_t axis = 0; axis < json_array_size(shape); axis++)
-        lw_buffer_format(out, "%s%lld", axis ? ", " : "[",
+        lw_strbuf_format(out, "%s%lld", axis ? ", " : "[",
                          json_integer_value(json_array_get(shape, axis)));
     if (shape)
-        lw_buffer_add(out, json_array_size(shape) ? "]" : "[]");
+        lw_strbuf_add(out, json_array_size(shape) ? "]" : "[]");
     if (samples && text_at(object, "dtype"))
-        lw_buffer_format(out, "[%lld]", json_integer_value(samples));
+        lw_strbuf_format(out, "[%lld]", json_integer_value(samples));
     if (json_is_real(json_object_get(object, "rate")))
-        lw_buffer_format(out, " at %.10g Hz", json_real_value(json_object_get(object, "rate")));
+        lw_strbuf_format(out, " at %.10g Hz", json_real_value(json_object_get(object, "rate")));
     if (text_at(object, "unit"))
-        lw_buffer_format(out, " in %s", text_at(object, "unit"));
+        lw_strbuf_format(out, " in %s", text_at(object, "unit"));
     if (text_at(object, "problem"))
-        lw_buffer_format(out, "  cannot be read: %s", text_at(object, "problem"));
-    lw_buffer_add(out, "\n");
+        lw_strbuf_format(out, "  cannot be read: %s", text_at(object, "problem"));
+    lw_strbuf_add(out, "\n");
 }
 
-static void write_contents(struct lw_buffer *out, const json_t *contents)
+static void write_contents(struct lw_strbuf *out, const json_t *contents)
 {
     size_t number;
     const json_t *part;
@@ -225,84 +225,84 @@ static void write_contents(struct lw_buffer *out, const json_t *contents)
     {
         const json_t *channels = json_object_get(part, "channels");
         if (text_at(part, "name")) {
-            lw_buffer_format(out, "%s '%s'", text_at(part, "key"), text_at(part, "name"));
+            lw_strbuf_format(out, "%s '%s'", text_at(part, "key"), text_at(part, "name"));
             write_facts(out, part);
         }
         for (size_t i = 0; i < json_array_size(channels); i++) {
             const json_t *channel = json_array_get(channels, i);
-            lw_buffer_format(out, "  %3zu  %-20s", i, text_at(channel, "name"));
+            lw_strbuf_format(out, "  %3zu  %-20s", i, text_at(channel, "name"));
             write_facts(out, channel);
         }
     }
 }
 
-static void write_channels(struct lw_buffer *out, const json_t *file)
+static void write_channels(struct lw_strbuf *out, const json_t *file)
 {
     const json_t *names = json_object_get(file, "channels");
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *unit = json_string_value(json_array_get(json_object_get(file, "units"), i));
-        lw_buffer_format(out, "  %3zu  %s%s%s\n", i, json_string_value(json_array_get(names, i)),
+        lw_strbuf_format(out, "  %3zu  %s%s%s\n", i, json_string_value(json_array_get(names, i)),
                          unit && *unit ? "  in " : "", unit ? unit : "");
     }
 }
 
-static void write_count(struct lw_buffer *out, const json_t *file, const char *key, const char *one,
+static void write_count(struct lw_strbuf *out, const json_t *file, const char *key, const char *one,
                         const char *several)
 {
     json_int_t count = json_integer_value(json_object_get(file, key));
     if (count > 0)
-        lw_buffer_format(out, "It has %lld %s.\n", count, count == 1 ? one : several);
+        lw_strbuf_format(out, "It has %lld %s.\n", count, count == 1 ? one : several);
 }
 
-static void write_timing(struct lw_buffer *out, const json_t *file)
+static void write_timing(struct lw_strbuf *out, const json_t *file)
 {
     if (text_at(file, "start"))
-        lw_buffer_format(out, "It starts at %s.\n", text_at(file, "start"));
+        lw_strbuf_format(out, "It starts at %s.\n", text_at(file, "start"));
     if (json_is_real(json_object_get(file, "centre")))
-        lw_buffer_format(out, "Its centre frequency is %.15g Hz.\n",
+        lw_strbuf_format(out, "Its centre frequency is %.15g Hz.\n",
                          json_real_value(json_object_get(file, "centre")));
     write_count(out, file, "pauses", "pause", "pauses");
     write_count(out, file, "retunes", "retune", "retunes");
     write_count(out, file, "rate_changes", "change of rate", "changes of rate");
     if (json_is_true(json_object_get(file, "uneven")))
-        lw_buffer_add(out, "Its steps are uneven.\n");
+        lw_strbuf_add(out, "Its steps are uneven.\n");
     if (json_is_true(json_object_get(file, "skewed")))
-        lw_buffer_add(out, "Its channels start over a sample apart.\n");
+        lw_strbuf_add(out, "Its channels start over a sample apart.\n");
 }
 
-static void write_read(struct lw_buffer *out, json_t *read)
+static void write_read(struct lw_strbuf *out, json_t *read)
 {
     const char *before = "read: {";
     const char *key;
     json_t *value;
     json_object_foreach(read, key, value)
     {
-        lw_buffer_format(out, "%s%s: ", before, key);
+        lw_strbuf_format(out, "%s%s: ", before, key);
         for (size_t i = 0; i < json_array_size(value); i++)
-            lw_buffer_format(
+            lw_strbuf_format(
                 out, "%s%s", i ? ", " : "[",
                 lw_yaml_quote(out->arena, json_string_value(json_array_get(value, i))));
-        lw_buffer_add(
+        lw_strbuf_add(
             out, json_is_array(value) ? "]" : lw_yaml_quote(out->arena, json_string_value(value)));
         before = ", ";
     }
-    lw_buffer_add(out, "}\n");
+    lw_strbuf_add(out, "}\n");
 }
 
 const char *lw_file_text(struct lw_arena *arena, const char *path, const json_t *file)
 {
-    struct lw_buffer *out = &(struct lw_buffer){.arena = arena};
+    struct lw_strbuf *out = &(struct lw_strbuf){.arena = arena};
     const json_t *contents = json_object_get(file, "contents");
-    lw_buffer_format(out, "%s (%s)\n", shown(arena, path), text_at(file, "format"));
+    lw_strbuf_format(out, "%s (%s)\n", shown(arena, path), text_at(file, "format"));
     write_contents(out, contents);
     if (json_array_size(json_object_get(json_array_get(contents, 0), "channels")) == 0)
         write_channels(out, file);
-    lw_buffer_format(out, "\n%s gives",
+    lw_strbuf_format(out, "\n%s gives",
                      text_at(file, "ambiguity") ? "This Read, one of several," : "This Read");
     write_facts(out, file);
     write_timing(out, file);
-    struct lw_buffer text = {.arena = arena};
-    lw_buffer_add(&text, lw_escaped(arena, lw_buffer_text(out)));
+    struct lw_strbuf text = {.arena = arena};
+    lw_strbuf_add(&text, lw_escaped(arena, lw_strbuf_text(out)));
     write_read(&text, json_object_get(file, "read")); // YAML has escapes of its own
-    return lw_buffer_text(&text);
+    return lw_strbuf_text(&text);
 }

@@ -46,19 +46,19 @@ const char *lw_yaml_quote(struct lw_arena *arena, const char *text)
 {
     if (is_plain(text))
         return text;
-    struct lw_buffer quoted = {.arena = arena};
-    lw_buffer_add(&quoted, "\"");
+    struct lw_strbuf quoted = {.arena = arena};
+    lw_strbuf_add(&quoted, "\"");
     for (size_t length = 1; *text; text += length) {
         int point = unprintable((const unsigned char *)text, &length);
         if (point == '\n' || point == '\t')
-            lw_buffer_add(&quoted, point == '\n' ? "\\n" : "\\t");
+            lw_strbuf_add(&quoted, point == '\n' ? "\\n" : "\\t");
         else if (point >= 0)
-            lw_buffer_format(&quoted, "\\u%04x", (unsigned)point);
+            lw_strbuf_format(&quoted, "\\u%04x", (unsigned)point);
         else
-            lw_buffer_format(&quoted, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
+            lw_strbuf_format(&quoted, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
     }
-    lw_buffer_add(&quoted, "\"");
-    return lw_buffer_text(&quoted);
+    lw_strbuf_add(&quoted, "\"");
+    return lw_strbuf_text(&quoted);
 }
 
 bool lw_suits_literal_block(const char *text)
@@ -79,7 +79,7 @@ const char *lw_escape_dollars(struct lw_arena *arena, const char *text)
 }
 
 struct writer {
-    struct lw_buffer out;
+    struct lw_strbuf out;
     bool for_people;
 };
 
@@ -88,14 +88,14 @@ static void write_value(struct writer *writer, const struct lw_param *param, con
 static void write_pieces(struct writer *writer, struct lw_strings pieces)
 {
     struct lw_arena *arena = writer->out.arena;
-    struct lw_buffer whole = {.arena = arena};
+    struct lw_strbuf whole = {.arena = arena};
     for (size_t i = 0; i < pieces.count; i++) {
         const char *piece = pieces.items[i] ? pieces.items[i] : "";
-        lw_buffer_add(&whole, i ? "$(iteration)" : "");
-        lw_buffer_add(&whole, writer->for_people ? piece : lw_escape_dollars(arena, piece));
+        lw_strbuf_add(&whole, i ? "$(iteration)" : "");
+        lw_strbuf_add(&whole, writer->for_people ? piece : lw_escape_dollars(arena, piece));
     }
-    const char *text = lw_buffer_text(&whole);
-    lw_buffer_add(&writer->out, writer->for_people ? text : lw_yaml_quote(arena, text));
+    const char *text = lw_strbuf_text(&whole);
+    lw_strbuf_add(&writer->out, writer->for_people ? text : lw_yaml_quote(arena, text));
 }
 
 static void write_string(struct writer *writer, const char *text)
@@ -105,12 +105,12 @@ static void write_string(struct writer *writer, const char *text)
 
 static void write_strings(struct writer *writer, const struct lw_strings *strings)
 {
-    lw_buffer_add(&writer->out, strings->count == 1 ? "" : "[");
+    lw_strbuf_add(&writer->out, strings->count == 1 ? "" : "[");
     for (size_t i = 0; i < strings->count; i++) {
-        lw_buffer_add(&writer->out, i ? ", " : "");
+        lw_strbuf_add(&writer->out, i ? ", " : "");
         write_string(writer, strings->items[i]);
     }
-    lw_buffer_add(&writer->out, strings->count == 1 ? "" : "]");
+    lw_strbuf_add(&writer->out, strings->count == 1 ? "" : "]");
 }
 
 static struct lw_phrase real_phrase(double real)
@@ -123,100 +123,100 @@ static struct lw_phrase real_phrase(double real)
     return is_minus_zero ? (struct lw_phrase){"-0.0"} : lw_scalar_phrase(scalar);
 }
 
-static void write_complex(struct lw_buffer *out, double real, double imag)
+static void write_complex(struct lw_strbuf *out, double real, double imag)
 {
-    lw_buffer_format(out, "%s%c%sj", real_phrase(real).text, signbit(imag) ? '-' : '+',
+    lw_strbuf_format(out, "%s%c%sj", real_phrase(real).text, signbit(imag) ? '-' : '+',
                      real_phrase(fabs(imag)).text);
 }
 
-static void write_number(struct lw_buffer *out, const struct lw_number *number)
+static void write_number(struct lw_strbuf *out, const struct lw_number *number)
 {
     if (number->imag != 0 || signbit(number->imag))
         write_complex(out, number->real, number->imag);
     else
-        lw_buffer_add(out, real_phrase(number->real).text);
+        lw_strbuf_add(out, real_phrase(number->real).text);
 }
 
-static void write_bytes(struct lw_buffer *out, int64_t bytes)
+static void write_bytes(struct lw_strbuf *out, int64_t bytes)
 {
     static const char *const units[] = {"", "KiB", "MiB", "GiB", "TiB"};
     size_t unit = 0;
     for (; bytes != 0 && bytes % 1024 == 0 && unit + 1 < LW_COUNT(units); unit++)
         bytes /= 1024;
-    lw_buffer_format(out, "%" PRId64 "%s", bytes, units[unit]);
+    lw_strbuf_format(out, "%" PRId64 "%s", bytes, units[unit]);
 }
 
-static void write_shape(struct lw_buffer *out, const struct lw_shape *shape)
+static void write_shape(struct lw_strbuf *out, const struct lw_shape *shape)
 {
     if (shape->rank == 1)
-        lw_buffer_format(out, "%" PRId64, shape->extent[0]);
+        lw_strbuf_format(out, "%" PRId64, shape->extent[0]);
     else
-        lw_buffer_add(out, lw_shape_phrase(shape).text);
+        lw_strbuf_add(out, lw_shape_phrase(shape).text);
 }
 
 // Writes the elements from `*next` on that make one item of this axis.
-static void write_array(struct lw_buffer *out, const struct lw_literal_array *array, int axis,
+static void write_array(struct lw_strbuf *out, const struct lw_literal_array *array, int axis,
                         size_t *next)
 {
     if (axis < array->shape.rank) {
-        lw_buffer_add(out, "[");
+        lw_strbuf_add(out, "[");
         for (int64_t i = 0; i < array->shape.extent[axis]; i++) {
-            lw_buffer_add(out, i ? ", " : "");
+            lw_strbuf_add(out, i ? ", " : "");
             write_array(out, array, axis + 1, next);
         }
-        lw_buffer_add(out, "]");
+        lw_strbuf_add(out, "]");
     } else if (array->elements) {
         const struct lw_literal_element *element = &array->elements[(*next)++];
         if (array->is_complex)
             write_complex(out, element->real.real, element->imag);
         else if (element->real.is_integer)
-            lw_buffer_add(out, lw_scalar_phrase(element->real).text);
+            lw_strbuf_add(out, lw_scalar_phrase(element->real).text);
         else
-            lw_buffer_add(out, real_phrase(element->real.real).text);
+            lw_strbuf_add(out, real_phrase(element->real.real).text);
     }
 }
 
 static void write_records(struct writer *writer, const struct lw_param *param,
                           const struct lw_records *records)
 {
-    lw_buffer_add(&writer->out, "[");
+    lw_strbuf_add(&writer->out, "[");
     for (size_t i = 0; i < records->count; i++) {
-        lw_buffer_add(&writer->out, i ? ", {" : "{");
+        lw_strbuf_add(&writer->out, i ? ", {" : "{");
         const char *separator = "";
         for (size_t field = 0; param->fields[field].key; field++) {
             if (!(records->given[i] >> field & 1))
                 continue;
-            lw_buffer_format(&writer->out, "%s%s: ", separator, param->fields[field].key);
+            lw_strbuf_format(&writer->out, "%s%s: ", separator, param->fields[field].key);
             write_value(writer, &param->fields[field],
                         (const char *)records->items + i * param->record_size);
             separator = ", ";
         }
-        lw_buffer_add(&writer->out, "}");
+        lw_strbuf_add(&writer->out, "}");
     }
-    lw_buffer_add(&writer->out, "]");
+    lw_strbuf_add(&writer->out, "]");
 }
 
 static void write_value(struct writer *writer, const struct lw_param *param, const void *config)
 {
-    struct lw_buffer *out = &writer->out;
+    struct lw_strbuf *out = &writer->out;
     const void *field = (const char *)config + param->offset;
     switch (param->kind) {
     case LW_PARAM_BOOL:
-        lw_buffer_add(out, *(const bool *)field ? "true" : "false");
+        lw_strbuf_add(out, *(const bool *)field ? "true" : "false");
         break;
     case LW_PARAM_AXIS:
     case LW_PARAM_INT:
         if (param->kind == LW_PARAM_AXIS && *(const int64_t *)field == LW_ALL_AXES)
-            lw_buffer_add(out, "all");
+            lw_strbuf_add(out, "all");
         else
-            lw_buffer_format(out, "%" PRId64, *(const int64_t *)field);
+            lw_strbuf_format(out, "%" PRId64, *(const int64_t *)field);
         break;
     case LW_PARAM_BYTES:
         write_bytes(out, *(const int64_t *)field);
         break;
     case LW_PARAM_POSITIVE:
     case LW_PARAM_REAL:
-        lw_buffer_add(out, real_phrase(*(const double *)field).text);
+        lw_strbuf_add(out, real_phrase(*(const double *)field).text);
         break;
     case LW_PARAM_NUMBER:
         write_number(out, field);
@@ -225,7 +225,7 @@ static void write_value(struct writer *writer, const struct lw_param *param, con
         write_string(writer, param->choices[*(const int *)field]);
         break;
     case LW_PARAM_DTYPE:
-        lw_buffer_add(out, lw_dtype_name(*(const enum lw_dtype *)field));
+        lw_strbuf_add(out, lw_dtype_name(*(const enum lw_dtype *)field));
         break;
     case LW_PARAM_SHAPE:
         write_shape(out, field);
@@ -255,7 +255,7 @@ const char *lw_param_text(struct lw_arena *arena, const struct lw_param *param, 
 {
     struct writer writer = {.out.arena = arena};
     write_value(&writer, param, config);
-    return lw_buffer_text(&writer.out);
+    return lw_strbuf_text(&writer.out);
 }
 
 const char *lw_param_caption(struct lw_arena *arena, const struct lw_param *param,
@@ -263,7 +263,7 @@ const char *lw_param_caption(struct lw_arena *arena, const struct lw_param *para
 {
     struct writer writer = {.out.arena = arena, .for_people = true};
     write_value(&writer, param, config);
-    return lw_buffer_text(&writer.out);
+    return lw_strbuf_text(&writer.out);
 }
 
 bool lw_param_is_stated(struct lw_arena *arena, const struct lw_node *node,

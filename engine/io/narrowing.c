@@ -237,11 +237,12 @@ static bool watch(void *state, struct lw_pool *background, struct lw_error *erro
            (!inner->watch || inner->watch(narrower->inner, background, error));
 }
 
-static bool is_fit(void *state, struct lw_error *error)
+static bool can_publish(void *state, struct lw_error *error)
 {
     const struct narrower *narrower = state;
     const struct lw_sink *inner = &narrower->settings->inner;
-    return check_loss(narrower, error) && (!inner->is_fit || inner->is_fit(narrower->inner, error));
+    return check_loss(narrower, error) &&
+           (!inner->can_publish || inner->can_publish(narrower->inner, error));
 }
 
 static bool publish(void *state, struct lw_error *error)
@@ -268,7 +269,7 @@ static void close_narrower(void *state)
     free(narrower);
 }
 
-static bool open_narrower(const void *context, const struct lw_io *io, void **state,
+static bool open_narrower(const void *context, const struct lw_stream_context *io, void **state,
                           struct lw_error *error)
 {
     const struct narrowing *settings = context;
@@ -322,13 +323,13 @@ static const struct lw_sink *plan_fallback(struct lw_arena *arena, const struct 
     if (storage->order != LW_ROW_MAJOR || storage->full_scale != 0 ||
         !lw_path_beside(writing->destination.path, ".npy", path))
         return NULL;
-    struct lw_writing *spare = LW_NEW(arena, struct lw_writing);
-    spare->writer = lw_npy_codec.writer;
-    spare->plan = (struct lw_write_plan){
+    struct lw_writing *fallback = LW_NEW(arena, struct lw_writing);
+    fallback->writer = lw_npy_codec.writer;
+    fallback->plan = (struct lw_write_plan){
         {values->dtype, .shape = values->shape}, .storage.dtype = values->dtype, .one_item = true};
-    spare->destination.path = lw_arena_format(arena, "%s", path);
-    spare->destination.name = writing->destination.name;
-    struct lw_sink sink = lw_writer_sink(spare);
+    fallback->destination.path = lw_arena_format(arena, "%s", path);
+    fallback->destination.name = writing->destination.name;
+    struct lw_sink sink = lw_writer_sink(fallback);
     return lw_arena_copy(arena, &sink, sizeof sink);
 }
 
@@ -337,7 +338,7 @@ struct lw_sink lw_narrowing_sink(struct lw_arena *arena, const struct lw_sink *s
 {
     return (struct lw_sink){.settings = plan_narrowing(arena, sink, writing, values),
                             .old_file = sink->old_file,
-                            .spare = plan_fallback(arena, writing, values),
+                            .fallback = plan_fallback(arena, writing, values),
                             .salvages = sink->salvages,
                             .is_staged = sink->is_staged,
                             .is_numbered = sink->is_numbered,
@@ -345,7 +346,7 @@ struct lw_sink lw_narrowing_sink(struct lw_arena *arena, const struct lw_sink *s
                             .write = write_items,
                             .accepted = sink->accepted ? accepted : NULL,
                             .watch = watch,
-                            .is_fit = is_fit,
+                            .can_publish = can_publish,
                             .warning = take_warning,
                             .publish = publish,
                             .kept = kept,

@@ -140,7 +140,7 @@ static void close_printer(void *state)
     free(printer);
 }
 
-static bool open_printer(const void *settings, const struct lw_io *io, void **state,
+static bool open_printer(const void *settings, const struct lw_stream_context *io, void **state,
                          struct lw_error *error)
 {
     static const struct lw_destination standard_output = {.path = "-", .name = "standard output"};

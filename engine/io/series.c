@@ -105,7 +105,7 @@ int64_t lw_series_first_obstructed(struct lw_arena *arena, struct lw_listings *l
 
 struct numbered_sink {
     struct lw_writing writing; // of the latest file
-    struct lw_io io;
+    struct lw_stream_context io;
     struct lw_numbered_path path;
     int64_t files, last_iteration; // of the completed files
     int64_t accepted;              // items of the latest write
@@ -113,7 +113,7 @@ struct numbered_sink {
     struct lw_error warning;       // still to be reported, if it has a code
 };
 
-static bool open_numbered(const void *settings, const struct lw_io *io, void **state,
+static bool open_numbered(const void *settings, const struct lw_stream_context *io, void **state,
                           struct lw_error *error)
 {
     struct numbered_sink *sink = malloc(sizeof *sink);

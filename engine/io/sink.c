@@ -10,7 +10,7 @@ struct file_sink {
     const struct lw_writing *writing;
     const struct lw_writer *writer; // NULL unless it is open
     struct lw_destination destination;
-    const char *salvage; // as in lw_io
+    const char *salvage; // as in lw_stream_context
     struct lw_output output;
     struct lw_companion companion;
     struct lw_output second; // in use if `output.file` has a companion
@@ -76,7 +76,7 @@ static struct lw_partner *partner_of(const struct file_sink *sink)
     return partner && partner->first && !sink->salvage ? partner : NULL;
 }
 
-static bool open_sink(const void *settings, const struct lw_io *io, void **state,
+static bool open_sink(const void *settings, const struct lw_stream_context *io, void **state,
                       struct lw_error *error)
 {
     const struct lw_writing *writing = settings;
@@ -211,7 +211,7 @@ static bool keeps_old_data(const struct file_sink *sink, struct lw_error *error)
            lw_fail(error, LW_CODE_END_OF_FILE, LW_EMPTY_INPUT_FORMAT, sink->destination.path);
 }
 
-static bool is_fit(void *state, struct lw_error *error)
+static bool can_publish(void *state, struct lw_error *error)
 {
     struct file_sink *sink = state;
     return !lw_error_take(&sink->deferred, error) &&
@@ -222,7 +222,7 @@ static bool is_fit(void *state, struct lw_error *error)
 static bool publish(void *state, struct lw_error *error)
 {
     struct file_sink *sink = state;
-    if (!is_fit(sink, error) || !close_writer(sink, error) || !keeps_old_data(sink, error) ||
+    if (!can_publish(sink, error) || !close_writer(sink, error) || !keeps_old_data(sink, error) ||
         !drop_index(sink, error) || !lw_output_publish(&sink->output, error))
         return false;
     if (partner_of(sink))
@@ -250,7 +250,7 @@ struct lw_sink lw_writer_sink(const struct lw_writing *writing)
                             .write = write_items,
                             .accepted = writing->writer->adds_singly ? NULL : accepted,
                             .watch = watch,
-                            .is_fit = is_fit,
+                            .can_publish = can_publish,
                             .publish = publish,
                             .kept = kept,
                             .close = close_sink};

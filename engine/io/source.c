@@ -10,10 +10,10 @@ struct reading {
     struct lw_block_keys keys;
     struct lw_blocking *blocks; // NULL for the whole array
     struct lw_cut cut;
-    struct lw_io io;
+    struct lw_stream_context io;
 };
 
-static bool open_reading(const void *settings, const struct lw_io *io, void **state,
+static bool open_reading(const void *settings, const struct lw_stream_context *io, void **state,
                          struct lw_error *error)
 {
     struct reading *reading = malloc(sizeof *reading);
@@ -69,7 +69,7 @@ static bool leftover(void *state, int64_t used, struct lw_error *warning)
     const struct reading *reading = state;
     const struct lw_blocking *blocks = reading->blocks;
     const char *name = reading->reader->name;
-    const char *parts = blocks && blocks->passages ? "the unbroken parts of " : "";
+    const char *parts = blocks && blocks->bursts ? "the unbroken parts of " : "";
     struct lw_phrase rest = rest_phrase(reading, used);
     *warning = (struct lw_error){.code = LW_CODE_END_OF_FILE};
     if (rest.text[0])
@@ -148,7 +148,7 @@ static bool check_tail(const struct reading *reading, int64_t items, struct lw_e
                    reading->reader->name, rest.text);
 }
 
-// The items of one passage are read together. So far the input has `length` records.
+// The items of one burst are read together. So far the input has `length` records.
 static bool read_passages(const struct reading *reading, int64_t length, int64_t first,
                           int64_t count, char *into, int64_t *got, struct lw_error *error)
 {
@@ -156,17 +156,17 @@ static bool read_passages(const struct reading *reading, int64_t length, int64_t
     struct lw_cut cut = reading->cut;
     bool well = true;
     for (*got = 0; well && *got < count;) {
-        size_t index = lw_blocking_at(blocks, first + *got).passage;
-        struct lw_passage passage =
-            blocks->passages ? blocks->passages[index] : (struct lw_passage){.end = length};
+        size_t index = lw_blocking_at(blocks, first + *got).burst;
+        struct lw_burst burst =
+            blocks->bursts ? blocks->bursts[index] : (struct lw_burst){.end = length};
         int64_t end = first + count;
-        if (blocks->passages && index + 1 < blocks->passage_count)
-            end = MIN(end, blocks->passages[index + 1].first_iteration);
-        cut.before = passage.begin;
-        cut.length = passage.end - passage.begin;
-        cut.after = length - passage.end;
+        if (blocks->bursts && index + 1 < blocks->burst_count)
+            end = MIN(end, blocks->bursts[index + 1].first_iteration);
+        cut.before = burst.begin;
+        cut.length = burst.end - burst.begin;
+        cut.after = length - burst.end;
         int64_t some = 0;
-        well = read_items(reading, &cut, first + *got - passage.first_iteration, end - first - *got,
+        well = read_items(reading, &cut, first + *got - burst.first_iteration, end - first - *got,
                           into + *got * cut.rows * cut.size * cut.record_bytes, &some, error);
         *got += some;
     }
@@ -209,11 +209,11 @@ struct lw_blocking *lw_reader_blocking(struct lw_arena *arena, const struct lw_r
                                    .length = reader->pipe ? INT64_MAX : length,
                                    .pads = keys->tail == LW_TAIL_PAD};
     if (keys->splits && axis && axis->base && axis->base->segment_count > 1) {
-        size_t count = blocks->passage_count = axis->base->segment_count;
+        size_t count = blocks->burst_count = axis->base->segment_count;
         const struct lw_segment *segments = axis->base->segments;
-        blocks->passages = LW_NEW_ARRAY(arena, struct lw_passage, count);
+        blocks->bursts = LW_NEW_ARRAY(arena, struct lw_burst, count);
         for (size_t i = 0; i < count; i++)
-            blocks->passages[i] = (struct lw_passage){
+            blocks->bursts[i] = (struct lw_burst){
                 MIN(segments[i].first, length),
                 .end = i + 1 < count ? MIN(segments[i + 1].first, length) : length};
     }

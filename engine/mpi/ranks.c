@@ -231,7 +231,6 @@ static const struct lw_transport *load_transport(struct lw_error *error)
         .title = "the MPI module",
         .folder = "engine/mpi/module",
         .symbol = "lw_transport",
-        .version = LW_TRANSPORT_VERSION,
         .cure = "install the package labwire-mpi, or Open MPI (libopenmpi-dev) and build Labwire "
                 "again"};
     return lw_module_load(&module, error);

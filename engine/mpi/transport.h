@@ -6,17 +6,13 @@
 
 #include "base/error.h"
 
-enum {
-    LW_TRANSPORT_VERSION = 1
-};
-
 // A send or a receipt that is under way. Its bytes must stay in place until it is done.
 struct lw_transfer {
     uint64_t request;
 };
 
 struct lw_transport {
-    int version; // LW_TRANSPORT_VERSION
+    int release; // LW_RELEASE
 
     // Every rank calls these three together. If the program initialised MPI, `end` leaves the
     // program to finalise it.

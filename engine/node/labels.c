@@ -151,11 +151,11 @@ static const struct lw_axis *merged_with(struct lw_arena *arena, const struct lw
     return merged;
 }
 
-static bool have_same_passages(const struct lw_blocking *a, const struct lw_blocking *b)
+static bool have_same_bursts(const struct lw_blocking *a, const struct lw_blocking *b)
 {
-    bool same = a->passage_count == b->passage_count;
-    for (size_t i = 0; same && i < a->passage_count; i++)
-        same = a->passages[i].end == b->passages[i].end;
+    bool same = a->burst_count == b->burst_count;
+    for (size_t i = 0; same && i < a->burst_count; i++)
+        same = a->bursts[i].end == b->bursts[i].end;
     return same;
 }
 
@@ -170,7 +170,7 @@ static bool take_lesser(struct lw_count *least, struct lw_count other)
     }
     bool are_cut_alike = a == b || (a->size == b->size && a->hop == b->hop && a->lead == b->lead &&
                                     a->length < INT64_MAX && b->length < INT64_MAX &&
-                                    least->first == other.first && have_same_passages(a, b));
+                                    least->first == other.first && have_same_bursts(a, b));
     bool is_known = are_cut_alike && least->stride == other.stride;
     if (is_known && (other.first > least->first || b->length < a->length))
         *least = other;
@@ -282,22 +282,22 @@ void lw_array_lose_phase(struct lw_arena *arena, struct lw_array *array)
     }
 }
 
-static struct lw_phrase irregularity_phrase(enum lw_flaw irregularity,
+static struct lw_phrase irregularity_phrase(enum lw_irregularity irregularity,
                                             const struct lw_timebase *base,
                                             const struct lw_segment *at)
 {
     struct lw_phrase phrase = {""};
-    if (irregularity == LW_FLAW_UNEVEN || irregularity == LW_FLAW_SKEW) {
-        lw_phrase_add(&phrase, irregularity == LW_FLAW_SKEW
+    if (irregularity == LW_IRREGULAR_UNEVEN || irregularity == LW_IRREGULAR_SKEW) {
+        lw_phrase_add(&phrase, irregularity == LW_IRREGULAR_SKEW
                                    ? "has channels that start over a sample apart"
                                    : "has uneven steps");
         return phrase;
     }
     double due = lw_timebase_coordinate(base, at - 1, at->first);
-    if (irregularity == LW_FLAW_PAUSE)
+    if (irregularity == LW_IRREGULAR_PAUSE)
         lw_phrase_add(&phrase, "spans a %s from %.9g to %.9g %s",
                       at->start > due ? "pause" : "jump", due, at->start, base->unit);
-    else if (irregularity == LW_FLAW_RETUNE)
+    else if (irregularity == LW_IRREGULAR_RETUNE)
         lw_phrase_add(&phrase, "spans a retune from %.12g to %.12g Hz", at[-1].centre, at->centre);
     else
         lw_phrase_add(&phrase, "changes its rate from %.12g to %.12g", lw_rate_of_step(at[-1].step),
@@ -310,19 +310,21 @@ static bool is_even(struct lw_infer *infer, const struct lw_argument *input, int
                     int64_t hop, const char *fix_for_gap)
 {
     const char *const fixes[] = {
-        [LW_FLAW_PAUSE] = fix_for_gap,
-        [LW_FLAW_RETUNE] = fix_for_gap,
-        [LW_FLAW_RATE] = "read the file with no 'block' and Slice out a part of one rate; or give "
-                         "the Read 'gaps: join' and a 'rate' for all its samples",
-        [LW_FLAW_UNEVEN] = "give the Read 'gaps: join', to take the samples as evenly spaced",
-        [LW_FLAW_SKEW] = "pick 'channels' that start together; or give the Read 'gaps: join', to "
-                         "take them as simultaneous",
+        [LW_IRREGULAR_PAUSE] = fix_for_gap,
+        [LW_IRREGULAR_RETUNE] = fix_for_gap,
+        [LW_IRREGULAR_RATE] =
+            "read the file with no 'block' and Slice out a part of one rate; or give "
+            "the Read 'gaps: join' and a 'rate' for all its samples",
+        [LW_IRREGULAR_UNEVEN] = "give the Read 'gaps: join', to take the samples as evenly spaced",
+        [LW_IRREGULAR_SKEW] =
+            "pick 'channels' that start together; or give the Read 'gaps: join', to "
+            "take them as simultaneous",
     };
     const struct lw_axis *labels = input->array.axes[axis];
     const struct lw_segment *at = NULL;
-    enum lw_flaw irregularity =
-        lw_axis_flaw(labels, input->array.shape.extent[axis], size, hop, &at);
-    if (irregularity == LW_FLAW_NONE)
+    enum lw_irregularity irregularity =
+        lw_axis_irregularity(labels, input->array.shape.extent[axis], size, hop, &at);
+    if (irregularity == LW_IRREGULAR_NONE)
         return true;
     lw_infer_error_at(infer, input->at, "it needs even steps, but '%s' %s", input->from,
                       irregularity_phrase(irregularity, labels->base, at).text);

@@ -19,7 +19,7 @@ bool lw_step_lacks_samples(const struct lw_step *step, int64_t iteration)
 bool lw_step_may_lack_midway(const struct lw_step *step)
 {
     LW_EACH (need, step->needs)
-        if (need->blocks->passage_count > 1)
+        if (need->blocks->burst_count > 1)
             return true;
     return false;
 }

@@ -28,8 +28,8 @@ struct lw_resource {
     struct lw_device_request request; // of a device
     size_t bytes;                     // of a buffer
     bool managed;
-    bool is_implied;  // the engine inserted it, and so may leave it empty or lend its memory
-    size_t allotment; // a buffer's first allotment, from the place pass
+    bool is_implied;   // the engine inserted it, and so may leave it empty or lend its memory
+    size_t allocation; // a buffer's first allocation, from the place pass
 };
 
 enum lw_lifetime {
@@ -51,7 +51,7 @@ struct lw_value {
     lw_instruction_list readers;
     size_t born, dies; // the positions between which its memory is taken
 
-    size_t allotment; // from the place pass
+    size_t allocation; // from the place pass
 };
 
 enum lw_action {

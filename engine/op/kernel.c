@@ -40,7 +40,7 @@ static void sign(struct lw_op_clone *clone, struct lw_op *op)
         lw_sign_bytes(clone, args[i].bytes, sizeof args[i].bytes);
     }
     lw_sign_bytes(clone, kernel->grid, sizeof kernel->grid);
-    lw_sign_bytes(clone, kernel->group, sizeof kernel->group);
+    lw_sign_bytes(clone, kernel->work_group, sizeof kernel->work_group);
     kernel->args = args;
     op->kernel = kernel;
 }

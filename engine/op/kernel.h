@@ -30,6 +30,6 @@ struct lw_user_kernel {
     struct lw_user_source cuda, opencl;
     const struct lw_kernel_arg *args;
     size_t arg_count;
-    int64_t grid[LW_GRID_AXES];  // threads in all, x first; each at least 1
-    int64_t group[LW_GRID_AXES]; // the grid is rounded up to it; zeros launch exactly `grid`
+    int64_t grid[LW_GRID_AXES];       // threads in all, x first; each at least 1
+    int64_t work_group[LW_GRID_AXES]; // the grid is rounded up to it; zeros launch exactly `grid`
 };

@@ -7,7 +7,7 @@
 #include "base/pool.h"
 
 // What the run lends to a stream. One that needs it after `open` keeps a copy.
-struct lw_io {
+struct lw_stream_context {
     struct lw_pool *pool;           // to split a large range over; may be NULL
     const struct lw_cancel *cancel; // ends a wait for a pipe; may be NULL
 
@@ -33,7 +33,7 @@ struct lw_source {
     int64_t items; // how many blocks it has; 0 if that is not known
 
     // On failure nothing is left to close. If this is NULL, the state is `settings`.
-    bool (*open)(const void *settings, const struct lw_io *io, void **state,
+    bool (*open)(const void *settings, const struct lw_stream_context *io, void **state,
                  struct lw_error *error);
 
     // Fills `into` with up to `count` items and says how many in `got`, also on failure. 0 means
@@ -53,14 +53,14 @@ struct lw_source {
 struct lw_sink {
     const struct lw_connection *connection; // or NULL
     const void *settings;
-    const char *old_file;        // the existing file that it will replace, or NULL
-    const struct lw_sink *spare; // salvages an item that this sink refuses; may be NULL
-    bool salvages;               // it honours its context's `salvage`
-    bool is_staged;              // what it writes has no effect until it is published
-    bool is_numbered;            // each item has a file of its own, so no items make no file
+    const char *old_file;           // the existing file that it will replace, or NULL
+    const struct lw_sink *fallback; // salvages an item that this sink refuses; may be NULL
+    bool salvages;                  // it honours its context's `salvage`
+    bool is_staged;                 // what it writes has no effect until it is published
+    bool is_numbered;               // each item has a file of its own, so no items make no file
 
     // As a source's, and changes no existing file. A sink that salvages needs this and `close`.
-    bool (*open)(const void *settings, const struct lw_io *io, void **state,
+    bool (*open)(const void *settings, const struct lw_stream_context *io, void **state,
                  struct lw_error *error);
 
     // Adds the items of `count` iterations from `first` on; outside a loop that is 0. Iterations
@@ -80,7 +80,7 @@ struct lw_sink {
 
     // Called on every open sink of a step before any is published. False if this sink must not be
     // published. May be NULL.
-    bool (*is_fit)(void *state, struct lw_error *error);
+    bool (*can_publish)(void *state, struct lw_error *error);
 
     // Called if the run went well, to make what was written, even nothing, the result. May be NULL.
     bool (*publish)(void *state, struct lw_error *error);

@@ -5,10 +5,10 @@ enum {
     MOST_LOOKED_BACK = 64
 };
 
-static size_t add_allotment(struct lw_plan *plan, struct lw_allotment allotment)
+static size_t add_allocation(struct lw_plan *plan, struct lw_allocation allocation)
 {
-    LW_PUSH(plan->program.arena, plan->allotments, allotment);
-    return plan->allotments.count - 1;
+    LW_PUSH(plan->program.arena, plan->allocations, allocation);
+    return plan->allocations.count - 1;
 }
 
 // Pinning is slow, and pays only for memory that one device copies again and again.
@@ -28,18 +28,18 @@ static const struct lw_resource *pinning_device(const struct lw_plan *plan,
 
 // Memory bandwidth limits a stream, so a result is uploaded into the pinned memory that its block
 // came from, which is still in the cache. The device's queue keeps the two copies in order.
-static struct lw_allotment *spent_staging(const struct lw_plan *plan, const struct lw_value *value,
-                                          const struct lw_resource *device)
+static struct lw_allocation *spent_staging(const struct lw_plan *plan, const struct lw_value *value,
+                                           const struct lw_resource *device)
 {
     if (!device || !value->maker->device)
         return NULL;
     size_t loop_start = lw_step_outermost(value->maker->step)->first_position;
-    size_t count = plan->allotments.count;
+    size_t count = plan->allocations.count;
     for (size_t i = count > MOST_LOOKED_BACK ? count - MOST_LOOKED_BACK : 0; i < count; i++) {
-        struct lw_allotment *allotment = &plan->allotments.items[i];
-        if (allotment->pinned_by == device && !allotment->is_lent &&
-            allotment->taken_until > loop_start && allotment->taken_until <= value->born)
-            return allotment;
+        struct lw_allocation *allocation = &plan->allocations.items[i];
+        if (allocation->pinned_by == device && !allocation->is_lent &&
+            allocation->taken_until > loop_start && allocation->taken_until <= value->born)
+            return allocation;
     }
     return NULL;
 }
@@ -48,13 +48,14 @@ static void place_on_host(struct lw_plan *plan, struct lw_value *value)
 {
     const struct lw_resource *device = pinning_device(plan, value);
     bool is_lent = lw_value_is_lent(value);
-    const struct lw_allotment *spent = is_lent ? NULL : spent_staging(plan, value, device);
-    value->allotment =
-        spent ? (size_t)(spent - plan->allotments.items)
-              : add_allotment(plan, (struct lw_allotment){.pinned_by = device, .is_lent = is_lent});
-    struct lw_allotment *allotment = &plan->allotments.items[value->allotment];
-    allotment->bytes = value->bytes > allotment->bytes ? value->bytes : allotment->bytes;
-    allotment->taken_until = value->dies + 1;
+    const struct lw_allocation *spent = is_lent ? NULL : spent_staging(plan, value, device);
+    value->allocation =
+        spent
+            ? (size_t)(spent - plan->allocations.items)
+            : add_allocation(plan, (struct lw_allocation){.pinned_by = device, .is_lent = is_lent});
+    struct lw_allocation *allocation = &plan->allocations.items[value->allocation];
+    allocation->bytes = value->bytes > allocation->bytes ? value->bytes : allocation->bytes;
+    allocation->taken_until = value->dies + 1;
 }
 
 // Every buffer that a loop writes outlasts the loop, so within a loop the value of an implied
@@ -92,7 +93,7 @@ static const struct lw_value *spent_value(const struct lw_plan *plan, const stru
         LW_EACH_OUTPUT (output, plan->program.instructions.items[position]) {
             const struct lw_value *spent = *output;
             if (spent->lifetime == LW_LIFETIME_LOCAL && may_use(value, spent->buffer) &&
-                plan->allotments.items[spent->allotment].taken_until <= value->born &&
+                plan->allocations.items[spent->allocation].taken_until <= value->born &&
                 spent->bytes >= value->bytes && (!best || spent->bytes < best->bytes))
                 best = spent;
         }
@@ -100,23 +101,23 @@ static const struct lw_value *spent_value(const struct lw_plan *plan, const stru
     return best;
 }
 
-// A buffer's own allotment comes first in its list, and then the newest.
-static size_t vacant_allotment(struct lw_plan *plan, const struct lw_value *value)
+// A buffer's own allocation comes first in its list, and then the newest.
+static size_t vacant_allocation(struct lw_plan *plan, const struct lw_value *value)
 {
-    size_t first = value->buffer->allotment;
+    size_t first = value->buffer->allocation;
     size_t index = first;
     for (size_t looked_at = 0; looked_at < MOST_LOOKED_BACK; looked_at++) {
-        const struct lw_allotment *allotment = &plan->allotments.items[index];
-        if (allotment->bytes == value->bytes && allotment->taken_until <= value->born)
+        const struct lw_allocation *allocation = &plan->allocations.items[index];
+        if (allocation->bytes == value->bytes && allocation->taken_until <= value->born)
             return index;
-        index = allotment->next;
+        index = allocation->next;
         if (!index)
             break;
     }
     size_t added =
-        add_allotment(plan, (struct lw_allotment){value->bytes, .buffer = value->buffer,
-                                                  .next = plan->allotments.items[first].next});
-    plan->allotments.items[first].next = added;
+        add_allocation(plan, (struct lw_allocation){value->bytes, .buffer = value->buffer,
+                                                    .next = plan->allocations.items[first].next});
+    plan->allocations.items[first].next = added;
     return added;
 }
 
@@ -127,16 +128,16 @@ static void place_output(struct lw_plan *plan, struct lw_instruction *maker, str
         return;
     }
     if (value->lifetime == LW_LIFETIME_CARRIED) {
-        value->allotment = value->buffer->allotment;
+        value->allocation = value->buffer->allocation;
     } else if (value->maker == maker) {
         const struct lw_value *replaced = input_to_replace(maker);
         replaced = replaced ? replaced : spent_value(plan, value);
-        value->allotment = replaced ? replaced->allotment : vacant_allotment(plan, value);
-        plan->allotments.items[value->allotment].taken_until = value->dies + 1;
+        value->allocation = replaced ? replaced->allocation : vacant_allocation(plan, value);
+        plan->allocations.items[value->allocation].taken_until = value->dies + 1;
     }
-    plan->allotments.items[value->allotment].is_needed = true;
+    plan->allocations.items[value->allocation].is_needed = true;
     for (size_t i = 0; i < maker->input_count; i++)
-        maker->op.in_place |= maker->inputs[i]->allotment == value->allotment;
+        maker->op.in_place |= maker->inputs[i]->allocation == value->allocation;
 }
 
 void lw_place(struct lw_plan *plan)
@@ -145,14 +146,14 @@ void lw_place(struct lw_plan *plan)
     LW_EACH (item, program->resources) {
         struct lw_resource *buffer = *item;
         if (buffer->kind == LW_RESOURCE_BUFFER)
-            buffer->allotment =
-                add_allotment(plan, (struct lw_allotment){buffer->bytes, .buffer = buffer,
-                                                          .is_needed = !buffer->is_implied});
+            buffer->allocation =
+                add_allocation(plan, (struct lw_allocation){buffer->bytes, .buffer = buffer,
+                                                            .is_needed = !buffer->is_implied});
     }
     LW_EACH (instruction, program->instructions)
         LW_EACH_OUTPUT (output, *instruction)
             if ((*output)->lifetime == LW_LIFETIME_CARRIED)
-                plan->allotments.items[(*output)->buffer->allotment].taken_until = SIZE_MAX;
+                plan->allocations.items[(*output)->buffer->allocation].taken_until = SIZE_MAX;
     LW_EACH (instruction, program->instructions)
         LW_EACH_OUTPUT (output, *instruction)
             place_output(plan, *instruction, *output);

@@ -18,9 +18,9 @@ size_t lw_plan_memory_allowed(const struct lw_plan *plan, const struct lw_resour
 size_t lw_plan_least_memory(const struct lw_plan *plan, const struct lw_resource *device)
 {
     size_t bytes = 0;
-    LW_EACH (allotment, plan->allotments)
-        if (allotment->is_needed && allotment->buffer && allotment->buffer->device == device &&
-            __builtin_add_overflow(bytes, allotment->bytes, &bytes))
+    LW_EACH (allocation, plan->allocations)
+        if (allocation->is_needed && allocation->buffer && allocation->buffer->device == device &&
+            __builtin_add_overflow(bytes, allocation->bytes, &bytes))
             return SIZE_MAX;
     return bytes;
 }

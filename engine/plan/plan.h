@@ -34,11 +34,11 @@ struct lw_binding {
 };
 
 // Memory for values whose lives do not overlap. A loop has one copy of it for each slot.
-struct lw_allotment {
+struct lw_allocation {
     size_t bytes;
     const struct lw_resource *buffer;    // the owner; NULL on the host
     const struct lw_resource *pinned_by; // the device that copies it in a loop, or NULL
-    size_t next;                         // the buffer's next allotment; 0 for none
+    size_t next;                         // the buffer's next allocation; 0 for none
     bool is_needed;                      // by a value, or as the buffer that the author asked for
     bool is_lent;                        // a ring owns the memory: see lw_value_is_lent
     size_t taken_until;                  // the first position at which it is free again
@@ -48,7 +48,7 @@ struct lw_plan {
     struct lw_program program;
     struct lw_plan_options options;
     struct lw_binding **bindings; // by resource index; NULL for all but devices
-    LW_LIST(struct lw_allotment) allotments;
+    LW_LIST(struct lw_allocation) allocations;
     bool clears_errors; // the graph has a ClearError, so a run may go on after an error
     bool is_frugal;     // hoisting, fusion and grouping are left out, since they would take memory
 };
@@ -112,7 +112,7 @@ void lw_group(struct lw_plan *plan);
 // Drops the copies of a host program's small blocks, which the device then reads and writes itself.
 void lw_zero_copy(struct lw_plan *plan);
 
-// Gives each value an allotment, in place where it can.
+// Gives each value an allocation, in place where it can.
 void lw_place(struct lw_plan *plan);
 
 // Chooses each outermost loop's slots, and how far an iteration may run ahead.

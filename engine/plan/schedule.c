@@ -124,18 +124,18 @@ static double host_bytes(const struct lw_plan *plan, const struct lw_step *loop,
     LW_EACH (instruction, instructions)
         LW_EACH_OUTPUT (item, *instruction) {
             const struct lw_value *output = *item;
-            if (counted[output->allotment])
+            if (counted[output->allocation])
                 continue;
-            const struct lw_allotment *allotment = &plan->allotments.items[output->allotment];
-            counted[output->allotment] = true;
-            *crosses_link |= allotment->pinned_by != NULL;
+            const struct lw_allocation *allocation = &plan->allocations.items[output->allocation];
+            counted[output->allocation] = true;
+            *crosses_link |= allocation->pinned_by != NULL;
             if (!output->buffer || lw_plan_shares_host_memory(plan, output->buffer->device))
-                bytes += (double)allotment->bytes *
+                bytes += (double)allocation->bytes *
                          (double)(output->is_grouped ? loop->most_grouped : 1);
         }
     LW_EACH (instruction, instructions)
         LW_EACH_OUTPUT (output, *instruction)
-            counted[(*output)->allotment] = false;
+            counted[(*output)->allocation] = false;
     return bytes;
 }
 
@@ -176,7 +176,7 @@ void lw_schedule(struct lw_plan *plan)
     const struct lw_program *program = &plan->program;
     struct lw_instruction **latest =
         LW_NEW_ARRAY(program->arena, struct lw_instruction *, program->resources.count);
-    bool *counted = LW_NEW_ARRAY(program->arena, bool, plan->allotments.count);
+    bool *counted = LW_NEW_ARRAY(program->arena, bool, plan->allocations.count);
 
     for (size_t i = 0; i < program->step_count; i = program->steps[i].end) {
         struct lw_step *loop = &program->steps[i];

@@ -59,7 +59,7 @@ struct lw_coordinates lw_coordinates_common(const struct lw_axis *labels, int64_
     if (!labels || !coordinates.axis)
         return coordinates;
     if (labels->blocks) {
-        if (lw_axis_flaw(labels, extent, extent, 1, &at) != LW_FLAW_NONE)
+        if (lw_axis_irregularity(labels, extent, extent, 1, &at) != LW_IRREGULAR_NONE)
             return lw_coordinates_at(NULL, extent, 0);
         coordinates.origin += lw_coordinate(&coordinates, 0);
         coordinates.quantity.reference = "start of block";

@@ -30,7 +30,7 @@ long double lw_loop_time_look_up(const struct lw_loop_time *times, int64_t itera
 // Whether the blocks start anew at each pause, so that none spans one.
 static bool is_split(const struct lw_axis *clock)
 {
-    return clock->blocks->passage_count > 1;
+    return clock->blocks->burst_count > 1;
 }
 
 long double lw_loop_time_end(const struct lw_loop_time *times, int64_t iteration)

@@ -69,7 +69,7 @@ static const char *old_file_of(const struct lw_plot *plot)
     return is_staged(plot) && lw_path_is_file(path) ? path : NULL;
 }
 
-static bool open_plotter(const void *settings, const struct lw_io *io, void **state,
+static bool open_plotter(const void *settings, const struct lw_stream_context *io, void **state,
                          struct lw_error *error)
 {
     const struct lw_plot *plot = settings;

@@ -20,8 +20,8 @@ void lw_dry_run_arrange(struct lw_plan *plan)
         step->slots = 1;
         step->most_iterations = step->most_iterations > 0;
     }
-    LW_EACH (allotment, plan->allotments)
-        allotment->is_lent = false;
+    LW_EACH (allocation, plan->allocations)
+        allocation->is_lent = false;
     LW_EACH (item, program->instructions) {
         struct lw_instruction *instruction = *item;
         if (instruction->action == LW_ACTION_READ)

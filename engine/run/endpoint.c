@@ -34,7 +34,7 @@ static bool reserve(void *state, size_t slot, struct lw_error *error)
     if (!endpoint->shares_blocks)
         return true;
     endpoint->device = lw_runtime_device(
-        runtime, runtime->plan->allotments.items[endpoint->value->allotment].pinned_by);
+        runtime, runtime->plan->allocations.items[endpoint->value->allocation].pinned_by);
     endpoint->spins = endpoint->device && lw_core_count() > 1;
     while (endpoint->block_count <= endpoint->connection->depth + (int64_t)slot) {
         struct lw_block *block = grow(endpoint, error);

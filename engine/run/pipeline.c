@@ -78,7 +78,7 @@ static bool prepare(struct lw_pipeline *pipeline, int64_t grouped)
 static void start_sources(struct lw_pipeline *pipeline)
 {
     struct lw_executor *executor = pipeline->executor;
-    struct lw_io io = {executor->runtime.pool, &pipeline->cancel, NULL};
+    struct lw_stream_context io = {executor->runtime.pool, &pipeline->cancel, NULL};
     struct lw_stream **link = &pipeline->sources;
     for (size_t i = pipeline->loop->first_position; i < pipeline->loop->end_position; i++) {
         struct lw_stream *source = &executor->streams.at[i];

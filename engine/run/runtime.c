@@ -17,7 +17,7 @@ void lw_runtime_init(struct lw_runtime *runtime, const struct lw_plan *plan, str
         .resources = LW_NEW_ARRAY(arena, struct lw_resource_state, program->resources.count),
         .instructions =
             LW_NEW_ARRAY(arena, struct lw_instruction_state, program->instructions.count),
-        .memory = lw_arena_alloc(arena, plan->allotments.count, sizeof *runtime->memory)};
+        .memory = lw_arena_alloc(arena, plan->allocations.count, sizeof *runtime->memory)};
     lw_timing_open(&runtime->timing, program, plan->options.traced);
     LW_EACH (resource, program->resources)
         if ((*resource)->kind == LW_RESOURCE_DEVICE)
@@ -43,37 +43,38 @@ struct lw_memory *lw_runtime_memory(struct lw_runtime *runtime, const struct lw_
                                     size_t slot)
 {
     bool one_a_slot = value->lifetime == LW_LIFETIME_LOCAL && value->maker->step->loop;
-    return &runtime->memory[value->allotment][one_a_slot ? slot : 0];
+    return &runtime->memory[value->allocation][one_a_slot ? slot : 0];
 }
 
 static struct lw_device *device_of(const struct lw_runtime *runtime,
-                                   const struct lw_allotment *allotment)
+                                   const struct lw_allocation *allocation)
 {
-    return lw_runtime_device(runtime, allotment->buffer ? allotment->buffer : allotment->pinned_by);
+    return lw_runtime_device(runtime,
+                             allocation->buffer ? allocation->buffer : allocation->pinned_by);
 }
 
 // Memory that is too small for a group is replaced. It cannot hold a value that the loop needs.
 static bool allocate(struct lw_runtime *runtime, size_t index, int64_t copies,
                      struct lw_memory *memory, struct lw_error *error)
 {
-    const struct lw_allotment *allotment = &runtime->plan->allotments.items[index];
-    size_t bytes = allotment->bytes * (size_t)copies;
-    if (allotment->is_lent)
+    const struct lw_allocation *allocation = &runtime->plan->allocations.items[index];
+    size_t bytes = allocation->bytes * (size_t)copies;
+    if (allocation->is_lent)
         return true;
     if (memory->bytes < bytes)
-        lw_memory_free(device_of(runtime, allotment), memory);
-    enum lw_memory_kind kind = !allotment->buffer           ? LW_MEMORY_PINNED
-                               : allotment->buffer->managed ? LW_MEMORY_MANAGED
-                                                            : LW_MEMORY_DEVICE;
+        lw_memory_free(device_of(runtime, allocation), memory);
+    enum lw_memory_kind kind = !allocation->buffer           ? LW_MEMORY_PINNED
+                               : allocation->buffer->managed ? LW_MEMORY_MANAGED
+                                                             : LW_MEMORY_DEVICE;
     return memory->handle || memory->host ||
-           lw_memory_alloc(device_of(runtime, allotment), kind, bytes, memory, error);
+           lw_memory_alloc(device_of(runtime, allocation), kind, bytes, memory, error);
 }
 
-static void free_allotment(struct lw_runtime *runtime, size_t index, size_t first_slot)
+static void free_allocation(struct lw_runtime *runtime, size_t index, size_t first_slot)
 {
-    const struct lw_allotment *allotment = &runtime->plan->allotments.items[index];
-    for (size_t slot = first_slot; slot < LW_MAX_SLOTS && !allotment->is_lent; slot++)
-        lw_memory_free(device_of(runtime, allotment), &runtime->memory[index][slot]);
+    const struct lw_allocation *allocation = &runtime->plan->allocations.items[index];
+    for (size_t slot = first_slot; slot < LW_MAX_SLOTS && !allocation->is_lent; slot++)
+        lw_memory_free(device_of(runtime, allocation), &runtime->memory[index][slot]);
 }
 
 static bool open_queue(struct lw_device *device, struct lw_slot_queue *queue,
@@ -177,7 +178,7 @@ bool lw_runtime_prepare(struct lw_runtime *runtime, const struct lw_instruction 
                         size_t slot, struct lw_error *error)
 {
     LW_EACH_OUTPUT (output, instruction)
-        if (!allocate(runtime, (*output)->allotment, (*output)->is_grouped ? runtime->grouped : 1,
+        if (!allocate(runtime, (*output)->allocation, (*output)->is_grouped ? runtime->grouped : 1,
                       lw_runtime_memory(runtime, *output, slot), error))
             return false;
     return prepare(runtime, instruction, slot, error) &&
@@ -191,7 +192,7 @@ static void free_value(struct lw_runtime *runtime, const struct lw_value *value,
     size_t count = value->readers.count;
     bool stays = value->buffer ||
                  (count > 0 && value->readers.items[count - 1]->position >= after->end_position);
-    free_allotment(runtime, value->allotment, first_slot == 0 && stays ? 1 : first_slot);
+    free_allocation(runtime, value->allocation, first_slot == 0 && stays ? 1 : first_slot);
 }
 
 static void discard_recordings(struct lw_runtime *runtime, const struct lw_instruction *first)
@@ -229,7 +230,7 @@ void lw_runtime_regroup(struct lw_runtime *runtime, const struct lw_step *loop, 
         unprepare(runtime, instruction, 0);
         LW_EACH_OUTPUT (output, instruction)
             if ((*output)->lifetime == LW_LIFETIME_LOCAL)
-                free_allotment(runtime, (*output)->allotment, 0);
+                free_allocation(runtime, (*output)->allocation, 0);
         lw_group_resize(instruction, count);
     }
 }
@@ -322,8 +323,9 @@ bool lw_runtime_acquire(struct lw_runtime *runtime, const struct lw_resource *re
         break;
     case LW_RESOURCE_BUFFER:
         whole = state->acquired =
-            !runtime->plan->allotments.items[resource->allotment].is_needed ||
-            allocate(runtime, resource->allotment, 1, runtime->memory[resource->allotment], error);
+            !runtime->plan->allocations.items[resource->allocation].is_needed ||
+            allocate(runtime, resource->allocation, 1, runtime->memory[resource->allocation],
+                     error);
         break;
     }
     state->was_acquired = state->acquired;
@@ -341,10 +343,10 @@ bool lw_runtime_release(struct lw_runtime *runtime, const struct lw_resource *re
         close_library(runtime, state);
         return true;
     }
-    size_t index = resource->allotment;
+    size_t index = resource->allocation;
     do {
-        free_allotment(runtime, index, 0);
-        index = runtime->plan->allotments.items[index].next;
+        free_allocation(runtime, index, 0);
+        index = runtime->plan->allocations.items[index].next;
     } while (index);
     return true;
 }

@@ -59,7 +59,7 @@ struct lw_runtime {
     bool is_timed[LW_MAX_SLOTS];
     struct lw_resource_state *resources;       // by resource index
     struct lw_instruction_state *instructions; // by position
-    struct lw_memory (*memory)[LW_MAX_SLOTS];  // by allotment
+    struct lw_memory (*memory)[LW_MAX_SLOTS];  // by allocation
     LW_LIST(const struct lw_resource *) devices;
     struct lw_listener listener;        // for the devices; may be zeroed
     const char *_Atomic running_kernel; // the id of the Kernel that is being submitted

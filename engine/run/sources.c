@@ -20,7 +20,7 @@ static size_t count_readers(const struct lw_stream *stream, size_t slots, int64_
                                                                                     : 0;
 }
 
-void lw_source_start(struct lw_stream *stream, const struct lw_io *io, size_t slots,
+void lw_source_start(struct lw_stream *stream, const struct lw_stream_context *io, size_t slots,
                      int64_t grouped)
 {
     struct lw_error *error = &stream->readings[0].error;

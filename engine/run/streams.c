@@ -1,6 +1,7 @@
 #include "run/streams.h"
 
-bool lw_stream_open(struct lw_stream *stream, const struct lw_io *io, struct lw_error *error)
+bool lw_stream_open(struct lw_stream *stream, const struct lw_stream_context *io,
+                    struct lw_error *error)
 {
     if (stream->is_open)
         return true;
@@ -61,14 +62,15 @@ int64_t lw_streams_write(struct lw_streams *streams, const struct lw_instruction
 bool lw_streams_salvage(const struct lw_streams *streams, const struct lw_sink *sink,
                         const void *item, const char *what, struct lw_error *outcome)
 {
-    struct lw_io io = {streams->io.pool, streams->io.cancel, what};
+    struct lw_stream_context io = {streams->io.pool, streams->io.cancel, what};
     void *state = NULL;
     if (!sink->open(sink->settings, &io, &state, outcome))
         return false;
     lw_error_set(outcome, LW_CODE_FILE_IO, "it is empty");
     bool kept = sink->write(state, 0, 1, item, outcome) && sink->kept(state, outcome);
     sink->close(state);
-    return kept || (sink->spare && lw_streams_salvage(streams, sink->spare, item, what, outcome));
+    return kept ||
+           (sink->fallback && lw_streams_salvage(streams, sink->fallback, item, what, outcome));
 }
 
 void lw_streams_watch(struct lw_streams *streams, struct lw_ledger *ledger,
@@ -96,7 +98,8 @@ void lw_sink_take_warning(const struct lw_stream *stream, struct lw_ledger *ledg
         lw_ledger_warn(ledger, write->step, &warning);
 }
 
-static bool publish(struct lw_stream *stream, const struct lw_io *io, struct lw_ledger *ledger)
+static bool publish(struct lw_stream *stream, const struct lw_stream_context *io,
+                    struct lw_ledger *ledger)
 {
     const struct lw_instruction *write = stream->instruction;
     struct lw_error error;
@@ -112,8 +115,8 @@ static bool publish(struct lw_stream *stream, const struct lw_io *io, struct lw_
     return true;
 }
 
-static void finish(struct lw_stream *stream, const struct lw_io *io, struct lw_ledger *ledger,
-                   bool succeeded)
+static void finish(struct lw_stream *stream, const struct lw_stream_context *io,
+                   struct lw_ledger *ledger, bool succeeded)
 {
     const struct lw_instruction *own = stream->instruction;
     struct lw_error warning;
@@ -134,8 +137,8 @@ static bool are_fit(struct lw_streams *streams, struct lw_ledger *ledger,
         const struct lw_stream *stream = &streams->at[i];
         const struct lw_instruction *write = stream->instruction;
         struct lw_error error;
-        if (write->action == LW_ACTION_WRITE && stream->is_open && write->sink.is_fit &&
-            !write->sink.is_fit(stream->state, &error)) {
+        if (write->action == LW_ACTION_WRITE && stream->is_open && write->sink.can_publish &&
+            !write->sink.can_publish(stream->state, &error)) {
             lw_ledger_raise(ledger, write->step, &error);
             return false;
         }

@@ -48,7 +48,7 @@ struct lw_stream {
 };
 
 struct lw_streams {
-    struct lw_io io;
+    struct lw_stream_context io;
     struct lw_stream *at;       // by position
     struct lw_pool *background; // for the sinks of the current loop, once it has run a while
     bool is_stopped;            // a stop request has cut the run short
@@ -62,14 +62,15 @@ static inline bool lw_streams_are_cut_off(const struct lw_streams *streams)
 }
 
 // Each does nothing if the stream is already open, or closed.
-bool lw_stream_open(struct lw_stream *stream, const struct lw_io *io, struct lw_error *error);
+bool lw_stream_open(struct lw_stream *stream, const struct lw_stream_context *io,
+                    struct lw_error *error);
 void lw_stream_close(struct lw_stream *stream);
 
 // Whether an open source has data beyond the items that were used. Join its readers first.
 bool lw_source_leftover(struct lw_stream *stream, int64_t used, struct lw_error *warning);
 
 // Opens a block source and starts its readers. A failure becomes that of the first block.
-void lw_source_start(struct lw_stream *stream, const struct lw_io *io, size_t slots,
+void lw_source_start(struct lw_stream *stream, const struct lw_stream_context *io, size_t slots,
                      int64_t grouped);
 
 // Starts reading blocks into a slot that has been released. Ask for them in order. A live source

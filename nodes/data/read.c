@@ -301,8 +301,8 @@ static void warn_if_no_block(struct lw_infer *infer)
         "there will be no iteration: '%s' is %" PRId64 ", but %s is %s, whose %s axis has %s",
         blocks->key, blocks->size, read->reader.name, lw_shape_phrase(shape).text,
         framed ? "first" : "last",
-        blocks->passages ? "fewer between its pauses"
-                         : lw_arena_format(infer->arena, "only %" PRId64, (int64_t)blocks->length));
+        blocks->bursts ? "fewer between its pauses"
+                       : lw_arena_format(infer->arena, "only %" PRId64, (int64_t)blocks->length));
     if (blocks->length == 0)
         return;
     if (shape->extent[framed ? shape->rank - 1 : 0] < blocks->size)

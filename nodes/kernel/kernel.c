@@ -88,7 +88,7 @@ static void infer(struct lw_infer *infer)
     struct lw_shape grid = config->grid.rank ? config->grid : default_grid(&config->shape);
     for (int axis = 0; axis < LW_GRID_AXES; axis++) {
         user->grid[axis] = length_along(&grid, axis);
-        user->group[axis] = config->group.rank ? length_along(&config->group, axis) : 0;
+        user->work_group[axis] = config->group.rank ? length_along(&config->group, axis) : 0;
     }
     lw_infer_result(infer, &(struct lw_array){.dtype = config->dtype, .shape = config->shape});
 }

@@ -64,20 +64,16 @@ START_TEST(a_pause_is_found_in_just_the_windows_that_span_it)
             for (int64_t at = 0; at + size <= extent; at += hop)
                 spans |= lw_axis_even_until(&axis, iteration, at, at + size) < at + size;
         const struct lw_segment *where = NULL;
-        ck_assert_int_eq(lw_axis_flaw(&axis, extent, size, hop, &where),
-                         spans ? LW_FLAW_PAUSE : LW_FLAW_NONE);
+        ck_assert_int_eq(lw_axis_irregularity(&axis, extent, size, hop, &where),
+                         spans ? LW_IRREGULAR_PAUSE : LW_IRREGULAR_NONE);
     }
 }
 
 START_TEST(split_blocks_have_each_sample_once)
 {
-    struct lw_passage passages[] = {{0, 10, 0}, {10, 12, 0}, {12, 20, 0}};
-    struct lw_blocking blocks = {.size = 4,
-                                 .hop = 4,
-                                 .length = 20,
-                                 .passages = passages,
-                                 .passage_count = 3,
-                                 .gives_short = true};
+    struct lw_burst bursts[] = {{0, 10, 0}, {10, 12, 0}, {12, 20, 0}};
+    struct lw_blocking blocks = {
+        .size = 4, .hop = 4, .length = 20, .bursts = bursts, .burst_count = 3, .gives_short = true};
     lw_blocking_number(&blocks);
     int64_t next = 0;
     for (int64_t i = 0; i < lw_blocking_total(&blocks); i++) {

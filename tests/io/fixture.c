@@ -62,7 +62,7 @@ static void close_source(void *object)
 }
 
 struct open_source *open_source(const struct lw_reader *reader, struct lw_block_keys blocking,
-                                struct lw_io io)
+                                struct lw_stream_context io)
 {
     assert_ok(reader);
     blocking.noun = "sample";
@@ -96,7 +96,8 @@ struct lw_writing *plan_writing(const char *path, struct lw_shape item, bool joi
 bool sink_open(struct open_sink *open, const struct lw_writing *writing)
 {
     *open = (struct open_sink){.sink = lw_writer_sink(writing)};
-    return open->sink.open(open->sink.settings, &(struct lw_io){0}, &open->state, &error);
+    return open->sink.open(open->sink.settings, &(struct lw_stream_context){0}, &open->state,
+                           &error);
 }
 
 bool sink_write(struct open_sink *open, int64_t count, const void *items)

@@ -47,7 +47,7 @@ struct open_source {
 
 // Closed after the test.
 struct open_source *open_source(const struct lw_reader *reader, struct lw_block_keys blocking,
-                                struct lw_io io);
+                                struct lw_stream_context io);
 
 // Plans i16 items at 8000 Hz, in the format of the path's extension.
 struct lw_writing *plan_writing(const char *path, struct lw_shape item, bool joined);

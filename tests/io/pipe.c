@@ -20,8 +20,8 @@ static struct live open_live(struct lw_block_keys blocking, const struct lw_canc
     options.offset = 4;
     blocking.size = 4;
     blocking.axis = 1;
-    const struct open_source *source =
-        open_source(open_reader("x.bin", &options), blocking, (struct lw_io){.cancel = cancel});
+    const struct open_source *source = open_source(open_reader("x.bin", &options), blocking,
+                                                   (struct lw_stream_context){.cancel = cancel});
     ck_assert(!source->source.seekable);
     return (struct live){.open = source, .writer = open("x.bin", O_WRONLY)};
 }

@@ -135,7 +135,8 @@ static void run_trial(const struct trial *trial, struct lw_pool *pool, int numbe
 {
     int64_t split = trial->item_count / 2;
     struct halves halves = {
-        .open = open_source(reader_for(trial), trial->blocking, (struct lw_io){.pool = pool}),
+        .open = open_source(reader_for(trial), trial->blocking,
+                            (struct lw_stream_context){.pool = pool}),
         .first = {0, split},
         .count = {split, trial->item_count - split + 1},
         .item_size = lw_shape_count(&trial->item),
@@ -166,8 +167,8 @@ END_TEST
 static int reads_for(struct lw_shape shape, int64_t block, int64_t count)
 {
     const struct lw_reader *reader = counting_reader(shape);
-    const struct open_source *open =
-        open_source(reader, (struct lw_block_keys){.size = block, .axis = 1}, (struct lw_io){0});
+    const struct open_source *open = open_source(
+        reader, (struct lw_block_keys){.size = block, .axis = 1}, (struct lw_stream_context){0});
     int32_t *into = LW_NEW_ARRAY(test_arena, int32_t, (size_t)(count * shape.extent[0] * block));
     int64_t got;
     assert_ok(open->source.read(open->state, 0, count, into, &got, &error));
@@ -188,7 +189,7 @@ static struct open_source *open_ragged_file(enum lw_tail tail)
     save_bytes("x.bin", ramp(11), 21);
     return open_source(open_reader("x.bin", NULL),
                        (struct lw_block_keys){.size = 4, .axis = 1, .tail = tail},
-                       (struct lw_io){0});
+                       (struct lw_stream_context){0});
 }
 
 START_TEST(what_is_left_over_is_counted)
@@ -200,7 +201,7 @@ START_TEST(what_is_left_over_is_counted)
     assert_contains(error.message, "6 samples");
 
     open = open_source(counting_reader(SHAPE(8)), (struct lw_block_keys){.size = 4},
-                       (struct lw_io){0});
+                       (struct lw_stream_context){0});
     ck_assert(!open->source.leftover(open->state, 2, &error));
 }
 END_TEST

@@ -76,7 +76,7 @@ START_TEST(a_recording_cut_short_gives_its_whole_samples_and_a_warning)
     ck_assert_int_eq(truncate("x.wav", 44 + 27), 0);
     const struct lw_reader *reader = open_reader("x.wav", NULL);
     const struct open_source *open =
-        open_source(reader, (struct lw_block_keys){0}, (struct lw_io){0});
+        open_source(reader, (struct lw_block_keys){0}, (struct lw_stream_context){0});
     ck_assert_mem_eq(read_stored(reader), ramp(12), 24);
     ck_assert(open->source.leftover(open->state, 1, &error));
     assert_contains(error.message, "6 of the 10 samples");

@@ -44,8 +44,8 @@ START_TEST(a_block_and_its_result_share_pinned_memory)
 {
     struct lw_plan *plan = plan_nodes(INTERLEAVED "}\n" FFT_AND_WRITE, "test", false);
     size_t pinned = 0;
-    LW_EACH (allotment, plan->allotments)
-        pinned += allotment->pinned_by ? allotment->bytes : 0;
+    LW_EACH (allocation, plan->allocations)
+        pinned += allocation->pinned_by ? allocation->bytes : 0;
     ck_assert_uint_eq(pinned, 144);
 }
 

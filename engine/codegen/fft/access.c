@@ -9,45 +9,45 @@ enum {
     PREFETCH_BYTES = 128
 };
 
-static void add_parameters(struct lw_buffer *source, const struct lw_op *op)
+static void add_parameters(struct lw_strbuf *source, const struct lw_op *op)
 {
-    lw_buffer_format(source, "#define PARAMETERS ");
+    lw_strbuf_format(source, "#define PARAMETERS ");
     for (size_t i = 0; i < op->input_count; i++)
-        lw_buffer_format(source, "GLOBAL const %s *RESTRICT in%zu, ",
+        lw_strbuf_format(source, "GLOBAL const %s *RESTRICT in%zu, ",
                          lw_source_type(op->inputs[i].dtype), i);
-    lw_buffer_format(source,
+    lw_strbuf_format(source,
                      "i64 iterations, i64 first_iteration, i64 end_iteration\n#define ARGUMENTS ");
     for (size_t i = 0; i < op->input_count; i++)
-        lw_buffer_format(source, "in%zu, ", i);
-    lw_buffer_format(source, "iterations, first_iteration, end_iteration\n\n");
+        lw_strbuf_format(source, "in%zu, ", i);
+    lw_strbuf_format(source, "iterations, first_iteration, end_iteration\n\n");
 }
 
-static void add_row_start(struct lw_buffer *source, const struct lw_fft_side *side, size_t input)
+static void add_row_start(struct lw_strbuf *source, const struct lw_fft_side *side, size_t input)
 {
     const struct lw_view *view = &side->map->inputs[input];
-    lw_buffer_format(
+    lw_strbuf_format(
         source, "    GLOBAL const %s *row%zu = in%zu + (%" PRId64 " + later * %" PRId64,
         lw_source_type(view->dtype), input, input - side->first_input + side->first_parameter,
         view->offset, view->iteration_stride);
     for (int axis = 0; axis < side->domain.rank; axis++)
         if (axis != side->column_axis)
-            lw_buffer_format(source, " + i%d * %" PRId64, axis, view->stride[axis]);
-    lw_buffer_format(source, ");\n");
+            lw_strbuf_format(source, " + i%d * %" PRId64, axis, view->stride[axis]);
+    lw_strbuf_format(source, ");\n");
 }
 
 // Opens a function, and finds the row's place: i0, i1, ... along the axes, the iteration `later`
 // than the call's first, and row0, row1, ... in the inputs.
-static void add_opening(struct lw_buffer *source, const struct lw_fft_side *side, const char *type,
+static void add_opening(struct lw_strbuf *source, const struct lw_fft_side *side, const char *type,
                         const char *name, const char *more_parameters)
 {
-    lw_buffer_format(source, "FUNCTION %s %s(PARAMETERS, u32 row, %s)\n{\n", type, name,
+    lw_strbuf_format(source, "FUNCTION %s %s(PARAMETERS, u32 row, %s)\n{\n", type, name,
                      more_parameters);
     for (int axis = side->domain.rank - 1; axis >= 0; axis--)
         if (axis != side->column_axis)
-            lw_buffer_format(source,
+            lw_strbuf_format(source,
                              "    const i64 i%d = row %% %" PRId64 "; row /= %" PRId64 ";\n", axis,
                              side->domain.extent[axis], side->domain.extent[axis]);
-    lw_buffer_format(source, "    const i64 later = %s;\n",
+    lw_strbuf_format(source, "    const i64 later = %s;\n",
                      side->map->iterations > 1 ? "row" : "0");
     for (size_t i = side->first_input; i < side->map->input_count; i++)
         add_row_start(source, side, i);
@@ -66,69 +66,69 @@ static bool is_read_in_pairs(const struct lw_fft_side *side, size_t input)
 }
 
 // Calls the side's expression at `column`. A `member` names that column in pair0, pair1, ...
-static void add_call(struct lw_buffer *source, const struct lw_fft_side *side, const char *name,
+static void add_call(struct lw_strbuf *source, const struct lw_fft_side *side, const char *name,
                      const char *column, const char *member)
 {
-    lw_buffer_format(source, "%s(first_iteration + later%s", name,
+    lw_strbuf_format(source, "%s(first_iteration + later%s", name,
                      side->needs.end ? ", end_iteration" : "");
     if (side->first_input > 0 && side->needs.read[0])
-        lw_buffer_format(source, ", value");
+        lw_strbuf_format(source, ", value");
     for (size_t i = side->first_input; i < side->map->input_count; i++) {
         const char *element =
             lw_arena_format(source->arena, "row%zu[(i64)(%s) * %" PRId64 "]", i, column,
                             side->map->inputs[i].stride[side->column_axis]);
         if (member && is_read_in_pairs(side, i))
-            lw_buffer_format(source, ", pair%zu.%s", i, member);
+            lw_strbuf_format(source, ", pair%zu.%s", i, member);
         else if (side->needs.read[i])
-            lw_buffer_format(source, ", %s", element);
+            lw_strbuf_format(source, ", %s", element);
         if (side->needs.gathered[i])
-            lw_buffer_format(source, ", &%s", element);
+            lw_strbuf_format(source, ", &%s", element);
     }
     for (int axis = 0; axis < side->domain.rank; axis++)
         if (side->needs.index[axis] && axis == side->column_axis)
-            lw_buffer_format(source, ", %s", column);
+            lw_strbuf_format(source, ", %s", column);
         else if (side->needs.index[axis])
-            lw_buffer_format(source, ", i%d", axis);
-    lw_buffer_format(source, ", held + %d, fills)", member && *member == 'y');
+            lw_strbuf_format(source, ", i%d", axis);
+    lw_strbuf_format(source, ", held + %d, fills)", member && *member == 'y');
 }
 
-static void add_pair(struct lw_buffer *source, enum lw_dtype dtype, size_t input)
+static void add_pair(struct lw_strbuf *source, enum lw_dtype dtype, size_t input)
 {
-    lw_buffer_format(source,
+    lw_strbuf_format(source,
                      "    typedef struct __attribute__((aligned(%zu))) { %s x, y; } pair%zu_t;\n"
                      "    const pair%zu_t pair%zu = ((GLOBAL const pair%zu_t *)row%zu)[column];\n",
                      2 * lw_dtype_size(dtype), lw_source_type(dtype), input, input, input, input,
                      input);
 }
 
-static void add_load(struct lw_buffer *source, const struct lw_fft_side *side)
+static void add_load(struct lw_strbuf *source, const struct lw_fft_side *side)
 {
     add_opening(source, side, "c64", "load", "int column, loaded_held *held, bool fills");
     if (side->map->output.dtype == LW_C64) {
-        lw_buffer_format(source, "    return ");
+        lw_strbuf_format(source, "    return ");
         add_call(source, side, "loaded", "column", NULL);
-        lw_buffer_format(source, ";\n}\n\n");
+        lw_strbuf_format(source, ";\n}\n\n");
         return;
     }
     for (size_t i = 0; i < side->map->input_count; i++)
         if (is_read_in_pairs(side, i))
             add_pair(source, side->map->inputs[i].dtype, i);
-    lw_buffer_format(source, "    return c64_of(");
+    lw_strbuf_format(source, "    return c64_of(");
     add_call(source, side, "loaded", "2 * column", "x");
-    lw_buffer_format(source, ",\n        ");
+    lw_strbuf_format(source, ",\n        ");
     add_call(source, side, "loaded", "2 * column + 1", "y");
-    lw_buffer_format(source, ");\n}\n\n");
+    lw_strbuf_format(source, ");\n}\n\n");
 }
 
-static void add_store(struct lw_buffer *source, const struct lw_fft_side *side)
+static void add_store(struct lw_strbuf *source, const struct lw_fft_side *side)
 {
     add_opening(source, side, lw_source_type(side->map->output.dtype), "store",
                 side->map->inputs->dtype == LW_C64
                     ? "int column, c64 value, stored_held *held, bool fills"
                     : "int column, f32 value, stored_held *held, bool fills");
-    lw_buffer_format(source, "    return ");
+    lw_strbuf_format(source, "    return ");
     add_call(source, side, "stored", "column", NULL);
-    lw_buffer_format(source, ";\n}\n\n");
+    lw_strbuf_format(source, ";\n}\n\n");
 }
 
 // How many neighbouring elements of an input a row is likely to read, or 0 if they lie apart.
@@ -142,24 +142,24 @@ static int64_t run_of(const struct lw_fft_side *side, size_t input)
     return gathers_run && view->gather_extent <= 2 * columns ? view->gather_extent : 0;
 }
 
-static void add_prefetch(struct lw_buffer *source, const struct lw_fft_side *side)
+static void add_prefetch(struct lw_strbuf *source, const struct lw_fft_side *side)
 {
     add_opening(source, side, "void", "fetch_ahead", "int lane");
     for (size_t i = 0; i < side->map->input_count; i++) {
         if (!lw_fft_side_moves(side, i) || run_of(side, i) == 0)
             continue;
         size_t step = PREFETCH_BYTES / lw_dtype_size(side->map->inputs[i].dtype);
-        lw_buffer_format(source,
+        lw_strbuf_format(source,
                          "#pragma unroll\n"
                          "    for (int at = 0; at < %" PRId64 "; at += LANES * %zu)\n"
                          "        if (at + lane * %zu < %" PRId64 ")\n"
                          "            PREFETCH(row%zu + at + lane * %zu);\n",
                          run_of(side, i), step, step, run_of(side, i), i, step);
     }
-    lw_buffer_format(source, "}\n\n");
+    lw_strbuf_format(source, "}\n\n");
 }
 
-void lw_fft_add_access(struct lw_buffer *source, const struct lw_fft_plan *plan)
+void lw_fft_add_access(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
     add_parameters(source, plan->op);
     lw_source_add_expression(source, "loaded", plan->load.map, &plan->load.needs,

@@ -88,37 +88,37 @@ static const struct {
     [LW_FFT_TO_REAL] = {"2 * HELD", "2 * (lane + i / 2 * LANES) + i % 2", samples},
 };
 
-static void add_complex_inversion(struct lw_buffer *source, const struct lw_fft_plan *plan)
+static void add_complex_inversion(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
     if (plan->form == LW_FFT_COMPLEX && plan->inverse)
-        lw_buffer_format(source, "%s", swap);
+        lw_strbuf_format(source, "%s", swap);
 }
 
-void lw_fft_add_load_holding(struct lw_buffer *source, const struct lw_fft_plan *plan)
+void lw_fft_add_load_holding(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
-    lw_buffer_format(source, "    enum { LOADERS = %s };\n%s", plan->staged ? "THREADS" : "LANES",
+    lw_strbuf_format(source, "    enum { LOADERS = %s };\n%s", plan->staged ? "THREADS" : "LANES",
                      load_holding);
 }
 
-void lw_fft_add_loading(struct lw_buffer *source, const struct lw_fft_plan *plan)
+void lw_fft_add_loading(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
     if (plan->staged)
-        lw_buffer_format(source, "%s%s", stage, plan->form == LW_FFT_TO_REAL ? tangle : unstage);
+        lw_strbuf_format(source, "%s%s", stage, plan->form == LW_FFT_TO_REAL ? tangle : unstage);
     else
-        lw_buffer_format(source, "%s", direct);
+        lw_strbuf_format(source, "%s", direct);
     add_complex_inversion(source, plan);
 }
 
-void lw_fft_add_columns(struct lw_buffer *source, const struct lw_fft_plan *plan)
+void lw_fft_add_columns(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
-    lw_buffer_format(source,
+    lw_strbuf_format(source,
                      "enum { RESULTS = %s };\n"
                      "FUNCTION int column_of(int lane, int i)\n{\n    return %s;\n}\n\n",
                      forms[plan->form].count, forms[plan->form].column);
 }
 
-void lw_fft_add_results(struct lw_buffer *source, const struct lw_fft_plan *plan)
+void lw_fft_add_results(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
     add_complex_inversion(source, plan);
-    lw_buffer_format(source, "%s", forms[plan->form].results);
+    lw_strbuf_format(source, "%s", forms[plan->form].results);
 }

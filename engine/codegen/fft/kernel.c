@@ -52,10 +52,10 @@ static const char round_opening[] =
 #define STORED "store(ARGUMENTS, row, column, results[i], &for_store[i], false)"
 
 // Runs a statement for each of the thread's results that the store takes, in its `column`.
-static void add_for_each_column(struct lw_buffer *source, const char *condition,
+static void add_for_each_column(struct lw_strbuf *source, const char *condition,
                                 const char *statement)
 {
-    lw_buffer_format(source,
+    lw_strbuf_format(source,
                      "        if (%s) {\n"
                      "#pragma unroll\n"
                      "            for (int i = 0; i < RESULTS; i++) {\n"
@@ -68,7 +68,7 @@ static void add_for_each_column(struct lw_buffer *source, const char *condition,
 }
 
 // `totals_start` is where a fold's totals lie in the kernel's output.
-static void add_constants(struct lw_buffer *source, const struct lw_fft_plan *plan,
+static void add_constants(struct lw_strbuf *source, const struct lw_fft_plan *plan,
                           int64_t totals_start)
 {
     const struct {
@@ -93,12 +93,12 @@ static void add_constants(struct lw_buffer *source, const struct lw_fft_plan *pl
         {"RUN", plan->store.domain.extent[plan->store.column_axis]},
     };
     for (size_t i = 0; i < LW_COUNT(constants); i++)
-        lw_buffer_format(source, "#define %s %" PRId64 "\n", constants[i].name, constants[i].value);
-    lw_buffer_format(source, "typedef u32 index_t;\ntypedef %s cell_t;\ntypedef %s value_t;\n\n",
+        lw_strbuf_format(source, "#define %s %" PRId64 "\n", constants[i].name, constants[i].value);
+    lw_strbuf_format(source, "typedef u32 index_t;\ntypedef %s cell_t;\ntypedef %s value_t;\n\n",
                      plan->by_parts ? "f32" : "c64", lw_source_type(plan->op->output.dtype));
 }
 
-static void add_function(struct lw_buffer *source, const char *name, const struct lw_expr *expr)
+static void add_function(struct lw_strbuf *source, const char *name, const struct lw_expr *expr)
 {
     const struct lw_view inputs[] = {{.dtype = expr->dtype}, {.dtype = expr->dtype}};
     const struct lw_op map = {.inputs = inputs, .input_count = LW_COUNT(inputs), .map = expr};
@@ -107,7 +107,7 @@ static void add_function(struct lw_buffer *source, const char *name, const struc
 }
 
 // Defines `merge`, of two totals, and `nothing`, the total that changes no other.
-static void add_fold(struct lw_buffer *source, enum lw_fold_kind kind, enum lw_dtype dtype)
+static void add_fold(struct lw_strbuf *source, enum lw_fold_kind kind, enum lw_dtype dtype)
 {
     static const struct {
         enum lw_expr_kind merge;
@@ -126,33 +126,33 @@ static void add_fold(struct lw_buffer *source, enum lw_fold_kind kind, enum lw_d
 }
 
 // Finds what a thread holds, and leaves the loop of rounds open.
-static void add_round(struct lw_buffer *source, const struct lw_fft_plan *plan)
+static void add_round(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
     lw_fft_add_load_holding(source, plan);
     lw_fft_add_twiddles(source, plan);
-    lw_buffer_format(source, "    stored_held for_store[RESULTS];\n");
+    lw_strbuf_format(source, "    stored_held for_store[RESULTS];\n");
     add_for_each_column(source, "true",
                         lw_arena_format(source->arena,
                                         "store(ARGUMENTS, 0, column, %s, &for_store[i], true)",
                                         plan->form == LW_FFT_TO_REAL ? "0" : "c64_of(0, 0)"));
-    lw_buffer_format(source, "%s", round_opening);
+    lw_strbuf_format(source, "%s", round_opening);
     lw_fft_add_loading(source, plan);
     lw_fft_add_passes(source, plan);
     lw_fft_add_results(source, plan);
 }
 
-static void add_plain_kernel(struct lw_buffer *source, const struct lw_fft_plan *plan)
+static void add_plain_kernel(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
-    lw_buffer_format(source, "%s%s", plain_rows, opening);
+    lw_strbuf_format(source, "%s%s", plain_rows, opening);
     add_round(source, plan);
     add_for_each_column(source, "HAS_ROW(team, round)", "out[(i64)row * RUN + column] = " STORED);
-    lw_buffer_format(source, "    }\n");
+    lw_strbuf_format(source, "    }\n");
 }
 
-static void add_folding_kernel(struct lw_buffer *source, const struct lw_fft_plan *plan)
+static void add_folding_kernel(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
     add_fold(source, plan->store.map->fold.kind, plan->op->output.dtype);
-    lw_buffer_format(source,
+    lw_strbuf_format(source,
                      "%s%s"
                      "    value_t totals[RESULTS];\n"
                      "#pragma unroll\n"
@@ -162,7 +162,7 @@ static void add_folding_kernel(struct lw_buffer *source, const struct lw_fft_pla
     add_round(source, plan);
     add_for_each_column(source, "HAS_ROW(team, round)",
                         "totals[i] = merge(0, totals[i], " STORED ")");
-    lw_buffer_format(source, "    }\n");
+    lw_strbuf_format(source, "    }\n");
     add_for_each_column(source, "HAS_ROW(team, 0)",
                         "out[TOTALS_START + (i64)JOB(team) * RUN + column] = totals[i]");
 }
@@ -170,14 +170,14 @@ static void add_folding_kernel(struct lw_buffer *source, const struct lw_fft_pla
 static const char *transform_source(struct lw_arena *arena, const struct lw_fft_plan *plan,
                                     int64_t totals_start)
 {
-    struct lw_buffer source = {.arena = arena};
+    struct lw_strbuf source = {.arena = arena};
     lw_source_add_prelude(&source);
     add_constants(&source, plan, totals_start);
     lw_source_add_called(&source, (struct lw_needs[]){plan->load.needs, plan->store.needs}, 2);
     lw_fft_add_access(&source, plan);
     lw_fft_add_arithmetic(&source, plan);
     lw_fft_add_columns(&source, plan);
-    lw_buffer_format(&source, "%s", run_test);
+    lw_strbuf_format(&source, "%s", run_test);
     if (plan->folded)
         add_folding_kernel(&source, plan);
     else

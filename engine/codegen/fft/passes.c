@@ -59,33 +59,33 @@ static const char arithmetic[] =
     "}\n\n";
 
 // In hexadecimal and with no point, which is exact and the same in every locale.
-static void add_real(struct lw_buffer *source, double number)
+static void add_real(struct lw_strbuf *source, double number)
 {
     int exponent = 0;
     float fraction = frexpf((float)number, &exponent);
-    lw_buffer_format(source, "%s0x%lxp%df", number < 0 ? "-" : "",
+    lw_strbuf_format(source, "%s0x%lxp%df", number < 0 ? "-" : "",
                      lroundf(ldexpf(fabsf(fraction), FLT_MANT_DIG)), exponent - FLT_MANT_DIG);
 }
 
 // A quarter of the circle, each rounded once.
-void lw_fft_add_arithmetic(struct lw_buffer *source, const struct lw_fft_plan *plan)
+void lw_fft_add_arithmetic(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
-    lw_buffer_format(source, "CONSTANT c64 roots[LENGTH / 4] = {");
+    lw_strbuf_format(source, "CONSTANT c64 roots[LENGTH / 4] = {");
     for (int64_t k = 0; k < plan->length / 4; k++) {
         double angle = -2 * M_PI * (double)k / (double)plan->length;
-        lw_buffer_format(source, "%s{", k % 2 ? " " : "\n    ");
+        lw_strbuf_format(source, "%s{", k % 2 ? " " : "\n    ");
         add_real(source, cos(angle));
-        lw_buffer_format(source, ", ");
+        lw_strbuf_format(source, ", ");
         add_real(source, sin(angle));
-        lw_buffer_format(source, "},");
+        lw_strbuf_format(source, "},");
     }
-    lw_buffer_format(source, "\n};\n%s", arithmetic);
+    lw_strbuf_format(source, "\n};\n%s", arithmetic);
 }
 
 // Both indices are sums of bit fields, so each is a thread's part plus a constant.
-static void add_trade(struct lw_buffer *source, const char *part)
+static void add_trade(struct lw_strbuf *source, const char *part)
 {
-    lw_buffer_format(
+    lw_strbuf_format(
         source,
         "        BARRIER();\n"
         "#pragma unroll\n"
@@ -102,12 +102,12 @@ static void add_trade(struct lw_buffer *source, const char *part)
 
 // Threads write runs of `done` points. Where those are too short to span the banks, a gap of one
 // run puts the next in other banks.
-static void add_exchange(struct lw_buffer *source, const struct lw_fft_plan *plan, int64_t done,
+static void add_exchange(struct lw_strbuf *source, const struct lw_fft_plan *plan, int64_t done,
                          int64_t radix)
 {
     int64_t span = plan->by_parts ? BANKS : BANKS / 2;
     int64_t gap = done < span && radix == LW_FFT_HELD ? done : 0;
-    lw_buffer_format(source,
+    lw_strbuf_format(source,
                      "      {\n"
                      "        enum { DONE = %" PRId64 ", ACROSS = %" PRId64 ", GAP = %" PRId64
                      ", BETWEEN_GAPS = %" PRId64 " };\n",
@@ -118,31 +118,31 @@ static void add_exchange(struct lw_buffer *source, const struct lw_fft_plan *pla
     } else {
         add_trade(source, "");
     }
-    lw_buffer_format(source, "      }\n");
+    lw_strbuf_format(source, "      }\n");
 }
 
-void lw_fft_add_twiddles(struct lw_buffer *source, const struct lw_fft_plan *plan)
+void lw_fft_add_twiddles(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
     int64_t done = 1;
     for (int pass = 0; pass < plan->passes; done *= plan->radices[pass++])
         for (int64_t size = 1; size < plan->radices[pass]; size *= 2)
-            lw_buffer_format(source,
+            lw_strbuf_format(source,
                              "    c64 twiddles%" PRId64 "[HELD / 2];\n"
                              "    find_twiddles(twiddles%" PRId64 ", lane, %" PRId64 ", %" PRId64
                              ", %" PRId64 ");\n",
                              done * size, done * size, done, plan->radices[pass], size);
 }
 
-void lw_fft_add_passes(struct lw_buffer *source, const struct lw_fft_plan *plan)
+void lw_fft_add_passes(struct lw_strbuf *source, const struct lw_fft_plan *plan)
 {
-    lw_buffer_format(source,
+    lw_strbuf_format(source,
                      "#define PLACE(j) ((j) / DONE * DONE * (HELD / ACROSS) + (j) %% DONE)\n"
                      "#define CELL(point) ((point) + (point) / BETWEEN_GAPS * GAP)\n");
     int64_t done = 1;
     for (int pass = 0; pass < plan->passes; done *= plan->radices[pass++]) {
         int64_t radix = plan->radices[pass];
         for (int64_t size = 1; size < radix; size *= 2)
-            lw_buffer_format(source,
+            lw_strbuf_format(source,
                              "        level(v, twiddles%" PRId64 ", %" PRId64 ", %" PRId64
                              ", %" PRId64 ");\n",
                              done * size, done, radix, size);

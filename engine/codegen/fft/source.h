@@ -15,29 +15,29 @@
 //   fetch_ahead(row, lane)                   with which a team asks for a row ahead of its use
 // `held` points to two loaded_held or one stored_held for the column. A call either `fills` them,
 // or relies on one that did.
-void lw_fft_add_access(struct lw_buffer *source, const struct lw_fft_plan *plan);
+void lw_fft_add_access(struct lw_strbuf *source, const struct lw_fft_plan *plan);
 
 // Defines what the passes call, and
 //   root(k)        exp(-2 pi i k / LENGTH), for k below LENGTH / 2
 //   turned(z)      -i z
 //   swapped(z)     z with its parts exchanged, which before and after a transform inverts it
-void lw_fft_add_arithmetic(struct lw_buffer *source, const struct lw_fft_plan *plan);
+void lw_fft_add_arithmetic(struct lw_strbuf *source, const struct lw_fft_plan *plan);
 
 // Before the first round: reads a thread's twiddles into registers.
-void lw_fft_add_twiddles(struct lw_buffer *source, const struct lw_fft_plan *plan);
+void lw_fft_add_twiddles(struct lw_strbuf *source, const struct lw_fft_plan *plan);
 
 // The statements of a forward transform.
-void lw_fft_add_passes(struct lw_buffer *source, const struct lw_fft_plan *plan);
+void lw_fft_add_passes(struct lw_strbuf *source, const struct lw_fft_plan *plan);
 
 // Before the first round: finds what the load holds in registers.
-void lw_fft_add_load_holding(struct lw_buffer *source, const struct lw_fft_plan *plan);
+void lw_fft_add_load_holding(struct lw_strbuf *source, const struct lw_fft_plan *plan);
 
 // Fills v with the points that stand for the team's row.
-void lw_fft_add_loading(struct lw_buffer *source, const struct lw_fft_plan *plan);
+void lw_fft_add_loading(struct lw_strbuf *source, const struct lw_fft_plan *plan);
 
 // Defines RESULTS, how many outputs of the transform a thread has, and column_of(lane, i), where
 // each of them lies in the row. One that a thread lacks lies past the end.
-void lw_fft_add_columns(struct lw_buffer *source, const struct lw_fft_plan *plan);
+void lw_fft_add_columns(struct lw_strbuf *source, const struct lw_fft_plan *plan);
 
 // Computes those outputs from v, as `results`.
-void lw_fft_add_results(struct lw_buffer *source, const struct lw_fft_plan *plan);
+void lw_fft_add_results(struct lw_strbuf *source, const struct lw_fft_plan *plan);

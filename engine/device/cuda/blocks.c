@@ -39,7 +39,7 @@ static bool check_work_group(const struct lw_user_kernel *kernel, int most_threa
                              struct lw_error *error)
 {
     for (int axis = 0; axis < LW_GRID_AXES; axis++) {
-        int64_t side = kernel->group[axis];
+        int64_t side = kernel->work_group[axis];
         if (side > longest_side[axis])
             return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                            "'group' has %" PRId64 " threads along %c, but CUDA allows %" PRId64,
@@ -50,17 +50,17 @@ static bool check_work_group(const struct lw_user_kernel *kernel, int most_threa
                            " groups that CUDA allows along %c; make 'group' longer there",
                            most_blocks[axis], 'x' + axis);
     }
-    return threads_of(kernel->group) <= most_threads ||
+    return threads_of(kernel->work_group) <= most_threads ||
            lw_fail(error, LW_CODE_BAD_ARGUMENT,
                    "'group' has %" PRId64 " threads, but '%s' can have at most %d on this GPU",
-                   threads_of(kernel->group), kernel->entry, most_threads);
+                   threads_of(kernel->work_group), kernel->entry, most_threads);
 }
 
 bool cuda_choose_blocks(const struct lw_user_kernel *kernel, int most_threads,
                         struct cuda_blocks *blocks, struct lw_error *error)
 {
     int64_t size[LW_GRID_AXES];
-    memcpy(size, kernel->group, sizeof size);
+    memcpy(size, kernel->work_group, sizeof size);
     if (size[0] && !check_work_group(kernel, most_threads, error))
         return false;
     if (!size[0] && !divide_grid(kernel->grid, most_threads, size))

@@ -54,11 +54,11 @@ static int code_of(enum lw_dtype dtype)
                                        : (int)lw_dtype_size(dtype);
 }
 
-static void add_count_checks(struct lw_buffer *source, const struct lw_op *op)
+static void add_count_checks(struct lw_strbuf *source, const struct lw_op *op)
 {
     size_t count = op->input_count + 1 + op->kernel->arg_count;
     for (int too_many = 0; too_many <= 1; too_many++)
-        lw_buffer_format(
+        lw_strbuf_format(
             source,
             "static_assert(labwire_function<labwire_entry>::labwire_count %s %zu, " CUDA_CHECK_MARK
             "\"'%s' has too %s parameters: it is called with %zu, which are the inputs "
@@ -67,7 +67,7 @@ static void add_count_checks(struct lw_buffer *source, const struct lw_op *op)
             op->input_count, op->kernel->arg_count);
 }
 
-static void add_parameter_check(struct lw_buffer *source, const struct lw_op *op, size_t index)
+static void add_parameter_check(struct lw_strbuf *source, const struct lw_op *op, size_t index)
 {
     bool is_array = index <= op->input_count;
     const char *passed = "the output";
@@ -79,7 +79,7 @@ static void add_parameter_check(struct lw_buffer *source, const struct lw_op *op
         passed = lw_arena_format(source->arena, "arg %zu", index - op->input_count);
         dtype = op->kernel->args[index - op->input_count - 1].dtype;
     }
-    lw_buffer_format(
+    lw_strbuf_format(
         source,
         "static_assert(labwire_parameter<labwire_entry, %zu, %d, %zu>::labwire_%s, " CUDA_CHECK_MARK
         "\"parameter %zu of '%s' must be '%s%s', since %s is %s\");\n",
@@ -90,14 +90,14 @@ static void add_parameter_check(struct lw_buffer *source, const struct lw_op *op
 struct cuda_source cuda_checked_source(struct lw_arena *arena, const struct lw_op *op)
 {
     const struct lw_user_kernel *kernel = op->kernel;
-    struct lw_buffer source = {.arena = arena};
-    lw_buffer_format(&source, "%s#line %d\n%s\n", templates,
+    struct lw_strbuf source = {.arena = arena};
+    lw_strbuf_format(&source, "%s#line %d\n%s\n", templates,
                      kernel->cuda.first_line > 0 ? kernel->cuda.first_line : 1, kernel->cuda.text);
     size_t checks_start = source.length;
-    lw_buffer_format(&source, "\ntypedef decltype(&%s) labwire_entry;\n", kernel->entry);
+    lw_strbuf_format(&source, "\ntypedef decltype(&%s) labwire_entry;\n", kernel->entry);
     add_count_checks(&source, op);
     for (size_t i = 0; i <= op->input_count + kernel->arg_count; i++)
         add_parameter_check(&source, op, i);
-    return (struct cuda_source){lw_buffer_text(&source), kernel->cuda.file, kernel->entry,
+    return (struct cuda_source){lw_strbuf_text(&source), kernel->cuda.file, kernel->entry,
                                 checks_start};
 }

@@ -146,7 +146,7 @@ static void describe_limits(cl_device_id id, struct lw_device_info *info)
     cl_uint compute_units = 0;
     QUERY(id, CL_DEVICE_MAX_COMPUTE_UNITS, compute_units);
     info->compute_units = compute_units;
-    QUERY(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, info->largest_group);
+    QUERY(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, info->largest_work_group);
     info->memory = query_bytes(id, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->largest_buffer = query_bytes(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     info->local_memory = query_bytes(id, CL_DEVICE_LOCAL_MEM_SIZE);

@@ -13,7 +13,7 @@ struct fused {
 static struct lw_work_group_limits limits_of(const struct lw_device_info *info)
 {
     return (struct lw_work_group_limits){(int64_t)info->local_memory - RESERVED_LOCAL_BYTES,
-                                         (int64_t)info->largest_group};
+                                         (int64_t)info->largest_work_group};
 }
 
 bool opencl_can_fuse(size_t index, const struct lw_op *fused)

@@ -25,11 +25,11 @@ static bool create(cl_program program, const char *name, cl_kernel *function,
 
 bool opencl_runs_generated(const struct lw_device_info *info, struct lw_error *error)
 {
-    return info->largest_group >= LW_WORK_GROUP_SIZE ||
+    return info->largest_work_group >= LW_WORK_GROUP_SIZE ||
            lw_fail(error, LW_CODE_DEVICE,
                    "Labwire's kernels need groups of %d threads, but this device allows %zu "
                    "(CL_INVALID_WORK_GROUP_SIZE)",
-                   LW_WORK_GROUP_SIZE, info->largest_group);
+                   LW_WORK_GROUP_SIZE, info->largest_work_group);
 }
 
 bool opencl_kernel_load(struct opencl_device *device, struct lw_kernel generated,

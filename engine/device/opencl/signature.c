@@ -105,11 +105,11 @@ static bool check_work_group_size(const struct opencl_device *device, const int6
                            "(CL_INVALID_WORK_ITEM_SIZE)",
                            group[axis], 'x' + axis, longest[axis]);
     int64_t threads = group[0] * group[1] * group[2];
-    return (size_t)threads <= device->info.largest_group ||
+    return (size_t)threads <= device->info.largest_work_group ||
            lw_fail(error, LW_CODE_BAD_ARGUMENT,
                    "'group' has %" PRId64 " threads, but this device allows %zu "
                    "(CL_INVALID_WORK_GROUP_SIZE)",
-                   threads, device->info.largest_group);
+                   threads, device->info.largest_work_group);
 }
 
 static bool check_requirements(const struct opencl_device *device, cl_kernel function,
@@ -119,7 +119,7 @@ static bool check_requirements(const struct opencl_device *device, cl_kernel fun
     clGetKernelWorkGroupInfo(function, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof wanted,
                              wanted, NULL);
     for (int axis = 0; axis < LW_GRID_AXES; axis++)
-        if (wanted[axis] && wanted[axis] != (size_t)kernel->group[axis])
+        if (wanted[axis] && wanted[axis] != (size_t)kernel->work_group[axis])
             return lw_fail(error, LW_CODE_BAD_ARGUMENT,
                            "'%s' has a reqd_work_group_size, and so needs 'group: [%zu, %zu, %zu]' "
                            "(CL_INVALID_WORK_GROUP_SIZE)",
@@ -139,9 +139,9 @@ bool opencl_check_work_group(const struct opencl_device *device, cl_kernel funct
                              struct lw_error *error)
 {
     for (int axis = 0; axis < LW_GRID_AXES; axis++) {
-        size_t side = kernel->group[axis] ? (size_t)kernel->group[axis] : 1;
+        size_t side = kernel->work_group[axis] ? (size_t)kernel->work_group[axis] : 1;
         threads[axis] = roundup((size_t)kernel->grid[axis], side);
     }
-    return check_work_group_size(device, kernel->group, error) &&
+    return check_work_group_size(device, kernel->work_group, error) &&
            check_requirements(device, function, kernel, error);
 }

@@ -4,7 +4,7 @@
 
 struct user_kernel {
     cl_kernel function;
-    size_t threads[LW_GRID_AXES], group[LW_GRID_AXES];
+    size_t threads[LW_GRID_AXES], work_group[LW_GRID_AXES];
     struct lw_memory copies[LW_MAX_INPUTS + 1]; // of the arrays that move with the iteration
 };
 
@@ -69,7 +69,7 @@ static bool prepare(struct opencl_prepared *prepared, struct lw_error *error)
             error, LW_CODE_DEVICE,
             "a kernel written only in CUDA cannot run on an OpenCL device; add 'opencl'");
     for (int axis = 0; axis < LW_GRID_AXES; axis++)
-        state->group[axis] = (size_t)op->kernel->group[axis];
+        state->work_group[axis] = (size_t)op->kernel->work_group[axis];
     return load(prepared, prepared->arena, &state->function, error) &&
            opencl_check_signature(state->function, op, error) &&
            opencl_check_work_group(prepared->device, state->function, op->kernel, state->threads,
@@ -101,9 +101,9 @@ static cl_int launch(const struct opencl_prepared *prepared, const struct lw_bin
     for (size_t i = 0; i < op->input_count && !status; i++)
         status = pass_array(prepared, i, bindings->inputs[i], iteration);
     if (!status)
-        status = clEnqueueNDRangeKernel(prepared->queue, state->function, LW_GRID_AXES, NULL,
-                                        state->threads, state->group[0] ? state->group : NULL, 0,
-                                        NULL, NULL);
+        status = clEnqueueNDRangeKernel(
+            prepared->queue, state->function, LW_GRID_AXES, NULL, state->threads,
+            state->work_group[0] ? state->work_group : NULL, 0, NULL, NULL);
     const struct lw_memory *result = &state->copies[op->input_count];
     if (status || !result->handle)
         return status;

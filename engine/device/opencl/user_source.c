@@ -6,12 +6,12 @@
 
 static const char *with_place(struct lw_arena *arena, const struct lw_user_source *user)
 {
-    struct lw_buffer text = {.arena = arena};
-    lw_buffer_format(&text, "#line %d \"", user->first_line);
+    struct lw_strbuf text = {.arena = arena};
+    lw_strbuf_format(&text, "#line %d \"", user->first_line);
     for (const char *at = user->file; *at; at++)
-        lw_buffer_format(&text, strchr("\"\\\n\r?", *at) ? "\\%03o" : "%c", *at);
-    lw_buffer_format(&text, "\"\n%s\n", user->text);
-    return lw_buffer_text(&text);
+        lw_strbuf_format(&text, strchr("\"\\\n\r?", *at) ? "\\%03o" : "%c", *at);
+    lw_strbuf_format(&text, "\"\n%s\n", user->text);
+    return lw_strbuf_text(&text);
 }
 
 // Warnings would crowd the errors out of the message. Options are split at blanks and have no
@@ -31,15 +31,15 @@ static void correct_places(struct lw_arena *arena, const struct lw_user_source *
                            struct lw_error *error)
 {
     static const char name[] = "<kernel>:";
-    struct lw_buffer text = {.arena = arena};
+    struct lw_strbuf text = {.arena = arena};
     char *rest = error->message;
     for (char *place; (place = strstr(rest, name));) {
-        lw_buffer_format(&text, "%.*s%s:", (int)(place - rest), rest, user->file);
-        lw_buffer_format(&text, "%ld",
+        lw_strbuf_format(&text, "%.*s%s:", (int)(place - rest), rest, user->file);
+        lw_strbuf_format(&text, "%ld",
                          strtol(place + strlen(name), &rest, 10) - 2 + user->first_line);
     }
-    lw_buffer_format(&text, "%s", rest);
-    lw_error_set(error, error->code, "%s", lw_buffer_text(&text));
+    lw_strbuf_format(&text, "%s", rest);
+    lw_error_set(error, error->code, "%s", lw_strbuf_text(&text));
 }
 
 cl_program opencl_build_users(struct opencl_device *device, struct lw_arena *arena,

@@ -84,28 +84,28 @@ static const char *brief_value(struct lw_arena *arena, const struct lw_node *nod
 }
 
 // A quotient such as $(2000 / 48000) has 17 digits.
-static void add_setting(struct lw_buffer *out, const struct lw_yaml *value)
+static void add_setting(struct lw_strbuf *out, const struct lw_yaml *value)
 {
     struct lw_scalar number;
     if (strlen(value->text) > LONGEST_NUMBER && lw_parse_scalar(value->text, &number) &&
         !number.is_integer) {
-        lw_buffer_format(out, "%g", number.real);
+        lw_strbuf_format(out, "%g", number.real);
         return;
     }
     if (value->kind != LW_YAML_LIST) {
-        lw_buffer_add(out, value->kind == LW_YAML_SCALAR ? value->text : "?");
+        lw_strbuf_add(out, value->kind == LW_YAML_SCALAR ? value->text : "?");
         return;
     }
-    lw_buffer_add(out, "[");
+    lw_strbuf_add(out, "[");
     for (size_t i = 0; i < value->items.count; i++) {
-        lw_buffer_add(out, i ? ", " : "");
+        lw_strbuf_add(out, i ? ", " : "");
         add_setting(out, value->items.items[i]);
     }
-    lw_buffer_add(out, "]");
+    lw_strbuf_add(out, "]");
 }
 
 // False once the block has no room for more.
-static bool add_keyed(struct lw_buffer *out, const char *key, const char *value, size_t *shown,
+static bool add_keyed(struct lw_strbuf *out, const char *key, const char *value, size_t *shown,
                       struct lw_font font)
 {
     bool fits = (*shown)++ < MOST_PARAMS;
@@ -114,7 +114,7 @@ static bool add_keyed(struct lw_buffer *out, const char *key, const char *value,
 }
 
 // The parameters of a broken node may not have been read.
-static void add_params(struct lw_buffer *out, const struct lw_node *node, struct lw_font font)
+static void add_params(struct lw_strbuf *out, const struct lw_node *node, struct lw_font font)
 {
     if (!node->type || node->broken)
         return;
@@ -128,14 +128,14 @@ static void add_params(struct lw_buffer *out, const struct lw_node *node, struct
     }
     for (size_t i = 0; node->settings && i < node->settings->entries.count; i++) {
         const struct lw_yaml_entry *entry = &node->settings->entries.items[i];
-        struct lw_buffer value = {.arena = out->arena};
+        struct lw_strbuf value = {.arena = out->arena};
         add_setting(&value, entry->value);
-        if (!add_keyed(out, entry->key, lw_buffer_text(&value), &shown, font))
+        if (!add_keyed(out, entry->key, lw_strbuf_text(&value), &shown, font))
             return;
     }
 }
 
-static void add_marks(struct lw_buffer *out, const struct lw_sheet_node *drawn, int columns)
+static void add_marks(struct lw_strbuf *out, const struct lw_sheet_node *drawn, int columns)
 {
     const struct lw_node_outcome *outcome = &drawn->outcome;
     struct lw_font font = detail_font(LW_INK, columns);
@@ -157,7 +157,7 @@ static void add_marks(struct lw_buffer *out, const struct lw_sheet_node *drawn, 
 // The node's details as table rows, of which there may be none.
 static const char *details_of(const struct lw_sheet *sheet, const struct lw_node *node, int columns)
 {
-    struct lw_buffer rows = {.arena = sheet->arena};
+    struct lw_strbuf rows = {.arena = sheet->arena};
     add_params(&rows, node, detail_font(node->inserted ? LW_SOFT_INK : LW_INK, columns));
     struct lw_font italic = detail_font(LW_SOFT_INK, columns);
     italic.italic = true;
@@ -166,10 +166,10 @@ static const char *details_of(const struct lw_sheet *sheet, const struct lw_node
     if (node->head)
         lw_markup_row(&rows, "for the next iteration", italic);
     add_marks(&rows, lw_sheet_node_of(sheet, node), columns);
-    return lw_buffer_text(&rows);
+    return lw_strbuf_text(&rows);
 }
 
-static void add_title(struct lw_buffer *out, const struct lw_sheet *sheet,
+static void add_title(struct lw_strbuf *out, const struct lw_sheet *sheet,
                       const struct lw_sheet_block *block)
 {
     const struct lw_node *node = block->node;
@@ -179,13 +179,13 @@ static void add_title(struct lw_buffer *out, const struct lw_sheet *sheet,
     struct lw_font font = {TITLE_SIZE, is_light ? LW_SOFT_INK : tint->text,
                            .bold = !lw_block_is_light(block)};
     const char *arrow = block->kind != LW_BLOCK_REGISTER ? "" : node->head ? "▲ " : "▼ ";
-    lw_buffer_format(out, "<tr><td colspan=\"3\" cellpadding=\"3\" bgcolor=\"%s\">",
+    lw_strbuf_format(out, "<tr><td colspan=\"3\" cellpadding=\"3\" bgcolor=\"%s\">",
                      is_light ? tint->light_fill : tint->fill);
     lw_markup_text(out, lw_arena_format(out->arena, "%s%s", arrow, type_name(node)), font);
-    lw_buffer_add(out, "<br/>");
+    lw_strbuf_add(out, "<br/>");
     font = (struct lw_font){NAME_SIZE, font.colour, .columns = BLOCK_COLUMNS, .most_lines = 2};
     lw_markup_text(out, short_id(node->head ? node->head : node, block->frame), font);
-    lw_buffer_add(out, "</td></tr>\n");
+    lw_strbuf_add(out, "</td></tr>\n");
 }
 
 // An output is named by what its wire carries.
@@ -199,7 +199,7 @@ static const char *value_text(struct lw_arena *arena, const struct lw_terminal *
                            array->shape.rank ? type.text : lw_dtype_name(array->dtype));
 }
 
-static void add_terminal(struct lw_buffer *out, const struct lw_terminal *terminal, bool is_alone)
+static void add_terminal(struct lw_strbuf *out, const struct lw_terminal *terminal, bool is_alone)
 {
     const char *text = terminal->name;
     struct lw_font font = {DETAIL_SIZE, .colour = LW_INK};
@@ -210,10 +210,10 @@ static void add_terminal(struct lw_buffer *out, const struct lw_terminal *termin
         text = value_text(out->arena, terminal);
         font.colour = lw_pen_styles[lw_pen_for(terminal->array)].text_colour;
     }
-    lw_buffer_format(out, "<td port=\"t%zu\" colspan=\"%d\" align=\"%s\">", terminal->number,
+    lw_strbuf_format(out, "<td port=\"t%zu\" colspan=\"%d\" align=\"%s\">", terminal->number,
                      is_alone ? 3 : 1, terminal->source ? "right" : "left");
     lw_markup_text(out, text, font);
-    lw_buffer_add(out, is_alone || terminal->source ? "</td>" : "</td><td width=\"8\"></td>");
+    lw_strbuf_add(out, is_alone || terminal->source ? "</td>" : "</td><td width=\"8\"></td>");
 }
 
 // The next terminal from `*next` on that has this kind, or NULL.
@@ -227,7 +227,7 @@ static const struct lw_terminal *next_terminal(const lw_terminal_list *side, siz
 }
 
 // An input and an output share a row, so that a chain of blocks has one straight wire.
-static void add_terminals(struct lw_buffer *out, const struct lw_sheet_block *block,
+static void add_terminals(struct lw_strbuf *out, const struct lw_sheet_block *block,
                           enum lw_terminal_kind kind)
 {
     for (size_t left = 0, right = 0;;) {
@@ -235,23 +235,23 @@ static void add_terminals(struct lw_buffer *out, const struct lw_sheet_block *bl
         const struct lw_terminal *output = next_terminal(&block->outputs, &right, kind);
         if (!input && !output)
             return;
-        lw_buffer_add(out, "<tr>");
+        lw_strbuf_add(out, "<tr>");
         if (input)
             add_terminal(out, input, !output);
         if (output)
             add_terminal(out, output, !input);
-        lw_buffer_add(out, "</tr>\n");
+        lw_strbuf_add(out, "</tr>\n");
     }
 }
 
-static void open_block(struct lw_buffer *out, const struct lw_sheet *sheet,
+static void open_block(struct lw_strbuf *out, const struct lw_sheet *sheet,
                        const struct lw_sheet_block *block, bool is_node)
 {
     const struct lw_sheet_node *drawn = lw_sheet_node_of(sheet, block->node);
     bool is_faulty = is_node && lw_sheet_node_is_faulty(drawn);
     bool is_call = is_node && lw_node_role(block->node) == LW_ROLE_SUBGRAPH;
     bool is_pale = lw_block_is_light(block) || drawn->outcome.skipped_for_error;
-    lw_buffer_format(out,
+    lw_strbuf_format(out,
                      "<table border=\"%d\" color=\"%s\"%s bgcolor=\"%s\" cellborder=\"0\" "
                      "cellspacing=\"0\" cellpadding=\"2\">\n",
                      is_faulty ? 3 : 1 + is_call,
@@ -262,34 +262,34 @@ static void open_block(struct lw_buffer *out, const struct lw_sheet *sheet,
                      is_node && drawn->outcome.skipped_for_error ? "#e8e8e8" : "#ffffff");
 }
 
-static void add_details(struct lw_buffer *out, const char *rows, bool under_terminals)
+static void add_details(struct lw_strbuf *out, const char *rows, bool under_terminals)
 {
     if (!*rows)
         return;
-    lw_buffer_format(out, "<tr><td colspan=\"3\" border=\"%d\" sides=\"t\" color=\"#d0d0d0\">",
+    lw_strbuf_format(out, "<tr><td colspan=\"3\" border=\"%d\" sides=\"t\" color=\"#d0d0d0\">",
                      under_terminals);
     lw_markup_table(out, "cellpadding=\"1\"");
-    lw_buffer_format(out, "%s</table></td></tr>\n", rows);
+    lw_strbuf_format(out, "%s</table></td></tr>\n", rows);
 }
 
-static void label_loose_end(struct lw_buffer *out, const struct lw_terminal *end)
+static void label_loose_end(struct lw_strbuf *out, const struct lw_terminal *end)
 {
     lw_markup_table(out, "cellpadding=\"2\"");
-    lw_buffer_format(out, "<tr><td port=\"t%zu\">", end->number);
+    lw_strbuf_format(out, "<tr><td port=\"t%zu\">", end->number);
     lw_markup_text(out, lw_arena_format(out->arena, "%s ?", end->name),
                    (struct lw_font){NAME_SIZE, LW_ALARM, .italic = true});
-    lw_buffer_add(out, "</td></tr></table>");
+    lw_strbuf_add(out, "</td></tr></table>");
 }
 
-static void label_tunnel(struct lw_buffer *out, enum lw_pen pen)
+static void label_tunnel(struct lw_strbuf *out, enum lw_pen pen)
 {
     lw_markup_table(out, "cellpadding=\"0\"");
-    lw_buffer_format(
+    lw_strbuf_format(
         out, "<tr><td port=\"t0\" width=\"7\" height=\"7\" bgcolor=\"%s\"></td></tr></table>",
         lw_pen_styles[pen].colour);
 }
 
-void lw_label_block(struct lw_buffer *out, const struct lw_sheet *sheet,
+void lw_label_block(struct lw_strbuf *out, const struct lw_sheet *sheet,
                     const struct lw_sheet_block *block)
 {
     if (block->kind == LW_BLOCK_TUNNEL) {
@@ -309,10 +309,10 @@ void lw_label_block(struct lw_buffer *out, const struct lw_sheet *sheet,
     if (is_node)
         add_details(out, details_of(sheet, block->node, BLOCK_COLUMNS),
                     block->inputs.count + block->outputs.count > 0);
-    lw_buffer_add(out, "</table>");
+    lw_strbuf_add(out, "</table>");
 }
 
-void lw_label_frame(struct lw_buffer *out, const struct lw_sheet *sheet,
+void lw_label_frame(struct lw_strbuf *out, const struct lw_sheet *sheet,
                     const struct lw_sheet_frame *frame)
 {
     const struct lw_node *owner = frame->owner;
@@ -325,5 +325,5 @@ void lw_label_frame(struct lw_buffer *out, const struct lw_sheet *sheet,
     lw_markup_row(out, title,
                   (struct lw_font){TITLE_SIZE, is_written ? LW_INK : LW_SOFT_INK,
                                    .bold = is_written, .columns = FRAME_COLUMNS});
-    lw_buffer_format(out, "%s</table>", owner ? details_of(sheet, owner, FRAME_COLUMNS) : "");
+    lw_strbuf_format(out, "%s</table>", owner ? details_of(sheet, owner, FRAME_COLUMNS) : "");
 }

@@ -9,7 +9,7 @@ enum {
     MOST_LINES = 6,
 };
 
-static void add_paragraph(struct lw_buffer *out, const char *text, const char *colour)
+static void add_paragraph(struct lw_strbuf *out, const char *text, const char *colour)
 {
     if (text)
         lw_markup_row(
@@ -17,7 +17,7 @@ static void add_paragraph(struct lw_buffer *out, const char *text, const char *c
             (struct lw_font){TEXT_SIZE, colour, .columns = COLUMNS, .most_lines = MOST_LINES});
 }
 
-static void add_problems(struct lw_buffer *out, const struct lw_sheet *sheet)
+static void add_problems(struct lw_strbuf *out, const struct lw_sheet *sheet)
 {
     for (size_t i = 0; i < sheet->problems.count; i++) {
         const char *message = sheet->problems.items[i]->message;
@@ -29,11 +29,11 @@ static void add_problems(struct lw_buffer *out, const struct lw_sheet *sheet)
                       LW_ALARM);
 }
 
-void lw_label_caption(struct lw_buffer *out, const struct lw_sheet *sheet)
+void lw_label_caption(struct lw_strbuf *out, const struct lw_sheet *sheet)
 {
     const struct lw_graph *graph = sheet->graph;
     lw_markup_table(out, "cellpadding=\"2\"");
-    lw_buffer_add(out, "<tr><td height=\"10\"></td></tr>\n");
+    lw_strbuf_add(out, "<tr><td height=\"10\"></td></tr>\n");
     if (graph->name)
         lw_markup_row(out, graph->name,
                       (struct lw_font){TITLE_SIZE, LW_INK, .bold = true, .columns = COLUMNS / 2,
@@ -44,8 +44,8 @@ void lw_label_caption(struct lw_buffer *out, const struct lw_sheet *sheet)
     add_paragraph(out, sheet->run_error, LW_ALARM);
     LW_EACH (warning, sheet->run_warnings)
         add_paragraph(out, *warning, LW_INK);
-    lw_buffer_add(out, "<tr><td>");
+    lw_strbuf_add(out, "<tr><td>");
     lw_label_legend(out, sheet);
-    lw_buffer_add(out, "</td></tr>\n");
-    lw_buffer_add(out, "</table>");
+    lw_strbuf_add(out, "</td></tr>\n");
+    lw_strbuf_add(out, "</table>");
 }

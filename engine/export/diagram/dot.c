@@ -36,7 +36,7 @@ static const char *frame_colour(const struct lw_sheet *sheet, const struct lw_sh
     return frame->owner && !frame->owner->inserted ? "#808080" : "#b4b4b4";
 }
 
-static void add_pinned(struct lw_buffer *out, const struct lw_sheet_frame *frame,
+static void add_pinned(struct lw_strbuf *out, const struct lw_sheet_frame *frame,
                        enum lw_edge_of_frame edge)
 {
     bool any = false;
@@ -44,11 +44,11 @@ static void add_pinned(struct lw_buffer *out, const struct lw_sheet_frame *frame
         if ((*block)->pinned != edge)
             continue;
         if (!any)
-            lw_buffer_format(out, "{rank=%s;", edge == LW_LEFT_EDGE ? "source" : "sink");
-        lw_buffer_format(out, " b%zu;", (*block)->number);
+            lw_strbuf_format(out, "{rank=%s;", edge == LW_LEFT_EDGE ? "source" : "sink");
+        lw_strbuf_format(out, " b%zu;", (*block)->number);
         any = true;
     }
-    lw_buffer_add(out, any ? "}\n" : "");
+    lw_strbuf_add(out, any ? "}\n" : "");
 }
 
 // Whether the block's sources should stand in the order of its rows. Graphviz may crash on that if
@@ -61,23 +61,23 @@ static bool keeps_order(const struct lw_sheet *sheet, const struct lw_sheet_bloc
     return values > 1 && sheet->frame_count == 0 && sheet->blocks.count <= MOST_ORDERED_BLOCKS;
 }
 
-static void add_block(struct lw_buffer *out, const struct lw_sheet *sheet,
+static void add_block(struct lw_strbuf *out, const struct lw_sheet *sheet,
                       const struct lw_sheet_block *block)
 {
     if (block->kind == LW_BLOCK_MARKER) {
-        lw_buffer_format(out, "b%zu [shape=point, style=invis];\n", block->number);
+        lw_strbuf_format(out, "b%zu [shape=point, style=invis];\n", block->number);
         return;
     }
-    lw_buffer_format(out, "b%zu [%slabel=<", block->number,
+    lw_strbuf_format(out, "b%zu [%slabel=<", block->number,
                      keeps_order(sheet, block) ? "ordering=in, " : "");
     lw_label_block(out, sheet, block);
-    lw_buffer_add(out, ">];\n");
+    lw_strbuf_add(out, ">];\n");
 }
 
-static void add_frame(struct lw_buffer *out, const struct lw_sheet *sheet,
+static void add_frame(struct lw_strbuf *out, const struct lw_sheet *sheet,
                       const struct lw_sheet_frame *frame);
 
-static void add_contents(struct lw_buffer *out, const struct lw_sheet *sheet,
+static void add_contents(struct lw_strbuf *out, const struct lw_sheet *sheet,
                          const struct lw_sheet_frame *frame)
 {
     LW_EACH (block, frame->blocks)
@@ -89,29 +89,29 @@ static void add_contents(struct lw_buffer *out, const struct lw_sheet *sheet,
     add_pinned(out, frame, LW_RIGHT_EDGE);
 }
 
-static void add_frame(struct lw_buffer *out, const struct lw_sheet *sheet,
+static void add_frame(struct lw_strbuf *out, const struct lw_sheet *sheet,
                       const struct lw_sheet_frame *frame)
 {
-    lw_buffer_format(out, "subgraph cluster%zu {\ngraph [%s, color=\"%s\", margin=14, label=<",
+    lw_strbuf_format(out, "subgraph cluster%zu {\ngraph [%s, color=\"%s\", margin=14, label=<",
                      frame->number, frame_style(frame), frame_colour(sheet, frame));
     lw_label_frame(out, sheet, frame);
-    lw_buffer_add(out, ">, labelloc=t];\n");
+    lw_strbuf_add(out, ">, labelloc=t];\n");
     add_contents(out, sheet, frame);
-    lw_buffer_add(out, "}\n");
+    lw_strbuf_add(out, "}\n");
 }
 
-static void add_link(struct lw_buffer *out, const struct lw_sheet_link *link)
+static void add_link(struct lw_strbuf *out, const struct lw_sheet_link *link)
 {
     static const char *const strokes[] = {
         [LW_SOLID] = "solid", [LW_DASHED] = "dashed", [LW_DOTTED] = "dotted"};
     const struct lw_pen_style *pen = &lw_pen_styles[link->pen];
-    lw_buffer_format(
+    lw_strbuf_format(
         out, "b%zu:t%zu:e -> b%zu:t%zu:w [color=\"%s\", style=%s, penwidth=%s, weight=%d",
         link->from->block->number, link->from->number, link->to->block->number, link->to->number,
         pen->colour, strokes[pen->stroke], link->is_array ? "2.8" : pen->width, pen->weight);
     if (link->pen == LW_PEN_BROKEN)
-        lw_buffer_format(out, ", label=\"×\", fontsize=20, fontcolor=\"%s\"", pen->colour);
-    lw_buffer_add(out, "];\n");
+        lw_strbuf_format(out, ", label=\"×\", fontsize=20, fontcolor=\"%s\"", pen->colour);
+    lw_strbuf_add(out, "];\n");
 }
 
 // In tenths of an inch. Many wires between two columns need room to be told apart.
@@ -123,8 +123,8 @@ static size_t column_gap(const struct lw_sheet *sheet)
 
 const char *lw_sheet_dot(const struct lw_sheet *sheet)
 {
-    struct lw_buffer out = {.arena = sheet->arena};
-    lw_buffer_format(&out, "%sranksep=%zu.%zu;\n", preamble, column_gap(sheet) / 10,
+    struct lw_strbuf out = {.arena = sheet->arena};
+    lw_strbuf_format(&out, "%sranksep=%zu.%zu;\n", preamble, column_gap(sheet) / 10,
                      column_gap(sheet) % 10);
     if (sheet->resource_frame) // what comes first is set lowest
         add_frame(&out, sheet, sheet->resource_frame);
@@ -133,10 +133,10 @@ const char *lw_sheet_dot(const struct lw_sheet *sheet)
         add_link(&out, link);
 
     LW_EACH (spacer, sheet->spacers)
-        lw_buffer_format(&out, "b%zu -> b%zu [style=invis];\n", spacer->left->number,
+        lw_strbuf_format(&out, "b%zu -> b%zu [style=invis];\n", spacer->left->number,
                          spacer->right->number);
-    lw_buffer_add(&out, "graph [labelloc=b, label=<");
+    lw_strbuf_add(&out, "graph [labelloc=b, label=<");
     lw_label_caption(&out, sheet);
-    lw_buffer_add(&out, ">];\n}\n");
-    return lw_buffer_text(&out);
+    lw_strbuf_add(&out, ">];\n}\n");
+    return lw_strbuf_text(&out);
 }

@@ -14,7 +14,7 @@ bool lw_diagram_draw(struct lw_drawing *drawing, const struct lw_graph *graph,
         !lw_diagram_check_path(drawing->path, graph, drawing->graph_path, drawing->report, error);
     if (drawing->is_refused ||
         (drawing->report &&
-         !lw_sheet_read_report(&sheet, drawing->report, &drawing->stranger, error)))
+         !lw_sheet_read_report(&sheet, drawing->report, &drawing->unreported_id, error)))
         return false;
     lw_sheet_mark_problems(&sheet, problems);
     lw_sheet_link(&sheet);

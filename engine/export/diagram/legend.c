@@ -12,7 +12,7 @@ enum {
 };
 
 struct legend {
-    struct lw_buffer cells;
+    struct lw_strbuf cells;
     int rows, in_row, widest;
 };
 
@@ -21,16 +21,16 @@ static void add_entry(struct legend *legend, const char *sample, const char *mea
     if (legend->in_row == MOST_IN_ROW)
         legend->in_row = 0;
     if (legend->in_row++ == 0)
-        lw_buffer_add(&legend->cells, legend->rows++ ? "</tr>\n<tr>" : "<tr>");
+        lw_strbuf_add(&legend->cells, legend->rows++ ? "</tr>\n<tr>" : "<tr>");
     legend->widest = legend->in_row > legend->widest ? legend->in_row : legend->widest;
-    lw_buffer_format(&legend->cells,
+    lw_strbuf_format(&legend->cells,
                      "<td width=\"%d\">%s</td><td width=\"%d\" cellpadding=\"3\" align=\"left\">",
                      SAMPLE_WIDTH, sample, MEANING_WIDTH);
     lw_markup_text(&legend->cells, meaning, (struct lw_font){TEXT_SIZE, .colour = LW_SOFT_INK});
-    lw_buffer_add(&legend->cells, "</td>\n");
+    lw_strbuf_add(&legend->cells, "</td>\n");
 }
 
-static void open_fixed_table(struct lw_buffer *out, int width, int height)
+static void open_fixed_table(struct lw_strbuf *out, int width, int height)
 {
     lw_markup_table(out, lw_arena_format(out->arena,
                                          "cellpadding=\"0\" align=\"left\" fixedsize=\"true\" "
@@ -42,15 +42,15 @@ static void open_fixed_table(struct lw_buffer *out, int width, int height)
 static void add_wire(struct legend *legend, const struct lw_pen_style *pen, int thickness)
 {
     static const int dashes[] = {[LW_SOLID] = 1, [LW_DASHED] = 6, [LW_DOTTED] = 12};
-    struct lw_buffer sample = {.arena = legend->cells.arena};
+    struct lw_strbuf sample = {.arena = legend->cells.arena};
     open_fixed_table(&sample, SAMPLE_WIDTH, thickness);
-    lw_buffer_add(&sample, "<tr>");
+    lw_strbuf_add(&sample, "<tr>");
     for (int i = 0; i < dashes[pen->stroke]; i++)
-        lw_buffer_format(&sample, "<td width=\"%d\" height=\"%d\" bgcolor=\"%s\"></td>",
+        lw_strbuf_format(&sample, "<td width=\"%d\" height=\"%d\" bgcolor=\"%s\"></td>",
                          SAMPLE_WIDTH / dashes[pen->stroke], thickness,
                          i % 2 ? "#ffffff" : pen->colour);
-    lw_buffer_add(&sample, "</tr></table>");
-    add_entry(legend, lw_buffer_text(&sample), pen->meaning);
+    lw_strbuf_add(&sample, "</tr></table>");
+    add_entry(legend, lw_strbuf_text(&sample), pen->meaning);
 }
 
 static void add_wires(struct legend *legend, const struct lw_sheet *sheet)
@@ -74,21 +74,21 @@ static void add_wires(struct legend *legend, const struct lw_sheet *sheet)
 
 static void add_swatch(struct legend *legend, const char *fill, bool is_dashed, const char *meaning)
 {
-    struct lw_buffer sample = {.arena = legend->cells.arena};
+    struct lw_strbuf sample = {.arena = legend->cells.arena};
     open_fixed_table(&sample, SAMPLE_WIDTH, SWATCH_HEIGHT);
-    lw_buffer_format(&sample,
+    lw_strbuf_format(&sample,
                      "<tr><td width=\"%d\" height=\"%d\" border=\"1\" color=\"%s\" "
                      "bgcolor=\"%s\"%s></td></tr></table>",
                      SAMPLE_WIDTH, SWATCH_HEIGHT, LW_SOFT_INK, fill,
                      is_dashed ? " style=\"dashed\"" : "");
-    add_entry(legend, lw_buffer_text(&sample), meaning);
+    add_entry(legend, lw_strbuf_text(&sample), meaning);
 }
 
 static void add_symbol(struct legend *legend, const char *symbol, const char *meaning)
 {
-    struct lw_buffer sample = {.arena = legend->cells.arena};
+    struct lw_strbuf sample = {.arena = legend->cells.arena};
     lw_markup_text(&sample, symbol, (struct lw_font){TEXT_SIZE, .colour = LW_SOFT_INK});
-    add_entry(legend, lw_buffer_text(&sample), meaning);
+    add_entry(legend, lw_strbuf_text(&sample), meaning);
 }
 
 static void add_blocks(struct legend *legend, const struct lw_sheet *sheet)
@@ -114,7 +114,7 @@ static void add_blocks(struct legend *legend, const struct lw_sheet *sheet)
         add_symbol(legend, "■", "tunnel");
 }
 
-void lw_label_legend(struct lw_buffer *out, const struct lw_sheet *sheet)
+void lw_label_legend(struct lw_strbuf *out, const struct lw_sheet *sheet)
 {
     struct legend legend = {.cells.arena = out->arena};
     add_blocks(&legend, sheet);
@@ -123,5 +123,5 @@ void lw_label_legend(struct lw_buffer *out, const struct lw_sheet *sheet)
     if (legend.rows == 0)
         return;
     open_fixed_table(out, legend.widest * (SAMPLE_WIDTH + MEANING_WIDTH), legend.rows * ROW_HEIGHT);
-    lw_buffer_format(out, "%s</tr></table>", lw_buffer_text(&legend.cells));
+    lw_strbuf_format(out, "%s</tr></table>", lw_strbuf_text(&legend.cells));
 }

@@ -23,14 +23,14 @@ static const char *escape_of(const char *text)
     }
 }
 
-static void add_escaped(struct lw_buffer *out, const char *text, const char *end)
+static void add_escaped(struct lw_strbuf *out, const char *text, const char *end)
 {
     for (; text < end; text += lw_utf8_length(text)) {
         const char *escape = escape_of(text);
         if (escape)
-            lw_buffer_add(out, escape);
+            lw_strbuf_add(out, escape);
         else
-            lw_buffer_format(out, "%.*s", (int)lw_utf8_length(text), text);
+            lw_strbuf_format(out, "%.*s", (int)lw_utf8_length(text), text);
     }
 }
 
@@ -70,39 +70,39 @@ static const char *after_blanks(const char *text)
 }
 
 // Writes no element for no text, since an empty one is a syntax error to Graphviz.
-static void add_lines(struct lw_buffer *out, const char *text, struct lw_font font,
+static void add_lines(struct lw_strbuf *out, const char *text, struct lw_font font,
                       const char *between)
 {
     text = after_blanks(lw_utf8_text(out->arena, text, strlen(text)));
     for (int line = 1; *text; line++) {
         const char *end = line_end(text, font.columns ? font.columns : UNWRAPPED_COLUMNS);
         bool is_cut = *after_blanks(end) && line >= font.most_lines;
-        lw_buffer_format(out, "%s<font point-size=\"%d\" color=\"%s\">%s%s",
+        lw_strbuf_format(out, "%s<font point-size=\"%d\" color=\"%s\">%s%s",
                          line > 1 ? between : "", font.size, font.colour, font.bold ? "<b>" : "",
                          font.italic ? "<i>" : "");
-        lw_buffer_add(out, font.hangs && line > 1 ? "&#160;&#160;&#160;" : "");
+        lw_strbuf_add(out, font.hangs && line > 1 ? "&#160;&#160;&#160;" : "");
         add_escaped(out, text, end);
-        lw_buffer_format(out, "%s%s%s</font>", is_cut ? "…" : "", font.italic ? "</i>" : "",
+        lw_strbuf_format(out, "%s%s%s</font>", is_cut ? "…" : "", font.italic ? "</i>" : "",
                          font.bold ? "</b>" : "");
         text = is_cut ? "" : after_blanks(end);
     }
 }
 
-void lw_markup_text(struct lw_buffer *out, const char *text, struct lw_font font)
+void lw_markup_text(struct lw_strbuf *out, const char *text, struct lw_font font)
 {
     add_lines(out, text, font, "<br/>");
 }
 
 // Each line is a row, since Graphviz sets the lines of one cell with no space between them.
-void lw_markup_row(struct lw_buffer *out, const char *text, struct lw_font font)
+void lw_markup_row(struct lw_strbuf *out, const char *text, struct lw_font font)
 {
-    lw_buffer_add(out, "<tr><td align=\"left\">");
+    lw_strbuf_add(out, "<tr><td align=\"left\">");
     add_lines(out, text, font, "</td></tr>\n<tr><td align=\"left\">");
-    lw_buffer_add(out, "</td></tr>\n");
+    lw_strbuf_add(out, "</td></tr>\n");
 }
 
-void lw_markup_table(struct lw_buffer *out, const char *attributes)
+void lw_markup_table(struct lw_strbuf *out, const char *attributes)
 {
-    lw_buffer_format(out, "<table border=\"0\" cellborder=\"0\" cellspacing=\"0\" %s>\n",
+    lw_strbuf_format(out, "<table border=\"0\" cellborder=\"0\" cellspacing=\"0\" %s>\n",
                      attributes);
 }

@@ -219,7 +219,7 @@ static const json_t *load(struct lw_arena *arena, const char *path, struct lw_er
     return report;
 }
 
-bool lw_sheet_read_report(struct lw_sheet *sheet, const char *path, const char **stranger,
+bool lw_sheet_read_report(struct lw_sheet *sheet, const char *path, const char **unreported_id,
                           struct lw_error *error)
 {
     const json_t *report = load(sheet->arena, path, error);
@@ -235,12 +235,13 @@ bool lw_sheet_read_report(struct lw_sheet *sheet, const char *path, const char *
         return lw_fail(error, LW_CODE_FILE_IO,
                        "'%s' is not the report of one run, as 'labwire run --report' writes it",
                        path);
-    *stranger = NULL;
+    *unreported_id = NULL;
     LW_EACH (node, sheet->graph->nodes) {
         struct lw_node_outcome *outcome = &lw_sheet_node_of(sheet, *node)->outcome;
         *outcome = outcome_of(report, *node);
-        if (!outcome->is_known && !(*node)->inserted && !*stranger && json_object_size(nodes) > 0)
-            *stranger = (*node)->id;
+        if (!outcome->is_known && !(*node)->inserted && !*unreported_id &&
+            json_object_size(nodes) > 0)
+            *unreported_id = (*node)->id;
     }
     count_calls(sheet);
     time_calls(sheet);

@@ -36,8 +36,8 @@ struct lw_drawing {
     bool expanded;
 
     // Results.
-    bool is_refused;      // the graph is too large, or the picture would replace one of its files
-    const char *stranger; // a node that the report lacks, or NULL
+    bool is_refused; // the graph is too large, or the picture would replace one of its files
+    const char *unreported_id; // a node that the report lacks, or NULL
 };
 
 // Draws the graph with its problems, and saves the picture. Call under the guard of its arena.

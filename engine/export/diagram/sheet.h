@@ -163,9 +163,9 @@ void lw_sheet_dig_tunnels(struct lw_sheet *sheet);
 
 bool lw_sheet_has_problem_at(const struct lw_sheet *sheet, struct lw_position at);
 
-// Reads the report of a run onto the sheet. Sets `*stranger` to the id of a node that the report
-// does not know, or to NULL.
-bool lw_sheet_read_report(struct lw_sheet *sheet, const char *path, const char **stranger,
+// Reads the report of a run onto the sheet. Sets `*unreported_id` to the id of a node that the
+// report does not know, or to NULL.
+bool lw_sheet_read_report(struct lw_sheet *sheet, const char *path, const char **unreported_id,
                           struct lw_error *error);
 
 // "12 runs, 1 skipped" or "12 iterations, 3.4 ms".

@@ -30,8 +30,7 @@ const void *lw_format_module_load(const char *name, int code, struct lw_error *e
     lw_phrase_add(&cure, "install %s and build Labwire again, or reinstall the package liblabwire1",
                   about->packages);
     const struct lw_format_module *module = lw_module_load(
-        &(struct lw_module){name, title.text, "engine", "lw_format_module", LW_RELEASE, cure.text},
-        error);
+        &(struct lw_module){name, title.text, "engine", "lw_format_module", cure.text}, error);
     if (!module && error->code != LW_CODE_OUT_OF_MEMORY)
         error->code = code;
     return module ? module->attach(lw_crash_context_set) : NULL;

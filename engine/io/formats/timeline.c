@@ -85,10 +85,9 @@ static int64_t items_in_line(const struct lw_axis *axis, int64_t iteration, int6
     const struct lw_blocking *blocks = axis->blocks;
     if (!blocks || axis->period || axis->tuning || axis->stride * length != blocks->hop)
         return 1;
-    size_t next = lw_blocking_at(blocks, iteration).passage + 1;
-    return next < blocks->passage_count
-               ? MIN(count, blocks->passages[next].first_iteration - iteration)
-               : count;
+    size_t next = lw_blocking_at(blocks, iteration).burst + 1;
+    return next < blocks->burst_count ? MIN(count, blocks->bursts[next].first_iteration - iteration)
+                                      : count;
 }
 
 struct lw_even_run lw_timeline_next(struct lw_timeline *timeline, const struct lw_items *items,
@@ -127,8 +126,7 @@ double lw_plan_step(const struct lw_write_plan *plan, const struct lw_axis *axis
 {
     if (!lw_axis_has_coordinates(axis))
         return 0;
-    bool is_one_passage =
-        plan->one_item && !plan->appends && axis->blocks && axis->blocks->passages;
+    bool is_one_passage = plan->one_item && !plan->appends && axis->blocks && axis->blocks->bursts;
     return is_one_passage ? lw_axis_step(axis) : only_step(axis);
 }
 

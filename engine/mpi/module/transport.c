@@ -124,7 +124,7 @@ static void abort_job(void)
 }
 
 const struct lw_transport lw_transport = {
-    .version = LW_TRANSPORT_VERSION,
+    .release = LW_RELEASE,
     .start = start,
     .end = end,
     .find_neighbours = find_neighbours,

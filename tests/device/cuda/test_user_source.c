@@ -99,7 +99,7 @@ START_TEST(blocks_are_of_a_useful_size)
     } cases[] = {
         {{.grid = {1000, 1, 1}}, {{4, 1, 1}, {250, 1, 1}}},
         {{.grid = {4, 1024, 1}}, {{1, 16, 1}, {4, 64, 1}}},
-        {{.grid = {9, 5, 1}, .group = {4, 2, 1}}, {{3, 3, 1}, {4, 2, 1}}},
+        {{.grid = {9, 5, 1}, .work_group = {4, 2, 1}}, {{3, 3, 1}, {4, 2, 1}}},
     };
     struct cuda_blocks blocks;
     ck_assert(cuda_choose_blocks(&cases[_i].kernel, 1024, &blocks, &(struct lw_error){0}));
@@ -112,9 +112,9 @@ static const struct {
 } impossible[] = {
     {{.grid = {1, 65537, 1}}, "cannot run exactly [1, 65537, 1] threads"},
     {{.grid = {INT64_MAX, 1, 1}}, "cannot run exactly"},
-    {{.grid = {1, 1, 1}, .group = {1, 1, 65}}, "65 threads along z, but CUDA allows 64"},
-    {{.grid = {1, 1, 1}, .group = {32, 32, 1}, .entry = "f"}, "'f' can have at most 512"},
-    {{.grid = {1, 65536, 1}, .group = {1, 1, 1}}, "65535 groups that CUDA allows along y"},
+    {{.grid = {1, 1, 1}, .work_group = {1, 1, 65}}, "65 threads along z, but CUDA allows 64"},
+    {{.grid = {1, 1, 1}, .work_group = {32, 32, 1}, .entry = "f"}, "'f' can have at most 512"},
+    {{.grid = {1, 65536, 1}, .work_group = {1, 1, 1}}, "65535 groups that CUDA allows along y"},
 };
 
 START_TEST(a_grid_past_the_limits_is_refused)

@@ -160,14 +160,14 @@ static bool check_source(struct check check, const struct mapping *mapping)
 // In a name, %b is the number of a block and %% is a %.
 static const char *name_for(struct lw_arena *arena, const char *pattern, hsize_t block)
 {
-    struct lw_buffer name = {.arena = arena};
+    struct lw_strbuf name = {.arena = arena};
     for (const char *next = pattern; *next; next++) {
         if (next[0] == '%' && next[1] && *++next == 'b')
-            lw_buffer_format(&name, "%" PRIu64, (uint64_t)block);
+            lw_strbuf_format(&name, "%" PRIu64, (uint64_t)block);
         else
-            lw_buffer_append(&name, next, 1);
+            lw_strbuf_append(&name, next, 1);
     }
-    return lw_buffer_text(&name);
+    return lw_strbuf_text(&name);
 }
 
 // For a part that repeats without limit: how many blocks start within the dataset, at least 1.

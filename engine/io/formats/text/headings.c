@@ -153,14 +153,14 @@ static bool take(const char **at, char wanted)
 // The next cell, with its quotes and its guard taken off.
 static const char *take_title(const struct job *job, const char **at)
 {
-    struct lw_buffer title = {.arena = job->arena};
+    struct lw_strbuf title = {.arena = job->arena};
     for (bool quoted = take(at, '"'); **at; ++*at) {
         if (quoted ? take(at, '"') && **at != '"'
                    : **at == job->layout->separator || lw_line_end_length(*at))
             break;
-        lw_buffer_append(&title, *at, 1);
+        lw_strbuf_append(&title, *at, 1);
     }
-    return lw_title_unguarded(lw_buffer_text(&title));
+    return lw_title_unguarded(lw_strbuf_text(&title));
 }
 
 static bool spells(struct lw_cell text, struct lw_cell name, const char *suffix)

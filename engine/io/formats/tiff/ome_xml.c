@@ -15,7 +15,7 @@ struct parser {
     bool is_ome;
     struct lw_ome_image *image;
     struct lw_ome_run *run;
-    struct lw_buffer *uuid;
+    struct lw_strbuf *uuid;
     const char *annotation;
     int64_t *labels; // the size of a modulo that lists its steps
 };
@@ -85,7 +85,7 @@ static void start_in_image(struct parser *parser, const char *name, const char *
         start_run(parser, attributes);
     } else if (strcmp(name, "UUID") == 0 && parser->run) {
         parser->run->file = text_of(parser, attributes, "FileName");
-        parser->uuid = LW_NEW(parser->arena, struct lw_buffer);
+        parser->uuid = LW_NEW(parser->arena, struct lw_strbuf);
         parser->uuid->arena = parser->arena;
     } else if (strcmp(name, "AnnotationRef") == 0 && text_of(parser, attributes, "ID")) {
         LW_PUSH(parser->arena, image->annotations, text_of(parser, attributes, "ID"));
@@ -143,7 +143,7 @@ static void on_text(void *context, const char *text, int length)
     const struct parser *parser = context;
     for (int i = 0; parser->uuid && i < length; i++)
         if (!strchr(" \t\r\n", text[i]))
-            lw_buffer_append(parser->uuid, &text[i], 1);
+            lw_strbuf_append(parser->uuid, &text[i], 1);
 }
 
 static void on_end(void *context, const char *name)
@@ -151,7 +151,7 @@ static void on_end(void *context, const char *name)
     struct parser *parser = context;
     name = local_name(name);
     if (parser->uuid && parser->run && parser->uuid->length > 0)
-        parser->run->uuid = lw_buffer_text(parser->uuid);
+        parser->run->uuid = lw_strbuf_text(parser->uuid);
     parser->uuid = NULL;
     if (strcmp(name, "TiffData") == 0 || strcmp(name, "Image") == 0)
         parser->run = NULL;
