@@ -115,7 +115,7 @@ static bool obey(struct service *service, const json_t *order)
     size_t index = (size_t)lw_number_in(order, "index");
     size_t bytes = (size_t)lw_number_in(order, "bytes");
     const struct lw_state *total = lw_step_total(step, index);
-    switch ((enum lw_order)lw_number_in(order, "order")) {
+    switch ((enum lw_leader_order)lw_number_in(order, "order")) {
     case LW_HALT:
         break;
     case LW_SEND_PARCEL:

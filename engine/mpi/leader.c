@@ -13,13 +13,13 @@ struct gather {
     int rank;
 };
 
-static void order(const struct lw_team *team, int rank, enum lw_order what)
+static void order(const struct lw_team *team, int rank, enum lw_leader_order what)
 {
     lw_ranks_post(team->ranks, rank, json_pack("{si}", "order", what));
 }
 
 // `value` is the total or the export that has this index in its step.
-static void order_value(const struct lw_team *team, int rank, enum lw_order what,
+static void order_value(const struct lw_team *team, int rank, enum lw_leader_order what,
                         const struct lw_value *value, size_t index)
 {
     lw_ranks_post(team->ranks, rank,
@@ -125,8 +125,8 @@ static bool take_outputs(const struct gather *gather)
 }
 
 // The rank's counterpart of a value, which the caller frees. NULL on failure.
-static void *ask_for(const struct gather *gather, enum lw_order what, const struct lw_value *value,
-                     size_t index, struct lw_error *error)
+static void *ask_for(const struct gather *gather, enum lw_leader_order what,
+                     const struct lw_value *value, size_t index, struct lw_error *error)
 {
     size_t bytes = value->bytes;
     void *into = lw_host_alloc(bytes, error);

@@ -4,7 +4,7 @@
 
 #include "mpi/team.h"
 
-enum lw_order {
+enum lw_leader_order {
     LW_HALT,        // end the loop; may arrive after the loop report was sent
     LW_SEND_PARCEL, // send the spool's next parcel
     LW_SEND_TOTAL,  // these three name a value by its "step" and "index", and give its "bytes"
