@@ -24,7 +24,7 @@ subdir('fuzz')
 # The suites in which threads meet, which CI also runs under ThreadSanitizer.
 executor_suites = [
   'base', 'blocks-cpu', 'blocks-test', 'library-calls', 'library-threads', 'ring',
-  'control', 'errors', 'loops', 'random_streams', 'salvage', 'starvation', 'stop',
+  'state', 'control', 'errors', 'loops', 'random_streams', 'salvage', 'starvation', 'stop',
 ]
 
 foreach suite : suites

@@ -39,6 +39,8 @@ static void listen(void *context, int32_t kind, const char *text)
 {
     char *said = context;
     snprintf(said + strlen(said), BUFSIZ - strlen(said), "%s\n", text);
+    if (strncmp(text, "running on ", strlen("running on ")) == 0)
+        mishap_note_running();
     if (kind == LABWIRE_ERROR || strncmp(text, "done ", strlen("done ")) == 0)
         mishap_end();
 }

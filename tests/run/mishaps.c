@@ -1,18 +1,28 @@
 #include "mishaps.h"
 
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    DEEPEST_STACK = 64,
+    STACK_SLOTS = 1000003, // a stack that loses its slot only fails once more
+};
+
+static uint64_t *failed_stacks; // their hashes, shared by the processes of all tests; or NULL
 static _Atomic enum mishap arranged;
-static atomic_int calls_left;
+static atomic_int calls_left, calls_spared;
+static atomic_bool is_running;
 static bool is_plain;
 
 // A running loop syncs its files in another thread.
@@ -22,6 +32,8 @@ static pthread_mutex_t file_calls_lock = PTHREAD_MUTEX_INITIALIZER;
 void mishap_arrange(enum mishap mishap, int call)
 {
     calls_left = call;
+    calls_spared = 0;
+    is_running = false;
     arranged = mishap;
     pthread_mutex_lock(&file_calls_lock);
     memset(file_calls, 0, sizeof file_calls);
@@ -32,6 +44,37 @@ bool mishap_end(void)
 {
     arranged = MISHAP_NONE;
     return calls_left <= 0;
+}
+
+void mishap_note_running(void)
+{
+    is_running = true;
+}
+
+int mishap_calls_spared(void)
+{
+    return calls_spared;
+}
+
+void mishap_spare_repeats(void)
+{
+    failed_stacks = mmap(NULL, STACK_SLOTS * sizeof *failed_stacks, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (failed_stacks == MAP_FAILED)
+        abort();
+}
+
+// Enters this call stack in the table, and says whether it was there already.
+static bool has_failed_before(enum mishap mishap)
+{
+    void *frames[DEEPEST_STACK];
+    uint64_t hash = mishap;
+    for (int count = backtrace(frames, DEEPEST_STACK); count-- > 0;)
+        hash = (hash ^ (uintptr_t)frames[count]) * 0x100000001b3;
+    uint64_t *slot = &failed_stacks[hash % STACK_SLOTS];
+    bool is_repeat = *slot == hash;
+    *slot = hash;
+    return is_repeat;
 }
 
 void mishap_use_plain_file_system(bool plain)
@@ -58,6 +101,12 @@ static bool befalls(enum mishap mishap, int number)
 
 static bool lacks_memory(void)
 {
+    enum mishap mishap = arranged;
+    bool is_due = calls_left == 1 && (mishap == MISHAP_NO_MEMORY || mishap == MISHAP_MEMORY_GONE);
+    if (is_due && failed_stacks && !is_running && has_failed_before(mishap)) {
+        calls_spared++;
+        return false;
+    }
     return befalls(MISHAP_NO_MEMORY, ENOMEM) || befalls(MISHAP_MEMORY_GONE, ENOMEM);
 }
 
@@ -71,7 +120,7 @@ static bool file_call_fails(char letter)
     return befalls(MISHAP_FILE_ERROR, EIO);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 #define WRAP(type, function, ...)                                               \
     type __real_##function(__VA_ARGS__);                                        \
     __attribute__((visibility("default"))) type __wrap_##function(__VA_ARGS__); \
@@ -175,4 +224,4 @@ WRAP(int, open64, const char *path, int flags, ...)
     errno = EOPNOTSUPP;
     return is_nameless && is_plain ? -1 : __real_open64(path, flags, mode);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -20,6 +20,13 @@ void mishap_arrange(enum mishap mishap, int call);
 // Ends the arrangement, and tells whether that call was made.
 bool mishap_end(void);
 
+// From now on, and in this process's children, an allocation fails only once for each call stack
+// until mishap_note_running. A mishap that would repeat one passes on to the next allocation, and
+// mishap_calls_spared says how many it has passed.
+void mishap_spare_repeats(void);
+void mishap_note_running(void);
+int mishap_calls_spared(void);
+
 // As on NFS and FAT: no file can be made without a name, and no rename takes flags.
 void mishap_use_plain_file_system(bool plain);
 

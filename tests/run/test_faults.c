@@ -87,7 +87,7 @@ static void assert_right_cluster(struct verdict verdict, enum mishap mishap)
 static int sweep(const struct trial *trial, enum mishap mishap)
 {
     int failures = 0;
-    for (int call = 1; call < MOST_CALLS; call++) {
+    for (int call = 1; call < MOST_CALLS; call += 1 + mishap_calls_spared()) {
         struct verdict verdict = trial_run(trial, mishap, call);
         if (verdict.status != LABWIRE_OK) {
             assert_right_cluster(verdict, mishap);
@@ -286,6 +286,12 @@ static bool has_format(const char *path)
 
 void add_tests(TCase *tests)
 {
+#ifdef __SANITIZE_ADDRESS__
+    // Each of an arena's objects is then an allocation, and all graphs are checked by the same
+    // code.
+    if (!is_thorough())
+        mishap_spare_repeats();
+#endif
     const int trials = PACE_COUNT * LW_COUNT(subjects);
     tcase_add_loop_test(tests, each_device_call_may_fail_or_lose_the_device, 0, trials);
     for (int i = 0; i < trials; i++) {

@@ -132,7 +132,7 @@ static const struct lw_node_type node_type = {
 };
 
 // The linker sends the engine's calls of these four functions here.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTBEGIN(bugprone-reserved-identifier)
 __typeof__(lw_op_descriptor) __real_lw_op_descriptor, __wrap_lw_op_descriptor;
 __typeof__(cpu_op_kind) __real_cpu_op_kind, __wrap_cpu_op_kind;
 __typeof__(lw_backend_load) __real_lw_backend_load, __wrap_lw_backend_load;
@@ -161,4 +161,4 @@ const struct lw_registry *__wrap_lw_standard_nodes(void)
     static const struct lw_registry registry = {.types = types};
     return &registry;
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)
