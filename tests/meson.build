@@ -23,7 +23,7 @@ subdir('fuzz')
 
 # The suites in which threads meet, which CI also runs under ThreadSanitizer.
 executor_suites = [
-  'base', 'blocks-cpu', 'blocks-test', 'library-calls', 'library-threads', 'ring',
+  'base', 'blocks-cpu', 'blocks-test', 'library-calls', 'cpu-work', 'data', 'library-threads', 'ring',
   'state', 'control', 'errors', 'loops', 'random_streams', 'salvage', 'starvation', 'stop',
 ]
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "export/export.h"
 #include "api/fit.h"
+#include "export/export.h"
 #include "os/file.h"
 
 enum {

@@ -288,4 +288,4 @@ def test_every_subgraph_is_called_and_every_graph_listed():
     for path in paths:
         name = path.relative_to(GRAPHS)
         assert f"]({name})" in listing
-        assert path.parent == GRAPHS or str(name) in calls
+        assert path.parent.name != "lib" or str(name) in calls

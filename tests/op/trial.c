@@ -232,7 +232,8 @@ static void check_call(const struct trial *trial, struct lw_prepared *prepared, 
     struct lw_memory outputs[LW_MAX_OUTPUTS];
     struct lw_memory inputs[LW_MAX_INPUTS];
     struct lw_bindings bindings = {.first_iteration = trial->first_iteration,
-                                   .iterations = iterations, .end_iteration = trial->end_iteration};
+                                   .iterations = iterations,
+                                   .end_iteration = trial->end_iteration};
     for (size_t i = 0; i < lw_op_output_count(op); i++) {
         outputs[i] = poisoned_output(with_output(trial, i));
         bindings.outputs[i] = &outputs[i];
