@@ -20,8 +20,8 @@ static bool comes_before(const struct lw_node_type *type, const struct lw_port *
     return port == first;
 }
 
-static struct lw_wire *connect(struct lw_graph *graph, struct lw_node *node, enum lw_port_kind kind,
-                               struct lw_node *from)
+static struct lw_wire *add_wire(struct lw_graph *graph, struct lw_node *node,
+                                enum lw_port_kind kind, struct lw_node *from)
 {
     struct lw_wire wire = {lw_type_port_of_kind(node->type, kind), from, .at = node->at};
     LW_PUSH(graph->arena, node->wires, wire);
@@ -46,13 +46,13 @@ static struct lw_node *acquire(struct expansion *expansion, struct lw_node *node
                                struct lw_node *device, struct lw_request request)
 {
     if (device)
-        connect(expansion->graph, node, LW_PORT_DEVICE, device);
+        add_wire(expansion->graph, node, LW_PORT_DEVICE, device);
     if (node->type->provide)
         node->type->provide(node->config, &request);
     lw_infer_node(expansion->checker, node);
 
     struct lw_node *release = insert(expansion, lw_release_role(node->type->role), node, "release");
-    connect(expansion->graph, release, release->type->ports[0].kind, node);
+    add_wire(expansion->graph, release, release->type->ports[0].kind, node);
     lw_infer_node(expansion->checker, release);
     return node;
 }
@@ -82,7 +82,7 @@ static void give_library(struct expansion *expansion, struct lw_node *node, stru
         acquire(expansion, library, device, (struct lw_request){.library = needed});
         lw_names_add(&expansion->made, expansion->graph->arena, key, library);
     }
-    connect(expansion->graph, node, LW_PORT_LIBRARY, library);
+    add_wire(expansion->graph, node, LW_PORT_LIBRARY, library);
 }
 
 static void give_new_buffer(struct expansion *expansion, struct lw_node *node,
@@ -90,7 +90,7 @@ static void give_new_buffer(struct expansion *expansion, struct lw_node *node,
 {
     struct lw_node *buffer = insert(expansion, LW_ROLE_ALLOCATE, node, "buffer");
     acquire(expansion, buffer, device, (struct lw_request){.array = &node->inferred.array});
-    connect(expansion->graph, node, LW_PORT_BUFFER, buffer);
+    add_wire(expansion->graph, node, LW_PORT_BUFFER, buffer);
 }
 
 // Whether the node, as the only reader of its only input, can work in place in that input's buffer.
@@ -132,7 +132,7 @@ static struct lw_node *adapter(struct expansion *expansion, enum lw_role role,
     node->at = reader->at;
     node->loop = loop;
     lw_names_add(&expansion->made, graph->arena, key, node);
-    connect(graph, node, LW_PORT_VALUE, from)->result = wire->result;
+    add_wire(graph, node, LW_PORT_VALUE, from)->result = wire->result;
     LW_EACH (gate, from->wires) // it belongs to the same call
         if (gate->port->kind == LW_PORT_GATE)
             LW_PUSH(graph->arena, node->wires, *gate);
@@ -189,7 +189,7 @@ static void expand_node(struct expansion *expansion, struct lw_node *node)
         return;
     const struct lw_node *input = lw_node_wired(node, LW_PORT_VALUE);
     if (shared == 1 && can_take_over(node, input))
-        connect(expansion->graph, node, LW_PORT_BUFFER, input->buffer);
+        add_wire(expansion->graph, node, LW_PORT_BUFFER, input->buffer);
     else
         give_new_buffer(expansion, node, device);
 }

@@ -235,9 +235,8 @@ static void ask_type(const struct lw_checker *checker, struct lw_node *node)
     }
     size_t errors = checker->diagnostics->errors;
     node->inferred.known = !node->type->gives_value;
-    if (node->type->results)
-        node->inferred.results =
-            LW_NEW_ARRAY(infer.arena, struct lw_array *, lw_type_result_count(node->type));
+    node->inferred.results =
+        LW_NEW_ARRAY(infer.arena, struct lw_array *, lw_type_result_count(node->type));
     if (node->type->infer)
         node->type->infer(&infer);
     if (node->inferred.known && checker->diagnostics->errors == errors)

@@ -299,7 +299,8 @@ static void release_blocks(struct lw_pipeline *pipeline, const struct lw_slot *s
 {
     for (struct lw_stream *source = pipeline->sources; source; source = source->next)
         lw_source_release(source, slot->number);
-    if (pipeline->borrows && !pipeline->sources->next && pipeline->committed == pipeline->issued)
+    const struct lw_stream *first = pipeline->sources;
+    if (first && first->lender && !first->next && pipeline->committed == pipeline->issued)
         pipeline->shift = (pipeline->shift + pipeline->slot_count - 1) % pipeline->slot_count;
 }
 
