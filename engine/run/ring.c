@@ -1,17 +1,25 @@
 #include "run/ring.h"
 
 #include <math.h>
+#include <stdalign.h>
 #include <stdlib.h>
 
+#include "base/host.h"
 #include "os/thread.h"
 
 // A spinning thread yields this often, since the one that it waits for may be on the same core.
 static const double yield_seconds = 30e-6;
 
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
 struct lw_ring {
-    enum lw_ring_policy policy;
+    // A spinning thread watches this. On a shared cache line that would slow each use of the lock.
+    alignas(CACHE_LINE_BYTES) atomic_uint changes;
+
+    alignas(CACHE_LINE_BYTES) enum lw_ring_policy policy;
     atomic_size_t users; // its owner, and each block that is not free
-    atomic_uint changes; // a spinning thread watches this
 
     lw_mutex lock; // guards what follows
     lw_condition changed;
@@ -36,7 +44,7 @@ static struct lw_block *pop(struct lw_block **link)
 
 struct lw_ring *lw_ring_create(enum lw_ring_policy policy)
 {
-    struct lw_ring *ring = malloc(sizeof *ring);
+    struct lw_ring *ring = lw_host_alloc(sizeof *ring, &(struct lw_error){0});
     if (!ring)
         return NULL;
     *ring = (struct lw_ring){.policy = policy, .users = 1};
